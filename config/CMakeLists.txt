@@ -1,0 +1,1 @@
+tickwork_add_layer(tickwork_config LIBRARIES PkgConfig::inih)

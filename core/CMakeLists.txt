@@ -1,0 +1,1 @@
+tickwork_add_layer(tickwork_core USES tickwork_config LIBRARIES ${CMAKE_DL_LIBS})
