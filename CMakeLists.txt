@@ -5,6 +5,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(TICKWORK_WERROR "Treat warnings as errors" OFF)
+option(TICKWORK_INSTALL "Add Tickwork's files to `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+include(GNUInstallDirs)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -27,6 +29,14 @@ add_library(tickwork::tickwork ALIAS tickwork)
 target_compile_features(tickwork PUBLIC cxx_std_20)
 target_link_libraries(tickwork PUBLIC fmt::fmt cereal::cereal Threads::Threads)
 target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions)
+set_target_properties(tickwork PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Installed programs and plug-ins find the library wherever the installation is moved to.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE binToLib)
+set(CMAKE_INSTALL_RPATH $ORIGIN/${binToLib})
 
 # Compiles the calling folder into the library. It sees its own headers and those of the layers that it USES, no
 # others, which keeps includes pointing one way.
@@ -34,6 +44,12 @@ function(tickwork_add_layer name)
     cmake_parse_arguments(layer "" "" "USES;LIBRARIES;EXCLUDE" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
     list(REMOVE_ITEM sources "" ${layer_EXCLUDE})
+    if(NOT sources)
+        add_library(${name} INTERFACE)
+        target_include_directories(${name} INTERFACE include)
+        target_link_libraries(${name} INTERFACE ${layer_USES})
+        return()
+    endif()
     add_library(${name} OBJECT ${sources})
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     # Fused multiply-add would make random draws differ between processors.
@@ -43,14 +59,48 @@ function(tickwork_add_layer name)
     target_sources(tickwork PRIVATE $<TARGET_OBJECTS:${name}>)
     target_include_directories(tickwork PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
     target_link_libraries(tickwork PRIVATE ${layer_LIBRARIES})
+    if(TICKWORK_INSTALL)
+        install(DIRECTORY include/ TYPE INCLUDE)
+    endif()
 endfunction()
 
 add_subdirectory(config)
 add_subdirectory(core)
+add_subdirectory(schedulers)
+add_subdirectory(runner)
+
+if(TICKWORK_INSTALL)
+    include(CMakePackageConfigHelpers)
+    set(packageFolder ${CMAKE_INSTALL_LIBDIR}/cmake/tickwork)
+    install(TARGETS tickwork EXPORT tickwork INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(EXPORT tickwork NAMESPACE tickwork:: FILE tickwork-targets.cmake DESTINATION ${packageFolder})
+    file(CONFIGURE OUTPUT tickwork-config.cmake @ONLY CONTENT [[
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(cereal)
+include(${CMAKE_CURRENT_LIST_DIR}/tickwork-targets.cmake)
+]])
+    write_basic_package_version_file(tickwork-config-version.cmake COMPATIBILITY SameMinorVersion)
+    install(FILES ${PROJECT_BINARY_DIR}/tickwork-config.cmake ${PROJECT_BINARY_DIR}/tickwork-config-version.cmake
+            DESTINATION ${packageFolder})
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     include(CTest)
+    add_subdirectory(samples)
     if(BUILD_TESTING)
         add_subdirectory(tests)
     endif()
+
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The Tickwork maintainers")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION science)
+    # What the public headers include. dpkg-shlibdeps adds what the binaries load.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12) | clang, cmake, make")
+    include(CPack)
 endif()

@@ -1,0 +1,5 @@
+file(GLOB samples CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(sample IN LISTS samples)
+    cmake_path(GET sample PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,1 @@
+tickwork_add_layer(tickwork_schedulers USES tickwork_core)
