@@ -9,7 +9,7 @@
 
 namespace tickwork {
 
-enum class Distribution : std::uint8_t;
+enum class Distribution;
 
 namespace detail {
 class MersenneTwister;
@@ -110,6 +110,8 @@ private:
     std::uint64_t upTo(std::uint64_t last);
     double standardExponential();
     double standardNormal();
+    /// Around zero. It takes the deviation because OMNeT++ multiplies by it midway, which decides the last bit.
+    double sharedNormal(double stddev);
     double standardGamma(double shape);
 
     detail::MersenneTwister* shared_ = nullptr;
