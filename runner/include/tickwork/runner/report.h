@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tickwork/runner/run_summary.h>
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace tickwork {
+
+namespace detail {
+class PendingFile;
+}
+
+/// One HTML page that needs no other file and no network. The runs should have RunSummary::Detail::Report.
+std::string renderReport(std::span<const RunSummary> runs);
+
+/// The file for a report. Open it before the runs, so that a path that cannot be written costs no time.
+class ReportFile {
+public:
+    explicit ReportFile(const std::string& path);
+    /// An earlier file of that name stays unless write() has succeeded.
+    ~ReportFile();
+
+    /// Call it once.
+    void write(std::span<const RunSummary> runs);
+
+private:
+    std::unique_ptr<detail::PendingFile> file_;
+};
+
+}  // namespace tickwork
