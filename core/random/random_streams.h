@@ -1,0 +1,37 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/core/rng.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string_view>
+
+namespace tickwork {
+
+/// The source of one simulation's random streams. It must outlive them.
+class RandomStreams {
+public:
+    explicit RandomStreams(const Config& config);
+    ~RandomStreams();
+
+    /// True in OMNeT++ mode, where modules share generators, so that every draw depends on the order of all events.
+    bool isShared() const { return sharedCount_ > 0; }
+
+    /// The stream that a module knows as `localNumber`. `incarnation` counts the earlier modules that had this path.
+    /// Unless isShared(), the stream depends on the seed set and the arguments alone, and any thread may call this.
+    Rng makeStream(std::string_view modulePath, int localNumber = 0, std::uint64_t incarnation = 0) const;
+
+private:
+    int mapToShared(std::string_view modulePath, int localNumber) const;
+    std::uint32_t chooseSeed(int generator) const;
+
+    Config config_;
+    std::uint64_t seedSet_;
+    int sharedCount_;
+    /// Made on first use: each takes microseconds to seed, and `num-rngs` may be large.
+    mutable std::map<int, std::unique_ptr<detail::MersenneTwister>> shared_;
+};
+
+}  // namespace tickwork
