@@ -1,0 +1,43 @@
+# `./dev bench` builds this folder as a user would build a model: on its own, against an installed Tickwork.
+# As a part of Tickwork's build it adds the checksum test, and its programs are there for the linter only.
+cmake_minimum_required(VERSION 3.22)
+project(tickwork_benchmarks LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(tickwork REQUIRED)
+elseif(EXISTS ${tickwork_SOURCE_DIR}/core/include/tickwork/tickwork.h)
+    tickwork_add_tests(workload_tests)
+    target_sources(workload_tests PRIVATE workloads/workloads.cpp)
+    target_compile_definitions(workload_tests PRIVATE WORKLOADS_INI="${PROJECT_SOURCE_DIR}/workloads/omnetpp.ini")
+endif()
+
+function(add_benchmark name library)
+    if(library STREQUAL tickwork::main AND NOT TARGET tickwork::main)
+        return()
+    endif()
+    add_executable(bench_${name} ${ARGN})
+    target_compile_features(bench_${name} PRIVATE cxx_std_20)
+    target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(bench_${name} PRIVATE ${library})
+    set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
+endfunction()
+
+# Each subfolder with sources is one program of its name. It gets the runner's main unless it has its own.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */*.cpp)
+list(TRANSFORM sources REPLACE /.* "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders ns3)
+foreach(folder IN LISTS folders)
+    file(GLOB sources ${folder}/*.cpp)
+    add_benchmark(${folder} tickwork::main ${sources})
+endforeach()
+
+# ns3/x.cpp is the program ns3_x.
+find_library(NS3_CORE ns3-core)
+if(NS3_CORE)
+    file(GLOB sources ns3/*.cpp)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_benchmark(ns3_${name} ${NS3_CORE} ${source})
+    endforeach()
+endif()

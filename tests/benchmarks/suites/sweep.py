@@ -1,0 +1,81 @@
+"""Nanoseconds per event from 1 to 10 million pending events, beside ns-3 (on request: long, and needs several GB).
+
+The time of a run that only builds the network and tears it down is subtracted.
+"""
+
+from dataclasses import dataclass, replace
+
+from harness import ROOT, Table
+from workload import MS, S, US, Workload
+
+ON_REQUEST = True
+PLOT = ROOT / "docs/images/scaling.png"
+
+
+@dataclass
+class Shape:
+    pending_per_n: int
+    event_gap: float  # nanoseconds between events, times n
+    most_pending: int = 10**7
+
+
+SHAPES = {
+    "Hold": Shape(1, MS),
+    "Spread": Shape(1, 2**40 / 40),
+    "Phold": Shape(4, 1.1 * MS / 4),
+    # Filling a line of n stations takes about 3n^2 events, so a longer one would stay nearly empty.
+    "Tandem": Shape(1, MS / 2, most_pending=1000),
+    "Timeouts": Shape(2, MS),
+    "Clocked": Shape(1, US / 2),
+}
+
+
+def add_options(parser):
+    parser.add_argument("--most-pending", type=int, default=10**7, metavar="N", help="stop at this size")
+    parser.add_argument("--events", type=int, default=5 * 10**6, metavar="N",
+                        help="about this many events a run, and at least twice the pending ones (default: 5000000)")
+    parser.add_argument("--plot", action="store_true", help=f"write {PLOT.relative_to(ROOT)}; needs matplotlib")
+
+
+def run(bench):
+    if bench.options.plot:
+        from matplotlib.figure import Figure  # fails now, not after the long run
+    table = Table("case", "pending", "events", "Tickwork", "ns-3", "ratio", "MB", "ns-3 MB")
+    curves = {}
+    for network, shape in SHAPES.items():
+        most = min(shape.most_pending, bench.options.most_pending)
+        for n in sorted({max(1, 10**power // shape.pending_per_n) for power in range(8) if 10**power <= most}):
+            pending = n * shape.pending_per_n
+            workload = Workload(network, n, round(max(bench.options.events, 2 * pending) * shape.event_gap / n))
+            if bench.selects(str(workload)):
+                curves.setdefault(network, []).append((pending, *measure_point(bench, workload, pending, table)))
+    if bench.options.plot:
+        plot(Figure(figsize=(11, 6), layout="constrained"), curves)
+
+
+def measure_point(bench, workload, pending, table):
+    idle_events, *idle = replace(workload, limit=1).race(bench)
+    events, *full = workload.race(bench)
+    events -= idle_events
+    tickwork, ns3 = (run and (run.seconds - base.seconds) * S / events for run, base in zip(full, idle))
+    comparison = [f"{ns3:.1f}", f"{ns3 / tickwork:.2f}"] if ns3 else ["-", "-"]
+    table.row(str(workload), pending, events, f"{tickwork:.1f}", *comparison,
+              *(f"{run.megabytes:.0f}" for run in full if run))
+    return tickwork, ns3
+
+
+def plot(figure, curves):
+    for axes, network in zip(figure.subplots(2, 3, sharex=True, sharey=True).flat, SHAPES):
+        axes.set(title=network, xscale="log", yscale="log")
+        axes.grid(alpha=0.3)
+        if network in curves:
+            pending, tickwork, ns3 = zip(*curves[network])
+            axes.plot(pending, tickwork, "o-", label="Tickwork")
+            if all(ns3):
+                axes.plot(pending, ns3, "s--", label="ns-3")
+            axes.legend(loc="upper left")
+    figure.supxlabel("pending events")
+    figure.supylabel("nanoseconds per event")
+    PLOT.parent.mkdir(exist_ok=True)
+    figure.savefig(PLOT, dpi=90)
+    print(f"wrote {PLOT}")
