@@ -6,7 +6,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 option(TICKWORK_WERROR "Treat warnings as errors" OFF)
 option(TICKWORK_INSTALL "Add Tickwork's files to `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+option(TICKWORK_SAMPLES "Build the samples, if Tickwork is the top-level project" ON)
 include(GNUInstallDirs)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "Tickwork needs GCC 12 or later, not ${CMAKE_CXX_COMPILER_VERSION}. Choose one with CXX=g++-12.")
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -20,7 +25,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Wold-style-cast
                     $<$<BOOL:${TICKWORK_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    add_compile_options(-Wno-restrict)  # GCC 12 sees overlaps inside std::string where there are none
+    # GCC 12 sees overlaps inside std::string, and an overflow inside fmt 9, where there are none.
+    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 
 # One shared library, so that a program and the models that it loads see one kernel and one class registry.
@@ -88,7 +94,9 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     include(CTest)
-    add_subdirectory(samples)
+    if(TICKWORK_SAMPLES)
+        add_subdirectory(samples)
+    endif()
     if(BUILD_TESTING)
         add_subdirectory(tests)
     endif()

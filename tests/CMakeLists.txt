@@ -1,19 +1,28 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The programs that have a suite with "Threads" in its name. Those suites also run under ThreadSanitizer.
+add_custom_target(programs_with_threads)
+
 # Builds the *_test.cpp files of the calling folder into one program.
 function(tickwork_add_tests name)
     file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
     add_executable(${name} ${sources})
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_include_directories(${name} PRIVATE ${tickwork_SOURCE_DIR}/tests)
     target_link_libraries(${name} PRIVATE tickwork::tickwork GTest::gmock GTest::gtest_main)
     # Tests check behaviour, not speed, and compile three times as fast this way.
     target_compile_options(${name} PRIVATE -O0)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)
+    foreach(source IN LISTS sources)
+        file(STRINGS ${source} threadSuites REGEX "TEST[A-Z_]*\\([A-Za-z0-9]*Threads")
+        if(threadSuites)
+            add_dependencies(programs_with_threads ${name})
+        endif()
+    endforeach()
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
-list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})
+list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE} ${CMAKE_CURRENT_SOURCE_DIR}/package/project/CMakeLists.txt)
 foreach(suite IN LISTS suites)
     cmake_path(GET suite PARENT_PATH folder)
     add_subdirectory(${folder})
