@@ -22,8 +22,9 @@ pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wnon-virtual-dtor -Wold-style-cast
-                    $<$<BOOL:${TICKWORK_WERROR}>:-Werror>)
+# Only Clang counts sign conversions as part of -Wconversion; leaving them out makes the two compilers agree.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow -Wnon-virtual-dtor
+                    -Wold-style-cast $<$<BOOL:${TICKWORK_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees overlaps inside std::string, and an overflow inside fmt 9, where there are none.
     add_compile_options(-Wno-restrict -Wno-stringop-overflow)

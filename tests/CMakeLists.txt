@@ -12,6 +12,8 @@ function(tickwork_add_tests name)
     target_link_libraries(${name} PRIVATE tickwork::tickwork GTest::gmock GTest::gtest_main)
     # Tests check behaviour, not speed, and compile three times as fast this way.
     target_compile_options(${name} PRIVATE -O0)
+    # GoogleTest's typed-test macros leave out a variadic argument, which C++20 allows and Clang 14 warns of.
+    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)
     foreach(source IN LISTS sources)
         file(STRINGS ${source} threadSuites REGEX "TEST[A-Z_]*\\([A-Za-z0-9]*Threads")
