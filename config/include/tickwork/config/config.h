@@ -14,7 +14,7 @@
 
 namespace tickwork {
 
-namespace detail {
+namespace ini {
 struct Run;
 }
 
@@ -50,7 +50,7 @@ public:
     /// The winning entry, or null.
     const Entry* find(const Option& option, std::string_view object = {}) const;
     const Entry* findNumbered(const Option& option, int number, std::string_view object = {}) const;
-    /// False if no entry can set the option, for any object or number. Takes constant time.
+    /// False if no entry can set the option, for any object or number. Cheap, unlike building a path.
     bool isSetAnywhere(const Option& option) const;
     /// The text of any known option after substitution, or else its default. An unknown name is an error.
     std::string getOptionText(std::string_view name) const;
@@ -72,10 +72,10 @@ public:
 private:
     friend class ParameterLookup;
     friend class Study;
-    explicit Config(std::shared_ptr<const detail::Run> run) : run_(std::move(run)) {}
-    const detail::Run& run() const;
+    explicit Config(std::shared_ptr<const ini::Run> run) : run_(std::move(run)) {}
+    const ini::Run& run() const;
 
-    std::shared_ptr<const detail::Run> run_;
+    std::shared_ptr<const ini::Run> run_;
 };
 
 }  // namespace tickwork

@@ -7,7 +7,7 @@
 
 namespace tickwork {
 
-namespace detail {
+namespace ini {
 struct Document;
 }
 
@@ -21,7 +21,8 @@ struct CommandLineEntry {
 /// A Study turns one of its sections into runs.
 class IniDocument {
 public:
-    /// Reads the files in order, and checks their syntax and the inheritance of every section.
+    /// Reads the files in order, and checks their syntax and the inheritance of every section. On the command line,
+    /// a per-object option without a pattern gets `**.` in front, if it is declared by now.
     static IniDocument fromFiles(const std::vector<std::string>& paths,
                                  const std::vector<CommandLineEntry>& commandLine = {});
     static IniDocument fromString(std::string_view text, const std::vector<CommandLineEntry>& commandLine = {});
@@ -37,9 +38,9 @@ public:
 
 private:
     friend class Study;
-    explicit IniDocument(std::shared_ptr<const detail::Document> document) : document_(std::move(document)) {}
+    explicit IniDocument(std::shared_ptr<const ini::Document> document) : document_(std::move(document)) {}
 
-    std::shared_ptr<const detail::Document> document_;
+    std::shared_ptr<const ini::Document> document_;
 };
 
 }  // namespace tickwork

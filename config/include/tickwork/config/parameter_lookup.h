@@ -13,7 +13,7 @@ namespace tickwork {
 struct Finding {
     const Entry* entry;
     std::string message;  ///< Complete, with the place and the text.
-    bool isError;         ///< The entry came from the command line.
+    bool isError;  ///< The key matched nothing and came from the command line. A shadowed line is never an error.
 };
 
 /// Finds the entries that set a simulation's parameters, and remembers which ones it used. Thread-safe.

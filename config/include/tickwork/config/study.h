@@ -10,7 +10,7 @@
 
 namespace tickwork {
 
-namespace detail {
+namespace ini {
 struct Plan;
 }
 
@@ -32,7 +32,7 @@ public:
     std::vector<std::size_t> select(std::string_view filter) const;
 
 private:
-    std::shared_ptr<const detail::Plan> plan_;
+    std::shared_ptr<const ini::Plan> plan_;
 };
 
 }  // namespace tickwork

@@ -55,6 +55,8 @@ public:
     bool convertsTo(Unit other) const {
         return *this == other || (info_->measure == other.info_->measure && info_->measure != detail::Measure::Unknown);
     }
+    /// Throws an Error that says what would convert.
+    void requireConvertsTo(Unit target) const;
     /// Expresses a number of this unit in another. Throws Error if there is no conversion.
     double convert(double number, Unit target) const;
 

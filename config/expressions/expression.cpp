@@ -1,0 +1,52 @@
+#include <tickwork/config/expression.h>
+
+#include "expressions/parser.h"
+#include "text.h"
+
+#include <fmt/format.h>
+
+namespace tickwork {
+
+Value ExpressionContext::readParameter(std::span<const std::string> path) {
+    ini::fail("the name '{}' is not available here; a string needs quotes",
+              ini::excerpt(fmt::to_string(fmt::join(path, "."))));
+}
+
+std::int64_t ExpressionContext::getIndex(int /*ancestor*/) { ini::fail("index is not available here"); }
+
+std::string ExpressionContext::getFullPath() { ini::fail("fullPath() is not available here"); }
+
+std::string ExpressionContext::getFullName() { ini::fail("fullName() is not available here"); }
+
+Picoseconds ExpressionContext::getSimTimePicoseconds() { ini::fail("simTime() is not available here"); }
+
+double ExpressionContext::draw(Distribution /*distribution*/, std::span<const double> /*arguments*/,
+                               int /*generator*/) {
+    ini::fail("random values are not available here");
+}
+
+std::int64_t ExpressionContext::drawInteger(std::int64_t /*low*/, std::int64_t /*high*/, int /*generator*/) {
+    ini::fail("random values are not available here");
+}
+
+struct Expression::Compiled {
+    std::string text;
+    ini::Node root;
+};
+
+Expression::Expression(std::shared_ptr<const Compiled> compiled)
+    : compiled_(std::move(compiled)), root_(compiled_->root.operation.get()) {}
+
+Expression Expression::parse(std::string_view text) {
+    return Expression{std::make_shared<const Compiled>(
+        Compiled{std::string{text}, ini::parseExpression(text, ini::Dialect::Parameter)})};
+}
+
+const std::string& Expression::text() const { return compiled_->text; }
+
+Value Expression::evaluate() const {
+    ExpressionContext none;
+    return evaluate(none);
+}
+
+}  // namespace tickwork

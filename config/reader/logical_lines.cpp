@@ -1,0 +1,97 @@
+#include "reader/logical_lines.h"
+
+#include "text.h"
+
+#include <algorithm>
+
+namespace tickwork::ini {
+namespace {
+
+std::size_t indentationOf(std::string_view line) {
+    constexpr std::size_t tabWidth = 4;
+    std::size_t column = 0;
+    for (const char c : takeWhile(line, [](char next) { return next == ' ' || next == '\t'; })) {
+        column += c == '\t' ? tabWidth - column % tabWidth : 1;
+    }
+    return column;
+}
+
+bool isBlankOrComment(std::string_view line) {
+    line = trimLeft(line);
+    return line.empty() || line.front() == '#' || line.front() == ';';
+}
+
+std::string_view cutComment(std::string_view part) {
+    if (isBlankOrComment(part)) return {};
+    for (std::size_t i = 0; i < part.size(); ++i) {
+        if (part[i] == '#') return part.substr(0, i);
+        if (part[i] == '"') i = findClosingQuote(part, i);
+        if (i == npos) {
+            const std::string lookalike = describeLookalike(part);
+            fail("a string is still open at the end of the line; {}",
+                 lookalike.empty() ? "close it, or end the line with \\ to continue it" : lookalike);
+        }
+    }
+    return part;
+}
+
+}  // namespace
+
+LogicalLines::LogicalLines(std::string_view text) : rest_(text) {
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != npos) {
+        fail("the file is saved as UTF-16 or UTF-32, or is not text; save it as UTF-8");
+    }
+    if (text.find('\n') == npos && trimRight(text).find('\r') != npos) {
+        fail("the lines end in a carriage return alone; save the file with LF or CRLF line ends");
+    }
+}
+
+bool LogicalLines::isIndented() const { return indentationOf(line_) > 0; }
+
+std::string_view LogicalLines::takePhysicalLine() {
+    // Joining files with cat leaves byte order marks on later lines too.
+    takePrefix(rest_, "\xEF\xBB\xBF");
+    std::string_view line = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    if (!line.empty() && isControl(line.back())) line.remove_suffix(1);
+    ++linesTaken_;
+    return line;
+}
+
+void LogicalLines::join() {
+    line_ = takePhysicalLine();
+    number_ = linesTaken_;
+    while (true) {
+        if (line_.ends_with('\\')) {
+            line_.pop_back();
+            if (rest_.empty()) return;
+            line_ += takePhysicalLine();
+            continue;
+        }
+        if (isBlankOrComment(line_) || trimLeft(line_).starts_with('[')) return;
+        const std::string_view next = rest_.substr(0, rest_.find('\n'));
+        if (indentationOf(next) <= indentationOf(line_) || trimLeft(next).empty()) return;
+        line_.append(1, '\n').append(takePhysicalLine());
+    }
+}
+
+bool LogicalLines::advance() {
+    while (!rest_.empty()) {
+        join();
+        // The mark of a dialect is not just a comment, so the caller gets to see it.
+        const bool marksDialect = line_.starts_with("#%") && line_.find("old-wildcards") != npos;
+        if (!isBlankOrComment(line_) || marksDialect) return true;
+    }
+    return false;
+}
+
+std::string_view LogicalLines::withoutComments() {
+    if (line_.starts_with('#')) fail("the old meaning of wildcards is not supported; write ** where * must match dots");
+    stripped_.clear();
+    for (std::string_view rest = line_; !rest.empty(); takePrefix(rest, "\n")) {
+        stripped_.append(trimRight(cutComment(takeWhile(rest, [](char c) { return c != '\n'; })))).append(1, '\n');
+    }
+    return trim(stripped_);
+}
+
+}  // namespace tickwork::ini

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tickwork::ini {
+
+/// Joins the physical lines of a file into logical ones, and passes over blank lines and comments.
+class LogicalLines {
+public:
+    /// Throws if the text is in an encoding or has line ends that would be misread.
+    explicit LogicalLines(std::string_view text);
+
+    /// Moves to the next line; false at the end.
+    bool advance();
+    /// Where the line starts.
+    int number() const { return number_; }
+    std::string_view text() const { return line_; }
+    bool isIndented() const;
+    /// The line trimmed, without its comments. Valid until the next call. Throws if a quote is left open.
+    std::string_view withoutComments();
+
+private:
+    std::string_view takePhysicalLine();
+    void join();
+
+    std::string_view rest_;
+    std::string line_;
+    std::string stripped_;
+    int number_ = 0;
+    int linesTaken_ = 0;
+};
+
+}  // namespace tickwork::ini

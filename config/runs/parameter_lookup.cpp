@@ -1,0 +1,94 @@
+#include <tickwork/config/parameter_lookup.h>
+
+#include "options/keys.h"
+#include "runs/run.h"
+#include "text.h"
+
+#include <algorithm>
+
+namespace tickwork {
+namespace {
+
+bool matchesAnyName(std::string_view pattern, const std::vector<std::string>& names) {
+    const ini::PatternSet matcher{pattern};
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return matcher.matchesAny(name); });
+}
+
+std::string explainUnmatched(const ini::Key& key, const std::vector<std::string>& parameterNames) {
+    if (key.kind == ini::Key::Kind::OptionPattern)
+        return "a parameter's key needs a dot before its name, as in **.name";
+    if (std::find(parameterNames.begin(), parameterNames.end(), key.name) != parameterNames.end()) {
+        return fmt::format("there is a parameter '{}', but in no module whose path matches", key.name);
+    }
+    return "no parameter matches" + suggestNames(key.name, parameterNames);
+}
+
+/// False where the later line is a fallback, or a default from another file that is overridden by its own key.
+bool isHiddenByMistake(const Entry& hidden, const Entry& winner) {
+    if (hidden.key == winner.key) return hidden.location.file == winner.location.file;
+    return ini::covers(winner.key, hidden.key) || !ini::covers(hidden.key, winner.key);
+}
+
+}  // namespace
+
+ParameterLookup::ParameterLookup(Config config) : config_(std::move(config)), winners_(config_.entries().size()) {}
+
+bool ParameterLookup::mayAssign(std::string_view parameterName) const {
+    return config_.run_ && config_.run_->plan->index.mayAssignParameter(parameterName);
+}
+
+const Entry* ParameterLookup::find(std::string_view modulePath, std::string_view parameterName, bool hasDefault) {
+    if (!config_.run_) return nullptr;
+    const std::span<const Entry> entries = config_.run_->entries();
+    ini::PatternSet::Matches matches;
+    config_.run_->plan->index.findParameter(modulePath, parameterName, matches);
+
+    auto winner = static_cast<std::uint32_t>(entries.size());
+    for (const std::uint32_t match : matches) {
+        if (match < winner && (hasDefault || entries[match].value != "default")) winner = match;
+    }
+    // Writing only what is new keeps the cache lines shared among threads.
+    for (const std::uint32_t match : matches) {
+        std::uint32_t noted = winners_[match].load(std::memory_order_relaxed);
+        if (match <= winner && noted != match + 1) winners_[match].store(match + 1, std::memory_order_relaxed);
+        if (match > winner && noted == 0)
+            winners_[match].compare_exchange_strong(noted, winner + 1, std::memory_order_relaxed);
+    }
+    if (winner == entries.size() || entries[winner].isDefault()) return nullptr;
+    if (entries[winner].value == "ask") {
+        entries[winner].fail(
+            fmt::format("there is nobody to ask for {}.{} in a batch run; give it a value", modulePath, parameterName));
+    }
+    return &entries[winner];
+}
+
+std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>& knownParameterNames) const {
+    std::vector<Finding> findings;
+    const std::span<const Entry> entries = config_.entries();
+    for (std::size_t position = 0; position < entries.size(); ++position) {
+        const Entry& entry = entries[position];
+        const std::size_t noted = winners_[position].load(std::memory_order_relaxed);
+        if (noted == 0) {
+            const ini::Key key{entry.key};
+            const bool isStrayPattern =
+                key.kind == ini::Key::Kind::OptionPattern && !matchesAnyName(entry.key, ini::knownOptionNames());
+            if (key.kind != ini::Key::Kind::Parameter && !isStrayPattern) continue;
+            findings.push_back(
+                {&entry,
+                 fmt::format("{} sets nothing: {}", entry.describe(), explainUnmatched(key, knownParameterNames)),
+                 entry.location.isCommandLine()});
+        } else if (const std::size_t winner = noted - 1; winner != position &&
+                                                         config_.run().plan->areInSameSection(position, winner) &&
+                                                         isHiddenByMistake(entry, entries[winner])) {
+            const std::string_view rule = entry.location.isCommandLine()
+                                              ? "command-line keys are tried in byte order"
+                                              : "the first match wins, so put the narrower line first";
+            findings.push_back(
+                {&entry, fmt::format("{} is shadowed by {}; {}", entry.describe(), entries[winner].describe(), rule),
+                 false});
+        }
+    }
+    return findings;
+}
+
+}  // namespace tickwork
