@@ -174,14 +174,14 @@ std::ostream& operator<<(std::ostream& out, SimTime time);
 
 namespace detail {
 
-struct TimeFormatter : fmt::formatter<fmt::string_view> {
-    auto format(const auto& time, auto& context) const { return formatter::format(time.str(), context); }
+struct StrFormatter : fmt::formatter<fmt::string_view> {
+    auto format(const auto& value, auto& context) const { return formatter::format(value.str(), context); }
 };
 
 }  // namespace detail
 }  // namespace tickwork
 
 template <>
-struct fmt::formatter<tickwork::Duration> : tickwork::detail::TimeFormatter {};
+struct fmt::formatter<tickwork::Duration> : tickwork::detail::StrFormatter {};
 template <>
-struct fmt::formatter<tickwork::SimTime> : tickwork::detail::TimeFormatter {};
+struct fmt::formatter<tickwork::SimTime> : tickwork::detail::StrFormatter {};

@@ -1,0 +1,78 @@
+#include <tickwork/core/event_pool.h>
+#include <tickwork/core/future_event_set.h>
+
+namespace tickwork {
+
+std::size_t FutureEventSet::getLength() {
+    filter([](Event&) { return true; });
+    return countStored();
+}
+
+bool FutureEventSet::isObsolete(const Event& event) const {
+    if (event.has(Event::Dead)) return true;
+    return event.has(Event::ForPort) && event.getPortSlot() < isSlotGone_.size() && isSlotGone_[event.getPortSlot()];
+}
+
+bool FutureEventSet::setAsideIfStale(Event& event) {
+    if (isObsolete(event)) {
+        if (event.has(Event::Dead) && deadCount_ > 0) --deadCount_;
+        pool_->discard(event);
+        return true;
+    }
+    if (!event.has(Event::Postponed)) return false;
+    event.applyPostponement();
+    push(&event);
+    return true;
+}
+
+Event* FutureEventSet::peekPastStale(Event* first) {
+    while (first != nullptr && (first->has(Event::Postponed) || isObsolete(*first))) {
+        setAsideIfStale(*pop());
+        first = top();
+    }
+    return first;
+}
+
+Event* FutureEventSet::removePastStale(Event* removed) {
+    while (isSuspect(removed) && setAsideIfStale(*removed)) removed = pop();
+    return removed;
+}
+
+void FutureEventSet::markDead(Event& event) {
+    event.set(Event::Dead);
+    ++deadCount_;
+}
+
+void FutureEventSet::markPortGone(std::uint32_t slot) {
+    if (slot >= isSlotGone_.size()) isSlotGone_.resize(2 * std::size_t{slot} + 1);
+    isSlotGone_[slot] = true;
+    goneSlots_.push_back(slot);
+    suspectFlags_ |= Event::ForPort;
+}
+
+bool FutureEventSet::needsSweep() const {
+    // A sweep touches every entry, so it waits until it can free a fair share of them.
+    constexpr std::size_t tooFewToMatter = 1024;
+    const std::size_t waste = deadCount_ + goneSlots_.size();
+    return waste > tooFewToMatter && waste > countStored() / 4 * 3;
+}
+
+std::vector<std::uint32_t> FutureEventSet::sweep() {
+    filter([](Event&) { return true; });
+    for (const std::uint32_t slot : goneSlots_) isSlotGone_[slot] = false;
+    suspectFlags_ &= ~std::uint32_t{Event::ForPort};
+    return std::exchange(goneSlots_, {});
+}
+
+void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
+    deadCount_ = 0;
+    for (Event* event : takeAll()) {
+        if (isObsolete(*event)) {
+            pool_->discard(*event);
+        } else if (keep(*event)) {
+            push(event);
+        }
+    }
+}
+
+}  // namespace tickwork

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <tickwork/core/event.h>
+
+#include <cstdint>
+
+namespace tickwork::ladder {
+
+/// A time as an unsigned number that sorts the same way. Nearly all work is done on the low word, among times that
+/// share their `era`: 2^64 picoseconds are 213 days.
+struct Key {
+    std::uint64_t era;
+    std::uint64_t low;
+
+    static Key of(SimTime time) {
+        constexpr std::uint64_t signBit = std::uint64_t{1} << 63;
+        return {static_cast<std::uint64_t>(time.ticks() >> 64) ^ signBit, static_cast<std::uint64_t>(time.ticks())};
+    }
+    static Key of(const Event& event) { return of(event.getArrivalTime()); }
+    friend auto operator<=>(const Key&, const Key&) = default;
+};
+
+/// An event with the low word of its key, so that sorting need not touch the event.
+struct alignas(16) Entry {
+    std::uint64_t key;
+    Event* event;
+};
+
+}  // namespace tickwork::ladder

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <tickwork/core/arena.h>
+
+#include "events/ladder_key.h"
+
+#include <array>
+#include <bit>
+#include <span>
+#include <vector>
+
+namespace tickwork::ladder {
+
+/// Unsorted buckets for the events that are not due soon.
+///
+/// No key is below the `base`. An event lies on the level of the highest six-bit digit in which its key differs from
+/// the base, in the bucket that its own digit there names. So buckets are ordered by level and digit, and those near
+/// the base are narrow. When the first bucket is too full to sort, the base moves up to it, which spreads it over lower
+/// levels and leaves all other buckets valid. An event moves at most once a level, and mostly two or three times.
+class RadixBuckets {
+public:
+    static constexpr std::size_t chunkCapacity = 31;
+
+    bool isEmpty() const { return usedLevels_ == 0; }
+    std::size_t size() const { return size_; }
+    Key getBase() const { return base_; }
+    /// Only while empty.
+    void setBase(Key base) { base_ = base; }
+
+    /// For a key in the era of the base.
+    void add(Entry entry) {
+        ++size_;
+        append(bucketFor(entry.key, base_.low), entry);
+    }
+    void add(Key key, Event* event);
+
+    // The rest needs a first bucket.
+
+    /// True if the first bucket lies in the era of the base.
+    bool isFirstInEra() const { return first() < bucketsPerWord; }
+    /// The least key that the first bucket could hold. It must be in the era of the base.
+    std::uint64_t getFirstStart() const;
+    /// The entries of the first bucket, if they are in the era of the base and fit one chunk; otherwise none.
+    std::span<const Entry> viewFirstIfSmall() const;
+    /// For a bucket that viewFirstIfSmall has shown.
+    void dropFirst();
+    /// Moves the base up to the earliest event. If the whole first bucket is due at that instant, appends its events to
+    /// `ties` in the order of their insertion; otherwise spreads it.
+    void openFirst(std::vector<Event*>& ties);
+    void takeAll(std::vector<Event*>& events);
+
+private:
+    static constexpr unsigned digitBits = 6;
+    static constexpr unsigned bucketsPerLevel = 1 << digitBits;
+    static constexpr unsigned levelsPerWord = 11;
+    static constexpr unsigned bucketsPerWord = levelsPerWord * bucketsPerLevel;
+    static constexpr std::size_t chunkSize = (chunkCapacity + 1) * sizeof(Entry);
+
+    /// Aligned to its size, so that the end of a bucket tells both its chunk and whether that is full.
+    struct alignas(chunkSize) Chunk {
+        Chunk* link;  ///< The next older chunk of the bucket, or the next free one.
+        std::array<Entry, chunkCapacity> entries;
+    };
+    /// A detached bucket: its chunks, linked from the oldest, and the end of the newest.
+    struct Chain {
+        Chunk* oldest;
+        const Entry* end;
+
+        std::span<const Entry> entriesOf(const Chunk& chunk) const {
+            return {chunk.entries.data(), chunk.link != nullptr ? chunk.entries.data() + chunkCapacity : end};
+        }
+    };
+
+    static unsigned bucketFor(std::uint64_t word, std::uint64_t baseWord) {
+        const auto highestDifference = static_cast<unsigned>(63 ^ std::countl_zero((word ^ baseWord) | 1));
+        const unsigned level = highestDifference * 43 >> 8;  // Divides by digitBits, for any bit of a word.
+        return level * bucketsPerLevel + static_cast<unsigned>(word >> level * digitBits) % bucketsPerLevel;
+    }
+    static Chunk* chunkEndingAt(const Entry* end) {
+        return reinterpret_cast<Chunk*>((reinterpret_cast<std::uintptr_t>(end) - 1) & ~(chunkSize - 1));
+    }
+    void append(unsigned bucket, Entry entry) {
+        Entry* end = ends_[bucket];
+        if (reinterpret_cast<std::uintptr_t>(end) % chunkSize == 0) [[unlikely]] {
+            end = addChunk(bucket);
+        }
+        *end = entry;
+        ends_[bucket] = end + 1;
+    }
+    unsigned first() const {
+        const auto level = static_cast<unsigned>(std::countr_zero(usedLevels_));
+        return level * bucketsPerLevel + static_cast<unsigned>(std::countr_zero(usedBuckets_[level]));
+    }
+    Entry* addChunk(unsigned bucket);
+    void release(Chunk& chunk) { chunk.link = std::exchange(freeChunks_, &chunk); }
+    Chain detachFirst();
+    /// Hands each run of entries to `take`, oldest first, and frees the chunks.
+    void consume(Chain chain, const auto& take);
+
+    Key base_{};
+    std::size_t size_ = 0;
+    Chunk* freeChunks_ = nullptr;
+    std::uint32_t usedLevels_ = 0;
+    std::array<std::uint64_t, 2 * levelsPerWord> usedBuckets_{};
+    std::array<Entry*, 2 * bucketsPerWord> ends_{};  ///< Null for an empty bucket, which so counts as full.
+    detail::Arena arena_;
+};
+
+}  // namespace tickwork::ladder

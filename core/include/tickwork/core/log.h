@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace tickwork {
+
+class Config;
+class Module;
+
+enum class LogLevel : std::uint8_t { Trace, Debug, Detail, Info, Warn, Error, Fatal, Off };
+
+/// "INFO" and the like.
+std::string_view getLogLevelName(LogLevel level);
+
+/// False in express mode, which is the default.
+bool isLogShown(const Config& config);
+
+/// Takes the lines that modules log, on the thread of the module's partition.
+using LogSink = std::function<void(const Module& module, LogLevel level, std::string_view text)>;
+
+}  // namespace tickwork

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <tickwork/core/input.h>
+#include <tickwork/core/output.h>
+
+namespace tickwork {
+namespace detail {
+
+/// Ports of one name. `Setting` is what each element is constructed with.
+template <class Element, class Setting>
+class PortVector : public PointerVector<Element, std::unique_ptr<Element>> {
+public:
+    PortVector(Module* owner, std::string_view name, Setting setting) : owner_(owner), name_(name), setting_(setting) {}
+    PortVector(const PortVector&) = delete;
+    PortVector& operator=(const PortVector&) = delete;
+    ~PortVector() { shrinkTo(0); }
+
+    Module* getOwner() const { return owner_; }
+    std::string_view getName() const { return name_; }
+
+    /// References to the other elements stay valid.
+    Element& append() {
+        return *this->elements_.emplace_back(std::make_unique<Element>(owner_, name_, this->size(), setting_));
+    }
+    /// Shrinking drops the links and the pending messages of the ports that go.
+    void resize(std::integral auto size) {
+        const int count = checkVectorSize(name_, size);
+        shrinkTo(count);
+        while (this->size() < count) append();
+    }
+
+private:
+    void shrinkTo(int count) {
+        while (this->size() > count) this->elements_.pop_back();
+    }
+
+    Module* owner_;
+    std::string name_;
+    Setting setting_;
+};
+
+}  // namespace detail
+
+template <class T>
+class OutputVector : public detail::PortVector<Output<T>, PortOptions> {
+public:
+    OutputVector(Module* owner, std::string_view name, PortOptions options = {})
+        : OutputVector::PortVector(owner, name, options) {}
+};
+
+template <class T>
+class InputVector : public detail::PortVector<Input<T>, detail::InputHandler> {
+public:
+    /// The handler takes `(int index, T)`.
+    template <class Owner, class Function>
+    InputVector(Owner* owner, std::string_view name, Function handler)
+        : InputVector::PortVector(owner, name, Input<T>::template bind<Owner, int>(handler)) {}
+    /// For a compound module.
+    InputVector(Module* owner, std::string_view name) : InputVector::PortVector(owner, name, {}) {}
+};
+
+}  // namespace tickwork

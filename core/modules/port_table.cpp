@@ -1,0 +1,126 @@
+#include "modules/port_table.h"
+
+#include <tickwork/config/error.h>
+#include <tickwork/core/module.h>
+
+#include <algorithm>
+
+namespace tickwork::detail {
+
+PortKey PortTable::add(Port& port) {
+    constexpr std::size_t mostPorts = std::size_t{1} << (32 - Event::flagBits);
+    const auto lock = lockIfShared();
+    if (freeSlots_.empty()) {
+        if (ports_.size() == mostPorts) throw Error(fmt::format("a network may have {} ports at most", mostPorts));
+        ports_.push_back(&port);
+        return {static_cast<std::uint32_t>(ports_.size() - 1), ++lastSerial_};
+    }
+    const std::uint32_t slot = freeSlots_.back();
+    freeSlots_.pop_back();
+    ports_[slot] = &port;
+    return {slot, ++lastSerial_};
+}
+
+void PortTable::remove(Port& port) {
+    const auto lock = lockIfShared();
+    ports_[port.key_.slot] = nullptr;
+    while (port.newestLink_ != 0) dropLink(port.newestLink_);
+}
+
+void PortTable::recycle(const std::vector<std::uint32_t>& slots) {
+    const auto lock = lockIfShared();
+    freeSlots_.insert(freeSlots_.end(), slots.begin(), slots.end());
+}
+
+Port* PortTable::find(PortKey key) const {
+    const auto lock = lockIfShared();
+    return findUnlocked(key);
+}
+
+Port* PortTable::findUnlocked(PortKey key) const {
+    Port* port = key.slot < ports_.size() ? ports_[key.slot] : nullptr;
+    return port != nullptr && port->key_ == key ? port : nullptr;
+}
+
+void PortTable::dropLink(std::uint32_t& place) {
+    const std::uint32_t number = place;
+    place = std::exchange(linkAt(number).older, std::exchange(freeLinks_, number));
+}
+
+void PortTable::forEachLink(const Port& from, const auto& visit) {
+    for (std::uint32_t* place = &from.newestLink_; *place != 0;) {
+        Link& link = linkAt(*place);
+        if (Port* target = findUnlocked(link.target)) {
+            visit(*target, link.delay);
+            place = &link.older;
+        } else {
+            dropLink(*place);
+        }
+    }
+}
+
+void PortTable::link(Port& from, Port& to, Duration delay) {
+    const auto lock = lockIfShared();
+    if (freeLinks_ == 0 && links_.size() >= pruneAt_) {
+        // A port that is connected again and again but never used would otherwise keep its dead links for ever.
+        std::size_t live = 0;
+        for (const Port* port : ports_) {
+            if (port != nullptr) forEachLink(*port, [&live](Port& /*target*/, Duration /*delay*/) { ++live; });
+        }
+        pruneAt_ = std::max(pruneAt_, 2 * live + ports_.size());
+    }
+    if (freeLinks_ == 0) {
+        links_.emplace_back();
+        freeLinks_ = static_cast<std::uint32_t>(links_.size());
+    }
+    const std::uint32_t number = std::exchange(freeLinks_, linkAt(freeLinks_).older);
+    linkAt(number) = {delay, to.key_, std::exchange(from.newestLink_, number)};
+}
+
+std::vector<Route> PortTable::getLinks(const Port& from) {
+    const auto lock = lockIfShared();
+    std::vector<Route> links;
+    forEachLink(from, [&links](Port& target, Duration delay) { links.push_back({&target, delay}); });
+    std::reverse(links.begin(), links.end());
+    return links;
+}
+
+std::vector<Route> PortTable::getRoutes(const Port& from) {
+    const auto lock = lockIfShared();
+    std::vector<Route> routes;
+    collectRoutes(from, {}, 0, routes);
+    std::reverse(routes.begin(), routes.end());
+    return routes;
+}
+
+void PortTable::collectRoutes(const Port& from, Duration delay, int depth, std::vector<Route>& routes) {
+    constexpr int longestChain = 5000;
+    if (depth > longestChain) {
+        throw Error(fmt::format("the links through {} form a loop, or a chain of over {} ports with no handler",
+                                from.getFullPath(), longestChain));
+    }
+    forEachLink(from, [&](Port& target, Duration more) {
+        if (target.hasHandler()) {
+            routes.push_back({&target, delay + more});
+        } else {
+            collectRoutes(target, delay + more, depth + 1, routes);
+        }
+    });
+}
+
+void PortTable::share() {
+    isShared_ = true;
+    for (const Port* port : ports_) {
+        if (port == nullptr) continue;
+        forEachLink(*port, [&](Port& target, Duration /*delay*/) {
+            if (&target.getOwner()->getPartition() != &port->getOwner()->getPartition()) markCrossed(target);
+        });
+    }
+}
+
+void PortTable::markCrossed(Port& port) {
+    if (std::exchange(port.isCrossed_, true)) return;
+    forEachLink(port, [this](Port& target, Duration /*delay*/) { markCrossed(target); });
+}
+
+}  // namespace tickwork::detail

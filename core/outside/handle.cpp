@@ -1,0 +1,69 @@
+#include <tickwork/core/handle.h>
+
+#include "outside/inbox.h"
+
+#include <array>
+#include <ostream>
+
+namespace tickwork {
+
+std::ostream& operator<<(std::ostream& out, SchedulingCode code) {
+    constexpr std::array names{"Ok", "InvalidTime", "InvalidPeriod", "ForeignPort", "Closed", "Full", "Unsupported"};
+    return out << names.at(static_cast<std::size_t>(code));
+}
+
+std::ostream& operator<<(std::ostream& out, const SchedulerHandle& handle) { return out << handle.str(); }
+
+bool EventKey::cancel() const {
+    if (!isPending()) return false;
+    const std::shared_ptr<detail::Inbox> inbox = state_->inbox.lock();
+    return inbox && inbox->cancel(state_);
+}
+
+bool EventKey::isPending() const { return state_ && state_->status == detail::KeyState::Status::Pending; }
+
+SimTime SchedulerHandle::time() const { return inbox_->getTime(); }
+
+void SchedulerHandle::halt() const { inbox_->halt(); }
+
+std::string SchedulerHandle::str() const { return inbox_->describe(); }
+
+SchedulingCode SchedulerHandle::submit(detail::Request&& request) const {
+    return inbox_->submit(std::move(request), {});
+}
+
+Attempt<EventKey> SchedulerHandle::submitKeyed(detail::Request&& request) const {
+    auto key = std::make_shared<detail::KeyState>();
+    key->inbox = inbox_;
+    const SchedulingCode code = inbox_->submit(std::move(request), key);
+    return {code, code == SchedulingCode::Ok ? EventKey{std::move(key)} : EventKey{}};
+}
+
+void SchedulerHandle::refuse(SchedulingCode code, const Deadline& deadline) const {
+    const auto explain = [&]() -> std::string {
+        switch (code) {
+            case SchedulingCode::InvalidTime:
+                if (deadline.isRelative) {
+                    return fmt::format("the delay {} is not above zero, or is unreachable; inject() delivers at once",
+                                       deadline.value);
+                }
+                return fmt::format("the deadline t={} is not after the current time t={}, or is unreachable",
+                                   SimTime{deadline.value}, time());
+            case SchedulingCode::InvalidPeriod:
+                return "a period must be above zero";
+            case SchedulingCode::ForeignPort:
+                return "the port is not of this simulation";
+            case SchedulingCode::Closed:
+                return "the simulation has ended, failed or been destroyed";
+            case SchedulingCode::Full:
+                return fmt::format(
+                    "{} events are pending, which is outside-input-limit, and the simulation is not running",
+                    inbox_->getLimit());
+            default:
+                return "a parallel run or a replay takes no outside input; use the sequential or real-time scheduler";
+        }
+    };
+    throw SchedulingError(code, "cannot schedule: " + explain());
+}
+
+}  // namespace tickwork

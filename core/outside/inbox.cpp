@@ -1,0 +1,268 @@
+#include "outside/inbox.h"
+
+#include "loop/event_loop.h"
+
+#include <algorithm>
+
+namespace tickwork::detail {
+namespace {
+
+const Option outsideInputLimitOption{
+    {.name = "outside-input-limit",
+     .type = OptionType::Integer,
+     .defaultValue = "4000000",
+     .doc = "How many events from handles may be pending. At the limit a call waits for the loop to catch up."}};
+
+/// With this many calls queued the loop is made to fetch them, and with the second number callers wait for that.
+constexpr std::size_t callsWorthFetching = 1024;
+constexpr std::size_t mostQueuedCalls = 16384;
+
+std::uint64_t readOutsideInputLimit(const Config& config) {
+    const std::int64_t limit = *config.getInteger(outsideInputLimitOption);
+    if (limit < 1) config.find(outsideInputLimitOption)->fail("the limit must be at least 1");
+    return static_cast<std::uint64_t>(limit);
+}
+
+/// Nothing if the time cannot be represented.
+std::optional<SimTime> resolveDeadline(const Deadline& deadline, SimTime now) {
+    constexpr Ticks farthest = Ticks{1} << 124;
+    if (deadline.value.ticks() > farthest || deadline.value.ticks() < -farthest) return std::nullopt;
+    return deadline.isRelative ? now + deadline.value : SimTime{deadline.value};
+}
+
+}  // namespace
+
+Inbox::Inbox(EventLoop& loop)
+    : events_(loop.getPartition()),
+      loop_(&loop),
+      simulationId_(loop.getPartition().getSimulation().getId()),
+      limit_(readOutsideInputLimit(loop.getPartition().getSimulation().getConfig())) {
+    publish(loop.getPartition().getTime(), SimTime::never());
+}
+
+/// The lock is held for some tens of nanoseconds, so a short spin nearly always spares the thread a sleep.
+Inbox::Lock Inbox::acquire() {
+    constexpr int tries = 200;
+    for (int i = 0; i < tries; ++i) {
+        if (mutex_.try_lock()) return Lock{mutex_, std::adopt_lock};
+        os::relax();
+    }
+    return Lock{mutex_};
+}
+
+SimTime Inbox::readTime(std::uint64_t word) {
+    if (followed_ == nullptr) return SimTime::fromTicks(sharedOrigin_.ticks() + (word >> 1));
+    return followedTime_ = std::max(followedTime_, std::min((*followed_)(), followedEnd_));
+}
+
+SimTime Inbox::pin() {
+    const std::uint64_t word = word_;
+    return readTime((word & pinned) != 0 ? word : word_.fetch_or(pinned));
+}
+
+void Inbox::publish(SimTime time, SimTime fence) {
+    time_ = origin_ = sharedOrigin_ = time;
+    fence_ = fence;
+    const bool isNear = fence < SimTime::fromTicks(time.ticks() + widestOffset);
+    fenceOffset_ = isNear ? static_cast<std::uint64_t>((fence - time).ticks()) : widestOffset;
+    loopsWord_ = 0;
+    word_.store(calls_.empty() ? 0 : pinned, std::memory_order_relaxed);
+}
+
+SimTime Inbox::getTime() {
+    const Lock lock = acquire();
+    return readTime(word_);
+}
+
+SchedulingCode Inbox::waitForRoom(Lock& lock) {
+    const auto isAtLimit = [this] {
+        // The loop's count is on a busy cache line, so it is only read when the old value no longer suffices.
+        return accepted_ - knownDone_ >= limit_ && accepted_ - (knownDone_ = events_.countDone()) >= limit_;
+    };
+    while (state_ < State::Over && (calls_.size() >= mostQueuedCalls || isAtLimit())) {
+        if (loopThread_ == std::this_thread::get_id()) break;
+        if (!isRunning_) return isAtLimit() ? SchedulingCode::Full : SchedulingCode::Ok;
+        // Events that have run make room without a word from the loop.
+        roomMade_.wait_for(lock, std::chrono::milliseconds{1});
+    }
+    return SchedulingCode::Ok;
+}
+
+SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>& key) {
+    if (request.period && *request.period <= Duration{}) return SchedulingCode::InvalidPeriod;
+    if (request.port.simulation != simulationId_) return SchedulingCode::ForeignPort;
+    Lock lock = acquire();
+    if (const SchedulingCode code = waitForRoom(lock); code != SchedulingCode::Ok) return code;
+    if (state_ == State::Closed || (state_ >= State::Ending && state_ <= State::Over && !request.deadline)) {
+        return SchedulingCode::Closed;
+    }
+    const bool isFromModel = isLoopThread() && !loop_->getWatches().isServing();
+    if (state_ == State::Unsupported) return SchedulingCode::Unsupported;
+
+    SimTime now = readTime(word_);
+    std::optional<SimTime> time = request.deadline ? resolveDeadline(*request.deadline, now) : now;
+    if (!request.deadline || time < fence_ || calls_.size() == callsWorthFetching) {
+        now = pin();
+        time = request.deadline ? resolveDeadline(*request.deadline, now) : now;
+    }
+    if (request.deadline && time <= now) return SchedulingCode::InvalidTime;
+    if (state_ == State::Over) {
+        // Like any other event past the end of the run, it never happens.
+        if (key) key->settle(KeyState::Status::Over);
+        return SchedulingCode::Ok;
+    }
+
+    ++accepted_;
+    followedEnd_ = std::min(followedEnd_, *time);
+    enqueue({*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key,
+             request.deadline ? Call::Type::Schedule : Call::Type::Inject, isFromModel},
+            lock);
+    return SchedulingCode::Ok;
+}
+
+bool Inbox::cancel(const std::shared_ptr<KeyState>& key) {
+    Lock lock = acquire();
+    if (state_ >= State::Over || !key->settle(KeyState::Status::Cancelled)) return false;
+    const bool isFromModel = isLoopThread() && !loop_->getWatches().isServing();
+    enqueue({pin(), {}, {}, key, {}, Call::Type::Cancel, isFromModel}, lock);
+    return true;
+}
+
+void Inbox::enqueue(Call&& call, Lock& lock) {
+    calls_.push_back(std::move(call));
+    if (isWaiting_) {
+        if (calls_.size() == 1) loop_->raise(EventLoop::Input);
+    } else if (isLoopThread()) {
+        admitAt(time_, lock);
+    }
+}
+
+void Inbox::injectFromOutside(PortId port, AnyMessage message) {
+    Lock lock = acquire();
+    ++accepted_;
+    enqueue({time_, {}, std::move(message), nullptr, port.key, Call::Type::Inject, false}, lock);
+}
+
+void Inbox::halt() {
+    const Lock lock = acquire();
+    if (loop_ != nullptr) loop_->raise(EventLoop::Halt);
+}
+
+std::string Inbox::describe() {
+    const Lock lock = acquire();
+    const char* state = loop_ == nullptr ? ", closed" : loop_->isRaised(EventLoop::Halt) ? ", halt pending" : "";
+    return fmt::format("SchedulerHandle(t={}{})", readTime(word_), state);
+}
+
+void Inbox::enter() {
+    const Lock lock = acquire();
+    isRunning_ = true;
+    loopThread_ = std::this_thread::get_id();
+}
+
+void Inbox::leave() {
+    const Lock lock = acquire();
+    isRunning_ = false;
+}
+
+bool Inbox::admit() {
+    Lock lock = acquire();
+    return admitAt(time_, lock);
+}
+
+bool Inbox::admitBefore(Event& event) {
+    Partition& partition = loop_->getPartition();
+    Lock lock = acquire();
+    const bool isCancelled = OutsideEvents::isKeyed(event) && OutsideEvents::isCancelled(event);
+    SimTime next = isCancelled ? time_ : event.getArrivalTime();
+    if (injectionInstant_ != time_) injectionsAtInstant_ = 0;
+    injectionInstant_ = time_;
+    // Injections hold the time where it is, but not so many that a flood of them would stop it for good.
+    const bool mayHold = injectionsAtInstant_ < callsWorthFetching;
+    for (const Call& call : calls_) {
+        if (call.type == Call::Type::Inject) ++injectionsAtInstant_;
+        const bool isLive =
+            call.type == Call::Type::Schedule && (!call.key || call.key->status == KeyState::Status::Pending);
+        if (isLive || (call.type == Call::Type::Inject && mayHold)) next = std::min(next, call.time);
+    }
+    // Before the calls are admitted, as one of them may cancel this very event.
+    partition.getScheduler().putBackEvent(&event);
+    admitAt(next, lock);
+    return false;
+}
+
+bool Inbox::admitAt(SimTime time, Lock& lock) {
+    std::vector<Call> calls = std::exchange(calls_, std::move(spareCalls_));
+    const bool hasFence = !calls.empty() && calls.back().type == Call::Type::Schedule && calls.back().time > time;
+    publish(time, hasFence ? calls.back().time : SimTime::never());
+    loop_->advanceClock(time);
+    lock.unlock();
+    if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
+
+    for (Call& call : calls) {
+        if (call.type == Call::Type::Cancel) {
+            events_.cancel(*call.key);
+        } else {
+            const SimTime due = call.type == Call::Type::Inject ? time : call.time;
+            events_.schedule(call.port, due, call.period, std::move(call.message), std::move(call.key));
+        }
+    }
+    const bool hadCalls = !calls.empty();
+    calls.clear();
+    spareCalls_ = std::move(calls);
+    return hadCalls;
+}
+
+void Inbox::beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent) {
+    const Lock lock = acquire();
+    isWaiting_ = true;
+    if (!calls_.empty()) return loop_->raise(EventLoop::Input);
+    followed_ = currentTime;
+    followedTime_ = time_;
+    followedEnd_ = firstEvent;
+}
+
+void Inbox::endWait() {
+    const Lock lock = acquire();
+    const SimTime time = readTime(word_);
+    isWaiting_ = false;
+    followed_ = nullptr;
+    publish(time, SimTime::never());
+    loop_->advanceClock(time);
+}
+
+bool Inbox::endAndAdmit() {
+    Lock lock = acquire();
+    if (state_ != State::Open) return false;
+    state_ = State::Ending;
+    return admitAt(time_, lock);
+}
+
+void Inbox::dropPending() {
+    Lock lock = acquire();
+    if (state_ >= State::Over) return;
+    state_ = State::Over;
+    admitAt(time_, lock);
+    if (accepted_ != events_.countDone()) events_.dropAll();
+}
+
+void Inbox::close() {
+    dropPending();
+    const Lock lock = acquire();
+    state_ = State::Closed;
+    loop_ = nullptr;
+}
+
+bool Inbox::refuseScheduling() {
+    const Lock lock = acquire();
+    if (accepted_ != events_.countDone()) return true;
+    state_ = State::Unsupported;
+    return false;
+}
+
+void Inbox::showTime(SimTime time) {
+    const Lock lock = acquire();
+    publish(time, SimTime::never());
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <poll.h>
+
+#include <chrono>
+#include <cstddef>
+#include <ctime>
+#include <optional>
+#include <span>
+#include <string_view>
+
+// What the kernel asks of Linux. Failures are thrown as Errors that name the call.
+namespace tickwork::os {
+
+/// Owns a file descriptor.
+class Descriptor {
+public:
+    Descriptor(int descriptor, const char* madeBy);
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor();
+
+    int get() const { return descriptor_; }
+
+private:
+    int descriptor_;
+};
+
+/// Lets one thread sleep until a deadline, a descriptor or another thread wakes it.
+class Sleeper {
+public:
+    Sleeper();
+
+    /// Ends the current or the next sleep. Safe on any thread, and in a signal handler.
+    void wake() const noexcept;
+    /// True if the deadline came. Fills in the `revents` of `watched`. A signal ends the sleep too.
+    bool sleep(std::optional<std::chrono::steady_clock::time_point> deadline, std::span<pollfd> watched) const;
+
+private:
+    Descriptor bell_;
+    /// A timeout of poll may be overshot by a thousandth of its length, and by the thread's slack; a timer is not.
+    Descriptor timer_;
+};
+
+/// Fills in the `revents` without waiting; true if any is set.
+bool pollNow(std::span<pollfd> watched);
+void makeNonBlocking(int descriptor);
+/// True if a read would only find the end of the input, given what poll said about the descriptor.
+bool isAtEnd(const pollfd& polled);
+/// How many bytes were taken, or nothing if nobody is listening any more. Raises no SIGPIPE.
+std::optional<std::size_t> writeSome(int descriptor, std::string_view bytes);
+
+/// The CPU time of the thread that made it, readable from any thread.
+class ThreadCpuClock {
+public:
+    ThreadCpuClock();
+    std::chrono::nanoseconds read() const;
+
+private:
+    clockid_t clock_{};
+};
+
+/// For the body of a spin.
+inline void relax() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+inline constexpr std::size_t hugePageSize = std::size_t{2} << 20;
+/// Only a hint.
+void preferHugePages(void* start, std::size_t size);
+
+}  // namespace tickwork::os

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <tickwork/core/scheduler.h>
+
+namespace tickwork {
+
+/// Runs the events one after another, as fast as it can. A base for schedulers that only add to that.
+class SequentialScheduler : public Scheduler {
+public:
+    Event* takeNextEvent() override { return getPartition().getFES().removeFirst(); }
+    void putBackEvent(Event* event) override { getPartition().getFES().putBackFirst(event); }
+    Event* guessNextEvent() override { return getPartition().getFES().peekFirst(); }
+    std::string str() const override { return "sequential"; }
+};
+
+}  // namespace tickwork
