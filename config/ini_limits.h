@@ -18,7 +18,11 @@ inline constexpr std::size_t patternBytes = 4096;
 inline constexpr std::size_t expressionDepth = 500;
 inline constexpr std::size_t computedStringBytes = mebibyte;
 inline constexpr std::size_t iterationVariables = 1000;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+inline constexpr std::size_t runs = 1000;  // A fuzzer would spend its time counting up to the real limit.
+#else
 inline constexpr std::size_t runs = 1'000'000;
-inline constexpr std::size_t combinations = 10'000'000;
+#endif
+inline constexpr std::size_t combinations = 10 * runs;
 
 }  // namespace tickwork::ini::limits

@@ -82,7 +82,7 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
                                                          isHiddenByMistake(entry, entries[winner])) {
             const std::string_view rule = entry.location.isCommandLine()
                                               ? "command-line keys are tried in byte order"
-                                              : "the first match wins, so put the narrower line first";
+                                              : "the first match wins, so move this line above it";
             findings.push_back(
                 {&entry, fmt::format("{} is shadowed by {}; {}", entry.describe(), entries[winner].describe(), rule),
                  false});
