@@ -32,7 +32,7 @@ std::string Entry::describe() const {
 }
 
 void Entry::fail(std::string_view cause) const {
-    const bool mayHaveSwallowedEntry = value.find(" = ", value.find('\n')) != ini::npos;
+    const bool mayHaveSwallowedEntry = value.find('=', value.find('\n')) != ini::npos;
     ini::fail(
         "{}: {}{}", describe(), cause,
         mayHaveSwallowedEntry ? " (a line that is indented deeper than the entry above continues that entry)" : "");

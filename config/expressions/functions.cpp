@@ -197,6 +197,7 @@ constexpr PureFunction otherFunctions[] = {
     {"unitOf", 1, 1, [](Arguments a) { return Value{std::string{requireNumber(a[0]).unit().name()}}; }},
     {"bool", 1, 1, castToBool},
     {"int", 1, 1, castToInteger},
+    {"intWithUnit", 1, 1, castToInteger},
     {"double", 1, 1, [](Arguments a) { return asDouble(toNumber(a[0])); }},
     {"string", 1, 1, castToString},
     {"length", 1, 1, [](Arguments a) { return Value{static_cast<std::int64_t>(a[0].toString().size())}; }},

@@ -106,13 +106,22 @@ Value withExactTime(const Value& time, const Decimal& number) {
     return withQuotient(time, *scaled, powerOfTen(-exponent));
 }
 
+/// Digits in the word belong to the unit in `5m2`, but start the next term in `1min30s` and `1min2.5s`.
+Unit takeUnit(std::string_view& text) {
+    if (text.empty() || !isLetter(text.front())) return {};
+    std::string_view rest = text;
+    const std::string_view word = takeWhile(rest, isNamePart);
+    const bool isOneName = word.find('_') != npos || (isDigit(word.back()) && !rest.starts_with('.'));
+    return Unit{takeWhile(text, isOneName ? isNamePart : isLetter)};
+}
+
 /// One number, with its unit if it has one.
 Value takeTerm(std::string_view& text) {
     const char* start = text.data();
     const Decimal number = takeDecimal(text);
     const std::string_view written{start, text.data()};
     text = trimLeft(text);
-    const Unit unit{takeWhile(text, isLetter)};
+    const Unit unit = takeUnit(text);
     if (unit.isNone() && !number.looksIntegral) return {number.approximation, unit};
 
     const auto whole = wholeValueOf(number);

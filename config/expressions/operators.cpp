@@ -148,7 +148,9 @@ std::int64_t shiftCount(Operand value) {
 }
 
 Value shiftLeft(Operand left, Operand right) {
-    return {static_cast<std::int64_t>(Wide{bitsOf(left)} << shiftCount(right))};
+    const auto result = narrow(Wide{bitsOf(left)} << shiftCount(right));
+    if (!result) failOperation(left, "<<", right, "integer overflow");
+    return {*result};
 }
 
 Value shiftRight(Operand left, Operand right) {

@@ -37,6 +37,11 @@ std::string_view cutComment(std::string_view part) {
 
 }  // namespace
 
+std::optional<std::string_view> findIncludedName(std::string_view line) {
+    if (!takePrefix(line, "include") || line.empty() || !isSpace(line.front())) return std::nullopt;
+    return trimLeft(line);
+}
+
 LogicalLines::LogicalLines(std::string_view text) : rest_(text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != npos) {
         fail("the file is saved as UTF-16 or UTF-32, or is not text; save it as UTF-8");
@@ -68,7 +73,7 @@ void LogicalLines::join() {
             line_ += takePhysicalLine();
             continue;
         }
-        if (isBlankOrComment(line_) || trimLeft(line_).starts_with('[')) return;
+        if (isBlankOrComment(line_) || trimLeft(line_).starts_with('[') || findIncludedName(trim(line_))) return;
         const std::string_view next = rest_.substr(0, rest_.find('\n'));
         if (indentationOf(next) <= indentationOf(line_) || trimLeft(next).empty()) return;
         line_.append(1, '\n').append(takePhysicalLine());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,5 +31,8 @@ private:
     int number_ = 0;
     int linesTaken_ = 0;
 };
+
+/// The file name if the trimmed line is an include.
+std::optional<std::string_view> findIncludedName(std::string_view line);
 
 }  // namespace tickwork::ini

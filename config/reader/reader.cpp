@@ -15,12 +15,6 @@
 namespace tickwork::ini {
 namespace {
 
-/// The file name if the line is an include.
-std::optional<std::string_view> findIncludedName(std::string_view line) {
-    if (!takePrefix(line, "include") || line.empty() || !isSpace(line.front())) return std::nullopt;
-    return trimLeft(line);
-}
-
 void refuseLookalikes(std::string_view text) {
     if (const std::string lookalike = describeLookalike(text); !lookalike.empty()) fail("{}", lookalike);
 }

@@ -118,7 +118,7 @@ TEST_F(IniFiles, AnIncludeStartsInTheCurrentSectionAndRestoresIt) {
     write("sub/more values.ini", "a.second = 2\ninclude last.ini\n[B]\na.other = 0");
     write("sub/last.ini", "\n\na.third = 3");
     const std::string main =
-        write("main.ini", "[A]\ninclude sub/more values.ini # note\na.fourth = 4\n[B]\na.more = 1");
+        write("main.ini", "[A]\ninclude sub/more values.ini # note\n  a.fourth = 4\n[B]\na.more = 1");
     EXPECT_THAT(linesOf(Config::fromFile(main, "A")), ElementsAre("1:a.second=2", "3:a.third=3", "3:a.fourth=4"));
     EXPECT_THAT(linesOf(Config::fromFile(main, "B")), ElementsAre("4:a.other=0", "5:a.more=1"));
 }
