@@ -5,7 +5,7 @@ project(tickwork_benchmarks LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
     find_package(tickwork REQUIRED)
-elseif(EXISTS ${tickwork_SOURCE_DIR}/core/include/tickwork/tickwork.h)
+else()
     tickwork_add_tests(workload_tests)
     target_sources(workload_tests PRIVATE workloads/workloads.cpp)
     target_compile_definitions(workload_tests PRIVATE WORKLOADS_INI="${PROJECT_SOURCE_DIR}/workloads/omnetpp.ini")
