@@ -57,6 +57,7 @@ public:
     /// The sink must stay alive until it is removed.
     void addVectorSink(VectorSink& sink);
     void removeVectorSink(VectorSink& sink);
+    VectorRetention getVectorRetention() const { return retention_; }
     void setVectorRetention(VectorRetention retention) { retention_ = retention; }
 
     /// Lets a vector's buffer grow, unless all buffers together would then pass `output-vectors-memory-limit`.

@@ -4,7 +4,7 @@
 #include <tickwork/core/result_data.h>
 
 #include <cstddef>
-#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,8 +57,22 @@ struct RunSummary {
     std::string seedSet;
     SimTime endTime;
     ResultData results;
-    std::size_t plotsLeftOut = 0;  ///< Histograms and vectors that were dropped to keep the summary small.
+    /// A summary stays small: of a large network, it holds the results of the first elements of each module vector.
+    std::size_t scalarsLeftOut = 0;
+    std::size_t plotsLeftOut = 0;  ///< Histograms and vectors.
     NetworkSketch network;
+};
+
+/// Gathers the summaries of a study, in any order. Only as many keep their network, histograms and vectors as a report
+/// can show, so a long study needs little memory.
+class RunCollection {
+public:
+    void add(RunSummary run);
+    std::span<const RunSummary> getRuns() const { return runs_; }
+
+private:
+    std::vector<RunSummary> runs_;
+    std::vector<std::size_t> illustrated_;  ///< The places of those that have kept everything.
 };
 
 }  // namespace tickwork

@@ -1,0 +1,230 @@
+#include "results/omnetpp_writers.h"
+
+#include <tickwork/core/param.h>
+#include <tickwork/core/simulation.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <memory>
+
+#include "results/number_text.h"
+
+namespace tickwork::detail {
+namespace {
+
+const Option scalarPrecisionOption{{.name = "output-scalar-precision",
+                                    .type = OptionType::Integer,
+                                    .doc = "Significant digits in the .sca file. Unless set, numbers are exact."}};
+const Option vectorPrecisionOption{{.name = "output-vector-precision",
+                                    .type = OptionType::Integer,
+                                    .doc = "Significant digits in the .vec file. Unless set, numbers are exact."}};
+const Option paramRecordingOption{{.name = "param-recording",
+                                   .type = OptionType::Bool,
+                                   .defaultValue = "true",
+                                   .doc = "Whether a parameter's value goes into the .sca file.",
+                                   .perObject = true}};
+
+/// As long as the longest status.
+constexpr std::string_view runningStatus = "running ";
+
+bool isBlankOrControl(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7f'; }
+
+void appendOmnetppToken(std::string& out, std::string_view token) {
+    const auto needsQuotes = [](char c) { return isBlankOrControl(c) || c == '"' || c == '\\' || c == '\''; };
+    if (!token.empty() && std::none_of(token.begin(), token.end(), needsQuotes)) {
+        out += token;
+        return;
+    }
+    constexpr std::string_view special = "\"\\\n\r\t";
+    constexpr std::string_view escapes = "\"\\nrt";
+    out += '"';
+    for (const char c : token) {
+        if (const std::size_t index = special.find(c); index != std::string_view::npos) {
+            out += {'\\', escapes[index]};
+        } else if (c != ' ' && isBlankOrControl(c)) {
+            out += fmt::format("\\x{:02X}", static_cast<unsigned char>(c));
+        } else {
+            out += c;
+        }
+    }
+    out += '"';
+}
+
+void appendOmnetppLine(std::string& out, std::string_view keyword, std::initializer_list<std::string_view> tokens) {
+    out += keyword;
+    for (const std::string_view token : tokens) appendOmnetppToken(out += ' ', token);
+    out += '\n';
+}
+
+void appendUnitAttribute(std::string& out, std::string_view unit) {
+    if (!unit.empty()) appendOmnetppLine(out, "attr unit", {unit});
+}
+
+/// For the tokens that OMNeT++'s indexer copies without quotes.
+std::string withoutBlanks(std::string text) {
+    std::replace_if(text.begin(), text.end(), isBlankOrControl, '_');
+    return text;
+}
+
+/// OMNeT++ reads the digits of a time into 64 bits, so decimals are dropped from 106 days on, as far as needed. Their
+/// number depends on the whole seconds alone, which keeps times from falling.
+SimTime fitToOmnetpp(SimTime time) {
+    constexpr Ticks largest = std::numeric_limits<std::int64_t>::max();
+    if (time.ticks() >= 0 && time.ticks() < largest - ticksPerSecond) [[likely]] {
+        return time;
+    }
+    const Ticks nextSecond = ((time.ticks() < 0 ? -time.ticks() : time.ticks()) / ticksPerSecond + 1) * ticksPerSecond;
+    Ticks step = 1;
+    while (step < ticksPerSecond && nextSecond / step > largest) step *= 10;
+    return SimTime::fromTicks(time.ticks() / step * step);
+}
+
+}  // namespace
+
+std::string formatRunHeader(const Config& run) {
+    std::string header = "version 3\n";
+    appendOmnetppLine(header, "run", {withoutBlanks(run.variable("runid"))});
+    header.append("attr status ").append(runningStatus) += '\n';
+    for (const std::string_view name : {"configname", "datetime", "datetimef", "experiment", "inifile", "iterationvars",
+                                        "iterationvarsd", "iterationvarsf", "measurement", "network", "processid",
+                                        "repetition", "replication", "resultdir", "runnumber", "seedset"}) {
+        appendOmnetppLine(header, "attr", {name, run.variable(name)});
+    }
+    for (const Variable& variable : run.iterationVariables()) {
+        if (variable.name != "repetition") appendOmnetppLine(header, "itervar", {variable.name, variable.value});
+    }
+    for (const Entry& entry : run.entries())
+        appendOmnetppLine(header, "config", {withoutBlanks(entry.key), entry.value});
+    return header += '\n';
+}
+
+OmnetppWriter::OmnetppWriter(std::string path, const std::string& header, const Config& config, const Option& precision)
+    : ResultWriter(std::move(path), header), statusOffset_(header.find(runningStatus)) {
+    const auto digits = config.getInteger(precision);
+    if (digits && *digits < 1) config.find(precision)->fail("a number needs at least one digit");
+    if (digits && *digits < std::numeric_limits<double>::max_digits10) digits_ = static_cast<int>(*digits);
+}
+
+void OmnetppWriter::seal(bool isPartial) {
+    getFile()->overwrite(static_cast<off_t>(statusOffset_),
+                         fmt::format("{:{}}", nameStatus(isPartial), runningStatus.size()));
+}
+
+ScalarWriter::ScalarWriter(std::string path, const std::string& header, const Simulation& simulation)
+    : OmnetppWriter(std::move(path), header, simulation.getConfig(), scalarPrecisionOption), simulation_(simulation) {}
+
+void ScalarWriter::finish() {
+    const ResultData& data = simulation_.getResults().getData();
+    if (data.partialReason) {
+        appendOmnetppLine(lines_, "attr reason", {*data.partialReason});
+        add(lines_);
+    }
+    for (const auto& [path, results] : data.modules) {
+        lines_.clear();
+        for (const ScalarResult& scalar : results.scalars) {
+            appendOmnetppLine(lines_, "scalar", {path, scalar.name, numberText(scalar.value, digits_)});
+            appendUnitAttribute(lines_, scalar.unit);
+        }
+        for (const HistogramResult& histogram : results.histograms) addHistogram(path, histogram);
+        add(lines_);
+    }
+    if (const Module* network = simulation_.getNetwork()) addParameters(*network);
+    flush();
+}
+
+void ScalarWriter::addParameters(const Module& module) {
+    const Config& config = simulation_.getConfig();
+    std::string path;
+    lines_.clear();
+    module.forEachMember([&](Member& member) {
+        if (member.getKind() != MemberKind::Parameter) return;
+        if (config.isSetAnywhere(paramRecordingOption) &&
+            !*config.getBool(paramRecordingOption, member.getFullPath())) {
+            return;
+        }
+        if (path.empty()) path = module.getFullPath();
+        appendOmnetppLine(lines_, "par", {path, member.getName(), static_cast<Parameter&>(member).str()});
+    });
+    add(lines_);
+    module.forEachChild([this](Module& child) { addParameters(child); });
+}
+
+void ScalarWriter::addHistogram(std::string_view modulePath, const HistogramResult& histogram) {
+    const auto addField = [this](std::string_view name, double value) {
+        appendOmnetppLine(lines_, "field", {name, numberText(value, digits_)});
+    };
+    const auto addBin = [this](double edge, double weight) {
+        appendOmnetppLine(lines_, "bin", {numberText(edge), numberText(weight, digits_)});
+    };
+    appendOmnetppLine(lines_, "statistic", {modulePath, histogram.name});
+    appendOmnetppLine(lines_, "field count", {std::to_string(histogram.count)});
+    addField("mean", histogram.mean);
+    addField("stddev", histogram.stddev);
+    addField("min", histogram.min);
+    addField("max", histogram.max);
+    if (histogram.isWeighted) {
+        addField("weights", histogram.weight);
+        addField("weightedSum", histogram.sum);
+        addField("sqrSumWeights", histogram.squaredWeights);
+        addField("weightedSqrSum", histogram.squaredSum);
+    } else {
+        addField("sum", histogram.sum);
+        addField("sqrsum", histogram.squaredSum);
+    }
+    appendUnitAttribute(lines_, histogram.unit);
+    if (histogram.edges.empty()) return;
+    addBin(-std::numeric_limits<double>::infinity(), histogram.underflow);
+    for (std::size_t i = 0; i < histogram.bins.size(); ++i) addBin(histogram.edges[i], histogram.bins[i]);
+    addBin(histogram.edges.back(), histogram.overflow);
+}
+
+VectorWriter::VectorWriter(std::string path, const std::string& header, const Config& config)
+    : OmnetppWriter(std::move(path), header, config, vectorPrecisionOption) {}
+
+VectorWriter::Known& VectorWriter::lookUp(const VectorBatch& batch) {
+    const VectorResult& vector = batch.vector;
+    const std::lock_guard lock{mutex_};
+    const auto [entry, isNew] = vectors_.try_emplace({batch.modulePath, vector.name}, Known{vectors_.size(), {}});
+    Known& known = entry->second;
+    if (isNew) {
+        appendOmnetppLine(
+            known.declaration, "vector",
+            {std::to_string(known.id), batch.modulePath, vector.name, vector.hasEventNumbers ? "ETV" : "TV"});
+        appendUnitAttribute(known.declaration, vector.unit);
+        if (vector.holdsValue) known.declaration += "attr interpolationmode sample-hold\n";
+    }
+    return known;
+}
+
+void VectorWriter::write(const VectorBatch& batch) {
+    Known& known = lookUp(batch);
+    // A declaration between two lines of another vector breaks OMNeT++'s index, so one with no samples waits.
+    if (batch.vector.samples.empty()) return;
+
+    // Formatting is nearly all of the work, and partitions do it side by side.
+    const std::string id = std::to_string(known.id) + '\t';
+    const auto text = std::make_unique_for_overwrite<char[]>(batch.vector.samples.size() * 3 * longestNumberText);
+    char* out = text.get();
+    for (const VectorSample& sample : batch.vector.samples) {
+        for (const char c : id) *out++ = c;
+        if (batch.vector.hasEventNumbers) {
+            out = putInteger(out, sample.eventNumber);
+            *out++ = '\t';
+        }
+        out = putTime(out, fitToOmnetpp(sample.time));
+        *out++ = '\t';
+        out = putNumber(out, sample.value, digits_);
+        *out++ = '\n';
+    }
+
+    const std::lock_guard lock{mutex_};
+    add(std::exchange(known.declaration, {}));
+    add({text.get(), out});
+}
+
+void VectorWriter::finish() {
+    for (auto& entry : vectors_) add(entry.second.declaration);
+    flush();
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/core/results.h>
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "results/result_writer.h"
+
+namespace tickwork {
+
+class Module;
+class Simulation;
+
+namespace detail {
+
+/// The lines that start both of a run's files.
+std::string formatRunHeader(const Config& run);
+
+/// A file in version 3 of OMNeT++'s formats. Its header has the attribute `status`, which seal() overwrites in place.
+class OmnetppWriter : public ResultWriter {
+public:
+    void seal(bool isPartial) override;
+    std::string_view getPartialMark() const override { return "\nattr status partial"; }
+
+protected:
+    OmnetppWriter(std::string path, const std::string& header, const Config& config, const Option& precision);
+
+    int digits_ = 0;
+
+private:
+    std::size_t statusOffset_;
+};
+
+/// The .sca file.
+class ScalarWriter final : public OmnetppWriter {
+public:
+    ScalarWriter(std::string path, const std::string& header, const Simulation& simulation);
+
+    void finish() override;
+
+private:
+    void addParameters(const Module& module);
+    void addHistogram(std::string_view modulePath, const HistogramResult& histogram);
+
+    const Simulation& simulation_;
+    std::string lines_;
+};
+
+/// The .vec file.
+class VectorWriter final : public OmnetppWriter, public VectorSink {
+public:
+    VectorWriter(std::string path, const std::string& header, const Config& config);
+
+    void write(const VectorBatch& batch) override;
+    void finish() override;
+    bool isEmpty() const override { return vectors_.empty(); }
+
+private:
+    struct Known {
+        std::size_t id;
+        std::string declaration;  ///< Empty once it is written.
+    };
+
+    Known& lookUp(const VectorBatch& batch);
+
+    std::map<std::pair<std::string, std::string>, Known> vectors_;
+};
+
+}  // namespace detail
+}  // namespace tickwork

@@ -1,0 +1,170 @@
+#include "results/result_paths.h"
+
+#include <fmt/format.h>
+#include <tickwork/config/error.h>
+#include <tickwork/runner/result_files.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <filesystem>
+#include <vector>
+
+namespace tickwork {
+namespace detail {
+namespace {
+
+/// The pair of options that switches one kind of file on and names it.
+struct ResultFileOptions {
+    ResultFileOptions(std::string_view switchName, bool isOnByDefault, std::string_view switchDoc,
+                      std::string_view fileName, std::string_view defaultPath, std::string_view fileDoc)
+        : isOn({switchName, OptionType::Bool, isOnByDefault ? "true" : "false", switchDoc}),
+          file({fileName, OptionType::Filename, defaultPath, fileDoc}) {}
+
+    std::optional<std::string> resolve(const Config& run, std::string_view suffix) const {
+        return *run.getBool(isOn) ? std::optional{resolveResultPath(run, file, suffix)} : std::nullopt;
+    }
+
+    Option isOn;
+    Option file;
+};
+
+const ResultFileOptions scalarFileOptions{"record-scalar-results",
+                                          true,
+                                          "Whether the .sca file is written.",
+                                          "output-scalar-file",
+                                          "${resultdir}/${configname}-${iterationvarsf}#${repetition}.sca",
+                                          "The file for scalars, histograms and parameters."};
+const ResultFileOptions vectorFileOptions{"record-vector-results",
+                                          true,
+                                          "Whether the .vec file is written, if there are vectors.",
+                                          "output-vector-file",
+                                          "${resultdir}/${configname}-${iterationvarsf}#${repetition}.vec",
+                                          "The file for vectors."};
+const ResultFileOptions csvFileOptions{"record-csv-results",
+                                       false,
+                                       "Whether all results are also written as CSV.",
+                                       "output-csv-file",
+                                       "${resultdir}/${configname}-${iterationvarsf}#${repetition}.csv",
+                                       "The file for results as CSV."};
+const ResultFileOptions traceFileOptions{"record-trace",
+                                         false,
+                                         "Whether events and messages are written as a trace for Perfetto.",
+                                         "output-trace-file",
+                                         "${resultdir}/${configname}-${iterationvarsf}#${repetition}.json",
+                                         "The file for the trace."};
+
+/// With every suffix added, a name still fits the 143 bytes of the most limited common file system, eCryptfs.
+constexpr std::size_t longestNameStem = 110;
+
+/// Keeps the start and the repetition, and lets a checksum of the whole stand for the rest.
+std::string shortenName(std::string_view name) {
+    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> checksum;
+    checksum.process_bytes(name.data(), name.size());
+    const std::string_view repetition = name.substr(std::min(name.rfind('#'), name.size()));
+    return fmt::format("{}~{:016x}{}", startOfText(name, 80), checksum.checksum(),
+                       repetition.size() <= 10 ? repetition : "");
+}
+
+/// Folders that exist keep their names: they are the user's own.
+std::string shortenPath(std::string_view stem) {
+    if (stem.size() <= longestNameStem) return std::string{stem};
+    const std::filesystem::path whole{stem};
+    std::filesystem::path result;
+    for (const std::filesystem::path& part : whole) {
+        std::error_code ignored;
+        const bool stays = part.native().size() <= longestNameStem || is_directory(result / part, ignored);
+        result /= stays ? part.native() : shortenName(part.native());
+    }
+    return result;
+}
+
+bool climbsOrIsAbsolute(std::string_view text) {
+    return text.starts_with('/') || fmt::format("/{}/", text).find("/../") != std::string::npos;
+}
+
+void checkStaysInResultFolder(const Config& run, const Option& option, const std::string& path) {
+    const auto variables = run.iterationVariables();
+    const auto culprit = std::find_if(variables.begin(), variables.end(), [&](const Variable& variable) {
+        const std::string_view value = withoutQuotes(variable.value);
+        return climbsOrIsAbsolute(value) && path.find(value) != std::string::npos;
+    });
+    if (culprit == variables.end()) return;
+
+    const auto normal = [](const std::string& text) { return std::filesystem::absolute(text).lexically_normal(); };
+    const std::string folder = run.variable("resultdir");
+    const Entry* entry = run.find(option);
+    const bool isInside = !climbsOrIsAbsolute(normal(path).lexically_relative(normal(folder)).native());
+    if (isInside || entry == nullptr || !entry->hadVariables) return;
+    entry->fail(
+        fmt::format("the value {} of ${{{}}} leads out of the result folder '{}'; ${{iterationvarsf}} is safe "
+                    "in file names",
+                    culprit->value, culprit->name, folder));
+}
+
+std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
+    std::vector<std::string> list;
+    for (const auto* path : {&paths.scalars, &paths.vectors, &paths.csv, &paths.trace}) {
+        if (!*path || **path == "/dev/null") continue;
+        const bool isNormal = (*path)->find("./") == std::string::npos && (*path)->find("//") == std::string::npos;
+        list.push_back(isNormal ? **path : std::filesystem::path{**path}.lexically_normal().native());
+    }
+    return list;
+}
+
+}  // namespace
+
+ResultPaths::ResultPaths(const Config& run, std::string_view suffix)
+    : scalars(scalarFileOptions.resolve(run, suffix)),
+      vectors(vectorFileOptions.resolve(run, suffix)),
+      csv(csvFileOptions.resolve(run, suffix)),
+      trace(traceFileOptions.resolve(run, suffix)) {
+    std::vector<std::string> list = listNormalPaths(*this);
+    std::sort(list.begin(), list.end());
+    if (const auto twice = std::adjacent_find(list.begin(), list.end()); twice != list.end()) {
+        throw Error{fmt::format("two output-*-file options name '{}'; each kind of result needs its own file", *twice)};
+    }
+}
+
+std::string_view withoutExtension(std::string_view path) {
+    constexpr std::size_t longestExtension = 8;
+    const std::size_t dot = path.find_last_of("./#");
+    const bool hasExtension =
+        dot != std::string_view::npos && path[dot] == '.' && path.size() - dot <= longestExtension;
+    return hasExtension ? path.substr(0, dot) : path;
+}
+
+std::string insertBeforeExtension(std::string_view path, std::string_view text) {
+    return std::string{path}.insert(withoutExtension(path).size(), text);
+}
+
+std::string_view withoutQuotes(std::string_view text) {
+    const bool isQuoted = text.size() >= 2 && text.starts_with('"') && text.ends_with('"');
+    return isQuoted ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string_view startOfText(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() && (text[bytes] & 0xC0) == 0x80) --bytes;
+    return text.substr(0, bytes);
+}
+
+}  // namespace detail
+
+std::string resolveResultPath(const Config& run, const Option& option, std::string_view suffix) {
+    const std::string path = run.getString(option).value();
+    if (path.starts_with("/dev/") && !std::filesystem::path{path}.has_extension()) return path;
+    detail::checkStaysInResultFolder(run, option, path);
+    const std::string_view stem = detail::withoutExtension(path);
+    return detail::shortenPath(stem).append(suffix).append(path, stem.size());
+}
+
+void ResultFileClaims::claim(const Config& run) {
+    for (std::string& path : detail::listNormalPaths({run, {}})) {
+        const auto [claim, isNew] = runOfPath_.try_emplace(std::move(path), run.runNumber());
+        if (isNew || claim->second == run.runNumber()) continue;
+        throw Error{fmt::format(
+            "runs {} and {} would both write '{}'; put ${{runnumber}} into result-dir or the output-*-file options",
+            claim->second, run.runNumber(), claim->first)};
+    }
+}
+
+}  // namespace tickwork
