@@ -1,0 +1,3 @@
+#include <tickwork/runner/program.h>
+
+int main(int argc, char** argv) { return tickwork::runProgram(argc, argv); }
