@@ -249,7 +249,7 @@ TEST(Expression, RefusesInputPastItsLimits) {
         constantSum += "+1";
     }
     std::string doubling = "'aaaa'";
-    for (int i = 0; i < 40; ++i) doubling = "replace(" + doubling + ", 'a', 'aaaa')";
+    for (int i = 0; i < 40; ++i) doubling = fmt::format("replace({}, 'a', 'aaaa')", doubling);
     expectResults({{constantSum, "2000"}, {std::string(400, '(') + "1" + std::string(400, ')'), "1"}});
     expectErrors({{sum, "limit"},
                   {std::string(100'000, '('), "limit"},
