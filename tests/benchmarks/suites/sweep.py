@@ -1,6 +1,6 @@
-"""Nanoseconds per event from 1 to 10 million pending events, beside ns-3 (on request: long, and needs several GB).
+"""Nanoseconds per event from 1 to 10 million pending events, beside ns-3 (on request).
 
-The time of a run that only builds the network and tears it down is subtracted.
+It is long and needs several GB. The time of a run that only builds the network and tears it down is subtracted.
 """
 
 from dataclasses import dataclass, replace
@@ -17,14 +17,15 @@ class Shape:
     pending_per_n: int
     event_gap: float  # nanoseconds between events, times n
     most_pending: int = 10**7
+    least_limit_per_n: int = 0
 
 
 SHAPES = {
     "Hold": Shape(1, MS),
     "Spread": Shape(1, 2**40 / 40),
     "Phold": Shape(4, 1.1 * MS / 4),
-    # Filling a line of n stations takes about 3n^2 events, so a longer one would stay nearly empty.
-    "Tandem": Shape(1, MS / 2, most_pending=1000),
+    # The events that it takes to fill a line grow with the square of its length.
+    "Tandem": Shape(1, MS / 2, most_pending=1000, least_limit_per_n=10 * MS),
     "Timeouts": Shape(2, MS),
     "Clocked": Shape(1, US / 2),
 }
@@ -46,7 +47,8 @@ def run(bench):
         most = min(shape.most_pending, bench.options.most_pending)
         for n in sorted({max(1, 10**power // shape.pending_per_n) for power in range(8) if 10**power <= most}):
             pending = n * shape.pending_per_n
-            workload = Workload(network, n, round(max(bench.options.events, 2 * pending) * shape.event_gap / n))
+            limit = round(max(bench.options.events, 2 * pending) * shape.event_gap / n)
+            workload = Workload(network, n, max(limit, n * shape.least_limit_per_n))
             if bench.selects(str(workload)):
                 curves.setdefault(network, []).append((pending, *measure_point(bench, workload, pending, table)))
     if bench.options.plot:
@@ -68,12 +70,15 @@ def plot(figure, curves):
     for axes, network in zip(figure.subplots(2, 3, sharex=True, sharey=True).flat, SHAPES):
         axes.set(title=network, xscale="log", yscale="log")
         axes.grid(alpha=0.3)
+        axes.yaxis.get_major_locator().set_params(subs=(1, 2, 5))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
         if network in curves:
             pending, tickwork, ns3 = zip(*curves[network])
             axes.plot(pending, tickwork, "o-", label="Tickwork")
             if all(ns3):
                 axes.plot(pending, ns3, "s--", label="ns-3")
-            axes.legend(loc="upper left")
+            axes.legend()
     figure.supxlabel("pending events")
     figure.supylabel("nanoseconds per event")
     PLOT.parent.mkdir(exist_ok=True)
