@@ -1,0 +1,24 @@
+#pragma once
+
+#include <tickwork/core/scheduler.h>
+
+#include <chrono>
+#include <optional>
+
+namespace tickwork {
+
+/// The monotonic clock, and the two ways to wait for it. A test derives a clock of its own.
+class WallClock {
+public:
+    using TimePoint = std::chrono::steady_clock::time_point;
+
+    virtual ~WallClock() = default;
+
+    /// Handles call this from their own threads.
+    virtual TimePoint now() const { return std::chrono::steady_clock::now(); }
+    /// Both wait without end if there is no deadline, and give false if `wait` was interrupted. A sleep may end late.
+    virtual bool sleepUntil(Wait& wait, std::optional<TimePoint> deadline) { return wait.sleepUntil(deadline); }
+    virtual bool spinUntil(Wait& wait, std::optional<TimePoint> deadline);
+};
+
+}  // namespace tickwork

@@ -1,0 +1,225 @@
+#include <tickwork/core/registry.h>
+#include <tickwork/core/results.h>
+#include <tickwork/core/simulation.h>
+#include <tickwork/schedulers/real_time_scheduler.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tickwork {
+namespace {
+
+using std::chrono::nanoseconds;
+
+const Option scalingOption{{.name = "realtimescheduler-scaling",
+                            .type = OptionType::Double,
+                            .defaultValue = "1",
+                            .doc = "How many times as fast as the wall clock to run. 0 means 1."}};
+const Option onLagOption{{.name = "realtimescheduler-on-lag",
+                          .type = OptionType::String,
+                          .defaultValue = "catch-up",
+                          .doc = "Past the tolerance: catch-up omits waits, slip moves the base time, stop fails."}};
+const Option lagToleranceOption{{.name = "realtimescheduler-lag-tolerance",
+                                 .type = OptionType::Time,
+                                 .defaultValue = "10ms",
+                                 .doc = "An event later than this counts as late, and triggers the policy."}};
+const Option waitModeOption{{.name = "realtimescheduler-wait",
+                             .type = OptionType::String,
+                             .defaultValue = "adaptive",
+                             .doc = "How to wait: adaptive (sleep, then spin briefly), sleep or spin."}};
+const Option waitWhenIdleOption{{.name = "realtimescheduler-wait-when-idle",
+                                 .type = OptionType::Bool,
+                                 .defaultValue = "false",
+                                 .doc = "Keep waiting for outside input when no event is pending."}};
+const Option pinnedCpuOption{
+    {.name = "realtimescheduler-cpu", .type = OptionType::Integer, .doc = "Pin the loop's thread to this CPU."}};
+const Option threadPriorityOption{{.name = "realtimescheduler-priority",
+                                   .type = OptionType::Integer,
+                                   .doc = "Give the loop's thread this SCHED_FIFO priority, from 1 to 99."}};
+
+using ChoiceNames = std::array<std::string_view, 3>;
+constexpr ChoiceNames lagPolicyNames{"catch-up", "slip", "stop"};
+constexpr ChoiceNames waitModeNames{"adaptive", "sleep", "spin"};
+
+/// Bounds the CPU time that an event costs on a machine whose wake-ups are erratic.
+constexpr nanoseconds widestSpinMargin = std::chrono::microseconds{150};
+
+template <class Enum>
+Enum readChoice(const Config& config, const Option& option, const ChoiceNames& names) {
+    const auto* found = std::find(names.begin(), names.end(), *config.getString(option));
+    if (found == names.end()) config.find(option)->fail(fmt::format("the choices are {}", fmt::join(names, ", ")));
+    return static_cast<Enum>(found - names.begin());
+}
+
+/// Runs `use`, and gives what it throws the place of the option.
+void blameOption(const Config& config, const Option& option, const auto& use) {
+    try {
+        use();
+    } catch (const Error& error) {
+        if (const Entry* entry = config.find(option)) entry->fail(error.what());
+        throw;
+    }
+}
+
+double checkScaling(double scaling) {
+    if (!std::isfinite(scaling) || scaling < 0) {
+        throw Error(fmt::format("the scaling must be finite and not negative, and {} is not", scaling));
+    }
+    return scaling == 0 ? 1 : scaling;
+}
+
+/// To three digits.
+Duration roundForDisplay(nanoseconds time) {
+    std::int64_t unit = 1;
+    while (time.count() / unit >= 1000) unit *= 10;
+    return nanoseconds{(time.count() + unit / 2) / unit * unit};
+}
+
+}  // namespace
+
+Event* RealTimeScheduler::takeNextEvent() {
+    if (const auto lag = std::exchange(lastLag_, {})) lateness_.add(*lag, *lag > tolerance_);
+    if (scaling_ != pace_.scaling) pace_ = getPace();
+
+    const Event* next = guessNextEvent();
+    if (next == nullptr) {
+        if (waitsWhenIdle_ || Wait::isWatching(*this)) waitUntil({});
+        return nullptr;
+    }
+
+    const TimePoint due = pace_.toWallTime(next->getArrivalTime());
+    TimePoint now = clock_->now();
+    if (now < due) {
+        if (!waitUntil(due != TimePoint::max() ? std::optional{due} : std::nullopt)) return nullptr;
+        now = clock_->now();
+    }
+    if (!next->isStop()) {
+        lastLag_ = std::max(now - due, nanoseconds{});
+        if (*lastLag_ > tolerance_) applyLagPolicy(*lastLag_, *next);
+    }
+    return SequentialScheduler::takeNextEvent();
+}
+
+void RealTimeScheduler::putBackEvent(Event* event) {
+    lastLag_.reset();
+    SequentialScheduler::putBackEvent(event);
+}
+
+bool RealTimeScheduler::waitUntil(std::optional<TimePoint> due) {
+    Wait wait{*this, [this] { return pace_.toSimTime(clock_->now()); }};
+    if (waitMode_ == WaitMode::Spin) return clock_->spinUntil(wait, due);
+    if (waitMode_ == WaitMode::Sleep || !due) return clock_->sleepUntil(wait, due);
+    return sleepThenSpin(wait, *due);
+}
+
+/// The margin jumps up to cover a late wake-up, and shrinks slowly while none comes.
+bool RealTimeScheduler::sleepThenSpin(Wait& wait, TimePoint due) {
+    spinMargin_ -= spinMargin_ / 256;
+    if (const TimePoint alarm = due - spinMargin_; clock_->now() < alarm) {
+        if (!clock_->sleepUntil(wait, alarm)) return false;
+        const nanoseconds overslept = clock_->now() - alarm;
+        spinMargin_ = std::clamp(overslept + overslept / 4, spinMargin_, widestSpinMargin);
+    }
+    return clock_->spinUntil(wait, due);
+}
+
+void RealTimeScheduler::applyLagPolicy(nanoseconds lag, const Event& event) {
+    if (lagPolicy_ == LagPolicy::Slip) pace_.wallBase += lag;
+    if (lagPolicy_ == LagPolicy::Stop) {
+        throw Error(fmt::format("the event of {} for t={} is {} behind the wall clock, and {} is {}",
+                                event.getModule()->getFullPath(), event.getArrivalTime(), Duration{lag},
+                                lagToleranceOption.name(), Duration{tolerance_}));
+    }
+}
+
+detail::Pace RealTimeScheduler::getPace() const {
+    const double scaling = scaling_;
+    if (scaling == pace_.scaling) return pace_;
+    const SimTime time = getPartition().getTime();
+    const TimePoint due = pace_.toWallTime(time);
+    const TimePoint now = clock_->now();
+    return {now - due > tolerance_ ? now : due, time, scaling};
+}
+
+void RealTimeScheduler::setScaling(double scaling) {
+    const double checked = checkScaling(scaling);
+    // Any interjection ends the wait, which was for the old deadline.
+    if (scaling_.exchange(checked) != checked) getSimulation()->interject([] {});
+}
+
+void RealTimeScheduler::setClock(std::shared_ptr<WallClock> clock) {
+    clock_ = std::move(clock);
+    startRun();
+}
+
+void RealTimeScheduler::setSimulation(Simulation* simulation) {
+    SequentialScheduler::setSimulation(simulation);
+    const Config& config = simulation->getConfig();
+    const double scaling = *config.getDouble(scalingOption);
+    blameOption(config, scalingOption, [&] { scaling_ = checkScaling(scaling); });
+    lagPolicy_ = readChoice<LagPolicy>(config, onLagOption, lagPolicyNames);
+    waitMode_ = readChoice<WaitMode>(config, waitModeOption, waitModeNames);
+    waitsWhenIdle_ = *config.getBool(waitWhenIdleOption);
+    const Duration tolerance = Duration::fromTicks(*config.getPicoseconds(lagToleranceOption));
+    if (tolerance < Duration{}) config.find(lagToleranceOption)->fail("a tolerance cannot be negative");
+    tolerance_ = std::min(tolerance, Duration{nanoseconds::max()}).to<nanoseconds>();
+    spinMargin_ = widestSpinMargin;
+}
+
+void RealTimeScheduler::startRun() { pace_ = {clock_->now(), getPartition().getTime(), scaling_}; }
+
+void RealTimeScheduler::executionResumed() {
+    adjustThread();
+    startRun();
+}
+
+void RealTimeScheduler::adjustThread() {
+    const Config& config = getSimulation()->getConfig();
+    ThreadSettings& thread = threadSettings_.emplace();
+    if (const auto cpu = config.getInteger(pinnedCpuOption)) {
+        blameOption(config, pinnedCpuOption, [&] { thread.pinToCpu(*cpu); });
+    }
+    if (const auto priority = config.getInteger(threadPriorityOption)) {
+        blameOption(config, threadPriorityOption, [&] { thread.setRealTimePriority(*priority); });
+    }
+}
+
+void RealTimeScheduler::lifecycleEvent(LifecycleEvent event) {
+    if (event == LifecycleEvent::SimulationPause || event == LifecycleEvent::RunEnd) threadSettings_.reset();
+    SequentialScheduler::lifecycleEvent(event);
+}
+
+void RealTimeScheduler::endRun() {
+    const Lateness lateness = getLateness();
+    const std::string path = getSimulation()->getNetwork()->getFullPath();
+    Results& results = getSimulation()->getResults();
+    results.recordScalar(path, "lateness:median", Duration{lateness.getPercentile(50)}.toSeconds(), "s");
+    results.recordScalar(path, "lateness:p99", Duration{lateness.getPercentile(99)}.toSeconds(), "s");
+    results.recordScalar(path, "lateness:max", Duration{lateness.getMax()}.toSeconds(), "s");
+    results.recordScalar(path, "lateness:late", static_cast<double>(lateness.getCountPastTolerance()));
+}
+
+Lateness RealTimeScheduler::getLateness() const {
+    Lateness lateness = lateness_;
+    if (lastLag_) lateness.add(*lastLag_, *lastLag_ > tolerance_);
+    return lateness;
+}
+
+std::string RealTimeScheduler::str() const {
+    return fmt::format("real time, scaling {}, {} wait, {} when over {} late", getScaling(),
+                       waitModeNames.at(static_cast<std::size_t>(waitMode_)),
+                       lagPolicyNames.at(static_cast<std::size_t>(lagPolicy_)), Duration{tolerance_});
+}
+
+std::string RealTimeScheduler::getSummary() const {
+    const Lateness lateness = getLateness();
+    return fmt::format("Lateness: median {}, 99th percentile {}, maximum {}; {} of {} events over {} late",
+                       roundForDisplay(lateness.getPercentile(50)), roundForDisplay(lateness.getPercentile(99)),
+                       roundForDisplay(lateness.getMax()), lateness.getCountPastTolerance(), lateness.getCount(),
+                       Duration{tolerance_});
+}
+
+TICKWORK_REGISTER_CLASS(RealTimeScheduler);
+
+}  // namespace tickwork
