@@ -12,14 +12,12 @@ else()
 endif()
 
 function(add_benchmark name library)
-    if(library STREQUAL tickwork::main AND NOT TARGET tickwork::main)
-        return()
-    endif()
     add_executable(bench_${name} ${ARGN})
     target_compile_features(bench_${name} PRIVATE cxx_std_20)
     target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(bench_${name} PRIVATE ${library})
-    set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
+    set_target_properties(bench_${name} PROPERTIES
+        OUTPUT_NAME ${name} EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)
 endfunction()
 
 # Each subfolder with sources is one program of its name. It gets the runner's main unless it has its own.

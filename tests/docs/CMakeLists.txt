@@ -1,6 +1,3 @@
-if(NOT TARGET tickwork::main)
-    return()
-endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # Each page is a test, which compiles its examples against this build.

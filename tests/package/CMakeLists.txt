@@ -1,7 +1,3 @@
-if(NOT TARGET tickwork::main)
-    return()
-endif()
-
 function(add_package_test name script)
     add_test(NAME Package.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     set(tools CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})
