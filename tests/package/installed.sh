@@ -9,7 +9,8 @@ mv "first place" "second place"
 # statistics_of NAME COMMAND...
 statistics_of() {
     "${@:2}" --result-dir="$scratch/$1"
-    grep -hE '^(scalar|statistic|field) ' "$1"/*.sca >"$1.txt"
+    # The real-time scheduler adds figures of its own.
+    grep -hE '^(scalar|statistic|field) ' "$1"/*.sca | grep -v '^scalar Line lateness:' >"$1.txt"
 }
 tickwork="second place/bin/tickwork"
 statistics_of linked build/line
