@@ -1,1 +1,20 @@
-tickwork_add_layer(tickwork_schedulers USES tickwork_core)
+tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES ${CMAKE_DL_LIBS}
+                   EXCLUDE parallel/mpi/mpi_process_group.cpp)
+
+option(TICKWORK_MPI "Build the MPI plug-in, if MPI is installed" ON)
+if(TICKWORK_MPI)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(TICKWORK_MPI AND MPI_FOUND)
+    add_library(tickwork_mpi MODULE parallel/mpi/mpi_process_group.cpp)
+    target_include_directories(tickwork_mpi PRIVATE include)
+    target_link_libraries(tickwork_mpi PRIVATE MPI::MPI_CXX)
+    # mpi.h defines its constants with C casts.
+    target_compile_options(tickwork_mpi PRIVATE -Wno-old-style-cast)
+    set_target_properties(tickwork_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    add_dependencies(tickwork tickwork_mpi)
+    if(TICKWORK_INSTALL)
+        install(TARGETS tickwork_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    endif()
+endif()

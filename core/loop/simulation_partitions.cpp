@@ -70,8 +70,14 @@ void Simulation::split(const PartitionPlan& plan) {
     }
 }
 
-bool Simulation::isStopRequested() const {
-    return mainPartition_->getLoop().isRaised(EventLoop::Halt | EventLoop::OutOfTime);
+std::optional<StopReason> Simulation::getStopRequest() const {
+    const EventLoop& loop = mainPartition_->getLoop();
+    if (loop.isRaised(EventLoop::OutOfTime)) return StopReason::Limit;
+    return loop.isRaised(EventLoop::Halt) ? std::optional{StopReason::Halted} : std::nullopt;
+}
+
+void Simulation::requestStop(StopReason reason) {
+    mainPartition_->getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : EventLoop::Halt);
 }
 
 StopReason Simulation::runPartitions(std::optional<SimTime> target) {

@@ -1,0 +1,109 @@
+#include "parallel/key_merger.h"
+
+#include <algorithm>
+
+namespace tickwork::parallel {
+namespace {
+
+constexpr Stamp partitionMask = mostPartitions - 1;
+
+/// std::merge, for runs that interleave at random: it has no branch to mispredict, and works from both ends at once,
+/// as each step has to wait for the one before it.
+void mergeStamps(std::span<const Stamp> first, std::span<const Stamp> second, Stamp* out) {
+    const Stamp* a = first.data();
+    const Stamp* b = second.data();
+    const Stamp* aEnd = a + first.size();
+    const Stamp* bEnd = b + second.size();
+    Stamp* outEnd = out + first.size() + second.size();
+    while (aEnd - a > 1 && bEnd - b > 1) {
+        const bool startsWithA = *a < *b;
+        *out++ = std::min(*a, *b);
+        a += startsWithA;
+        b += !startsWithA;
+        const bool endsWithA = aEnd[-1] > bEnd[-1];
+        *--outEnd = std::max(aEnd[-1], bEnd[-1]);
+        aEnd -= endsWithA;
+        bEnd -= !endsWithA;
+    }
+    std::merge(a, aEnd, b, bEnd, out);
+}
+
+}  // namespace
+
+std::span<const Stamp> KeyMerger::mergeByTime(std::span<WindowReport* const> reports) {
+    std::size_t total = 0;
+    runs_.clear();
+    for (const WindowReport* report : reports) total += runs_.emplace_back(report->calls.stamps).size();
+    while (runs_.size() > 1) {
+        if (runs_.size() % 2 != 0) runs_.emplace_back();
+        merged_.swap(spare_);
+        if (merged_.size() < total) merged_.resize(2 * total);
+        Stamp* out = merged_.data();
+        for (std::size_t pair = 0; pair < runs_.size() / 2; ++pair) {
+            const std::size_t size = runs_[2 * pair].size() + runs_[2 * pair + 1].size();
+            mergeStamps(runs_[2 * pair], runs_[2 * pair + 1], out);
+            runs_[pair] = {out, size};
+            out += size;
+        }
+        runs_.resize(runs_.size() / 2);
+    }
+    return runs_.front();
+}
+
+void KeyMerger::merge(std::span<WindowReport* const> reports) {
+    tracks_.resize(reports.size());
+    for (std::size_t partition = 0; partition < reports.size(); ++partition) {
+        Track& track = tracks_[partition];
+        track.keys.resize(reports[partition]->calls.stamps.size());
+        track.nextToAssign = track.keys.data();
+        track.causes = reports[partition]->calls.causes.data();
+    }
+
+    const std::span<const Stamp> stamps = mergeByTime(reports);
+    OrderKey key = nextKey_;
+    for (std::size_t first = 0; first < stamps.size();) {
+        std::size_t end = first + 1;
+        while (end < stamps.size() && (stamps[end] ^ stamps[first]) <= partitionMask) ++end;
+        if (stamps[end - 1] != stamps[first]) [[unlikely]] {
+            nextKey_ = key;
+            assignInstant(stamps.subspan(first, end - first));
+            key = nextKey_;
+            first = end;
+            continue;
+        }
+        OrderKey*& next = tracks_[stamps[first] & partitionMask].nextToAssign;
+        do {
+            *next++ = key++;
+        } while (++first < end);
+    }
+    nextKey_ = key;
+}
+
+std::pair<Priority, OrderKey> KeyMerger::readHead(std::size_t partition) const {
+    const Track& track = tracks_[partition];
+    const Cause& cause = track.causes[track.nextToAssign - track.keys.data()];
+    // If the event was itself scheduled in this window, that call came earlier in this log, and has its key by now.
+    return {cause.priority, finalize(partition, cause.order)};
+}
+
+void KeyMerger::assignInstant(std::span<const Stamp> stamps) {
+    for (const Stamp stamp : stamps) {
+        const std::size_t partition = stamp & partitionMask;
+        if (contenders_.empty() || contenders_.back().partition != partition) {
+            contenders_.push_back({partition, 0, readHead(partition)});
+        }
+        ++contenders_.back().callsLeft;
+    }
+    while (!contenders_.empty()) {
+        const auto winner = std::min_element(contenders_.begin(), contenders_.end(),
+                                             [](const Contender& a, const Contender& b) { return a.head < b.head; });
+        *tracks_[winner->partition].nextToAssign++ = nextKey_++;
+        if (--winner->callsLeft > 0) {
+            winner->head = readHead(winner->partition);
+        } else {
+            contenders_.erase(winner);
+        }
+    }
+}
+
+}  // namespace tickwork::parallel

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "parallel/window_report.h"
+
+#include <span>
+#include <vector>
+
+namespace tickwork::parallel {
+
+/// Works out the order keys that the scheduling calls of a window would have taken in a sequential run.
+///
+/// Calls are in the order of the events that made them. Across partitions that is mostly the order of time. Only where
+/// several partitions made calls at one instant does it take more: their logs are then merged head by head, on the
+/// priority and the key of the calling event. They must not be sorted, since an urgent event that was scheduled for now
+/// runs after its parent and yet sorts before it.
+class KeyMerger {
+public:
+    explicit KeyMerger(OrderKey firstKey) : nextKey_(firstKey) {}
+
+    /// Every partition does this with the same logs, and gets the same keys.
+    void merge(std::span<WindowReport* const> reports);
+
+    OrderKey getKeyOfCall(std::size_t partition, std::size_t call) const { return tracks_[partition].keys[call]; }
+    /// Leaves a key that is final as it is.
+    OrderKey finalize(std::size_t partition, OrderKey key) const {
+        const std::vector<OrderKey>& keys = tracks_[partition].keys;
+        return key - firstProvisionalKey < keys.size() ? keys[key - firstProvisionalKey] : key;
+    }
+
+private:
+    struct Track {
+        std::vector<OrderKey> keys;
+        OrderKey* nextToAssign = nullptr;
+        const Cause* causes = nullptr;
+    };
+    /// A partition that has calls left at a shared instant.
+    struct Contender {
+        std::size_t partition;
+        std::size_t callsLeft;
+        std::pair<Priority, OrderKey> head;
+    };
+
+    std::span<const Stamp> mergeByTime(std::span<WindowReport* const> reports);
+    void assignInstant(std::span<const Stamp> stamps);
+    std::pair<Priority, OrderKey> readHead(std::size_t partition) const;
+
+    OrderKey nextKey_;
+    std::vector<Track> tracks_;
+    std::vector<std::span<const Stamp>> runs_;
+    std::vector<Stamp> merged_;
+    std::vector<Stamp> spare_;
+    std::vector<Contender> contenders_;
+};
+
+}  // namespace tickwork::parallel

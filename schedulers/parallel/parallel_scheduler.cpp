@@ -1,0 +1,173 @@
+#include <tickwork/core/registry.h>
+#include <tickwork/core/simulation.h>
+#include <tickwork/schedulers/process_group.h>
+#include <tickwork/schedulers/sequential_scheduler.h>
+
+#include "parallel/cores.h"
+#include "parallel/partitioner.h"
+#include "parallel/process_transport.h"
+#include "parallel/window_keeper.h"
+
+#include <chrono>
+
+namespace tickwork {
+namespace {
+
+const Option partitionCountOption{
+    {.name = "parsim-num-partitions",
+     .type = OptionType::Integer,
+     .doc = "How many partitions the parallel scheduler runs. The default is one for each core, or each MPI rank."}};
+const Option transportOption{{.name = "parsim-transport",
+                              .type = OptionType::String,
+                              .defaultValue = "threads",
+                              .doc = "`threads`, or `mpi` for the processes that mpirun starts."}};
+const Option lookaheadOption{
+    {.name = "parsim-lookahead",
+     .type = OptionType::Time,
+     .doc = "The least delay with which a module schedules directly to an input in another partition."}};
+
+bool isTransportMpi(const Config& config) {
+    const std::string name = *config.getString(transportOption);
+    if (name != "threads" && name != "mpi") config.find(transportOption)->fail("the transport is 'threads' or 'mpi'");
+    return name == "mpi";
+}
+
+/// Runs one of several partitions.
+class PartitionScheduler : public SequentialScheduler {
+public:
+    Event* takeNextEvent() override {
+        return keeper_ ? keeper_->takeNextEvent() : SequentialScheduler::takeNextEvent();
+    }
+    void deliverToPartition(Event& delivery, int partition) override { keeper_->send(delivery, partition); }
+    void partitionFailed() noexcept override { transport_->abandon(); }
+
+    void join(parallel::Transport& transport, Duration lookahead, bool spansProcesses) {
+        transport_ = &transport;
+        keeper_.emplace(getPartition(), transport, lookahead, spansProcesses);
+    }
+
+protected:
+    parallel::Transport* transport_ = nullptr;
+    std::optional<parallel::WindowKeeper> keeper_;  ///< None if the network is not split.
+};
+
+}  // namespace
+
+/// Splits the network once it is initialised, and runs the first partition, or this MPI rank's.
+class ParallelScheduler final : public PartitionScheduler {
+public:
+    void setSimulation(Simulation* simulation) override {
+        PartitionScheduler::setSimulation(simulation);
+        const Config& config = simulation->getConfig();
+        requestedCount_ = config.getInteger(partitionCountOption);
+        if (requestedCount_ && (*requestedCount_ < 1 || *requestedCount_ > parallel::mostPartitions)) {
+            config.find(partitionCountOption)->fail(fmt::format("there can be 1 to {} partitions", parallel::mostPartitions));
+        }
+        if (const auto declared = config.getPicoseconds(lookaheadOption)) {
+            if (*declared <= 0) config.find(lookaheadOption)->fail("a lookahead must be above zero");
+            declaredLookahead_ = Duration::fromTicks(*declared);
+        }
+        if (!isTransportMpi(config)) return;
+
+        const int ranks = ProcessGroup::get().getSize();
+        if (requestedCount_.value_or(ranks) != ranks) {
+            config.find(partitionCountOption)
+                ->fail(fmt::format("with MPI each rank is one partition, and there are {}; start with mpirun -n {}", ranks,
+                                   *requestedCount_));
+        }
+        requestedCount_ = ranks;
+        if (ranks > 1) processes_.emplace(ProcessGroup::get());
+    }
+
+    void lifecycleEvent(LifecycleEvent event) override {
+        PartitionScheduler::lifecycleEvent(event);
+        if (event == LifecycleEvent::PostNetworkSetup) requireParallelSafe();
+        if (event == LifecycleEvent::PostNetworkInitialize) splitNetwork();
+        if (event == LifecycleEvent::SimulationStart) start_ = std::chrono::steady_clock::now();
+        if (event == LifecycleEvent::PreNetworkFinish) elapsed_ = std::chrono::steady_clock::now() - start_;
+        if (!processes_) return;
+
+        if (event == LifecycleEvent::PostNetworkFinish) {
+            if (const auto failure = processes_->close({})) throw Error(*failure);
+        } else if (event == LifecycleEvent::SimulationError || event == LifecycleEvent::RunEnd) {
+            processes_->close(getSimulation()->getResults().getData().partialReason.value_or("it did not finish"));
+        }
+    }
+
+    std::string str() const override {
+        const char* transport = processes_ ? "MPI ranks" : "threads";
+        if (count_ == 0) return fmt::format("parallel, on {}", transport);
+        if (count_ == 1) return "parallel, with one partition";
+        return fmt::format("parallel, on {} {}, lookahead {}", count_, transport,
+                           lookahead_ == Duration::never() ? "unlimited" : lookahead_.str());
+    }
+
+    std::string getSummary() const override {
+        if (!keeper_ || keeper_->getTally().windows == 0) return {};
+        const parallel::WindowTally& tally = keeper_->getTally();
+        const auto ratio = [](auto a, auto b) { return static_cast<double>(a) / static_cast<double>(b); };
+        auto waited = transport_->getTimeWaited();
+        for (std::size_t index = 1; index < threads_.size(); ++index) waited += threads_[index]->getTimeWaited();
+        return fmt::format("{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time",
+                           count_, tally.windows, ratio(tally.events, tally.windows),
+                           100 * ratio(tally.events, tally.eventsOfBusiest * count_),
+                           100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)));
+    }
+
+private:
+    void requireParallelSafe() const {
+        const Module& network = *getSimulation()->getNetwork();
+        if (network.isParallelSafe()) return;
+        throw Error(fmt::format(
+            "{} does not state that it can run in parallel. The kernel cannot see globals or direct calls between "
+            "modules; if they share no mutable state, add `bool isParallelSafe() const override {{ return true; }}`",
+            network.getClassName()));
+    }
+
+    void splitNetwork() {
+        Simulation& simulation = *getSimulation();
+        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig()};
+        const int cores = std::max(parallel::countUsableCores(), partitioner.countPinnedPartitions());
+        const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, parallel::mostPartitions)));
+        const int needed = partitioner.divide(wanted);
+        count_ = processes_ ? wanted : needed;
+        lookahead_ = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
+        if (count_ == 1) return;
+
+        std::vector<PartitionScheduler*> members(count_, this);
+        const auto makeMember = [&members](int index) {
+            auto member = std::make_unique<PartitionScheduler>();
+            members[index] = member.get();
+            return member;
+        };
+        simulation.split({.count = count_,
+                          .partitionOf = [&](const Module& module) { return partitioner.getPartitionOf(module); },
+                          .makeScheduler = makeMember,
+                          .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
+                          .schedulesAcross = declaredLookahead_.has_value()});
+        if (processes_) {
+            processes_->open(simulation);
+            return join(*processes_, lookahead_, true);
+        }
+        threads_ = parallel::makeThreadTransports(count_);
+        for (int index = 0; index < count_; ++index) members[index]->join(*threads_[index], lookahead_, false);
+    }
+
+    std::optional<std::int64_t> requestedCount_;
+    std::optional<Duration> declaredLookahead_;
+    int count_ = 0;
+    Duration lookahead_;
+    std::vector<std::unique_ptr<parallel::Transport>> threads_;
+    std::optional<parallel::ProcessTransport> processes_;
+    std::chrono::steady_clock::time_point start_;
+    std::chrono::steady_clock::duration elapsed_{1};
+};
+
+TICKWORK_REGISTER_CLASS(ParallelScheduler);
+
+bool spansProcesses(const Config& config) {
+    const std::string schedulerClass = *config.getString(*Option::find("scheduler-class"));
+    return detail::getLastNamePart(schedulerClass).ends_with("ParallelScheduler") && isTransportMpi(config);
+}
+
+}  // namespace tickwork

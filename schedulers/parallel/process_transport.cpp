@@ -1,0 +1,198 @@
+#include "parallel/process_transport.h"
+
+#include <cstring>
+
+namespace tickwork::parallel {
+namespace {
+
+/// What precedes the bytes of a letter's message.
+struct Envelope {
+    SimTime arrival;
+    std::uint32_t slot;
+    Priority priority;
+    std::uint32_t call;
+};
+constexpr std::size_t envelopeSize = sizeof(SimTime) + 3 * sizeof(std::uint32_t);
+
+/// All ranks run the same program on the same kind of machine, so plain data travels as it lies in memory.
+template <class T>
+void appendPlain(std::string& bytes, const T* values, std::size_t count) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    bytes.append(reinterpret_cast<const char*>(values), count * sizeof(T));
+}
+
+template <class T>
+void takePlain(std::string_view& bytes, T* values, std::size_t count) {
+    detail::takeBytes(bytes, values, count * sizeof(T));
+}
+
+}  // namespace
+
+ProcessTransport::ProcessTransport(ProcessGroup& group) : group_(group), reports_(getSize()), farewells_(getSize()) {
+    for (WindowReport& report : reports_) {
+        report.lettersTo.resize(getSize());
+        reportPointers_.push_back(&report);
+    }
+}
+
+ProcessTransport::~ProcessTransport() {
+    simulation_ = nullptr;
+    close("it gave up before the run had finished");
+}
+
+void ProcessTransport::open(Simulation& simulation) {
+    simulation_ = &simulation;
+    const std::function<void(Module&)> enrol = [&](Module& module) {
+        module.forEachMember([this](Member& member) {
+            auto* port = dynamic_cast<Port*>(&member);
+            if (port == nullptr) return;
+            portsBySlot_.resize(std::max<std::size_t>(portsBySlot_.size(), port->getKey().slot + 1));
+            portsBySlot_[port->getKey().slot] = port;
+        });
+        module.forEachChild(enrol);
+    };
+    enrol(*simulation.getNetwork());
+
+    if (getRank() == 0) return;
+    simulation.getResults().addVectorSink(*this);
+    for (const auto& [path, results] : simulation.getResults().getData().modules) {
+        sharedScalars_[path] = results.scalars.size();
+    }
+}
+
+void ProcessTransport::checkCarries(const Port& input) const {
+    const std::uint32_t slot = input.getKey().slot;
+    if (slot >= portsBySlot_.size() || portsBySlot_[slot] != &input) {
+        throw Error(fmt::format("{} was made during the run, so other MPI ranks do not know it", input.getFullPath()));
+    }
+    if (input.getMessageType().encode == nullptr) {
+        input.getMessageType().requireEncodable(fmt::format("its way over MPI to {}", input.getFullPath()));
+    }
+}
+
+void ProcessTransport::write(const VectorBatch& batch) { vectorBatches_.push_back(batch.toBytes()); }
+
+void ProcessTransport::encodeVectors(int rank) {
+    encode(outgoing_, rank == 0 ? vectorBatches_.size() : 0);
+    if (rank != 0) return;
+    for (const std::string& batch : vectorBatches_) encode(outgoing_, batch);
+    vectorBatches_.clear();
+}
+
+void ProcessTransport::decodeVectors(std::string_view& bytes) {
+    for (auto count = decode<std::size_t>(bytes); count > 0; --count) {
+        simulation_->getResults().recordVector(VectorBatch::fromBytes(decode<std::string>(bytes)));
+    }
+}
+
+void ProcessTransport::encodeWindow(int rank) {
+    WindowReport& draft = getDraft();
+    encode(outgoing_, Content::Window);
+    encodeVectors(rank);
+    appendPlain(outgoing_, &draft.standing, 1);
+    encode(outgoing_, draft.calls.stamps.size());
+    appendPlain(outgoing_, draft.calls.stamps.data(), draft.calls.stamps.size());
+    appendPlain(outgoing_, draft.calls.causes.data(), draft.calls.causes.size());
+    for (Letter& letter : draft.lettersTo[rank]) {
+        const Envelope envelope{letter.arrival, letter.input->getKey().slot, letter.priority, letter.call};
+        outgoing_.append(reinterpret_cast<const char*>(&envelope), envelopeSize);
+        const MessageView message = letter.message.view();
+        message.type->encode(outgoing_, message.data);
+    }
+}
+
+void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
+    WindowReport& report = reports_[rank];
+    decodeVectors(bytes);
+    takePlain(bytes, &report.standing, 1);
+    const auto calls = decode<std::size_t>(bytes);
+    report.calls.stamps.resize(calls);
+    report.calls.causes.resize(calls);
+    takePlain(bytes, report.calls.stamps.data(), calls);
+    takePlain(bytes, report.calls.causes.data(), calls);
+
+    std::vector<Letter>& letters = report.lettersTo[getRank()];
+    letters.clear();
+    while (!bytes.empty()) {
+        Envelope envelope{};
+        detail::takeBytes(bytes, &envelope, envelopeSize);
+        Port* input = portsBySlot_.at(envelope.slot);
+        letters.push_back(
+            {envelope.arrival, input, envelope.priority, envelope.call, AnyMessage::decode(input->getMessageType(), bytes)});
+    }
+}
+
+std::optional<std::string_view> ProcessTransport::receiveFrom(int rank) {
+    const auto start = std::chrono::steady_clock::now();
+    group_.receive(rank, incoming_);
+    timeWaited_ += std::chrono::steady_clock::now() - start;
+    std::string_view bytes = incoming_;
+    if (decode<Content>(bytes) == Content::Window) return bytes;
+    farewells_[rank] = bytes;
+    return std::nullopt;
+}
+
+std::span<WindowReport* const> ProcessTransport::exchange() {
+    for (int rank = 0; rank < getSize(); ++rank) {
+        if (rank == getRank()) continue;
+        encodeWindow(rank);
+        group_.send(rank, outgoing_);
+    }
+    for (int rank = 0; rank < getSize(); ++rank) {
+        if (rank == getRank()) continue;
+        if (const auto window = receiveFrom(rank)) {
+            decodeWindow(rank, *window);
+            continue;
+        }
+        std::string_view farewell = *farewells_[rank];
+        const auto failure = decode<std::optional<std::string>>(farewell);
+        throw Error(fmt::format("MPI rank {} stopped: {}", rank, failure.value_or("it finished before this one")));
+    }
+    return reportPointers_;
+}
+
+ResultData ProcessTransport::collectOwnResults() const {
+    ResultData own = simulation_->getResults().getData();
+    for (auto& [path, results] : own.modules) {
+        const auto shared = sharedScalars_.find(path);
+        const auto count = static_cast<std::ptrdiff_t>(shared != sharedScalars_.end() ? shared->second : 0);
+        results.scalars.erase(results.scalars.begin(), results.scalars.begin() + count);
+        results.vectors.clear();
+    }
+    return own;
+}
+
+std::optional<std::string> ProcessTransport::close(const std::optional<std::string>& failure) {
+    if (std::exchange(isClosed_, true)) return std::nullopt;
+    const bool hasResults = simulation_ != nullptr;
+    if (hasResults && getRank() != 0) simulation_->getResults().removeVectorSink(*this);
+    for (int rank = 0; rank < getSize(); ++rank) {
+        if (rank == getRank()) continue;
+        outgoing_.clear();
+        encode(outgoing_, Content::Farewell);
+        encode(outgoing_, failure);
+        encode(outgoing_, hasResults ? simulation_->getFingerprintShare() : 0);
+        encodeVectors(rank);
+        encode(outgoing_, (hasResults && rank == 0 ? collectOwnResults() : ResultData{}).toBytes());
+        group_.send(rank, outgoing_);
+    }
+
+    std::optional<std::string> othersFailure;
+    for (int rank = 0; rank < getSize(); ++rank) {
+        if (rank == getRank()) continue;
+        while (!farewells_[rank]) {
+            auto window = receiveFrom(rank);
+            if (window && hasResults) decodeVectors(*window);
+        }
+        std::string_view bytes = *farewells_[rank];
+        const auto theirs = decode<std::optional<std::string>>(bytes);
+        if (theirs && !othersFailure) othersFailure = fmt::format("MPI rank {} stopped: {}", rank, *theirs);
+        if (!hasResults) continue;
+        simulation_->addFingerprintShare(decode<std::uint64_t>(bytes));
+        decodeVectors(bytes);
+        simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(bytes)));
+    }
+    return othersFailure;
+}
+
+}  // namespace tickwork::parallel

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <tickwork/core/results.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include "parallel/transport.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace tickwork::parallel {
+
+/// Connects partitions that are processes. Each has built the same network, so a port's slot names it everywhere.
+/// Results travel along, to rank 0: vectors as they fill up, the rest at the end.
+class ProcessTransport final : public Transport, private VectorSink {
+public:
+    explicit ProcessTransport(ProcessGroup& group);
+    ~ProcessTransport() override;
+
+    int getRank() const { return group_.getRank(); }
+    int getSize() const { return group_.getSize(); }
+    /// When the network has been initialised.
+    void open(Simulation& simulation);
+    /// Every rank ends with this, whatever became of its run. `failure` is this rank's, if any; the result is another's.
+    std::optional<std::string> close(const std::optional<std::string>& failure);
+
+    void checkCarries(const Port& input) const override;
+    WindowReport& getDraft() override { return reports_[getRank()]; }
+    /// The failure of another rank is an Error here, as this process has nobody else to report it.
+    std::span<WindowReport* const> exchange() override;
+    void abandon() noexcept override {}
+
+private:
+    enum class Content : char { Window, Farewell };
+
+    void write(const VectorBatch& batch) override;
+    void encodeWindow(int rank);
+    void decodeWindow(int rank, std::string_view bytes);
+    void encodeVectors(int rank);
+    void decodeVectors(std::string_view& bytes);
+    /// Waits for the next message of that rank. Gives a window's bytes, or nothing if it was the farewell.
+    std::optional<std::string_view> receiveFrom(int rank);
+    ResultData collectOwnResults() const;
+
+    ProcessGroup& group_;
+    Simulation* simulation_ = nullptr;
+    std::vector<Port*> portsBySlot_;
+    std::vector<WindowReport> reports_;
+    std::vector<WindowReport*> reportPointers_;
+    std::string outgoing_;
+    std::string incoming_;
+    std::vector<std::string> vectorBatches_;
+    /// Every rank ran the initialisation, so rank 0 has these scalars already. How many, by module.
+    std::map<std::string, std::size_t> sharedScalars_;
+    std::vector<std::optional<std::string>> farewells_;
+    bool isClosed_ = false;
+};
+
+}  // namespace tickwork::parallel
