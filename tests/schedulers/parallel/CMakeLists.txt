@@ -1,0 +1,11 @@
+tickwork_add_tests(parallel_tests)
+
+find_program(MPIRUN mpirun)
+if(TARGET tickwork_mpi AND MPIRUN)
+    find_package(Python3 REQUIRED)
+    add_executable(mpi_models mpi_models.cpp)
+    target_link_libraries(mpi_models PRIVATE tickwork::main)
+    target_compile_options(mpi_models PRIVATE -O0)
+    add_test(NAME ParallelOnMpi
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.py ${MPIRUN} $<TARGET_FILE:mpi_models>)
+endif()

@@ -1,0 +1,49 @@
+// The models that mpi_test.py runs under mpirun.
+
+#include <csignal>
+
+#include "random_network.h"
+
+TICKWORK_REGISTER_CLASS(tangle::Tangle);
+
+namespace {
+
+namespace tw = tickwork;
+using namespace std::chrono_literals;
+
+struct Opaque {
+    int* address = nullptr;
+};
+
+/// Counts for ever, and at 1 s does what its parameter says.
+class Troublemaker : public tw::Module {
+public:
+    tw::Input<Opaque> in{this, "in", [](Opaque /*message*/) {}};
+    tw::Output<Opaque> out{this, "out"};
+
+private:
+    void initialize() override { clock_.schedulePeriodic(1ms, 1ms); }
+    void tick() {
+        ticks_.record(1);
+        if (simTime() != tw::SimTime{1s}) return;
+        if (trouble_() == "throw") throw std::runtime_error("trouble in the handler");
+        if (trouble_() == "send") out.send({});
+        if (trouble_() == "die") std::raise(SIGKILL);
+        if (trouble_() == "interrupt") std::raise(SIGINT);
+    }
+
+    tw::Param<std::string> trouble_{this, "trouble", {.defaultValue = ""}};
+    tw::Timer clock_{this, &Troublemaker::tick};
+    tw::Statistic ticks_{this, "ticks"};
+};
+
+class Trouble : public tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        auto& calm = add<Troublemaker>("calm");
+        connect(add<Troublemaker>("wild").out, calm.in, 10ms);
+    }
+};
+TICKWORK_REGISTER_CLASS(Trouble);
+
+}  // namespace

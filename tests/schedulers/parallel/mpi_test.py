@@ -1,0 +1,103 @@
+"""Runs models under a real mpirun. Arguments: mpirun, the program of mpi_models.cpp, then unittest's own."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+MPIRUN, MODELS = sys.argv[1:3]
+INI = """
+record-fingerprint = true
+output-scalar-file = run.sca
+output-vector-file = run.vec
+parsim-transport = mpi
+parsim-lookahead = 2ms
+
+[Tangle]
+network = Tangle
+sim-time-limit = 200ms
+**.reachesAll = true
+**.vector-record-eventnumbers = false
+**.vector-buffer = 1KiB
+
+[Trouble]
+network = Trouble
+"""
+
+
+class MpiTest(unittest.TestCase):
+    def launch(self, ranks, section, *options):
+        """No ranks means a sequential run. Gives the finished process, and the folder in which it ran."""
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        folder = Path(scratch.name)
+        (folder / "omnetpp.ini").write_text(INI)
+        command = [MODELS, "-c", section, *options]
+        if ranks:
+            as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+            command = [MPIRUN, *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include",
+                       "lo", "-n", str(ranks), *command, "--scheduler-class=ParallelScheduler"]
+        # Open MPI does not free all that it allocates.
+        environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+        return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True, timeout=90), folder
+
+    def answer(self, ranks, seed):
+        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}")
+        self.assertEqual(process.returncode, 0, process.stderr)
+        self.assertEqual(sorted(path.name for path in folder.iterdir()), ["omnetpp.ini", "run.sca", "run.vec"])
+        scalars = [line for line in (folder / "run.sca").read_text().splitlines()
+                   if line.startswith(("scalar", "statistic", "field", "bin"))]
+        names, vectors = {}, {}
+        for words in map(str.split, (folder / "run.vec").read_text().splitlines()):
+            if words and words[0] == "vector":
+                names[words[1]] = tuple(words[2:4])
+            elif words and words[0].isdigit():
+                vectors.setdefault(names[words[0]], []).append(words[1:])
+        return re.findall(r"Fingerprint: (\w+)", process.stdout), scalars, vectors
+
+    def test_random_networks_give_the_sequential_answer(self):
+        for ranks, seed in [(1, 1), (2, 2), (2, 3), (3, 4), (8, 5)]:
+            with self.subTest(ranks=ranks, seed=seed):
+                expected = self.answer(0, seed)
+                self.assertTrue(all(expected))
+                self.assertEqual(self.answer(ranks, seed), expected)
+
+    def trouble(self, kind):
+        return self.launch(2, "Trouble", f'--*.wild.trouble="{kind}"')
+
+    def test_an_error_ends_all_ranks_and_keeps_their_results(self):
+        process, folder = self.trouble("throw")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"trouble in the handler.*Trouble\.wild")
+        results = "".join(path.read_text() for path in folder.glob("*.sca*"))
+        self.assertIn("scalar Trouble.wild ticks:count 1000\n", results)
+        self.assertIn("partial", results)
+
+    def test_a_message_that_cannot_be_encoded_is_named(self):
+        process, _ = self.trouble("send")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"Opaque cannot be encoded.*Trouble\.calm\.in.*serialize")
+
+    def test_an_interrupt_of_one_rank_stops_all_at_one_point(self):
+        process, folder = self.trouble("interrupt")
+        self.assertEqual(process.returncode, 2, process.stderr)
+        results = "".join(path.read_text() for path in folder.glob("*.sca*"))
+        calm, wild = re.findall(r"ticks:count (\d+)", results)
+        self.assertEqual(calm, wild)
+        self.assertIn("partial", results)
+
+    def test_a_dead_rank_ends_the_run(self):
+        process, _ = self.trouble("die")
+        self.assertNotEqual(process.returncode, 0)
+
+    def test_the_number_of_partitions_must_be_that_of_the_ranks(self):
+        process, _ = self.launch(2, "Tangle", "--parsim-num-partitions=3")
+        self.assertEqual(process.returncode, 1)
+        self.assertIn("mpirun -n 3", process.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[3:]])

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <tickwork/tickwork.h>
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+// A network that is hard to run in parallel: all its times are whole milliseconds and its priorities few, so nearly
+// every event ties with others; and each module's next move depends on the order of all that it has seen.
+namespace tangle {
+
+namespace tw = tickwork;
+using std::chrono::milliseconds;
+
+struct Token {
+    std::uint64_t history = 0;
+    int hopsLeft = 0;
+    std::string trail;
+
+    void serialize(auto& archive) { archive(history, hopsLeft, trail); }
+};
+
+/// Comes and goes during the run.
+class Visitor : public tw::Module {
+public:
+    tw::Output<Token> out{this, "out"};
+
+private:
+    void initialize() override { leave_.scheduleAfter(milliseconds{rng().intuniform(0, 3)}); }
+    void finish() override { out.send({rng()(), 1, "visitor"}); }
+
+    tw::Timer leave_{this, [this] { deleteModule(); }};
+};
+
+class Actor : public tw::Module {
+public:
+    explicit Actor(const std::vector<Actor*>* all) : all_(*all) {}
+
+    tw::Input<Token> in{this, "in", &Actor::receive};
+    tw::OutputVector<Token> out{this, "out"};
+
+private:
+    int numInitStages() const override { return 2; }
+    void initialize(int stage) override {
+        if (stage == 0) recordScalar("links", out.size());
+        if (stage == 0) pulse_.schedulePeriodic(delay(3), milliseconds{1} + delay(3), priority());
+        if (stage == 1) act({0, 3, ""});
+    }
+    void finish() override { recordScalar("history", history_ % 1'000'000); }
+
+    int choose(int count) {
+        history_ = history_ * 6364136223846793005 + rng()();
+        return static_cast<int>((history_ >> 33) % static_cast<unsigned>(count));
+    }
+    milliseconds delay(int choices) { return milliseconds{choose(choices)}; }
+    tw::Priority priority() { return tw::Priority{choose(4) == 0 ? choose(3) - 1 : 0}; }
+
+    void receive(Token token) {
+        history_ = history_ * 31 + token.history;
+        trails_.record(token.trail.size());
+        mood_.set(choose(10));
+        if (token.hopsLeft-- > 0) act(std::move(token));
+    }
+    void act(Token token) {
+        token.history = history_;
+        token.trail += getFullName();
+        for (int moves = choose(3); moves > 0; --moves) {
+            const int move = choose(12);
+            const tw::Priority urgency = priority();
+            if (move < 5 && !out.empty()) {
+                tw::Output<Token>& link = out[choose(out.size())];
+                link.sendAfter(delay(2), token, urgency);
+            } else if (move < 7) {
+                scheduleAfter(delay(2), in, token, urgency);
+            } else if (move == 7 && reachesAll_()) {
+                Actor& other = *all_[choose(static_cast<int>(all_.size()))];
+                scheduleAfter(milliseconds{2} + delay(2), other.in, token, urgency);
+            } else if (move < 10) {
+                timeout_.scheduleAfter(delay(6), urgency);
+            } else if (move == 10) {
+                timeout_.cancel();
+            } else if (simTime() > tw::SimTime{milliseconds{10}}) {
+                connect(appendToVector<Visitor>("visitor").out, in);
+            }
+        }
+    }
+
+    const std::vector<Actor*>& all_;
+    tw::Param<bool> reachesAll_{this, "reachesAll", {.defaultValue = false}};
+    tw::Timer pulse_{this, [this] { act({0, 4, ""}); }};
+    tw::Timer timeout_{this, [this] { act({0, 0, "timeout"}); }};
+    tw::Statistic trails_{this, "trails", {.vector = true, .histogram = true}};
+    tw::Level mood_{this, "mood"};
+    std::uint64_t history_ = 0;
+};
+
+/// Hides an actor behind the port of a compound module.
+class Shell : public tw::Module {
+public:
+    explicit Shell(const std::vector<Actor*>* all) : actor(add<Actor>("actor", all)) { connect(in, actor.in); }
+
+    tw::Input<Token> in{this, "in"};
+    Actor& actor;
+};
+
+class Tangle : public tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        const auto pick = [this](int least, int most) { return static_cast<int>(rng().intuniform(least, most)); };
+        const auto shells = addVector<Shell>("shell", pick(2, 30), &actors_);
+        for (Shell& shell : shells) actors_.push_back(&shell.actor);
+        const int shortest = pick(1, 3);
+        for (Actor* actor : actors_) {
+            for (int ports = pick(0, 3); ports > 0; --ports) {
+                tw::Output<Token>& out = actor->out.append();
+                for (int targets = pick(0, 5) == 0 ? 2 : 1; targets > 0; --targets) {
+                    tw::Input<Token>& target = shells[pick(0, shells.size() - 1)].in;
+                    connect(out, target, milliseconds{pick(0, 9) == 0 ? 0 : shortest + pick(0, 1)});
+                }
+            }
+        }
+    }
+
+    std::vector<Actor*> actors_;
+};
+
+}  // namespace tangle

@@ -1,0 +1,92 @@
+#include <gtest/gtest.h>
+
+#include "random_network.h"
+
+namespace {
+
+namespace tw = tickwork;
+using namespace std::chrono_literals;
+
+struct Answer {
+    std::string fingerprint;
+    std::uint64_t events;
+    tw::SimTime end;
+    tw::ResultData results;
+};
+
+/// No partitions means the sequential scheduler.
+tw::Config configureTangle(int seed, int partitions, std::string_view extra = "") {
+    return tw::Config::fromString(fmt::format(
+        "{}\nseed-set = {}\nrecord-fingerprint = true\nsim-time-limit = 60ms\nwarmup-period = 5ms\n{}\n{}", extra, seed,
+        seed % 2 == 0 ? "**.reachesAll = true\nparsim-lookahead = 2ms" : "",
+        partitions == 0 ? "" : fmt::format("scheduler-class = ParallelScheduler\nparsim-num-partitions = {}", partitions)));
+}
+
+Answer concludeTangle(tw::Simulation& sim) {
+    sim.finish();
+    Answer answer{*sim.getFingerprint(), sim.getEventNumber(), sim.getTime(), sim.getResults().getData()};
+    // Event numbers are those of a partition, so a parallel run records none.
+    for (auto& [path, results] : answer.results.modules) {
+        for (tw::VectorResult& vector : results.vectors) {
+            vector.hasEventNumbers = false;
+            for (tw::VectorSample& sample : vector.samples) sample.eventNumber = 0;
+        }
+    }
+    return answer;
+}
+
+Answer runTangle(const tw::Config& config) {
+    tw::Simulation sim{config};
+    sim.build<tangle::Tangle>();
+    EXPECT_EQ(sim.run(), tw::StopReason::Limit);
+    return concludeTangle(sim);
+}
+
+void expectSameAnswer(const Answer& actual, const Answer& expected) {
+    EXPECT_EQ(actual.fingerprint, expected.fingerprint);
+    EXPECT_EQ(actual.events, expected.events);
+    EXPECT_EQ(actual.end, expected.end);
+    // As bytes, since the NaN of an empty statistic equals nothing.
+    EXPECT_TRUE(actual.results.toBytes() == expected.results.toBytes());
+}
+
+class SameAnswerOnThreads : public testing::TestWithParam<int> {};
+
+TEST_P(SameAnswerOnThreads, RandomNetworksGiveTheSequentialAnswer) {
+    for (int seed = 0; seed < 24; ++seed) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const Answer sequential = runTangle(configureTangle(seed, 0));
+        ASSERT_GT(sequential.events, 20U);
+        expectSameAnswer(runTangle(configureTangle(seed, GetParam())), sequential);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Partitions, SameAnswerOnThreads, testing::Values(1, 2, 3, 8));
+
+TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
+    expectSameAnswer(runTangle(configureTangle(4, 3, "futureeventset-class = EventHeap")), runTangle(configureTangle(4, 0)));
+}
+
+TEST(ParallelThreads, SlicesAndHaltsDoNotChangeTheAnswer) {
+    for (int seed = 0; seed < 4; ++seed) {
+        tw::Simulation sliced{configureTangle(seed, 3)};
+        tw::Simulation reference{configureTangle(seed, 0)};
+        sliced.build<tangle::Tangle>();
+        reference.build<tangle::Tangle>();
+        const tw::SchedulerHandle handle = sliced.getHandle();
+        for (tw::SimTime target{}; target < tw::SimTime{50ms}; target += 3500us) {
+            handle.halt();
+            ASSERT_EQ(sliced.runUntil(target), tw::StopReason::Halted);
+            ASSERT_EQ(sliced.runUntil(target), tw::StopReason::Reached);
+            reference.runUntil(target);
+            ASSERT_EQ(sliced.getEventNumber(), reference.getEventNumber());
+            ASSERT_EQ(handle.time(), target);
+            ASSERT_EQ(sliced.getNextEventTime(), reference.getNextEventTime());
+        }
+        sliced.run();
+        reference.run();
+        expectSameAnswer(concludeTangle(sliced), concludeTangle(reference));
+    }
+}
+
+}  // namespace
