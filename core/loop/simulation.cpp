@@ -159,11 +159,7 @@ std::vector<Finding> Simulation::findUnusedEntries() const {
 SchedulerHandle Simulation::getHandle() {
     if (!inbox_) {
         inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop());
-        if (partitions_.size() > 1) {
-            inbox_->refuseScheduling();
-        } else {
-            mainPartition_->getLoop().setInbox(inbox_.get());
-        }
+        mainPartition_->getLoop().setInbox(inbox_.get());
         if (isBusy_) inbox_->enter();
         if (finalStop_) inbox_->dropPending();
         if (phase_ == Phase::Finished || phase_ == Phase::Failed) inbox_->close();

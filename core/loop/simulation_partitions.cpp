@@ -39,7 +39,8 @@ void Simulation::split(const PartitionPlan& plan) {
             "rng-class, num-rngs, seed-N-mt and rng-N, or use the sequential scheduler");
     }
     Partition& main = *mainPartition_;
-    if (main.getLoop().getWatches().isBusy() || (inbox_ && inbox_->refuseScheduling())) {
+    getHandle();  // Made now, it can be asked for on any partition's thread.
+    if (main.getLoop().getWatches().isBusy() || inbox_->refuseScheduling()) {
         throw Error("a parallel run takes no input from handles or watches; use the sequential scheduler");
     }
     main.getLoop().setInbox(nullptr);
@@ -126,7 +127,7 @@ StopReason Simulation::runPartitions(std::optional<SimTime> target) {
     if (failed != nullptr) std::rethrow_exception(outcomes[static_cast<std::size_t>(failed->index_)].error);
 
     for (const std::unique_ptr<Partition>& partition : partitions_) partition->now_ = end;
-    if (inbox_) inbox_->showTime(end);
+    inbox_->showTime(end);
     const StopReason reason = outcomes[static_cast<std::size_t>(mainPartition_->index_)].reason;
     return reason == StopReason::Idle ? mainPartition_->getLoop().takeStopRequest().value_or(reason) : reason;
 }

@@ -61,7 +61,8 @@ public:
         const Config& config = simulation->getConfig();
         requestedCount_ = config.getInteger(partitionCountOption);
         if (requestedCount_ && (*requestedCount_ < 1 || *requestedCount_ > parallel::mostPartitions)) {
-            config.find(partitionCountOption)->fail(fmt::format("there can be 1 to {} partitions", parallel::mostPartitions));
+            config.find(partitionCountOption)
+                ->fail(fmt::format("there can be 1 to {} partitions", parallel::mostPartitions));
         }
         if (const auto declared = config.getPicoseconds(lookaheadOption)) {
             if (*declared <= 0) config.find(lookaheadOption)->fail("a lookahead must be above zero");
@@ -72,8 +73,8 @@ public:
         const int ranks = ProcessGroup::get().getSize();
         if (requestedCount_.value_or(ranks) != ranks) {
             config.find(partitionCountOption)
-                ->fail(fmt::format("with MPI each rank is one partition, and there are {}; start with mpirun -n {}", ranks,
-                                   *requestedCount_));
+                ->fail(fmt::format("with MPI each rank is one partition, and there are {}; start with mpirun -n {}",
+                                   ranks, *requestedCount_));
         }
         requestedCount_ = ranks;
         if (ranks > 1) processes_.emplace(ProcessGroup::get());
@@ -108,10 +109,11 @@ public:
         const auto ratio = [](auto a, auto b) { return static_cast<double>(a) / static_cast<double>(b); };
         auto waited = transport_->getTimeWaited();
         for (std::size_t index = 1; index < threads_.size(); ++index) waited += threads_[index]->getTimeWaited();
-        return fmt::format("{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time",
-                           count_, tally.windows, ratio(tally.events, tally.windows),
-                           100 * ratio(tally.events, tally.eventsOfBusiest * count_),
-                           100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)));
+        return fmt::format(
+            "{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time", count_,
+            tally.windows, ratio(tally.events, tally.windows),
+            100 * ratio(tally.events, tally.eventsOfBusiest * count_),
+            100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)));
     }
 
 private:

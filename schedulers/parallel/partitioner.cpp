@@ -43,7 +43,8 @@ int Partitioner::readPinnedPartition(const Module& module, int inheritedPartitio
     int partition = 0;
     const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), partition);
     if (error == std::errc{} && *end == '\0' && partition >= 0 && partition < INT_MAX) return partition;
-    const bool isList = error == std::errc{} && partition >= 0 && text->find_first_not_of("0123456789,.- ") == text->npos;
+    const bool isList =
+        error == std::errc{} && partition >= 0 && text->find_first_not_of("0123456789,.- ") == text->npos;
     if (!isList && *text != "*") config_.find(partitionIdOption, path)->fail("a partition-id is a number from 0");
     return unplaced;
 }
@@ -104,7 +105,8 @@ int Partitioner::divide(int count) {
     for (const Edge& edge : edges_) closeUp(edge, heaviestCluster);
     const int needed = dealOut(count);
 
-    for (std::size_t number = 0; number < nodes_.size(); ++number) nodes_[number].partition = findCluster(number).partition;
+    for (std::size_t number = 0; number < nodes_.size(); ++number)
+        nodes_[number].partition = findCluster(number).partition;
     for (const Edge& edge : edges_) {
         const bool crosses = getPartitionOf(*edge.from->getOwner()) != getPartitionOf(*edge.to->getOwner());
         if (crosses && edge.delay > Duration{}) lookahead_ = std::min(lookahead_, edge.delay);
@@ -132,7 +134,9 @@ int Partitioner::dealOut(int count) {
     int partition = 0;
     for (Node* cluster : loose) {
         // A cluster goes on to the next partition if most of it would be over this one's share.
-        const auto overflows = [&] { return (2 * loads[partition] + cluster->weight) * (count - partition) > 2 * weightLeft; };
+        const auto overflows = [&] {
+            return (2 * loads[partition] + cluster->weight) * (count - partition) > 2 * weightLeft;
+        };
         while (partition + 1 < count && loads[partition] > 0 && overflows()) weightLeft -= loads[partition++];
         cluster->partition = partition;
         loads[partition] += cluster->weight;

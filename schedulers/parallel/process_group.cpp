@@ -18,9 +18,10 @@ std::unique_ptr<ProcessGroup> loadProcessGroup() {
     // Global, as Open MPI's own plug-ins look for its symbols there.
     void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
     if (plugin == nullptr) {
-        throw Error(fmt::format("MPI is not available ({}); install libopenmpi-dev and openmpi-bin, then build Tickwork "
-                                "again",
-                                dlerror()));
+        throw Error(
+            fmt::format("MPI is not available ({}); install libopenmpi-dev and openmpi-bin, then build Tickwork "
+                        "again",
+                        dlerror()));
     }
     const auto make = reinterpret_cast<ProcessGroup* (*)()>(dlsym(plugin, "tickworkMakeProcessGroup"));
     return std::unique_ptr<ProcessGroup>{make()};

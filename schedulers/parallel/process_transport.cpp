@@ -117,8 +117,8 @@ void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
         Envelope envelope{};
         detail::takeBytes(bytes, &envelope, envelopeSize);
         Port* input = portsBySlot_.at(envelope.slot);
-        letters.push_back(
-            {envelope.arrival, input, envelope.priority, envelope.call, AnyMessage::decode(input->getMessageType(), bytes)});
+        letters.push_back({envelope.arrival, input, envelope.priority, envelope.call,
+                           AnyMessage::decode(input->getMessageType(), bytes)});
     }
 }
 

@@ -22,7 +22,8 @@ public:
     int getSize() const { return group_.getSize(); }
     /// When the network has been initialised.
     void open(Simulation& simulation);
-    /// Every rank ends with this, whatever became of its run. `failure` is this rank's, if any; the result is another's.
+    /// Every rank ends with this, whatever became of its run. `failure` is this rank's, if any; the result is
+    /// another's.
     std::optional<std::string> close(const std::optional<std::string>& failure);
 
     void checkCarries(const Port& input) const override;

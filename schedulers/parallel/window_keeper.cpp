@@ -87,8 +87,8 @@ void WindowKeeper::absorb(std::span<WindowReport* const> reports) {
     for (Event* event : journal_) event->renumber([this](OrderKey key) { return merger_.finalize(index_, key); });
     for (std::size_t sender = 0; sender < reports.size(); ++sender) {
         for (Letter& letter : reports[sender]->lettersTo[index_]) {
-            partition_.receive(*letter.input, letter.arrival, letter.priority, merger_.getKeyOfCall(sender, letter.call),
-                               letter.message.view().data);
+            partition_.receive(*letter.input, letter.arrival, letter.priority,
+                               merger_.getKeyOfCall(sender, letter.call), letter.message.view().data);
         }
     }
 }

@@ -17,6 +17,7 @@
 #include <tickwork/core/results.h>
 #include <tickwork/core/scheduler.h>
 #include <tickwork/core/simulation.h>
+#include <tickwork/core/statistic.h>
 #include <tickwork/core/time.h>
 #include <tickwork/core/timer.h>
 #include <tickwork/core/watch.h>

@@ -31,6 +31,7 @@ private:
 
 /// n nodes pass 4n events to each other at random, so each event finds its node out of the cache.
 class Phold : public Workload {
+    bool isParallelSafe() const override { return true; }
     void build() override {
         auto nodes = addNodes<PholdNode>("node", &peers_);
         for (int i = 0; i < n(); ++i) peers_.push_back(&nodes[i]);

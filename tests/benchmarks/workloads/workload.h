@@ -2,6 +2,7 @@
 
 #include <tickwork/tickwork.h>
 
+#include <algorithm>
 #include <chrono>
 #include <vector>
 
@@ -57,7 +58,11 @@ private:
         node.stream_ = Stream{static_cast<std::uint64_t>(seed()), nodes_.size()};
         nodes_.push_back(&node);
     }
-    void finish() override { getTotal().print(); }
+    void finish() override {
+        // Under MPI this process has run only some of the nodes; the fingerprint then stands in for the checksum.
+        const auto isHere = [](const Node* node) { return node->getPartition().isLocal(); };
+        if (std::all_of(nodes_.begin(), nodes_.end(), isHere)) getTotal().print();
+    }
 
     std::vector<const Node*> nodes_;
 };

@@ -19,7 +19,8 @@ tw::Config configureTangle(int seed, int partitions, std::string_view extra = ""
     return tw::Config::fromString(fmt::format(
         "{}\nseed-set = {}\nrecord-fingerprint = true\nsim-time-limit = 60ms\nwarmup-period = 5ms\n{}\n{}", extra, seed,
         seed % 2 == 0 ? "**.reachesAll = true\nparsim-lookahead = 2ms" : "",
-        partitions == 0 ? "" : fmt::format("scheduler-class = ParallelScheduler\nparsim-num-partitions = {}", partitions)));
+        partitions == 0 ? ""
+                        : fmt::format("scheduler-class = ParallelScheduler\nparsim-num-partitions = {}", partitions)));
 }
 
 Answer concludeTangle(tw::Simulation& sim) {
@@ -64,7 +65,8 @@ TEST_P(SameAnswerOnThreads, RandomNetworksGiveTheSequentialAnswer) {
 INSTANTIATE_TEST_SUITE_P(Partitions, SameAnswerOnThreads, testing::Values(1, 2, 3, 8));
 
 TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
-    expectSameAnswer(runTangle(configureTangle(4, 3, "futureeventset-class = EventHeap")), runTangle(configureTangle(4, 0)));
+    expectSameAnswer(runTangle(configureTangle(4, 3, "futureeventset-class = EventHeap")),
+                     runTangle(configureTangle(4, 0)));
 }
 
 TEST(ParallelThreads, SlicesAndHaltsDoNotChangeTheAnswer) {

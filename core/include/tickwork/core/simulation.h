@@ -153,8 +153,8 @@ public:
     /// For a scheduler, at PostNetworkInitialize: spreads the modules and their events over several partitions. Each
     /// stepping call then runs their loops on as many threads, and the schedulers keep them in step.
     void split(const PartitionPlan& plan);
-    /// For such a scheduler: the halt or the limit on CPU or wall time that is waiting for all partitions to stop at one
-    /// point, if any; and the way to pass on one from another process.
+    /// For such a scheduler: the halt or the limit on CPU or wall time that is waiting for all partitions to stop at
+    /// one point, if any; and the way to pass on one from another process.
     std::optional<StopReason> getStopRequest() const;
     void requestStop(StopReason reason);
     /// For one that spans processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
