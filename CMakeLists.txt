@@ -43,7 +43,7 @@ set_target_properties(tickwork PROPERTIES
 
 # Installed programs and plug-ins find the library wherever the installation is moved to.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE binToLib)
-set(CMAKE_INSTALL_RPATH $ORIGIN/${binToLib})
+set(CMAKE_INSTALL_RPATH $ORIGIN/${binToLib} $ORIGIN)
 
 # Compiles the calling folder into the library. It sees its own headers and those of the layers that it USES, no
 # others, which keeps includes pointing one way.

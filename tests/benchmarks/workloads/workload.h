@@ -34,6 +34,7 @@ public:
         for (const Node* node : nodes_) total += node->tally_;
         return total;
     }
+    bool isParallelSafe() const override { return true; }
 
 protected:
     template <class T>
