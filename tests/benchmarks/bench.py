@@ -40,6 +40,7 @@ def parse_options(suites):
 def main():
     suites = {path.stem: importlib.import_module(f"suites.{path.stem}") for path in sorted(FOLDER.glob("suites/*.py"))}
     options = parse_options(suites)
+    failed = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         for name in options.suites or [name for name in suites if not getattr(suites[name], "ON_REQUEST", False)]:
@@ -47,9 +48,10 @@ def main():
             try:
                 suites[name].run(bench)
             except BenchError as error:
-                sys.exit(f"error: {error}")
-    if bench.misses:
-        sys.exit(f"\ntargets missed: {bench.misses}")
+                print(f"error: {error}", file=sys.stderr)
+                failed.append(name)
+    if failed or bench.misses:
+        sys.exit(f"\nsuites that failed: {', '.join(failed) or 'none'}; targets missed: {bench.misses}")
 
 
 if __name__ == "__main__":
