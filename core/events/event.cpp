@@ -8,7 +8,9 @@ Port* Event::getPort() const { return has(ForPort) ? static_cast<Port*>(target_)
 void* EventPool::grow(unsigned sizeClass) {
     const std::size_t lines =
         sizeClass < linearClasses ? sizeClass + 1 : std::size_t{linearClasses} << (sizeClass + 1 - linearClasses);
-    return arena_.allocate(lines * lineSize, lineSize);
+    // The size of a block is a multiple of the alignment of whatever it may hold.
+    const std::size_t size = lines * lineSize;
+    return arena_.allocate(size, std::min(std::size_t{1} << std::countr_zero(size), widestAlignment));
 }
 
 }  // namespace tickwork

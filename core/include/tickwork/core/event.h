@@ -105,7 +105,7 @@ public:
 
     template <class T>
     static constexpr std::size_t payloadOffset() {
-        return std::max(sizeof(Event), alignof(T));
+        return (sizeof(Event) + alignof(T) - 1) / alignof(T) * alignof(T);
     }
     void* storageAt(std::size_t offset) { return reinterpret_cast<std::byte*>(this) + offset; }
     template <class T, class... Arguments>

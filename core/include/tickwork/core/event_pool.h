@@ -14,7 +14,7 @@ public:
     /// Whole cache lines up to `linearClasses` of them, then powers of two.
     template <class Payload>
     static constexpr unsigned sizeClassFor() {
-        static_assert(alignof(Payload) <= lineSize, "a message may be aligned to 64 bytes at most");
+        static_assert(alignof(Payload) <= widestAlignment, "a message may be aligned to 4096 bytes at most");
         constexpr std::size_t lines = (Event::payloadOffset<Payload>() + sizeof(Payload) + lineSize - 1) / lineSize;
         if (lines <= linearClasses) return static_cast<unsigned>(lines - 1);
         return linearClasses - 1 + static_cast<unsigned>(std::bit_width((lines - 1) / linearClasses));
@@ -45,6 +45,7 @@ public:
 
 private:
     static constexpr std::size_t lineSize = 64;
+    static constexpr std::size_t widestAlignment = 4096;
     static constexpr unsigned linearClasses = 32;
 
     void* grow(unsigned sizeClass);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/core/copyable.h>
 #include <tickwork/core/encoding.h>
 
 #include <cstddef>
@@ -45,16 +46,6 @@ struct Nothing {
 
 template <class T>
 using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
-
-/// The standard containers claim to be copyable whatever they hold.
-template <class T>
-constexpr bool isCopyable() {
-    if constexpr (requires(T container) { container.get_allocator(); }) {
-        return isCopyable<typename T::value_type>();
-    } else {
-        return std::is_copy_constructible_v<T>;
-    }
-}
 
 std::string demangle(const std::type_info& type);
 
