@@ -35,6 +35,12 @@ Ticks detail::roundLargeTicks(double ticks) {
     return static_cast<Ticks>(std::abs(ticks) < 0x1p52 ? std::floor(ticks + 0.5) : ticks);
 }
 
+Ticks detail::roundUnusualSeconds(double seconds) {
+    const double whole = std::trunc(seconds);
+    const Duration wholePart = Duration::fromTicks(roundLargeTicks(whole)) * ticksPerSecond;
+    return wholePart.ticks() + roundToTicks((seconds - whole) * ticksPerSecond);
+}
+
 std::string Duration::toDecimal() const { return formatDecimal(ticks_, 12); }
 
 std::string Duration::str() const {

@@ -22,6 +22,7 @@ namespace detail {
 [[noreturn]] void throwTimeOverflow();
 [[noreturn]] void throwTimeDivisionByZero();
 Ticks roundLargeTicks(double ticks);
+Ticks roundUnusualSeconds(double seconds);
 
 /// To nearest, halves upwards.
 inline Ticks roundToTicks(double ticks) {
@@ -60,18 +61,40 @@ public:
         }
     }
 
+    /// Rounds, so it must be asked for: `Duration{1.5s}`.
+    template <std::floating_point Count, class Period>
+    explicit Duration(std::chrono::duration<Count, Period> duration)
+        : Duration(fromSeconds(std::chrono::duration<double>{duration}.count())) {}
+
     static constexpr Duration fromTicks(Ticks ticks) {
         Duration duration;
         duration.ticks_ = ticks;
         return duration;
     }
     /// Rounds to the nearest picosecond. NaN and infinity are errors.
-    static Duration fromSeconds(double seconds) { return fromTicks(detail::roundToTicks(seconds * ticksPerSecond)); }
+    static Duration fromSeconds(double seconds) {
+        if (!(seconds >= 0 && seconds < 0x1p63)) [[unlikely]] {
+            return fromTicks(detail::roundUnusualSeconds(seconds));
+        }
+        // The whole seconds stay out of the product, which has too few digits for them.
+        const auto whole = static_cast<std::int64_t>(seconds);
+        const double fraction = seconds - static_cast<double>(whole);
+        return fromTicks(Ticks{whole} * ticksPerSecond + detail::roundToTicks(fraction * ticksPerSecond));
+    }
     /// Longer than any other duration. What is scheduled after it does not happen.
     static constexpr Duration never() { return fromTicks(((Ticks{1} << 126) - 1) * 2 + 1); }
 
     constexpr Ticks ticks() const { return ticks_; }
-    constexpr double toSeconds() const { return detail::toDouble(ticks_) / ticksPerSecond; }
+    constexpr double toSeconds() const {
+        constexpr Ticks exactBelow = Ticks{1} << 53;
+        const auto split = [](auto ticks) {
+            const auto whole = ticks / ticksPerSecond;
+            return static_cast<double>(whole) + static_cast<double>(ticks % ticksPerSecond) / ticksPerSecond;
+        };
+        const auto narrow = static_cast<std::int64_t>(ticks_);
+        if (ticks_ > -exactBelow && ticks_ < exactBelow) return static_cast<double>(narrow) / ticksPerSecond;
+        return narrow == ticks_ ? split(narrow) : split(ticks_);
+    }
 
     /// Converts to a std::chrono duration, truncating as duration_cast does. A result that does not fit is an error.
     template <class Chrono>
@@ -113,6 +136,7 @@ public:
         return fromTicks(product);
     }
     friend constexpr Duration operator*(std::integral auto factor, Duration a) { return a * factor; }
+    /// Good to the 16 digits of a double. An integer factor is exact.
     friend Duration operator*(Duration a, double factor) {
         return fromTicks(detail::roundToTicks(detail::toDouble(a.ticks_) * factor));
     }
