@@ -5,7 +5,12 @@
 
 namespace tickwork {
 
-std::string detail::demangle(const std::type_info& type) { return boost::core::demangle(type.name()); }
+std::string detail::demangle(const std::type_info& type) {
+    constexpr std::string_view unnamed = "(anonymous namespace)::";
+    std::string name = boost::core::demangle(type.name());
+    while (name.find(unnamed) != std::string::npos) name.erase(name.find(unnamed), unnamed.size());
+    return name;
+}
 
 void detail::throwEncodingCutShort() { throw Error("an encoded message ends before its last field"); }
 

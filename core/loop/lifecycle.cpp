@@ -10,14 +10,14 @@ LifecycleListener::~LifecycleListener() {
     if (listensTo_ != nullptr) listensTo_->removeLifecycleListener(this);
 }
 
-std::string_view LifecycleListener::getSimulationLifecycleEventName(LifecycleEvent event) {
-    constexpr std::array names{"PRE_NETWORK_SETUP",       "POST_NETWORK_SETUP",    "PRE_NETWORK_INITIALIZE",
-                               "POST_NETWORK_INITIALIZE", "ON_SIMULATION_START",   "ON_SIMULATION_RESUME",
-                               "ON_SIMULATION_PAUSE",     "ON_SIMULATION_ERROR",   "PRE_NETWORK_FINISH",
-                               "POST_NETWORK_FINISH",     "ON_SIMULATION_SUCCESS", "ON_RUN_END",
-                               "PRE_NETWORK_DELETE",      "POST_NETWORK_DELETE"};
-    const auto index = static_cast<std::size_t>(event);
-    return index < names.size() ? names.at(index) : "???";
+const std::string& LifecycleListener::getSimulationLifecycleEventName(LifecycleEvent event) {
+    static const std::array<std::string, 15> names{
+        "PRE_NETWORK_SETUP",       "POST_NETWORK_SETUP",    "PRE_NETWORK_INITIALIZE",
+        "POST_NETWORK_INITIALIZE", "ON_SIMULATION_START",   "ON_SIMULATION_RESUME",
+        "ON_SIMULATION_PAUSE",     "ON_SIMULATION_ERROR",   "PRE_NETWORK_FINISH",
+        "POST_NETWORK_FINISH",     "ON_SIMULATION_SUCCESS", "ON_RUN_END",
+        "PRE_NETWORK_DELETE",      "POST_NETWORK_DELETE",   "???"};
+    return names.at(std::min(static_cast<std::size_t>(event), names.size() - 1));
 }
 
 void Simulation::addLifecycleListener(LifecycleListener* listener) {

@@ -32,7 +32,8 @@ detail::Construction& claimConstruction(Module& module) {
 }  // namespace
 
 void detail::throwIndexOutOfRange(std::ptrdiff_t index, std::size_t size) {
-    throw Error(fmt::format("index {} is outside a vector of {} modules or ports", index, size));
+    throw Error(fmt::format("index {} is outside a vector of {} modules or ports{}", index, size,
+                            size == 0 ? "; a port vector grows by resize() or append()" : ""));
 }
 
 int detail::checkVectorSize(std::string_view name, Ticks size) {
@@ -54,8 +55,8 @@ Module::Module() {
 
     // Whatever had this path before was deleted from this parent, or went with an earlier parent.
     constexpr std::uint64_t oddMultiplier = 0x9E3779B97F4A7C15;
-    const std::uint64_t deletions = index_ < 0 ? parent_->extras_->family->deletions : 0;
-    const std::uint64_t incarnation = parent_->extras_->incarnation * oddMultiplier + deletions;
+    const std::uint64_t generation = index_ < 0 ? parent_->extras_->family->generations.of(getName()) : 0;
+    const std::uint64_t incarnation = parent_->extras_->incarnation * oddMultiplier + generation;
     if (incarnation != 0) getExtras().incarnation = incarnation;
 }
 
@@ -76,7 +77,7 @@ std::shared_ptr<const bool> Module::getLifeline() const {
     return isAlive;
 }
 
-std::string_view Module::getName() const { return group_->name; }
+const std::string& Module::getName() const { return *group_->name; }
 
 std::string Module::getFullName() const {
     std::string name{getName()};
@@ -104,7 +105,7 @@ void Module::forEachChild(const std::function<void(Module&)>& visit) const {
 void Module::forEachMember(const std::function<void(Member&)>& visit) const {
     boost::container::small_vector<Member*, 16> members;
     for (Member* member = newestMember_; member != nullptr; member = member->previous_) members.push_back(member);
-    std::for_each(members.rbegin(), members.rend(), [&visit](Member* member) { visit(*member); });
+    std::for_each(members.rbegin(), members.rend(), [&visit](Member* member) { member->accept(visit); });
 }
 
 Module* Module::findChild(std::string_view fullName) const {

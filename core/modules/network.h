@@ -53,7 +53,8 @@ public:
     static int getNextIndex(const Module& parent, std::string_view name);
     static void adopt(Port& output, std::unique_ptr<Port> collector);
     static ModuleExtras& getExtras(const Module& module) { return module.getExtras(); }
-    static bool isUnderConstruction(const Module& module) { return module.phase_ == Module::Phase::Constructing; }
+    static const Member* findMember(const Module& module, MemberKind kind, std::string_view name);
+    static bool isUnderConstruction(const Module& module) { return module.phase_ == ModulePhase::Constructing; }
 
     void initialize();
     void scheduleDeletion(Module& module);

@@ -20,13 +20,15 @@ const Option deepestNestingOption{{.name = "max-module-nesting",
 ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view name, bool isElement) {
     if (const auto found = family.groups.find(name); found != family.groups.end()) {
         if (isElement && found->second.isVector) return found->second;
-        throw Error(fmt::format("{} already has a child named '{}'", parent.getFullPath(), name));
+        const char* hint =
+            parent.getEventNumber() != 0 ? "; a deleted one keeps its name until the handler returns" : "";
+        throw Error(fmt::format("{} already has a child named '{}'{}", parent.getFullPath(), name, hint));
     }
     if (name.empty() || name.find_first_of(".[]") != std::string_view::npos) {
         throw Error(fmt::format("'{}' cannot name a module: a name is not empty, and has no dot or bracket", name));
     }
     auto& [key, group] = *family.groups.emplace(name, ChildGroup{}).first;
-    group.name = key;
+    group.name = &key;
     group.isVector = isElement;
     return group;
 }
@@ -34,7 +36,10 @@ ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view 
 std::string describeBuilding(const Construction& construction) {
     const std::string parent = construction.parent != nullptr ? construction.parent->getFullPath() + "." : "";
     const std::string index = construction.index >= 0 ? fmt::format("[{}]", construction.index) : "";
-    return fmt::format("while building {}{}{}", parent, construction.group.name, index);
+    const Partition& partition = construction.partition;
+    const std::uint64_t event = partition.getEventNumber();
+    const std::string moment = event != 0 ? fmt::format(", at t={}, event #{}", partition.getTime(), event) : "";
+    return fmt::format("while building {}{}{}{}", parent, *construction.group.name, index, moment);
 }
 
 }  // namespace
@@ -57,7 +62,7 @@ void Network::log(const Module& module, LogLevel level, std::string_view text) c
 
 Module& Network::createRoot(Partition& partition, std::string_view name, const Blueprint& blueprint) {
     rootName_ = name;
-    rootGroup_.name = rootName_;
+    rootGroup_.name = &rootName_;
     Construction construction{partition, nullptr, rootGroup_, -1, blueprint.assignments};
     try {
         root_ = construct(construction, blueprint);
@@ -76,7 +81,7 @@ Module& Network::createChild(Module& parent, std::string_view name, bool isEleme
             fmt::format("modules are nested over {} deep, which is max-module-nesting; does {} add itself?",
                         deepestNesting_, parent.getClassName()));
     }
-    if (parent.phase_ == Module::Phase::Finished) {
+    if (parent.phase_ >= ModulePhase::Finishing) {
         throw Error(fmt::format("cannot add '{}' to {}, which has finished", name, parent.getFullPath()));
     }
 
@@ -104,7 +109,7 @@ Module& Network::createChild(Module& parent, std::string_view name, bool isEleme
         }
         rethrowAt(place);
     }
-    if (hasStarted_ && parent.phase_ >= Module::Phase::Built) {
+    if (hasStarted_ && parent.phase_ >= ModulePhase::Built) {
         parent.partition_->getLoop().noteTreeChange().added.emplace_back(*child);
     }
     return *child;
@@ -137,14 +142,14 @@ void Network::checkAssignments(const Module& module, const std::vector<Assign>& 
 }
 
 void Network::build(Module& module) {
-    module.phase_ = Module::Phase::Building;
+    module.phase_ = ModulePhase::Building;
     module.forEachMember([](Member& member) { member.attach(); });
     module.build();
-    module.phase_ = Module::Phase::Built;
+    module.phase_ = ModulePhase::Built;
 }
 
 void Network::adopt(Port& output, std::unique_ptr<Port> collector) {
-    Module::link(output, *collector, {});
+    Module::linkPorts(output, *collector, {});
     output.getOwner()->getExtras().collectors.push_back(std::move(collector));
 }
 

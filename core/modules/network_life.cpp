@@ -41,7 +41,7 @@ bool Network::initializeStage(Module& module, int stage) {
     module.partition_->setCurrentModule(nullptr);
 
     bool needsMore = module.stagesDone_ < stages;
-    if (!needsMore) module.phase_ = Module::Phase::Initialized;
+    if (!needsMore) module.phase_ = ModulePhase::Initialized;
     module.forEachChild([&](Module& child) { needsMore |= initializeStage(child, stage); });
     return needsMore;
 }
@@ -88,12 +88,12 @@ void Network::finish(bool callsFinish) {
 
 void Network::finishTree(Module& module, bool callsFinish) {
     module.forEachChild([&](Module& child) { finishTree(child, callsFinish); });
-    if (module.phase_ == Module::Phase::Finished || !module.partition_->isLocal()) return;
+    if (module.phase_ == ModulePhase::Finished || !module.partition_->isLocal()) return;
 
     module.partition_->setCurrentModule(&module);
-    const bool wasInitialized = module.phase_ == Module::Phase::Initialized;
+    const bool wasInitialized = std::exchange(module.phase_, ModulePhase::Finishing) == ModulePhase::Initialized;
     if (callsFinish && wasInitialized) module.finish();
-    module.phase_ = Module::Phase::Finished;
+    module.phase_ = ModulePhase::Finished;
     module.forEachMember([this](Member& member) { member.writeResults(simulation_.getResults()); });
     if (Fingerprint* fingerprint = simulation_.getFingerprinter()) fingerprint->include(module);
     module.partition_->setCurrentModule(nullptr);
@@ -103,10 +103,13 @@ void Network::remove(Module& module) {
     Family& family = *module.parent_->extras_->family;
     ChildGroup& group = *module.group_;
     if (group.elements) group.elements->erase(module.index_);
+    group.single = nullptr;
     destroy(std::move(family.children[module.place_]));
-    if (!group.isVector) family.groups.erase(family.groups.find(group.name));
+    if (!group.isVector) {
+        family.generations.end(*group.name);
+        family.groups.erase(family.groups.find(*group.name));
+    }
 
-    ++family.deletions;
     if (++family.gaps * 2 > family.children.size() && family.walkers == 0) {
         std::erase(family.children, nullptr);
         family.gaps = 0;

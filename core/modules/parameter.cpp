@@ -89,11 +89,7 @@ void detail::throwNoParameter(const Module& module, std::string_view name) {
 }
 
 const Parameter* detail::findParameter(const Module& module, std::string_view name) {
-    const Member* found = nullptr;
-    module.forEachMember([&](const Member& member) {
-        if (member.getKind() == MemberKind::Parameter && member.getName() == name) found = &member;
-    });
-    return static_cast<const Parameter*>(found);
+    return static_cast<const Parameter*>(Network::findMember(module, MemberKind::Parameter, name));
 }
 
 Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc,

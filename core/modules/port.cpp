@@ -9,6 +9,10 @@ namespace {
 
 detail::PortTable& portsOf(const Module& module) { return module.getSimulation()->getTree().getPorts(); }
 
+bool isWithin(const Module& module, const Module& outer) {
+    return &module == &outer || (module.getOwner() != nullptr && isWithin(*module.getOwner(), outer));
+}
+
 void requireLinkable(const Port& from, const Port& to, Duration delay) {
     const auto refuse = [&](std::string_view cause) {
         throw Error(fmt::format("cannot connect {} to {}: {}", from.getFullPath(), to.getFullPath(), cause));
@@ -19,6 +23,10 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
     if (source.getSimulation() != target.getSimulation()) refuse("they belong to different simulations");
     if (from.hasHandler()) refuse("a port with a handler is the end of a link, so it must be the second argument");
     if (&from == &to) refuse("a port cannot lead to itself");
+    if ((to.getKind() == MemberKind::Output || to.getKind() == MemberKind::Requestor) && !isWithin(source, target)) {
+        refuse(
+            fmt::format("a link ends at {}, unless it leads out of a compound module", asks ? "a query" : "an input"));
+    }
     if (delay < Duration{} || delay.ticks() >> 100 != 0) {
         refuse(fmt::format("the delay {} is negative or unreachable", delay));
     }
@@ -36,7 +44,10 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
 }  // namespace
 
 Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, PortOptions options)
-    : Member(owner, name, kind), isOptional_(options.optional), index_(index), key_(portsOf(*owner).add(*this)) {}
+    : Member(owner, name, kind, index >= 0),
+      isOptional_(options.optional),
+      index_(index),
+      key_(portsOf(*owner).add(*this)) {}
 
 Port::~Port() { getOwner()->getSimulation()->getTree().retire(*this); }
 
@@ -90,7 +101,7 @@ bool detail::SourcePort::findSoleRoute() {
     return true;
 }
 
-void Module::link(Port& from, Port& to, Duration delay) {
+void Module::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
     portsOf(*from.getOwner()).link(from, to, delay);
     from.getOwner()->getPartition().noteTopologyChange();

@@ -39,15 +39,18 @@ std::string fromOmnetSpelling(std::string_view name) {
 }  // namespace
 
 std::string_view detail::getLastNamePart(std::string_view qualifiedName) {
-    qualifiedName = qualifiedName.substr(0, qualifiedName.find('<'));
-    const std::size_t colon = qualifiedName.rfind(':');
-    return colon == std::string_view::npos ? qualifiedName : qualifiedName.substr(colon + 1);
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t place = 0; place < qualifiedName.size(); ++place) {
+        if (qualifiedName[place] == '<') ++depth;
+        if (qualifiedName[place] == '>') --depth;
+        if (qualifiedName[place] == ':' && depth == 0) start = place + 1;
+    }
+    return qualifiedName.substr(start, qualifiedName.find('<', start) - start);
 }
 
 ClassRegistration::ClassRegistration(const std::type_info& type, AnyFactory factory)
     : name_(detail::demangle(type)), factory_(factory) {
-    constexpr std::string_view unnamed = "(anonymous namespace)::";
-    while (name_.find(unnamed) != std::string::npos) name_.erase(name_.find(unnamed), unnamed.size());
     ClassRegistry& registry = getClassRegistry();
     const std::unique_lock lock{registry.mutex};
     registry.classes.push_back(this);
@@ -88,8 +91,9 @@ const ClassRegistration& ClassRegistration::find(std::string_view name, std::siz
     for (std::string& known : names) known = std::string{detail::getLastNamePart(known)};
     std::string advice = suggestNames(detail::getLastNamePart(wanted), names);
     if (constexpr std::size_t fewEnoughToList = 12; advice.empty()) {
-        if (!names.empty() && names.size() <= fewEnoughToList)
+        if (!names.empty() && names.size() <= fewEnoughToList) {
             advice = fmt::format("; known: {}", fmt::join(names, ", "));
+        }
         advice +=
             ". A class of your own needs TICKWORK_REGISTER_CLASS, and its library must be linked or loaded with -l";
     }

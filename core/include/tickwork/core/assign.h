@@ -35,12 +35,15 @@ Value toValue(const T& value, Unit unit = {}) {
     if constexpr (std::same_as<T, bool>) {
         return Value{value};
     } else if constexpr (std::integral<T>) {
-        return {narrowInteger<std::int64_t>(value), unit};
+        const bool fits = Ticks{value} <= std::numeric_limits<std::int64_t>::max();
+        return fits ? Value{static_cast<std::int64_t>(value), unit} : Value{static_cast<double>(value), unit};
     } else if constexpr (std::floating_point<T>) {
         return {static_cast<double>(value), unit};
     } else if constexpr (std::convertible_to<T, Duration>) {
         return Value::fromPicoseconds(Duration{value}.ticks());
     } else {
+        static_assert(std::is_constructible_v<std::string, T>,
+                      "an Assign takes a bool, a number, a string, a Duration or an Expr; read a Param by calling it");
         return Value{std::string{value}};
     }
 }

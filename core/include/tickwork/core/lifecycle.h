@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 namespace tickwork {
 
@@ -38,7 +38,7 @@ public:
     virtual void listenerRemoved() {}
 
     /// OMNeT++'s name, such as "PRE_NETWORK_SETUP".
-    static std::string_view getSimulationLifecycleEventName(LifecycleEvent event);
+    static const std::string& getSimulationLifecycleEventName(LifecycleEvent event);
 
 private:
     friend class Simulation;

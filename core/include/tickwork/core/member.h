@@ -3,6 +3,7 @@
 #include <tickwork/core/event.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -24,13 +25,14 @@ public:
     virtual ~Member();
 
     MemberKind getKind() const { return kind_; }
-    std::string_view getName() const { return *name_; }
+    const std::string& getName() const { return *name_; }
     /// With the index, for an element of a port vector.
     virtual std::string getFullName() const { return *name_; }
     std::string getFullPath() const;
 
 protected:
-    Member(Module* owner, std::string_view name, MemberKind kind);
+    /// The owner reaches an element of a vector through that vector, so its own list of members stays short.
+    Member(Module* owner, std::string_view name, MemberKind kind, bool isElement = false);
 
     /// Called once, when the owner has been constructed and its parameters have their values.
     virtual void attach() {}
@@ -43,9 +45,13 @@ private:
     friend class Module;
     friend class detail::Network;
 
+    /// A vector shows its elements in place of itself.
+    virtual void accept(const std::function<void(Member&)>& visit) { visit(*this); }
+
     const std::string* name_;
     Member* previous_;  ///< The owner's members form a list, newest first.
     MemberKind kind_;
+    bool isElement_;
 };
 
 }  // namespace tickwork

@@ -26,6 +26,11 @@ namespace detail {
 struct ModuleExtras;
 struct ChildGroup;
 
+enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished };
+
+template <class T>
+concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
+
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
 
 /// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
@@ -48,11 +53,15 @@ auto keepUnlessAssign(std::vector<Assign>& assignments, Argument&& argument) {
 /// Calls `use` with the blueprint of a T.
 template <class T, class... Arguments>
 T& withBlueprint(const auto& use, Arguments&&... arguments) {
-    static_assert(std::is_convertible_v<T*, Module*>, "a module derives publicly from tickwork::Module");
+    static_assert(std::is_convertible_v<T*, Module*>, "a module is declared as `class Name : public tickwork::Module`");
     Blueprint blueprint;
     auto rest = std::tuple_cat(keepUnlessAssign(blueprint.assignments, std::forward<Arguments>(arguments))...);
     blueprint.construct = [&rest] {
-        const auto make = [](auto&&... each) { return std::make_unique<T>(std::forward<decltype(each)>(each)...); };
+        const auto make = []<class... Each>(Each&&... each) {
+            static_assert(std::is_constructible_v<T, Each...>,
+                          "the module needs a public constructor for the arguments that follow its name");
+            return std::make_unique<T>(std::forward<Each>(each)...);
+        };
         return std::apply(make, std::move(rest));
     };
     return static_cast<T&>(use(blueprint));
@@ -70,7 +79,7 @@ public:
 
     // The tree.
 
-    std::string_view getName() const;
+    const std::string& getName() const;
     /// With the index, for an element of a vector: "server[2]".
     std::string getFullName() const;
     std::string getFullPath() const;
@@ -107,7 +116,7 @@ public:
     }
     template <class T, class... Arguments>
     ModuleVector<T> addVector(std::string_view name, std::integral auto size, Arguments&&... arguments) {
-        return collect<T>(name, size, [&]() -> T& { return appendToVector<T>(name, arguments...); });
+        return fillModuleVector<T>(name, size, [&]() -> T& { return appendToVector<T>(name, arguments...); });
     }
     /// The class is the registered one that the child's `typename` option names, or else `defaultClass`.
     template <class Base = Module, std::same_as<Assign>... Assignments>
@@ -115,19 +124,27 @@ public:
         return addNamed<Base>(name, false, defaultClass, {std::move(assignments)...});
     }
     template <class Base = Module, std::same_as<Assign>... Assignments>
+    Base& addByTypename(std::string_view name, Assign first, Assignments... others) {
+        return addByTypename<Base>(name, "", std::move(first), std::move(others)...);
+    }
+    template <class Base = Module, std::same_as<Assign>... Assignments>
     ModuleVector<Base> addVectorByTypename(std::string_view name, std::integral auto size,
                                            std::string_view defaultClass = {}, Assignments... assignments) {
-        return collect<Base>(name, size,
-                             [&]() -> Base& { return addNamed<Base>(name, true, defaultClass, {assignments...}); });
+        return fillModuleVector<Base>(
+            name, size, [&]() -> Base& { return addNamed<Base>(name, true, defaultClass, {assignments...}); });
     }
 
     /// Links an output to an input, or a requestor to a query. A compound module links its own input to a child's, and
     /// a child's output to its own. The delays of a chain add up.
     template <class From, class To>
     static void connect(From& from, To& to, Duration delay = {}) {
-        static_assert(std::same_as<typename From::Carries, typename To::Carries>,
-                      "connect: the two ports carry different types");
-        link(from, to, delay);
+        if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
+            static_assert(std::same_as<typename From::Carries, typename To::Carries>,
+                          "connect: the two ports carry different types");
+            linkPorts(from, to, delay);
+        } else {
+            static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
+        }
     }
 
     /// Takes effect when the current handler returns: calls finish(), keeps the results, and drops the module's events.
@@ -220,7 +237,7 @@ private:
     template <class T>
     friend class Ref;
 
-    enum class Phase : std::uint8_t { Constructing, Building, Built, Initialized, Finished };
+    // A private name hides a global one from every model, so none of these is a word that a model would use.
 
     template <class T, class... Arguments>
     T& addAs(std::string_view name, bool isElement, Arguments&&... arguments) {
@@ -228,12 +245,12 @@ private:
         return detail::withBlueprint<T>(use, std::forward<Arguments>(arguments)...);
     }
     template <class Base>
-    Base& addNamed(std::string_view name, bool isElement, std::string_view defaultClass, std::vector<Assign> fixed) {
+    Base& addNamed(std::string_view name, bool isElement, std::string_view defaultClass, std::vector<Assign>&& fixed) {
         const auto fits = [](Module& child) { return dynamic_cast<Base*>(&child) != nullptr; };
         return dynamic_cast<Base&>(addRegistered(name, isElement, defaultClass, std::move(fixed), typeid(Base), fits));
     }
     template <class T>
-    ModuleVector<T> collect(std::string_view name, Ticks size, const auto& addElement) {
+    ModuleVector<T> fillModuleVector(std::string_view name, Ticks size, const auto& addElement) {
         ModuleVector<T> modules;
         modules.elements_.reserve(checkNewVector(name, size));
         for (Ticks i = 0; i < size; ++i) modules.elements_.push_back(&addElement());
@@ -243,7 +260,7 @@ private:
     Module& addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                           std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&));
     std::size_t checkNewVector(std::string_view name, Ticks size) const;
-    static void link(Port& from, Port& to, Duration delay);
+    static void linkPorts(Port& from, Port& to, Duration delay);
     void injectMessage(const Port& input, AnyMessage message);
     void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const;
     detail::ModuleExtras& getExtras() const;
@@ -257,7 +274,7 @@ private:
     int index_;
     std::uint32_t place_ = 0;  ///< Among the parent's children.
     std::uint8_t stagesDone_ = 0;
-    Phase phase_ = Phase::Constructing;
+    detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
     LogLevel logLevel_ = LogLevel::Off;
     bool wasDistributed_ = false;  ///< It was there when the network was split into partitions.
     Partition* partition_;
@@ -271,6 +288,11 @@ public:
     Ref(T& module)  // NOLINT(google-explicit-constructor)
         : module_(&module), isAlive_(static_cast<const Module&>(module).getLifeline()) {}
     Ref(T* module) : Ref(module != nullptr ? Ref{*module} : Ref{}) {}  // NOLINT(google-explicit-constructor)
+    template <std::derived_from<T> Derived>
+    Ref(const Ref<Derived>& other) : Ref(other.get()) {}  // NOLINT(google-explicit-constructor)
+
+    void reset() { *this = {}; }
+    friend bool operator==(const Ref& a, const Ref& b) { return a.get() == b.get(); }
 
     /// Null if empty.
     T* get() const { return isAlive_ && *isAlive_ ? module_ : nullptr; }

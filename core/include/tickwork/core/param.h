@@ -20,7 +20,9 @@ struct DefaultValue {
     // NOLINTBEGIN(google-explicit-constructor)
     template <std::convertible_to<T> Constant>
     DefaultValue(const Constant& value) : constant(static_cast<T>(value)) {
-        static_assert(!(std::integral<T> && std::floating_point<Constant>), "the default of an integer is an integer");
+        static_assert(!std::integral<T> || std::integral<Constant> || std::is_enum_v<Constant>,
+                      "the default of an integer or a bool is an integer, a bool or an Expr");
+        if constexpr (std::integral<T> && std::integral<Constant>) detail::narrowInteger<T>(value);
     }
     DefaultValue(Expr value) : expression(std::move(value)) {}
     // NOLINTEND(google-explicit-constructor)

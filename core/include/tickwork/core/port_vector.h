@@ -8,34 +8,27 @@ namespace detail {
 
 /// Ports of one name. `Setting` is what each element is constructed with.
 template <class Element, class Setting>
-class PortVector : public PointerVector<Element, std::unique_ptr<Element>> {
+class PortVector : public Member, public PointerVector<Element, std::unique_ptr<Element>> {
 public:
-    PortVector(Module* owner, std::string_view name, Setting setting) : owner_(owner), name_(name), setting_(setting) {}
-    PortVector(const PortVector&) = delete;
-    PortVector& operator=(const PortVector&) = delete;
-    ~PortVector() { shrinkTo(0); }
-
-    Module* getOwner() const { return owner_; }
-    std::string_view getName() const { return name_; }
+    PortVector(Module* owner, std::string_view name, Setting setting)
+        : Member(owner, name, MemberKind::Other), setting_(setting) {}
 
     /// References to the other elements stay valid.
     Element& append() {
-        return *this->elements_.emplace_back(std::make_unique<Element>(owner_, name_, this->size(), setting_));
+        return *this->elements_.emplace_back(std::make_unique<Element>(getOwner(), getName(), this->size(), setting_));
     }
     /// Shrinking drops the links and the pending messages of the ports that go.
     void resize(std::integral auto size) {
-        const int count = checkVectorSize(name_, size);
-        shrinkTo(count);
+        const int count = checkVectorSize(getName(), size);
+        while (this->size() > count) this->elements_.pop_back();
         while (this->size() < count) append();
     }
 
 private:
-    void shrinkTo(int count) {
-        while (this->size() > count) this->elements_.pop_back();
+    void accept(const std::function<void(Member&)>& visit) override {
+        for (int i = 0; i < this->size(); ++i) visit((*this)[i]);
     }
 
-    Module* owner_;
-    std::string name_;
     Setting setting_;
 };
 

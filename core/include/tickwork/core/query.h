@@ -5,6 +5,9 @@
 #include <tickwork/core/module.h>
 #include <tickwork/core/port.h>
 
+#include <array>
+#include <vector>
+
 namespace tickwork {
 
 /// Names a query for a SchedulerHandle.
@@ -28,6 +31,10 @@ struct Question {
 
 template <class Argument, class Reply>
 inline constexpr bool isEncodable<Question<Argument, Reply>> = Encodable<Argument>;
+
+template <class Function, class Owner, class Reply, class... Arguments>
+concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...> ||
+    std::is_invocable_r_v<Reply, const Function&, Arguments...>;
 
 }  // namespace detail
 
@@ -72,10 +79,14 @@ public:
 private:
     template <class Owner, class Function>
     static Reply callAs(Query& query, [[maybe_unused]] Message&& argument) {
-        if constexpr (std::is_void_v<Argument>) {
+        if constexpr (std::is_void_v<Argument> && detail::ReplierFor<Function, Owner, Reply>) {
             return query.handler_.template call<Owner, Function>(query.getOwner());
-        } else {
+        } else if constexpr (detail::ReplierFor<Function, Owner, Reply, Message&&>) {
             return query.handler_.template call<Owner, Function>(query.getOwner(), std::move(argument));
+        } else {
+            static_assert(sizeof(Function) == 0,
+                          "the handler of a Query<Argument, Reply> takes (Argument), or nothing "
+                          "if that is void, and returns Reply");
         }
     }
 
