@@ -1,0 +1,58 @@
+// Typical mistakes in a model. This file must not compile, and for each line that says "expect:" the compiler must
+// print the words that follow.
+
+#include <tickwork/tickwork.h>
+
+namespace tw = tickwork;
+
+struct Job {};
+
+struct Node : tw::Module {
+    void takeText(const std::string& text);
+    void takeJob(Job job);
+
+    // expect: the handler of an Input<T> takes (T)
+    tw::Input<Job> wrongType{this, "wrongType", &Node::takeText};
+    // expect: the handler of an Input<void> takes nothing
+    tw::Input<void> bell{this, "bell", &Node::takeJob};
+    // expect: the handler of a Timer takes no arguments
+    tw::Timer timer{this, &Node::takeJob};
+    // expect: the handler of a Query<Argument, Reply> takes (Argument)
+    tw::Query<Job, int> noReply{this, "noReply", &Node::takeJob};
+    // expect: the default of an integer or a bool
+    tw::Param<int> count{this, "count", {.defaultValue = 2.5}};
+
+    tw::Output<int> numbers{this, "numbers"};
+    tw::OutputVector<Job> jobs{this, "jobs"};
+};
+
+struct Narrow : tw::Module {
+    // expect: a parameter is a bool, an integer, a double
+    tw::Param<float> narrow{this, "narrow"};
+};
+
+class Hidden : tw::Module {};
+
+class Shy : public tw::Module {
+    Shy() = default;
+};
+
+struct Network : tw::Module {
+    void build() override {
+        auto& node = add<Node>("node");
+        // expect: connect: the two ports carry different types
+        connect(node.numbers, node.wrongType);
+        // expect: connect takes two ports
+        connect(node.jobs, node.wrongType);
+        // expect: class Name : public tickwork::Module
+        add<Hidden>("hidden");
+        // expect: the module needs a public constructor
+        add<Shy>("shy");
+        // expect: read a Param by calling it
+        add<Node>("other", tw::Assign{"count", node.count});
+    }
+};
+
+struct Unfinished : tw::Scheduler {};
+// expect: overrides every pure virtual function
+TICKWORK_REGISTER_CLASS(Unfinished);
