@@ -1,6 +1,8 @@
+#include <tickwork/core/module.h>
 #include <tickwork/core/registry.h>
 
 #include "events/event_heap.h"
+#include "events/lane.h"
 #include "events/radix_buckets.h"
 #include "events/short_list.h"
 
@@ -12,73 +14,111 @@ namespace tickwork {
 /// The default event set. The nearer an event is, the more exactly it is sorted:
 ///
 ///   - `lane_`: those of the current instant, in their final order.
-///   - `soon_`: the next few, up to `soonEnd_`, by time alone. A small simulation needs nothing else.
+///   - `soon_`: the next ones, up to `soonEnd_`, by time alone. A small simulation needs nothing else.
 ///   - `later_`: the rest, in buckets.
 ///
 /// The current instant is that of the last event that was looked at. What comes in ahead of the lane's end is rare (an
 /// urgent priority, or outside input after a peek), and goes to the heap `overtakers_`.
+///
+/// The `newest_` event waits outside all these until the next one comes. Its time is typically the outcome of a random
+/// draw that the processor is still working on, and each branch on it would stall the next event until that is done.
 class EventLadder final : public FutureEventSet {
     using Entry = ladder::Entry;
     using Key = ladder::Key;
 
+    /// Up to this many, one sorted array is the fastest.
+    static constexpr std::size_t handful = 32;
+    static constexpr Entry noEntry = ladder::noEntry;
+
     void push(Event* event) override {
         const Key key = Key::of(*event);
-        if (key.era != instant_.era) [[unlikely]] {
-            return key.era > instant_.era ? getLater().add(key, event) : pushEarlier(event);
+        if (key.era != instant_.era || key.low < instant_.low) [[unlikely]] {
+            return pushUnusual(event);
         }
-        if (key.low > soonEnd_) return later_->add({key.low, event});
-        if (key.low > instant_.low) {
-            if (soon_.size() == ladder::ShortList::capacity) [[unlikely]] {
-                return overflow({key.low, event});
-            }
-            return soon_.insert({key.low, event});
-        }
-        if (key.low != instant_.low) [[unlikely]] {
-            return pushEarlier(event);
-        }
-        pushNow(event);
+        if (key.low == instant_.low) return pushNow(event);
+        place(std::exchange(newest_, {key.low, event}));
     }
 
     Event* pop() override {
-        if (overtakers_.countStored() == 0) [[likely]] {
-            if (!isLaneEmpty()) return lane_[laneFront_++];
-            if (soon_.isFirstAlone()) [[likely]] {
-                const Entry first = soon_.takeFirst();
-                instant_.low = first.key;
-                return first.event;
-            }
+        if (hasOvertakers_) [[unlikely]] {
+            return popUnusual();
         }
-        return popUnusual();
+        if (!lane_.isEmpty()) return lane_.takeFirst();
+        if (soon_.firstKey() >= newest_.key || !soon_.isFirstAlone()) [[unlikely]] {
+            return popUnusual();
+        }
+        const Entry first = soon_.takeFirst();
+        instant_.low = first.key;
+        return first.event;
     }
 
     Event* top() override {
         if (isOvertaken()) return overtakers_.top();
-        return !isLaneEmpty() || openNextInstant() ? lane_[laneFront_] : nullptr;
+        return !lane_.isEmpty() || openNextInstant() ? lane_.first() : nullptr;
     }
 
     std::size_t countStored() const override {
-        return overtakers_.countStored() + lane_.size() - laneFront_ + soon_.size() + (later_ ? later_->size() : 0);
+        return overtakers_.countStored() + lane_.events().size() + soon_.size() + (later_ ? later_->size() : 0) +
+               (newest_.event != nullptr ? 1 : 0);
     }
 
     std::vector<Event*> takeAll() override {
-        std::vector<Event*> events{laneBegin(), lane_.end()};
+        place(std::exchange(newest_, noEntry));
+        std::vector<Event*> events{lane_.events().begin(), lane_.events().end()};
         events.reserve(countStored());
         for (Event* event : overtakers_.takeAll()) events.push_back(event);
-        for (const Entry entry : soon_.entries()) events.push_back(entry.event);
+        while (!soon_.isEmpty()) events.push_back(soon_.takeFirst().event);
         if (later_) later_->takeAll(events);
         restartAt(instant_);
         return events;
     }
 
-    bool isLaneEmpty() const { return lane_.data() + laneFront_ == lane_.data() + lane_.size(); }
-    std::vector<Event*>::iterator laneBegin() { return lane_.begin() + static_cast<std::ptrdiff_t>(laneFront_); }
-    void clearLane() {
+    void place(Entry entry) {
+        if (entry.event == nullptr) return;
+        if (entry.key > soonEnd_) return later_->add(entry);
+        if (soon_.size() >= soonLimit_) [[unlikely]] {
+            return overflow(entry);
+        }
+        soon_.insert(entry);
+    }
+
+    void pushNow(Event* event) {
+        if (lane_.isEmpty()) {
+            lane_.clear();
+        } else if (event->precedesTie(*lane_.last())) [[unlikely]] {
+            return pushOvertaker(event);
+        }
+        lane_.append(event);
+    }
+
+    [[gnu::noinline]] void pushOvertaker(Event* event) {
+        overtakers_.push(event);
+        hasOvertakers_ = true;
+    }
+
+    [[gnu::noinline]] void pushUnusual(Event* event) {
+        if (const Key key = Key::of(*event); key > instant_) return getLater().add(key, event);
+        pushOvertaker(event);
+        // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
+        // as much work as that takes.
+        if (++earlyPushes_ < 2 * countStored() + handful) return;
+        const Key earliest = Key::of(*overtakers_.top());
+        const std::vector<Event*> events = takeAll();
+        restartAt(earliest);
+        for (Event* each : events) push(each);
+    }
+
+    void restartAt(Key instant) {
         lane_.clear();
-        laneFront_ = 0;
+        soon_.clear();
+        instant_ = instant;
+        soonEnd_ = UINT64_MAX;
+        soonLimit_ = handful;
+        hasOvertakers_ = false;
+        earlyPushes_ = 0;
+        if (later_) later_->setBase(instant);
     }
-    bool isOvertaken() {
-        return overtakers_.countStored() != 0 && (isLaneEmpty() || overtakers_.top()->precedes(*lane_[laneFront_]));
-    }
+
     ladder::RadixBuckets& getLater() {
         if (!later_) {
             later_ = std::make_unique<ladder::RadixBuckets>();
@@ -87,110 +127,98 @@ class EventLadder final : public FutureEventSet {
         return *later_;
     }
 
-    void pushNow(Event* event) {
-        if (isLaneEmpty()) {
-            clearLane();
-        } else if (event->precedes(*lane_.back())) [[unlikely]] {
-            return pushOvertaker(event);
-        }
-        if (lane_.size() == lane_.capacity()) [[unlikely]] {
-            return growLane(event);
-        }
-        lane_.push_back(event);
-    }
-
-    [[gnu::noinline]] void pushOvertaker(Event* event) { overtakers_.push(event); }
-
-    /// Reuses the front of the lane where it can, as an instant may go on without the lane ever being empty.
-    [[gnu::noinline]] void growLane(Event* event) {
-        if (laneFront_ > lane_.size() / 2) {
-            lane_.erase(lane_.begin(), laneBegin());
-            laneFront_ = 0;
-        }
-        lane_.push_back(event);
-    }
-
-    /// If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done as
-    /// much work as that takes.
-    [[gnu::noinline]] void pushEarlier(Event* event) {
-        overtakers_.push(event);
-        if (++earlyPushes_ < 2 * countStored() + ladder::ShortList::capacity) return;
-        const Key earliest = Key::of(*overtakers_.top());
-        const std::vector<Event*> events = takeAll();
-        restartAt(earliest);
-        for (Event* each : events) push(each);
-    }
-
-    void restartAt(Key instant) {
-        clearLane();
-        soon_.clear();
-        instant_ = instant;
-        soonEnd_ = UINT64_MAX;
-        earlyPushes_ = 0;
-        if (later_) later_->setBase(instant);
-    }
-
     [[gnu::noinline]] void overflow(Entry newcomer) {
-        for (const Entry entry : soon_.entries()) getLater().add(entry);
+        while (!soon_.isEmpty()) getLater().add(soon_.takeFirst());
         later_->add(newcomer);
         soon_.clear();
         soonEnd_ = instant_.low;
+        // Many events land within this stretch, so it must be cut finer.
+        harvestSize_ = handful * 3 / 4;
     }
 
+    bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
+
     [[gnu::noinline]] Event* popUnusual() {
-        if (isOvertaken()) return overtakers_.pop();
-        return !isLaneEmpty() || openNextInstant() ? lane_[laneFront_++] : nullptr;
+        if (isOvertaken()) {
+            hasOvertakers_ = overtakers_.countStored() > 1;
+            return overtakers_.pop();
+        }
+        if (lane_.isEmpty() && newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
+            instant_.low = newest_.key;
+            return std::exchange(newest_, noEntry).event;
+        }
+        return !lane_.isEmpty() || openNextInstant() ? lane_.takeFirst() : nullptr;
     }
 
     /// Fills the empty lane. False if no event is left.
     bool openNextInstant() {
-        clearLane();
+        lane_.clear();
+        if (newest_.key <= soon_.firstKey()) place(std::exchange(newest_, noEntry));
         if (soon_.isEmpty()) {
+            place(std::exchange(newest_, noEntry));
             if (!later_ || later_->isEmpty()) return false;
-            refill();
+            refill(*later_);
         }
-        if (lane_.empty()) {
+        if (lane_.isEmpty()) {
             instant_.low = soon_.firstKey();
             do {
-                lane_.push_back(soon_.takeFirst().event);
+                lane_.append(soon_.takeFirst().event);
             } while (soon_.firstKey() == instant_.low && !soon_.isEmpty());
+            lane_.reverse();
         }
-        const auto precedes = [](const Event* a, const Event* b) { return a->precedes(*b); };
-        if (!std::is_sorted(lane_.begin(), lane_.end(), precedes)) std::sort(lane_.begin(), lane_.end(), precedes);
+        lane_.sort();
         return true;
     }
 
     /// Moves the first buckets to the empty short list or, for a crowded instant, straight to the lane.
-    void refill() {
-        constexpr std::size_t enough = 8;
-        constexpr std::size_t most = 24;
-        ladder::RadixBuckets& later = *later_;
-        while (soon_.size() < enough && lane_.empty() && !later.isEmpty()) {
-            const std::span<const Entry> bucket = later.viewFirstIfSmall();
-            if (!bucket.empty() && soon_.size() + bucket.size() <= most) {
-                for (const Entry entry : bucket) {
-                    __builtin_prefetch(entry.event);
-                    soon_.insert(entry);
-                }
-                later.dropFirst();
-            } else if (soon_.isEmpty()) {
+    [[gnu::noinline]] void refill(ladder::RadixBuckets& later) {
+        // The longer the list, the cheaper the sorting; but insertions into it cost more, unless they are rare.
+        harvestSize_ = std::clamp(std::min(harvestSize_ + 4, later.size() / 6), handful * 3 / 4,
+                                  ladder::RadixBuckets::largestHarvest);
+        while (lane_.isEmpty() && soon_.isEmpty()) {
+            if (const auto [entries, least, most] = later.harvest(harvestSize_); !entries.empty()) {
+                if (later.size() > cachedEvents) prefetch(entries);
+                soon_.assign(entries, least, most);
+                soonEnd_ = most;
+            } else {
                 later.openFirst(lane_);
                 instant_ = later.getBase();
-            } else {
-                break;
             }
         }
-        soonEnd_ = !later.isEmpty() && later.isFirstInEra() ? later.getFirstStart() - 1 : UINT64_MAX;
+        if (soon_.size() < handful) soonEnd_ = later.getKeyBeforeFirst();
+        soonLimit_ = soon_.size() + handful - 8;
+    }
+
+    /// About as many events, with their modules, as the second-level cache holds.
+    static constexpr std::size_t cachedEvents = 8192;
+
+    static void fetchLine(const void* address) {
+        __builtin_prefetch(address);
+        asm volatile("");  // Or GCC deletes a loop that only prefetches.
+    }
+
+    /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn.
+    static void prefetch(std::span<const Entry> entries) {
+        for (const Entry entry : entries) fetchLine(entry.event);
+        for (const Entry entry : entries) {
+            const auto* target = reinterpret_cast<const char*>(entry.event->getTarget());
+            fetchLine(target - 64);
+            fetchLine(target);
+            fetchLine(target + 64);
+        }
     }
 
     Key instant_ = Key::of(SimTime{});
+    Entry newest_ = noEntry;
     std::uint64_t soonEnd_ = UINT64_MAX;
-    std::vector<Event*> lane_;
-    std::size_t laneFront_ = 0;
+    std::size_t soonLimit_ = handful;
+    bool hasOvertakers_ = false;
+    ladder::Lane lane_;
     std::unique_ptr<ladder::RadixBuckets> later_;  ///< Made when first needed.
-    ladder::ShortList soon_;
+    std::size_t harvestSize_ = 0;
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
+    ladder::ShortList soon_;
 };
 
 TICKWORK_REGISTER_CLASS(EventLadder);

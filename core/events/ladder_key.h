@@ -3,6 +3,7 @@
 #include <tickwork/core/event.h>
 
 #include <cstdint>
+#include <cstring>
 
 namespace tickwork::ladder {
 
@@ -24,6 +25,15 @@ struct Key {
 struct alignas(16) Entry {
     std::uint64_t key;
     Event* event;
+
+    /// Assigns with one store. A copy that follows soon cannot be served from two, and would wait for the cache.
+    void storeWhole(Entry& to) const {
+        using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+        const Pair both{key, reinterpret_cast<std::uintptr_t>(event)};
+        std::memcpy(&to, &both, sizeof to);
+    }
 };
+
+inline constexpr Entry noEntry{UINT64_MAX, nullptr};
 
 }  // namespace tickwork::ladder

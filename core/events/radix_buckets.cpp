@@ -1,6 +1,7 @@
 #include "events/radix_buckets.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tickwork::ladder {
 
@@ -10,7 +11,21 @@ void RadixBuckets::add(Key key, Event* event) {
     append(bucketsPerWord + bucketFor(key.era, base_.era), {key.low, event});
 }
 
-Entry* RadixBuckets::addChunk(unsigned bucket) {
+std::size_t RadixBuckets::sizeOf(unsigned bucket) const {
+    const Chunk& newest = *chunkEndingAt(ends_[bucket]);
+    return newest.olderSize + (ends_[bucket] - newest.entries.data());
+}
+
+std::uint64_t RadixBuckets::startOf(unsigned bucket) const {
+    const unsigned shift = bucket / bucketsPerLevel * digitBits;
+    return ((base_.low >> shift & ~std::uint64_t{bucketsPerLevel - 1}) | bucket % bucketsPerLevel) << shift;
+}
+
+std::uint64_t RadixBuckets::getKeyBeforeFirst() const {
+    return !isEmpty() && first() < bucketsPerWord ? startOf(first()) - 1 : UINT64_MAX;
+}
+
+void RadixBuckets::appendToNewChunk(unsigned bucket, Entry entry) {
     Chunk* chunk = freeChunks_;
     if (chunk != nullptr) {
         freeChunks_ = chunk->link;
@@ -18,31 +33,20 @@ Entry* RadixBuckets::addChunk(unsigned bucket) {
         chunk = new (arena_.allocate(sizeof(Chunk), alignof(Chunk))) Chunk;
     }
     chunk->link = ends_[bucket] != nullptr ? chunkEndingAt(ends_[bucket]) : nullptr;
+    chunk->olderSize = ends_[bucket] != nullptr ? sizeOf(bucket) : 0;
+    chunk->entries[0] = entry;
+    ends_[bucket] = &chunk->entries[1];
     usedBuckets_[bucket / bucketsPerLevel] |= std::uint64_t{1} << bucket % bucketsPerLevel;
     usedLevels_ |= 1U << bucket / bucketsPerLevel;
-    return chunk->entries.data();
 }
 
-std::uint64_t RadixBuckets::getFirstStart() const {
-    const unsigned bucket = first();
-    const unsigned shift = bucket / bucketsPerLevel * digitBits;
-    return ((base_.low >> shift & ~std::uint64_t{bucketsPerLevel - 1}) | bucket % bucketsPerLevel) << shift;
-}
-
-std::span<const Entry> RadixBuckets::viewFirstIfSmall() const {
-    const Entry* end = ends_[first()];
-    const Chunk& newest = *chunkEndingAt(end);
-    if (newest.link != nullptr || !isFirstInEra()) return {};
-    return {newest.entries.data(), end};
-}
-
-RadixBuckets::Chain RadixBuckets::detachFirst() {
-    const unsigned bucket = first();
-    std::uint64_t& used = usedBuckets_[bucket / bucketsPerLevel];
+inline RadixBuckets::Chain RadixBuckets::detach(unsigned firstBucket) {
+    size_ -= sizeOf(firstBucket);
+    std::uint64_t& used = usedBuckets_[firstBucket / bucketsPerLevel];
     used &= used - 1;
     usedLevels_ &= usedLevels_ - (used == 0 ? 1 : 0);
 
-    Chain chain{nullptr, std::exchange(ends_[bucket], nullptr)};
+    Chain chain{nullptr, std::exchange(ends_[firstBucket], nullptr)};
     for (Chunk* chunk = chunkEndingAt(chain.end); chunk != nullptr;) {
         Chunk* older = std::exchange(chunk->link, chain.oldest);
         chain.oldest = std::exchange(chunk, older);
@@ -52,20 +56,39 @@ RadixBuckets::Chain RadixBuckets::detachFirst() {
 
 void RadixBuckets::consume(Chain chain, const auto& take) {
     for (Chunk* chunk = chain.oldest; chunk != nullptr;) {
-        const std::span<const Entry> entries = chain.entriesOf(*chunk);
-        take(entries);
-        size_ -= entries.size();
-        release(*std::exchange(chunk, chunk->link));
+        take(chain.entriesOf(*chunk));
+        Chunk* newer = std::exchange(chunk->link, freeChunks_);
+        freeChunks_ = std::exchange(chunk, newer);
     }
 }
 
-void RadixBuckets::dropFirst() {
-    consume(detachFirst(), [](std::span<const Entry> /*entries*/) {});
+RadixBuckets::Harvest RadixBuckets::harvest(std::size_t count) {
+    const unsigned level = first() / bucketsPerLevel;
+    if (level >= levelsPerWord) return {};
+    const std::uint64_t least = startOf(first());
+    Entry* end = harvested_.data();
+    unsigned last = 0;
+    while (usedBuckets_[level] != 0) {
+        const unsigned bucket = level * bucketsPerLevel + static_cast<unsigned>(std::countr_zero(usedBuckets_[level]));
+        if (sizeOf(bucket) > count) break;
+        count -= sizeOf(bucket);
+        last = bucket;
+        consume(detach(bucket), [&end](std::span<const Entry> entries) {
+            // In blocks, which overshoot harmlessly: a loop whose length varies less is predicted better.
+            constexpr std::size_t block = 7;
+            static_assert(chunkCapacity % block == 0);
+            for (std::size_t done = 0; done < entries.size(); done += block) {
+                std::memcpy(end + done, entries.data() + done, block * sizeof(Entry));
+            }
+            end += entries.size();
+        });
+    }
+    return {{harvested_.data(), end}, least, startOf(last) + ((std::uint64_t{1} << level * digitBits) - 1)};
 }
 
-void RadixBuckets::openFirst(std::vector<Event*>& ties) {
-    const bool isInEra = isFirstInEra();
-    const Chain chain = detachFirst();
+void RadixBuckets::openFirst(Lane& ties) {
+    const bool isInEra = first() < bucketsPerWord;
+    const Chain chain = detach(first());
     const auto forEachEntry = [&chain](const auto& visit) {
         for (const Chunk* chunk = chain.oldest; chunk != nullptr; chunk = chunk->link) {
             for (const Entry& entry : chain.entriesOf(*chunk)) visit(entry);
@@ -89,7 +112,7 @@ void RadixBuckets::openFirst(std::vector<Event*>& ties) {
     base_.low = least;
     consume(chain, [&](std::span<const Entry> entries) {
         if (least == most) {
-            for (const Entry entry : entries) ties.push_back(entry.event);
+            for (const Entry entry : entries) ties.append(entry.event);
         } else {
             size_ += entries.size();
             for (const Entry entry : entries) append(bucketFor(entry.key, least), entry);
@@ -99,7 +122,7 @@ void RadixBuckets::openFirst(std::vector<Event*>& ties) {
 
 void RadixBuckets::takeAll(std::vector<Event*>& events) {
     while (!isEmpty()) {
-        consume(detachFirst(), [&events](std::span<const Entry> entries) {
+        consume(detach(first()), [&events](std::span<const Entry> entries) {
             for (const Entry entry : entries) events.push_back(entry.event);
         });
     }

@@ -3,6 +3,7 @@
 #include <tickwork/core/arena.h>
 
 #include "events/ladder_key.h"
+#include "events/lane.h"
 
 #include <array>
 #include <bit>
@@ -16,10 +17,16 @@ namespace tickwork::ladder {
 /// No key is below the `base`. An event lies on the level of the highest six-bit digit in which its key differs from
 /// the base, in the bucket that its own digit there names. So buckets are ordered by level and digit, and those near
 /// the base are narrow. When the first bucket is too full to sort, the base moves up to it, which spreads it over lower
-/// levels and leaves all other buckets valid. An event moves at most once a level, and mostly two or three times.
+/// levels and leaves all other buckets valid. An event moves at most once a level, and mostly once or twice in all.
 class RadixBuckets {
 public:
-    static constexpr std::size_t chunkCapacity = 31;
+    /// Entries that were taken from the first buckets, and the range that their keys lie in.
+    struct Harvest {
+        std::span<const Entry> entries;
+        std::uint64_t least;
+        std::uint64_t most;
+    };
+    static constexpr std::size_t largestHarvest = 224;
 
     bool isEmpty() const { return usedLevels_ == 0; }
     std::size_t size() const { return size_; }
@@ -34,19 +41,14 @@ public:
     }
     void add(Key key, Event* event);
 
-    // The rest needs a first bucket.
-
-    /// True if the first bucket lies in the era of the base.
-    bool isFirstInEra() const { return first() < bucketsPerWord; }
-    /// The least key that the first bucket could hold. It must be in the era of the base.
-    std::uint64_t getFirstStart() const;
-    /// The entries of the first bucket, if they are in the era of the base and fit one chunk; otherwise none.
-    std::span<const Entry> viewFirstIfSmall() const;
-    /// For a bucket that viewFirstIfSmall has shown.
-    void dropFirst();
+    /// Every key in the era of the base is above this one. The largest key if there are none.
+    std::uint64_t getKeyBeforeFirst() const;
+    /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid until
+    /// the next harvest. If it is empty although the buckets are not, openFirst() is needed.
+    Harvest harvest(std::size_t count);
     /// Moves the base up to the earliest event. If the whole first bucket is due at that instant, appends its events to
     /// `ties` in the order of their insertion; otherwise spreads it.
-    void openFirst(std::vector<Event*>& ties);
+    void openFirst(Lane& ties);
     void takeAll(std::vector<Event*>& events);
 
 private:
@@ -54,11 +56,13 @@ private:
     static constexpr unsigned bucketsPerLevel = 1 << digitBits;
     static constexpr unsigned levelsPerWord = 11;
     static constexpr unsigned bucketsPerWord = levelsPerWord * bucketsPerLevel;
+    static constexpr std::size_t chunkCapacity = 63;
     static constexpr std::size_t chunkSize = (chunkCapacity + 1) * sizeof(Entry);
 
     /// Aligned to its size, so that the end of a bucket tells both its chunk and whether that is full.
     struct alignas(chunkSize) Chunk {
-        Chunk* link;  ///< The next older chunk of the bucket, or the next free one.
+        Chunk* link;            ///< The next older chunk of the bucket, or the next free one.
+        std::size_t olderSize;  ///< How many entries the older chunks hold.
         std::array<Entry, chunkCapacity> entries;
     };
     /// A detached bucket: its chunks, linked from the oldest, and the end of the newest.
@@ -82,7 +86,7 @@ private:
     void append(unsigned bucket, Entry entry) {
         Entry* end = ends_[bucket];
         if (reinterpret_cast<std::uintptr_t>(end) % chunkSize == 0) [[unlikely]] {
-            end = addChunk(bucket);
+            return appendToNewChunk(bucket, entry);
         }
         *end = entry;
         ends_[bucket] = end + 1;
@@ -91,9 +95,11 @@ private:
         const auto level = static_cast<unsigned>(std::countr_zero(usedLevels_));
         return level * bucketsPerLevel + static_cast<unsigned>(std::countr_zero(usedBuckets_[level]));
     }
-    Entry* addChunk(unsigned bucket);
-    void release(Chunk& chunk) { chunk.link = std::exchange(freeChunks_, &chunk); }
-    Chain detachFirst();
+    std::size_t sizeOf(unsigned bucket) const;
+    /// The least key that a bucket in the era of the base could hold.
+    std::uint64_t startOf(unsigned bucket) const;
+    void appendToNewChunk(unsigned bucket, Entry entry);
+    Chain detach(unsigned firstBucket);
     /// Hands each run of entries to `take`, oldest first, and frees the chunks.
     void consume(Chain chain, const auto& take);
 
@@ -103,6 +109,7 @@ private:
     std::uint32_t usedLevels_ = 0;
     std::array<std::uint64_t, 2 * levelsPerWord> usedBuckets_{};
     std::array<Entry*, 2 * bucketsPerWord> ends_{};  ///< Null for an empty bucket, which so counts as full.
+    std::array<Entry, largestHarvest + chunkCapacity> harvested_;
     detail::Arena arena_;
 };
 

@@ -2,39 +2,89 @@
 
 #include "events/ladder_key.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
 
 namespace tickwork::ladder {
 
-/// The few events that are due next, sorted by time alone.
+/// The events that are due next, sorted by time alone.
+///
+/// The first is kept apart from the array, so that the next event can start while an insertion is still under way.
 class ShortList {
 public:
-    static constexpr std::size_t capacity = 32;
+    static constexpr std::size_t capacity = 255;
+
+    ShortList() {
+        slots_[0] = noEntry;
+        clear();
+    }
 
     bool isEmpty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
-    std::span<const Entry> entries() const { return {slots_.data() + 1, size_}; }
-    void clear() { size_ = 0; }
-
     /// The largest key if the list is empty.
-    std::uint64_t firstKey() const { return slots_[size_].key; }
-    /// True if there is a first entry, and no other has its time.
-    bool isFirstAlone() const { return size_ != 0 && slots_[size_].key != slots_[size_ - 1].key; }
-    Entry takeFirst() { return slots_[size_--]; }
+    std::uint64_t firstKey() const { return first_.key; }
+    /// For a list that is not empty: true if no other entry has the time of the first.
+    bool isFirstAlone() const { return first_.key != slots_[size_ - 1].key; }
+
+    Entry takeFirst() {
+        const Entry taken = std::exchange(first_, slots_[--size_]);
+        slots_[std::max<std::size_t>(size_, 1)].key = 0;
+        return taken;
+    }
 
     /// Needs room.
     void insert(Entry entry) {
-        std::size_t place = size_++;
-        for (; slots_[place].key < entry.key; --place) slots_[place + 1] = slots_[place];
-        slots_[place + 1] = entry;
+        if (entry.key <= first_.key) [[unlikely]] {
+            std::exchange(first_, entry).storeWhole(slots_[size_++]);
+            return;
+        }
+        if (size_ > width_) [[unlikely]] {
+            if (size_ > widest) return insertBySearch(entry, size_++);
+            width_ = (size_ - 1 + stride - 1) / stride * stride + 1;
+        }
+        // A search would mispredict its last branch every time. This takes the same steps whatever the key: it counts
+        // the later entries, and moves a fixed number of slots.
+        const std::size_t width = width_ - 1;
+        std::size_t place = 1;
+        for (std::size_t i = 0; i < width; i += stride) {
+            for (std::size_t j = 1; j <= stride; ++j) place += slots_[i + j].key >= entry.key ? 1 : 0;
+        }
+        Entry* const gap = &slots_[place];
+        for (Entry* to = gap + width; to != gap; to -= stride) {
+            for (std::size_t j = 0; j < stride; ++j) *(to - j) = *(to - j - 1);
+        }
+        entry.storeWhole(*gap);
+        ++size_;
+    }
+
+    /// Replaces the contents, in time that is linear for keys that are spread about evenly from `least` to `most`.
+    void assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most);
+
+    void clear() {
+        size_ = width_ = 0;
+        first_ = noEntry;
+        std::fill_n(slots_.begin() + 1, 2 * widest + 1, Entry{});
     }
 
 private:
+    static constexpr std::size_t stride = 4;
+    static constexpr std::size_t widest = 25;
+
+    /// Moves the entries before `end` up as far as needed.
+    void insertBySearch(Entry entry, std::size_t end) {
+        Entry* place = &slots_[end];
+        for (; place[-1].key < entry.key; --place) *place = place[-1];
+        *place = entry;
+    }
+
+    Entry first_;
     std::size_t size_ = 0;
-    /// Latest first, behind a sentinel.
-    std::array<Entry, capacity + 1> slots_{{{UINT64_MAX, nullptr}}};
+    /// The size that insertions reckon with. It only grows, so that the loops over it are predictable.
+    std::size_t width_ = 0;
+    /// A sentinel, then all but the first entry, latest first, then keys of zero. Of equal keys the newest is last.
+    std::array<Entry, capacity + 1> slots_;
 };
 
 }  // namespace tickwork::ladder

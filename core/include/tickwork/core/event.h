@@ -77,7 +77,10 @@ public:
     bool isStop() const { return target_ == nullptr; }
 
     bool precedes(const Event& other) const {
-        if (time_ != other.time_) return time_ < other.time_;
+        return time_ != other.time_ ? time_ < other.time_ : precedesTie(other);
+    }
+    /// For two events of one time.
+    bool precedesTie(const Event& other) const {
         return priority_ != other.priority_ ? priority_ < other.priority_ : order_ < other.order_;
     }
 

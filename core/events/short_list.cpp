@@ -1,0 +1,39 @@
+#include "events/short_list.h"
+
+#include <bit>
+#include <cstring>
+
+namespace tickwork::ladder {
+
+// Comparing random keys mispredicts a branch for every entry. So a counting sort first puts the entries into four
+// times as many bins, which leaves few for the insertion sort to move.
+void ShortList::assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most) {
+    static_assert(capacity <= UINT8_MAX && std::endian::native == std::endian::little);
+    clear();
+    const auto binBits = static_cast<int>(std::bit_width(unsorted.size())) + 2;
+    const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - binBits);
+    const auto binOf = [most, shift](const Entry& entry) { return (most - entry.key) >> shift; };
+
+    // Eight bins of one byte share a word, which one multiplication turns into its running sums.
+    std::array<std::uint64_t, (capacity + 1) * 4 / 8> words;
+    auto* bins = reinterpret_cast<std::uint8_t*>(words.data());
+    const std::size_t wordCount = ((most - least) >> shift) / 8 + 1;
+    std::memset(bins, 0, wordCount * 8);
+    for (const Entry& entry : unsorted) ++bins[binOf(entry)];
+    constexpr std::uint64_t everyByte = 0x0101010101010101;
+    std::uint64_t before = 0;
+    for (std::uint64_t& word : std::span{words.data(), wordCount}) {
+        const std::uint64_t sums = word * everyByte;
+        word = sums - word + before * everyByte;
+        before += sums >> 56;
+    }
+    for (const Entry& entry : unsorted) slots_[1 + bins[binOf(entry)]++] = entry;
+
+    for (std::size_t place = 2; place <= unsorted.size(); ++place) {
+        if (slots_[place - 1].key < slots_[place].key) insertBySearch(slots_[place], place);
+    }
+    size_ = unsorted.size();
+    first_ = std::exchange(slots_[size_], {});
+}
+
+}  // namespace tickwork::ladder
