@@ -39,7 +39,7 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    Event* pop() override {
+    [[gnu::always_inline]] Event* pop() override {
         if (hasOvertakers_) [[unlikely]] {
             return popUnusual();
         }
@@ -51,6 +51,8 @@ class EventLadder final : public FutureEventSet {
         instant_.low = first.key;
         return first.event;
     }
+
+    Event* popLive() override { return skipStale(pop()); }
 
     Event* top() override {
         if (isOvertaken()) return overtakers_.top();

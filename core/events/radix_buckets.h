@@ -43,8 +43,8 @@ public:
 
     /// Every key in the era of the base is above this one. The largest key if there are none.
     std::uint64_t getKeyBeforeFirst() const;
-    /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid until
-    /// the next harvest. If it is empty although the buckets are not, openFirst() is needed.
+    /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid
+    /// until the next harvest. If it is empty although the buckets are not, openFirst() is needed.
     Harvest harvest(std::size_t count);
     /// Moves the base up to the earliest event. If the whole first bucket is due at that instant, appends its events to
     /// `ties` in the order of their insertion; otherwise spreads it.

@@ -41,7 +41,9 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
                 continue;
             }
         }
-        if (inbox_ != nullptr && !inbox_->letsRun(*event)) continue;
+        if (inbox_ != nullptr) [[unlikely]] {
+            if (!inbox_->letsRun(*event)) continue;
+        }
 
         partition.now_ = event->getArrivalTime();
         ++partition.eventNumber_;

@@ -1,12 +1,11 @@
 #include <tickwork/core/registry.h>
 #include <tickwork/core/simulation.h>
 #include <tickwork/schedulers/process_group.h>
-#include <tickwork/schedulers/sequential_scheduler.h>
 
 #include "parallel/cores.h"
+#include "parallel/partition_scheduler.h"
 #include "parallel/partitioner.h"
 #include "parallel/process_transport.h"
-#include "parallel/window_keeper.h"
 
 #include <chrono>
 
@@ -32,29 +31,10 @@ bool isTransportMpi(const Config& config) {
     return name == "mpi";
 }
 
-/// Runs one of several partitions.
-class PartitionScheduler : public SequentialScheduler {
-public:
-    Event* takeNextEvent() override {
-        return keeper_ ? keeper_->takeNextEvent() : SequentialScheduler::takeNextEvent();
-    }
-    void deliverToPartition(Event& delivery, int partition) override { keeper_->send(delivery, partition); }
-    void partitionFailed() noexcept override { transport_->abandon(); }
-
-    void join(parallel::Transport& transport, Duration lookahead, bool spansProcesses) {
-        transport_ = &transport;
-        keeper_.emplace(getPartition(), transport, lookahead, spansProcesses);
-    }
-
-protected:
-    parallel::Transport* transport_ = nullptr;
-    std::optional<parallel::WindowKeeper> keeper_;  ///< None if the network is not split.
-};
-
 }  // namespace
 
 /// Splits the network once it is initialised, and runs the first partition, or this MPI rank's.
-class ParallelScheduler final : public PartitionScheduler {
+class ParallelScheduler final : public parallel::PartitionScheduler {
 public:
     void setSimulation(Simulation* simulation) override {
         PartitionScheduler::setSimulation(simulation);

@@ -76,9 +76,7 @@ public:
     /// True for the time limit and for the target of a `runUntil`, which follow every other event at their time.
     bool isStop() const { return target_ == nullptr; }
 
-    bool precedes(const Event& other) const {
-        return time_ != other.time_ ? time_ < other.time_ : precedesTie(other);
-    }
+    bool precedes(const Event& other) const { return time_ != other.time_ ? time_ < other.time_ : precedesTie(other); }
     /// For two events of one time.
     bool precedesTie(const Event& other) const {
         return priority_ != other.priority_ ? priority_ < other.priority_ : order_ < other.order_;

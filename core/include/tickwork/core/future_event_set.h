@@ -34,10 +34,7 @@ public:
         return isSuspect(event) ? peekPastStale(event) : event;
     }
     /// Null if the set is empty.
-    Event* removeFirst() {
-        Event* event = pop();
-        return isSuspect(event) ? removePastStale(event) : event;
-    }
+    Event* removeFirst() { return popLive(); }
     /// Undoes a removal. The event keeps its order key, so earlier ones may have been inserted since.
     void putBackFirst(Event* event) { push(event); }
     void insert(Event* event) { push(event); }
@@ -53,6 +50,15 @@ protected:
     virtual std::size_t countStored() const = 0;
     /// Empties the queue, and gives its entries in any order.
     virtual std::vector<Event*> takeAll() = 0;
+
+    /// A final class may repeat this definition, which saves a virtual call for each event.
+    virtual Event* popLive() { return skipStale(pop()); }
+    Event* skipStale(Event* popped) {
+        if (isSuspect(popped)) [[unlikely]] {
+            return removePastStale(popped);
+        }
+        return popped;
+    }
 
 private:
     friend class Partition;

@@ -106,7 +106,8 @@ public:
         } else {
             const auto narrow = static_cast<std::int64_t>(ticks_);
             constexpr auto narrowUnit = static_cast<std::int64_t>(unit);
-            const Ticks count = narrow == ticks_ && narrowUnit == unit ? Ticks{narrow / narrowUnit} : ticks_ / unit;
+            const bool isNarrow = __builtin_expect(narrow == ticks_, true) && narrowUnit == unit;
+            const Ticks count = isNarrow ? Ticks{narrow / narrowUnit} : ticks_ / unit;
             if (static_cast<Count>(count) != count) detail::throwTimeOverflow();
             return Chrono{static_cast<Count>(count)};
         }

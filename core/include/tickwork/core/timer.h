@@ -46,7 +46,9 @@ private:
         auto& timer = static_cast<Timer&>(*event.getTarget());
         partition.setCurrentModule(timer.getOwner());
         timer.event_ = nullptr;
-        if (event.has(Event::Periodic)) timer.repeat(event);
+        if (event.has(Event::Periodic)) [[unlikely]] {
+            timer.repeat(event);
+        }
         partition.getPool().release(event, sizeClass);
         timer.handler_.call<Owner, Function>(timer.getOwner());
     }
@@ -54,7 +56,9 @@ private:
     static constexpr detail::EventKind kindFor{execute<Owner, Function>, nullptr, nullptr, sizeClass};
 
     void arm(SimTime time, Priority priority) {
-        if (event_ != nullptr && tryPostpone(time, priority)) return;
+        if (event_ != nullptr) [[unlikely]] {
+            if (tryPostpone(time, priority)) return;
+        }
         Partition& partition = getOwner()->getPartition();
         event_ = &partition.getPool().make(*kind_, sizeClass, this, time, priority, 0);
         partition.schedule(*event_);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <tickwork/schedulers/sequential_scheduler.h>
+
+#include "parallel/window_keeper.h"
+
+#include <optional>
+
+namespace tickwork::parallel {
+
+/// Runs one of several partitions.
+class PartitionScheduler : public SequentialScheduler {
+public:
+    Event* takeNextEvent() override {
+        return keeper_ ? keeper_->takeNextEvent() : SequentialScheduler::takeNextEvent();
+    }
+    void deliverToPartition(Event& delivery, int partition) override { keeper_->send(delivery, partition); }
+    void partitionFailed() noexcept override { transport_->abandon(); }
+
+    void join(Transport& transport, Duration lookahead, bool spansProcesses) {
+        transport_ = &transport;
+        keeper_.emplace(getPartition(), transport, lookahead, spansProcesses);
+    }
+
+protected:
+    Transport* transport_ = nullptr;
+    std::optional<WindowKeeper> keeper_;  ///< None if the network is not split.
+};
+
+}  // namespace tickwork::parallel
