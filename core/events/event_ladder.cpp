@@ -39,20 +39,26 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    [[gnu::always_inline]] Event* pop() override {
-        if (hasOvertakers_) [[unlikely]] {
-            return popUnusual();
+    Event* popLive() override {
+        if (!hasOvertakers_) [[likely]] {
+            if (!lane_.isEmpty()) return skipStale(*lane_.takeFirst());
+            if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
+                return skipStale(beginInstant(soon_.takeFirst()));
+            }
         }
-        if (!lane_.isEmpty()) return lane_.takeFirst();
-        if (soon_.firstKey() >= newest_.key || !soon_.isFirstAlone()) [[unlikely]] {
-            return popUnusual();
-        }
-        const Entry first = soon_.takeFirst();
-        instant_.low = first.key;
-        return first.event;
+        return FutureEventSet::popLive();
     }
 
-    Event* popLive() override { return skipStale(pop()); }
+    Event* pop() override {
+        if (isOvertaken()) {
+            hasOvertakers_ = overtakers_.countStored() > 1;
+            return overtakers_.pop();
+        }
+        if (lane_.isEmpty() && newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
+            return &beginInstant(std::exchange(newest_, noEntry));
+        }
+        return !lane_.isEmpty() || openNextInstant() ? lane_.takeFirst() : nullptr;
+    }
 
     Event* top() override {
         if (isOvertaken()) return overtakers_.top();
@@ -69,7 +75,7 @@ class EventLadder final : public FutureEventSet {
         std::vector<Event*> events{lane_.events().begin(), lane_.events().end()};
         events.reserve(countStored());
         for (Event* event : overtakers_.takeAll()) events.push_back(event);
-        while (!soon_.isEmpty()) events.push_back(soon_.takeFirst().event);
+        soon_.drain([&events](Entry entry) { events.push_back(entry.event); });
         if (later_) later_->takeAll(events);
         restartAt(instant_);
         return events;
@@ -130,9 +136,8 @@ class EventLadder final : public FutureEventSet {
     }
 
     [[gnu::noinline]] void overflow(Entry newcomer) {
-        while (!soon_.isEmpty()) getLater().add(soon_.takeFirst());
+        soon_.drain([this](Entry entry) { getLater().add(entry); });
         later_->add(newcomer);
-        soon_.clear();
         soonEnd_ = instant_.low;
         // Many events land within this stretch, so it must be cut finer.
         harvestSize_ = handful * 3 / 4;
@@ -140,20 +145,14 @@ class EventLadder final : public FutureEventSet {
 
     bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
 
-    [[gnu::noinline]] Event* popUnusual() {
-        if (isOvertaken()) {
-            hasOvertakers_ = overtakers_.countStored() > 1;
-            return overtakers_.pop();
-        }
-        if (lane_.isEmpty() && newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
-            instant_.low = newest_.key;
-            return std::exchange(newest_, noEntry).event;
-        }
-        return !lane_.isEmpty() || openNextInstant() ? lane_.takeFirst() : nullptr;
+    /// For an entry that has its instant to itself.
+    Event& beginInstant(Entry entry) {
+        instant_.low = entry.key;
+        return *entry.event;
     }
 
     /// Fills the empty lane. False if no event is left.
-    bool openNextInstant() {
+    [[gnu::noinline]] bool openNextInstant() {
         lane_.clear();
         if (newest_.key <= soon_.firstKey()) place(std::exchange(newest_, noEntry));
         if (soon_.isEmpty()) {

@@ -33,9 +33,14 @@ Event* FutureEventSet::peekPastStale(Event* first) {
     return first;
 }
 
-Event* FutureEventSet::removePastStale(Event* removed) {
-    while (isSuspect(removed) && setAsideIfStale(*removed)) removed = pop();
-    return removed;
+[[gnu::noinline]] Event* FutureEventSet::popLive() {
+    Event* event = pop();
+    while (isSuspect(event) && setAsideIfStale(*event)) event = pop();
+    return event;
+}
+
+[[gnu::noinline]] Event* FutureEventSet::removePastStale(Event& removed) {
+    return setAsideIfStale(removed) ? FutureEventSet::popLive() : &removed;
 }
 
 void FutureEventSet::markDead(Event& event) {

@@ -62,6 +62,13 @@ public:
     /// Replaces the contents, in time that is linear for keys that are spread about evenly from `least` to `most`.
     void assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most);
 
+    /// Empties the list. Entries of one time come in the order of their insertion.
+    void drain(const auto& take) {
+        for (std::size_t place = 1; place < size_; ++place) take(slots_[place]);
+        if (!isEmpty()) take(first_);
+        clear();
+    }
+
     void clear() {
         size_ = width_ = 0;
         first_ = noEntry;

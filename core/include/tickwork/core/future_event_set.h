@@ -51,13 +51,13 @@ protected:
     /// Empties the queue, and gives its entries in any order.
     virtual std::vector<Event*> takeAll() = 0;
 
-    /// A final class may repeat this definition, which saves a virtual call for each event.
-    virtual Event* popLive() { return skipStale(pop()); }
-    Event* skipStale(Event* popped) {
-        if (isSuspect(popped)) [[unlikely]] {
+    /// pop() for the loop. An override can serve its usual cases through skipStale(), which saves a virtual call.
+    virtual Event* popLive();
+    Event* skipStale(Event& popped) {
+        if (popped.has(suspectFlags_)) [[unlikely]] {
             return removePastStale(popped);
         }
-        return popped;
+        return &popped;
     }
 
 private:
@@ -69,7 +69,7 @@ private:
     /// For a removed event: drops it or stores it at its new place, if it is stale. False if it is due as it stands.
     bool setAsideIfStale(Event& event);
     Event* peekPastStale(Event* first);
-    Event* removePastStale(Event* removed);
+    Event* removePastStale(Event& removed);
 
     void markDead(Event& event);
     /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back.
