@@ -138,7 +138,7 @@ void Recorder::attach() {
     if (!extras_) extras_ = std::make_unique<RecorderExtras>();
     extras_->vector = std::move(vector);
     extras_->percentiles = std::move(modes.percentiles);
-    if (holdsSamples) extras_->held.emplace();
+    if (holdsSamples) extras_->held.emplace(RecorderExtras::HeldSamples{});
     if (!hasHistogram) extras_->fixedHistogram.reset();
     if (hasHistogram && !extras_->fixedHistogram) extras_->autoHistogram.emplace();
 }
