@@ -51,6 +51,7 @@ Module::Module() {
     group_ = &construction.group;
     index_ = construction.index;
     partition_ = &construction.partition;
+    logLevel_ = getSimulation()->getTree().findLogLevel(*this);
     if (parent_ == nullptr) return;
 
     // Whatever had this path before was deleted from this parent, or went with an earlier parent.

@@ -44,6 +44,7 @@ public:
     ParameterLookup& getParameterLookup() { return parameters_; }
     const RandomStreams& getRandomStreams() const { return streams_; }
     void setLogSink(LogSink sink) { logSink_ = std::move(sink); }
+    LogLevel findLogLevel(const Module& module) const;
     /// Whatever the module's log level.
     void log(const Module& module, LogLevel level, std::string_view text) const;
 

@@ -56,6 +56,10 @@ Network::Network(Simulation& simulation)
       isLogging_(isLogShown(simulation.getConfig())),
       deepestNesting_(*simulation.getConfig().getInteger(deepestNestingOption)) {}
 
+LogLevel Network::findLogLevel(const Module& module) const {
+    return isLogging_ ? readLogLevel(simulation_.getConfig(), module) : LogLevel::Off;
+}
+
 void Network::log(const Module& module, LogLevel level, std::string_view text) const {
     logSink_ ? logSink_(module, level, text) : printLogLine(module, level, text);
 }
@@ -127,7 +131,6 @@ std::unique_ptr<Module> Network::construct(Construction& construction, const Blu
     const Finally leave{[&] { Construction::current() = construction.outer; }};
 
     std::unique_ptr<Module> module = blueprint.construct();
-    if (isLogging_) module->logLevel_ = readLogLevel(simulation_.getConfig(), *module);
     checkAssignments(*module, blueprint.assignments);
     module->forEachMember([](Member& member) {
         if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();

@@ -3,6 +3,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/core/module.h>
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 
 namespace tickwork::detail {
@@ -86,26 +88,28 @@ std::vector<Route> PortTable::getLinks(const Port& from) {
 }
 
 std::vector<Route> PortTable::getRoutes(const Port& from) {
-    const auto lock = lockIfShared();
-    std::vector<Route> routes;
-    collectRoutes(from, {}, 0, routes);
-    std::reverse(routes.begin(), routes.end());
-    return routes;
-}
-
-void PortTable::collectRoutes(const Port& from, Duration delay, int depth, std::vector<Route>& routes) {
     constexpr int longestChain = 5000;
-    if (depth > longestChain) {
-        throw Error(fmt::format("the links through {} form a loop, or a chain of over {} ports with no handler",
-                                from.getFullPath(), longestChain));
-    }
-    forEachLink(from, [&](Port& target, Duration more) {
-        if (target.hasHandler()) {
-            routes.push_back({&target, delay + more});
-        } else {
-            collectRoutes(target, delay + more, depth + 1, routes);
+    const auto lock = lockIfShared();
+    // Links come newest first, so they leave this stack in connection order.
+    boost::container::small_vector<std::pair<Route, int>, 8> stack;
+    const auto follow = [&](const Port& port, Duration delay, int depth) {
+        if (depth > longestChain) {
+            throw Error(fmt::format("the links through {} form a loop, or a chain of over {} ports with no handler",
+                                    port.getFullPath(), longestChain));
         }
-    });
+        forEachLink(port, [&](Port& target, Duration more) {
+            stack.emplace_back(Route{&target, delay + more}, depth);
+        });
+    };
+
+    std::vector<Route> routes;
+    follow(from, {}, 0);
+    while (!stack.empty()) {
+        const auto [route, depth] = stack.back();
+        stack.pop_back();
+        route.target->hasHandler() ? routes.push_back(route) : follow(*route.target, route.delay, depth + 1);
+    }
+    return routes;
 }
 
 void PortTable::share() {

@@ -46,7 +46,6 @@ private:
     void dropLink(std::uint32_t& place);
     /// Visits the links that still have a target, newest first.
     void forEachLink(const Port& from, const auto& visit);
-    void collectRoutes(const Port& from, Duration delay, int depth, std::vector<Route>& routes);
     void markCrossed(Port& port);
 
     std::vector<Port*> ports_;
