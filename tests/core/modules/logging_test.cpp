@@ -35,6 +35,16 @@ TEST(Logging, FollowsTheLevelOfEachModule) {
     EXPECT_THAT(stage.trace, ElementsAre("loud TRACE 1.5s {}", "loud WARN   2ms", "quiet WARN   2ms"));
 }
 
+TEST(Logging, WorksInAConstructor) {
+    struct Chatty : tw::Module {
+        Chatty() { logInfo("hello"); }
+    };
+    Stage stage{"cmdenv-express-mode = false"};
+    stage.sim.setLogSink([&](auto& /*module*/, auto /*level*/, auto text) { stage.trace.emplace_back(text); });
+    stage.script.add<Chatty>("chatty");
+    EXPECT_THAT(stage.trace, ElementsAre("hello"));
+}
+
 TEST(Logging, PrintsTheTimeAndThePath) {
     Stage stage{"cmdenv-express-mode = false"};
     stage.script.at(2s, [&] { stage.script.logInfo("{} jobs", 3); });

@@ -111,6 +111,17 @@ TEST_F(Ports, SchedulingToACompoundInputFollowsItsLinks) {
     EXPECT_THAT(play(), ElementsAre("hi!@1.011s"));
 }
 
+TEST_F(Ports, TargetsBehindACompoundModuleTakeThePlaceOfItsLink) {
+    auto& box = script.add<Hollow>("box");
+    Script::connect(script.out, addScript("a").in);
+    Script::connect(script.out, box.in);
+    Script::connect(script.out, addScript("d").in);
+    for (const char* name : {"b", "c"}) Script::connect(box.in, box.add<Script>(name, trace).in);
+    Trace names;
+    for (const auto* target : script.out.getTargets()) names.push_back(target->getOwner()->getName());
+    EXPECT_THAT(names, ElementsAre("a", "b", "c", "d"));
+}
+
 TEST_F(Ports, ALinkMadeDuringARunCountsFromTheNextSend) {
     Script::connect(script.out, script.in);
     script.at(1s, [&] {
