@@ -87,28 +87,25 @@ RadixBuckets::Harvest RadixBuckets::harvest(std::size_t count) {
 }
 
 void RadixBuckets::openFirst(Lane& ties) {
-    const bool isInEra = first() < bucketsPerWord;
-    const Chain chain = detach(first());
-    const auto forEachEntry = [&chain](const auto& visit) {
-        for (const Chunk* chunk = chain.oldest; chunk != nullptr; chunk = chunk->link) {
-            for (const Entry& entry : chain.entriesOf(*chunk)) visit(entry);
-        }
-    };
+    const unsigned bucket = first();
+    const Chain chain = detach(bucket);
+    if (bucket >= bucketsPerWord) return openEra(chain);
 
-    if (!isInEra) {
-        base_ = {UINT64_MAX, UINT64_MAX};
-        forEachEntry([this](Entry entry) { base_ = std::min(base_, Key::of(*entry.event)); });
-        return consume(chain, [this](std::span<const Entry> entries) {
-            for (const Entry entry : entries) add(Key::of(*entry.event), entry.event);
-        });
-    }
-
+    // The keys are looked through only while they are so close that starting at the least one would skip a level.
+    const std::uint64_t closeness = std::uint64_t{1} << bucket / bucketsPerLevel * digitBits >> digitBits;
     std::uint64_t least = UINT64_MAX;
     std::uint64_t most = 0;
-    forEachEntry([&](Entry entry) {
-        least = std::min(least, entry.key);
-        most = std::max(most, entry.key);
-    });
+    for (const Chunk* chunk = chain.oldest; chunk != nullptr; chunk = chunk->link) {
+        for (const Entry& entry : chain.entriesOf(*chunk)) {
+            least = std::min(least, entry.key);
+            most = std::max(most, entry.key);
+        }
+        if (most - least > closeness) {
+            least = std::max(base_.low, startOf(bucket));
+            break;
+        }
+    }
+
     base_.low = least;
     consume(chain, [&](std::span<const Entry> entries) {
         if (least == most) {
@@ -117,6 +114,17 @@ void RadixBuckets::openFirst(Lane& ties) {
             size_ += entries.size();
             for (const Entry entry : entries) append(bucketFor(entry.key, least), entry);
         }
+    });
+}
+
+/// The entries hold too little of their keys, so this reads the events.
+void RadixBuckets::openEra(Chain chain) {
+    base_ = {UINT64_MAX, UINT64_MAX};
+    for (const Chunk* chunk = chain.oldest; chunk != nullptr; chunk = chunk->link) {
+        for (const Entry& entry : chain.entriesOf(*chunk)) base_ = std::min(base_, Key::of(*entry.event));
+    }
+    consume(chain, [this](std::span<const Entry> entries) {
+        for (const Entry entry : entries) add(Key::of(*entry.event), entry.event);
     });
 }
 

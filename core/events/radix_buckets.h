@@ -46,7 +46,7 @@ public:
     /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid
     /// until the next harvest. If it is empty although the buckets are not, openFirst() is needed.
     Harvest harvest(std::size_t count);
-    /// Moves the base up to the earliest event. If the whole first bucket is due at that instant, appends its events to
+    /// Moves the base up to the first bucket. If all of that is due at one instant, appends its events to
     /// `ties` in the order of their insertion; otherwise spreads it.
     void openFirst(Lane& ties);
     void takeAll(std::vector<Event*>& events);
@@ -99,6 +99,7 @@ private:
     /// The least key that a bucket in the era of the base could hold.
     std::uint64_t startOf(unsigned bucket) const;
     void appendToNewChunk(unsigned bucket, Entry entry);
+    void openEra(Chain chain);
     Chain detach(unsigned firstBucket);
     /// Hands each run of entries to `take`, oldest first, and frees the chunks.
     void consume(Chain chain, const auto& take);
