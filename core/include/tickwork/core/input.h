@@ -27,14 +27,14 @@ struct DeliveryKind : EventKind {
 /// Sends a copy down each route but the last, which gets the original.
 template <class T>
 void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
-    for (const Route& route : routes) {
-        auto& target = static_cast<Receiver<T>&>(*route.target);
-        if (&route == &routes.back()) {
-            target.deliver(sender, time + route.delay, priority, std::move(message));
-        } else if constexpr (isCopyable<T>()) {
-            target.deliver(sender, time + route.delay, priority, message);
+    if (routes.empty()) return;
+    const auto target = [](const Route& route) { return static_cast<Receiver<T>*>(route.target); };
+    if constexpr (isCopyable<T>()) {
+        for (const Route& route : routes.first(routes.size() - 1)) {
+            target(route)->deliver(sender, time + route.delay, priority, message);
         }
     }
+    target(routes.back())->deliver(sender, time + routes.back().delay, priority, std::move(message));
 }
 
 /// A port that messages of type T are delivered to.

@@ -119,14 +119,13 @@ private:
     static std::vector<Reply> askAll(const auto& routes, Message& argument) {
         std::vector<Reply> replies;
         replies.reserve(routes.size());
-        for (const Route& route : routes) {
-            auto& query = static_cast<Query<Argument, Reply>&>(*route.target);
-            if (&route == &routes.back()) {
-                replies.push_back(query.answer(std::move(argument)));
-            } else if constexpr (detail::isCopyable<Message>()) {
-                replies.push_back(query.answer(argument));
-            }
+        const auto replier = [&routes](std::size_t i) {
+            return static_cast<Query<Argument, Reply>*>(routes[i].target);
+        };
+        if constexpr (detail::isCopyable<Message>()) {
+            for (std::size_t i = 0; i + 1 < routes.size(); ++i) replies.push_back(replier(i)->answer(argument));
         }
+        if (!routes.empty()) replies.push_back(replier(routes.size() - 1)->answer(std::move(argument)));
         return replies;
     }
 };
