@@ -71,7 +71,11 @@ std::vector<std::uint32_t> FutureEventSet::sweep() {
 
 void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
     deadCount_ = 0;
-    for (Event* event : takeAll()) {
+    const std::vector<Event*> events = takeAll();
+    for (std::size_t i = 0; i < events.size(); ++i) {
+        constexpr std::size_t prefetchLead = 32;
+        __builtin_prefetch(events[std::min(i + prefetchLead, events.size() - 1)]);
+        Event* const event = events[i];
         if (isObsolete(*event)) {
             pool_->discard(*event);
         } else if (keep(*event)) {

@@ -27,10 +27,6 @@ void MessageType::requireEncodable(std::string_view purpose) const {
                     getName(), purpose));
 }
 
-AnyMessage AnyMessage::moveFrom(MessageView message) {
-    return {*message.type, [&](void* storage) { message.type->move(storage, message.data); }};
-}
-
 AnyMessage AnyMessage::copyFrom(MessageView message) {
     return {*message.type, [&](void* storage) { message.type->copy(storage, message.data); }};
 }

@@ -78,7 +78,18 @@ void Partition::dispatch(const Module& sender, Event& delivery) {
     }
     delivery.setOrderKey(nextOrder_++);
     observe();
-    scheduler_->deliverToPartition(delivery, home.index_);
+    scheduler_->deliverToPartition({delivery.getArrivalTime(), home.index_, delivery.getPriority(),
+                                    delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
+}
+
+void Partition::sendAcross(Port& input, SimTime time, Priority priority, MessageView message) {
+    scheduler_->deliverToPartition({time, atlas_->findPartition(input), priority, nextOrder_++, &input, message});
+}
+
+void Partition::setObserved(bool isObserved) {
+    plainHome_ = isObserved ? UINT32_MAX : home_;
+    atlas_ = isObserved ? nullptr : simulation_->getTree().getAtlas();
+    loop_->setObserved(isObserved);
 }
 
 void Partition::receive(Port& input, SimTime time, Priority priority, OrderKey order, void* message) {
@@ -107,7 +118,6 @@ void Partition::retirePort(std::uint32_t slot) {
 void Partition::sweep() { simulation_->getTree().getPorts().recycle(events_->sweep()); }
 
 void Partition::distributeEvents() {
-    sweep();
     events_->filter([this](Event& event) {
         Partition& home = event.isStop() ? *this : event.getModule()->getPartition();
         if (&home != this) home.events_->insert(&event);

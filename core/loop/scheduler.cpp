@@ -15,7 +15,7 @@ void Scheduler::lifecycleEvent(LifecycleEvent event) {
 
 std::string Scheduler::getClassName() const { return detail::demangle(typeid(*this)); }
 
-void Scheduler::deliverToPartition(Event& /*delivery*/, int /*partition*/) {
+void Scheduler::deliverToPartition(const Crossing& /*crossing*/) {
     throw Error(fmt::format("{} splits the network, so it must override deliverToPartition", getClassName()));
 }
 

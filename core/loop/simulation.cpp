@@ -194,10 +194,7 @@ void Simulation::removeObserver(EventObserver* observer) {
 }
 
 void Simulation::updateObserved() {
-    for (const std::unique_ptr<Partition>& partition : partitions_) {
-        partition->setObserved(!observers_.empty());
-        partition->getLoop().setObserved(!observers_.empty());
-    }
+    for (const std::unique_ptr<Partition>& partition : partitions_) partition->setObserved(!observers_.empty());
 }
 
 void Simulation::setLogSink(LogSink sink) { network_->setLogSink(std::move(sink)); }

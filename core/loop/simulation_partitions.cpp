@@ -55,13 +55,13 @@ void Simulation::split(const PartitionPlan& plan) {
     }
     std::sort(partitions_.begin(), partitions_.end(),
               [](const auto& a, const auto& b) { return a->index_ < b->index_; });
-    updateObserved();
     network_->distribute(
         [&](const Module& module) -> Partition& {
             return *partitions_.at(static_cast<std::size_t>(plan.partitionOf(module)));
         },
         plan.schedulesAcross);
     main.distributeEvents();
+    updateObserved();
 
     for (const std::unique_ptr<Partition>& partition : partitions_) {
         if (partition.get() == &main || !partition->isLocal()) continue;

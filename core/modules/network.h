@@ -41,6 +41,8 @@ public:
 
     Module* getRoot() const { return root_.get(); }
     PortTable& getPorts() { return ports_; }
+    /// Null until the modules have been distributed.
+    const PortAtlas* getAtlas() const { return atlas_.get(); }
     ParameterLookup& getParameterLookup() { return parameters_; }
     const RandomStreams& getRandomStreams() const { return streams_; }
     void setLogSink(LogSink sink) { logSink_ = std::move(sink); }
@@ -64,7 +66,8 @@ public:
     void finish(bool callsFinish);
     /// Destroys all modules.
     void clear();
-    /// For the destructor of a port.
+    /// For the constructor and the destructor of a port.
+    PortKey enrol(Port& port);
     void retire(Port& port);
 
     /// Moves each module to its partition. Those of a partition without a scheduler are another process's to finish.
@@ -84,6 +87,7 @@ private:
 
     Simulation& simulation_;
     PortTable ports_;
+    std::unique_ptr<PortAtlas> atlas_;
     ParameterLookup parameters_;
     RandomStreams streams_;
     LogSink logSink_;

@@ -131,6 +131,12 @@ void Network::destroy(std::unique_ptr<Module> module) {
     module->newestMember_ = nullptr;
 }
 
+PortKey Network::enrol(Port& port) {
+    if (atlas_ && (port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Collector))
+        atlas_->leaveOut(port);
+    return ports_.add(port);
+}
+
 void Network::retire(Port& port) {
     if (isClosing_) return;
     Partition& partition = port.getOwner()->getPartition();
@@ -142,15 +148,22 @@ void Network::retire(Port& port) {
 }
 
 void Network::distribute(const std::function<Partition&(const Module&)>& partitionOf, bool schedulesAcross) {
+    std::vector<const Port*> inputs;
+    std::vector<const Port*> forwarders;
     const std::function<void(Module&)> move = [&](Module& module) {
         module.partition_ = &partitionOf(module);
         module.wasDistributed_ = true;
-        module.forEachMember([](Member& member) {
-            if (auto* port = dynamic_cast<Port*>(&member)) port->rehome();
+        module.forEachMember([&inputs](Member& member) {
+            if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
+            auto& input = static_cast<Port&>(member);
+            input.rehome();
+            (input.hasHandler() ? inputs : forwarders).push_back(&input);
         });
         module.forEachChild(move);
     };
     move(*root_);
+    atlas_ = std::make_unique<PortAtlas>(std::move(inputs));
+    for (const Port* forwarder : forwarders) atlas_->leaveOut(*forwarder);
     ports_.share();
     schedulesAcross_ = schedulesAcross;
 }

@@ -47,7 +47,7 @@ Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, Por
     : Member(owner, name, kind, index >= 0),
       isOptional_(options.optional),
       index_(index),
-      key_(portsOf(*owner).add(*this)) {}
+      key_(owner->getSimulation()->getTree().enrol(*this)) {}
 
 Port::~Port() { getOwner()->getSimulation()->getTree().retire(*this); }
 

@@ -14,7 +14,7 @@ public:
     Event* takeNextEvent() override {
         return keeper_ ? keeper_->takeNextEvent() : SequentialScheduler::takeNextEvent();
     }
-    void deliverToPartition(Event& delivery, int partition) override { keeper_->send(delivery, partition); }
+    void deliverToPartition(const Crossing& crossing) override { keeper_->send(crossing); }
     void partitionFailed() noexcept override { transport_->abandon(); }
 
     void join(Transport& transport, Duration lookahead, bool spansProcesses) {

@@ -1,6 +1,6 @@
 #include "parallel/process_transport.h"
 
-#include <cstring>
+#include "parallel/cores.h"
 
 namespace tickwork::parallel {
 namespace {
@@ -60,14 +60,11 @@ void ProcessTransport::open(Simulation& simulation) {
     }
 }
 
-void ProcessTransport::checkCarries(const Port& input) const {
-    const std::uint32_t slot = input.getKey().slot;
-    if (slot >= portsBySlot_.size() || portsBySlot_[slot] != &input) {
-        throw Error(fmt::format("{} was made during the run, so other MPI ranks do not know it", input.getFullPath()));
-    }
-    if (input.getMessageType().encode == nullptr) {
-        input.getMessageType().requireEncodable(fmt::format("its way over MPI to {}", input.getFullPath()));
-    }
+void ProcessTransport::checkCarries(const Crossing& crossing) const {
+    // The key is read when the window ends.
+    prefetchToRead(crossing.input, sizeof(Member));
+    if (crossing.message.type->encode != nullptr) return;
+    crossing.message.type->requireEncodable(fmt::format("its way over MPI to {}", crossing.input->getFullPath()));
 }
 
 void ProcessTransport::write(const VectorBatch& batch) { vectorBatches_.push_back(batch.toBytes()); }
@@ -117,8 +114,9 @@ void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
         Envelope envelope{};
         detail::takeBytes(bytes, &envelope, envelopeSize);
         Port* input = portsBySlot_.at(envelope.slot);
-        letters.push_back({envelope.arrival, input, envelope.priority, envelope.call,
-                           AnyMessage::decode(input->getMessageType(), bytes)});
+        AnyMessage message = AnyMessage::decode(input->getMessageType(), bytes);
+        letters.emplace_back(Crossing{envelope.arrival, getRank(), envelope.priority,
+                                      firstProvisionalKey + envelope.call, input, message.view()});
     }
 }
 

@@ -26,7 +26,7 @@ public:
     /// another's.
     std::optional<std::string> close(const std::optional<std::string>& failure);
 
-    void checkCarries(const Port& input) const override;
+    void checkCarries(const Crossing& crossing) const override;
     WindowReport& getDraft() override { return reports_[getRank()]; }
     /// The failure of another rank is an Error here, as this process has nobody else to report it.
     std::span<WindowReport* const> exchange() override;

@@ -56,7 +56,8 @@ private:
         if (edition == previous) {
             const auto start = std::chrono::steady_clock::now();
             for (int spin = 0; spin < spins_ && edition == previous; ++spin) relaxInSpin();
-            edition.wait(previous);
+            // Even a wait that returns at once writes to memory that all threads share.
+            if (edition == previous) edition.wait(previous);
             timeWaited_ += std::chrono::steady_clock::now() - start;
         }
         return edition;

@@ -15,7 +15,7 @@ public:
     virtual ~Transport() = default;
 
     /// Throws if such a message cannot travel.
-    virtual void checkCarries(const Port& /*input*/) const {}
+    virtual void checkCarries(const Crossing& /*crossing*/) const {}
     /// The report that this partition is filling. It changes with each exchange.
     virtual WindowReport& getDraft() = 0;
     /// Publishes the draft and waits for everybody else's. Gives all reports by partition, valid until the next

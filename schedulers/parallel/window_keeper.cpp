@@ -1,8 +1,27 @@
 #include "parallel/window_keeper.h"
 
+#include "parallel/cores.h"
+
 #include <algorithm>
 
 namespace tickwork::parallel {
+namespace {
+
+/// Empties a buffer that other cores have read, and takes its first cache lines back from them all at once.
+template <class T>
+void reclaim(std::vector<T>& buffer) {
+    const std::size_t size = std::min<std::size_t>(buffer.size() * sizeof(T), 2048);
+    for (std::size_t offset = 0; offset < size; offset += cacheLineSize) prefetchToWrite(buffer.data(), offset);
+    buffer.clear();
+}
+
+template <class T>
+void prefetchStart(const std::vector<T>& buffer) {
+    const std::size_t size = std::min<std::size_t>(buffer.size() * sizeof(T), 8192);
+    for (std::size_t offset = 0; offset < size; offset += cacheLineSize) prefetchToRead(buffer.data(), offset);
+}
+
+}  // namespace
 
 WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, Duration lookahead, bool spansProcesses)
     : partition_(partition),
@@ -20,9 +39,9 @@ WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, Duration 
 
 void WindowKeeper::startDraft() {
     draft_ = &transport_.getDraft();
-    draft_->calls.stamps.clear();
+    reclaim(draft_->calls.stamps);
     draft_->calls.causes.clear();
-    for (std::vector<Letter>& letters : draft_->lettersTo) letters.clear();
+    for (std::vector<Letter>& letters : draft_->lettersTo) reclaim(letters);
     journal_.clear();
     firstSent_ = SimTime::never();
     firstUnlogged_ = firstProvisionalKey;
@@ -32,21 +51,19 @@ void WindowKeeper::startDraft() {
     cause_ = {0, Priority{INT_MIN}};
 }
 
-void WindowKeeper::send(Event& delivery, int partition) {
-    Port& input = *delivery.getPort();
-    const SimTime arrival = delivery.getArrivalTime();
-    if (const Duration delay = arrival - partition_.getTime(); delay < lookahead_) [[unlikely]] {
-        throw Error(fmt::format(
-            "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to "
-            "the least delay of what modules schedule directly, or give both modules the same partition-id",
-            input.getFullPath(), partition, delay,
-            lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
-    }
-    if (spansProcesses_) transport_.checkCarries(input);
-    firstSent_ = std::min(firstSent_, arrival);
-    const auto call = static_cast<std::uint32_t>(delivery.getOrderKey() - firstProvisionalKey);
-    draft_->lettersTo[partition].push_back(
-        {arrival, &input, delivery.getPriority(), call, AnyMessage::moveFrom(delivery.getMessage())});
+void WindowKeeper::send(const Crossing& crossing) {
+    if (crossing.arrival - partition_.getTime() < lookahead_) refuseTooEarly(crossing);
+    if (spansProcesses_) transport_.checkCarries(crossing);
+    firstSent_ = std::min(firstSent_, crossing.arrival);
+    prefetchToWrite(&draft_->lettersTo[crossing.partition].emplace_back(crossing), 16 * sizeof(Letter));
+}
+
+void WindowKeeper::refuseTooEarly(const Crossing& crossing) const {
+    throw Error(fmt::format(
+        "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to the "
+        "least delay of what modules schedule directly, or give both modules the same partition-id",
+        crossing.input->getFullPath(), crossing.partition, crossing.arrival - partition_.getTime(),
+        lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
 }
 
 Event* WindowKeeper::takeFromNextWindow(Event* first) {
@@ -83,10 +100,21 @@ Event* WindowKeeper::takeFromNextWindow(Event* first) {
 }
 
 void WindowKeeper::absorb(std::span<WindowReport* const> reports) {
+    for (const WindowReport* report : reports) {
+        prefetchStart(report->calls.stamps);
+        prefetchStart(report->lettersTo[index_]);
+    }
     merger_.merge(reports);
     for (Event* event : journal_) event->renumber([this](OrderKey key) { return merger_.finalize(index_, key); });
+
+    constexpr std::size_t lead = 32;
     for (std::size_t sender = 0; sender < reports.size(); ++sender) {
-        for (Letter& letter : reports[sender]->lettersTo[index_]) {
+        const std::span letters{reports[sender]->lettersTo[index_]};
+        for (std::size_t i = 0; i < letters.size(); ++i) {
+            const Port* upcoming = letters[std::min(i + lead, letters.size() - 1)].input;
+            prefetchToRead(upcoming, 0);
+            prefetchToRead(upcoming, sizeof(Port));
+            Letter& letter = letters[i];
             partition_.receive(*letter.input, letter.arrival, letter.priority,
                                merger_.getKeyOfCall(sender, letter.call), letter.message.view().data);
         }
@@ -114,7 +142,7 @@ Standing WindowKeeper::survey(std::span<WindowReport* const> reports) {
     tally_.windows += windowEvents > 0 ? 1 : 0;
     tally_.eventsOfBusiest += busiest;
     // Enough to make the cost of a meeting vanish, and few enough for the logs to stay in the cache.
-    constexpr std::uint64_t plentyPerPartition = 4096;
+    constexpr std::uint64_t plentyPerPartition = 512;
     if (busiest < plentyPerPartition) width_ = std::min({width_ * 2, lookahead_, widestWindow});
     if (busiest > 4 * plentyPerPartition) width_ = std::max(width_ / 2, Duration::fromTicks(1));
     return all;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/partition.h>
+#include <tickwork/core/scheduler.h>
 
 #include "parallel/key_merger.h"
 #include "parallel/transport.h"
@@ -36,7 +36,7 @@ public:
         noteCause(*event);
         return event;
     }
-    void send(Event& delivery, int partition);
+    void send(const Crossing& crossing);
 
     const WindowTally& getTally() const { return tally_; }
 
@@ -54,6 +54,7 @@ private:
         }
     }
     Event* takeFromNextWindow(Event* first);
+    [[noreturn]] void refuseTooEarly(const Crossing& crossing) const;
     void absorb(std::span<WindowReport* const> reports);
     /// Sums up the reports, as if they were of one partition.
     Standing survey(std::span<WindowReport* const> reports);

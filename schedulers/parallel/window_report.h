@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/core/port.h>
+#include <tickwork/core/scheduler.h>
 #include <tickwork/core/simulation.h>
 
 #include <cstdint>
@@ -34,6 +35,14 @@ struct CallLog {
 
 /// A message for another partition.
 struct Letter {
+    /// Moves the message out.
+    explicit Letter(const Crossing& crossing)
+        : arrival(crossing.arrival),
+          input(crossing.input),
+          priority(crossing.priority),
+          call(static_cast<std::uint32_t>(crossing.order - firstProvisionalKey)),
+          message(crossing.message) {}
+
     SimTime arrival;
     Port* input;
     Priority priority;

@@ -46,22 +46,22 @@ public:
 
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        if (kind_ != nullptr) [[likely]] {
-            deliver(sender, time, priority, std::move(message));
-        } else {
+        if (sender.getPartition().isKnownRemote(*this)) [[unlikely]] {
+            sendAcross(sender, time, priority, std::move(message));
+        } else if (kind_ == nullptr) [[unlikely]] {
             passOn(sender, time, priority, std::move(message));
+        } else {
+            schedule(sender, time, priority, std::move(message));
         }
     }
 
-    /// Schedules a message for this port's handler. Every message of a run comes through here.
+    /// As post(), for a port that is known to have a handler.
     template <class Source>
     void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
-        Partition& partition = sender.getPartition();
-        Event& event = makeEvent(partition, time, priority, std::forward<Source>(message));
-        if (partition.isPlainHome(home_)) [[likely]] {
-            partition.schedule(event);
+        if (sender.getPartition().isKnownRemote(*this)) [[unlikely]] {
+            sendAcross(sender, time, priority, std::forward<Source>(message));
         } else {
-            partition.dispatch(sender, event);
+            schedule(sender, time, priority, std::forward<Source>(message));
         }
     }
 
@@ -112,6 +112,20 @@ private:
         Event& event = partition.getPool().make(*kind_, sizeClass, this, time, priority, getEventTag());
         event.emplace<T>(std::forward<Source>(message));
         return event;
+    }
+    /// Every local message of a run comes through here.
+    template <class Source>
+    void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
+        Partition& partition = sender.getPartition();
+        Event& event = makeEvent(partition, time, priority, std::forward<Source>(message));
+        if (partition.isPlainHome(home_)) [[likely]] {
+            partition.schedule(event);
+        } else {
+            partition.dispatch(sender, event);
+        }
+    }
+    [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
+        sender.getPartition().sendAcross(*this, time, priority, {&messageType<T>, &message});
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
         fanOut(sender, getUsableRoutes(), time, priority, message);

@@ -84,7 +84,9 @@ public:
     static AnyMessage of(T message) {
         return {detail::messageType<T>, [&](void* storage) { new (storage) T(std::move(message)); }};
     }
-    static AnyMessage moveFrom(MessageView message);
+    /// Moves from the message.
+    explicit AnyMessage(MessageView message)
+        : AnyMessage(*message.type, [&](void* storage) { message.type->move(storage, message.data); }) {}
     static AnyMessage copyFrom(MessageView message);
     /// Consumes the message's bytes.
     static AnyMessage decode(const MessageType& type, std::string_view& bytes);
@@ -92,7 +94,7 @@ public:
     AnyMessage(AnyMessage&& other) noexcept { takeFrom(other); }
     AnyMessage& operator=(AnyMessage&& other) noexcept;
     ~AnyMessage() {
-        if (type_ != nullptr) reset();
+        if (type_ != nullptr && !isInline(*type_)) reset();
     }
 
     /// Empty once moved from.

@@ -2,6 +2,7 @@
 
 #include <tickwork/core/event_pool.h>
 #include <tickwork/core/future_event_set.h>
+#include <tickwork/core/port_atlas.h>
 
 #include <cstdint>
 #include <functional>
@@ -74,6 +75,16 @@ public:
         }
         return nextOrder_++;
     }
+    /// True if the input is known to be another partition's, without a look at it.
+    bool isKnownRemote(const Port& input) const {
+        if (atlas_ == nullptr) [[likely]] {
+            return false;
+        }
+        const int partition = atlas_->findPartition(input);
+        return partition != index_ && partition != detail::PortAtlas::unknown;
+    }
+    /// For such an input: hands the message to the scheduler, moving from it.
+    void sendAcross(Port& input, SimTime time, Priority priority, MessageView message);
     /// True if a delivery to an input with this home needs nothing but `schedule`.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
     /// Schedules any delivery: it may be observed, for a collector, or for another partition.
@@ -104,7 +115,7 @@ private:
     bool admitsUnusual(SimTime time) const;
     void addToJournal(Event& event);
     void sweep();
-    void setObserved(bool isObserved) { plainHome_ = isObserved ? UINT32_MAX : home_; }
+    void setObserved(bool isObserved);
     /// Hands each event to the partition of its module.
     void distributeEvents();
     void dropEvents();
@@ -114,6 +125,7 @@ private:
     OrderKey nextOrder_ = 0;
     std::unique_ptr<FutureEventSet> events_;
     std::vector<Event*>* journal_ = nullptr;
+    const detail::PortAtlas* atlas_ = nullptr;  ///< Null unless the run is parallel and unobserved.
     Module* currentModule_ = nullptr;
     std::uint32_t plainHome_;
     std::uint32_t topologyVersion_ = 1;

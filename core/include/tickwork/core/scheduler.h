@@ -10,6 +10,16 @@
 
 namespace tickwork {
 
+/// A message on its way to another partition, whose scheduler ends the journey with Partition::receive.
+struct Crossing {
+    SimTime arrival;
+    int partition;
+    Priority priority;
+    OrderKey order;
+    Port* input;  ///< Another core is writing next to it, so looking at it is slow.
+    MessageView message;
+};
+
 /// Decides when the next event runs. The loop takes every event from here, whichever scheduler it is.
 ///
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
@@ -46,8 +56,8 @@ public:
 
     // For a scheduler that calls Simulation::split.
 
-    /// Takes a delivery for a module of another partition. The event is valid during the call; move its message out.
-    virtual void deliverToPartition(Event& delivery, int partition);
+    /// Takes a message for a module of another partition, and moves it out of the crossing.
+    virtual void deliverToPartition(const Crossing& crossing);
     /// This partition's loop has stopped with an error; the other partitions must not wait for it.
     virtual void partitionFailed() noexcept {}
 
