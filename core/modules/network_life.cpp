@@ -153,7 +153,7 @@ void Network::distribute(const std::function<Partition&(const Module&)>& partiti
     const std::function<void(Module&)> move = [&](Module& module) {
         module.partition_ = &partitionOf(module);
         module.wasDistributed_ = true;
-        module.forEachMember([&inputs](Member& member) {
+        module.forEachMember([&](Member& member) {
             if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
             auto& input = static_cast<Port&>(member);
             input.rehome();
