@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "results/histogram.h"
 #include "results/percentile_sketch.h"
@@ -52,15 +53,15 @@ double addHeldValue(Moments& moments, double value, SimTime since, SimTime now) 
 
 }  // namespace
 
+/// The time average of a Statistic, whose samples then count as held until the next.
+struct HeldSamples {
+    Moments moments;
+    double value = notANumber;
+    SimTime since;
+};
+
 /// The parts that most statistics do without.
 struct RecorderExtras {
-    /// The time average of a Statistic, whose samples then count as held until the next.
-    struct HeldSamples {
-        Moments moments;
-        double value = notANumber;
-        SimTime since;
-    };
-
     void addToDistribution(double value, double weight) {
         if (fixedHistogram) fixedHistogram->add(value, weight);
         if (autoHistogram) autoHistogram->add(value, weight);
@@ -138,7 +139,7 @@ void Recorder::attach() {
     if (!extras_) extras_ = std::make_unique<RecorderExtras>();
     extras_->vector = std::move(vector);
     extras_->percentiles = std::move(modes.percentiles);
-    if (holdsSamples) extras_->held.emplace(RecorderExtras::HeldSamples{});
+    if (holdsSamples) extras_->held.emplace(HeldSamples{});
     if (!hasHistogram) extras_->fixedHistogram.reset();
     if (hasHistogram && !extras_->fixedHistogram) extras_->autoHistogram.emplace();
 }
@@ -157,13 +158,25 @@ double Recorder::toNumber(Duration duration) {
 }
 
 void Recorder::writeResults(Results& results) {
-    if (modes_ == 0 && !extras_) return;
+    if (std::exchange(isWritten_, true) || (modes_ == 0 && !extras_)) return;
     const std::string modulePath = getOwner()->getFullPath();
     writeScalars(results, modulePath);
     if (!extras_) return;
     writeDistribution(results, modulePath);
     if (extras_->vector) extras_->vector->close();
     extras_.reset();
+}
+
+void Recorder::writeIfDestroyedEarly() noexcept {
+    if (isWritten_ || !isAttached_) return;
+    Results& results = getOwner()->getSimulation()->getResults();
+    try {
+        bool isOwnerAlive = false;  // a module lets go of its members before it is destroyed
+        getOwner()->forEachMember([&](Member& member) { isOwnerAlive = isOwnerAlive || &member == this; });
+        if (isOwnerAlive) writeResults(results);
+    } catch (const std::exception& error) {
+        results.markPartial(error.what());
+    }
 }
 
 void Recorder::writeScalars(Results& results, const std::string& modulePath) const {

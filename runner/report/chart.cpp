@@ -4,6 +4,7 @@
 #include <tickwork/core/accumulators.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "report/html.h"
@@ -201,14 +202,14 @@ std::string Chart::render(double width) const {
 
     const ChartPainter painter{*this, width, xRange, yRange};
     std::string svg = fmt::format("<svg role='img' viewBox='0 0 {} {}'>{}", width, chartHeight, painter.paintAxes());
-    std::string legend;
+    std::array<std::string, colours> legend;  // by colour, whatever the order of painting
     for (std::size_t i = 0; i < curves.size(); ++i) {
         svg += painter.paintCurve(curves[i], i);
         if (curves[i].label.empty()) continue;
-        legend += fmt::format("<span><i class='c{}'></i>{}</span>", curves[i].colour % colours,
-                              escapeHtml(curves[i].label, 80));
+        legend.at(curves[i].colour % colours) += fmt::format(
+            "<span><i class='c{}'></i>{}</span>", curves[i].colour % colours, escapeHtml(curves[i].label, 80));
     }
-    return fmt::format("{}</svg><div class='legend'>{}</div>\n", svg, legend);
+    return fmt::format("{}</svg><div class='legend'>{}</div>\n", svg, fmt::join(legend, ""));
 }
 
 }  // namespace tickwork::detail

@@ -53,7 +53,7 @@ public:
         addLateness();
         study_.settings.size() > 1 ? addScalarCharts() : addScalarTable();
         addPlots("Histograms", "", plotHistograms(study_));
-        addPlots("Vectors", "Long vectors are thinned; every peak is kept. ", plotVectors(study_));
+        addPlots("Vectors", "Long vectors are thinned so that their peaks survive. ", plotVectors(study_));
         addRuns();
         return renderHtmlPage(first_.configName + " – Tickwork report", renderHeader() + renderWarning() + sections_);
     }

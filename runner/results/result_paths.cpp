@@ -86,19 +86,18 @@ void checkStaysInResultFolder(const Config& run, const Option& option, const std
     const auto variables = run.iterationVariables();
     const auto culprit = std::find_if(variables.begin(), variables.end(), [&](const Variable& variable) {
         const std::string_view value = withoutQuotes(variable.value);
-        return climbsOrIsAbsolute(value) && path.find(value) != std::string::npos;
+        const bool mayClimb = (value.starts_with('.') || value.ends_with('.')) && path.find("../") != std::string::npos;
+        return (mayClimb || climbsOrIsAbsolute(value)) && path.find(value) != std::string::npos;
     });
     if (culprit == variables.end()) return;
 
     const auto normal = [](const std::string& text) { return std::filesystem::absolute(text).lexically_normal(); };
-    const std::string folder = run.variable("resultdir");
+    const std::string folder = run.getString(options::resultDir).value_or(".");
     const Entry* entry = run.find(option);
     const bool isInside = !climbsOrIsAbsolute(normal(path).lexically_relative(normal(folder)).native());
-    if (isInside || entry == nullptr || !entry->hadVariables) return;
-    entry->fail(
-        fmt::format("the value {} of ${{{}}} leads out of the result folder '{}'; ${{iterationvarsf}} is safe "
-                    "in file names",
-                    culprit->value, culprit->name, folder));
+    if (isInside || (entry != nullptr && !entry->hadVariables)) return;
+    throw Error{fmt::format("{} would be '{}': the value {} of ${{{}}} leads out of the result folder '{}'",
+                            option.name(), path, culprit->value, culprit->name, folder)};
 }
 
 std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
@@ -150,7 +149,7 @@ std::string_view startOfText(std::string_view text, std::size_t bytes) {
 }  // namespace detail
 
 std::string resolveResultPath(const Config& run, const Option& option, std::string_view suffix) {
-    const std::string path = run.getString(option).value();
+    std::string path = run.getString(option).value();
     if (path.starts_with("/dev/") && !std::filesystem::path{path}.has_extension()) return path;
     detail::checkStaysInResultFolder(run, option, path);
     const std::string_view stem = detail::withoutExtension(path);

@@ -52,6 +52,8 @@ protected:
 
     void attach() override;
     void writeResults(Results& results) override;
+    /// For the destructors: saves the results of a statistic that goes before its module does.
+    void writeIfDestroyedEarly() noexcept;
     double toNumber(Duration duration);
 
     SimTime start_ = SimTime::never();  ///< What comes before this is left out. Known once attached.
@@ -63,6 +65,7 @@ private:
     void writeScalars(Results& results, const std::string& modulePath) const;
     void writeDistribution(Results& results, const std::string& modulePath) const;
 
+    bool isWritten_ = false;
     bool isLevel_;
     std::uint16_t modes_;
     std::string unit_;
@@ -76,6 +79,7 @@ private:
 class Statistic final : public detail::Recorder {
 public:
     Statistic(Module* owner, std::string_view name, const StatisticOptions& options = {});
+    ~Statistic() override { writeIfDestroyedEarly(); }
 
     /// NaN stands for a missing value: it leaves a gap in the vector, and counts nowhere else.
     void record(double value);
@@ -96,6 +100,7 @@ public:
 class Level final : public detail::Recorder {
 public:
     Level(Module* owner, std::string_view name, const StatisticOptions& options = {});
+    ~Level() override { writeIfDestroyedEarly(); }
 
     /// The time for which the value is NaN is left out.
     void set(double value);
