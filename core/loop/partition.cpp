@@ -78,12 +78,12 @@ void Partition::dispatch(const Module& sender, Event& delivery) {
     }
     delivery.setOrderKey(nextOrder_++);
     observe();
-    scheduler_->deliverToPartition({delivery.getArrivalTime(), home.index_, delivery.getPriority(),
+    scheduler_->deliverToPartition({delivery.getArrivalTime() - now_, home.index_, delivery.getPriority(),
                                     delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
 }
 
-void Partition::sendAcross(Port& input, SimTime time, Priority priority, MessageView message) {
-    scheduler_->deliverToPartition({time, atlas_->findPartition(input), priority, nextOrder_++, &input, message});
+void Partition::sendAcross(Port& input, SimTime time, Priority priority, const MessageType& type, void* message) {
+    scheduler_->deliverToPartition({time - now_, atlas_->findPartition(input), priority, nextOrder_++, &input, {&type, message}});
 }
 
 void Partition::setObserved(bool isObserved) {

@@ -115,8 +115,7 @@ void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
         detail::takeBytes(bytes, &envelope, envelopeSize);
         Port* input = portsBySlot_.at(envelope.slot);
         AnyMessage message = AnyMessage::decode(input->getMessageType(), bytes);
-        letters.emplace_back(Crossing{envelope.arrival, getRank(), envelope.priority,
-                                      firstProvisionalKey + envelope.call, input, message.view()});
+        letters.emplace_back(envelope.arrival, input, envelope.priority, envelope.call, message.view());
     }
 }
 

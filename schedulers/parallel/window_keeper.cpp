@@ -52,17 +52,21 @@ void WindowKeeper::startDraft() {
 }
 
 void WindowKeeper::send(const Crossing& crossing) {
-    if (crossing.arrival - partition_.getTime() < lookahead_) refuseTooEarly(crossing);
+    if (crossing.delay < lookahead_) refuseTooEarly(crossing);
     if (spansProcesses_) transport_.checkCarries(crossing);
-    firstSent_ = std::min(firstSent_, crossing.arrival);
-    prefetchToWrite(&draft_->lettersTo[crossing.partition].emplace_back(crossing), 16 * sizeof(Letter));
+    const SimTime arrival = partition_.getTime() + crossing.delay;
+    if (arrival < firstSent_) firstSent_ = arrival;
+    const auto call = static_cast<std::uint32_t>(crossing.order - firstProvisionalKey);
+    std::vector<Letter>& letters = draft_->lettersTo[crossing.partition];
+    letters.emplace_back(arrival, crossing.input, crossing.priority, call, crossing.message);
+    prefetchToWrite(&letters.back(), 16 * sizeof(Letter));
 }
 
 void WindowKeeper::refuseTooEarly(const Crossing& crossing) const {
     throw Error(fmt::format(
         "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to the "
         "least delay of what modules schedule directly, or give both modules the same partition-id",
-        crossing.input->getFullPath(), crossing.partition, crossing.arrival - partition_.getTime(),
+        crossing.input->getFullPath(), crossing.partition, crossing.delay,
         lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
 }
 

@@ -35,13 +35,9 @@ struct CallLog {
 
 /// A message for another partition.
 struct Letter {
-    /// Moves the message out.
-    explicit Letter(const Crossing& crossing)
-        : arrival(crossing.arrival),
-          input(crossing.input),
-          priority(crossing.priority),
-          call(static_cast<std::uint32_t>(crossing.order - firstProvisionalKey)),
-          message(crossing.message) {}
+    /// Moves from `contents`.
+    Letter(SimTime due, Port* target, Priority urgency, std::uint32_t callNumber, MessageView contents)
+        : arrival(due), input(target), priority(urgency), call(callNumber), message(contents) {}
 
     SimTime arrival;
     Port* input;

@@ -125,7 +125,7 @@ private:
         }
     }
     [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
-        sender.getPartition().sendAcross(*this, time, priority, {&messageType<T>, &message});
+        sender.getPartition().sendAcross(*this, time, priority, messageType<T>, &message);
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
         fanOut(sender, getUsableRoutes(), time, priority, message);

@@ -84,7 +84,7 @@ public:
         return partition != index_ && partition != detail::PortAtlas::unknown;
     }
     /// For such an input: hands the message to the scheduler, moving from it.
-    void sendAcross(Port& input, SimTime time, Priority priority, MessageView message);
+    void sendAcross(Port& input, SimTime time, Priority priority, const MessageType& type, void* message);
     /// True if a delivery to an input with this home needs nothing but `schedule`.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
     /// Schedules any delivery: it may be observed, for a collector, or for another partition.

@@ -12,7 +12,7 @@ namespace tickwork {
 
 /// A message on its way to another partition, whose scheduler ends the journey with Partition::receive.
 struct Crossing {
-    SimTime arrival;
+    Duration delay;  ///< From the sender's time.
     int partition;
     Priority priority;
     OrderKey order;
