@@ -109,7 +109,7 @@ class EventLadder final : public FutureEventSet {
         pushOvertaker(event);
         // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
         // as much work as that takes.
-        if (++earlyPushes_ < 2 * countStored() + handful) return;
+        if (++earlyPushes_ % handful != 0 || earlyPushes_ < 2 * countStored() + 8 * handful) return;
         const Key earliest = Key::of(*overtakers_.top());
         const std::vector<Event*> events = takeAll();
         restartAt(earliest);

@@ -89,7 +89,7 @@ RadixBuckets::Harvest RadixBuckets::harvest(std::size_t count) {
 void RadixBuckets::openFirst(Lane& ties) {
     const unsigned bucket = first();
     const Chain chain = detach(bucket);
-    if (bucket >= bucketsPerWord) return openEra(chain);
+    if (bucket >= bucketsPerWord) return openEra(chain, ties);
 
     // The keys are looked through only while they are so close that starting at the least one would skip a level.
     const std::uint64_t closeness = std::uint64_t{1} << bucket / bucketsPerLevel * digitBits >> digitBits;
@@ -118,7 +118,11 @@ void RadixBuckets::openFirst(Lane& ties) {
 }
 
 /// The entries hold too little of their keys, so this reads the events.
-void RadixBuckets::openEra(Chain chain) {
+void RadixBuckets::openEra(Chain chain, Lane& ties) {
+    if (const std::span<const Entry> oldest = chain.entriesOf(*chain.oldest); oldest.size() == 1) {
+        base_ = Key::of(*oldest.front().event);
+        return consume(chain, [&ties](std::span<const Entry> sole) { ties.append(sole.front().event); });
+    }
     base_ = {UINT64_MAX, UINT64_MAX};
     for (const Chunk* chunk = chain.oldest; chunk != nullptr; chunk = chunk->link) {
         for (const Entry& entry : chain.entriesOf(*chunk)) base_ = std::min(base_, Key::of(*entry.event));

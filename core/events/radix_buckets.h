@@ -99,7 +99,7 @@ private:
     /// The least key that a bucket in the era of the base could hold.
     std::uint64_t startOf(unsigned bucket) const;
     void appendToNewChunk(unsigned bucket, Entry entry);
-    void openEra(Chain chain);
+    void openEra(Chain chain, Lane& ties);
     Chain detach(unsigned firstBucket);
     /// Hands each run of entries to `take`, oldest first, and frees the chunks.
     void consume(Chain chain, const auto& take);

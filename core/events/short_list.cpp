@@ -9,7 +9,12 @@ namespace tickwork::ladder {
 // times as many bins, which leaves few for the insertion sort to move.
 void ShortList::assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most) {
     static_assert(capacity <= UINT8_MAX && std::endian::native == std::endian::little);
-    clear();
+    width_ = 0;
+    if (unsorted.size() <= stride) {
+        for (const Entry& entry : unsorted) insert(entry);
+        return;
+    }
+
     const auto binBits = static_cast<int>(std::bit_width(unsorted.size())) + 2;
     const int shift = std::max(0, static_cast<int>(std::bit_width(most - least)) - binBits);
     const auto binOf = [most, shift](const Entry& entry) { return (most - entry.key) >> shift; };

@@ -59,7 +59,7 @@ public:
         ++size_;
     }
 
-    /// Replaces the contents, in time that is linear for keys that are spread about evenly from `least` to `most`.
+    /// Fills the empty list, in time that is linear for keys that are spread about evenly from `least` to `most`.
     void assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most);
 
     /// Empties the list. Entries of one time come in the order of their insertion.
