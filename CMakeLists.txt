@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(cereal REQUIRED)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 

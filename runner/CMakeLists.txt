@@ -1,4 +1,4 @@
-tickwork_add_layer(tickwork_runner USES tickwork_schedulers LIBRARIES Boost::program_options EXCLUDE main.cpp)
+tickwork_add_layer(tickwork_runner USES tickwork_schedulers LIBRARIES Boost::program_options nlohmann_json::nlohmann_json EXCLUDE main.cpp)
 
 file(GLOB main CONFIGURE_DEPENDS main.cpp)
 if(NOT main)

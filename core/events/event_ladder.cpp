@@ -39,17 +39,25 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    Event* popLive() override {
-        if (!hasOvertakers_) [[likely]] {
-            if (!lane_.isEmpty()) return skipStale(*lane_.takeFirst());
-            if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
-                return skipStale(beginInstant(soon_.takeFirst()));
-            }
+    /// Null if it takes more than this.
+    Event* popUsual() {
+        if (hasOvertakers_) [[unlikely]] {
+            return nullptr;
         }
-        return FutureEventSet::popLive();
+        if (!lane_.isEmpty()) return &lane_.takeFirst();
+        if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
+            return &beginInstant(soon_.takeFirst());
+        }
+        return nullptr;
+    }
+
+    Event* popLive() override {
+        Event* event = popUsual();
+        return event != nullptr ? skipStale(*event) : FutureEventSet::popLive();
     }
 
     Event* pop() override {
+        if (Event* event = popUsual()) return event;
         if (isOvertaken()) {
             hasOvertakers_ = overtakers_.countStored() > 1;
             return overtakers_.pop();
@@ -57,7 +65,7 @@ class EventLadder final : public FutureEventSet {
         if (lane_.isEmpty() && newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
             return &beginInstant(std::exchange(newest_, noEntry));
         }
-        return !lane_.isEmpty() || openNextInstant() ? lane_.takeFirst() : nullptr;
+        return !lane_.isEmpty() || openNextInstant() ? &lane_.takeFirst() : nullptr;
     }
 
     Event* top() override {
@@ -105,15 +113,24 @@ class EventLadder final : public FutureEventSet {
     }
 
     [[gnu::noinline]] void pushUnusual(Event* event) {
-        if (const Key key = Key::of(*event); key > instant_) return getLater().add(key, event);
+        if (const Key key = Key::of(*event); key > instant_) {
+            getLater().add(key, event);
+            // For a handful of events that keep leaving the era, the heap is faster. It gets all that is "earlier".
+            if (erasOpened_ > 8 && countStored() < handful) rebuildAt({UINT64_MAX, UINT64_MAX});
+            return;
+        }
         pushOvertaker(event);
         // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
-        // as much work as that takes.
-        if (++earlyPushes_ % handful != 0 || earlyPushes_ < 2 * countStored() + 8 * handful) return;
-        const Key earliest = Key::of(*overtakers_.top());
+        // more work than that takes.
+        if (++earlyPushes_ % handful == 0 && earlyPushes_ > 2 * countStored() + 16 * handful) {
+            rebuildAt(Key::of(*overtakers_.top()));
+        }
+    }
+
+    void rebuildAt(Key instant) {
         const std::vector<Event*> events = takeAll();
-        restartAt(earliest);
-        for (Event* each : events) push(each);
+        restartAt(instant);
+        for (Event* event : events) push(event);
     }
 
     void restartAt(Key instant) {
@@ -123,7 +140,7 @@ class EventLadder final : public FutureEventSet {
         soonEnd_ = UINT64_MAX;
         soonLimit_ = handful;
         hasOvertakers_ = false;
-        earlyPushes_ = 0;
+        earlyPushes_ = erasOpened_ = 0;
         if (later_) later_->setBase(instant);
     }
 
@@ -183,6 +200,7 @@ class EventLadder final : public FutureEventSet {
                 soonEnd_ = most;
             } else {
                 later.openFirst(lane_);
+                if (later.getBase().era != instant_.era) ++erasOpened_;
                 instant_ = later.getBase();
             }
         }
@@ -219,6 +237,7 @@ class EventLadder final : public FutureEventSet {
     std::size_t harvestSize_ = 0;
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
+    std::size_t erasOpened_ = 0;
     ladder::ShortList soon_;
 };
 

@@ -15,7 +15,7 @@ public:
     std::span<Event* const> events() const { return {front_, back_}; }
     Event* first() const { return *front_; }
     Event* last() const { return back_[-1]; }
-    Event* takeFirst() { return *front_++; }
+    Event& takeFirst() { return **front_++; }
     void clear() { front_ = back_ = slots_.data(); }
 
     void append(Event* event) {

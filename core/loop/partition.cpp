@@ -83,7 +83,8 @@ void Partition::dispatch(const Module& sender, Event& delivery) {
 }
 
 void Partition::sendAcross(Port& input, SimTime time, Priority priority, const MessageType& type, void* message) {
-    scheduler_->deliverToPartition({time - now_, atlas_->findPartition(input), priority, nextOrder_++, &input, {&type, message}});
+    scheduler_->deliverToPartition(
+        {time - now_, atlas_->findPartition(input), priority, nextOrder_++, &input, {&type, message}});
 }
 
 void Partition::setObserved(bool isObserved) {

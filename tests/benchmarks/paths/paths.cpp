@@ -45,7 +45,9 @@ private:
 
 class Ticker : public tw::Module {
 public:
-    explicit Ticker(std::function<void()> action = [] {}) : action_(std::move(action)) { timer_.schedulePeriodic(1us, 1us); }
+    explicit Ticker(std::function<void()> action = [] {}) : action_(std::move(action)) {
+        timer_.schedulePeriodic(1us, 1us);
+    }
 
 private:
     std::function<void()> action_;
@@ -127,7 +129,8 @@ std::vector<std::pair<std::string, Case>> listCases() {
     std::vector<std::pair<std::string, Case>> cases{
         {"send 8 bytes", [] { return countEvents<Loop<std::uint64_t>>(limitedTo("10s"), 1U); }},
         {"send 1 KB", [] { return countEvents<Loop<Kilobyte>>(limitedTo("3s"), Kilobyte{}); }},
-        {"send move-only", [] { return countEvents<Loop<std::unique_ptr<int>>>(limitedTo("10s"), std::make_unique<int>()); }},
+        {"send move-only",
+         [] { return countEvents<Loop<std::unique_ptr<int>>>(limitedTo("10s"), std::make_unique<int>()); }},
         {"fan out to 4, a delivery", [] { return countEvents<Broadcast>(limitedTo("2s"), 4); }},
         {"fan out to 10000, a delivery", [] { return countEvents<Broadcast>(limitedTo("1ms"), 10000); }},
         {"periodic timer", [] { return countEvents<Ticker>(limitedTo("10s")); }},
@@ -146,11 +149,10 @@ std::vector<std::pair<std::string, Case>> listCases() {
                              "normal(1s, 1ms)", "truncnormal(1ms, 1ms)", "triang(1s, 2s, 4s)"}) {
         cases.emplace_back(fmt::format("read {}", time), readVolatile<tw::Duration>(time));
     }
-    for (const char* number :
-         {"intuniform(1, 6)", "intuniformexcl(1, 6)", "bernoulli(0.3)", "lognormal(0, 1)", "weibull(1, 1.5)",
-          "cauchy(0, 1)", "gamma_d(2.5, 1)", "beta(2, 3)", "erlang_k(3, 1)", "chi_square(4)", "student_t(5)",
-          "pareto_shifted(2, 1, 0)", "binomial(1000, 0.3)", "geometric(0.1)", "negbinomial(5, 0.3)", "poisson(4)",
-          "poisson(1000)"}) {
+    for (const char* number : {"intuniform(1, 6)", "intuniformexcl(1, 6)", "bernoulli(0.3)", "lognormal(0, 1)",
+                               "weibull(1, 1.5)", "cauchy(0, 1)", "gamma_d(2.5, 1)", "beta(2, 3)", "erlang_k(3, 1)",
+                               "chi_square(4)", "student_t(5)", "pareto_shifted(2, 1, 0)", "binomial(1000, 0.3)",
+                               "geometric(0.1)", "negbinomial(5, 0.3)", "poisson(4)", "poisson(1000)"}) {
         cases.emplace_back(fmt::format("read {}", number), readVolatile<double>(number));
     }
     return cases;

@@ -56,7 +56,8 @@ struct Bench {
 
 void cancelNineInTen(Bench& b) {
     std::deque<tw::Timer> timers;
-    for (int i = 0; i < b.pending; ++i) timers.emplace_back(&b.load, [load = &b.load, i] { load->hash += load->hash + i; });
+    for (int i = 0; i < b.pending; ++i)
+        timers.emplace_back(&b.load, [load = &b.load, i] { load->hash += load->hash + i; });
     b.inRounds([&](int tag) {
         timers[tag].scheduleAfter(b.load.upTo(1'000'000'000));
         if (tag + 1 < b.pending) return;
@@ -93,7 +94,8 @@ const std::map<std::string_view, void (*)(Bench&)> patterns{
      [](Bench& b) { b.inRounds([&](int tag) { b.load.scheduleAfter(24h + b.load.upTo(100'000), b.load.in, tag); }); }},
     {"beyond-64-bits",
      [](Bench& b) {
-         b.steadily([&](int tag) { b.load.scheduleAfter(tw::Duration{b.load.upTo(1LL << 60)} * 1000, b.load.in, tag); });
+         b.steadily(
+             [&](int tag) { b.load.scheduleAfter(tw::Duration{b.load.upTo(1LL << 60)} * 1000, b.load.in, tag); });
      }},
     {"priorities",
      [](Bench& b) {

@@ -14,10 +14,16 @@ public:
 
     Output(Module* owner, std::string_view name, PortOptions options = {}) : Output(owner, name, -1, options) {}
 
-    void send(Message message, Priority priority = {}) { sendAt(getOwner()->simTime(), priority, std::move(message)); }
+    void send(Message&& message, Priority priority = {}) {
+        sendAt(getOwner()->simTime(), priority, std::move(message));
+    }
     /// The delay adds to that of the link.
-    void sendAfter(Duration delay, Message message, Priority priority = {}) {
+    void sendAfter(Duration delay, Message&& message, Priority priority = {}) {
         if (delay != Duration::never()) sendAt(getOwner()->getPartition().after(delay), priority, std::move(message));
+    }
+    void send(const Message& message, Priority priority = {}) { send(Message(message), priority); }
+    void sendAfter(Duration delay, const Message& message, Priority priority = {}) {
+        sendAfter(delay, Message(message), priority);
     }
     void send(Priority priority = {}) requires std::is_void_v<T> { send(Message{}, priority); }
     void sendAfter(Duration delay, Priority priority = {}) requires std::is_void_v<T> {
