@@ -3,7 +3,6 @@
 #include <tickwork/core/future_event_set.h>
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 namespace tickwork {
@@ -24,7 +23,10 @@ public:
         return first;
     }
     std::size_t countStored() const override { return heap_.size(); }
-    std::vector<Event*> takeAll() override { return std::exchange(heap_, {}); }
+    void takeAll(std::vector<Event*>& all) override {
+        all.insert(all.end(), heap_.begin(), heap_.end());
+        heap_.clear();
+    }
 
 private:
     static constexpr auto isLater = [](const Event* a, const Event* b) { return b->precedes(*a); };

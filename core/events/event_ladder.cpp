@@ -78,15 +78,14 @@ class EventLadder final : public FutureEventSet {
                (newest_.event != nullptr ? 1 : 0);
     }
 
-    std::vector<Event*> takeAll() override {
+    void takeAll(std::vector<Event*>& all) override {
         place(std::exchange(newest_, noEntry));
-        std::vector<Event*> events{lane_.events().begin(), lane_.events().end()};
-        events.reserve(countStored());
-        for (Event* event : overtakers_.takeAll()) events.push_back(event);
-        soon_.drain([&events](Entry entry) { events.push_back(entry.event); });
-        if (later_) later_->takeAll(events);
+        all.reserve(all.size() + countStored());
+        all.insert(all.end(), lane_.events().begin(), lane_.events().end());
+        overtakers_.takeAll(all);
+        soon_.drain([&all](Entry entry) { all.push_back(entry.event); });
+        if (later_) later_->takeAll(all);
         restartAt(instant_);
-        return events;
     }
 
     void place(Entry entry) {
@@ -128,9 +127,10 @@ class EventLadder final : public FutureEventSet {
     }
 
     void rebuildAt(Key instant) {
-        const std::vector<Event*> events = takeAll();
+        rebuilding_.clear();
+        takeAll(rebuilding_);
         restartAt(instant);
-        for (Event* event : events) push(event);
+        for (Event* event : rebuilding_) push(event);
     }
 
     void restartAt(Key instant) {
@@ -238,6 +238,7 @@ class EventLadder final : public FutureEventSet {
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
     std::size_t erasOpened_ = 0;
+    std::vector<Event*> rebuilding_;
     ladder::ShortList soon_;
 };
 

@@ -71,7 +71,9 @@ std::vector<std::uint32_t> FutureEventSet::sweep() {
 
 void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
     deadCount_ = 0;
-    const std::vector<Event*> events = takeAll();
+    std::vector<Event*> events = std::move(spareList_);
+    events.clear();
+    takeAll(events);
     for (std::size_t i = 0; i < events.size(); ++i) {
         constexpr std::size_t prefetchLead = 32;
         __builtin_prefetch(events[std::min(i + prefetchLead, events.size() - 1)]);
@@ -82,6 +84,7 @@ void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
             push(event);
         }
     }
+    spareList_ = std::move(events);
 }
 
 }  // namespace tickwork

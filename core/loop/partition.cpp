@@ -127,7 +127,10 @@ void Partition::distributeEvents() {
 }
 
 void Partition::dropEvents() {
-    for (Event* event : events_->takeAll()) pool_.discard(*event);
+    filterEvents([this](Event& event) {
+        pool_.discard(event);
+        return false;
+    });
 }
 
 }  // namespace tickwork

@@ -19,6 +19,7 @@ class Script : public tickwork::Module {
 public:
     explicit Script(Trace& trace) : trace_(&trace) {}
 
+    bool isParallelSafe() const override { return true; }
     void note(const std::string& what) { trace_->push_back(what + "@" + simTime().sinceEpoch().str()); }
     /// Runs the action in an event of this module.
     void at(tickwork::Duration time, std::function<void()> action, tickwork::Priority priority = {}) {

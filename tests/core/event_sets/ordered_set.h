@@ -11,10 +11,9 @@ class OrderedSet : public tickwork::FutureEventSet {
     tickwork::Event* top() override { return events_.empty() ? nullptr : *events_.begin(); }
     tickwork::Event* pop() override { return events_.empty() ? nullptr : events_.extract(events_.begin()).value(); }
     std::size_t countStored() const override { return events_.size(); }
-    std::vector<tickwork::Event*> takeAll() override {
-        std::vector<tickwork::Event*> all{events_.begin(), events_.end()};
+    void takeAll(std::vector<tickwork::Event*>& all) override {
+        all.insert(all.end(), events_.begin(), events_.end());
         events_.clear();
-        return all;
     }
 
     struct Earlier {

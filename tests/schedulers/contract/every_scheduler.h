@@ -13,9 +13,10 @@ struct SchedulerCase {
 
 /// A new scheduler joins the contract tests by a line here.
 inline auto everyScheduler() {
-    return testing::Values(SchedulerCase{"Sequential", ""},
-                           SchedulerCase{"RealTime", "scheduler-class = RealTimeScheduler\n"},
-                           SchedulerCase{"UserWritten", "scheduler-class = Counting\n"});
+    return testing::Values(
+        SchedulerCase{"Sequential", ""}, SchedulerCase{"RealTime", "scheduler-class = RealTimeScheduler\n"},
+        SchedulerCase{"Parallel", "scheduler-class = ParallelScheduler\nparsim-num-partitions = 1\n"},
+        SchedulerCase{"UserWritten", "scheduler-class = Counting\n"});
 }
 
 /// Spares a test the waiting, if the scheduler would wait.

@@ -8,11 +8,16 @@
 
 namespace {
 
+class SafeLine : public Line {
+    bool isParallelSafe() const override { return true; }
+};
+TICKWORK_REGISTER_CLASS(SafeLine);
+
 /// `iniLines` take precedence.
 tw::Config configureLine(const std::string& iniLines) {
     return tw::Config::fromString(R"(
 [General]
-network = Line
+network = SafeLine
 sim-time-limit = 100s
 **.interval = exponential(100ms)
 **.service = exponential(80ms)
@@ -37,7 +42,7 @@ Answer complete(tw::Simulation& sim) {
     EXPECT_EQ(sim.run(), tw::StopReason::Limit);
     sim.finish();
     tw::ResultData results = sim.getResults().getData();
-    results.modules.erase("Line");  // The model records nothing there; a scheduler may, about itself.
+    results.modules.erase("SafeLine");  // The model records nothing there; a scheduler may, about itself.
     return {results, sim.getFingerprint().value(), sim.getEventNumber()};
 }
 
@@ -65,16 +70,20 @@ TEST_P(LineUnderAnyScheduler, GivesTheSameAnswerInPieces) {
 
 INSTANTIATE_TEST_SUITE_P(Every, LineUnderAnyScheduler, everyScheduler(), testing::PrintToStringParamName());
 
+TEST(LineOnThreads, GivesTheSameAnswer) {
+    EXPECT_EQ(runLine("scheduler-class = ParallelScheduler\nparsim-num-partitions = 2"), runLine());
+}
+
 TEST(QueueingTheory, AnMM1QueueAgreesWithIt) {
     tw::Simulation sim{configureLine("*.stages = 1\nsim-time-limit = 20000s\n**.service = exponential(50ms)")};
     complete(sim);
     // At a load of 1/2 the mean length is 1, and the delay is exponential with a mean of 100 ms. The standard error of
     // the means is under 1% here.
     const tw::Results& results = sim.getResults();
-    EXPECT_NEAR(results.getScalar("Line.server[0]", "length:timeavg"), 1.0, 0.04);
-    EXPECT_NEAR(results.getScalar("Line.sink", "delay:mean"), 0.1, 0.004);
-    EXPECT_NEAR(results.getScalar("Line.sink", "delay:stddev"), 0.1, 0.006);
-    EXPECT_NEAR(results.getScalar("Line.sink", "delay:count"), 200'000, 2000);
+    EXPECT_NEAR(results.getScalar("SafeLine.server[0]", "length:timeavg"), 1.0, 0.04);
+    EXPECT_NEAR(results.getScalar("SafeLine.sink", "delay:mean"), 0.1, 0.004);
+    EXPECT_NEAR(results.getScalar("SafeLine.sink", "delay:stddev"), 0.1, 0.006);
+    EXPECT_NEAR(results.getScalar("SafeLine.sink", "delay:count"), 200'000, 2000);
 }
 
 TEST(Fingerprint, ChangesWithTheEvents) {

@@ -48,8 +48,8 @@ protected:
     virtual Event* top() = 0;
     virtual Event* pop() = 0;
     virtual std::size_t countStored() const = 0;
-    /// Empties the queue, and gives its entries in any order.
-    virtual std::vector<Event*> takeAll() = 0;
+    /// Empties the queue, and appends its entries to `all` in any order.
+    virtual void takeAll(std::vector<Event*>& all) = 0;
 
     /// pop() for the loop. An override can serve its usual cases through skipStale(), which saves a virtual call.
     virtual Event* popLive();
@@ -84,6 +84,7 @@ private:
     std::size_t deadCount_ = 0;
     std::vector<std::uint32_t> goneSlots_;
     std::vector<bool> isSlotGone_;
+    std::vector<Event*> spareList_;  ///< Keeps its capacity, so that sweeps do not allocate.
 };
 
 }  // namespace tickwork
