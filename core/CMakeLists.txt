@@ -1,1 +1,1 @@
-tickwork_add_layer(tickwork_core USES tickwork_config LIBRARIES ${CMAKE_DL_LIBS})
+tickwork_add_layer(tickwork_core USES tickwork_config LIBRARIES Boost::headers ${CMAKE_DL_LIBS})

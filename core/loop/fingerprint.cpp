@@ -45,8 +45,13 @@ std::unique_ptr<Fingerprint> Fingerprint::makeIfNeeded(const Config& config) {
     return isNeeded ? std::make_unique<Fingerprint>() : nullptr;
 }
 
-void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
-    std::uint64_t& state = Network::getExtras(*event.getModule()).fingerprint;
+std::uint64_t hashText(std::uint64_t state, std::string_view text) {
+    EventHash hash{state};
+    hash.add(text);
+    return hash.get();
+}
+
+std::uint64_t hashEvent(std::uint64_t state, Event& event) {
     EventHash hash{state};
     hash.add(static_cast<std::uint64_t>(event.getArrivalTime().ticks()));
     hash.add(static_cast<std::uint64_t>(event.getArrivalTime().ticks() >> 64));
@@ -61,15 +66,17 @@ void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
             hash.add(bytes);
         }
     }
-    state = hash.get();
+    return hash.get();
+}
+
+void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
+    std::uint64_t& state = Network::getExtras(*event.getModule()).fingerprint;
+    state = hashEvent(state, event);
 }
 
 void Fingerprint::include(const Module& module) {
     const std::uint64_t state = Network::getExtras(module).fingerprint;
-    if (state == 0) return;
-    EventHash hash{state};
-    hash.add(module.getFullPath());
-    add(hash.get());
+    if (state != 0) add(hashText(state, module.getFullPath()));
 }
 
 std::string Fingerprint::str() const { return fmt::format("{:016x}", getSum()); }

@@ -9,6 +9,10 @@
 
 namespace tickwork::detail {
 
+/// Both give the next state of a running hash.
+std::uint64_t hashText(std::uint64_t state, std::string_view text);
+std::uint64_t hashEvent(std::uint64_t state, Event& event);
+
 /// A hash of what every module saw: the time, priority, port and, if it can be encoded, message of each of its events,
 /// in order. The modules' hashes are added, so neither the scheduler nor the partitioning has a part in it.
 class Fingerprint final : public EventObserver {

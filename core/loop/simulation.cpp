@@ -9,6 +9,7 @@
 #include "loop/watchdog.h"
 #include "modules/catalogue.h"
 #include "outside/inbox.h"
+#include "recording/input_recorder.h"
 
 #include <array>
 #include <atomic>
@@ -86,6 +87,7 @@ Simulation::Simulation(Config config) : config_(std::move(config)), id_(makeSimu
     try {
         getScheduler()->setSimulation(this);
         addLifecycleListener(getScheduler());
+        recorder_ = detail::InputRecorder::makeIfNeeded(*this);
     } catch (...) {
         tearDown();
         throw;
@@ -158,7 +160,7 @@ std::vector<Finding> Simulation::findUnusedEntries() const {
 
 SchedulerHandle Simulation::getHandle() {
     if (!inbox_) {
-        inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop());
+        inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop(), isRunOpen_);
         mainPartition_->getLoop().setInbox(inbox_.get());
         if (isBusy_) inbox_->enter();
         if (finalStop_) inbox_->dropPending();

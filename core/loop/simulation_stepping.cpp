@@ -94,7 +94,7 @@ void Simulation::initialize() {
         if (timeLimit_) mainPartition_->getLoop().scheduleStop(*timeLimit_, StopReason::Limit);
         isRunOpen_ = true;
         notify(LifecycleEvent::PreNetworkInitialize);
-        if (inbox_) inbox_->admit();
+        if (inbox_) inbox_->admitAtStart();
         network_->initialize();
         phase_ = Phase::Initialized;
         notify(LifecycleEvent::PostNetworkInitialize);

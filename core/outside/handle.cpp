@@ -15,12 +15,14 @@ std::ostream& operator<<(std::ostream& out, SchedulingCode code) {
 std::ostream& operator<<(std::ostream& out, const SchedulerHandle& handle) { return out << handle.str(); }
 
 bool EventKey::cancel() const {
-    if (!isPending()) return false;
-    const std::shared_ptr<detail::Inbox> inbox = state_->inbox.lock();
+    const std::shared_ptr<detail::Inbox> inbox = state_ ? state_->inbox.lock() : nullptr;
     return inbox && inbox->cancel(state_);
 }
 
-bool EventKey::isPending() const { return state_ && state_->status == detail::KeyState::Status::Pending; }
+bool EventKey::isPending() const {
+    const std::shared_ptr<detail::Inbox> inbox = state_ ? state_->inbox.lock() : nullptr;
+    return inbox && inbox->isPending(*state_);
+}
 
 SimTime SchedulerHandle::time() const { return inbox_->getTime(); }
 
@@ -57,7 +59,8 @@ void SchedulerHandle::refuse(SchedulingCode code, const Deadline& deadline) cons
                 return "the simulation has ended, failed or been destroyed";
             case SchedulingCode::Full:
                 return fmt::format(
-                    "{} events are pending, which is outside-input-limit, and the simulation is not running",
+                    "{} events are pending, which is outside-input-limit, and no other thread is running the "
+                    "simulation",
                     inbox_->getLimit());
             default:
                 return "a parallel run or a replay takes no outside input; use the sequential or real-time scheduler";

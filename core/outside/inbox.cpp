@@ -32,8 +32,9 @@ std::optional<SimTime> resolveDeadline(const Deadline& deadline, SimTime now) {
 
 }  // namespace
 
-Inbox::Inbox(EventLoop& loop)
-    : events_(loop.getPartition()),
+Inbox::Inbox(EventLoop& loop, bool hasStarted)
+    : hasStarted_(hasStarted),
+      events_(loop.getPartition()),
       loop_(&loop),
       simulationId_(loop.getPartition().getSimulation().getId()),
       limit_(readOutsideInputLimit(loop.getPartition().getSimulation().getConfig())) {
@@ -80,8 +81,9 @@ SchedulingCode Inbox::waitForRoom(Lock& lock) {
         return accepted_ - knownDone_ >= limit_ && accepted_ - (knownDone_ = events_.countDone()) >= limit_;
     };
     while (state_ < State::Over && (calls_.size() >= mostQueuedCalls || isAtLimit())) {
-        if (loopThread_ == std::this_thread::get_id()) break;
-        if (!isRunning_) return isAtLimit() ? SchedulingCode::Full : SchedulingCode::Ok;
+        if (isLoopThread() || loopThread_ == std::thread::id{}) {
+            return isAtLimit() ? SchedulingCode::Full : SchedulingCode::Ok;
+        }
         // Events that have run make room without a word from the loop.
         roomMade_.wait_for(lock, std::chrono::milliseconds{1});
     }
@@ -91,13 +93,13 @@ SchedulingCode Inbox::waitForRoom(Lock& lock) {
 SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>& key) {
     if (request.period && *request.period <= Duration{}) return SchedulingCode::InvalidPeriod;
     if (request.port.simulation != simulationId_) return SchedulingCode::ForeignPort;
+    if (isModelCalling()) return submitOwn(std::move(request), key);
+
     Lock lock = acquire();
     if (const SchedulingCode code = waitForRoom(lock); code != SchedulingCode::Ok) return code;
-    if (state_ == State::Closed || (state_ >= State::Ending && state_ <= State::Over && !request.deadline)) {
-        return SchedulingCode::Closed;
-    }
-    const bool isFromModel = isLoopThread() && !loop_->getWatches().isServing();
-    if (state_ == State::Unsupported) return SchedulingCode::Unsupported;
+    if (state_ == State::Closed) return SchedulingCode::Closed;
+    if (state_ == State::Unsupported || isReplay_) return SchedulingCode::Unsupported;
+    if (state_ != State::Open && !request.deadline) return SchedulingCode::Closed;
 
     SimTime now = readTime(word_);
     std::optional<SimTime> time = request.deadline ? resolveDeadline(*request.deadline, now) : now;
@@ -113,34 +115,84 @@ SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>&
     }
 
     ++accepted_;
+    if (key) key->id = KeyState::makeId(accepted_, false);
     followedEnd_ = std::min(followedEnd_, *time);
     enqueue({*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key,
-             request.deadline ? Call::Type::Schedule : Call::Type::Inject, isFromModel},
-            lock);
+             request.deadline ? Call::Type::Schedule : Call::Type::Inject});
+    if (isLoopThread() && !isWaiting_) admitAt(time_, lock);
     return SchedulingCode::Ok;
 }
 
-bool Inbox::cancel(const std::shared_ptr<KeyState>& key) {
+bool Inbox::isModelCalling() const {
+    if (!isLoopThread() || state_ >= State::Over) return false;
+    const bool isInModule = !hasStarted_ || loop_->getPartition().getCurrentModule() != nullptr;
+    return isInModule && !loop_->getWatches().isServing();
+}
+
+void Inbox::admitBeforeOwnCall() {
     Lock lock = acquire();
-    if (state_ >= State::Over || !key->settle(KeyState::Status::Cancelled)) return false;
-    const bool isFromModel = isLoopThread() && !loop_->getWatches().isServing();
-    enqueue({pin(), {}, {}, key, {}, Call::Type::Cancel, isFromModel}, lock);
+    admitAt(time_, lock, true);
+}
+
+SchedulingCode Inbox::submitOwn(Request&& request, const std::shared_ptr<KeyState>& key) {
+    const std::optional<SimTime> time = request.deadline ? resolveDeadline(*request.deadline, time_) : time_;
+    if (request.deadline && time <= time_) return SchedulingCode::InvalidTime;
+    admitBeforeOwnCall();
+    ++ownCalls_;
+    if (key) {
+        key->id = KeyState::makeId(ownCalls_, true);
+        if (tap_ != nullptr) tap_->noteOwnKey(key);
+    }
+    Call call{*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key};
+    accept(call);
+    return SchedulingCode::Ok;
+}
+
+void Inbox::accept(Call& call) {
+    if (call.type != Call::Type::Cancel) {
+        const Lock lock = acquire();
+        ++accepted_;
+    }
+    carryOut(call);
+}
+
+bool Inbox::askOwnKey(const KeyState& key, const auto& test) {
+    admitBeforeOwnCall();
+    const bool answer = test();
+    // Another thread's cancellation has decided the answer, so it must be on record as having come first.
+    if (!answer && key.event != nullptr) admitBeforeOwnCall();
+    ++ownCalls_;
+    return answer;
+}
+
+bool Inbox::isPending(const KeyState& key) {
+    return key.isOwn() && isModelCalling() ? askOwnKey(key, [&] { return key.isPending(); }) : key.isPending();
+}
+
+bool Inbox::cancel(const std::shared_ptr<KeyState>& key) {
+    const auto settle = [&] { return key->settle(KeyState::Status::Cancelled); };
+    if (key->isOwn() && isModelCalling()) {
+        const bool hasPrevented = askOwnKey(*key, settle);
+        events_.cancel(*key);
+        return hasPrevented;
+    }
+    // A key from outside does not exist in a replay, so cancelling it is outside input even if a handler does it.
+    const Lock lock = acquire();
+    if (state_ >= State::Over || isReplay_ || !settle()) return false;
+    enqueue({pin(), {}, {}, key, {}, Call::Type::Cancel});
     return true;
 }
 
-void Inbox::enqueue(Call&& call, Lock& lock) {
+void Inbox::enqueue(Call&& call) {
     calls_.push_back(std::move(call));
-    if (isWaiting_) {
-        if (calls_.size() == 1) loop_->raise(EventLoop::Input);
-    } else if (isLoopThread()) {
-        admitAt(time_, lock);
-    }
+    if (isWaiting_ && calls_.size() == 1) loop_->raise(EventLoop::Input);
 }
 
 void Inbox::injectFromOutside(PortId port, AnyMessage message) {
     Lock lock = acquire();
     ++accepted_;
-    enqueue({time_, {}, std::move(message), nullptr, port.key, Call::Type::Inject, false}, lock);
+    enqueue({time_, {}, std::move(message), nullptr, port.key, Call::Type::Inject});
+    admitAt(time_, lock);
 }
 
 void Inbox::halt() {
@@ -154,15 +206,21 @@ std::string Inbox::describe() {
     return fmt::format("SchedulerHandle(t={}{})", readTime(word_), state);
 }
 
-void Inbox::enter() {
+void Inbox::enter() { loopThread_.store(std::this_thread::get_id(), std::memory_order_relaxed); }
+
+void Inbox::leave() { loopThread_.store({}, std::memory_order_relaxed); }
+
+bool Inbox::isOpen() const { return state_ == State::Open; }
+
+void Inbox::setTap(InputTap& tap, bool isReplay) {
     const Lock lock = acquire();
-    isRunning_ = true;
-    loopThread_ = std::this_thread::get_id();
+    tap_ = &tap;
+    isReplay_ = isReplay;
 }
 
-void Inbox::leave() {
-    const Lock lock = acquire();
-    isRunning_ = false;
+void Inbox::admitAtStart() {
+    admit();
+    hasStarted_ = true;
 }
 
 bool Inbox::admit() {
@@ -181,8 +239,7 @@ bool Inbox::admitBefore(Event& event) {
     const bool mayHold = injectionsAtInstant_ < callsWorthFetching;
     for (const Call& call : calls_) {
         if (call.type == Call::Type::Inject) ++injectionsAtInstant_;
-        const bool isLive =
-            call.type == Call::Type::Schedule && (!call.key || call.key->status == KeyState::Status::Pending);
+        const bool isLive = call.type == Call::Type::Schedule && (!call.key || call.key->isPending());
         if (isLive || (call.type == Call::Type::Inject && mayHold)) next = std::min(next, call.time);
     }
     // Before the calls are admitted, as one of them may cancel this very event.
@@ -191,7 +248,7 @@ bool Inbox::admitBefore(Event& event) {
     return false;
 }
 
-bool Inbox::admitAt(SimTime time, Lock& lock) {
+bool Inbox::admitAt(SimTime time, Lock& lock, bool isForOwnCall) {
     std::vector<Call> calls = std::exchange(calls_, std::move(spareCalls_));
     const bool hasFence = !calls.empty() && calls.back().type == Call::Type::Schedule && calls.back().time > time;
     publish(time, hasFence ? calls.back().time : SimTime::never());
@@ -199,18 +256,28 @@ bool Inbox::admitAt(SimTime time, Lock& lock) {
     lock.unlock();
     if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
 
-    for (Call& call : calls) {
-        if (call.type == Call::Type::Cancel) {
-            events_.cancel(*call.key);
-        } else {
-            const SimTime due = call.type == Call::Type::Inject ? time : call.time;
-            events_.schedule(call.port, due, call.period, std::move(call.message), std::move(call.key));
+    if (tap_ != nullptr && state_ < State::Over) {
+        const Gap gap = isForOwnCall ? Gap::BeforeOwnCall : hasStarted_ ? Gap::BetweenEvents : Gap::BeforeStart;
+        try {
+            tap_->admitting(gap, calls);
+        } catch (...) {
+            for (const Call& call : calls) {
+                if (call.key) call.key->settle(KeyState::Status::Over);
+            }
+            throw;
         }
     }
+    for (Call& call : calls) carryOut(call);
     const bool hadCalls = !calls.empty();
     calls.clear();
     spareCalls_ = std::move(calls);
     return hadCalls;
+}
+
+void Inbox::carryOut(Call& call) {
+    if (call.type == Call::Type::Cancel) return events_.cancel(*call.key);
+    events_.schedule(call.port, call.type == Call::Type::Inject ? time_ : call.time, call.period,
+                     std::move(call.message), std::move(call.key));
 }
 
 void Inbox::beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent) {

@@ -2,6 +2,7 @@
 
 #include <tickwork/core/handle.h>
 
+#include "outside/input_tap.h"
 #include "outside/outside_events.h"
 
 #include <atomic>
@@ -25,13 +26,15 @@ namespace tickwork::detail {
 /// `fence`, the deadline that it admitted last; a call for that time or later needs no pin.
 class Inbox : public std::enable_shared_from_this<Inbox> {
 public:
-    explicit Inbox(EventLoop& loop);
+    /// `hasStarted` is true once the initialisation of the modules has begun.
+    Inbox(EventLoop& loop, bool hasStarted);
 
     // For handles, on any thread.
 
     SimTime getTime();
     SchedulingCode submit(Request&& request, const std::shared_ptr<KeyState>& key);
     bool cancel(const std::shared_ptr<KeyState>& key);
+    bool isPending(const KeyState& key);
     void halt();
     std::string describe();
     std::uint64_t getLimit() const { return limit_; }
@@ -50,11 +53,23 @@ public:
     }
     /// True if any call was waiting.
     bool admit();
+    /// Just before the modules are initialised.
+    void admitAtStart();
     void injectFromOutside(PortId port, AnyMessage message);
     /// `currentTime` may be null; otherwise the time follows it, as far as `firstEvent`.
     void beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent);
     void endWait();
     bool hasQuestionFor(const Port& port) const { return events_.hasQuestionFor(port); }
+
+    /// False once nothing more can be injected.
+    bool isOpen() const;
+
+    /// The tap must outlive the run. A replay's takes the place of all outside input.
+    void setTap(InputTap& tap, bool isReplay);
+    /// How many calls the model itself has made, of those that outside input must keep its place among.
+    std::uint64_t countOwnCalls() const { return ownCalls_; }
+    /// Carries out a call that bypasses the queue: a recorded one, or one of the model's own.
+    void accept(Call& call);
 
     /// The time limit has come up: nothing more can be injected. True if any call was waiting.
     bool endAndAdmit();
@@ -69,17 +84,6 @@ public:
 
 private:
     enum class State : std::uint8_t { Open, Ending, Over, Unsupported, Closed };
-    struct Call {
-        enum class Type : std::uint8_t { Schedule, Inject, Cancel };
-
-        SimTime time;
-        Duration period;
-        AnyMessage message;
-        std::shared_ptr<KeyState> key;
-        PortKey port;
-        Type type;
-        bool isFromModel;  ///< A handler made the call, and so it is no outside input.
-    };
     using Lock = std::unique_lock<std::mutex>;
     static constexpr std::uint64_t pinned = 1;
     static constexpr std::uint64_t widestOffset = std::uint64_t{1} << 62;
@@ -95,16 +99,25 @@ private:
     }
     bool admitBefore(Event& event);
     /// Sets the time, takes the calls, unlocks, and turns them into events.
-    bool admitAt(SimTime time, Lock& lock);
+    bool admitAt(SimTime time, Lock& lock, bool isForOwnCall = false);
+    void carryOut(Call& call);
+
+    bool isLoopThread() const { return loopThread_.load(std::memory_order_relaxed) == std::this_thread::get_id(); }
+    /// True if the caller is a handler, or other code of the model that a replay runs too.
+    bool isModelCalling() const;
+    /// The model's own calls bypass the queue. Outside calls that came before them are admitted first.
+    void admitBeforeOwnCall();
+    SchedulingCode submitOwn(Request&& request, const std::shared_ptr<KeyState>& key);
+    /// Gives what `test` says of one of the model's own keys, such that a replay gets the same answer.
+    bool askOwnKey(const KeyState& key, const auto& test);
 
     // These need the lock.
     Lock acquire();
     SimTime readTime(std::uint64_t word);
     SimTime pin();
     void publish(SimTime time, SimTime fence);
-    bool isLoopThread() const { return isRunning_ && loopThread_ == std::this_thread::get_id(); }
     SchedulingCode waitForRoom(Lock& lock);
-    void enqueue(Call&& call, Lock& lock);
+    void enqueue(Call&& call);
 
     // The loop writes these, and needs no lock to read them.
     SimTime time_;
@@ -114,6 +127,9 @@ private:
     SimTime injectionInstant_;
     std::size_t injectionsAtInstant_ = 0;
     std::vector<Call> spareCalls_;
+    std::uint64_t ownCalls_ = 0;
+    bool hasStarted_;
+    InputTap* tap_ = nullptr;
     OutsideEvents events_;
 
     /// Twice the ticks from `origin_` to the time, plus `pinned`.
@@ -129,9 +145,9 @@ private:
     const std::uint64_t simulationId_;
     const std::uint64_t limit_;
     State state_ = State::Open;
-    bool isRunning_ = false;
+    bool isReplay_ = false;
     bool isWaiting_ = false;
-    std::thread::id loopThread_ = std::this_thread::get_id();  ///< The last one, while none is running.
+    std::atomic<std::thread::id> loopThread_;  ///< None between stepping calls.
     const std::function<SimTime()>* followed_ = nullptr;
     SimTime followedTime_;
     SimTime followedEnd_;

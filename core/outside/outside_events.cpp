@@ -20,7 +20,7 @@ const EventKind OutsideEvents::keyedKind{execute, destroy, viewMessage, EventPoo
 void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMessage message,
                              std::shared_ptr<KeyState> key) {
     Port* target = partition_.getSimulation().getTree().getPorts().find(port);
-    if (target == nullptr || (key && key->status != KeyState::Status::Pending)) {
+    if (target == nullptr) {
         if (key) key->settle(KeyState::Status::Over);
         return noteDone();
     }

@@ -18,7 +18,13 @@ struct KeyState {
         return status.compare_exchange_strong(expected, outcome);
     }
 
+    bool isPending() const { return status == Status::Pending; }
+    /// The model's own keys are numbered apart from the others, as a replay makes them again by itself.
+    static std::uint64_t makeId(std::uint64_t number, bool isOwn) { return 2 * number + (isOwn ? 1 : 0); }
+    bool isOwn() const { return id % 2 == 1; }
+
     std::weak_ptr<Inbox> inbox;
+    std::uint64_t id = 0;  ///< Names the key in a recording.
     std::atomic<Status> status = Status::Pending;
     Event* event = nullptr;  ///< The loop's.
 };
@@ -28,7 +34,7 @@ class OutsideEvents {
 public:
     explicit OutsideEvents(Partition& partition) : partition_(partition) {}
 
-    /// A period of zero is none. Drops the message if the port is gone or the key has been cancelled.
+    /// A period of zero is none. Drops the message if the port is gone.
     void schedule(PortKey port, SimTime time, Duration period, AnyMessage message, std::shared_ptr<KeyState> key);
     void cancel(KeyState& key);
     /// Drops all of them, which wakes whoever waits for a reply.

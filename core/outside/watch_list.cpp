@@ -1,6 +1,7 @@
 #include "outside/watch_list.h"
 
 #include "loop/event_loop.h"
+#include "outside/inbox.h"
 
 #include <algorithm>
 
@@ -43,9 +44,17 @@ bool WatchList::isAnyReady() { return !watches_.empty() && os::pollNow(prepare()
 void WatchList::serveIfDue() {
     constexpr int mostEventsBetweenLooks = 16;
     constexpr std::chrono::microseconds mostTimeBetweenLooks{50};
-    if (isDue_ || ++eventsSinceLook_ >= mostEventsBetweenLooks ||
-        std::chrono::steady_clock::now() - lastLook_ >= mostTimeBetweenLooks) {
+    // What is read runs at the current time. A flood must neither keep the time from moving nor pile up, so after this
+    // many servings the rest stays with the operating system until the instant is over.
+    constexpr int mostServingsPerInstant = 16;
+    const SimTime time = loop_.getPartition().getTime();
+    if (std::exchange(instant_, time) != time) servingsAtInstant_ = 0;
+    if (isDue_) {
         serveNow();
+    } else if (servingsAtInstant_ < mostServingsPerInstant &&
+               (++eventsSinceLook_ >= mostEventsBetweenLooks ||
+                std::chrono::steady_clock::now() - lastLook_ >= mostTimeBetweenLooks)) {
+        servingsAtInstant_ += serveNow() ? 1 : 0;
     }
 }
 
@@ -54,6 +63,7 @@ bool WatchList::serveNow() {
         if (loop_.isRaised(EventLoop::Watching)) loop_.lower(EventLoop::Watching);
         return false;
     }
+    if (const Inbox* inbox = loop_.getInbox(); inbox != nullptr && !inbox->isOpen()) return false;
     const bool isReady = os::pollNow(prepare());
     for (std::size_t i = 0; isReady && i < polled_.size(); ++i) {
         if (watches_[i] != nullptr && polled_[i].revents != 0) serve(i);

@@ -42,6 +42,8 @@ private:
     bool isDue_ = false;
     bool isServing_ = false;
     int eventsSinceLook_ = 0;
+    int servingsAtInstant_ = 0;
+    SimTime instant_;
     std::chrono::steady_clock::time_point lastLook_;
 };
 

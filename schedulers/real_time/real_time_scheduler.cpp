@@ -150,7 +150,7 @@ void RealTimeScheduler::setScaling(double scaling) {
 
 void RealTimeScheduler::setClock(std::shared_ptr<WallClock> clock) {
     clock_ = std::move(clock);
-    startRun();
+    rebase();
 }
 
 void RealTimeScheduler::setSimulation(Simulation* simulation) {
@@ -167,11 +167,19 @@ void RealTimeScheduler::setSimulation(Simulation* simulation) {
     spinMargin_ = widestSpinMargin;
 }
 
-void RealTimeScheduler::startRun() { pace_ = {clock_->now(), getPartition().getTime(), scaling_}; }
+void RealTimeScheduler::startRun() {
+    // A trial, so that a refusal comes before the modules open their devices. The threads that they start are not
+    // pinned.
+    adjustThread();
+    threadSettings_.reset();
+    rebase();
+}
+
+void RealTimeScheduler::rebase() { pace_ = {clock_->now(), getPartition().getTime(), scaling_}; }
 
 void RealTimeScheduler::executionResumed() {
     adjustThread();
-    startRun();
+    rebase();
 }
 
 void RealTimeScheduler::adjustThread() {

@@ -22,4 +22,5 @@
 #include <tickwork/core/timer.h>
 #include <tickwork/core/watch.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
+#include <tickwork/schedulers/replay_scheduler.h>
 #include <tickwork/schedulers/sequential_scheduler.h>

@@ -16,7 +16,7 @@ enum class SchedulingCode {
     InvalidPeriod,  ///< The period is not above zero.
     ForeignPort,    ///< The id is not of this simulation.
     Closed,         ///< The simulation has finished, failed or been destroyed.
-    Full,           ///< Outside input is at its bound, and no thread is running the loop.
+    Full,           ///< Outside input is at its bound, and no other thread is running the loop.
     Unsupported,    ///< The run takes no outside input: it is parallel, or a replay.
 };
 

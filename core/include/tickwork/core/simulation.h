@@ -19,6 +19,7 @@ struct Finding;
 
 namespace detail {
 class Fingerprint;
+class InputRecorder;
 class Watchdog;
 }  // namespace detail
 
@@ -222,6 +223,7 @@ private:
     std::shared_ptr<detail::Inbox> inbox_;
     std::unique_ptr<detail::Watchdog> watchdog_;
     std::unique_ptr<detail::Fingerprint> fingerprint_;
+    std::unique_ptr<detail::InputRecorder> recorder_;
 };
 
 }  // namespace tickwork

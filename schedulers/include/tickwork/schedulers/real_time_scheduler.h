@@ -43,6 +43,8 @@ private:
     enum class LagPolicy { CatchUp, Slip, Stop };
     enum class WaitMode { Adaptive, Sleep, Spin };
 
+    /// Ties the current time to the present.
+    void rebase();
     /// `pace_`, with a change of scaling applied.
     detail::Pace getPace() const;
     /// False if interrupted.
