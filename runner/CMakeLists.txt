@@ -1,9 +1,6 @@
-tickwork_add_layer(tickwork_runner USES tickwork_schedulers LIBRARIES Boost::program_options nlohmann_json::nlohmann_json EXCLUDE main.cpp)
-
-file(GLOB main CONFIGURE_DEPENDS main.cpp)
-if(NOT main)
-    return()
-endif()
+tickwork_add_layer(tickwork_runner USES tickwork_schedulers EXCLUDE main.cpp
+                   LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_definitions(tickwork_runner PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 
 # tickwork::main turns a model's sources into a program.
 add_library(tickwork_main STATIC main.cpp)

@@ -1,0 +1,173 @@
+#include "command_line/arguments.h"
+
+#include <fmt/format.h>
+#include <fmt/ostream.h>
+#include <tickwork/config/error.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/program_options.hpp>
+#include <thread>
+
+namespace tickwork::detail {
+namespace {
+
+namespace po = boost::program_options;
+using Words = std::vector<std::string>;
+
+constexpr int mostJobs = 1024;
+
+po::options_description describeFlags() {
+    const auto one = [](const char* name) { return po::value<std::string>()->value_name(name); };
+    const auto many = [](const char* name) { return po::value<Words>()->value_name(name); };
+    po::options_description flags{"Flags", 110};
+    po::options_description_easy_init add = flags.add_options();
+    add(",f", many("FILE"), "read this ini file, before those that stand alone");
+    add(",c", one("SECTION"), "the section to run (default: General)");
+    add(",r", one("FILTER"), "the runs to take: a list such as 0,3..5 or a condition such as '$n > 2'");
+    add(",l", many("LIBRARY"), "load a model or a scheduler; 'dir/name' also finds dir/libname.so");
+    add("jobs,j", po::value<int>()->value_name("N"), "do N runs at a time; 0 is one for each core");
+    add("report", one("FILE"), "write an HTML report of the runs");
+    add(",s", "print only the model's output, fingerprints, warnings and errors");
+    add(",m", "print errors and warnings to standard output");
+    add(",a", "print the number of runs of each section");
+    add(",q", one("QUERY"),
+        "print numruns, runnumbers, runs, rundetails, runconfig, sectioninheritance, params or topology");
+    add(",e", one("OPTION"), "print an option's value in the selected run");
+    add("list", one("TOPIC")->implicit_value("all"),
+        "print the registered networks, schedulers, event-sets, options or options-markdown");
+    add(",u", one("Cmdenv"), "accepted for OMNeT++'s scripts");
+    add(",n", many("PATH"), "accepted for OMNeT++'s scripts, and ignored");
+    add("help,h", "print this text");
+    add("version,v", "print the version");
+    return flags;
+}
+
+std::string formatHelp(std::string_view program, const po::options_description& flags) {
+    return fmt::format(
+        "Usage: {} [FLAGS] [--KEY=VALUE]... [FILE]...\n\n"
+        "Runs the simulations that the ini files describe (default: omnetpp.ini).\n"
+        "--KEY=VALUE or --KEY VALUE beats the files: --sim-time-limit=10s '--**.interval=5ms'\n\n"
+        "{}\nExit status: 0 success, 1 error, 2 interrupted.\n",
+        program, fmt::streamed(flags));
+}
+
+bool looksLikeFlag(const std::string& word) {
+    return word.starts_with("--") || (word.size() == 2 && word[0] == '-' && std::isalpha(word[1] & 0xFF) != 0);
+}
+
+/// Takes a leading `--key=value` or `--key value`, unless the key is one of the flags.
+std::vector<po::option> takeEntry(Words& words, const po::options_description& flags) {
+    const std::string& word = words.front();
+    if (!word.starts_with("--") || word == "--") return {};
+    const std::size_t equals = word.find('=');
+    const std::string key = word.substr(2, equals - 2);
+    if (key.empty()) throw Error(fmt::format("'{}' lacks a key; write --KEY=VALUE", word));
+
+    const auto isNamed = [&](const auto& flag) { return flag->long_name() == key; };
+    if (std::any_of(flags.options().begin(), flags.options().end(), isNamed)) return {};
+
+    const bool isJoined = equals != std::string::npos;
+    if (!isJoined && (words.size() < 2 || looksLikeFlag(words[1]))) {
+        Words names;
+        for (const auto& flag : flags.options()) names.push_back(flag->long_name());
+        throw Error(fmt::format("'{0}' is no flag, and as an ini entry it needs a value, as in {0}=VALUE{1}", word,
+                                suggestNames(key, names)));
+    }
+    po::option entry{"entry", {isJoined ? word.substr(2) : key + '=' + words[1]}};
+    entry.original_tokens.assign(words.begin(), words.begin() + (isJoined ? 1 : 2));
+    words.erase(words.begin(), words.begin() + (isJoined ? 1 : 2));
+    return {entry};
+}
+
+po::parsed_options parseWords(const Words& words, const po::options_description& all,
+                              const po::options_description& flags) {
+    namespace style = po::command_line_style;
+    return po::command_line_parser{words}
+        .options(all)
+        .positional(po::positional_options_description{}.add("file", -1))
+        .style(style::unix_style & ~style::allow_guessing & ~style::allow_sticky)
+        .extra_style_parser([&](Words& rest) { return takeEntry(rest, flags); })
+        .run();
+}
+
+std::size_t readJobs(int jobs) {
+    if (jobs < 0 || jobs > mostJobs) {
+        throw Error(fmt::format("-j {}: the number of jobs is from 1 to {}, or 0 for one a core", jobs, mostJobs));
+    }
+    return jobs > 0 ? jobs : std::max(1U, std::thread::hardware_concurrency());
+}
+
+void readValues(const po::variables_map& values, Arguments& arguments) {
+    const auto has = [&](const char* name) { return values.contains(name); };
+    const auto one = [&](const char* name) {
+        return has(name) ? std::optional{values[name].as<std::string>()} : std::nullopt;
+    };
+    const auto many = [&](const char* name) { return has(name) ? values[name].as<Words>() : Words{}; };
+
+    arguments.files = many("-f");
+    for (const std::string& file : many("file")) arguments.files.push_back(file);
+    for (const std::string& entry : many("entry")) {
+        const std::size_t equals = entry.find('=');
+        arguments.entries.push_back({entry.substr(0, equals), entry.substr(equals + 1)});
+    }
+    arguments.libraries = many("-l");
+    arguments.section = one("-c");
+    arguments.runFilter = one("-r");
+    arguments.report = one("report");
+    if (has("jobs")) arguments.jobs = readJobs(values["jobs"].as<int>());
+    arguments.isSilent = has("-s");
+    arguments.mergesErrors = has("-m");
+    arguments.listing = one("list");
+    arguments.query = one("-q");
+    arguments.optionToShow = one("-e");
+    arguments.countsRuns = has("-a");
+    arguments.showsVersion = has("version");
+    if (const auto interface = one("-u"); interface && *interface != "Cmdenv") {
+        throw Error(fmt::format("-u {}: the only user interface is Cmdenv, the command line", *interface));
+    }
+}
+
+std::string quoteForShell(const std::string& word) {
+    const auto isPlain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 ||
+               std::string_view{"%+,-./:=@_"}.find(static_cast<char>(letter)) != std::string::npos;
+    };
+    if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain)) return word;
+    return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
+}
+
+}  // namespace
+
+Arguments Arguments::parse(int argc, const char* const* argv) try {
+    const po::options_description flags = describeFlags();
+    po::options_description all;
+    all.add(flags).add_options()("file", po::value<Words>())("entry", po::value<Words>());
+    const po::parsed_options parsed = parseWords({argv + 1, argv + argc}, all, flags);
+    po::variables_map values;
+    po::store(parsed, values);
+
+    Arguments arguments;
+    readValues(values, arguments);
+    if (values.contains("help")) arguments.help = formatHelp(argv[0], flags);
+    arguments.wordsOfOneRun = {argv[0]};
+    for (const po::option& option : parsed.options) {
+        if (option.string_key == "-r" || option.string_key == "jobs" || option.string_key == "report") continue;
+        for (const std::string& word : option.original_tokens) arguments.wordsOfOneRun.push_back(word);
+    }
+    return arguments;
+} catch (po::error_with_option_name& error) {
+    // Boost writes a flag that has no long form with two dashes.
+    if (const std::string name = error.get_option_name(); name.size() == 3) {
+        error.set_prefix(po::command_line_style::allow_dash_for_short);
+    }
+    throw Error(fmt::format("{}; --help lists the flags", error.what()));
+}
+
+std::string Arguments::formatCommandFor(std::size_t runNumber) const {
+    std::string command;
+    for (const std::string& word : wordsOfOneRun) command += quoteForShell(word) + ' ';
+    return fmt::format("{}-r {}", command, runNumber);
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <tickwork/config/ini_document.h>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// What the command line asks for.
+struct Arguments {
+    /// Throws for an unknown flag, or a missing or wrong value.
+    static Arguments parse(int argc, const char* const* argv);
+
+    /// The shell command that repeats one run alone.
+    std::string formatCommandFor(std::size_t runNumber) const;
+
+    std::vector<std::string> files;  ///< Empty if none is named.
+    std::vector<std::string> libraries;
+    std::vector<CommandLineEntry> entries;
+    std::optional<std::string> section;
+    std::optional<std::string> runFilter;
+    std::optional<std::string> report;
+    std::size_t jobs = 1;
+    bool isSilent = false;
+    bool mergesErrors = false;
+
+    // Any of these takes the place of running.
+    std::optional<std::string> help;
+    std::optional<std::string> listing;
+    std::optional<std::string> query;
+    std::optional<std::string> optionToShow;
+    bool countsRuns = false;
+    bool showsVersion = false;
+
+    /// The program and its arguments, without those that concern a study as a whole.
+    std::vector<std::string> wordsOfOneRun;
+};
+
+}  // namespace tickwork::detail

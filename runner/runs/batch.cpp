@@ -1,0 +1,233 @@
+#include "runs/batch.h"
+
+#include <fmt/format.h>
+#include <tickwork/config/error.h>
+#include <tickwork/runner/result_files.h>
+#include <tickwork/runner/result_tables.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "results/study_results.h"
+#include "runs/ranks.h"
+#include "runs/workers.h"
+#include "system/interruption.h"
+#include "system/process.h"
+
+namespace tickwork::detail {
+namespace {
+
+const Option configNameOption{{.name = "cmdenv-config-name",
+                               .type = OptionType::String,
+                               .doc = "The section to run if -c names none. Only in General."}};
+const Option runsToExecuteOption{{.name = "cmdenv-runs-to-execute",
+                                  .type = OptionType::String,
+                                  .doc = "The runs to take if -r selects none. Only in General."}};
+const Option stopBatchOption{{.name = "cmdenv-stop-batch-on-error",
+                              .type = OptionType::Bool,
+                              .defaultValue = "true",
+                              .doc = "Whether a run that fails or crashes keeps further runs from starting."}};
+
+/// Gives `use` the flag's value, or else that of the option which stands in for it.
+auto useFlagOrOption(const std::optional<std::string>& flag, const IniDocument& document, const Option& option,
+                     const auto& use) {
+    if (flag) return use(*flag);
+    const Config startup = Study::startupConfig(document);
+    const std::string text = startup.getString(option).value_or("");
+    try {
+        return use(text);
+    } catch (const Error& error) {
+        if (const Entry* entry = startup.find(option)) entry->fail(error.what());
+        throw;
+    }
+}
+
+std::string chooseSection(const Arguments& arguments, const IniDocument& document) {
+    return useFlagOrOption(arguments.section, document, configNameOption, [&](const std::string& name) {
+        if (name.empty()) return std::string{"General"};
+        document.chain(name);  // Throws for an unknown name.
+        return name;
+    });
+}
+
+/// The longest folder that holds both, with its final slash.
+std::string findCommonFolder(std::string_view a, std::string_view b) {
+    const std::string_view common{a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first};
+    return std::string{common.substr(0, common.rfind('/') + 1)};
+}
+
+}  // namespace
+
+ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
+    Batch batch{arguments, document};
+    catchInterruptions();
+    if (ProcessGroup::isLaunched()) return runOnRanks(batch, ProcessGroup::get());
+
+    batch.begin();
+    if (batch.size() == 1) {
+        // In this process, where a debugger or a profiler expects it.
+        Pulse pulse;
+        batch.accept(0, batch.perform(0, {.pulse = pulse}));
+    } else {
+        // A run that is listed twice must not meet itself at its files.
+        runOnWorkers(batch, std::min(batch.repeatsARun() ? 1 : arguments.jobs, batch.size()));
+    }
+    return batch.conclude();
+}
+
+Batch::Batch(const Arguments& arguments, const IniDocument& document)
+    : arguments_(arguments),
+      section_(chooseSection(arguments, document)),
+      study_(document, section_),
+      runNumbers_(useFlagOrOption(arguments.runFilter, document, runsToExecuteOption,
+                                  [this](const std::string& filter) { return study_.select(filter); })),
+      repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
+      isSummarised_(study_.runCount()) {
+    if (size() > 1) claimFiles();
+}
+
+void Batch::claimFiles() const {
+    ResultFileClaims claims;
+    std::unordered_map<std::string, std::size_t> runOfOutputFile;
+    for (std::size_t position = 0; position < size(); ++position) {
+        const std::optional<Config> config = findConfig(position);
+        if (!config) continue;
+        claims.claim(*config);
+        const std::optional<std::string> path = findOutputFile(*config);
+        if (!path || *path == "/dev/null") continue;
+        if (const std::size_t owner = runOfOutputFile.try_emplace(*path, config->runNumber()).first->second;
+            owner != config->runNumber()) {
+            throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into cmdenv-output-file",
+                                    owner, config->runNumber(), *path));
+        }
+    }
+}
+
+std::optional<Config> Batch::findConfig(std::size_t position) const try {
+    return study_.run(runNumbers_[position]);
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
+    const bool isLeader = setting.group == nullptr || setting.group->getRank() == 0;
+    setting.isAlone = size() == 1 && isLeader;
+    setting.isSilent = arguments_.isSilent;
+    setting.warnsEarly = position == 0 && isLeader;
+    if (size() > 1 && !arguments_.isSilent) setting.summaryDetail = RunSummary::Detail::Table;
+    if (arguments_.report) setting.summaryDetail = RunSummary::Detail::Report;
+
+    const Config config = study_.run(runNumbers_[position]);
+    const bool stopsOnError = *config.getBool(stopBatchOption);
+    RunOutcome outcome = performRun(config, setting);
+    outcome.stopsBatch = outcome.status == ExitStatus::Failure ? stopsOnError : outcome.status != ExitStatus::Success;
+    return outcome;
+} catch (const std::exception& error) {
+    return makeFailure(position, error.what());
+}
+
+RunOutcome Batch::makeFailure(std::size_t position, std::string error) const {
+    RunOutcome outcome;
+    outcome.status = ExitStatus::Failure;
+    outcome.errors.push_back(std::move(error));
+    try {
+        outcome.stopsBatch = *study_.run(runNumbers_[position]).getBool(stopBatchOption);
+    } catch (const Error&) {
+        outcome.stopsBatch = true;
+    }
+    return outcome;
+}
+
+void Batch::begin() {
+    if (arguments_.report) report_.emplace(*arguments_.report);
+    if (arguments_.isSilent || size() == 1) return;
+    showsProgress_ = canShowStatusLine();
+    printText(size() == 0 ? fmt::format("No run of [{}] is selected\n", section_)
+                          : fmt::format("Running {} of [{}]\n", formatCount(size(), "run"), section_));
+}
+
+std::string Batch::describePosition(std::size_t position) const {
+    const std::optional<Config> config = findConfig(position);
+    return config ? describeRun(*config) : fmt::format("[{}] run {}", section_, runNumbers_[position]);
+}
+
+void Batch::printOutput(std::size_t position, std::FILE* stream, std::string_view text) {
+    if (text.empty()) return;
+    if (std::exchange(lastToPrint_, position) != position && !arguments_.isSilent) {
+        printText(fmt::format("\n--- {}\n", describePosition(position)));
+    }
+    stream == stdout ? printText(text) : printAside(text);
+    if (stream == stdout) isLineOpen_ = !text.ends_with('\n');
+}
+
+void Batch::accept(std::size_t position, RunOutcome outcome) {
+    if (std::exchange(isLineOpen_, false)) printText("\n");
+    const std::size_t number = runNumbers_[position];
+    for (const std::string& path : outcome.paths) {
+        commonFolder_ = findCommonFolder(fileCount_++ == 0 ? path : commonFolder_, path);
+        if (size() > 1 || arguments_.isSilent) continue;
+        printText(fmt::format("Wrote {}{}\n", path, outcome.status == ExitStatus::Success ? "" : " (partial)"));
+    }
+    for (const std::string& error : outcome.errors) {
+        printError(size() == 1 ? error : fmt::format("{}: {}", describePosition(position), error));
+    }
+    if (outcome.status == ExitStatus::Failure) {
+        failedRuns_.push_back(number);
+        if (size() > 1) printAside(fmt::format("  To repeat it alone: {}\n", arguments_.formatCommandFor(number)));
+    }
+    succeeded_ += outcome.status == ExitStatus::Success ? 1 : 0;
+    interrupted_ += outcome.status == ExitStatus::Interrupted ? 1 : 0;
+    events_ += outcome.events;
+    warnings_.add(outcome);
+    // The same run twice would pass for two repetitions, and narrow the confidence interval.
+    if (outcome.summary && !isSummarised_[number]) {
+        isSummarised_[number] = true;
+        summaries_.add(std::move(*outcome.summary));
+    }
+}
+
+void Batch::showProgress(std::size_t ended, double underWay, std::size_t failures) {
+    os::flushOutput();
+    const Seconds elapsed = stopwatch_.read();
+    if (isLineOpen_) return;
+    if (elapsed >= earlyWarningDelay) warnings_.print(false);
+    if (!showsProgress_) return;
+    const double fraction = (static_cast<double>(ended) + underWay) / static_cast<double>(size());
+    showStatusLine(fmt::format("{}, {} of {}{}", formatProgress(fraction, elapsed), fmt::group_digits(ended),
+                               formatCount(size(), "run"), failures > 0 ? fmt::format(", {} failed", failures) : ""));
+}
+
+void Batch::printTally() const {
+    if (const std::string table = formatStudyTable(summaries_.getRuns()); !table.empty()) printText('\n' + table);
+    const Seconds elapsed = stopwatch_.read();
+    printText(fmt::format("\n{} of {} finished in {}: {}, {}\n", fmt::group_digits(succeeded_),
+                          formatCount(size(), "run"), formatWallTime(elapsed), formatCount(events_, "event"),
+                          formatEventRate(events_, elapsed)));
+    if (!failedRuns_.empty()) printText(fmt::format("Failed: -r {}\n", fmt::join(failedRuns_, ",")));
+    if (interrupted_ > 0) printText(fmt::format("Interrupted: {}\n", formatCount(interrupted_, "run")));
+    if (const std::size_t rest = size() - succeeded_ - interrupted_ - failedRuns_.size(); rest > 0) {
+        const bool isForError = !failedRuns_.empty() && !isInterrupted();
+        printText(fmt::format("Not started: {}{}\n", formatCount(rest, "run"),
+                              isForError ? "; --cmdenv-stop-batch-on-error=false goes on after a failure" : ""));
+    }
+    if (fileCount_ == 0) return;
+    printText(fmt::format("Wrote {}{}{}\n", formatCount(fileCount_, "file"), commonFolder_.empty() ? "" : " in ",
+                          commonFolder_));
+}
+
+ExitStatus Batch::conclude() {
+    eraseStatusLine();
+    if (size() > 1 && !arguments_.isSilent) printTally();
+    warnings_.print(true);
+    // With nothing to show, an earlier report stays.
+    if (report_ && !summaries_.getRuns().empty()) {
+        report_->write(summaries_.getRuns());
+        if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
+    }
+    if (succeeded_ == size()) return ExitStatus::Success;
+    return isInterrupted() || (failedRuns_.empty() && interrupted_ > 0) ? ExitStatus::Interrupted : ExitStatus::Failure;
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <tickwork/config/study.h>
+#include <tickwork/runner/report.h>
+
+#include <cstdio>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "command_line/arguments.h"
+#include "runs/run.h"
+#include "runs/unused_keys.h"
+
+namespace tickwork::detail {
+
+/// Does the runs that the command line selects, and tells how they went.
+ExitStatus runBatch(const Arguments& arguments, const IniDocument& document);
+
+/// The selected runs and the account of them. It leaves to others where a run is done: they call perform() in any
+/// process, and bring the outcomes back in order. A position is a place in the selection.
+class Batch {
+public:
+    /// Throws if two runs would write the same file.
+    Batch(const Arguments& arguments, const IniDocument& document);
+
+    std::size_t size() const { return runNumbers_.size(); }
+    bool repeatsARun() const { return repeatsARun_; }
+    /// Nothing if the run's configuration has an error, which perform() will report.
+    std::optional<Config> findConfig(std::size_t position) const;
+
+    /// `setting` needs only its pulse, progress and group.
+    RunOutcome perform(std::size_t position, RunSetting setting) const;
+    RunOutcome makeFailure(std::size_t position, std::string error) const;
+
+    // For the one process that has the console.
+
+    void begin();
+    /// Passes on what a run has printed, below a line that names the run.
+    void printOutput(std::size_t position, std::FILE* stream, std::string_view text);
+    void accept(std::size_t position, RunOutcome outcome);
+    /// `underWay` is the sum of the fractions that the runs in progress have covered.
+    void showProgress(std::size_t ended, double underWay, std::size_t failures);
+    ExitStatus conclude();
+
+private:
+    void claimFiles() const;
+    std::string describePosition(std::size_t position) const;
+    void printTally() const;
+
+    const Arguments& arguments_;
+    std::string section_;
+    Study study_;
+    std::vector<std::size_t> runNumbers_;
+    bool repeatsARun_ = false;
+
+    Stopwatch stopwatch_;
+    bool showsProgress_ = false;
+    std::optional<ReportFile> report_;
+    std::optional<std::size_t> lastToPrint_;
+    bool isLineOpen_ = false;
+    RunCollection summaries_;
+    std::vector<bool> isSummarised_;
+    UnusedKeyWarnings warnings_;
+    std::size_t succeeded_ = 0;
+    std::size_t interrupted_ = 0;
+    std::vector<std::size_t> failedRuns_;
+    std::uint64_t events_ = 0;
+    std::size_t fileCount_ = 0;
+    std::string commonFolder_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <tickwork/runner/run_summary.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickwork::detail {
+
+enum class ExitStatus { Success = 0, Failure = 1, Interrupted = 2 };
+
+/// A parameter line that had no effect in a run.
+struct UnusedKey {
+    std::string place;  ///< The same in every run of a study, as the message need not be.
+    std::string message;
+};
+
+/// What is left of a run once its simulation is gone.
+struct RunOutcome {
+    /// For another process of the same program.
+    std::string toBytes() const;
+    static RunOutcome fromBytes(std::string_view bytes);
+
+    ExitStatus status = ExitStatus::Success;
+    bool stopsBatch = false;
+    std::vector<std::string> errors;
+    std::uint64_t events = 0;
+    std::vector<std::string> paths;
+    std::optional<RunSummary> summary;
+    std::vector<UnusedKey> unusedKeys;  ///< Only of a run that reached its end.
+    std::vector<std::string> warnedPlaces;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace tickwork::detail {
+
+/// A thread that calls an action at intervals. It serves one run after another, as a thread of their own would cost
+/// short runs too much.
+class Pulse {
+public:
+    Pulse();
+    Pulse(const Pulse&) = delete;
+    Pulse& operator=(const Pulse&) = delete;
+    ~Pulse();
+
+    /// Replaces the action, which may be empty. The old one is not running, and will not run, once this returns.
+    void setAction(std::function<void()> action);
+
+    static constexpr std::chrono::milliseconds interval{100};
+
+private:
+    void beat();
+
+    std::mutex mutex_;
+    std::condition_variable dismissed_;
+    bool isDismissed_ = false;
+    std::function<void()> action_;
+    std::thread thread_;
+};
+
+}  // namespace tickwork::detail

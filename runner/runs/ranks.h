@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "runs/outcome.h"
+
+namespace tickwork {
+class ProcessGroup;
+}
+
+namespace tickwork::detail {
+
+class Batch;
+
+/// Does a batch's runs on the processes that mpirun started; each calls this. A run whose scheduler spans processes is
+/// done by all together, and the others are dealt out in turn. Rank 0 gives the account and the exit status.
+ExitStatus runOnRanks(Batch& batch, ProcessGroup& group);
+
+/// Every process of the group, which may be null, calls this. If `step` throws on any, all throw that error, so that
+/// none is left waiting for another.
+void failTogether(ProcessGroup* group, const std::function<void()>& step);
+
+}  // namespace tickwork::detail

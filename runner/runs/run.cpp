@@ -1,0 +1,203 @@
+#include "runs/run.h"
+
+#include <tickwork/core/handler.h>
+#include <tickwork/core/registry.h>
+#include <tickwork/core/results.h>
+#include <tickwork/core/scheduler.h>
+#include <tickwork/core/simulation.h>
+#include <tickwork/runner/event_log.h>
+#include <tickwork/runner/result_files.h>
+#include <tickwork/runner/result_tables.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include <algorithm>
+
+#include "results/study_results.h"
+#include "runs/ranks.h"
+#include "runs/run_monitor.h"
+#include "runs/unused_keys.h"
+#include "system/interruption.h"
+#include "system/process.h"
+
+namespace tickwork::detail {
+namespace {
+
+const Option redirectOutputOption{{.name = "cmdenv-redirect-output",
+                                   .type = OptionType::Bool,
+                                   .defaultValue = "false",
+                                   .doc = "Whether a run's standard output, with its log, goes to a file."}};
+const Option outputFileOption{{.name = "cmdenv-output-file",
+                               .type = OptionType::Filename,
+                               .defaultValue = "${resultdir}/${configname}-${iterationvarsf}#${repetition}.out",
+                               .doc = "The file for cmdenv-redirect-output."}};
+const Option eventBannersOption{
+    {.name = "cmdenv-event-banners",
+     .type = OptionType::Bool,
+     .defaultValue = "true",
+     .doc = "Whether the log has a line for each event and message, outside express mode."}};
+
+class Run {
+public:
+    Run(const Config& config, const RunSetting& setting)
+        : config_(config), setting_(setting), isLeader_(setting.group == nullptr || setting.group->getRank() == 0) {}
+
+    RunOutcome perform() &&;
+
+private:
+    /// Runs one step, whose failure must not keep the later ones from saving what they can.
+    bool attempt(const std::function<void()>& step);
+    void prepare();
+    void simulate();
+    void conclude();
+    /// Prints to the run's output and, if that is a file, later to the console too.
+    void narrate(const std::string& text);
+    std::string describeStart() const;
+    std::string describeEnd() const;
+
+    const Config& config_;
+    const RunSetting& setting_;
+    bool isLeader_;
+    bool isNarrated_ = false;
+    RunOutcome outcome_;
+    Seconds wallTime_{};
+    std::optional<std::string> outputFile_;
+    std::string narration_;
+    std::optional<os::Redirection> redirection_;
+    std::optional<Simulation> simulation_;
+    std::optional<ResultFiles> files_;
+    std::optional<EventLog> log_;
+};
+
+RunOutcome Run::perform() && {
+    const auto prepareEverywhere = [this] { failTogether(setting_.group, [this] { prepare(); }); };
+    if (attempt(prepareEverywhere)) {
+        attempt([this] { simulate(); });
+        attempt([this] { conclude(); });
+    }
+    log_.reset();
+    files_.reset();
+    simulation_.reset();
+    if (redirection_) {
+        for (const std::string& error : outcome_.errors) printText(fmt::format("Error: {}\n", error));
+        attempt(checkOutput);
+        redirection_.reset();
+        outcome_.paths.push_back(*outputFile_);
+        if (setting_.isAlone && !setting_.isSilent) printText(narration_);
+    }
+    return std::move(outcome_);
+}
+
+bool Run::attempt(const std::function<void()>& step) try {
+    step();
+    return true;
+} catch (const std::exception& error) {
+    // A file that cannot be written fails the run, and then again the commit.
+    const auto isSame = [&](const std::string& known) { return known.find(error.what()) != std::string::npos; };
+    if (std::none_of(outcome_.errors.begin(), outcome_.errors.end(), isSame))
+        outcome_.errors.emplace_back(error.what());
+    outcome_.status = ExitStatus::Failure;
+    if (simulation_) simulation_->getResults().markPartial(error.what());
+    return false;
+}
+
+void Run::prepare() {
+    Simulation& simulation = simulation_.emplace(config_);
+    if (!isLeader_) return;
+    const std::string_view suffix = simulation.getScheduler()->isReplaying() ? "-replay" : "";
+    if (setting_.summaryDetail) RunSummary::prepare(simulation, *setting_.summaryDetail);
+    files_.emplace(simulation, suffix);
+    outputFile_ = findOutputFile(config_, suffix);
+    if (outputFile_) redirection_.emplace(stdout, os::File::create(*outputFile_));
+    if (isLogShown(config_) && *config_.getBool(eventBannersOption)) {
+        log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
+    }
+    isNarrated_ = outputFile_ || (setting_.isAlone && !setting_.isSilent);
+}
+
+void Run::simulate() {
+    Simulation& simulation = *simulation_;
+    const HaltOnInterruption haltOnInterruption{simulation};
+    // One of several processes cannot tell whether a module of another has used a key, so it only warns.
+    std::optional<CommandLineKeyCheck> keyCheck;
+    if (setting_.group == nullptr) keyCheck.emplace(simulation);
+
+    simulation.build();
+    if (isNarrated_) narrate(describeStart());
+    simulation.initialize();
+    const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
+    const Stopwatch stopwatch;
+    const StopReason reason = [&] {
+        const Finally measure{[&] { wallTime_ = stopwatch.read(); }};
+        return simulation.run();
+    }();
+    eraseStatusLine();
+    if (reason == StopReason::Halted && isInterrupted()) simulation.getResults().markPartial("interrupted");
+    simulation.finish();
+    if (simulation.getResults().isPartial()) {
+        outcome_.status = ExitStatus::Interrupted;
+    } else {
+        outcome_.unusedKeys = listUnusedKeys(simulation);
+    }
+}
+
+void Run::conclude() {
+    if (!isLeader_) return;
+    Simulation& simulation = *simulation_;
+    // Modules hand over their statistics on finishing, which an error outside the simulation has skipped.
+    attempt([&] { simulation.finish(); });
+    outcome_.events = simulation.getEventNumber();
+    const bool hasBegun = outcome_.events > 0 || !simulation.getResults().getData().modules.empty();
+    if (outcome_.status == ExitStatus::Failure && !hasBegun) return;
+
+    attempt([this] { files_->commit(); });
+    outcome_.paths = files_->getPaths();
+    if (setting_.summaryDetail) outcome_.summary = RunSummary::of(simulation, *setting_.summaryDetail);
+    if (isNarrated_) narrate(describeEnd());
+    if (const std::string summary = simulation.getScheduler()->getSummary(); !summary.empty()) {
+        if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
+    }
+    if (const auto fingerprint = simulation.getFingerprint()) narrate(fmt::format("Fingerprint: {}\n", *fingerprint));
+}
+
+void Run::narrate(const std::string& text) {
+    printText(text);
+    os::flushOutput();
+    if (redirection_) narration_ += text;
+}
+
+std::string Run::describeStart() const {
+    const Scheduler& scheduler = *simulation_->getScheduler();
+    const std::string name = scheduler.getClassName();
+    const std::string settings = scheduler.str();
+    return fmt::format("Running {} on network {}\nScheduler: {}{}\n", describeRun(config_),
+                       simulation_->getNetwork()->getName(), getLastNamePart(name),
+                       settings.empty() ? "" : fmt::format(" ({})", settings));
+}
+
+std::string Run::describeEnd() const {
+    const std::string_view reason = outcome_.status == ExitStatus::Success   ? simulation_->describeStop()
+                                    : outcome_.status == ExitStatus::Failure ? "error"
+                                                                             : "interrupted";
+    std::string text = fmt::format("Stopped at t={}: {}\n{} in {}, {}\n", simulation_->getTime(), reason,
+                                   formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
+                                   formatEventRate(outcome_.events, wallTime_));
+    const std::string statistics = formatStatistics(simulation_->getResults().getData());
+    return statistics.empty() ? text : fmt::format("{}\n{}\n", text, statistics);
+}
+
+}  // namespace
+
+RunOutcome performRun(const Config& config, const RunSetting& setting) { return Run{config, setting}.perform(); }
+
+std::string describeRun(const Config& config) {
+    const bool isVaried = config.iterationVariables().size() > 1 || config.runNumber() > 0;
+    return fmt::format("[{}] run {}{}", config.sectionName(), config.runNumber(),
+                       isVaried ? fmt::format(" ({})", config.describeIteration()) : "");
+}
+
+std::optional<std::string> findOutputFile(const Config& config, std::string_view suffix) {
+    if (!*config.getBool(redirectOutputOption)) return std::nullopt;
+    return resolveResultPath(config, outputFileOption, suffix);
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <tickwork/core/lifecycle.h>
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runs/outcome.h"
+
+// A module that a handler adds may yet use a key, so most keys are known to be unused only when the events are over.
+
+namespace tickwork::detail {
+
+/// Fails a run for a key on the command line that sets nothing, as soon as that is certain.
+class CommandLineKeyCheck : public LifecycleListener {
+public:
+    explicit CommandLineKeyCheck(Simulation& simulation);
+
+private:
+    void lifecycleEvent(LifecycleEvent event) override;
+
+    Simulation& simulation_;
+};
+
+std::vector<UnusedKey> listUnusedKeys(const Simulation& simulation);
+
+/// Warns once of each key that no run of a batch has used.
+class UnusedKeyWarnings {
+public:
+    void add(const RunOutcome& outcome);
+    /// `isFinal` if no run will follow.
+    void print(bool isFinal);
+    /// For a run in progress. Gives the places that it has warned of.
+    static std::vector<std::string> printSoFar(const Simulation& simulation);
+
+private:
+    std::optional<std::vector<UnusedKey>> keys_;
+    std::set<std::string> warnedPlaces_;
+};
+
+}  // namespace tickwork::detail
