@@ -1,3 +1,10 @@
+# Builds the calling folder's sources into a program of the folder's name.
+function(tickwork_add_sample name)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE tickwork::main)
+endfunction()
+
 file(GLOB samples CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(sample IN LISTS samples)
     cmake_path(GET sample PARENT_PATH folder)
@@ -6,8 +13,4 @@ endforeach()
 
 # What demo.sh runs.
 add_custom_target(demo_programs)
-get_directory_property(sampleFolders SUBDIRECTORIES)
-if(${CMAKE_CURRENT_SOURCE_DIR}/tictoc IN_LIST sampleFolders)
-    get_directory_property(tictocTargets DIRECTORY tictoc BUILDSYSTEM_TARGETS)
-    add_dependencies(demo_programs tickwork_program ${tictocTargets})
-endif()
+add_dependencies(demo_programs tickwork_program tictoc line)
