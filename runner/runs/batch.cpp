@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
-#include <tickwork/runner/result_files.h>
 #include <tickwork/runner/result_tables.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "results/study_results.h"
@@ -84,36 +82,13 @@ Batch::Batch(const Arguments& arguments, const IniDocument& document)
       runNumbers_(useFlagOrOption(arguments.runFilter, document, runsToExecuteOption,
                                   [this](const std::string& filter) { return study_.select(filter); })),
       repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
-      isSummarised_(study_.runCount()) {
-    if (size() > 1) claimFiles();
-}
-
-void Batch::claimFiles() const {
-    ResultFileClaims claims;
-    std::unordered_map<std::string, std::size_t> runOfOutputFile;
-    for (std::size_t position = 0; position < size(); ++position) {
-        const std::optional<Config> config = findConfig(position);
-        if (!config) continue;
-        claims.claim(*config);
-        const std::optional<std::string> path = findOutputFile(*config);
-        if (!path || *path == "/dev/null") continue;
-        if (const std::size_t owner = runOfOutputFile.try_emplace(*path, config->runNumber()).first->second;
-            owner != config->runNumber()) {
-            throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into cmdenv-output-file",
-                                    owner, config->runNumber(), *path));
-        }
-    }
-}
-
-std::optional<Config> Batch::findConfig(std::size_t position) const try {
-    return study_.run(runNumbers_[position]);
-} catch (const Error&) {
-    return std::nullopt;
-}
+      filePlan_(study_, runNumbers_),
+      isSummarised_(study_.runCount()) {}
 
 RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     const bool isLeader = setting.group == nullptr || setting.group->getRank() == 0;
     setting.isAlone = size() == 1 && isLeader;
+    setting.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
     setting.isSilent = arguments_.isSilent;
     setting.warnsEarly = position == 0 && isLeader;
     if (size() > 1 && !arguments_.isSilent) setting.summaryDetail = RunSummary::Detail::Table;

@@ -5,11 +5,11 @@
 
 #include <cstdio>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "command_line/arguments.h"
+#include "runs/file_plan.h"
 #include "runs/run.h"
 #include "runs/unused_keys.h"
 
@@ -27,8 +27,7 @@ public:
 
     std::size_t size() const { return runNumbers_.size(); }
     bool repeatsARun() const { return repeatsARun_; }
-    /// Nothing if the run's configuration has an error, which perform() will report.
-    std::optional<Config> findConfig(std::size_t position) const;
+    std::optional<Config> findConfig(std::size_t position) const { return findRun(study_, runNumbers_[position]); }
 
     /// `setting` needs only its pulse, progress and group.
     RunOutcome perform(std::size_t position, RunSetting setting) const;
@@ -45,7 +44,6 @@ public:
     ExitStatus conclude();
 
 private:
-    void claimFiles() const;
     std::string describePosition(std::size_t position) const;
     void printTally() const;
 
@@ -53,7 +51,8 @@ private:
     std::string section_;
     Study study_;
     std::vector<std::size_t> runNumbers_;
-    bool repeatsARun_ = false;
+    bool repeatsARun_;
+    FilePlan filePlan_;
 
     Stopwatch stopwatch_;
     bool showsProgress_ = false;

@@ -103,7 +103,7 @@ bool Run::attempt(const std::function<void()>& step) try {
 void Run::prepare() {
     Simulation& simulation = simulation_.emplace(config_);
     if (!isLeader_) return;
-    const std::string_view suffix = simulation.getScheduler()->isReplaying() ? "-replay" : "";
+    const std::string suffix = setting_.fileSuffix + (simulation.getScheduler()->isReplaying() ? "-replay" : "");
     if (setting_.summaryDetail) RunSummary::prepare(simulation, *setting_.summaryDetail);
     files_.emplace(simulation, suffix);
     outputFile_ = findOutputFile(config_, suffix);

@@ -30,6 +30,7 @@ struct RunSetting {
     bool isAlone = false;
     bool isSilent = false;
     bool warnsEarly = false;
+    std::string fileSuffix = {};
     std::optional<RunSummary::Detail> summaryDetail = {};
 };
 

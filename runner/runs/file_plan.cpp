@@ -1,0 +1,79 @@
+#include "runs/file_plan.h"
+
+#include <fmt/format.h>
+#include <tickwork/config/error.h>
+#include <tickwork/runner/result_files.h>
+
+#include <unordered_map>
+
+#include "runs/run.h"
+
+namespace tickwork::detail {
+namespace {
+
+/// Runs that are not selected are searched for twins too, so that a run has the same files alone as in its study.
+/// This bounds the time that it takes to start one late run of a huge study.
+constexpr std::size_t mostUnselectedRunsSearched = 10'000;
+
+class FileClaims {
+public:
+    void claim(const Config& run) {
+        results_.claim(run);
+        const std::optional<std::string> path = findOutputFile(run);
+        if (!path || *path == "/dev/null") return;
+        const std::size_t owner = runOfOutputFile_.try_emplace(*path, run.runNumber()).first->second;
+        if (owner == run.runNumber()) return;
+        throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into cmdenv-output-file",
+                                owner, run.runNumber(), *path));
+    }
+
+private:
+    ResultFileClaims results_;
+    std::unordered_map<std::string, std::size_t> runOfOutputFile_;
+};
+
+bool wouldShareAFile(const Config& a, const Config& b) try {
+    FileClaims claims;
+    claims.claim(a);
+    claims.claim(b);
+    return false;
+} catch (const Error&) {
+    return true;
+}
+
+}  // namespace
+
+std::optional<Config> findRun(const Study& study, std::size_t runNumber) try {
+    return study.run(runNumber);
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumbers) {
+    if (runNumbers.empty()) return;
+    const std::set<std::size_t> selected{runNumbers.begin(), runNumbers.end()};
+    std::set<std::size_t> searched = selected;
+    for (std::size_t number = 0; number < std::min(*selected.rbegin(), mostUnselectedRunsSearched); ++number) {
+        searched.insert(number);
+    }
+
+    FileClaims claims;
+    std::unordered_map<std::string, std::size_t> firstRunWithValues;
+    for (const std::size_t number : searched) {
+        const std::optional<Config> run = findRun(study, number);
+        if (!run) continue;
+        const std::size_t first = firstRunWithValues.try_emplace(run->describeIteration(), number).first->second;
+        if (!selected.contains(number)) continue;
+        if (first != number && wouldShareAFile(study.run(first), *run)) {
+            twins_.insert(number);
+        } else {
+            claims.claim(*run);
+        }
+    }
+}
+
+std::string FilePlan::getSuffix(std::size_t runNumber) const {
+    return twins_.contains(runNumber) ? fmt::format("-run{}", runNumber) : "";
+}
+
+}  // namespace tickwork::detail
