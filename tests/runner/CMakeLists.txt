@@ -1,0 +1,21 @@
+# The command line is tested from outside, as a user meets it. Each *_test.py is one test.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(MPIRUN mpirun)
+
+add_library(command_line_models MODULE models.cpp)
+target_link_libraries(command_line_models PRIVATE tickwork::tickwork)
+target_compile_options(command_line_models PRIVATE -O0)
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+if(NOT TICKWORK_SAMPLES)
+    list(REMOVE_ITEM scripts samples_test.py)
+endif()
+if(NOT TARGET tickwork_mpi OR NOT MPIRUN)
+    list(REMOVE_ITEM scripts mpirun_test.py)
+endif()
+foreach(script IN LISTS scripts)
+    string(REPLACE _test.py "" name ${script})
+    add_test(NAME CommandLine.${name} COMMAND Python3::Interpreter -B -m unittest ${script}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(CommandLine.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT TICKWORK_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,61 @@
+"""Each sample does what its README says."""
+
+import re
+import subprocess
+
+from program import BUILD, ROOT, ProgramTest
+
+HITS = [f"[INFO] t={time} TicToc.{'toc' if i % 2 else 'tic'}: hit {i + 1}"
+        for i, time in enumerate(["0s", "0.5s", "1s", "1.5s", "2s", "2.5s", "3s"])]
+
+
+class Samples(ProgramTest):
+    def run_sample(self, name, *arguments, ini=None):
+        self.command = [BUILD / "samples" / name / name, ini or ROOT / "samples" / name / "omnetpp.ini"]
+        result = self.run_program(f"--result-dir={self.folder}/results", *arguments)
+        self.assertEqual(result.stderr, "")
+        return result.stdout
+
+    def test_tictoc_flat_out_and_in_real_time(self):
+        self.assertEqual(self.run_sample("tictoc", "-s").splitlines(), HITS)
+        live = self.run_sample("tictoc", "-c", "RealTime", "--realtimescheduler-scaling=100")
+        self.assertIn("\n".join(HITS), live)
+        self.assertIn("Scheduler: RealTimeScheduler (real time, scaling 100", live)
+
+    def test_ini_files_as_people_save_them(self):
+        text = (ROOT / "samples/tictoc/omnetpp.ini").read_text()
+        for variant in (text.replace("]\n", "] \n"), text.replace("]\n", "] # é\n"), text.replace("\n", "\r\n"),
+                        "\ufeff" + text.rstrip()):
+            (self.folder / "saved.ini").write_bytes(variant.encode())
+            self.assertEqual(self.run_sample("tictoc", "-s", ini="saved.ini").splitlines(), HITS)
+
+    def test_the_own_scheduler(self):
+        output = self.run_sample("tictoc", "-l", BUILD / "samples/own_scheduler/counting",
+                                 ini=ROOT / "samples/own_scheduler/omnetpp.ini")
+        self.assertIn("\n".join(HITS), output)
+        self.assertIn("Events fell on 6 instants", output)
+
+    def test_the_lines_study_agrees_with_theory(self):
+        self.run_sample("line", "-c", "Study", "-r", "$load < 0.6", "-j", "2")
+        for load in 0.1, 0.3, 0.5:
+            delays = [float(re.search(r"delay:mean (\S+)", self.read_result(f"Study-load={load}-#{i}.sca"))[1])
+                      for i in range(5)]
+            self.assertAlmostEqual(sum(delays) / 5 / (0.16 / (1 - load) + 0.001), 1, delta=0.03)
+
+    def test_the_lines_topology(self):
+        self.assertEqual(re.findall(r'^  (".*" -> .*);', self.run_sample("line", "-q", "topology"), re.MULTILINE), [
+            '"Line.source" -> "Line.server[0]" [label="out -> in"]',
+            '"Line.server[0]" -> "Line.server[1]" [label="out -> in\\n1ms"]',
+            '"Line.server[1]" -> "Line.sink" [label="out -> in"]'])
+
+    def test_the_routers_fingerprint_is_the_same_on_threads(self):
+        sequential = self.run_sample("routers", "-s", "--sim-time-limit=2ms")
+        self.assertRegex(sequential, "Fingerprint: ")
+        self.assertEqual(self.run_sample("routers", "-s", "--sim-time-limit=2ms", "-c", "Threads"), sequential)
+
+    def test_the_demo_ends_by_naming_its_report(self):
+        (self.folder / "samples").symlink_to(BUILD / "samples")
+        output = subprocess.check_output(["bash", ROOT / "samples/demo.sh", self.folder], text=True, encoding="utf-8")
+        self.assertEqual(output.count("\n".join(HITS)), 2)
+        self.assertTrue(output.endswith(f"{self.folder}/demo/line/report.html\n"))
+        self.assertTrue((self.folder / "demo/line/report.html").is_file())
