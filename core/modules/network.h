@@ -64,6 +64,8 @@ public:
     void applyChanges(Partition& partition);
     /// Completes the results of all modules; calls their finish() first if `callsFinish`.
     void finish(bool callsFinish);
+    /// True if another partition may send to or through the port.
+    bool isReachedFromOutside(const Port& port) const;
     /// Destroys all modules.
     void clear();
     /// For the constructor and the destructor of a port.

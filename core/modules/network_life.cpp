@@ -52,11 +52,17 @@ void Network::scheduleDeletion(Module& module) {
     module.partition_->getLoop().noteTreeChange().deleted.emplace_back(module);
 }
 
+bool Network::isReachedFromOutside(const Port& port) const {
+    const bool isScheduledTo =
+        schedulesAcross_ && port.getKind() == MemberKind::Input && port.getOwner()->wasDistributed_;
+    return isScheduledTo || PortTable::isCrossed(port);
+}
+
 void Network::requireDeletable(const Module& module, const Partition& partition) const {
-    bool isReached = schedulesAcross_ && module.wasDistributed_;
+    bool isReached = false;
     module.forEachMember([&](const Member& member) {
         const auto* port = dynamic_cast<const Port*>(&member);
-        isReached |= port != nullptr && PortTable::isCrossed(*port);
+        isReached |= port != nullptr && isReachedFromOutside(*port);
     });
     if (isReached || module.partition_ != &partition || module.parent_->partition_ != &partition) {
         throw Error(fmt::format(

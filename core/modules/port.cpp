@@ -1,5 +1,6 @@
 #include <tickwork/config/error.h>
 #include <tickwork/core/collector.h>
+#include <tickwork/core/port_vector.h>
 #include <tickwork/core/simulation.h>
 
 #include "modules/network.h"
@@ -105,6 +106,14 @@ void Module::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
     portsOf(*from.getOwner()).link(from, to, delay);
     from.getOwner()->getPartition().noteTopologyChange();
+}
+
+void detail::requireRemovable(const Port& port) {
+    if (!port.getOwner()->getSimulation()->getTree().isReachedFromOutside(port)) return;
+    throw Error(
+        fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
+                    "same partition-id",
+                    port.getFullPath()));
 }
 
 void detail::attachCollector(Port& output, std::unique_ptr<Port> collector) {

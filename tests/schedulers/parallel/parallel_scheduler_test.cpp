@@ -16,6 +16,7 @@ class Station : public tw::Module {
 public:
     tw::Input<int> in{this, "in", [this](int value) { received.push_back(value); }};
     tw::Output<int> out{this, "out", {.optional = true}};
+    tw::InputVector<int> spares{this, "spares", [](int /*index*/, int /*value*/) {}};
     tw::Timer timer{this, [this] { action(); }};
     tw::Query<void, int> query{this, "query", [] { return 1; }};
     tw::Requestor<void, int> requestor{this, "requestor"};
@@ -187,6 +188,13 @@ TEST(ParallelRefusals, DeletingAModuleThatAnotherPartitionSendsTo) {
     tw::Module::connect(net.at[0].out, net.at[1].in, 1s);
     net.at[1].action = [&] { net.at[1].deleteModule(); };
     EXPECT_THAT(net.errorOfRun(), mentions("cannot delete SafeNetwork.station[1]", "partition-id"));
+}
+
+TEST(ParallelRefusals, RemovingAPortThatAnotherPartitionSendsTo) {
+    Stations net{2, apart};
+    tw::Module::connect(net.at[0].out, net.at[1].spares.append(), 1s);
+    net.at[1].action = [&] { net.at[1].spares.resize(0); };
+    EXPECT_THAT(net.errorOfRun(), mentions("cannot remove SafeNetwork.station[1].spares[0]", "partition-id"));
 }
 
 TEST(ParallelRefusals, ConnectingAcrossPartitionsDuringTheRun) {

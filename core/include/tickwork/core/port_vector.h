@@ -6,6 +6,9 @@
 namespace tickwork {
 namespace detail {
 
+/// Throws if another partition can reach the port.
+void requireRemovable(const Port& port);
+
 /// Ports of one name. `Setting` is what each element is constructed with.
 template <class Element, class Setting>
 class PortVector : public Member, public PointerVector<Element, std::unique_ptr<Element>> {
@@ -20,7 +23,7 @@ public:
     /// Shrinking drops the links and the pending messages of the ports that go.
     void resize(std::integral auto size) {
         const int count = checkVectorSize(getName(), size);
-        while (this->size() > count) this->elements_.pop_back();
+        for (; this->size() > count; this->elements_.pop_back()) requireRemovable(*this->elements_.back());
         while (this->size() < count) append();
     }
 
