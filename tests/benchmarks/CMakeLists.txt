@@ -39,3 +39,11 @@ if(NS3_CORE)
         add_benchmark(ns3_${name} ${NS3_CORE} ${source})
     endforeach()
 endif()
+
+# The workloads once more, as a library for `tickwork -l`.
+if(PROJECT_IS_TOP_LEVEL)
+    add_library(workloads MODULE workloads/workloads.cpp)
+    target_link_libraries(workloads PRIVATE tickwork::tickwork)
+    get_target_property(program tickwork::program LOCATION)
+    file(CREATE_LINK ${program} ${PROJECT_BINARY_DIR}/tickwork SYMBOLIC)
+endif()
