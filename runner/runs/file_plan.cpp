@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/core/recording.h>
 #include <tickwork/runner/result_files.h>
 
 #include <unordered_map>
@@ -17,19 +18,24 @@ constexpr std::size_t mostUnselectedRunsSearched = 10'000;
 
 class FileClaims {
 public:
+    /// The files whose names take a twin's suffix.
     void claim(const Config& run) {
         results_.claim(run);
-        const std::optional<std::string> path = findOutputFile(run);
-        if (!path || *path == "/dev/null") return;
-        const std::size_t owner = runOfOutputFile_.try_emplace(*path, run.runNumber()).first->second;
-        if (owner == run.runNumber()) return;
-        throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into cmdenv-output-file",
-                                owner, run.runNumber(), *path));
+        claimPath(run, findOutputFile(run), "cmdenv-output-file");
     }
+    void claimRecording(const Config& run) { claimPath(run, findRecordingPath(run), "input-recording-file"); }
 
 private:
+    void claimPath(const Config& run, const std::optional<std::string>& path, std::string_view option) {
+        if (!path || *path == "/dev/null") return;
+        const std::size_t owner = runOfPath_.try_emplace(*path, run.runNumber()).first->second;
+        if (owner == run.runNumber()) return;
+        throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into {}", owner,
+                                run.runNumber(), *path, option));
+    }
+
     ResultFileClaims results_;
-    std::unordered_map<std::string, std::size_t> runOfOutputFile_;
+    std::unordered_map<std::string, std::size_t> runOfPath_;
 };
 
 bool wouldShareAFile(const Config& a, const Config& b) try {
@@ -64,6 +70,7 @@ FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumber
         if (!run) continue;
         const std::size_t first = firstRunWithValues.try_emplace(run->describeIteration(), number).first->second;
         if (!selected.contains(number)) continue;
+        claims.claimRecording(*run);
         if (first != number && wouldShareAFile(study.run(first), *run)) {
             twins_.insert(number);
         } else {

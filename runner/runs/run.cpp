@@ -190,7 +190,7 @@ std::string Run::describeEnd() const {
 RunOutcome performRun(const Config& config, const RunSetting& setting) { return Run{config, setting}.perform(); }
 
 std::string describeRun(const Config& config) {
-    const bool isVaried = config.iterationVariables().size() > 1 || config.runNumber() > 0;
+    const bool isVaried = config.iterationVariables().size() > 1 || config.find(options::repeat) != nullptr;
     return fmt::format("[{}] run {}{}", config.sectionName(), config.runNumber(),
                        isVaried ? fmt::format(" ({})", config.describeIteration()) : "");
 }

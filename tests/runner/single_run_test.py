@@ -24,6 +24,12 @@ class Output(ProgramTest):
         self.assertIn("Wrote results/General-#0.out", result.stdout)
         self.assertRegex(self.read_result("General-#0.out"), r"Event #7 .*\n.*tick 7\n")
 
+    def test_a_replay_leaves_the_live_runs_results(self):
+        self.run_program("--record-input=true")
+        self.run_program("--record-input=true", "--scheduler-class=ReplayScheduler")
+        scalars = self.read_scalars()
+        self.assertEqual(scalars["General-#0-replay.sca"], scalars["General-#0.sca"])
+
     def test_progress_shows_on_a_terminal(self):
         screen, terminal = pty.openpty()
         self.run_program("--scheduler-class=RealTimeScheduler", "--realtimescheduler-scaling=15",

@@ -51,6 +51,7 @@ class Studies(ProgramTest):
     def test_runs_that_would_share_a_file_do_not_start(self):
         self.assert_refused(["-c", "Study", "--output-scalar-file=all.sca"], "runs 0 and 1", "all.sca")
         self.assert_refused(["-c", "Study", "--cmdenv-redirect-output=true", "--cmdenv-output-file=all.out"], "all.out")
+        self.assert_refused(["-c", "Study", "--record-input=true", "--input-recording-file=all.rec"], "all.rec")
         self.assertEqual(self.result_names(), [])
 
     def test_a_value_that_is_listed_twice_gets_files_of_its_own(self):
