@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/core/recording.h>
 #include <tickwork/runner/result_files.h>
 
 #include <algorithm>
@@ -157,7 +158,9 @@ std::string resolveResultPath(const Config& run, const Option& option, std::stri
 }
 
 void ResultFileClaims::claim(const Config& run) {
-    for (std::string& path : detail::listNormalPaths({run, {}})) {
+    std::vector<std::string> paths = detail::listNormalPaths({run, {}});
+    if (const auto recording = findRecordingPath(run)) paths.push_back(*recording);
+    for (std::string& path : paths) {
         const auto [claim, isNew] = runOfPath_.try_emplace(std::move(path), run.runNumber());
         if (isNew || claim->second == run.runNumber()) continue;
         throw Error{fmt::format(

@@ -115,6 +115,10 @@ bool RealTimeScheduler::waitUntil(std::optional<TimePoint> due) {
 
 /// The margin jumps up to cover a late wake-up, and shrinks slowly while none comes.
 bool RealTimeScheduler::sleepThenSpin(Wait& wait, TimePoint due) {
+    // The longer a processor has been idle, the slower it wakes. So a long sleep is followed by a short one.
+    constexpr std::chrono::microseconds lastNap{600};
+    if (clock_->now() < due - 3 * lastNap && !clock_->sleepUntil(wait, due - lastNap)) return false;
+
     spinMargin_ -= spinMargin_ / 256;
     if (const TimePoint alarm = due - spinMargin_; clock_->now() < alarm) {
         if (!clock_->sleepUntil(wait, alarm)) return false;

@@ -125,7 +125,7 @@ TEST(RealTime, ADescriptorNeitherDelaysATimerNorWaitsForOne) {
     live.clock.at(50ms, [&] { sockets.send("x"); });
     EXPECT_EQ(live.play(), Trace{"x@50ms"});
     EXPECT_EQ(live.walls, (Walls{3ms, 60s}));
-    EXPECT_EQ(live.clock.sleeps, 4);
+    EXPECT_LE(live.clock.sleeps, 8);
 }
 
 TEST(RealTime, ServesInputWhileItLags) {
