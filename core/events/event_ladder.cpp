@@ -121,7 +121,9 @@ class EventLadder final : public FutureEventSet {
         pushOvertaker(event);
         // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
         // more work than that takes.
-        if (++earlyPushes_ % handful == 0 && earlyPushes_ > 2 * countStored() + 16 * handful) {
+        if (++earlyPushes_ % handful != 0) return;
+        // A push into a large heap misses the cache many times, so the heap's size counts as well.
+        if (earlyPushes_ + 16 * overtakers_.countStored() > 2 * countStored() + 16 * handful) {
             rebuildAt(Key::of(*overtakers_.top()));
         }
     }
