@@ -14,6 +14,24 @@ struct OutsideEvents::Payload {
     bool isQuestion;
 };
 
+/// For the usual input, a number that comes once. Such an event fits one cache line, where the others take two.
+struct OutsideEvents::SmallPayload {
+    alignas(8) std::byte message[8];
+    OutsideEvents* owner;
+
+    static void execute(Event& event, Partition& partition) {
+        const Finally release{[&] { partition.getPool().discard(event); }};
+        partition.setCurrentModule(event.getModule());
+        event.getPort()->receive(event.payload<SmallPayload>().message);
+    }
+    static void destroy(Event& event) { event.payload<SmallPayload>().owner->noteDone(); }
+    static MessageView viewMessage(Event& event) {
+        return {&event.getPort()->getMessageType(), event.payload<SmallPayload>().message};
+    }
+};
+
+const EventKind OutsideEvents::smallKind{SmallPayload::execute, SmallPayload::destroy, SmallPayload::viewMessage,
+                                         EventPool::sizeClassFor<SmallPayload>()};
 const EventKind OutsideEvents::plainKind{execute, destroy, viewMessage, EventPool::sizeClassFor<Payload>()};
 const EventKind OutsideEvents::keyedKind{execute, destroy, viewMessage, EventPool::sizeClassFor<Payload>()};
 
@@ -23,6 +41,14 @@ void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMes
     if (target == nullptr) {
         if (key) key->settle(KeyState::Status::Over);
         return noteDone();
+    }
+    if (const MessageView view = message.view();
+        !key && period == Duration{} && view.type->isTrivial && view.type->size <= sizeof(SmallPayload::message)) {
+        Event& event =
+            partition_.getPool().make(smallKind, smallKind.sizeClass, target, time, {}, target->getEventTag());
+        event.emplace<SmallPayload>(SmallPayload{{}, this});
+        std::memcpy(event.payload<SmallPayload>().message, view.data, view.type->size);
+        return partition_.schedule(event);
     }
     const bool isQuestion = target->getKind() == MemberKind::Query;
     if (isQuestion) ++questions_[port.slot];
@@ -85,7 +111,7 @@ void OutsideEvents::cancel(KeyState& key) {
 
 void OutsideEvents::dropAll() {
     partition_.filterEvents([this](Event& event) {
-        if (&event.getKind() != &plainKind && !isKeyed(event)) return true;
+        if (&event.getKind() != &smallKind && &event.getKind() != &plainKind && !isKeyed(event)) return true;
         partition_.getPool().discard(event);
         return false;
     });

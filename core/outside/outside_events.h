@@ -52,6 +52,7 @@ public:
 
 private:
     struct Payload;
+    struct SmallPayload;
 
     static void execute(Event& event, Partition& partition);
     static void destroy(Event& event);
@@ -60,6 +61,7 @@ private:
     void insert(Port& port, SimTime time, Payload payload);
     void noteDone() { done_.store(countDone() + 1, std::memory_order_relaxed); }
 
+    static const EventKind smallKind;
     static const EventKind plainKind;
     static const EventKind keyedKind;
 
