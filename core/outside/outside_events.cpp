@@ -72,8 +72,9 @@ void OutsideEvents::execute(Event& event, Partition& partition) {
     const bool repeats = payload.period != Duration{} && payload.period != Duration::never();
     AnyMessage message = repeats ? AnyMessage::copyFrom(payload.message.view()) : std::move(payload.message);
     if (repeats) {
-        payload.owner->insert(port, partition.after(payload.period), std::move(payload));
-        payload.owner = nullptr;  // NOLINT(bugprone-use-after-move)
+        const SimTime next = partition.after(payload.period);
+        OutsideEvents& owner = *payload.owner;
+        owner.insert(port, next, std::exchange(payload, {}));
     } else {
         expire(event);
     }
