@@ -226,7 +226,7 @@ TEST_P(HandleThreads, EveryAcceptedEventRunsOnceAtItsDeadline) {
     };
     std::vector<Fate> fates(std::size_t{threadCount} * callsEach);
     Stage stage{fmt::format("scheduler-class = {}\noutside-input-limit = {}", GetParam().first, GetParam().second)};
-    Input<Fate*> in{&stage.script, "fate", [&stage](Fate* fate) { fate->runs.push_back(stage.script.simTime()); }};
+    Input<int> in{&stage.script, "fate", [&](int call) { fates[call].runs.push_back(stage.script.simTime()); }};
     Query<void, SimTime> when{&stage.script, "when", [&stage] { return stage.script.simTime(); }};
     const SchedulerHandle handle = stage.sim.getHandle();
     stage.script.timer.schedulePeriodic(50us, 50us);
@@ -234,11 +234,12 @@ TEST_P(HandleThreads, EveryAcceptedEventRunsOnceAtItsDeadline) {
     std::atomic<int> working = threadCount;
     const auto work = [&, id = in.id(), question = when.id()](int thread) {
         for (int i = 0; i < callsEach; ++i) {
-            Fate& fate = fates[thread * callsEach + i];
+            const int call = thread * callsEach + i;
+            Fate& fate = fates[call];
             const SimTime deadline = handle.time() + 10us * (1 + i % 13);
             if (i % 3 == 0) {
-                fate.expected = handle.tryInject(id, &fate) == SchedulingCode::Ok ? 1 : 0;
-            } else if (const auto key = handle.tryScheduleKeyedEvent(deadline, id, &fate)) {
+                fate.expected = handle.tryInject(id, call) == SchedulingCode::Ok ? 1 : 0;
+            } else if (const auto key = handle.tryScheduleKeyedEvent(deadline, id, call)) {
                 fate.deadline = deadline;
                 fate.expected = i % 3 == 1 && key.value.cancel() ? 0 : 1;
             }
