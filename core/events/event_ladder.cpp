@@ -48,6 +48,7 @@ class EventLadder final : public FutureEventSet {
         if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
             return &beginInstant(soon_.takeFirst());
         }
+        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) return &beginInstant(std::exchange(newest_, noEntry));
         return nullptr;
     }
 
@@ -61,9 +62,6 @@ class EventLadder final : public FutureEventSet {
         if (isOvertaken()) {
             hasOvertakers_ = overtakers_.countStored() > 1;
             return overtakers_.pop();
-        }
-        if (lane_.isEmpty() && newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
-            return &beginInstant(std::exchange(newest_, noEntry));
         }
         return !lane_.isEmpty() || openNextInstant() ? &lane_.takeFirst() : nullptr;
     }

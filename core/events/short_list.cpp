@@ -4,13 +4,45 @@
 #include <cstring>
 
 namespace tickwork::ladder {
+namespace {
+
+/// Inserts into at most `Count` entries. A search would mispredict its last branch every time. This takes the same steps
+/// whatever the key: it counts the later entries, and moves a fixed number of slots.
+template <std::size_t Count>
+void insertAmong(Entry* slots, Entry entry) {
+    std::size_t place = Count;
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i != Count; ++i) place -= slots[i].key < entry.key ? 1 : 0;
+    Entry* const gap = slots + place;
+#pragma GCC unroll 32
+    for (std::size_t i = Count; i != 0; --i) {
+        gap[i] = gap[i - 1];
+        asm volatile("" ::: "memory");  // Or this becomes a call of memmove, whose wide loads wait for recent stores.
+    }
+    entry.storeWhole(*gap);
+}
+
+template <std::size_t... Counts>
+constexpr auto listInserters(std::index_sequence<Counts...> /*counts*/) {
+    return std::array{&insertAmong<Counts>...};
+}
+
+}  // namespace
+
+void ShortList::widenAndInsert(Entry entry) {
+    if (size_ > widest) return insertBySearch(entry, size_++);
+    static constexpr auto inserters = listInserters(std::make_index_sequence<widest>{});
+    width_ = size_++;
+    insertAmong_ = inserters[width_ - 1];
+    insertAmong_(slots_.data() + 1, entry);
+}
 
 // Comparing random keys mispredicts a branch for every entry. So a counting sort first puts the entries into four
 // times as many bins, which leaves few for the insertion sort to move.
 void ShortList::assign(std::span<const Entry> unsorted, std::uint64_t least, std::uint64_t most) {
     static_assert(capacity <= UINT8_MAX && std::endian::native == std::endian::little);
     width_ = 0;
-    if (unsorted.size() <= stride) {
+    if (unsorted.size() <= 4) {
         for (const Entry& entry : unsorted) insert(entry);
         return;
     }

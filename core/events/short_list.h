@@ -41,22 +41,10 @@ public:
             return;
         }
         if (size_ > width_) [[unlikely]] {
-            if (size_ > widest) return insertBySearch(entry, size_++);
-            width_ = (size_ - 1 + stride - 1) / stride * stride + 1;
+            return widenAndInsert(entry);
         }
-        // A search would mispredict its last branch every time. This takes the same steps whatever the key: it counts
-        // the later entries, and moves a fixed number of slots.
-        const std::size_t width = width_ - 1;
-        std::size_t place = 1;
-        for (std::size_t i = 0; i < width; i += stride) {
-            for (std::size_t j = 1; j <= stride; ++j) place += slots_[i + j].key >= entry.key ? 1 : 0;
-        }
-        Entry* const gap = &slots_[place];
-        for (Entry* to = gap + width; to != gap; to -= stride) {
-            for (std::size_t j = 0; j < stride; ++j) *(to - j) = *(to - j - 1);
-        }
-        entry.storeWhole(*gap);
         ++size_;
+        insertAmong_(slots_.data() + 1, entry);
     }
 
     /// Fills the empty list, in time that is linear for keys that are spread about evenly from `least` to `most`.
@@ -76,8 +64,9 @@ public:
     }
 
 private:
-    static constexpr std::size_t stride = 4;
     static constexpr std::size_t widest = 25;
+
+    void widenAndInsert(Entry entry);
 
     /// Moves the entries before `end` up as far as needed.
     void insertBySearch(Entry entry, std::size_t end) {
@@ -88,8 +77,10 @@ private:
 
     Entry first_;
     std::size_t size_ = 0;
-    /// The size that insertions reckon with. It only grows, so that the loops over it are predictable.
+    /// The size that insertions reckon with, and the function that is made for it. It only grows, which keeps the call
+    /// predictable.
     std::size_t width_ = 0;
+    void (*insertAmong_)(Entry* slots, Entry entry) = nullptr;
     /// A sentinel, then all but the first entry, latest first, then keys of zero. Of equal keys the newest is last.
     std::array<Entry, capacity + 1> slots_;
 };

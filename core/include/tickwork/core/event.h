@@ -140,7 +140,7 @@ private:
     };
     const detail::EventKind* kind_;
     SimTime time_;
-    OrderKey order_ = 0;
+    OrderKey order_;  ///< Set when the event is scheduled.
     Priority priority_;
     std::uint32_t tag_;  ///< The flags, and above them the slot of the target port.
 };

@@ -79,13 +79,20 @@ protected:
     template <class Call>
     static constexpr DeliveryKind describeDelivery() {
         const auto execute = [](Event& event, Partition& partition) {
-            const Finally release{[&] {
-                std::destroy_at(&event.payload<T>());
-                partition.getPool().release(event, sizeClass);
-            }};
             auto& port = static_cast<Receiver&>(*event.getTarget());
             partition.setCurrentModule(port.getOwner());
-            Call::handle(port, std::move(event.payload<T>()));
+            if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
+                // With the message in registers, nothing is left to do after the handler.
+                T message = std::move(event.payload<T>());
+                partition.getPool().release(event, sizeClass);
+                Call::handle(port, std::move(message));
+            } else {
+                const Finally release{[&] {
+                    std::destroy_at(&event.payload<T>());
+                    partition.getPool().release(event, sizeClass);
+                }};
+                Call::handle(port, std::move(event.payload<T>()));
+            }
         };
         const auto handle = [](Port& port, void* message) {
             Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)));
