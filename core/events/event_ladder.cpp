@@ -48,7 +48,8 @@ class EventLadder final : public FutureEventSet {
         if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
             return &beginInstant(soon_.takeFirst());
         }
-        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) return &beginInstant(std::exchange(newest_, noEntry));
+        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_)
+            return &beginInstant(std::exchange(newest_, noEntry));
         return nullptr;
     }
 

@@ -6,8 +6,8 @@
 namespace tickwork::ladder {
 namespace {
 
-/// Inserts into at most `Count` entries. A search would mispredict its last branch every time. This takes the same steps
-/// whatever the key: it counts the later entries, and moves a fixed number of slots.
+/// Inserts into at most `Count` entries. A search would mispredict its last branch every time. This takes the same
+/// steps whatever the key: it counts the later entries, and moves a fixed number of slots.
 template <std::size_t Count>
 void insertAmong(Entry* slots, Entry entry) {
     std::size_t place = Count;

@@ -28,7 +28,7 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
         refuse(
             fmt::format("a link ends at {}, unless it leads out of a compound module", asks ? "a query" : "an input"));
     }
-    if (delay < Duration{} || delay.ticks() >> 100 != 0) {
+    if (delay < Duration{} || delay.ticks() >> detail::PortTable::delayBits != 0) {
         refuse(fmt::format("the delay {} is negative or unreachable", delay));
     }
     if (asks && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");

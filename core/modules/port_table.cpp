@@ -53,7 +53,7 @@ void PortTable::forEachLink(const Port& from, const auto& visit) {
     for (std::uint32_t* place = &from.newestLink_; *place != 0;) {
         Link& link = linkAt(*place);
         if (Port* target = findUnlocked(link.target)) {
-            visit(*target, link.delay);
+            visit(*target, link.getDelay());
             place = &link.older;
         } else {
             dropLink(*place);
@@ -76,7 +76,8 @@ void PortTable::link(Port& from, Port& to, Duration delay) {
         freeLinks_ = static_cast<std::uint32_t>(links_.size());
     }
     const std::uint32_t number = std::exchange(freeLinks_, linkAt(freeLinks_).older);
-    linkAt(number) = {delay, to.key_, std::exchange(from.newestLink_, number)};
+    linkAt(number) = {static_cast<std::uint64_t>(delay.ticks()), static_cast<std::uint32_t>(delay.ticks() >> 64),
+                      to.key_, std::exchange(from.newestLink_, number)};
 }
 
 std::vector<Route> PortTable::getLinks(const Port& from) {

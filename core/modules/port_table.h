@@ -14,6 +14,9 @@ namespace tickwork::detail {
 /// it is next followed.
 class PortTable {
 public:
+    /// The delay of a link is below two to this power: two billion years.
+    static constexpr int delayBits = 96;
+
     PortKey add(Port& port);
     /// The slot stays taken until it is recycled, as pending events may still name it.
     void remove(Port& port);
@@ -31,8 +34,12 @@ public:
     static bool isCrossed(const Port& port) { return port.isCrossed_; }
 
 private:
+    /// Kept to 24 bytes, as a large network has millions.
     struct Link {
-        Duration delay;
+        Duration getDelay() const { return Duration::fromTicks(Ticks{delayHigh} << 64 | delayLow); }
+
+        std::uint64_t delayLow;
+        std::uint32_t delayHigh;
         PortKey target;
         std::uint32_t older;  ///< Like Port::newestLink_, one more than an index, or zero.
     };
