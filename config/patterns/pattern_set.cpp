@@ -55,6 +55,8 @@ private:
             if (__builtin_mul_overflow(weight, 10, &weight)) weight = Pattern::unbounded;
             visitNumbers(branches.numbers.data(), branches.numbers.size(), number, end - 1);
         }
+        // In a longer text, more digits could bring the number into range.
+        if (end == 0) reachedStart_ = true;
     }
 
     void visitNumbers(const NumberEdge* edges, std::size_t count, std::uint64_t number, std::size_t end) {
