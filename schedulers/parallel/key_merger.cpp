@@ -60,21 +60,18 @@ void KeyMerger::merge(std::span<WindowReport* const> reports) {
     }
 
     const std::span<const Stamp> stamps = mergeByTime(reports);
+    const Stamp* const end = stamps.data() + stamps.size();
+    Track* const tracks = tracks_.data();
     OrderKey key = nextKey_;
-    for (std::size_t first = 0; first < stamps.size();) {
-        std::size_t end = first + 1;
-        while (end < stamps.size() && (stamps[end] ^ stamps[first]) <= partitionMask) ++end;
-        if (stamps[end - 1] != stamps[first]) [[unlikely]] {
-            nextKey_ = key;
-            assignInstant(stamps.subspan(first, end - first));
-            key = nextKey_;
-            first = end;
+    for (const Stamp* first = stamps.data(); first != end;) {
+        if (first + 1 != end && (first[0] ^ first[1]) > partitionMask) [[likely]] {
+            *tracks[*first++ & partitionMask].nextToAssign++ = key++;
             continue;
         }
-        OrderKey*& next = tracks_[stamps[first] & partitionMask].nextToAssign;
-        do {
-            *next++ = key++;
-        } while (++first < end);
+        const Stamp* const next =
+            std::find_if(first, end, [first](Stamp each) { return (each ^ *first) > partitionMask; });
+        key = assignInstant({first, next}, key);
+        first = next;
     }
     nextKey_ = key;
 }
@@ -86,7 +83,13 @@ std::pair<Priority, OrderKey> KeyMerger::readHead(std::size_t partition) const {
     return {cause.priority, finalize(partition, cause.order)};
 }
 
-void KeyMerger::assignInstant(std::span<const Stamp> stamps) {
+OrderKey KeyMerger::assignInstant(std::span<const Stamp> stamps, OrderKey key) {
+    if (stamps.front() == stamps.back()) {
+        OrderKey*& next = tracks_[stamps.front() & partitionMask].nextToAssign;
+        for (std::size_t call = 0; call < stamps.size(); ++call) *next++ = key++;
+        return key;
+    }
+
     for (const Stamp stamp : stamps) {
         const std::size_t partition = stamp & partitionMask;
         if (contenders_.empty() || contenders_.back().partition != partition) {
@@ -97,13 +100,15 @@ void KeyMerger::assignInstant(std::span<const Stamp> stamps) {
     while (!contenders_.empty()) {
         const auto winner = std::min_element(contenders_.begin(), contenders_.end(),
                                              [](const Contender& a, const Contender& b) { return a.head < b.head; });
-        *tracks_[winner->partition].nextToAssign++ = nextKey_++;
+        *tracks_[winner->partition].nextToAssign++ = key++;
         if (--winner->callsLeft > 0) {
             winner->head = readHead(winner->partition);
         } else {
-            contenders_.erase(winner);
+            *winner = contenders_.back();
+            contenders_.pop_back();
         }
     }
+    return key;
 }
 
 }  // namespace tickwork::parallel

@@ -41,7 +41,8 @@ private:
     };
 
     std::span<const Stamp> mergeByTime(std::span<WindowReport* const> reports);
-    void assignInstant(std::span<const Stamp> stamps);
+    /// Gives out keys from `key` on, and returns the first that is left.
+    OrderKey assignInstant(std::span<const Stamp> stamps, OrderKey key);
     std::pair<Priority, OrderKey> readHead(std::size_t partition) const;
 
     OrderKey nextKey_;

@@ -5,15 +5,6 @@
 namespace tickwork::parallel {
 namespace {
 
-/// What precedes the bytes of a letter's message.
-struct Envelope {
-    SimTime arrival;
-    std::uint32_t slot;
-    Priority priority;
-    std::uint32_t call;
-};
-constexpr std::size_t envelopeSize = sizeof(SimTime) + 3 * sizeof(std::uint32_t);
-
 /// All ranks run the same program on the same kind of machine, so plain data travels as it lies in memory.
 template <class T>
 void appendPlain(std::string& bytes, const T* values, std::size_t count) {
@@ -24,6 +15,18 @@ void appendPlain(std::string& bytes, const T* values, std::size_t count) {
 template <class T>
 void takePlain(std::string_view& bytes, T* values, std::size_t count) {
     detail::takeBytes(bytes, values, count * sizeof(T));
+}
+
+template <class T>
+void appendList(std::string& bytes, const std::vector<T>& values) {
+    encode(bytes, values.size());
+    appendPlain(bytes, values.data(), values.size());
+}
+
+template <class T>
+void takeList(std::string_view& bytes, std::vector<T>& values) {
+    values.resize(decode<std::size_t>(bytes));
+    takePlain(bytes, values.data(), values.size());
 }
 
 }  // namespace
@@ -87,12 +90,14 @@ void ProcessTransport::encodeWindow(int rank) {
     encode(outgoing_, Content::Window);
     encodeVectors(rank);
     appendPlain(outgoing_, &draft.standing, 1);
-    encode(outgoing_, draft.calls.stamps.size());
-    appendPlain(outgoing_, draft.calls.stamps.data(), draft.calls.stamps.size());
-    appendPlain(outgoing_, draft.calls.causes.data(), draft.calls.causes.size());
+    appendList(outgoing_, draft.calls.stamps);
+    appendList(outgoing_, draft.calls.causes);
+    envelopes_.clear();
+    for (const Letter& letter : draft.lettersTo[rank]) {
+        envelopes_.push_back({letter.arrival, letter.input->getKey().slot, letter.priority, letter.call});
+    }
+    appendList(outgoing_, envelopes_);
     for (Letter& letter : draft.lettersTo[rank]) {
-        const Envelope envelope{letter.arrival, letter.input->getKey().slot, letter.priority, letter.call};
-        outgoing_.append(reinterpret_cast<const char*>(&envelope), envelopeSize);
         const MessageView message = letter.message.view();
         message.type->encode(outgoing_, message.data);
     }
@@ -102,18 +107,15 @@ void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
     WindowReport& report = reports_[rank];
     decodeVectors(bytes);
     takePlain(bytes, &report.standing, 1);
-    const auto calls = decode<std::size_t>(bytes);
-    report.calls.stamps.resize(calls);
-    report.calls.causes.resize(calls);
-    takePlain(bytes, report.calls.stamps.data(), calls);
-    takePlain(bytes, report.calls.causes.data(), calls);
+    takeList(bytes, report.calls.stamps);
+    takeList(bytes, report.calls.causes);
+    takeList(bytes, envelopes_);
 
+    for (const Envelope& envelope : envelopes_) prefetchToRead(portsBySlot_.at(envelope.slot), 0);
     std::vector<Letter>& letters = report.lettersTo[getRank()];
     letters.clear();
-    while (!bytes.empty()) {
-        Envelope envelope{};
-        detail::takeBytes(bytes, &envelope, envelopeSize);
-        Port* input = portsBySlot_.at(envelope.slot);
+    for (const Envelope& envelope : envelopes_) {
+        Port* input = portsBySlot_[envelope.slot];
         AnyMessage message = AnyMessage::decode(input->getMessageType(), bytes);
         letters.emplace_back(envelope.arrival, input, envelope.priority, envelope.call, message.view());
     }

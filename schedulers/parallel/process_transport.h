@@ -35,6 +35,14 @@ public:
 private:
     enum class Content : char { Window, Farewell };
 
+    /// A letter without its message, for a process in which the input has another address.
+    struct Envelope {
+        SimTime arrival;
+        std::uint32_t slot;
+        Priority priority;
+        std::uint32_t call;
+    };
+
     void write(const VectorBatch& batch) override;
     void encodeWindow(int rank);
     void decodeWindow(int rank, std::string_view bytes);
@@ -49,6 +57,7 @@ private:
     std::vector<Port*> portsBySlot_;
     std::vector<WindowReport> reports_;
     std::vector<WindowReport*> reportPointers_;
+    std::vector<Envelope> envelopes_;
     std::string outgoing_;
     std::string incoming_;
     std::vector<std::string> vectorBatches_;

@@ -40,7 +40,7 @@ WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, Duration 
 void WindowKeeper::startDraft() {
     draft_ = &transport_.getDraft();
     reclaim(draft_->calls.stamps);
-    draft_->calls.causes.clear();
+    reclaim(draft_->calls.causes);
     for (std::vector<Letter>& letters : draft_->lettersTo) reclaim(letters);
     journal_.clear();
     firstSent_ = SimTime::never();

@@ -2,6 +2,7 @@
 
 #include <tickwork/core/scheduler.h>
 
+#include "parallel/cores.h"
 #include "parallel/key_merger.h"
 #include "parallel/transport.h"
 
@@ -51,6 +52,8 @@ private:
         for (const OrderKey end = partition_.getNextOrderKey(); firstUnlogged_ != end; ++firstUnlogged_) {
             draft_->calls.stamps.push_back(stamp_);
             draft_->calls.causes.push_back(cause_);
+            prefetchToWrite(&draft_->calls.stamps.back(), 4 * cacheLineSize);
+            prefetchToWrite(&draft_->calls.causes.back(), 8 * cacheLineSize);
         }
     }
     Event* takeFromNextWindow(Event* first);
