@@ -1,4 +1,4 @@
-#include <tickwork/core/module.h>
+#include <tickwork/core/processor.h>
 #include <tickwork/core/registry.h>
 
 #include "events/event_heap.h"
@@ -28,6 +28,10 @@ class EventLadder final : public FutureEventSet {
 
     /// Up to this many, one sorted array is the fastest.
     static constexpr std::size_t handful = 32;
+    static constexpr std::size_t smallHarvest = 24;
+    static_assert(ladder::RadixBuckets::largestHarvest + smallHarvest <= ladder::ShortList::capacity);
+    /// About as many events, with their modules, as the second-level cache holds.
+    static constexpr std::size_t cachedEvents = 8192;
     static constexpr Entry noEntry = ladder::noEntry;
 
     void push(Event* event) override {
@@ -39,7 +43,7 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    /// Null if it takes more than this.
+    /// The three usual cases of a pop. Null if it takes more.
     Event* popUsual() {
         if (hasOvertakers_) [[unlikely]] {
             return nullptr;
@@ -48,8 +52,9 @@ class EventLadder final : public FutureEventSet {
         if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
             return &beginInstant(soon_.takeFirst());
         }
-        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_)
+        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
             return &beginInstant(std::exchange(newest_, noEntry));
+        }
         return nullptr;
     }
 
@@ -158,7 +163,7 @@ class EventLadder final : public FutureEventSet {
         later_->add(newcomer);
         soonEnd_ = instant_.low;
         // Many events land within this stretch, so it must be cut finer.
-        harvestSize_ = handful * 3 / 4;
+        harvestSize_ = smallHarvest;
     }
 
     bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
@@ -192,7 +197,7 @@ class EventLadder final : public FutureEventSet {
     /// Moves the first buckets to the empty short list or, for a crowded instant, straight to the lane.
     [[gnu::noinline]] void refill(ladder::RadixBuckets& later) {
         // The longer the list, the cheaper the sorting; but insertions into it cost more, unless they are rare.
-        harvestSize_ = std::clamp(std::min(harvestSize_ + 4, later.size() / 6), handful * 3 / 4,
+        harvestSize_ = std::clamp(std::min(harvestSize_ + 4, later.size() / 6), smallHarvest,
                                   ladder::RadixBuckets::largestHarvest);
         while (lane_.isEmpty() && soon_.isEmpty()) {
             if (const auto [entries, least, most] = later.harvest(harvestSize_); !entries.empty()) {
@@ -206,25 +211,15 @@ class EventLadder final : public FutureEventSet {
             }
         }
         if (soon_.size() < handful) soonEnd_ = later.getKeyBeforeFirst();
-        soonLimit_ = soon_.size() + handful - 8;
+        soonLimit_ = soon_.size() + smallHarvest;
     }
 
-    /// About as many events, with their modules, as the second-level cache holds.
-    static constexpr std::size_t cachedEvents = 8192;
-
-    static void fetchLine(const void* address) {
-        __builtin_prefetch(address);
-        asm volatile("");  // Or GCC deletes a loop that only prefetches.
-    }
-
-    /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn.
+    /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn. A
+    /// module's state is taken to lie around its input or timer.
     static void prefetch(std::span<const Entry> entries) {
-        for (const Entry entry : entries) fetchLine(entry.event);
+        for (const Entry entry : entries) cpu::prefetchToRead(entry.event);
         for (const Entry entry : entries) {
-            const auto* target = reinterpret_cast<const char*>(entry.event->getTarget());
-            fetchLine(target - 64);
-            fetchLine(target);
-            fetchLine(target + 64);
+            for (const int line : {-1, 0, 1}) cpu::prefetchToRead(entry.event->getTarget(), line * cpu::cacheLineSize);
         }
     }
 

@@ -1,5 +1,6 @@
 #include <tickwork/core/event_pool.h>
 #include <tickwork/core/future_event_set.h>
+#include <tickwork/core/processor.h>
 
 namespace tickwork {
 
@@ -76,7 +77,7 @@ void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
     takeAll(events);
     for (std::size_t i = 0; i < events.size(); ++i) {
         constexpr std::size_t prefetchLead = 32;
-        __builtin_prefetch(events[std::min(i + prefetchLead, events.size() - 1)]);
+        cpu::prefetchToRead(events[std::min(i + prefetchLead, events.size() - 1)]);
         Event* const event = events[i];
         if (isObsolete(*event)) {
             pool_->discard(*event);

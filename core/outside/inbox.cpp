@@ -1,5 +1,7 @@
 #include "outside/inbox.h"
 
+#include <tickwork/core/processor.h>
+
 #include "loop/event_loop.h"
 
 #include <algorithm>
@@ -46,7 +48,7 @@ Inbox::Lock Inbox::acquire() {
     constexpr int tries = 200;
     for (int i = 0; i < tries; ++i) {
         if (mutex_.try_lock()) return Lock{mutex_, std::adopt_lock};
-        os::relax();
+        cpu::relax();
     }
     return Lock{mutex_};
 }

@@ -1,10 +1,12 @@
 #include "system/system_calls.h"
 
 #include <tickwork/config/error.h>
+#include <tickwork/core/processor.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -116,3 +118,8 @@ std::chrono::nanoseconds ThreadCpuClock::read() const {
 void preferHugePages(void* start, std::size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
 }  // namespace tickwork::os
+
+int tickwork::cpu::countUsableCores() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}

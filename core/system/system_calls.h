@@ -60,13 +60,6 @@ private:
     clockid_t clock_{};
 };
 
-/// For the body of a spin.
-inline void relax() {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#endif
-}
-
 inline constexpr std::size_t hugePageSize = std::size_t{2} << 20;
 /// Only a hint.
 void preferHugePages(void* start, std::size_t size);

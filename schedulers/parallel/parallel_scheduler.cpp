@@ -2,7 +2,8 @@
 #include <tickwork/core/simulation.h>
 #include <tickwork/schedulers/process_group.h>
 
-#include "parallel/cores.h"
+#include <tickwork/core/processor.h>
+
 #include "parallel/partition_scheduler.h"
 #include "parallel/partitioner.h"
 #include "parallel/process_transport.h"
@@ -109,7 +110,7 @@ private:
     void splitNetwork() {
         Simulation& simulation = *getSimulation();
         parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig()};
-        const int cores = std::max(parallel::countUsableCores(), partitioner.countPinnedPartitions());
+        const int cores = std::max(cpu::countUsableCores(), partitioner.countPinnedPartitions());
         const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, parallel::mostPartitions)));
         const int needed = partitioner.divide(wanted);
         count_ = processes_ ? wanted : needed;

@@ -1,6 +1,6 @@
 #include "parallel/process_transport.h"
 
-#include "parallel/cores.h"
+#include <tickwork/core/processor.h>
 
 namespace tickwork::parallel {
 namespace {
@@ -65,7 +65,7 @@ void ProcessTransport::open(Simulation& simulation) {
 
 void ProcessTransport::checkCarries(const Crossing& crossing) const {
     // The key is read when the window ends.
-    prefetchToRead(crossing.input, sizeof(Member));
+    cpu::prefetchToRead(crossing.input, sizeof(Member));
     if (crossing.message.type->encode != nullptr) return;
     crossing.message.type->requireEncodable(fmt::format("its way over MPI to {}", crossing.input->getFullPath()));
 }
@@ -111,7 +111,7 @@ void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
     takeList(bytes, report.calls.causes);
     takeList(bytes, envelopes_);
 
-    for (const Envelope& envelope : envelopes_) prefetchToRead(portsBySlot_.at(envelope.slot), 0);
+    for (const Envelope& envelope : envelopes_) cpu::prefetchToRead(portsBySlot_.at(envelope.slot), 0);
     std::vector<Letter>& letters = report.lettersTo[getRank()];
     letters.clear();
     for (const Envelope& envelope : envelopes_) {

@@ -1,4 +1,5 @@
-#include "parallel/cores.h"
+#include <tickwork/core/processor.h>
+
 #include "parallel/transport.h"
 
 #include <array>
@@ -25,7 +26,7 @@ public:
         : boards_(std::move(boards)),
           own_((*boards_)[index]),
           reports_(boards_->size()),
-          spins_(static_cast<int>(boards_->size()) <= countUsableCores() ? 20'000 : 0) {
+          spins_(static_cast<int>(boards_->size()) <= cpu::countUsableCores() ? 20'000 : 0) {
         for (WindowReport& report : own_.reports) report.lettersTo.resize(boards_->size());
     }
 
@@ -55,7 +56,7 @@ private:
     std::uint32_t awaitChange(const std::atomic<std::uint32_t>& edition, std::uint32_t previous) {
         if (edition == previous) {
             const auto start = std::chrono::steady_clock::now();
-            for (int spin = 0; spin < spins_ && edition == previous; ++spin) relaxInSpin();
+            for (int spin = 0; spin < spins_ && edition == previous; ++spin) cpu::relax();
             // Even a wait that returns at once writes to memory that all threads share.
             if (edition == previous) edition.wait(previous);
             timeWaited_ += std::chrono::steady_clock::now() - start;

@@ -1,6 +1,6 @@
 #include "parallel/window_keeper.h"
 
-#include "parallel/cores.h"
+#include <tickwork/core/processor.h>
 
 #include <algorithm>
 
@@ -10,15 +10,17 @@ namespace {
 /// Empties a buffer that other cores have read, and takes its first cache lines back from them all at once.
 template <class T>
 void reclaim(std::vector<T>& buffer) {
-    const std::size_t size = std::min<std::size_t>(buffer.size() * sizeof(T), 2048);
-    for (std::size_t offset = 0; offset < size; offset += cacheLineSize) prefetchToWrite(buffer.data(), offset);
+    const auto size = std::min<std::ptrdiff_t>(buffer.size() * sizeof(T), 2048);
+    for (std::ptrdiff_t offset = 0; offset < size; offset += cpu::cacheLineSize)
+        cpu::prefetchToWrite(buffer.data(), offset);
     buffer.clear();
 }
 
 template <class T>
 void prefetchStart(const std::vector<T>& buffer) {
-    const std::size_t size = std::min<std::size_t>(buffer.size() * sizeof(T), 8192);
-    for (std::size_t offset = 0; offset < size; offset += cacheLineSize) prefetchToRead(buffer.data(), offset);
+    const auto size = std::min<std::ptrdiff_t>(buffer.size() * sizeof(T), 8192);
+    for (std::ptrdiff_t offset = 0; offset < size; offset += cpu::cacheLineSize)
+        cpu::prefetchToRead(buffer.data(), offset);
 }
 
 }  // namespace
@@ -59,7 +61,7 @@ void WindowKeeper::send(const Crossing& crossing) {
     const auto call = static_cast<std::uint32_t>(crossing.order - firstProvisionalKey);
     std::vector<Letter>& letters = draft_->lettersTo[crossing.partition];
     letters.emplace_back(arrival, crossing.input, crossing.priority, call, crossing.message);
-    prefetchToWrite(&letters.back(), 16 * sizeof(Letter));
+    cpu::prefetchToWrite(&letters.back(), 16 * sizeof(Letter));
 }
 
 void WindowKeeper::refuseTooEarly(const Crossing& crossing) const {
@@ -116,8 +118,8 @@ void WindowKeeper::absorb(std::span<WindowReport* const> reports) {
         const std::span letters{reports[sender]->lettersTo[index_]};
         for (std::size_t i = 0; i < letters.size(); ++i) {
             const Port* upcoming = letters[std::min(i + lead, letters.size() - 1)].input;
-            prefetchToRead(upcoming, 0);
-            prefetchToRead(upcoming, sizeof(Port));
+            cpu::prefetchToRead(upcoming, 0);
+            cpu::prefetchToRead(upcoming, sizeof(Port));
             Letter& letter = letters[i];
             partition_.receive(*letter.input, letter.arrival, letter.priority,
                                merger_.getKeyOfCall(sender, letter.call), letter.message.view().data);

@@ -2,7 +2,8 @@
 
 #include <tickwork/core/scheduler.h>
 
-#include "parallel/cores.h"
+#include <tickwork/core/processor.h>
+
 #include "parallel/key_merger.h"
 #include "parallel/transport.h"
 
@@ -52,8 +53,8 @@ private:
         for (const OrderKey end = partition_.getNextOrderKey(); firstUnlogged_ != end; ++firstUnlogged_) {
             draft_->calls.stamps.push_back(stamp_);
             draft_->calls.causes.push_back(cause_);
-            prefetchToWrite(&draft_->calls.stamps.back(), 4 * cacheLineSize);
-            prefetchToWrite(&draft_->calls.causes.back(), 8 * cacheLineSize);
+            cpu::prefetchToWrite(&draft_->calls.stamps.back(), 4 * cpu::cacheLineSize);
+            cpu::prefetchToWrite(&draft_->calls.causes.back(), 8 * cpu::cacheLineSize);
         }
     }
     Event* takeFromNextWindow(Event* first);
