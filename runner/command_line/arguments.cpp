@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ostream.h>
 #include <tickwork/config/error.h>
+#include <tickwork/core/processor.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/program_options.hpp>
-#include <thread>
 
 namespace tickwork::detail {
 namespace {
@@ -95,7 +95,7 @@ std::size_t readJobs(int jobs) {
     if (jobs < 0 || jobs > mostJobs) {
         throw Error(fmt::format("-j {}: the number of jobs is from 1 to {}, or 0 for one a core", jobs, mostJobs));
     }
-    return jobs > 0 ? jobs : std::max(1U, std::thread::hardware_concurrency());
+    return jobs > 0 ? jobs : cpu::countUsableCores();
 }
 
 void readValues(const po::variables_map& values, Arguments& arguments) {
