@@ -48,7 +48,33 @@ bool Partition::admitsUnusual(SimTime time) const {
 
 void Partition::keepJournal(std::vector<Event*>& journal) { journal_ = &journal; }
 
-void Partition::addToJournal(Event& event) { journal_->push_back(&event); }
+void Partition::addToJournal(Event& event) {
+    noteCall();
+    journal_->push_back(&event);
+}
+
+void Partition::noteCall() {
+    if (outsideCallCount_ != nullptr) [[unlikely]] {
+        outsideCalls_.push_back((*outsideCallCount_)++);
+    }
+}
+
+void Partition::cross(const Crossing& crossing) {
+    // Otherwise the process that runs the sender sends it.
+    if (!isLocal()) return;
+    noteCall();
+    scheduler_->deliverToPartition(crossing);
+}
+
+void Partition::requireReachable(const Port& input) const {
+    const Partition& home = input.getOwner()->getPartition();
+    if (&home == this || home.simulation_ != simulation_ || simulation_->getTree().isReachedFromOutside(input)) return;
+    throw Error(
+        fmt::format("cannot schedule directly to {} in partition {}; {}, or give both modules the same partition-id",
+                    input.getFullPath(), home.index_,
+                    schedulesAcross_ ? "it was added during the run, so send by way of its parent"
+                                     : "set parsim-lookahead to the least delay of such calls"));
+}
 
 void Partition::dispatch(const Module& sender, Event& delivery) {
     const Port& input = *delivery.getPort();
@@ -76,15 +102,15 @@ void Partition::dispatch(const Module& sender, Event& delivery) {
         throw Error(
             fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
     }
-    delivery.setOrderKey(nextOrder_++);
+    requireReachable(input);
+    delivery.setOrderKey(nextOrder_);
     observe();
-    scheduler_->deliverToPartition({delivery.getArrivalTime() - now_, home.index_, delivery.getPriority(),
-                                    delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
+    cross({delivery.getArrivalTime() - now_, home.index_, delivery.getPriority(), nextOrder_++, delivery.getPort(),
+           delivery.getMessage()});
 }
 
 void Partition::sendAcross(Port& input, SimTime time, Priority priority, const MessageType& type, void* message) {
-    scheduler_->deliverToPartition(
-        {time - now_, atlas_->findPartition(input), priority, nextOrder_++, &input, {&type, message}});
+    cross({time - now_, atlas_->findPartition(input), priority, nextOrder_++, &input, {&type, message}});
 }
 
 void Partition::setObserved(bool isObserved) {

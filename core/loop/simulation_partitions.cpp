@@ -61,6 +61,8 @@ void Simulation::split(const PartitionPlan& plan) {
         },
         plan.schedulesAcross);
     main.distributeEvents();
+    for (const std::unique_ptr<Partition>& partition : partitions_) partition->schedulesAcross_ = plan.schedulesAcross;
+    setRunningApart(false);
     updateObserved();
 
     for (const std::unique_ptr<Partition>& partition : partitions_) {
@@ -81,6 +83,13 @@ void Simulation::requestStop(StopReason reason) {
     mainPartition_->getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : EventLoop::Halt);
 }
 
+void Simulation::setRunningApart(bool areApart) {
+    solePartition_ = areApart ? nullptr : mainPartition_;
+    for (const std::unique_ptr<Partition>& partition : partitions_) {
+        partition->outsideCallCount_ = areApart ? nullptr : &outsideCallCount_;
+    }
+}
+
 StopReason Simulation::runPartitions(std::optional<SimTime> target) {
     std::vector<LoopOutcome> outcomes(partitions_.size());
     const auto runOne = [&](Partition& partition) {
@@ -99,9 +108,9 @@ StopReason Simulation::runPartitions(std::optional<SimTime> target) {
         threadsPartition = outer;
     };
 
-    solePartition_ = nullptr;
+    setRunningApart(true);
     {
-        const detail::Finally rejoin{[this] { solePartition_ = mainPartition_; }};
+        const detail::Finally rejoin{[this] { setRunningApart(false); }};
         std::vector<std::jthread> threads;
         try {
             for (const std::unique_ptr<Partition>& partition : partitions_) {

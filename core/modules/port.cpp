@@ -32,7 +32,8 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
         refuse(fmt::format("the delay {} is negative or unreachable", delay));
     }
     if (asks && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
-    if (&source.getPartition() != &target.getPartition() || detail::PortTable::isCrossed(from)) {
+    if (&source.getPartition() != &target.getPartition() ||
+        source.getSimulation()->getTree().isReachedFromOutside(from)) {
         refuse(
             "links between partitions cannot change during a parallel run; make the link in build(), or give the "
             "modules the same partition-id");

@@ -74,12 +74,14 @@ void VectorRecorder::makeRoom() {
 
 void VectorRecorder::flush() {
     VectorResult& vector = batch_.vector;
+    // Partitions count their events separately, so the numbers would depend on the partitioning. A vector that filled
+    // its buffer before the network was split has the column already.
+    const bool isSplit = owner_.getSimulation()->getPartitionCount() > 1;
     if (!std::exchange(hasFlushed_, true)) {
         vector.unit = unit_;
-        // Partitions count their events separately, so the numbers would depend on the partitioning.
-        if (owner_.getSimulation()->getPartitionCount() > 1) vector.hasEventNumbers = false;
+        if (isSplit) vector.hasEventNumbers = false;
     }
-    if (!vector.hasEventNumbers) {
+    if (!vector.hasEventNumbers || isSplit) {
         for (VectorSample& sample : vector.samples) sample.eventNumber = 0;
     }
     vector.count = static_cast<std::int64_t>(vector.samples.size());

@@ -30,10 +30,9 @@ void mergeStamps(std::span<const Stamp> first, std::span<const Stamp> second, St
 
 }  // namespace
 
-std::span<const Stamp> KeyMerger::mergeByTime(std::span<WindowReport* const> reports) {
+std::span<const Stamp> KeyMerger::mergeRuns() {
     std::size_t total = 0;
-    runs_.clear();
-    for (const WindowReport* report : reports) total += runs_.emplace_back(report->calls.stamps).size();
+    for (const std::span<const Stamp> run : runs_) total += run.size();
     while (runs_.size() > 1) {
         if (runs_.size() % 2 != 0) runs_.emplace_back();
         merged_.swap(spare_);
@@ -50,16 +49,21 @@ std::span<const Stamp> KeyMerger::mergeByTime(std::span<WindowReport* const> rep
     return runs_.front();
 }
 
-void KeyMerger::merge(std::span<WindowReport* const> reports) {
+void KeyMerger::merge(std::span<WindowReport* const> reports, Stamp limit) {
     tracks_.resize(reports.size());
+    runs_.clear();
     for (std::size_t partition = 0; partition < reports.size(); ++partition) {
+        const CallLog& calls = reports[partition]->calls;
+        auto last = calls.stamps.end();
+        if (limit != pastAllStamps) last = std::lower_bound(calls.stamps.begin(), last, limit);
         Track& track = tracks_[partition];
-        track.keys.resize(reports[partition]->calls.stamps.size());
+        track.firstKey = calls.firstKey;
+        track.keys.resize(runs_.emplace_back(calls.stamps.begin(), last).size());
         track.nextToAssign = track.keys.data();
-        track.causes = reports[partition]->calls.causes.data();
+        track.causes = calls.causes.data();
     }
 
-    const std::span<const Stamp> stamps = mergeByTime(reports);
+    const std::span<const Stamp> stamps = mergeRuns();
     const Stamp* const end = stamps.data() + stamps.size();
     Track* const tracks = tracks_.data();
     OrderKey key = nextKey_;

@@ -17,18 +17,21 @@ class KeyMerger {
 public:
     explicit KeyMerger(OrderKey firstKey) : nextKey_(firstKey) {}
 
-    /// Every partition does this with the same logs, and gets the same keys.
-    void merge(std::span<WindowReport* const> reports);
+    /// Gives keys to the calls before the stamp `limit`. Every partition does this with the same logs, and gets the
+    /// same keys.
+    void merge(std::span<WindowReport* const> reports, Stamp limit);
 
+    std::size_t countMerged(std::size_t partition) const { return tracks_[partition].keys.size(); }
     OrderKey getKeyOfCall(std::size_t partition, std::size_t call) const { return tracks_[partition].keys[call]; }
-    /// Leaves a key that is final as it is.
+    /// Leaves a key as it is if it is final, or if its call has not been merged yet.
     OrderKey finalize(std::size_t partition, OrderKey key) const {
-        const std::vector<OrderKey>& keys = tracks_[partition].keys;
-        return key - firstProvisionalKey < keys.size() ? keys[key - firstProvisionalKey] : key;
+        const Track& track = tracks_[partition];
+        return key - track.firstKey < track.keys.size() ? track.keys[key - track.firstKey] : key;
     }
 
 private:
     struct Track {
+        OrderKey firstKey = 0;
         std::vector<OrderKey> keys;
         OrderKey* nextToAssign = nullptr;
         const Cause* causes = nullptr;
@@ -40,7 +43,7 @@ private:
         std::pair<Priority, OrderKey> head;
     };
 
-    std::span<const Stamp> mergeByTime(std::span<WindowReport* const> reports);
+    std::span<const Stamp> mergeRuns();
     /// Gives out keys from `key` on, and returns the first that is left.
     OrderKey assignInstant(std::span<const Stamp> stamps, OrderKey key);
     std::pair<Priority, OrderKey> readHead(std::size_t partition) const;

@@ -25,6 +25,21 @@ const Option lookaheadOption{
     {.name = "parsim-lookahead",
      .type = OptionType::Time,
      .doc = "The least delay with which a module schedules directly to an input in another partition."}};
+const Option instantLimitOption{
+    {.name = "parsim-max-calls-per-instant",
+     .type = OptionType::Integer,
+     .defaultValue = "30000000",
+     .doc = "How many events a partition may schedule in one instant. Stops a loop without delay."}};
+const Option logSizeOption{{.name = "parsim-log-size",
+                            .type = OptionType::Integer,
+                            .defaultValue = "65536",
+                            .doc = "After so many scheduling calls, a partition meets the others early."}};
+
+std::size_t readPositive(const Config& config, const Option& option) {
+    const std::int64_t value = *config.getInteger(option);
+    if (value < 1 || value > INT_MAX) config.find(option)->fail(fmt::format("this must be 1 to {}", INT_MAX));
+    return static_cast<std::size_t>(value);
+}
 
 bool isTransportMpi(const Config& config) {
     const std::string name = *config.getString(transportOption);
@@ -49,6 +64,8 @@ public:
             if (*declared <= 0) config.find(lookaheadOption)->fail("a lookahead must be above zero");
             declaredLookahead_ = Duration::fromTicks(*declared);
         }
+        rules_.mostCallsPerInstant = readPositive(config, instantLimitOption);
+        rules_.pausingLogSize = readPositive(config, logSizeOption);
         if (!isTransportMpi(config)) return;
 
         const int ranks = ProcessGroup::get().getSize();
@@ -81,7 +98,7 @@ public:
         if (count_ == 0) return fmt::format("parallel, on {}", transport);
         if (count_ == 1) return "parallel, with one partition";
         return fmt::format("parallel, on {} {}, lookahead {}", count_, transport,
-                           lookahead_ == Duration::never() ? "unlimited" : lookahead_.str());
+                           rules_.lookahead == Duration::never() ? "unlimited" : rules_.lookahead.str());
     }
 
     std::string getSummary() const override {
@@ -114,7 +131,8 @@ private:
         const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, parallel::mostPartitions)));
         const int needed = partitioner.divide(wanted);
         count_ = processes_ ? wanted : needed;
-        lookahead_ = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
+        rules_.spansProcesses = processes_.has_value();
+        rules_.lookahead = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
         if (count_ == 1) return;
 
         std::vector<PartitionScheduler*> members(count_, this);
@@ -130,16 +148,16 @@ private:
                           .schedulesAcross = declaredLookahead_.has_value()});
         if (processes_) {
             processes_->open(simulation);
-            return join(*processes_, lookahead_, true);
+            return join(*processes_, rules_);
         }
         threads_ = parallel::makeThreadTransports(count_);
-        for (int index = 0; index < count_; ++index) members[index]->join(*threads_[index], lookahead_, false);
+        for (int index = 0; index < count_; ++index) members[index]->join(*threads_[index], rules_);
     }
 
     std::optional<std::int64_t> requestedCount_;
     std::optional<Duration> declaredLookahead_;
     int count_ = 0;
-    Duration lookahead_;
+    parallel::WindowRules rules_{};
     std::vector<std::unique_ptr<parallel::Transport>> threads_;
     std::optional<parallel::ProcessTransport> processes_;
     std::chrono::steady_clock::time_point start_;

@@ -17,9 +17,9 @@ public:
     void deliverToPartition(const Crossing& crossing) override { keeper_->send(crossing); }
     void partitionFailed() noexcept override { transport_->abandon(); }
 
-    void join(Transport& transport, Duration lookahead, bool spansProcesses) {
+    void join(Transport& transport, const WindowRules& rules) {
         transport_ = &transport;
-        keeper_.emplace(getPartition(), transport, lookahead, spansProcesses);
+        keeper_.emplace(getPartition(), transport, rules);
     }
 
 protected:

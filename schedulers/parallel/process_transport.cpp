@@ -2,6 +2,8 @@
 
 #include <tickwork/core/processor.h>
 
+#include <boost/container_hash/hash.hpp>
+
 namespace tickwork::parallel {
 namespace {
 
@@ -45,12 +47,15 @@ ProcessTransport::~ProcessTransport() {
 
 void ProcessTransport::open(Simulation& simulation) {
     simulation_ = &simulation;
+    networkHash_ = simulation.getPartition().getNextOrderKey();
     const std::function<void(Module&)> enrol = [&](Module& module) {
+        boost::hash_combine(networkHash_, module.getPartition().getIndex());
         module.forEachMember([this](Member& member) {
             auto* port = dynamic_cast<Port*>(&member);
             if (port == nullptr) return;
             portsBySlot_.resize(std::max<std::size_t>(portsBySlot_.size(), port->getKey().slot + 1));
             portsBySlot_[port->getKey().slot] = port;
+            boost::hash_combine(networkHash_, port->getKey().slot);
         });
         module.forEachChild(enrol);
     };
@@ -59,7 +64,7 @@ void ProcessTransport::open(Simulation& simulation) {
     if (getRank() == 0) return;
     simulation.getResults().addVectorSink(*this);
     for (const auto& [path, results] : simulation.getResults().getData().modules) {
-        sharedScalars_[path] = results.scalars.size();
+        sharedResults_[path] = {std::ssize(results.scalars), std::ssize(results.histograms)};
     }
 }
 
@@ -89,7 +94,9 @@ void ProcessTransport::encodeWindow(int rank) {
     WindowReport& draft = getDraft();
     encode(outgoing_, Content::Window);
     encodeVectors(rank);
+    encode(outgoing_, networkHash_);
     appendPlain(outgoing_, &draft.standing, 1);
+    encode(outgoing_, draft.calls.firstKey);
     appendList(outgoing_, draft.calls.stamps);
     appendList(outgoing_, draft.calls.causes);
     envelopes_.clear();
@@ -106,7 +113,14 @@ void ProcessTransport::encodeWindow(int rank) {
 void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
     WindowReport& report = reports_[rank];
     decodeVectors(bytes);
+    if (decode<std::size_t>(bytes) != networkHash_) {
+        throw Error(
+            fmt::format("MPI ranks {} and {} have built different networks; each needs the same program, ini files and "
+                        "input files, and randomness from rng() alone",
+                        getRank(), rank));
+    }
     takePlain(bytes, &report.standing, 1);
+    report.calls.firstKey = decode<OrderKey>(bytes);
     takeList(bytes, report.calls.stamps);
     takeList(bytes, report.calls.causes);
     takeList(bytes, envelopes_);
@@ -153,10 +167,12 @@ std::span<WindowReport* const> ProcessTransport::exchange() {
 ResultData ProcessTransport::collectOwnResults() const {
     ResultData own = simulation_->getResults().getData();
     for (auto& [path, results] : own.modules) {
-        const auto shared = sharedScalars_.find(path);
-        const auto count = static_cast<std::ptrdiff_t>(shared != sharedScalars_.end() ? shared->second : 0);
-        results.scalars.erase(results.scalars.begin(), results.scalars.begin() + count);
         results.vectors.clear();
+        const auto shared = sharedResults_.find(path);
+        if (shared == sharedResults_.end()) continue;
+        const auto [scalars, histograms] = shared->second;
+        results.scalars.erase(results.scalars.begin(), results.scalars.begin() + scalars);
+        results.histograms.erase(results.histograms.begin(), results.histograms.begin() + histograms);
     }
     return own;
 }

@@ -61,8 +61,10 @@ private:
     std::string outgoing_;
     std::string incoming_;
     std::vector<std::string> vectorBatches_;
-    /// Every rank ran the initialisation, so rank 0 has these scalars already. How many, by module.
-    std::map<std::string, std::size_t> sharedScalars_;
+    /// Every rank ran the initialisation, so rank 0 has these already. How many scalars and histograms, by module.
+    std::map<std::string, std::pair<std::ptrdiff_t, std::ptrdiff_t>> sharedResults_;
+    /// Of the initialised network and its division. Ranks that differ in it would misread each other's letters.
+    std::size_t networkHash_ = 0;
     std::vector<std::optional<std::string>> farewells_;
     bool isClosed_ = false;
 };

@@ -25,40 +25,70 @@ void prefetchStart(const std::vector<T>& buffer) {
 
 }  // namespace
 
-WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, Duration lookahead, bool spansProcesses)
+WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, const WindowRules& rules)
     : partition_(partition),
       transport_(transport),
       windowStart_(partition.getTime()),
       windowEnd_(windowStart_),
       index_(partition.getIndex()),
-      lookahead_(lookahead),
+      rules_(rules),
       width_(Duration::fromTicks(1)),
-      spansProcesses_(spansProcesses),
       merger_(partition.getNextOrderKey()) {
     partition.keepJournal(journal_);
-    startDraft();
+    startWindow();
 }
 
-void WindowKeeper::startDraft() {
+void WindowKeeper::switchDraft() {
     draft_ = &transport_.getDraft();
     reclaim(draft_->calls.stamps);
     reclaim(draft_->calls.causes);
     for (std::vector<Letter>& letters : draft_->lettersTo) reclaim(letters);
+}
+
+void WindowKeeper::startWindow() {
+    switchDraft();
+    draft_->calls.firstKey = firstProvisionalKey;
+    pausingKey_ = firstProvisionalKey + rules_.pausingLogSize;
     journal_.clear();
     firstSent_ = SimTime::never();
     firstUnlogged_ = firstProvisionalKey;
     partition_.setNextOrderKey(firstProvisionalKey);
     // For calls that no event makes: those of an embedding program between two stepping calls.
     stamp_ = index_;
-    cause_ = {0, Priority{INT_MIN}};
+    cause_ = {firstProvisionalKey - 1, Priority{INT_MIN}};
+}
+
+void WindowKeeper::continueWindow() {
+    const std::size_t merged = merger_.countMerged(index_);
+    const CallLog& calls = draft_->calls;
+    CallLog rest{calls.firstKey + merged, {}, {}};
+    for (std::size_t call = merged; call < calls.stamps.size(); ++call) {
+        rest.stamps.push_back(calls.stamps[call]);
+        rest.causes.push_back({merger_.finalize(index_, calls.causes[call].order), calls.causes[call].priority});
+    }
+    // The others are still reading these letters, but leave the messages of the later calls alone.
+    std::vector<std::vector<Letter>> unsent(draft_->lettersTo.size());
+    for (std::size_t receiver = 0; receiver < unsent.size(); ++receiver) {
+        for (Letter& letter : draft_->lettersTo[receiver]) {
+            if (letter.call < merged) continue;
+            unsent[receiver].emplace_back(letter.arrival, letter.input, letter.priority, letter.call - merged,
+                                          letter.message.view());
+        }
+    }
+    // A call makes one entry at most, so the entries of the later calls are among these.
+    journal_.erase(journal_.begin(), journal_.end() - std::min(std::ssize(journal_), std::ssize(rest.stamps)));
+    pausingKey_ = rest.firstKey + rules_.pausingLogSize;
+    switchDraft();
+    draft_->calls = std::move(rest);
+    draft_->lettersTo = std::move(unsent);
 }
 
 void WindowKeeper::send(const Crossing& crossing) {
-    if (crossing.delay < lookahead_) refuseTooEarly(crossing);
-    if (spansProcesses_) transport_.checkCarries(crossing);
+    if (crossing.delay < rules_.lookahead) refuseTooEarly(crossing);
+    if (rules_.spansProcesses) transport_.checkCarries(crossing);
     const SimTime arrival = partition_.getTime() + crossing.delay;
     if (arrival < firstSent_) firstSent_ = arrival;
-    const auto call = static_cast<std::uint32_t>(crossing.order - firstProvisionalKey);
+    const auto call = static_cast<std::uint32_t>(crossing.order - draft_->calls.firstKey);
     std::vector<Letter>& letters = draft_->lettersTo[crossing.partition];
     letters.emplace_back(arrival, crossing.input, crossing.priority, call, crossing.message);
     cpu::prefetchToWrite(&letters.back(), 16 * sizeof(Letter));
@@ -69,54 +99,78 @@ void WindowKeeper::refuseTooEarly(const Crossing& crossing) const {
         "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to the "
         "least delay of what modules schedule directly, or give both modules the same partition-id",
         crossing.input->getFullPath(), crossing.partition, crossing.delay,
-        lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
+        rules_.lookahead == Duration::never() ? "none, as no link crosses" : rules_.lookahead.str()));
 }
 
-Event* WindowKeeper::takeFromNextWindow(Event* first) {
-    FutureEventSet& events = partition_.getFES();
-    Simulation& simulation = partition_.getSimulation();
-    for (;;) {
-        const SimTime pending = first != nullptr ? first->getArrivalTime() : SimTime::never();
-        draft_->standing = {std::min(pending, firstSent_), partition_.getTime(), partition_.getEventNumber(),
-                            first != nullptr && first->isStop() && pending < firstSent_, simulation.getStopRequest()};
-        if (first != nullptr) events.putBackFirst(first);
+bool WindowKeeper::mayRun(Event* event) {
+    if (!isInWindow(event)) return false;
+    if (firstUnlogged_ < pausingKey_) return true;
+    if (event->getArrivalTime() != partition_.getTime()) return false;
 
-        const std::span<WindowReport* const> reports = transport_.exchange();
+    const std::vector<Stamp>& stamps = draft_->calls.stamps;
+    const std::size_t most = rules_.mostCallsPerInstant;
+    if (stamps.size() <= most || stamps[stamps.size() - most - 1] != stamps.back()) return true;
+    partition_.getFES().putBackFirst(event);
+    throw Error(fmt::format(
+        "partition {} has scheduled over {} events in one instant, and the next is for {}; look for a loop without "
+        "delay, or raise parsim-max-calls-per-instant",
+        index_, most, event->getModule()->getFullPath()));
+}
+
+std::span<WindowReport* const> WindowKeeper::meet(Event* first) {
+    auto cause = draft_->calls.causes.begin();
+    for (const std::uint64_t number : partition_.takeOutsideCalls()) (cause++)->order = number;
+    const SimTime pending = first != nullptr ? first->getArrivalTime() : SimTime::never();
+    draft_->standing = {std::min(pending, firstSent_), partition_.getTime(), partition_.getEventNumber(),
+                        first != nullptr && first->isStop() && pending < firstSent_,
+                        partition_.getSimulation().getStopRequest()};
+    if (first != nullptr) partition_.getFES().putBackFirst(first);
+    return transport_.exchange();
+}
+
+Event* WindowKeeper::takeAfterMeeting(Event* first) {
+    FutureEventSet& events = partition_.getFES();
+    for (; !mayRun(first); first = events.removeFirst()) {
+        const std::span<WindowReport* const> reports = meet(first);
         if (reports.empty()) return nullptr;
-        absorb(reports);
         const Standing all = survey(reports);
-        startDraft();
+        if (all.next < windowEnd_ && all.next <= all.now && !all.isNextAStop) [[unlikely]] {
+            absorb(reports, stampOf(all.next));
+            continueWindow();
+            width_ = Duration::fromTicks(1);
+            windowEnd_ = all.now + width_;
+            continue;
+        }
+        absorb(reports, pastAllStamps);
+        startWindow();
 
         if (all.stopRequest || all.next == SimTime::never() || all.isNextAStop) {
             windowEnd_ = windowStart_;
-            if (spansProcesses_) partition_.synchronize(all.now, all.eventCount - partition_.getEventNumber());
-            if (all.stopRequest) simulation.requestStop(*all.stopRequest);
+            if (rules_.spansProcesses) partition_.synchronize(all.now, all.eventCount - partition_.getEventNumber());
+            if (all.stopRequest) partition_.getSimulation().requestStop(*all.stopRequest);
             // Every partition has the same stops.
             return all.stopRequest ? nullptr : events.removeFirst();
         }
-
         windowStart_ = all.next;
         windowEnd_ = windowStart_ + width_;
-        first = events.removeFirst();
-        if (first != nullptr && first->getArrivalTime() < windowEnd_ && !first->isStop()) {
-            noteCause(*first);
-            return first;
-        }
     }
+    noteCause(*first);
+    return first;
 }
 
-void WindowKeeper::absorb(std::span<WindowReport* const> reports) {
+void WindowKeeper::absorb(std::span<WindowReport* const> reports, Stamp limit) {
     for (const WindowReport* report : reports) {
         prefetchStart(report->calls.stamps);
         prefetchStart(report->lettersTo[index_]);
     }
-    merger_.merge(reports);
+    merger_.merge(reports, limit);
     for (Event* event : journal_) event->renumber([this](OrderKey key) { return merger_.finalize(index_, key); });
 
     constexpr std::size_t lead = 32;
     for (std::size_t sender = 0; sender < reports.size(); ++sender) {
         const std::span letters{reports[sender]->lettersTo[index_]};
-        for (std::size_t i = 0; i < letters.size(); ++i) {
+        const std::size_t merged = merger_.countMerged(sender);
+        for (std::size_t i = 0; i < letters.size() && letters[i].call < merged; ++i) {
             const Port* upcoming = letters[std::min(i + lead, letters.size() - 1)].input;
             cpu::prefetchToRead(upcoming, 0);
             cpu::prefetchToRead(upcoming, sizeof(Port));
@@ -149,7 +203,7 @@ Standing WindowKeeper::survey(std::span<WindowReport* const> reports) {
     tally_.eventsOfBusiest += busiest;
     // Enough to make the cost of a meeting vanish, and few enough for the logs to stay in the cache.
     constexpr std::uint64_t plentyPerPartition = 512;
-    if (busiest < plentyPerPartition) width_ = std::min({width_ * 2, lookahead_, widestWindow});
+    if (busiest < plentyPerPartition) width_ = std::min({width_ * 2, rules_.lookahead, widestWindow});
     if (busiest > 4 * plentyPerPartition) width_ = std::max(width_ / 2, Duration::fromTicks(1));
     return all;
 }

@@ -13,6 +13,7 @@ namespace tickwork::parallel {
 
 /// A time within the current window, and below it the number of a partition, so that both sort in one comparison.
 using Stamp = std::uint64_t;
+inline constexpr Stamp pastAllStamps = UINT64_MAX;
 inline constexpr unsigned partitionBits = 11;
 inline constexpr int mostPartitions = 1 << partitionBits;
 inline constexpr Duration widestWindow = Duration::fromTicks(Ticks{1} << (63 - partitionBits));
@@ -29,6 +30,7 @@ struct Cause {
 
 /// For each scheduling call of a window, in order: when it was made, and by which event.
 struct CallLog {
+    OrderKey firstKey = firstProvisionalKey;  ///< Later than this only if the window has paused.
     std::vector<Stamp> stamps;
     std::vector<Cause> causes;
 };

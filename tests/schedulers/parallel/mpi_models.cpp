@@ -1,5 +1,7 @@
 // The models that mpi_test.py runs under mpirun.
 
+#include <tickwork/schedulers/process_group.h>
+
 #include <csignal>
 
 #include "random_network.h"
@@ -22,7 +24,20 @@ public:
     tw::Output<Opaque> out{this, "out"};
 
 private:
-    void initialize() override { clock_.schedulePeriodic(1ms, 1ms); }
+    static bool isRankOne() { return tw::ProcessGroup::get().getRank() == 1; }
+    void failAt(std::string_view stage) {
+        if (trouble_() == stage && isRankOne()) throw tw::Error(fmt::format("trouble in {}", stage));
+    }
+
+    void build() override {
+        failAt("build");
+        if (trouble_() == "differ" && isRankOne()) add<tw::Module>("extra");
+    }
+    void initialize() override {
+        failAt("initialize");
+        clock_.schedulePeriodic(1ms, 1ms);
+    }
+    void finish() override { failAt("finish"); }
     void tick() {
         ticks_.record(1);
         if (simTime() != tw::SimTime{1s}) return;

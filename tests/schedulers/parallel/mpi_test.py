@@ -45,7 +45,8 @@ class MpiTest(unittest.TestCase):
         return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True, timeout=90), folder
 
     def answer(self, ranks, seed):
-        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}")
+        pausing = ["--parsim-log-size=10"] if seed % 2 == 0 else []
+        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}", *pausing)
         self.assertEqual(process.returncode, 0, process.stderr)
         self.assertEqual(sorted(path.name for path in folder.iterdir()), ["omnetpp.ini", "run.sca", "run.vec"])
         scalars = [line for line in (folder / "run.sca").read_text().splitlines()
@@ -66,7 +67,19 @@ class MpiTest(unittest.TestCase):
                 self.assertEqual(self.answer(ranks, seed), expected)
 
     def trouble(self, kind):
-        return self.launch(2, "Trouble", f'--*.wild.trouble="{kind}"')
+        return self.launch(2, "Trouble", f'--*.wild.trouble="{kind}"', "--sim-time-limit=5s")
+
+    def test_an_error_of_one_rank_outside_the_run_ends_all(self):
+        for stage in ["build", "initialize", "finish"]:
+            with self.subTest(stage):
+                process, _ = self.trouble(stage)
+                self.assertEqual(process.returncode, 1)
+                self.assertIn(f"trouble in {stage}", process.stderr)
+
+    def test_ranks_with_different_networks_are_refused(self):
+        process, _ = self.trouble("differ")
+        self.assertEqual(process.returncode, 1)
+        self.assertIn("different networks", process.stderr)
 
     def test_an_error_ends_all_ranks_and_keeps_their_results(self):
         process, folder = self.trouble("throw")

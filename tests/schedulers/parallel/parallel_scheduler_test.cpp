@@ -1,5 +1,6 @@
 #include <tickwork/tickwork.h>
 
+#include <numeric>
 #include <thread>
 
 #include "support/errors.h"
@@ -15,6 +16,7 @@ using support::mentions;
 class Station : public tw::Module {
 public:
     tw::Input<int> in{this, "in", [this](int value) { received.push_back(value); }};
+    tw::Input<int> gate{this, "gate"};
     tw::Output<int> out{this, "out", {.optional = true}};
     tw::InputVector<int> spares{this, "spares", [](int /*index*/, int /*value*/) {}};
     tw::Timer timer{this, [this] { action(); }};
@@ -46,6 +48,7 @@ struct Stations {
     tw::ModuleVector<Station> at;
 };
 
+constexpr tw::Duration tick = tw::Duration::fromTicks(1);
 constexpr auto apart = "*.station[0].partition-id = 0\n*.station[1].partition-id = 1\n";
 
 TEST(ParallelThreads, TwoSendersReachOneSinkInTheOrderOfASequentialRun) {
@@ -146,6 +149,93 @@ TEST(ParallelThreads, AnErrorEndsAllPartitions) {
     }
     EXPECT_THAT(net.errorOfRun(), mentions("broken", "SafeNetwork.station[2]", "t=3s"));
     EXPECT_TRUE(net.sim.getResults().isPartial());
+}
+
+TEST(ParallelThreads, AnErrorIsNotHeldUpByAWindowThatTurnsOutEndless) {
+    // The windows grow to minutes, and then one partition has an event every picosecond.
+    Stations net{2};
+    net.at[0].action = [&] { net.at[0].timer.scheduleAfter(net.at[0].simTime() < tw::SimTime{2000s} ? 1s : tick); };
+    net.at[1].action = [&] {
+        if (net.at[1].simTime() == tw::SimTime{2001s}) throw std::runtime_error("broken");
+        net.at[1].timer.scheduleAfter(1s);
+    };
+    EXPECT_THAT(net.errorOfRun(), mentions("broken", "t=2001s"));
+}
+
+TEST(ParallelThreads, AHaltIsNotHeldUpByAWindowThatTurnsOutEndless) {
+    Stations net{2};
+    net.at[0].action = [&] {
+        const bool isDense = net.at[0].simTime() >= tw::SimTime{2000s};
+        if (isDense) net.sim.halt();
+        net.at[0].timer.scheduleAfter(isDense ? tick : 1s);
+    };
+    EXPECT_EQ(net.sim.run(), tw::StopReason::Halted);
+    EXPECT_LT(net.sim.getTime(), tw::SimTime{2000s + 1us});
+}
+
+TEST(ParallelThreads, CallsBetweenTwoSlicesKeepTheirOrderAcrossPartitions) {
+    Stations net{3, "", 3};
+    for (const int sender : {1, 2}) tw::Module::connect(net.at[sender].out, net.at[0].in, 1s);
+    net.sim.initialize();
+    for (int slice = 0; slice < 2; ++slice) {
+        net.at[2].out.send(1);
+        net.at[0].scheduleAfter(1s, net.at[0].in, 2);
+        net.at[1].out.send(3);
+        net.at[2].out.send(4);
+        net.sim.runUntil(1s);
+        EXPECT_EQ(std::exchange(net.at[0].received, {}), (std::vector{1, 2, 3, 4}));
+    }
+}
+
+TEST(ParallelThreads, AMoveOnlyMessageCrossesInAWindowThatPauses) {
+    struct Courier : tw::Module {
+        std::vector<int> received;
+        int sent = 0;
+        tw::Input<std::unique_ptr<int>> in{this, "in", [this](std::unique_ptr<int> box) { received.push_back(*box); }};
+        tw::Output<std::unique_ptr<int>> out{this, "out"};
+        tw::Timer timer{this, [this] { out.send(std::make_unique<int>(sent++)); }};
+    };
+    Stations net{0, "parsim-log-size = 20\nsim-time-limit = 3s"};
+    const auto couriers = net.sim.getNetwork()->addVector<Courier>("courier", 2);
+    for (const int i : {0, 1}) {
+        tw::Module::connect(couriers[i].out, couriers[1 - i].in, 1s);
+        couriers[i].timer.schedulePeriodic(0s, i == 0 ? 1ms : 10ms);
+    }
+    net.sim.run();
+    for (const int i : {0, 1}) {
+        std::vector<int> expected(i == 0 ? 201 : 2001);
+        std::iota(expected.begin(), expected.end(), 0);
+        EXPECT_EQ(couriers[i].received, expected);
+    }
+}
+
+TEST(ParallelRefusals, AnInstantWithoutEnd) {
+    Stations net{2, "parsim-max-calls-per-instant = 100000"};
+    net.at[1].action = [&] { net.at[1].timer.scheduleAfter(0s); };
+    EXPECT_THAT(net.errorOfRun(), mentions("station[1]", "100000", "without delay", "parsim-max-calls-per-instant"));
+}
+
+TEST(ParallelRefusals, SchedulingDirectlyWithoutSayingSo) {
+    Stations net{2, apart};
+    tw::Module::connect(net.at[1].out, net.at[0].in, 1ms);
+    net.at[0].action = [&] { net.at[0].scheduleAfter(1s, net.at[1].in, 1); };
+    EXPECT_THAT(net.errorOfRun(), mentions("station[0]", "station[1].in", "parsim-lookahead"));
+}
+
+TEST(ParallelRefusals, SchedulingToAModuleThatAnotherPartitionAddedDuringTheRun) {
+    Stations net{2, "parsim-lookahead = 1ms"};
+    Station* added = nullptr;
+    net.at[1].action = [&] { added = &net.at[1].add<Station>("added"); };
+    net.sim.run();
+    net.at[0].action = [&] { net.at[0].scheduleAfter(1s, added->in, 1); };
+    net.at[0].timer.scheduleAfter(1s);
+    EXPECT_THAT(net.errorOfRun(), mentions("station[1].added.in", "added during the run"));
+}
+
+TEST(ParallelRefusals, RewiringAnInputThatAnotherPartitionMayScheduleTo) {
+    Stations net{2, "parsim-lookahead = 1ms"};
+    net.at[1].action = [&] { tw::Module::connect(net.at[1].gate, net.at[1].in); };
+    EXPECT_THAT(net.errorOfRun(), mentions("station[1].gate", "build()"));
 }
 
 TEST(ParallelRefusals, ANetworkThatDoesNotSayThatItIsSafe) {

@@ -27,15 +27,32 @@ public:
     tw::Output<Token> out{this, "out"};
 
 private:
-    void initialize() override { leave_.scheduleAfter(milliseconds{rng().intuniform(0, 3)}); }
+    void initialize() override {
+        stays_.record(stay_());
+        leave_.scheduleAfter(milliseconds{stay_()});
+    }
     void finish() override { out.send({rng()(), 1, "visitor"}); }
 
+    tw::Param<int> stay_{this, "stay", {.defaultValue = tw::Expr{"intuniform(0, 3)"}}};
+    tw::Statistic stays_{this, "stays"};
     tw::Timer leave_{this, [this] { deleteModule(); }};
 };
 
+/// Has left its results and gone before the run starts.
+class Mayfly : public tw::Module {
+    void initialize() override {
+        ages_.record(1);
+        deleteModule();
+    }
+
+    tw::Statistic ages_{this, "ages", {.vector = true, .histogram = true}};
+};
+
+using Addresses = std::vector<tw::Input<Token>*>;
+
 class Actor : public tw::Module {
 public:
-    explicit Actor(const std::vector<Actor*>* all) : all_(*all) {}
+    explicit Actor(const Addresses* all) : all_(*all) {}
 
     tw::Input<Token> in{this, "in", &Actor::receive};
     tw::OutputVector<Token> out{this, "out"};
@@ -45,6 +62,8 @@ private:
     void initialize(int stage) override {
         if (stage == 0) recordScalar("links", out.size());
         if (stage == 0) pulse_.schedulePeriodic(delay(3), milliseconds{1} + delay(3), priority());
+        // Enough to fill a small buffer before the network is split.
+        for (int sample = stage == 0 && choose(4) == 0 ? 100 : 0; sample > 0; --sample) trails_.record(sample);
         if (stage == 1) act({0, 3, ""});
     }
     void finish() override { recordScalar("history", history_ % 1'000'000); }
@@ -74,19 +93,19 @@ private:
             } else if (move < 7) {
                 scheduleAfter(delay(2), in, token, urgency);
             } else if (move == 7 && reachesAll_()) {
-                Actor& other = *all_[choose(static_cast<int>(all_.size()))];
-                scheduleAfter(milliseconds{2} + delay(2), other.in, token, urgency);
+                tw::Input<Token>& other = *all_[choose(static_cast<int>(all_.size()))];
+                scheduleAfter(milliseconds{2} + delay(2), other, token, urgency);
             } else if (move < 10) {
                 timeout_.scheduleAfter(delay(6), urgency);
             } else if (move == 10) {
                 timeout_.cancel();
-            } else if (simTime() > tw::SimTime{milliseconds{10}}) {
+            } else if (simTime() > getSimulation()->getStartTime() + milliseconds{10}) {
                 connect(appendToVector<Visitor>("visitor").out, in);
             }
         }
     }
 
-    const std::vector<Actor*>& all_;
+    const Addresses& all_;
     tw::Param<bool> reachesAll_{this, "reachesAll", {.defaultValue = false}};
     tw::Timer pulse_{this, [this] { act({0, 4, ""}); }};
     tw::Timer timeout_{this, [this] { act({0, 0, "timeout"}); }};
@@ -98,7 +117,10 @@ private:
 /// Hides an actor behind the port of a compound module.
 class Shell : public tw::Module {
 public:
-    explicit Shell(const std::vector<Actor*>* all) : actor(add<Actor>("actor", all)) { connect(in, actor.in); }
+    explicit Shell(const Addresses* all) : actor(add<Actor>("actor", all)) {
+        connect(in, actor.in);
+        add<Mayfly>("mayfly");
+    }
 
     tw::Input<Token> in{this, "in"};
     Actor& actor;
@@ -108,12 +130,12 @@ class Tangle : public tw::Module {
     bool isParallelSafe() const override { return true; }
     void build() override {
         const auto pick = [this](int least, int most) { return static_cast<int>(rng().intuniform(least, most)); };
-        const auto shells = addVector<Shell>("shell", pick(2, 30), &actors_);
-        for (Shell& shell : shells) actors_.push_back(&shell.actor);
+        const auto shells = addVector<Shell>("shell", pick(2, 30), &addresses_);
+        for (Shell& shell : shells) addresses_.push_back(pick(0, 1) == 0 ? &shell.in : &shell.actor.in);
         const int shortest = pick(1, 3);
-        for (Actor* actor : actors_) {
+        for (Shell& shell : shells) {
             for (int ports = pick(0, 3); ports > 0; --ports) {
-                tw::Output<Token>& out = actor->out.append();
+                tw::Output<Token>& out = shell.actor.out.append();
                 for (int targets = pick(0, 5) == 0 ? 2 : 1; targets > 0; --targets) {
                     tw::Input<Token>& target = shells[pick(0, shells.size() - 1)].in;
                     connect(out, target, milliseconds{pick(0, 9) == 0 ? 0 : shortest + pick(0, 1)});
@@ -122,7 +144,7 @@ class Tangle : public tw::Module {
         }
     }
 
-    std::vector<Actor*> actors_;
+    Addresses addresses_;
 };
 
 }  // namespace tangle

@@ -69,6 +69,21 @@ TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
                      runTangle(configureTangle(4, 0)));
 }
 
+TEST(ParallelThreads, WindowsThatPauseGiveTheSameAnswer) {
+    for (int seed = 0; seed < 16; ++seed) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const std::string pausing = fmt::format("parsim-log-size = {}", 1 + seed / 2 * 3);
+        expectSameAnswer(runTangle(configureTangle(seed, 2 + seed % 3, pausing)), runTangle(configureTangle(seed, 0)));
+    }
+}
+
+TEST(ParallelThreads, TheStartTimeMayBeNegativeOrPastSixtyFourBits) {
+    for (const char* start : {"sim-start-time = -30ms", "sim-start-time = 18446744.05s", "sim-start-time = 1e15s"}) {
+        SCOPED_TRACE(start);
+        expectSameAnswer(runTangle(configureTangle(2, 3, start)), runTangle(configureTangle(2, 0, start)));
+    }
+}
+
 TEST(ParallelThreads, SlicesAndHaltsDoNotChangeTheAnswer) {
     for (int seed = 0; seed < 4; ++seed) {
         tw::Simulation sliced{configureTangle(seed, 3)};

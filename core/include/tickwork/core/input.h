@@ -46,7 +46,7 @@ public:
 
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        if (sender.getPartition().isKnownRemote(*this)) [[unlikely]] {
+        if (sender.getPartition().isKnownRemote(*this) && sender.getPartition().schedulesAcross()) [[unlikely]] {
             sendAcross(sender, time, priority, std::move(message));
         } else if (kind_ == nullptr) [[unlikely]] {
             passOn(sender, time, priority, std::move(message));
@@ -135,6 +135,7 @@ private:
         sender.getPartition().sendAcross(*this, time, priority, messageType<T>, &message);
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
+        sender.getPartition().requireReachable(*this);
         fanOut(sender, getUsableRoutes(), time, priority, message);
     }
 

@@ -7,12 +7,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace tickwork {
 
 class EventLoop;
 class Scheduler;
+struct Crossing;
 class Simulation;
 
 namespace detail {
@@ -45,6 +47,9 @@ public:
     /// From now on, every local event that takes an order key is appended to `journal`. An entry may be stale by the
     /// time that it is read, but renumbering it is always safe.
     void keepJournal(std::vector<Event*>& journal);
+    /// The first keys since the last stepping call may have gone to calls of the embedding program. Gives a number for
+    /// each of those, which orders them across partitions.
+    std::vector<std::uint64_t> takeOutsideCalls() { return std::exchange(outsideCalls_, {}); }
     /// Schedules a message that came from another partition, moving from it.
     void receive(Port& input, SimTime time, Priority priority, OrderKey order, void* message);
     /// Catches up with what other processes did. The clock only goes forwards.
@@ -83,7 +88,11 @@ public:
         const int partition = atlas_->findPartition(input);
         return partition != index_ && partition != detail::PortAtlas::unknown;
     }
-    /// For such an input: hands the message to the scheduler, moving from it.
+    /// True if the model has declared that it schedules directly to the inputs of other partitions.
+    bool schedulesAcross() const { return schedulesAcross_; }
+    /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
+    void requireReachable(const Port& input) const;
+    /// For an input that is known to be remote: hands the message to the scheduler, moving from it.
     void sendAcross(Port& input, SimTime time, Priority priority, const MessageType& type, void* message);
     /// True if a delivery to an input with this home needs nothing but `schedule`.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
@@ -114,6 +123,8 @@ private:
     SimTime afterUnusual(Duration delay) const;
     bool admitsUnusual(SimTime time) const;
     void addToJournal(Event& event);
+    void noteCall();
+    void cross(const Crossing& crossing);
     void sweep();
     void setObserved(bool isObserved);
     /// Hands each event to the partition of its module.
@@ -135,6 +146,10 @@ private:
     std::uint64_t eventsElsewhere_ = 0;
     int index_;
     std::uint32_t home_;
+    bool schedulesAcross_ = false;
+    /// While a split simulation stands still: the count of calls that all its partitions share.
+    std::uint64_t* outsideCallCount_ = nullptr;
+    std::vector<std::uint64_t> outsideCalls_;
     std::unique_ptr<Scheduler> scheduler_;
     std::unique_ptr<EventLoop> loop_;
     std::unique_ptr<detail::Catalogue> catalogue_;

@@ -186,6 +186,8 @@ private:
     StopReason drive(bool resumes, const Body& body);
     StopReason runLoops(std::optional<SimTime> target);
     StopReason runPartitions(std::optional<SimTime> target);
+    /// Tells the partitions whether their loops run side by side from now on.
+    void setRunningApart(bool areApart);
     StopReason conclude(StopReason reason);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
@@ -213,6 +215,7 @@ private:
     std::optional<StopReason> finalStop_;  ///< Set once no further event can run.
     std::string_view stopDescription_;
     std::string failure_;
+    std::uint64_t outsideCallCount_ = 0;
 
     std::vector<LifecycleListener*> listeners_;
     std::vector<EventObserver*> observers_;
