@@ -50,9 +50,10 @@ void Simulation::fail() {
 std::string Simulation::describePlace(const Partition& partition) const {
     std::string place;
     for (const std::unique_ptr<Partition>& each : partitions_) {
-        const Module* module = each->getCurrentModule();
-        if (module == nullptr || (each.get() != &partition && solePartition_ == nullptr)) continue;
-        place = fmt::format("in module {}, ", module->getFullPath());
+        // While the loops run side by side, the others' state is not this thread's to read.
+        if (each.get() != &partition && solePartition_ == nullptr) continue;
+        if (const Module* module = each->getCurrentModule())
+            place = fmt::format("in module {}, ", module->getFullPath());
     }
     if (phase_ == Phase::Started) {
         return fmt::format("{}at t={}, event #{}", place, partition.getTime(), partition.getEventNumber());

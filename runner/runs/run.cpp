@@ -12,6 +12,7 @@
 
 #include <algorithm>
 
+#include "results/result_paths.h"
 #include "results/study_results.h"
 #include "runs/ranks.h"
 #include "runs/run_monitor.h"
@@ -102,15 +103,18 @@ bool Run::attempt(const std::function<void()>& step) try {
 
 void Run::prepare() {
     Simulation& simulation = simulation_.emplace(config_);
+    if (isLogShown(config_) && *config_.getBool(eventBannersOption)) {
+        log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
+    }
     if (!isLeader_) return;
     const std::string suffix = setting_.fileSuffix + (simulation.getScheduler()->isReplaying() ? "-replay" : "");
+    if (setting_.group != nullptr && setting_.group->getSize() > 1 && ResultPaths{config_, suffix}.trace) {
+        throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
+    }
     if (setting_.summaryDetail) RunSummary::prepare(simulation, *setting_.summaryDetail);
     files_.emplace(simulation, suffix);
     outputFile_ = findOutputFile(config_, suffix);
     if (outputFile_) redirection_.emplace(stdout, os::File::create(*outputFile_));
-    if (isLogShown(config_) && *config_.getBool(eventBannersOption)) {
-        log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
-    }
     isNarrated_ = outputFile_ || (setting_.isAlone && !setting_.isSilent);
 }
 

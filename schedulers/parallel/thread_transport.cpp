@@ -4,7 +4,8 @@
 
 #include <array>
 #include <atomic>
-#include <thread>
+#include <condition_variable>
+#include <mutex>
 
 namespace tickwork::parallel {
 namespace {
@@ -18,6 +19,10 @@ struct NoticeBoard {
     /// Twice the number of exchanges, wrapping round, plus `abandoned`.
     alignas(64) std::atomic<std::uint32_t> edition = 0;
     std::array<WindowReport, 2> reports;
+    /// Not std::atomic::wait, which yields before it sleeps, and on a busy machine loses a time slice each time.
+    alignas(64) std::atomic<int> sleepers = 0;
+    std::mutex mutex;
+    std::condition_variable changed;
 };
 
 class ThreadTransport final : public Transport {
@@ -37,7 +42,7 @@ public:
         publish(edition_);
         for (std::size_t index = 0; index < reports_.size(); ++index) {
             NoticeBoard& board = (*boards_)[index];
-            if (awaitChange(board.edition, previous) == (previous | NoticeBoard::abandoned)) return {};
+            if (awaitChange(board, previous) == (previous | NoticeBoard::abandoned)) return {};
             reports_[index] = &board.reports[side_];
         }
         side_ ^= 1;
@@ -49,16 +54,29 @@ public:
 private:
     void publish(std::uint32_t edition) {
         own_.edition = edition;
-        own_.edition.notify_all();
+        if (own_.sleepers == 0) return;
+        // Whoever has seen the old edition is asleep once the mutex is free.
+        { const std::lock_guard lock{own_.mutex}; }
+        own_.changed.notify_all();
     }
 
     /// Windows can be microseconds long, so this spins first, unless that would keep a partition from its core.
-    std::uint32_t awaitChange(const std::atomic<std::uint32_t>& edition, std::uint32_t previous) {
+    std::uint32_t awaitChange(NoticeBoard& board, std::uint32_t previous) {
+        const std::atomic<std::uint32_t>& edition = board.edition;
         if (edition == previous) {
             const auto start = std::chrono::steady_clock::now();
-            for (int spin = 0; spin < spins_ && edition == previous; ++spin) cpu::relax();
-            // Even a wait that returns at once writes to memory that all threads share.
-            if (edition == previous) edition.wait(previous);
+            // On a busy machine, spinning keeps the awaited thread from running. Then it is only tried now and again.
+            if (vainSpins_ < 4 || vainSpins_ % 64 == 0) {
+                for (int spin = 0; spin < spins_ && edition == previous; ++spin) cpu::relax();
+                if (edition != previous) vainSpins_ = 0;
+            }
+            if (edition == previous) {
+                ++vainSpins_;
+                ++board.sleepers;
+                std::unique_lock lock{board.mutex};
+                board.changed.wait(lock, [&] { return edition != previous; });
+                --board.sleepers;
+            }
             timeWaited_ += std::chrono::steady_clock::now() - start;
         }
         return edition;
@@ -68,6 +86,7 @@ private:
     NoticeBoard& own_;
     std::vector<WindowReport*> reports_;
     int spins_;
+    unsigned vainSpins_ = 0;  ///< Waits that ended asleep, since one last ended in a spin.
     std::uint32_t edition_ = 0;
     unsigned side_ = 0;
 };

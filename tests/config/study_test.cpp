@@ -51,6 +51,15 @@ TEST(Study, KeepsRangeValuesRight) {
     EXPECT_EQ(studyOf("a.x = ${x = -10..0 step 0.01}").run(999).variable("x"), "-0.01");
 }
 
+TEST(Study, AFractionalStepReachesTheEndOfItsRange) {
+    for (const auto& [range, count, last] :
+         {std::tuple{"2..5 step 0.2", 16U, "5"}, {"0..0.3 step 0.1", 4U, "0.3"}, {"1..4 step 0.2", 16U, "4"}}) {
+        const auto values = runsOf(std::string{"a.x = ${"} + range + "}");
+        ASSERT_EQ(values.size(), count);
+        EXPECT_EQ(values.back(), last);
+    }
+}
+
 TEST(Study, MovesWhatOthersDependOnOutwards) {
     EXPECT_THAT(runsOf("a.x = ${i = 1..${n}-1} ${n = 1..3}"), ElementsAre("2 1", "3 1", "3 2"));
     EXPECT_THAT(runsOf("a.x = ${i = $n * 2, 0} ${n = 5, 6}"), ElementsAre("5 5 * 2", "5 0", "6 6 * 2", "6 0"));

@@ -85,6 +85,17 @@ TEST_P(EventSet, AgreesWithASortedListOnEvenlySpreadTimes) { shuffleAtEverySize(
 TEST_P(EventSet, AgreesWithASortedListOnDelaysOfAnyMagnitude) { shuffleAtEverySize(anyMagnitude); }
 TEST_P(EventSet, AgreesWithASortedListOnTimesCenturiesApart) { shuffleAtEverySize(nearAndFar); }
 
+TEST_P(EventSet, AgreesWithASortedListAtTheEdgesOfSixtyFourBits) {
+    const DelayShape wholeEras = [](std::mt19937_64& random) -> tw::Ticks {
+        const tw::Ticks eras = random() % 16 == 0 ? 1 : 0;
+        return (eras << 64) + random() % 3 - eras;
+    };
+    std::uint64_t seed = 0;
+    for (const DelayShape shape : {crowded, wholeEras}) {
+        for (const std::size_t population : {2, 33, 300}) shuffle(++seed, population, 1000, shape, "-3ps");
+    }
+}
+
 TEST_P(EventSet, GivesNullWhenEmpty) {
     EXPECT_TRUE(events_.isEmpty());
     EXPECT_EQ(events_.peekFirst(), nullptr);

@@ -66,6 +66,15 @@ class MpiTest(unittest.TestCase):
                 self.assertTrue(all(expected))
                 self.assertEqual(self.answer(ranks, seed), expected)
 
+    def test_every_rank_shows_its_events(self):
+        process, _ = self.launch(2, "Trouble", "--sim-time-limit=3ms", "--cmdenv-express-mode=false")
+        self.assertEqual(process.stdout.count("** Event"), 6)
+
+    def test_a_trace_is_refused(self):
+        process, _ = self.launch(2, "Tangle", "--record-trace=true")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, "record-trace.*threads")
+
     def trouble(self, kind):
         return self.launch(2, "Trouble", f'--*.wild.trouble="{kind}"', "--sim-time-limit=5s")
 

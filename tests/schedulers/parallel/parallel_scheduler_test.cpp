@@ -66,6 +66,23 @@ TEST(ParallelThreads, TwoSendersReachOneSinkInTheOrderOfASequentialRun) {
     }
 }
 
+TEST(ParallelThreads, PeriodicEventsOfOnePhaseKeepTheirFirstOrder) {
+    for (const int partitions : {1, 2, 3}) {
+        Stations net{3, "sim-time-limit = 10001ms", partitions};
+        tw::Module::connect(net.at[2].out, net.at[0].in, 1ms);
+        tw::Module::connect(net.at[1].out, net.at[0].in, 1ms);
+        net.sim.initialize();
+        for (const int sender : {2, 1}) {
+            net.at[sender].action = [&net, sender] { net.at[sender].out.send(sender); };
+            net.at[sender].timer.schedulePeriodic(10ms, 10ms);
+        }
+        net.sim.run();
+        std::vector<int> expected;
+        for (int period = 0; period < 1000; ++period) expected.insert(expected.end(), {2, 1});
+        EXPECT_EQ(net.at[0].received, expected);
+    }
+}
+
 TEST(ParallelThreads, SkipsIdleStretchesAndReportsHowItWent) {
     Stations net{2};
     tw::Module::connect(net.at[0].out, net.at[1].in, 1ns);
