@@ -137,8 +137,10 @@ Event* WindowKeeper::takeAfterMeeting(Event* first) {
         if (all.next < windowEnd_ && all.next <= all.now && !all.isNextAStop) [[unlikely]] {
             absorb(reports, stampOf(all.next));
             continueWindow();
-            width_ = Duration::fromTicks(1);
-            windowEnd_ = all.now + width_;
+            constexpr Duration tick = Duration::fromTicks(1);
+            // The next window is no wider than what has just filled a log.
+            width_ = std::clamp(all.next - std::exchange(mergedUpTo_, all.next), tick, width_);
+            windowEnd_ = all.now + tick;
             continue;
         }
         absorb(reports, pastAllStamps);
@@ -151,7 +153,7 @@ Event* WindowKeeper::takeAfterMeeting(Event* first) {
             // Every partition has the same stops.
             return all.stopRequest ? nullptr : events.removeFirst();
         }
-        windowStart_ = all.next;
+        windowStart_ = mergedUpTo_ = all.next;
         windowEnd_ = windowStart_ + width_;
     }
     noteCause(*first);

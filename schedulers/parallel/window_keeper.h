@@ -93,6 +93,7 @@ private:
     WindowReport* draft_ = nullptr;
     SimTime windowStart_;
     SimTime windowEnd_;
+    SimTime mergedUpTo_;
     Stamp stamp_ = 0;
     Cause cause_{};
     OrderKey firstUnlogged_ = firstProvisionalKey;

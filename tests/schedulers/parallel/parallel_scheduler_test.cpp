@@ -190,6 +190,25 @@ TEST(ParallelThreads, AHaltIsNotHeldUpByAWindowThatTurnsOutEndless) {
     EXPECT_LT(net.sim.getTime(), tw::SimTime{2000s + 1us});
 }
 
+TEST(ParallelThreads, TiesKeepTheirOrderAcrossAPause) {
+    // Both senders tick every 100 ms. One also makes idle calls, so that it pauses while the other runs ahead.
+    for (const int slow : {1, 2}) {
+        Stations net{3, "parsim-log-size = 30\nsim-time-limit = 21s", 3};
+        for (const int sender : {1, 2}) {
+            Station& station = net.at[sender];
+            tw::Module::connect(station.out, net.at[0].in, 1s);
+            station.action = [&station, sender, slow] {
+                station.out.send(sender);
+                for (int call = sender == slow ? 10 : 1; call > 0; --call) station.timer.scheduleAfter(100ms);
+            };
+        }
+        net.sim.run();
+        std::vector<int> expected;
+        for (int period = 0; period <= 200; ++period) expected.insert(expected.end(), {1, 2});
+        EXPECT_EQ(net.at[0].received, expected);
+    }
+}
+
 TEST(ParallelThreads, CallsBetweenTwoSlicesKeepTheirOrderAcrossPartitions) {
     Stations net{3, "", 3};
     for (const int sender : {1, 2}) tw::Module::connect(net.at[sender].out, net.at[0].in, 1s);
