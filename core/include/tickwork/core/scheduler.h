@@ -26,7 +26,8 @@ struct Crossing {
 class Scheduler : public LifecycleListener {
 public:
     /// Removes the next event from the set and returns it, waiting first if it likes. Null means that a Wait was
-    /// interrupted or, if none was, that nothing is left to run.
+    /// interrupted or, if none was, that nothing is left to run. Any other event that it removes must be put back
+    /// before it returns, as the kernel drops the events of a deleted module from the set alone.
     virtual Event* takeNextEvent() = 0;
     /// Undoes a take. Take, put back, take equals one take, also when an earlier event comes between.
     virtual void putBackEvent(Event* event) = 0;
