@@ -48,6 +48,20 @@ class Samples(ProgramTest):
             '"Line.server[0]" -> "Line.server[1]" [label="out -> in\\n1ms"]',
             '"Line.server[1]" -> "Line.sink" [label="out -> in"]'])
 
+    def test_the_factory_without_breakdowns_agrees_with_the_theory_of_preemptive_priority(self):
+        self.run_sample("factory", "--*.machines=1", "--**.uptime=100000d", "--**.interval=exponential(40min)",
+                        "--sim-time-limit=3000d")
+        scalars = self.read_result("General-#0.sca")
+        # Each class waits as if those below it were absent. The loads are 0.1 and 0.5, and an order takes 20 minutes.
+        for name, minutes in ("urgent", 20 / 0.9), ("normal", 20 / (0.9 * 0.5)):
+            self.assertAlmostEqual(float(re.search(rf"{name}LeadTime:mean (\S+)", scalars)[1]) / minutes, 1, delta=0.04)
+
+    def test_the_factorys_policies_differ(self):
+        self.run_sample("factory", "-c", "Policies", "-r", "$ordersPerHour == 7 && $repetition == 0")
+        at_random, least_work = (float(re.search(r"normalLeadTime:mean (\S+)", self.read_result(name))[1])
+                                 for name in self.result_names("*.sca"))
+        self.assertGreater(at_random, 2 * least_work)
+
     def test_the_routers_fingerprint_is_the_same_on_threads(self):
         sequential = self.run_sample("routers", "-s", "--sim-time-limit=2ms")
         self.assertRegex(sequential, "Fingerprint: ")
