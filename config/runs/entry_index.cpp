@@ -63,10 +63,9 @@ std::optional<EntryIndex::Position> EntryIndex::findOption(std::string_view name
     return std::min(place->second, byPattern.value_or(place->second));
 }
 
-std::optional<EntryIndex::Position> EntryIndex::findPerObjectOption(std::string_view object,
-                                                                    std::string_view name) const {
-    if (perObjectOptions_.empty()) return std::nullopt;
-    return perObjectOptions_.findFirst(JoinedPath{object, name}.view());
+void EntryIndex::findPerObjectOption(std::string_view object, std::string_view name,
+                                     PatternSet::Matches& matches) const {
+    if (!perObjectOptions_.empty()) perObjectOptions_.findAll(JoinedPath{object, name}.view(), matches);
 }
 
 bool EntryIndex::mentions(const Option& option) const {

@@ -23,7 +23,8 @@ public:
     void seal();
 
     std::optional<Position> findOption(std::string_view name) const;
-    std::optional<Position> findPerObjectOption(std::string_view object, std::string_view name) const;
+    void findPerObjectOption(std::string_view object, std::string_view name, PatternSet::Matches& matches) const;
+    bool hasPerObjectOptions() const { return !perObjectOptions_.empty(); }
     bool mentions(const Option& option) const;
 
     bool mayAssignParameter(std::string_view name) const;

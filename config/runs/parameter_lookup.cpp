@@ -23,6 +23,13 @@ std::string explainUnmatched(const ini::Key& key, const std::vector<std::string>
     return "no parameter matches" + suggestNames(key.name, parameterNames);
 }
 
+/// False for a blanket setting such as `**.vector-recording`, and where the run may have had no cause to look.
+bool aimsAtAnObject(const Entry& entry, const ini::Key& key) {
+    const Option* option = Option::find(key.name);
+    const bool isBlanket = entry.key.find_first_not_of("*.") == entry.key.size() - key.name.size();
+    return option != nullptr && option->spec().isAlwaysRead && !isBlanket;
+}
+
 /// False where the later line is a fallback, or a default from another file that is overridden by its own key.
 bool isHiddenByMistake(const Entry& hidden, const Entry& winner) {
     if (hidden.key == winner.key) return hidden.location.file == winner.location.file;
@@ -70,6 +77,14 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
         const std::size_t noted = winners_[position].load(std::memory_order_relaxed);
         if (noted == 0) {
             const ini::Key key{entry.key};
+            if (key.kind == ini::Key::Kind::PerObjectOption) {
+                if (config_.run().hasMatched[position] || !aimsAtAnObject(entry, key)) continue;
+                findings.push_back({&entry,
+                                    fmt::format("{} sets nothing: its path fits nothing that takes the option '{}'",
+                                                entry.describe(), key.name),
+                                    false});
+                continue;
+            }
             const bool isStrayPattern =
                 key.kind == ini::Key::Kind::OptionPattern && !matchesAnyName(entry.key, ini::knownOptionNames());
             if (key.kind != ini::Key::Kind::Parameter && !isStrayPattern) continue;

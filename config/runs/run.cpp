@@ -117,7 +117,8 @@ Run::Run(std::shared_ptr<const Plan> shared, std::size_t runNumber)
       number(runNumber),
       startTime(std::time(nullptr)),
       variables(plan->loops ? plan->loops->variablesOf(number)
-                            : std::vector<Variable>{{std::string{repetitionName}, "0"}}) {
+                            : std::vector<Variable>{{std::string{repetitionName}, "0"}}),
+      hasMatched(plan->index.hasPerObjectOptions() ? plan->entries.size() : 0) {
     if (!plan->templates.empty()) substituteEntries();
 }
 
@@ -154,9 +155,16 @@ void Run::substituteEntries() {
 }
 
 const Entry* Run::find(const Option& option, std::string_view name, std::string_view object) const {
-    const auto position =
-        option.spec().perObject ? plan->index.findPerObjectOption(object, name) : plan->index.findOption(name);
-    return position ? &entries()[*position] : nullptr;
+    if (!option.spec().perObject) {
+        const auto position = plan->index.findOption(name);
+        return position ? &entries()[*position] : nullptr;
+    }
+    PatternSet::Matches matches;
+    plan->index.findPerObjectOption(object, name, matches);
+    for (const EntryIndex::Position match : matches) {
+        if (!hasMatched[match].load(std::memory_order_relaxed)) hasMatched[match] = true;
+    }
+    return matches.size() > 0 ? &entries()[*std::min_element(matches.begin(), matches.end())] : nullptr;
 }
 
 std::string Run::variable(std::string_view name) const {

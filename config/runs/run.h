@@ -4,6 +4,7 @@
 
 #include <tickwork/config/config.h>
 
+#include <atomic>
 #include <cstddef>
 #include <ctime>
 #include <memory>
@@ -38,7 +39,8 @@ struct Run {
     std::size_t number;
     std::time_t startTime;
     std::vector<Variable> variables;
-    std::vector<Entry> substituted;  ///< Empty if no entry uses variables.
+    std::vector<Entry> substituted;                     ///< Empty if no entry uses variables.
+    mutable std::vector<std::atomic<bool>> hasMatched;  ///< For each per-object entry: whether an object fitted it.
 
 private:
     void substituteEntries();

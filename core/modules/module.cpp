@@ -18,7 +18,8 @@ namespace {
 const Option typenameOption{{.name = "typename",
                              .type = OptionType::String,
                              .doc = "The registered class of a module that is added with addByTypename.",
-                             .perObject = true}};
+                             .perObject = true,
+                             .isAlwaysRead = true}};
 
 detail::Construction& claimConstruction(Module& module) {
     detail::Construction* construction = detail::Construction::current();

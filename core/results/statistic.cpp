@@ -20,12 +20,14 @@ const Option statisticRecordingOption{{.name = "statistic-recording",
                                        .type = OptionType::Bool,
                                        .defaultValue = "true",
                                        .doc = "Whether a statistic records anything, as in **.delay.",
-                                       .perObject = true}};
+                                       .perObject = true,
+                                       .isAlwaysRead = true}};
 const Option recordingModesOption{{.name = "result-recording-modes",
                                    .type = OptionType::Custom,
                                    .defaultValue = "default",
                                    .doc = "What a statistic records, as in +vector,+histogram,-sum or mean,p99.",
-                                   .perObject = true}};
+                                   .perObject = true,
+                                   .isAlwaysRead = true}};
 
 constexpr int maxDeclaredBins = 1'000'000;
 

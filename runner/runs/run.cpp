@@ -127,6 +127,9 @@ void Run::simulate() {
 
     simulation.build();
     if (isNarrated_) narrate(describeStart());
+    if (const auto limit = simulation.getTimeLimit(); isLeader_ && limit && simulation.getWarmupEnd() > *limit) {
+        printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
+    }
     simulation.initialize();
     const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
     const Stopwatch stopwatch;

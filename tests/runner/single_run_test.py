@@ -106,6 +106,18 @@ class BadInput(ProgramTest):
         self.assert_refused(["--*.perod=2s"], "perod", "'period'")
         self.assertEqual(self.read_result("General-#0.sca"), before)
 
+    def test_a_mistyped_path_before_an_option_is_a_warning(self):
+        self.write_ini("**.tiks.result-recording-modes = all\n**.ticks.result-recording-modes = all\n"
+                       "**.typename = Part\n*.draws:vector.vector-recording = true\n")
+        self.assertRegex(self.run_program().stderr,
+                         r"\AWarning: omnetpp.ini:2:.*tiks.* sets nothing.*\nWarning: omnetpp.ini:5:.*draws:vector.*\n\Z")
+
+    def test_a_warmup_past_the_limit_is_a_warning(self):
+        self.assertRegex(self.run_program("--warmup-period=10s").stderr, "Warning: warmup-period is longer")
+
+    def test_a_study_cannot_record_its_input_in_one_file(self):
+        self.assert_refused(["-c", "Study", "--record-input=true", "--input-recording-file=all.rec"], "all.rec")
+
     def test_a_key_outside_the_network_fails_before_the_run(self):
         self.assert_refused(["-c", "Endless", "--Countr.period=2s"], "Countr.period")
 

@@ -17,6 +17,8 @@ struct OptionSpec {
     std::string_view doc = {};
     std::string_view unit = {};
     bool perObject = false;  ///< Set with a pattern in front, as in `**.name`.
+    /// For a per-object option that every object reads when it is made: a key that fits none is then a mistake.
+    bool isAlwaysRead = false;
 };
 
 /// Declares an ini option for as long as it exists. Define it at namespace scope, beside the code that reads it:
