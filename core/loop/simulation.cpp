@@ -14,6 +14,7 @@
 #include <array>
 #include <atomic>
 #include <ostream>
+#include <thread>
 
 namespace tickwork {
 namespace {
@@ -159,14 +160,26 @@ std::vector<Finding> Simulation::findUnusedEntries() const {
 }
 
 SchedulerHandle Simulation::getHandle() {
-    if (!inbox_) {
-        inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop(), isRunOpen_);
-        mainPartition_->getLoop().setInbox(inbox_.get());
-        if (isBusy_) inbox_->enter();
-        if (finalStop_) inbox_->dropPending();
-        if (phase_ == Phase::Finished || phase_ == Phase::Failed) inbox_->close();
+    for (bool hasAsked = false; !hasInbox_;) {
+        if (const std::unique_lock lock{busyMutex_, std::try_to_lock}) {
+            openInbox();
+        } else if (!std::exchange(hasAsked, true)) {
+            interject([this] { openInbox(); });
+        } else {
+            std::this_thread::sleep_for(std::chrono::microseconds{50});
+        }
     }
     return SchedulerHandle{inbox_};
+}
+
+void Simulation::openInbox() {
+    if (inbox_) return;
+    inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop(), isRunOpen_);
+    mainPartition_->getLoop().setInbox(inbox_.get());
+    if (isBusy_) inbox_->enter();
+    if (finalStop_) inbox_->dropPending();
+    if (phase_ == Phase::Finished || phase_ == Phase::Failed) inbox_->close();
+    hasInbox_ = true;
 }
 
 void Simulation::halt() noexcept { mainPartition_->getLoop().raise(EventLoop::Halt); }

@@ -16,6 +16,7 @@ template <class Body>
 auto Simulation::guard(const Body& body) {
     if (phase_ == Phase::Failed) throw Error("the simulation has failed: " + failure_);
     if (isBusy_) throw Error("the simulation is running already; a handler cannot build, step or finish it");
+    const std::lock_guard lock{busyMutex_};
     isBusy_ = true;
     if (inbox_) inbox_->enter();
     const detail::Finally leave{[this] {

@@ -174,6 +174,49 @@ TEST(Handle, IsFullAtItsBoundWhileNobodyRunsTheLoop) {
     EXPECT_EQ(handle.tryInject(stage.script.in, "c"), SchedulingCode::Ok);
 }
 
+TEST(HandleOnThreads, TheFirstOneCanBeTakenWhileTheLoopRuns) {
+    for (const char* ini : {"", "scheduler-class = RealTimeScheduler"}) {
+        Stage stage{ini};
+        std::atomic<bool> isRunning = false;
+        Timer beat{&stage.script, [&isRunning] { isRunning = true; }};
+        beat.schedulePeriodic(0s, 1h);
+        std::jthread loop{[&] { EXPECT_EQ(stage.sim.run(), StopReason::Halted); }};
+        while (!isRunning) std::this_thread::yield();
+
+        const SchedulerHandle handle = stage.sim.getHandle();
+        handle.inject(stage.script.in, "late");
+        handle.halt();
+        loop.join();
+        stage.sim.runUntil(0s);
+        EXPECT_THAT(stage.trace, testing::ElementsAre(testing::StartsWith("late@")));
+    }
+}
+
+TEST(HandleOnThreads, EachOfManyModulesSeesItsOwnThreadsInjectionsInOrder) {
+    Stage stage{"scheduler-class = RealTimeScheduler\nrealtimescheduler-wait-when-idle = true"};
+    std::array<Trace, 16> traces;
+    std::vector<InputId<std::string>> inputs;
+    inputs.reserve(traces.size());
+    for (Trace& trace : traces) inputs.push_back(stage.script.appendToVector<support::Script>("model", trace).in);
+    const SchedulerHandle handle = stage.sim.getHandle();
+    std::jthread loop{[&] { stage.sim.run(); }};
+    {
+        std::vector<std::jthread> injectors;
+        injectors.reserve(inputs.size());
+        for (const InputId<std::string> input : inputs) {
+            injectors.emplace_back([&handle, input] {
+                for (const char* value : {"1", "2"}) handle.inject(input, value);
+            });
+        }
+    }
+    handle.halt();
+    loop.join();
+    stage.sim.runUntil(0s);
+    for (const Trace& trace : traces) {
+        EXPECT_THAT(trace, testing::ElementsAre(testing::StartsWith("1@"), testing::StartsWith("2@")));
+    }
+}
+
 TEST(Watch, AClosedPeerIsReadToTheEndAndReported) {
     support::SocketPair sockets;
     Stage stage{"scheduler-class = RealTimeScheduler"};

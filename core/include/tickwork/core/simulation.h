@@ -6,9 +6,11 @@
 #include <tickwork/core/module.h>
 #include <tickwork/core/observer.h>
 
+#include <atomic>
 #include <functional>
 #include <iosfwd>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -109,8 +111,8 @@ public:
 
     // From other threads.
 
-    /// The first call must not come from another thread while a stepping call runs. Until then, the simulation pays
-    /// nothing for outside input.
+    /// Safe on any thread. Until the first call, the simulation pays nothing for outside input; if another thread is
+    /// running the loop then, that call waits for the current event to end.
     SchedulerHandle getHandle();
     /// As SchedulerHandle::halt. Safe on any thread, and in a signal handler.
     void halt() noexcept;
@@ -199,6 +201,7 @@ private:
     /// For where an error cannot be thrown, or would hide another.
     void notifyQuietly(LifecycleEvent event) noexcept;
     void updateObserved();
+    void openInbox();
     void endRun() noexcept;
     void tearDown() noexcept;
 
@@ -210,6 +213,8 @@ private:
     std::optional<SimTime> timeLimit_;
     Phase phase_ = Phase::Empty;
     bool isBusy_ = false;
+    std::recursive_mutex busyMutex_;  ///< Held while the model's code runs, for the sake of the first getHandle().
+    std::atomic<bool> hasInbox_ = false;
     bool isPaused_ = true;
     bool isRunOpen_ = false;
     std::optional<StopReason> finalStop_;  ///< Set once no further event can run.
