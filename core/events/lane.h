@@ -27,7 +27,15 @@ public:
     void reverse() { std::reverse(front_, back_); }
     void sort() {
         const auto precedes = [](const Event* a, const Event* b) { return a->precedesTie(*b); };
-        if (!std::is_sorted(front_, back_, precedes)) std::sort(front_, back_, precedes);
+        Event** const disorder = std::is_sorted_until(front_, back_, precedes);
+        if (disorder == back_) return;
+        // A crowded instant is often just two sorted runs, such as the time limit and all the rest.
+        constexpr std::ptrdiff_t crowd = 10'000;
+        if (back_ - front_ > crowd && std::is_sorted(disorder, back_, precedes)) {
+            std::inplace_merge(front_, disorder, back_, precedes);
+        } else {
+            std::sort(front_, back_, precedes);
+        }
     }
 
 private:

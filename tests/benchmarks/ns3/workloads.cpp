@@ -4,6 +4,7 @@
 #include <ns3/object-factory.h>
 #include <ns3/simulator.h>
 
+#include <chrono>
 #include <deque>
 #include <map>
 #include <string>
@@ -43,9 +44,12 @@ Tally simulate(const Settings& settings, std::uint64_t count) {
         nodes[i].stream = Stream{settings.seed, i};
         nodes[i].start(settings, nodes, i);
     }
+    const auto start = std::chrono::steady_clock::now();
     Simulator::Run();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     Tally total;
     for (const T& node : nodes) total += node.tally;
+    std::printf("%.0f events/s\n", static_cast<double>(total.events) / elapsed.count());
     Simulator::Destroy();
     return total;
 }

@@ -1,9 +1,10 @@
 """Nanoseconds per event from 1 to 10 million pending events, beside ns-3 (on request).
 
-It is long and needs several GB. The time of a run that only builds the network and tears it down is subtracted.
+It is long and needs several GB. Each program times its own events, so building and tearing down do not count.
 """
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 
 from harness import ROOT, Table
 from workload import MS, S, US, Workload
@@ -18,6 +19,7 @@ class Shape:
     event_gap: float  # nanoseconds between events, times n
     most_pending: int = 10**7
     least_limit_per_n: int = 0
+    least_limit: int = 0
 
 
 SHAPES = {
@@ -27,7 +29,8 @@ SHAPES = {
     # The events that it takes to fill a line grow with the square of its length.
     "Tandem": Shape(1, MS / 2, most_pending=1000, least_limit_per_n=10 * MS),
     "Timeouts": Shape(2, MS),
-    "Clocked": Shape(1, US / 2),
+    # In its first tick a large ring mostly waits for the operating system to supply memory.
+    "Clocked": Shape(1, US / 2, least_limit=10 * US),
 }
 
 
@@ -48,18 +51,22 @@ def run(bench):
         for n in sorted({max(1, 10**power // shape.pending_per_n) for power in range(8) if 10**power <= most}):
             pending = n * shape.pending_per_n
             limit = round(max(bench.options.events, 2 * pending) * shape.event_gap / n)
-            workload = Workload(network, n, max(limit, n * shape.least_limit_per_n))
+            workload = Workload(network, n, max(limit, n * shape.least_limit_per_n, shape.least_limit))
             if bench.selects(str(workload)):
                 curves.setdefault(network, []).append((pending, *measure_point(bench, workload, pending, table)))
     if bench.options.plot:
         plot(Figure(figsize=(11, 6), layout="constrained"), curves)
 
 
+def read_nanoseconds(output):
+    """The time for each event, from the rate that a program printed."""
+    rate, million = re.search(r"([\d,.]+) (million )?events/s", output).groups()
+    return S / (float(rate.replace(",", "")) * (10**6 if million else 1))
+
+
 def measure_point(bench, workload, pending, table):
-    idle_events, *idle = replace(workload, limit=1).race(bench)
     events, *full = workload.race(bench)
-    events -= idle_events
-    tickwork, ns3 = (run and (run.seconds - base.seconds) * S / events for run, base in zip(full, idle))
+    tickwork, ns3 = (run and read_nanoseconds(run.output) for run in full)
     comparison = [f"{ns3:.1f}", f"{ns3 / tickwork:.2f}"] if ns3 else ["-", "-"]
     table.row(str(workload), pending, events, f"{tickwork:.1f}", *comparison,
               *(f"{run.megabytes:.0f}" for run in full if run))
