@@ -160,13 +160,14 @@ std::string resolveResultPath(const Config& run, const Option& option, std::stri
 void ResultFileClaims::claim(const Config& run) {
     std::vector<std::string> paths = detail::listNormalPaths({run, {}});
     if (const auto recording = findRecordingPath(run)) paths.push_back(*recording);
-    for (std::string& path : paths) {
-        const auto [claim, isNew] = runOfPath_.try_emplace(std::move(path), run.runNumber());
-        if (isNew || claim->second == run.runNumber()) continue;
-        throw Error{fmt::format(
-            "runs {} and {} would both write '{}'; put ${{runnumber}} into result-dir or the output-*-file options",
-            claim->second, run.runNumber(), claim->first)};
-    }
+    for (std::string& path : paths) claimPath(run, std::move(path), "result-dir or the output-*-file options");
+}
+
+void ResultFileClaims::claimPath(const Config& run, std::string path, std::string_view options) {
+    const auto& [claimed, owner] = *runOfPath_.try_emplace(std::move(path), run.runNumber()).first;
+    if (owner == run.runNumber()) return;
+    throw Error{fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into {}", owner, run.runNumber(),
+                            claimed, options)};
 }
 
 }  // namespace tickwork

@@ -20,22 +20,17 @@ class FileClaims {
 public:
     /// The files whose names take a twin's suffix.
     void claim(const Config& run) {
-        results_.claim(run);
+        claims_.claim(run);
         claimPath(run, findOutputFile(run), "cmdenv-output-file");
     }
     void claimRecording(const Config& run) { claimPath(run, findRecordingPath(run), "input-recording-file"); }
 
 private:
     void claimPath(const Config& run, const std::optional<std::string>& path, std::string_view option) {
-        if (!path || *path == "/dev/null") return;
-        const std::size_t owner = runOfPath_.try_emplace(*path, run.runNumber()).first->second;
-        if (owner == run.runNumber()) return;
-        throw Error(fmt::format("runs {} and {} would both write '{}'; put ${{runnumber}} into {}", owner,
-                                run.runNumber(), *path, option));
+        if (path && *path != "/dev/null") claims_.claimPath(run, *path, option);
     }
 
-    ResultFileClaims results_;
-    std::unordered_map<std::string, std::size_t> runOfPath_;
+    ResultFileClaims claims_;
 };
 
 bool wouldShareAFile(const Config& a, const Config& b) try {

@@ -51,6 +51,8 @@ class ResultFileClaims {
 public:
     /// Throws if another run that was claimed names one of the same files.
     void claim(const Config& run);
+    /// The same for one further file. The error advises putting the run number into `options`.
+    void claimPath(const Config& run, std::string path, std::string_view options);
 
 private:
     std::unordered_map<std::string, std::size_t> runOfPath_;
