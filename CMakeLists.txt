@@ -46,29 +46,32 @@ set_target_properties(tickwork PROPERTIES
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE binToLib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/${binToLib} $ORIGIN)
 
-# Compiles the calling folder into the library. It sees its own headers and those of the layers that it USES, no
-# others, which keeps includes pointing one way.
+# Compiles FOLDER, by default the calling one, into the library. It sees its own headers and those of the layers that
+# it USES, no others, which keeps includes pointing one way.
 function(tickwork_add_layer name)
-    cmake_parse_arguments(layer "" "" "USES;LIBRARIES;EXCLUDE" ${ARGN})
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    cmake_parse_arguments(layer "" "FOLDER" "USES;LIBRARIES;EXCLUDE" ${ARGN})
+    get_filename_component(folder ./${layer_FOLDER} ABSOLUTE)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(TRANSFORM layer_EXCLUDE PREPEND ${folder}/)
     list(REMOVE_ITEM sources "" ${layer_EXCLUDE})
     add_library(${name} OBJECT ${sources})
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     # Fused multiply-add would make random draws differ between processors.
     target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-plt -ffp-contract=off)
-    target_include_directories(${name} PUBLIC include PRIVATE .)
+    target_include_directories(${name} PUBLIC ${folder}/include PRIVATE ${folder})
     target_link_libraries(${name} PUBLIC ${layer_USES} fmt::fmt cereal::cereal PRIVATE ${layer_LIBRARIES})
     target_sources(tickwork PRIVATE $<TARGET_OBJECTS:${name}>)
-    target_include_directories(tickwork PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+    target_include_directories(tickwork PUBLIC $<BUILD_INTERFACE:${folder}/include>)
     target_link_libraries(tickwork PRIVATE ${layer_LIBRARIES})
     if(TICKWORK_INSTALL)
-        install(DIRECTORY include/ TYPE INCLUDE)
+        install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
     endif()
 endfunction()
 
 add_subdirectory(config)
 add_subdirectory(core)
 add_subdirectory(schedulers)
+add_subdirectory(parts)
 add_subdirectory(runner)
 
 if(TICKWORK_INSTALL)

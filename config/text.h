@@ -2,7 +2,7 @@
 
 #include <tickwork/config/error.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <optional>

@@ -1,4 +1,4 @@
-tickwork_add_layer(tickwork_runner USES tickwork_schedulers EXCLUDE main.cpp
+tickwork_add_layer(tickwork_runner USES tickwork_parts EXCLUDE main.cpp
                    LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(tickwork_runner PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 

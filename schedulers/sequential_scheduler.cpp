@@ -1,5 +1,5 @@
 #include <tickwork/config/option.h>
-#include <tickwork/core/registry.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/schedulers/sequential_scheduler.h>
 
 namespace tickwork {

@@ -4,6 +4,7 @@
 #include "text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tickwork {
 

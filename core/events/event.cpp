@@ -1,5 +1,5 @@
-#include <tickwork/core/event_pool.h>
-#include <tickwork/core/port.h>
+#include <tickwork/detail/event_pool.h>
+#include <tickwork/model/port.h>
 
 namespace tickwork {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/future_event_set.h>
+#include <tickwork/extension/future_event_set.h>
 
 #include <algorithm>
 #include <vector>

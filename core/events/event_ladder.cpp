@@ -1,10 +1,10 @@
-#include <tickwork/core/processor.h>
-#include <tickwork/core/registry.h>
+#include <tickwork/extension/processor.h>
+#include <tickwork/model/registry.h>
 
-#include "events/event_heap.h"
-#include "events/lane.h"
-#include "events/radix_buckets.h"
-#include "events/short_list.h"
+#include "event_heap.h"
+#include "lane.h"
+#include "radix_buckets.h"
+#include "short_list.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
-#include <tickwork/core/event_pool.h>
-#include <tickwork/core/future_event_set.h>
-#include <tickwork/core/processor.h>
+#include <tickwork/detail/event_pool.h>
+#include <tickwork/extension/future_event_set.h>
+#include <tickwork/extension/processor.h>
 
 namespace tickwork {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/event.h>
+#include <tickwork/extension/event.h>
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "events/radix_buckets.h"
+#include "radix_buckets.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tickwork/core/arena.h>
+#include <tickwork/detail/arena.h>
 
-#include "events/ladder_key.h"
-#include "events/lane.h"
+#include "ladder_key.h"
+#include "lane.h"
 
 #include <array>
 #include <bit>

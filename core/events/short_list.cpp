@@ -1,4 +1,4 @@
-#include "events/short_list.h"
+#include "short_list.h"
 
 #include <bit>
 #include <cstring>

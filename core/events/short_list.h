@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/ladder_key.h"
+#include "ladder_key.h"
 
 #include <algorithm>
 #include <array>

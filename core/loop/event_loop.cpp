@@ -1,6 +1,6 @@
-#include "loop/event_loop.h"
+#include "event_loop.h"
 
-#include "outside/inbox.h"
+#include "inbox.h"
 
 #include <climits>
 

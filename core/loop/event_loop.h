@@ -1,11 +1,11 @@
 #pragma once
 
-#include <tickwork/core/scheduler.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/scheduler.h>
 
-#include "modules/network.h"
-#include "outside/watch_list.h"
-#include "system/system_calls.h"
+#include "network.h"
+#include "system_calls.h"
+#include "watch_list.h"
 
 #include <atomic>
 #include <functional>

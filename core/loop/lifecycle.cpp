@@ -1,5 +1,5 @@
-#include <tickwork/core/lifecycle.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/lifecycle.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
-#include <tickwork/core/partition.h>
+#include <tickwork/extension/partition.h>
 
-#include "loop/event_loop.h"
-#include "modules/catalogue.h"
+#include "catalogue.h"
+#include "event_loop.h"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
-#include <tickwork/core/scheduler.h>
+#include <tickwork/extension/scheduler.h>
 
-#include "loop/event_loop.h"
-#include "outside/inbox.h"
+#include "event_loop.h"
+#include "inbox.h"
 
 #include <algorithm>
 

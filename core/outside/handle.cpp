@@ -1,6 +1,6 @@
-#include <tickwork/core/handle.h>
+#include <tickwork/embedding/handle.h>
 
-#include "outside/inbox.h"
+#include "inbox.h"
 
 #include <array>
 #include <ostream>

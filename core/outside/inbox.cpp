@@ -1,8 +1,8 @@
-#include "outside/inbox.h"
+#include "inbox.h"
 
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
-#include "loop/event_loop.h"
+#include "event_loop.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tickwork/core/handle.h>
+#include <tickwork/embedding/handle.h>
 
-#include "outside/input_tap.h"
-#include "outside/outside_events.h"
+#include "input_tap.h"
+#include "outside_events.h"
 
 #include <atomic>
 #include <condition_variable>

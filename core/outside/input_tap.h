@@ -1,6 +1,6 @@
 #pragma once
 
-#include "outside/outside_events.h"
+#include "outside_events.h"
 
 #include <memory>
 #include <span>

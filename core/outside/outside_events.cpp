@@ -1,8 +1,8 @@
-#include "outside/outside_events.h"
+#include "outside_events.h"
 
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 
-#include "modules/network.h"
+#include "network.h"
 
 namespace tickwork::detail {
 

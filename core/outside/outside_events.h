@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/handle.h>
+#include <tickwork/embedding/handle.h>
 
 #include <atomic>
 #include <memory>

@@ -1,6 +1,6 @@
-#include <tickwork/core/watch.h>
+#include <tickwork/model/watch.h>
 
-#include "loop/event_loop.h"
+#include "event_loop.h"
 
 namespace tickwork {
 

@@ -1,7 +1,7 @@
-#include "outside/watch_list.h"
+#include "watch_list.h"
 
-#include "loop/event_loop.h"
-#include "outside/inbox.h"
+#include "event_loop.h"
+#include "inbox.h"
 
 #include <algorithm>
 

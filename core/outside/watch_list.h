@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/watch.h>
+#include <tickwork/model/watch.h>
 
 #include <poll.h>
 

@@ -1,10 +1,10 @@
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "random/argument_checks.h"
+#include "argument_checks.h"
 
 namespace tickwork {
 

@@ -1,9 +1,9 @@
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "random/argument_checks.h"
+#include "argument_checks.h"
 
 namespace tickwork {
 

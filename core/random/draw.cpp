@@ -1,6 +1,6 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/expression.h>
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <cmath>
 

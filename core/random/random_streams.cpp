@@ -1,12 +1,12 @@
-#include "random/random_streams.h"
+#include "random_streams.h"
 
 #include <tickwork/config/error.h>
 
 #include <charconv>
 #include <limits>
 
-#include "random/mersenne_twister.h"
-#include "random/split_mix.h"
+#include "mersenne_twister.h"
+#include "split_mix.h"
 
 namespace tickwork {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <cstdint>
 #include <map>

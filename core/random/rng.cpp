@@ -1,14 +1,14 @@
 // The draws from which all distributions are made. Each has a fast form and one that follows OMNeT++.
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include "random/argument_checks.h"
-#include "random/mersenne_twister.h"
-#include "random/split_mix.h"
-#include "random/ziggurat.h"
+#include "argument_checks.h"
+#include "mersenne_twister.h"
+#include "split_mix.h"
+#include "ziggurat.h"
 
 namespace tickwork {
 

@@ -1,4 +1,4 @@
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <algorithm>
 

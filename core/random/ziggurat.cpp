@@ -1,4 +1,4 @@
-#include "random/ziggurat.h"
+#include "ziggurat.h"
 
 #include <cmath>
 #include <numbers>

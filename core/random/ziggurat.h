@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <array>
 #include <cstddef>

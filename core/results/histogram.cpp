@@ -1,4 +1,4 @@
-#include "results/histogram.h"
+#include "histogram.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/core/accumulators.h>
-#include <tickwork/core/result_data.h>
+#include <tickwork/detail/accumulators.h>
+#include <tickwork/embedding/result_data.h>
 
 #include <cstdint>
 #include <vector>

@@ -1,6 +1,6 @@
-#include "results/percentile_sketch.h"
+#include "percentile_sketch.h"
 
-#include <tickwork/core/accumulators.h>
+#include <tickwork/detail/accumulators.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,13 +1,14 @@
-#include "results/recording_modes.h"
+#include "recording_modes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tickwork/config/error.h>
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
 
-#include "results/list_items.h"
+#include "list_items.h"
 
 namespace tickwork::detail {
 namespace {

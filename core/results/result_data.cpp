@@ -1,5 +1,5 @@
-#include <tickwork/core/result_data.h>
-#include <tickwork/core/result_serialization.h>
+#include <tickwork/embedding/result_data.h>
+#include <tickwork/extension/result_serialization.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 #include <tickwork/config/error.h>
-#include <tickwork/core/results.h>
+#include <tickwork/embedding/results.h>
 
 #include <algorithm>
 #include <iterator>

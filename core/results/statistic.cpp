@@ -1,16 +1,16 @@
 #include <tickwork/config/error.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/simulation.h>
-#include <tickwork/core/statistic.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/statistic.h>
 
 #include <cmath>
 #include <optional>
 #include <utility>
 
-#include "results/histogram.h"
-#include "results/percentile_sketch.h"
-#include "results/recording_modes.h"
-#include "results/vector_recorder.h"
+#include "histogram.h"
+#include "percentile_sketch.h"
+#include "recording_modes.h"
+#include "vector_recorder.h"
 
 namespace tickwork {
 namespace detail {

@@ -1,6 +1,6 @@
-#include "results/vector_recorder.h"
+#include "vector_recorder.h"
 
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <tickwork/core/module.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/time_intervals.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/extension/time_intervals.h>
+#include <tickwork/model/module.h>
 
 #include <memory>
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ostream.h>
 #include <tickwork/config/error.h>
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>

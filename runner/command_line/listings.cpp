@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/option.h>
-#include <tickwork/core/registry.h>
+#include <tickwork/model/registry.h>
 
 #include <algorithm>
 #include <array>

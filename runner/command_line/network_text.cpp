@@ -1,8 +1,8 @@
 #include "command_line/network_text.h"
 
 #include <fmt/format.h>
-#include <tickwork/core/param.h>
-#include <tickwork/core/port.h>
+#include <tickwork/model/param.h>
+#include <tickwork/model/port.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/parameter_lookup.h>
 #include <tickwork/config/study.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 
 #include "command_line/named_choice.h"
 #include "command_line/network_text.h"

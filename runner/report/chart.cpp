@@ -1,7 +1,8 @@
 #include "report/chart.h"
 
 #include <fmt/format.h>
-#include <tickwork/core/accumulators.h>
+#include <fmt/ranges.h>
+#include <tickwork/detail/accumulators.h>
 
 #include <algorithm>
 #include <array>

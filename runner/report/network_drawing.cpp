@@ -1,7 +1,7 @@
 #include "report/network_drawing.h"
 
 #include <fmt/format.h>
-#include <tickwork/core/accumulators.h>
+#include <tickwork/detail/accumulators.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,6 +3,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/expression.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>

@@ -1,4 +1,4 @@
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 #include <tickwork/runner/event_log.h>
 
 #include <mutex>

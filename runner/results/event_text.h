@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/core/event.h>
-#include <tickwork/core/port.h>
+#include <tickwork/extension/event.h>
+#include <tickwork/model/port.h>
 
 #include <string>
 

@@ -1,7 +1,7 @@
 #include "results/network_sketch.h"
 
-#include <tickwork/core/module.h>
-#include <tickwork/core/port.h>
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
 
 #include <map>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <fmt/compile.h>
-#include <tickwork/core/time.h>
+#include <tickwork/model/time.h>
 
 #include <algorithm>
 #include <cmath>

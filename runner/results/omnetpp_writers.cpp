@@ -1,7 +1,7 @@
 #include "results/omnetpp_writers.h"
 
-#include <tickwork/core/param.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/param.h>
 
 #include <algorithm>
 #include <initializer_list>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/core/results.h>
+#include <tickwork/embedding/results.h>
 
 #include <map>
 #include <string>

@@ -1,5 +1,5 @@
 #include <tickwork/config/error.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 #include <tickwork/runner/result_files.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
-#include <tickwork/core/recording.h>
+#include <tickwork/extension/recording.h>
 #include <tickwork/runner/result_files.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/result_data.h>
+#include <tickwork/embedding/result_data.h>
 
 #include <cstddef>
 #include <functional>

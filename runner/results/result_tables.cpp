@@ -1,5 +1,7 @@
 #include <tickwork/runner/result_tables.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <vector>
 

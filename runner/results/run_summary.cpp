@@ -1,6 +1,6 @@
-#include <tickwork/core/result_serialization.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/result_serialization.h>
 #include <tickwork/runner/run_summary.h>
 
 #include <algorithm>

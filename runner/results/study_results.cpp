@@ -1,6 +1,6 @@
 #include "results/study_results.h"
 
-#include <tickwork/core/accumulators.h>
+#include <tickwork/detail/accumulators.h>
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>

@@ -1,6 +1,6 @@
 #include "results/trace_writer.h"
 
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/core/observer.h>
-#include <tickwork/core/time_intervals.h>
+#include <tickwork/extension/observer.h>
+#include <tickwork/extension/time_intervals.h>
 
 #include <cstdint>
 #include <map>

@@ -1,6 +1,7 @@
 #include "runs/batch.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tickwork/config/error.h>
 #include <tickwork/runner/result_tables.h>
 #include <tickwork/schedulers/process_group.h>

@@ -1,6 +1,6 @@
 #include "runs/outcome.h"
 
-#include <tickwork/core/result_serialization.h>
+#include <tickwork/extension/result_serialization.h>
 
 namespace tickwork::detail {
 

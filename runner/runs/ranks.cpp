@@ -1,6 +1,6 @@
 #include "runs/ranks.h"
 
-#include <tickwork/core/result_serialization.h>
+#include <tickwork/extension/result_serialization.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "runs/run.h"
 
-#include <tickwork/core/handler.h>
-#include <tickwork/core/registry.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/scheduler.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/detail/handler.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/scheduler.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/runner/event_log.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/runner/result_tables.h>

@@ -1,6 +1,6 @@
 #include "runs/run_monitor.h"
 
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 
 #include "runs/unused_keys.h"
 #include "system/process.h"

@@ -1,8 +1,8 @@
 #include "runs/unused_keys.h"
 
 #include <tickwork/config/parameter_lookup.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/lifecycle.h>
+#include <tickwork/extension/lifecycle.h>
 
 #include <optional>
 #include <set>

@@ -1,6 +1,6 @@
 #include "system/interruption.h"
 
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
 #include <unistd.h>
 
 #include <atomic>

@@ -1,8 +1,8 @@
-#include <tickwork/core/registry.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/schedulers/process_group.h>
 
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include "parallel/partition_scheduler.h"
 #include "parallel/partitioner.h"

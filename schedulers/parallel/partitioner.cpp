@@ -1,7 +1,7 @@
 #include "parallel/partitioner.h"
 
 #include <tickwork/config/error.h>
-#include <tickwork/core/port.h>
+#include <tickwork/model/port.h>
 
 #include <algorithm>
 #include <charconv>

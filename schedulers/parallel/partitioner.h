@@ -1,8 +1,8 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/core/module.h>
-#include <tickwork/core/port.h>
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
 
 #include <boost/container/flat_map.hpp>
 

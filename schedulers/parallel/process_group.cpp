@@ -2,7 +2,7 @@
 #include <tickwork/schedulers/process_group.h>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

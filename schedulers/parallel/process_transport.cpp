@@ -1,6 +1,6 @@
 #include "parallel/process_transport.h"
 
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include <boost/container_hash/hash.hpp>
 

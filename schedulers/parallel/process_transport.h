@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/results.h>
+#include <tickwork/embedding/results.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include "parallel/transport.h"

@@ -1,4 +1,4 @@
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include "parallel/transport.h"
 

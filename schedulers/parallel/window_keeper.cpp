@@ -1,6 +1,6 @@
 #include "parallel/window_keeper.h"
 
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include <algorithm>
 

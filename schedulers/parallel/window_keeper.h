@@ -1,8 +1,8 @@
 #pragma once
 
-#include <tickwork/core/scheduler.h>
+#include <tickwork/extension/scheduler.h>
 
-#include <tickwork/core/processor.h>
+#include <tickwork/extension/processor.h>
 
 #include "parallel/key_merger.h"
 #include "parallel/transport.h"

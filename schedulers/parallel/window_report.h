@@ -1,8 +1,8 @@
 #pragma once
 
-#include <tickwork/core/port.h>
-#include <tickwork/core/scheduler.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/scheduler.h>
+#include <tickwork/model/port.h>
 
 #include <cstdint>
 #include <optional>

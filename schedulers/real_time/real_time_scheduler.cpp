@@ -1,7 +1,9 @@
-#include <tickwork/core/registry.h>
-#include <tickwork/core/results.h>
-#include <tickwork/core/simulation.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

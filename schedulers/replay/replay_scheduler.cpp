@@ -1,4 +1,4 @@
-#include <tickwork/core/registry.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
 namespace tickwork {

@@ -3,6 +3,7 @@
 #include <tickwork/config/expression.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <initializer_list>
 #include <utility>

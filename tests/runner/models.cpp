@@ -2,6 +2,8 @@
 
 #include <tickwork/tickwork.h>
 
+#include <fmt/ranges.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>

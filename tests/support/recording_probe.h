@@ -1,8 +1,8 @@
 #pragma once
 
-#include <tickwork/core/results.h>
-#include <tickwork/core/simulation.h>
-#include <tickwork/core/statistic.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/statistic.h>
 
 #include <string>
 

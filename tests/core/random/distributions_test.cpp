@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <tickwork/config/expression.h>
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

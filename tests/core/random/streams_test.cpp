@@ -1,5 +1,5 @@
 #include <gmock/gmock.h>
-#include <tickwork/core/rng.h>
+#include <tickwork/model/rng.h>
 
 #include <algorithm>
 #include <numeric>

@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 #include <tickwork/config/study.h>
-#include <tickwork/core/input.h>
-#include <tickwork/core/output.h>
-#include <tickwork/core/param.h>
-#include <tickwork/core/timer.h>
+#include <tickwork/model/input.h>
+#include <tickwork/model/output.h>
+#include <tickwork/model/param.h>
+#include <tickwork/model/timer.h>
 #include <tickwork/runner/result_files.h>
 
 #include <cstdlib>

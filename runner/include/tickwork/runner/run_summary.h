@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/core/result_data.h>
+#include <tickwork/embedding/result_data.h>
 
 #include <cstddef>
 #include <span>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/time.h>
+#include <tickwork/model/time.h>
 
 #include <algorithm>
 #include <chrono>

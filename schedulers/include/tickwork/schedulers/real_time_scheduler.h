@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/thread_settings.h>
+#include <tickwork/extension/thread_settings.h>
 #include <tickwork/schedulers/lateness.h>
 #include <tickwork/schedulers/pace.h>
 #include <tickwork/schedulers/sequential_scheduler.h>

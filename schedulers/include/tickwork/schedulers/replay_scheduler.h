@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/recording.h>
+#include <tickwork/extension/recording.h>
 #include <tickwork/schedulers/sequential_scheduler.h>
 
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/core/scheduler.h>
+#include <tickwork/extension/scheduler.h>
 
 namespace tickwork {
 

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <tickwork/detail/copyable.h>
+#include <tickwork/model/encoding.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+
+namespace tickwork {
+
+/// What can be done with a message without knowing its type. There is one of these for each type.
+struct MessageType {
+    const std::type_info* info;
+    std::size_t size;
+    std::size_t alignment;
+    bool isTrivial;  ///< Its bytes may be copied in place of moving it, and it needs no destruction.
+    /// These two construct a message at `to`. `copy` is null for a move-only type.
+    void (*move)(void* to, void* from);
+    void (*copy)(void* to, const void* from);
+    void (*destroy)(void* message);
+    /// Both null unless the type is Encodable. `decode` constructs a message at `to` and consumes its bytes.
+    void (*encode)(std::string& bytes, const void* message);
+    void (*decode)(void* to, std::string_view& bytes);
+
+    std::string getName() const;
+    /// Throws an Error that names the type, says that `purpose` needs it encoded, and shows how.
+    void requireEncodable(std::string_view purpose) const;
+};
+
+/// A message that somebody else owns.
+struct MessageView {
+    const MessageType* type = nullptr;
+    void* data = nullptr;
+};
+
+namespace detail {
+
+/// What `Input<void>` and `Output<void>` carry.
+struct Nothing {
+    void serialize(auto& /*archive*/) {}
+};
+
+template <class T>
+using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
+
+std::string demangle(const std::type_info& type);
+
+template <class T>
+constexpr MessageType describeMessage() {
+    static_assert(std::is_move_constructible_v<T>, "a message must be movable");
+    MessageType type{&typeid(T),
+                     sizeof(T),
+                     alignof(T),
+                     std::is_trivially_copyable_v<T>,
+                     [](void* to, void* from) { new (to) T(std::move(*static_cast<T*>(from))); },
+                     nullptr,
+                     [](void* message) { std::destroy_at(static_cast<T*>(message)); },
+                     nullptr,
+                     nullptr};
+    if constexpr (isCopyable<T>()) {
+        type.copy = [](void* to, const void* from) { new (to) T(*static_cast<const T*>(from)); };
+    }
+    if constexpr (Encodable<T>) {
+        type.encode = [](std::string& bytes, const void* message) { encode(bytes, *static_cast<const T*>(message)); };
+        type.decode = [](void* to, std::string_view& bytes) { new (to) T(decode<T>(bytes)); };
+    }
+    return type;
+}
+
+template <class T>
+inline constexpr MessageType messageType = describeMessage<T>();
+
+}  // namespace detail
+
+/// Owns one message of any type. A small one needs no allocation.
+class AnyMessage {
+public:
+    AnyMessage() = default;
+    template <class T>
+    static AnyMessage of(T message) {
+        return {detail::messageType<T>, [&](void* storage) { new (storage) T(std::move(message)); }};
+    }
+    /// Moves from the message.
+    explicit AnyMessage(MessageView message)
+        : AnyMessage(*message.type, [&](void* storage) { message.type->move(storage, message.data); }) {}
+    static AnyMessage copyFrom(MessageView message);
+    /// Consumes the message's bytes.
+    static AnyMessage decode(const MessageType& type, std::string_view& bytes);
+
+    AnyMessage(AnyMessage&& other) noexcept { takeFrom(other); }
+    AnyMessage& operator=(AnyMessage&& other) noexcept;
+    ~AnyMessage() {
+        if (type_ != nullptr && !isInline(*type_)) reset();
+    }
+
+    /// Empty once moved from.
+    MessageView view() { return {type_, type_ == nullptr || isInline(*type_) ? storage_.bytes : storage_.heap}; }
+
+private:
+    union Storage {
+        void* heap;
+        alignas(16) std::byte bytes[16];
+    };
+
+    AnyMessage(const MessageType& type, const auto& construct) : AnyMessage() {
+        if (isInline(type)) {
+            construct(storage_.bytes);
+        } else {
+            const auto free = [&type](void* block) { deallocate(type, block); };
+            std::unique_ptr<void, decltype(free)> block{allocate(type), free};
+            construct(block.get());
+            storage_.heap = block.release();
+        }
+        type_ = &type;
+    }
+    static bool isInline(const MessageType& type) { return type.isTrivial && type.size <= sizeof(Storage); }
+    static void* allocate(const MessageType& type);
+    static void deallocate(const MessageType& type, void* block);
+    void takeFrom(AnyMessage& other) {
+        storage_ = other.storage_;
+        type_ = std::exchange(other.type_, nullptr);
+    }
+    void reset() noexcept;
+
+    Storage storage_{};
+    const MessageType* type_ = nullptr;
+};
+
+}  // namespace tickwork

@@ -1,0 +1,61 @@
+#include <tickwork/config/error.h>
+#include <tickwork/extension/message_type.h>
+
+#include <boost/core/demangle.hpp>
+
+namespace tickwork {
+
+std::string detail::demangle(const std::type_info& type) {
+    constexpr std::string_view unnamed = "(anonymous namespace)::";
+    std::string name = boost::core::demangle(type.name());
+    while (name.find(unnamed) != std::string::npos) name.erase(name.find(unnamed), unnamed.size());
+    return name;
+}
+
+void detail::throwEncodingCutShort() { throw Error("an encoded message ends before its last field"); }
+
+std::string MessageType::getName() const {
+    if (*info == typeid(detail::Nothing)) return "void";
+    return *info == typeid(std::string) ? "std::string" : detail::demangle(*info);
+}
+
+void MessageType::requireEncodable(std::string_view purpose) const {
+    if (encode != nullptr) return;
+    throw Error(
+        fmt::format("a message of type {} cannot be encoded for {}; give the type a default constructor and a member "
+                    "`void serialize(auto& archive) {{ archive(field1, field2); }}` that lists its fields",
+                    getName(), purpose));
+}
+
+AnyMessage AnyMessage::copyFrom(MessageView message) {
+    return {*message.type, [&](void* storage) { message.type->copy(storage, message.data); }};
+}
+
+AnyMessage AnyMessage::decode(const MessageType& type, std::string_view& bytes) {
+    return {type, [&](void* storage) { type.decode(storage, bytes); }};
+}
+
+AnyMessage& AnyMessage::operator=(AnyMessage&& other) noexcept {
+    if (this != &other) {
+        if (type_ != nullptr) reset();
+        takeFrom(other);
+    }
+    return *this;
+}
+
+void* AnyMessage::allocate(const MessageType& type) {
+    return operator new (type.size, std::align_val_t{type.alignment});
+}
+
+void AnyMessage::deallocate(const MessageType& type, void* block) {
+    operator delete (block, std::align_val_t{type.alignment});
+}
+
+void AnyMessage::reset() noexcept {
+    const MessageType& type = *std::exchange(type_, nullptr);
+    if (isInline(type)) return;
+    type.destroy(storage_.heap);
+    deallocate(type, storage_.heap);
+}
+
+}  // namespace tickwork

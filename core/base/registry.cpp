@@ -1,0 +1,117 @@
+#include <tickwork/config/error.h>
+#include <tickwork/extension/message_type.h>
+#include <tickwork/model/registry.h>
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <shared_mutex>
+
+namespace tickwork {
+namespace {
+
+struct ClassRegistry {
+    std::shared_mutex mutex;
+    std::vector<const ClassRegistration*> classes;
+};
+
+ClassRegistry& getClassRegistry() {
+    static ClassRegistry registry;
+    return registry;
+}
+
+constexpr std::size_t moduleFamily = 0;
+constexpr std::array classFamilyNames{"module", "scheduler", "event set"};
+
+std::string withColons(std::string_view name) {
+    std::string spelt;
+    for (const char letter : name) letter == '.' ? spelt += "::" : spelt += letter;
+    return spelt;
+}
+
+/// "omnetpp::cRealTimeScheduler" and "cRealTimeScheduler" stand for "tickwork::RealTimeScheduler".
+std::string fromOmnetSpelling(std::string_view name) {
+    constexpr std::string_view omnetNamespace = "omnetpp::";
+    if (name.starts_with(omnetNamespace)) name.remove_prefix(omnetNamespace.size());
+    return name.starts_with('c') ? "tickwork::" + std::string{name.substr(1)} : "";
+}
+
+}  // namespace
+
+std::string_view detail::getLastNamePart(std::string_view qualifiedName) {
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t place = 0; place < qualifiedName.size(); ++place) {
+        if (qualifiedName[place] == '<') ++depth;
+        if (qualifiedName[place] == '>') --depth;
+        if (qualifiedName[place] == ':' && depth == 0) start = place + 1;
+    }
+    return qualifiedName.substr(start, qualifiedName.find('<', start) - start);
+}
+
+ClassRegistration::ClassRegistration(const std::type_info& type, AnyFactory factory)
+    : name_(detail::demangle(type)), factory_(factory) {
+    ClassRegistry& registry = getClassRegistry();
+    const std::unique_lock lock{registry.mutex};
+    registry.classes.push_back(this);
+}
+
+ClassRegistration::~ClassRegistration() {
+    ClassRegistry& registry = getClassRegistry();
+    const std::unique_lock lock{registry.mutex};
+    std::erase(registry.classes, this);
+}
+
+const ClassRegistration& ClassRegistration::find(std::string_view name, std::size_t family) {
+    const std::string wanted = withColons(name);
+    const auto findOnly = [&](const auto& matches) -> const ClassRegistration* {
+        ClassRegistry& registry = getClassRegistry();
+        const std::shared_lock lock{registry.mutex};
+        const ClassRegistration* found = nullptr;
+        for (const ClassRegistration* candidate : registry.classes) {
+            if (candidate->factory_.index() != family || !matches(candidate->name_)) continue;
+            // A registration in a header comes once for each file that includes it.
+            if (found != nullptr && found->factory_ != candidate->factory_) {
+                throw Error(fmt::format("the class name '{}' is ambiguous: both {} and {} are registered", name,
+                                        found->name_, candidate->name_));
+            }
+            found = candidate;
+        }
+        return found;
+    };
+    if (const auto* found = findOnly([&](const std::string& known) { return known == wanted; })) return *found;
+    const auto hasLastPart = [&](const std::string& known) { return detail::getLastNamePart(known) == wanted; };
+    if (const auto* found = findOnly(hasLastPart)) return *found;
+    if (family != moduleFamily) {
+        const std::string own = fromOmnetSpelling(wanted);
+        if (const auto* found = findOnly([&](const std::string& known) { return known == own; })) return *found;
+    }
+
+    std::vector<std::string> names = listNames(family);
+    for (std::string& known : names) known = std::string{detail::getLastNamePart(known)};
+    std::string advice = suggestNames(detail::getLastNamePart(wanted), names);
+    if (constexpr std::size_t fewEnoughToList = 12; advice.empty()) {
+        if (!names.empty() && names.size() <= fewEnoughToList) {
+            advice = fmt::format("; known: {}", fmt::join(names, ", "));
+        }
+        advice +=
+            ". A class of your own needs TICKWORK_REGISTER_CLASS, and its library must be linked or loaded with -l";
+    }
+    throw Error(fmt::format("unknown {} class '{}'{}", classFamilyNames.at(family), name, advice));
+}
+
+std::vector<std::string> ClassRegistration::listNames(std::size_t family) {
+    ClassRegistry& registry = getClassRegistry();
+    const std::shared_lock lock{registry.mutex};
+    std::vector<std::string> names;
+    for (const ClassRegistration* registration : registry.classes) {
+        if (registration->factory_.index() == family) names.push_back(registration->name_);
+    }
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+}
+
+}  // namespace tickwork

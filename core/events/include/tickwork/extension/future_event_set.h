@@ -1,0 +1,90 @@
+#pragma once
+
+#include <tickwork/extension/event.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace tickwork {
+
+class EventPool;
+
+/// The pending events of one partition, ordered by Event::precedes.
+///
+/// A subclass is a plain priority queue. This class adds what all of them share: entries that were cancelled, moved or
+/// left behind by a deleted module stay where they are, and are dealt with when they come up, or in a sweep once they
+/// are many. No caller sees one.
+///
+/// | Class            | Insert         | Remove first   | Memory per event |
+/// |------------------|----------------|----------------|------------------|
+/// | `EventLadder`    | O(1) amortised | O(1) amortised | about 17 bytes   |
+/// | `EventHeap`      | O(log n)       | O(log n)       | 8 to 16 bytes    |
+class FutureEventSet {
+public:
+    FutureEventSet() = default;
+    FutureEventSet(const FutureEventSet&) = delete;
+    FutureEventSet& operator=(const FutureEventSet&) = delete;
+    virtual ~FutureEventSet() = default;
+
+    /// Null if the set is empty.
+    Event* peekFirst() {
+        Event* event = top();
+        return isSuspect(event) ? peekPastStale(event) : event;
+    }
+    /// Null if the set is empty.
+    Event* removeFirst() { return popLive(); }
+    /// Undoes a removal. The event keeps its order key, so earlier ones may have been inserted since.
+    void putBackFirst(Event* event) { push(event); }
+    void insert(Event* event) { push(event); }
+    bool isEmpty() { return peekFirst() == nullptr; }
+    /// Takes time in proportion to the result.
+    std::size_t getLength();
+
+protected:
+    virtual void push(Event* event) = 0;
+    /// These two give null if nothing is stored.
+    virtual Event* top() = 0;
+    virtual Event* pop() = 0;
+    virtual std::size_t countStored() const = 0;
+    /// Empties the queue, and appends its entries to `all` in any order.
+    virtual void takeAll(std::vector<Event*>& all) = 0;
+
+    /// pop() for the loop. An override can serve its usual cases through skipStale(), which saves a virtual call.
+    virtual Event* popLive();
+    Event* skipStale(Event& popped) {
+        if (popped.has(suspectFlags_)) [[unlikely]] {
+            return removePastStale(popped);
+        }
+        return &popped;
+    }
+
+private:
+    friend class Partition;
+    friend class EventLoop;
+
+    bool isSuspect(const Event* event) const { return event != nullptr && event->has(suspectFlags_); }
+    bool isObsolete(const Event& event) const;
+    /// For a removed event: drops it or stores it at its new place, if it is stale. False if it is due as it stands.
+    bool setAsideIfStale(Event& event);
+    Event* peekPastStale(Event* first);
+    Event* removePastStale(Event& removed);
+
+    void markDead(Event& event);
+    /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back.
+    void markPortGone(std::uint32_t slot);
+    bool needsSweep() const;
+    std::vector<std::uint32_t> sweep();
+    /// Keeps the live events that `keep` accepts; one that it refuses is then its business.
+    void filter(const std::function<bool(Event&)>& keep);
+
+    std::uint32_t suspectFlags_ = Event::Dead | Event::Postponed;
+    EventPool* pool_ = nullptr;
+    std::size_t deadCount_ = 0;
+    std::vector<std::uint32_t> goneSlots_;
+    std::vector<bool> isSlotGone_;
+    std::vector<Event*> spareList_;  ///< Keeps its capacity, so that sweeps do not allocate.
+};
+
+}  // namespace tickwork

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <tickwork/extension/lifecycle.h>
+#include <tickwork/extension/partition.h>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace tickwork {
+
+/// A message on its way to another partition, whose scheduler ends the journey with Partition::receive.
+struct Crossing {
+    Duration delay;  ///< From the sender's time.
+    int partition;
+    Priority priority;
+    OrderKey order;
+    Port* input;  ///< Another core is writing next to it, so looking at it is slow.
+    MessageView message;
+};
+
+/// Decides when the next event runs. The loop takes every event from here, whichever scheduler it is.
+///
+/// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
+class Scheduler : public LifecycleListener {
+public:
+    /// Removes the next event from the set and returns it, waiting first if it likes. Null means that a Wait was
+    /// interrupted or, if none was, that nothing is left to run. Any other event that it removes must be put back
+    /// before it returns, as the kernel drops the events of a deleted module from the set alone.
+    virtual Event* takeNextEvent() = 0;
+    /// Undoes a take. Take, put back, take equals one take, also when an earlier event comes between.
+    virtual void putBackEvent(Event* event) = 0;
+    /// Peeks without waiting. It may be null, or turn out wrong.
+    virtual Event* guessNextEvent() = 0;
+
+    /// Before the modules are initialised. Always paired with endRun().
+    virtual void startRun() {}
+    virtual void endRun() {}
+    /// Before the first event, at every run(), and at the first stepping call after a halt.
+    virtual void executionResumed() {}
+    /// Calls the three functions above, so an override must call this one.
+    void lifecycleEvent(LifecycleEvent event) override;
+
+    /// Describes the settings.
+    virtual std::string str() const { return {}; }
+    /// A line or two on how the run went, for the end of the console output.
+    virtual std::string getSummary() const { return {}; }
+    std::string getClassName() const;
+    /// True if the scheduler supplies the outside input from a recording.
+    virtual bool isReplaying() const { return false; }
+
+    /// Called when the scheduler is installed, which makes it the place to read options. An override must call this.
+    virtual void setSimulation(Simulation* simulation) { simulation_ = simulation; }
+    Simulation* getSimulation() const { return simulation_; }
+    Partition& getPartition() const { return *partition_; }
+
+    // For a scheduler that calls Simulation::split.
+
+    /// Takes a message for a module of another partition, and moves it out of the crossing.
+    virtual void deliverToPartition(const Crossing& crossing);
+    /// This partition's loop has stopped with an error; the other partitions must not wait for it.
+    virtual void partitionFailed() noexcept {}
+
+private:
+    friend class Partition;
+
+    Simulation* simulation_ = nullptr;
+    Partition* partition_ = nullptr;
+};
+
+/// The one way for a scheduler to wait, made inside takeNextEvent(). A halt, a limit, outside input or a watched
+/// descriptor interrupts it; the scheduler then returns null, and is asked again once the kernel has seen to the cause.
+class Wait {
+public:
+    using TimePoint = std::chrono::steady_clock::time_point;
+
+    /// With `currentTime`, the simulation's time follows that function while the Wait exists, without ever falling or
+    /// passing the first pending event. Handles call it, from their own threads.
+    explicit Wait(Scheduler& scheduler, std::function<SimTime()> currentTime = {});
+    Wait(const Wait&) = delete;
+    Wait& operator=(const Wait&) = delete;
+    ~Wait();
+
+    /// Sleeps until the deadline, or without end if there is none. False if interrupted. The thread wakes some tens of
+    /// microseconds late.
+    bool sleepUntil(std::optional<TimePoint> deadline);
+    /// Does not sleep, so it suits a spin. Looking at watched descriptors costs a system call; the rest costs nothing.
+    bool isInterrupted(bool lookAtDescriptors = true);
+
+    /// True if a module watches a descriptor, which is a reason to wait with no event pending.
+    static bool isWatching(const Scheduler& scheduler);
+
+private:
+    EventLoop& loop_;
+    std::function<SimTime()> currentTime_;
+    SimTime firstEvent_;
+};
+
+}  // namespace tickwork

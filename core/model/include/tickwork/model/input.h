@@ -1,0 +1,208 @@
+#pragma once
+
+#include <tickwork/detail/handler.h>
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+#include <span>
+
+namespace tickwork {
+
+/// Names an input for a SchedulerHandle.
+template <class T>
+struct InputId : PortId {
+    using Carries = T;
+};
+
+namespace detail {
+
+template <class T>
+class Receiver;
+
+/// An event kind that can also call its handler on a message that is not in an event.
+struct DeliveryKind : EventKind {
+    void (*handle)(Port& input, void* message);
+};
+
+/// Sends a copy down each route but the last, which gets the original.
+template <class T>
+void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
+    if (routes.empty()) return;
+    const auto target = [](const Route& route) { return static_cast<Receiver<T>*>(route.target); };
+    if constexpr (isCopyable<T>()) {
+        for (const Route& route : routes.first(routes.size() - 1)) {
+            target(route)->deliver(sender, time + route.delay, priority, message);
+        }
+    }
+    target(routes.back())->deliver(sender, time + routes.back().delay, priority, std::move(message));
+}
+
+/// A port that messages of type T are delivered to.
+template <class T>
+class Receiver : public Port {
+public:
+    bool hasHandler() const final { return kind_ != nullptr; }
+    const MessageType& getMessageType() const final { return messageType<T>; }
+
+    /// Schedules a message for this port or, if it has no handler, for those that it leads to.
+    void post(Module& sender, SimTime time, Priority priority, T&& message) {
+        if (sender.getPartition().isKnownRemote(*this) && sender.getPartition().schedulesAcross()) [[unlikely]] {
+            sendAcross(sender, time, priority, std::move(message));
+        } else if (kind_ == nullptr) [[unlikely]] {
+            passOn(sender, time, priority, std::move(message));
+        } else {
+            schedule(sender, time, priority, std::move(message));
+        }
+    }
+
+    /// As post(), for a port that is known to have a handler.
+    template <class Source>
+    void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
+        if (sender.getPartition().isKnownRemote(*this)) [[unlikely]] {
+            sendAcross(sender, time, priority, std::forward<Source>(message));
+        } else {
+            schedule(sender, time, priority, std::forward<Source>(message));
+        }
+    }
+
+    void receive(void* message) final {
+        if (kind_ != nullptr) return kind_->handle(*this, message);
+        passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
+    }
+    Event& makeDelivery(Partition& from, SimTime time, Priority priority, void* message) final {
+        return makeEvent(from, time, priority, std::move(*static_cast<T*>(message)));
+    }
+    void rehome() final { home_ = getKind() == MemberKind::Input ? getOwner()->getPartition().getHome() : 0; }
+
+protected:
+    /// `Call::handle(port, T&&)` knows the type of the handler.
+    template <class Call>
+    static constexpr DeliveryKind describeDelivery() {
+        const auto execute = [](Event& event, Partition& partition) {
+            auto& port = static_cast<Receiver&>(*event.getTarget());
+            partition.setCurrentModule(port.getOwner());
+            if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
+                // With the message in registers, nothing is left to do after the handler.
+                T message = std::move(event.payload<T>());
+                partition.getPool().release(event, sizeClass);
+                Call::handle(port, std::move(message));
+            } else {
+                const Finally release{[&] {
+                    std::destroy_at(&event.payload<T>());
+                    partition.getPool().release(event, sizeClass);
+                }};
+                Call::handle(port, std::move(event.payload<T>()));
+            }
+        };
+        const auto handle = [](Port& port, void* message) {
+            Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)));
+        };
+        return {{execute, destroyMessage, viewMessage, sizeClass}, handle};
+    }
+    template <class Call>
+    static constexpr DeliveryKind kindFor = describeDelivery<Call>();
+
+    Receiver(Module* owner, std::string_view name, MemberKind role, int index, const DeliveryKind* kind,
+             PortOptions options = {})
+        : Port(owner, name, role, index, options), kind_(kind) {
+        rehome();
+    }
+
+private:
+    static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
+
+    static void destroyMessage(Event& event) { std::destroy_at(&event.payload<T>()); }
+    static MessageView viewMessage(Event& event) { return {&messageType<T>, &event.payload<T>()}; }
+
+    template <class Source>
+    Event& makeEvent(Partition& partition, SimTime time, Priority priority, Source&& message) {
+        Event& event = partition.getPool().make(*kind_, sizeClass, this, time, priority, getEventTag());
+        event.emplace<T>(std::forward<Source>(message));
+        return event;
+    }
+    /// Every local message of a run comes through here.
+    template <class Source>
+    void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
+        Partition& partition = sender.getPartition();
+        Event& event = makeEvent(partition, time, priority, std::forward<Source>(message));
+        if (partition.isPlainHome(home_)) [[likely]] {
+            partition.schedule(event);
+        } else {
+            partition.dispatch(sender, event);
+        }
+    }
+    [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
+        sender.getPartition().sendAcross(*this, time, priority, messageType<T>, &message);
+    }
+    [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
+        sender.getPartition().requireReachable(*this);
+        fanOut(sender, getUsableRoutes(), time, priority, message);
+    }
+
+    std::uint32_t home_ = 0;
+    const DeliveryKind* kind_;
+};
+
+/// The handler of an input, or of each element of a vector of them.
+struct InputHandler {
+    const DeliveryKind* kind = nullptr;
+    HandlerStorage function;
+};
+
+}  // namespace detail
+
+/// Receives messages of type T. It may have many sources.
+template <class T>
+class Input final : public detail::Receiver<detail::Message<T>> {
+    using Message = detail::Message<T>;
+    using Base = detail::Receiver<Message>;
+
+public:
+    using Carries = T;
+
+    /// The handler is a member function of the owner, or a lambda such as `[this](T message) {...}`.
+    template <class Owner, class Function>
+    requires(!std::same_as<Function, PortOptions>) Input(Owner* owner, std::string_view name, Function handler)
+        : Input(owner, name, -1, bind<Owner>(handler)) {}
+    /// Without a handler, the input of a compound module: it passes messages on to what it is connected to.
+    Input(Module* owner, std::string_view name, PortOptions options = {}) : Input(owner, name, -1, {}, options) {}
+
+    InputId<T> id() const { return {this->getPortId()}; }
+    operator InputId<T>() const { return id(); }  // NOLINT(google-explicit-constructor)
+
+    // The rest is the kernel's.
+
+    Input(Module* owner, std::string_view name, int index, const detail::InputHandler& handler,
+          PortOptions options = {})
+        : Base(owner, name, MemberKind::Input, index, handler.kind, options), handler_(handler.function) {}
+
+    /// `Index` is `int` for the elements of a vector, and absent otherwise.
+    template <class Owner, class... Index, class Function>
+    static detail::InputHandler bind(Function handler) {
+        if constexpr (std::is_void_v<T>) {
+            static_assert(detail::HandlerFor<Function, Owner, Index...>,
+                          "the handler of an Input<void> takes nothing; that of an InputVector<void> takes (int)");
+        } else {
+            static_assert(detail::HandlerFor<Function, Owner, Index..., Message&&>,
+                          "the handler of an Input<T> takes (T); that of an InputVector<T> takes (int index, T)");
+        }
+        return {&Base::template kindFor<Call<Owner, Function, Index...>>, detail::HandlerStorage{handler}};
+    }
+
+private:
+    template <class Owner, class Function, class... Index>
+    struct Call {
+        static void handle(Base& port, [[maybe_unused]] Message&& message) {
+            const detail::HandlerStorage& handler = static_cast<Input&>(port).handler_;
+            if constexpr (std::is_void_v<T>) {
+                handler.call<Owner, Function>(port.getOwner(), Index{port.getIndex()}...);
+            } else {
+                handler.call<Owner, Function>(port.getOwner(), Index{port.getIndex()}..., std::move(message));
+            }
+        }
+    };
+
+    detail::HandlerStorage handler_;
+};
+
+}  // namespace tickwork

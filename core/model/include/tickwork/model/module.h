@@ -1,0 +1,312 @@
+#pragma once
+
+#include <tickwork/extension/partition.h>
+#include <tickwork/model/assign.h>
+#include <tickwork/model/log.h>
+#include <tickwork/model/member.h>
+#include <tickwork/model/module_vector.h>
+#include <tickwork/model/rng.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace tickwork {
+
+template <class T>
+class Input;
+template <class T>
+class Ref;
+
+namespace detail {
+
+struct ModuleExtras;
+struct ChildGroup;
+
+enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished };
+
+template <class T>
+concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
+
+[[noreturn]] void throwEmptyRef(const std::type_info& type);
+
+/// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
+struct Blueprint {
+    std::function<std::unique_ptr<Module>()> construct;
+    std::vector<Assign> assignments;
+};
+
+/// Sorts the arguments of `add` into assignments and constructor arguments.
+template <class Argument>
+auto keepUnlessAssign(std::vector<Assign>& assignments, Argument&& argument) {
+    if constexpr (std::same_as<std::remove_cvref_t<Argument>, Assign>) {
+        assignments.push_back(std::forward<Argument>(argument));
+        return std::tuple{};
+    } else {
+        return std::forward_as_tuple(std::forward<Argument>(argument));
+    }
+}
+
+/// Calls `use` with the blueprint of a T.
+template <class T, class... Arguments>
+T& withBlueprint(const auto& use, Arguments&&... arguments) {
+    static_assert(std::is_convertible_v<T*, Module*>, "a module is declared as `class Name : public tickwork::Module`");
+    Blueprint blueprint;
+    auto rest = std::tuple_cat(keepUnlessAssign(blueprint.assignments, std::forward<Arguments>(arguments))...);
+    blueprint.construct = [&rest] {
+        const auto make = []<class... Each>(Each&&... each) {
+            static_assert(std::is_constructible_v<T, Each...>,
+                          "the module needs a public constructor for the arguments that follow its name");
+            return std::make_unique<T>(std::forward<Each>(each)...);
+        };
+        return std::apply(make, std::move(rest));
+    };
+    return static_cast<T&>(use(blueprint));
+}
+
+}  // namespace detail
+
+/// A part of a model: state, and handlers that change it. Modules form a tree, and only `add` and `build` make them.
+class Module {
+public:
+    Module();
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+    virtual ~Module();
+
+    // The tree.
+
+    const std::string& getName() const;
+    /// With the index, for an element of a vector: "server[2]".
+    std::string getFullName() const;
+    std::string getFullPath() const;
+    std::string getClassName() const;
+    /// The place in a module vector, or -1.
+    int getIndex() const { return index_; }
+    /// Null for the network.
+    Module* getOwner() const { return parent_; }
+    /// In creation order.
+    void forEachChild(const std::function<void(Module&)>& visit) const;
+    /// Ports, parameters and statistics, in declaration order.
+    void forEachMember(const std::function<void(Member&)>& visit) const;
+    /// Null if there is none. Takes a full name.
+    Module* findChild(std::string_view fullName) const;
+    /// One line about the module's state.
+    virtual std::string str() const { return {}; }
+
+    Simulation* getSimulation() const { return &partition_->getSimulation(); }
+    Partition& getPartition() const { return *partition_; }
+    SimTime simTime() const { return partition_->getTime(); }
+    std::uint64_t getEventNumber() const { return partition_->getEventNumber(); }
+
+    // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
+    // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the
+    // current handler returns.
+
+    template <class T, class... Arguments>
+    T& add(std::string_view name, Arguments&&... arguments) {
+        return addAs<T>(name, false, std::forward<Arguments>(arguments)...);
+    }
+    template <class T, class... Arguments>
+    T& appendToVector(std::string_view name, Arguments&&... arguments) {
+        return addAs<T>(name, true, std::forward<Arguments>(arguments)...);
+    }
+    template <class T, class... Arguments>
+    ModuleVector<T> addVector(std::string_view name, std::integral auto size, Arguments&&... arguments) {
+        return fillModuleVector<T>(name, size, [&]() -> T& { return appendToVector<T>(name, arguments...); });
+    }
+    /// The class is the registered one that the child's `typename` option names, or else `defaultClass`.
+    template <class Base = Module, std::same_as<Assign>... Assignments>
+    Base& addByTypename(std::string_view name, std::string_view defaultClass = {}, Assignments... assignments) {
+        return addNamed<Base>(name, false, defaultClass, {std::move(assignments)...});
+    }
+    template <class Base = Module, std::same_as<Assign>... Assignments>
+    Base& addByTypename(std::string_view name, Assign first, Assignments... others) {
+        return addByTypename<Base>(name, "", std::move(first), std::move(others)...);
+    }
+    template <class Base = Module, std::same_as<Assign>... Assignments>
+    ModuleVector<Base> addVectorByTypename(std::string_view name, std::integral auto size,
+                                           std::string_view defaultClass = {}, Assignments... assignments) {
+        return fillModuleVector<Base>(
+            name, size, [&]() -> Base& { return addNamed<Base>(name, true, defaultClass, {assignments...}); });
+    }
+
+    /// Links an output to an input, or a requestor to a query. A compound module links its own input to a child's, and
+    /// a child's output to its own. The delays of a chain add up.
+    template <class From, class To>
+    static void connect(From& from, To& to, Duration delay = {}) {
+        if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
+            static_assert(std::same_as<typename From::Carries, typename To::Carries>,
+                          "connect: the two ports carry different types");
+            linkPorts(from, to, delay);
+        } else {
+            static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
+        }
+    }
+
+    /// Takes effect when the current handler returns: calls finish(), keeps the results, and drops the module's events.
+    void deleteModule();
+
+    // Scheduling, to any input and with no connection.
+
+    template <class T>
+    void scheduleAt(SimTime time, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
+        if (partition_->admits(time)) input.post(*this, time, priority, std::move(message));
+    }
+    template <class T>
+    void scheduleAfter(Duration delay, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
+        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, std::move(message));
+    }
+    template <std::same_as<void> T>
+    void scheduleAt(SimTime time, Input<T>& input, Priority priority = {}) {
+        if (partition_->admits(time)) input.post(*this, time, priority, detail::Nothing{});
+    }
+    template <std::same_as<void> T>
+    void scheduleAfter(Duration delay, Input<T>& input, Priority priority = {}) {
+        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, detail::Nothing{});
+    }
+
+    /// Hands the model what a Watch callback has read. Unlike scheduling, this is outside input, and so is recorded.
+    template <class T>
+    void inject(Input<T>& input, std::type_identity_t<T> message) {
+        injectMessage(input, AnyMessage::of(std::move(message)));
+    }
+    template <std::same_as<void> T>
+    void inject(Input<T>& input) {
+        injectMessage(input, AnyMessage::of(detail::Nothing{}));
+    }
+    /// True if a recording supplies the outside input, so that the module should leave its device alone.
+    bool isReplaying() const;
+
+    /// Ends the run. The rest of the handler is skipped.
+    [[noreturn]] void endSimulation();
+
+    /// The module's random stream of this number.
+    Rng& rng(int number = 0);
+    void recordScalar(std::string_view name, double value, std::string_view unit = {});
+    void recordScalar(std::string_view name, std::integral auto value, std::string_view unit = {}) {
+        recordScalar(name, static_cast<double>(value), unit);
+    }
+    void recordScalar(std::string_view name, Duration value) { recordScalar(name, value.toSeconds(), "s"); }
+    void recordScalar(std::string_view name, SimTime value) { recordScalar(name, value.sinceEpoch()); }
+
+    // Logging, in fmt's syntax. A level that is off costs one branch.
+
+    bool isLogging(LogLevel level) const { return level >= logLevel_; }
+    template <class... Arguments>
+    void logAt(LogLevel level, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+        if (isLogging(level)) [[unlikely]] {
+            writeLog(level, format, fmt::make_format_args(arguments...));
+        }
+    }
+#define TICKWORK_DETAIL_LOG_FUNCTION(Level)                                                    \
+    template <class... Arguments>                                                              \
+    void log##Level(fmt::format_string<Arguments...> format, Arguments&&... arguments) const { \
+        logAt(LogLevel::Level, format, std::forward<Arguments>(arguments)...);                 \
+    }
+    TICKWORK_DETAIL_LOG_FUNCTION(Trace)
+    TICKWORK_DETAIL_LOG_FUNCTION(Debug)
+    TICKWORK_DETAIL_LOG_FUNCTION(Detail)
+    TICKWORK_DETAIL_LOG_FUNCTION(Info)
+    TICKWORK_DETAIL_LOG_FUNCTION(Warn)
+    TICKWORK_DETAIL_LOG_FUNCTION(Error)
+    TICKWORK_DETAIL_LOG_FUNCTION(Fatal)
+#undef TICKWORK_DETAIL_LOG_FUNCTION
+
+    /// A network overrides this to state that its modules share no mutable state, and never call each other directly.
+    virtual bool isParallelSafe() const { return false; }
+
+protected:
+    /// Adds and connects the children.
+    virtual void build() {}
+    /// Each stage is done everywhere, parents before children, before the next begins.
+    virtual int numInitStages() const { return 1; }
+    virtual void initialize(int stage) {
+        if (stage == 0) initialize();
+    }
+    virtual void initialize() {}
+    /// Children before parents; only if the module was initialised and the run did not fail.
+    virtual void finish() {}
+
+private:
+    friend class Member;
+    friend class detail::Network;
+    template <class T>
+    friend class Ref;
+
+    // A private name hides a global one from every model, so none of these is a word that a model would use.
+
+    template <class T, class... Arguments>
+    T& addAs(std::string_view name, bool isElement, Arguments&&... arguments) {
+        const auto use = [&](const detail::Blueprint& plan) -> Module& { return addChild(name, isElement, plan); };
+        return detail::withBlueprint<T>(use, std::forward<Arguments>(arguments)...);
+    }
+    template <class Base>
+    Base& addNamed(std::string_view name, bool isElement, std::string_view defaultClass, std::vector<Assign>&& fixed) {
+        const auto fits = [](Module& child) { return dynamic_cast<Base*>(&child) != nullptr; };
+        return dynamic_cast<Base&>(addRegistered(name, isElement, defaultClass, std::move(fixed), typeid(Base), fits));
+    }
+    template <class T>
+    ModuleVector<T> fillModuleVector(std::string_view name, Ticks size, const auto& addElement) {
+        ModuleVector<T> modules;
+        modules.elements_.reserve(checkNewVector(name, size));
+        for (Ticks i = 0; i < size; ++i) modules.elements_.push_back(&addElement());
+        return modules;
+    }
+    Module& addChild(std::string_view name, bool isElement, const detail::Blueprint& blueprint);
+    Module& addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
+                          std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&));
+    std::size_t checkNewVector(std::string_view name, Ticks size) const;
+    static void linkPorts(Port& from, Port& to, Duration delay);
+    void injectMessage(const Port& input, AnyMessage message);
+    void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const;
+    detail::ModuleExtras& getExtras() const;
+    std::shared_ptr<const bool> getLifeline() const;
+
+    // Kept to one cache line, as a network may have millions of modules. What only some need is in the extras.
+    Module* parent_;
+    detail::ChildGroup* group_;
+    Member* newestMember_ = nullptr;
+    mutable std::unique_ptr<detail::ModuleExtras> extras_;
+    int index_;
+    std::uint32_t place_ = 0;  ///< Among the parent's children.
+    std::uint8_t stagesDone_ = 0;
+    detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
+    LogLevel logLevel_ = LogLevel::Off;
+    bool wasDistributed_ = false;  ///< It was there when the network was split into partitions.
+    Partition* partition_;
+};
+
+/// Refers to a module, and becomes empty when that is deleted.
+template <class T>
+class Ref {
+public:
+    Ref() = default;
+    Ref(T& module)  // NOLINT(google-explicit-constructor)
+        : module_(&module), isAlive_(static_cast<const Module&>(module).getLifeline()) {}
+    Ref(T* module) : Ref(module != nullptr ? Ref{*module} : Ref{}) {}  // NOLINT(google-explicit-constructor)
+    template <std::derived_from<T> Derived>
+    Ref(const Ref<Derived>& other) : Ref(other.get()) {}  // NOLINT(google-explicit-constructor)
+
+    void reset() { *this = {}; }
+    friend bool operator==(const Ref& a, const Ref& b) { return a.get() == b.get(); }
+
+    /// Null if empty.
+    T* get() const { return isAlive_ && *isAlive_ ? module_ : nullptr; }
+    explicit operator bool() const { return get() != nullptr; }
+    /// Using an empty Ref is an error.
+    T& operator*() const { return *operator->(); }
+    T* operator->() const {
+        if (get() == nullptr) detail::throwEmptyRef(typeid(T));
+        return module_;
+    }
+
+private:
+    T* module_ = nullptr;
+    std::shared_ptr<const bool> isAlive_;
+};
+
+}  // namespace tickwork

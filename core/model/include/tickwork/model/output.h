@@ -1,0 +1,62 @@
+#pragma once
+
+#include <tickwork/model/input.h>
+
+namespace tickwork {
+
+/// Sends messages of type T. With several targets it copies to each in connection order, and moves into the last.
+template <class T>
+class Output final : public detail::SourcePort {
+    using Message = detail::Message<T>;
+
+public:
+    using Carries = T;
+
+    Output(Module* owner, std::string_view name, PortOptions options = {}) : Output(owner, name, -1, options) {}
+
+    void send(Message&& message, Priority priority = {}) {
+        sendAt(getOwner()->simTime(), priority, std::move(message));
+    }
+    /// The delay adds to that of the link.
+    void sendAfter(Duration delay, Message&& message, Priority priority = {}) {
+        if (delay != Duration::never()) sendAt(getOwner()->getPartition().after(delay), priority, std::move(message));
+    }
+    void send(const Message& message, Priority priority = {}) { send(Message(message), priority); }
+    void sendAfter(Duration delay, const Message& message, Priority priority = {}) {
+        sendAfter(delay, Message(message), priority);
+    }
+    void send(Priority priority = {}) requires std::is_void_v<T> { send(Message{}, priority); }
+    void sendAfter(Duration delay, Priority priority = {}) requires std::is_void_v<T> {
+        sendAfter(delay, Message{}, priority);
+    }
+
+    /// The inputs that handle what is sent here, in connection order.
+    std::vector<Input<T>*> getTargets() const {
+        std::vector<Input<T>*> targets;
+        for (const Route& route : getRoutes()) {
+            if (route.target->getKind() == MemberKind::Input) targets.push_back(static_cast<Input<T>*>(route.target));
+        }
+        return targets;
+    }
+    const MessageType& getMessageType() const override { return detail::messageType<Message>; }
+
+    /// For an element of a vector.
+    Output(Module* owner, std::string_view name, int index, PortOptions options)
+        : SourcePort(owner, name, MemberKind::Output, index, options) {}
+
+private:
+    void sendAt(SimTime start, Priority priority, Message&& message) {
+        Module& owner = *getOwner();
+        if (soleVersion_ == owner.getPartition().getTopologyVersion() || findSoleRoute()) [[likely]] {
+            const SimTime arrival = SimTime::fromTicks(start.ticks() + soleDelay_);
+            static_cast<detail::Receiver<Message>&>(*soleTarget_).deliver(owner, arrival, priority, std::move(message));
+        } else {
+            sendToAll(start, priority, std::move(message));
+        }
+    }
+    [[gnu::noinline]] void sendToAll(SimTime start, Priority priority, Message message) {
+        detail::fanOut(*getOwner(), getCachedRoutes(), start, priority, message);
+    }
+};
+
+}  // namespace tickwork

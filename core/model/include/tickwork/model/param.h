@@ -1,0 +1,188 @@
+#pragma once
+
+#include <tickwork/config/expression.h>
+#include <tickwork/model/module.h>
+
+#include <optional>
+
+namespace tickwork {
+
+struct Entry;
+
+template <class T>
+concept ParameterValue =
+    std::integral<T> || std::same_as<T, double> || std::same_as<T, std::string> || std::same_as<T, Duration>;
+
+/// A constant in the parameter's unit, an Expr, or nothing.
+template <class T>
+struct DefaultValue {
+    DefaultValue() noexcept {}  // NOLINT(modernize-use-equals-default): GCC 12 crashes on a defaulted one
+    // NOLINTBEGIN(google-explicit-constructor)
+    template <std::convertible_to<T> Constant>
+    DefaultValue(const Constant& value) : constant(static_cast<T>(value)) {
+        static_assert(!std::integral<T> || std::integral<Constant> || std::is_enum_v<Constant>,
+                      "the default of an integer or a bool is an integer, a bool or an Expr");
+        if constexpr (std::integral<T> && std::integral<Constant>) detail::narrowInteger<T>(value);
+    }
+    DefaultValue(Expr value) : expression(std::move(value)) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    std::optional<T> constant;
+    std::optional<Expr> expression;
+};
+
+template <class T>
+struct ParamOptions {
+    DefaultValue<T> defaultValue = {};  ///< Without one, the ini file or the parent must give a value.
+    std::string_view unit = {};         ///< For numbers. A Duration needs none.
+    std::string_view doc = {};
+};
+
+/// A value that the parent, the ini file or the declaration gives a module, in that order of precedence.
+class Parameter : public Member {
+public:
+    std::string_view getUnit() const { return info_->unit.name(); }
+    std::string_view getDoc() const { return info_->doc; }
+    /// "omnetpp.ini:3", "command line", "parent" or "default".
+    std::string getSource() const;
+    virtual bool isVolatile() const { return false; }
+    /// Reads the parameter, which draws afresh if it is volatile.
+    virtual Value getValue() const = 0;
+    /// As ini text, and without any draw: the expression of a volatile parameter, otherwise the value.
+    virtual std::string str() const { return getValue().str(); }
+
+    /// What all parameters of one declaration share.
+    struct Info {
+        Unit unit;
+        std::string doc;
+        std::optional<Expression> defaultExpression;
+    };
+
+protected:
+    Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc, bool hasConstant,
+              const std::optional<Expr>& defaultExpression);
+
+    Unit unit() const { return info_->unit; }
+    /// Gives the parameter its value, unless it has one. Any parameter may be the first to be needed.
+    void resolve() const {
+        if (state_ != State::Resolved) [[unlikely]] {
+            const_cast<Parameter*>(this)->resolveNow();
+        }
+    }
+    /// Ends the constructor of a parameter whose owner is already complete.
+    void resolveIfLate();
+    /// Evaluates an expression and hands the result to `take`, adding the place to any error.
+    void evaluate(const Expression& expression, void (*take)(const Value&, Unit, void* result), void* result) const;
+
+    template <class T>
+    static T convert(const Value& value, Unit unit) {
+        if constexpr (std::same_as<T, bool>) {
+            return value.toBool();
+        } else if constexpr (std::integral<T>) {
+            return detail::narrowInteger<T>(value.toInteger(unit));
+        } else if constexpr (std::same_as<T, double>) {
+            return value.toDouble(unit);
+        } else if constexpr (std::same_as<T, Duration>) {
+            return Duration::fromTicks(value.toPicoseconds());
+        } else {
+            return value.toString();
+        }
+    }
+
+private:
+    friend class detail::Network;
+
+    enum class State : std::uint8_t { Unresolved, Evaluating, Resolved };
+    enum class Origin : std::uint8_t { Declaration, Parent, Configuration };
+
+    virtual void assign(const Value& value) = 0;
+    virtual bool isDuration() const = 0;
+    /// A volatile parameter keeps the expression and returns true.
+    virtual bool keep(const Expression& /*expression*/) { return false; }
+
+    void resolveNow();
+    void assignExpression(const Expression& expression);
+    void assignFromParent(const Assign& assignment);
+    const Entry* findEntry() const;
+    [[noreturn]] void rethrowWithSource(std::string_view text) const;
+
+    mutable State state_ = State::Unresolved;
+    Origin origin_ = Origin::Declaration;
+    bool hasDefault_;
+    const Info* info_;
+};
+
+namespace detail {
+
+/// Null if the module has no parameter of that name.
+const Parameter* findParameter(const Module& module, std::string_view name);
+[[noreturn]] void throwNoParameter(const Module& module, std::string_view name);
+
+template <class T>
+class TypedParameter : public Parameter {
+    static_assert(ParameterValue<T>, "a parameter is a bool, an integer, a double, a std::string or a Duration");
+
+protected:
+    TypedParameter(Module* owner, std::string_view name, const ParamOptions<T>& options)
+        : Parameter(owner, name, std::same_as<T, Duration> ? "s" : options.unit, options.doc,
+                    options.defaultValue.constant.has_value(), options.defaultValue.expression),
+          value_(options.defaultValue.constant.value_or(T{})) {}
+
+    T value_;
+
+private:
+    void assign(const Value& value) final { value_ = convert<T>(value, unit()); }
+    bool isDuration() const final { return std::same_as<T, Duration>; }
+};
+
+}  // namespace detail
+
+/// A parameter that is evaluated once. Read it by calling it.
+template <class T>
+class Param final : public detail::TypedParameter<T> {
+public:
+    Param(Module* owner, std::string_view name, const ParamOptions<T>& options = {})
+        : Param::TypedParameter(owner, name, options) {
+        this->resolveIfLate();
+    }
+
+    const T& operator()() const {
+        this->resolve();
+        return this->value_;
+    }
+    Value getValue() const override { return detail::toValue((*this)(), this->unit()); }
+};
+
+/// A parameter that is evaluated at every read, so that `exponential(1s)` draws afresh.
+template <class T>
+class VolatileParam final : public detail::TypedParameter<T> {
+public:
+    VolatileParam(Module* owner, std::string_view name, const ParamOptions<T>& options = {})
+        : VolatileParam::TypedParameter(owner, name, options) {
+        this->resolveIfLate();
+    }
+
+    T operator()() const {
+        this->resolve();
+        if (!expression_) return this->value_;
+        T result;
+        const auto take = [](const Value& value, Unit unit, void* to) {
+            *static_cast<T*>(to) = Parameter::convert<T>(value, unit);
+        };
+        this->evaluate(*expression_, take, &result);
+        return result;
+    }
+    bool isVolatile() const override { return true; }
+    Value getValue() const override { return detail::toValue((*this)(), this->unit()); }
+    std::string str() const override { return expression_ ? expression_->text() : getValue().str(); }
+
+private:
+    bool keep(const Expression& expression) override {
+        expression_ = expression;
+        return true;
+    }
+
+    std::optional<Expression> expression_;
+};
+
+}  // namespace tickwork

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <tickwork/model/member.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace tickwork {
+
+namespace detail {
+
+class PortTable;
+
+/// Names a port of one simulation for good: the slot is used again after the port is gone, the serial number is not.
+struct PortKey {
+    std::uint32_t slot = 0;
+    std::uint32_t serial = 0;
+
+    friend bool operator==(PortKey, PortKey) = default;
+};
+
+}  // namespace detail
+
+/// Names a port of any simulation. Safe to keep after the port or the simulation is gone.
+struct PortId {
+    std::uint64_t simulation = 0;
+    detail::PortKey key;
+
+    friend bool operator==(PortId, PortId) = default;
+};
+
+/// Where a link or a chain of links leads, and its delay.
+struct Route {
+    Port* target;
+    Duration delay;
+};
+
+struct PortOptions {
+    bool optional = false;  ///< Using the port while it is unconnected does nothing, where it would be an error.
+};
+
+/// An end of a link.
+class Port : public Member {
+public:
+    ~Port() override;
+
+    std::string getFullName() const override;
+    /// The place in a port vector, or -1.
+    int getIndex() const { return index_; }
+    PortId getPortId() const;
+    /// The links that start here, in connection order.
+    std::vector<Route> getLinks() const;
+    /// The ports with a handler that the links lead to, through any compound modules, in connection order.
+    std::vector<Route> getRoutes() const;
+    bool isConnected() const { return !getRoutes().empty(); }
+    /// False for a port that passes on what it gets.
+    virtual bool hasHandler() const { return false; }
+    virtual const MessageType& getMessageType() const = 0;
+
+    // The rest is the kernel's.
+
+    detail::PortKey getKey() const { return key_; }
+    /// The tag of an event for this port.
+    std::uint32_t getEventTag() const { return key_.slot << Event::flagBits | Event::ForPort; }
+    /// Handles or passes on a message now, within the current event, moving from it.
+    virtual void receive(void* message);
+    /// Makes the event that delivers a message to this port's handler, moving from it.
+    virtual Event& makeDelivery(Partition& from, SimTime time, Priority priority, void* message);
+    /// Called when the owner has moved to another partition.
+    virtual void rehome() {}
+
+protected:
+    Port(Module* owner, std::string_view name, MemberKind kind, int index, PortOptions options = {});
+
+    /// getRoutes() for a message or a question that is about to take them; throws if it cannot.
+    std::vector<Route> getUsableRoutes() const;
+
+private:
+    friend class detail::PortTable;
+
+    bool isOptional_;
+    bool isCrossed_ = false;  ///< Another partition sends to it or through it.
+    int index_;
+    detail::PortKey key_;
+    mutable std::uint32_t newestLink_ = 0;
+};
+
+namespace detail {
+
+/// A port that remembers its routes until the topology changes.
+class SourcePort : public Port {
+protected:
+    using Port::Port;
+
+    /// Valid once findSoleRoute() has returned false.
+    const std::vector<Route>& getCachedRoutes() const { return cache_->routes; }
+
+    /// The usual case is one route. While this equals the partition's topology version, it is the one below.
+    std::uint32_t soleVersion_ = 0;
+    Port* soleTarget_ = nullptr;
+    std::uint64_t soleDelay_ = 0;
+
+    /// Brings the routes up to date. False if there is none or several, or if the delay does not fit.
+    bool findSoleRoute();
+
+private:
+    struct Cache {
+        std::uint32_t version;
+        std::vector<Route> routes;
+    };
+
+    std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace detail
+}  // namespace tickwork

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <tickwork/detail/handler.h>
+#include <tickwork/embedding/mailbox.h>
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+#include <array>
+#include <vector>
+
+namespace tickwork {
+
+/// Names a query for a SchedulerHandle.
+template <class Argument, class Reply>
+struct QueryId : PortId {
+    using Carries = Reply(detail::Message<Argument>);
+};
+
+namespace detail {
+
+/// A query from outside. A recording keeps the argument alone: in a replay nobody waits for the reply.
+template <class Argument, class Reply>
+struct Question {
+    Argument argument;
+    MailboxWriter<Reply> reply;
+
+    template <class Archive>
+    requires Encodable<Argument>
+    void serialize(Archive& archive) { archive(argument); }
+};
+
+template <class Argument, class Reply>
+inline constexpr bool isEncodable<Question<Argument, Reply>> = Encodable<Argument>;
+
+template <class Function, class Owner, class Reply, class... Arguments>
+concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...> ||
+    std::is_invocable_r_v<Reply, const Function&, Arguments...>;
+
+}  // namespace detail
+
+/// Answers questions, at once and within the event of whoever asks.
+template <class Argument, class Reply>
+class Query final : public Port {
+    static_assert(!std::is_void_v<Reply>, "a query has a reply; use an Input for a message without one");
+    using Message = detail::Message<Argument>;
+    using Question = detail::Question<Message, Reply>;
+
+public:
+    using Carries = Reply(Message);
+
+    template <class Owner, class Function>
+    Query(Owner* owner, std::string_view name, Function handler)
+        : Port(owner, name, MemberKind::Query, -1), handler_(handler), call_(callAs<Owner, Function>) {}
+    /// Without a handler, the query of a compound module: it passes questions on to what it is connected to.
+    Query(Module* owner, std::string_view name) : Port(owner, name, MemberKind::Query, -1) {}
+
+    QueryId<Argument, Reply> id() const { return {getPortId()}; }
+    operator QueryId<Argument, Reply>() const { return id(); }  // NOLINT(google-explicit-constructor)
+    bool hasHandler() const override { return call_ != nullptr; }
+    const MessageType& getMessageType() const override { return detail::messageType<Question>; }
+
+    // The rest is the kernel's.
+
+    Reply answer(Message argument) {
+        // An error that comes out of the handler is to be reported as this module's.
+        Partition& partition = getOwner()->getPartition();
+        Module* const asker = partition.getCurrentModule();
+        partition.setCurrentModule(getOwner());
+        Reply reply = call_(*this, std::move(argument));
+        partition.setCurrentModule(asker);
+        return reply;
+    }
+    void receive(void* message) override {
+        auto& question = *static_cast<Question*>(message);
+        Query& replier = hasHandler() ? *this : static_cast<Query&>(*getUsableRoutes().front().target);
+        question.reply.write(replier.answer(std::move(question.argument)));
+    }
+
+private:
+    template <class Owner, class Function>
+    static Reply callAs(Query& query, [[maybe_unused]] Message&& argument) {
+        if constexpr (std::is_void_v<Argument> && detail::ReplierFor<Function, Owner, Reply>) {
+            return query.handler_.template call<Owner, Function>(query.getOwner());
+        } else if constexpr (detail::ReplierFor<Function, Owner, Reply, Message&&>) {
+            return query.handler_.template call<Owner, Function>(query.getOwner(), std::move(argument));
+        } else {
+            static_assert(sizeof(Function) == 0,
+                          "the handler of a Query<Argument, Reply> takes (Argument), or nothing "
+                          "if that is void, and returns Reply");
+        }
+    }
+
+    detail::HandlerStorage handler_;
+    Reply (*call_)(Query&, Message&&) = nullptr;
+};
+
+/// Asks the queries that it is connected to. That counts as a link with no delay.
+template <class Argument, class Reply>
+class Requestor final : public detail::SourcePort {
+    using Message = detail::Message<Argument>;
+
+public:
+    using Carries = Reply(Message);
+
+    Requestor(Module* owner, std::string_view name, PortOptions options = {})
+        : SourcePort(owner, name, MemberKind::Requestor, -1, options) {}
+
+    /// The replies, in connection order.
+    std::vector<Reply> ask(Message argument) {
+        if (findSoleRoute()) return askAll(std::array{Route{soleTarget_, {}}}, argument);
+        // A copy, as a handler may make new connections.
+        return askAll(std::vector{getCachedRoutes()}, argument);
+    }
+    std::vector<Reply> ask() requires std::is_void_v<Argument> { return ask(Message{}); }
+
+    const MessageType& getMessageType() const override { return detail::messageType<Message>; }
+
+private:
+    static std::vector<Reply> askAll(const auto& routes, Message& argument) {
+        std::vector<Reply> replies;
+        replies.reserve(routes.size());
+        const auto replier = [&routes](std::size_t i) {
+            return static_cast<Query<Argument, Reply>*>(routes[i].target);
+        };
+        if constexpr (detail::isCopyable<Message>()) {
+            for (std::size_t i = 0; i + 1 < routes.size(); ++i) replies.push_back(replier(i)->answer(argument));
+        }
+        if (!routes.empty()) replies.push_back(replier(routes.size() - 1)->answer(std::move(argument)));
+        return replies;
+    }
+};
+
+}  // namespace tickwork

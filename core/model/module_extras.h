@@ -1,0 +1,70 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// The children that have one name: a single module, or the elements of a vector.
+struct ChildGroup {
+    const std::string* name = nullptr;
+    bool isVector = false;
+    int nextIndex = 0;
+    Module* single = nullptr;
+    /// The elements by index. Filled when one is first looked for, and kept up from then on.
+    std::optional<std::unordered_map<int, Module*>> elements = {};
+};
+
+/// Tells a child from the earlier ones of its name, in bounded memory.
+class Generations {
+public:
+    std::uint64_t of(const std::string& name) const {
+        const auto found = ended_.find(name);
+        return base_ + (found != ended_.end() ? found->second : 0);
+    }
+    void end(const std::string& name) {
+        ++endings_;
+        ++ended_[name];
+        if (ended_.size() <= mostNames) return;
+        // All names move on together, to a number that none has had.
+        base_ = endings_;
+        ended_.clear();
+    }
+
+private:
+    static constexpr std::size_t mostNames = 4096;
+
+    std::map<std::string, std::uint64_t> ended_;
+    std::uint64_t endings_ = 0;
+    std::uint64_t base_ = 0;
+};
+
+struct Family {
+    /// In creation order. A deleted child leaves a gap until gaps are many and nobody is walking the list.
+    std::vector<std::unique_ptr<Module>> children;
+    std::size_t gaps = 0;
+    int walkers = 0;
+    Generations generations;
+    std::map<std::string, ChildGroup, std::less<>> groups;
+};
+
+/// What only some modules need.
+struct ModuleExtras {
+    std::optional<Rng> firstStream;
+    std::vector<std::pair<int, std::unique_ptr<Rng>>> furtherStreams;
+    /// Tells this module from earlier ones of the same path.
+    std::uint64_t incarnation = 0;
+    std::uint64_t fingerprint = 0;
+    std::unique_ptr<Family> family;
+    std::shared_ptr<bool> isAlive;
+    std::vector<std::unique_ptr<Port>> collectors;
+};
+
+}  // namespace tickwork::detail

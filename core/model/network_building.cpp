@@ -1,0 +1,159 @@
+#include <tickwork/detail/handler.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/param.h>
+
+#include "event_loop.h"
+#include "located_error.h"
+#include "logging.h"
+#include "network.h"
+
+#include <algorithm>
+
+namespace tickwork::detail {
+namespace {
+
+const Option deepestNestingOption{{.name = "max-module-nesting",
+                                   .type = OptionType::Integer,
+                                   .defaultValue = "500",
+                                   .doc = "How deep modules may be nested. Stops a build() that adds itself."}};
+
+ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view name, bool isElement) {
+    if (const auto found = family.groups.find(name); found != family.groups.end()) {
+        if (isElement && found->second.isVector) return found->second;
+        const char* hint =
+            parent.getEventNumber() != 0 ? "; a deleted one keeps its name until the handler returns" : "";
+        throw Error(fmt::format("{} already has a child named '{}'{}", parent.getFullPath(), name, hint));
+    }
+    if (name.empty() || name.find_first_of(".[]") != std::string_view::npos) {
+        throw Error(fmt::format("'{}' cannot name a module: a name is not empty, and has no dot or bracket", name));
+    }
+    auto& [key, group] = *family.groups.emplace(name, ChildGroup{}).first;
+    group.name = &key;
+    group.isVector = isElement;
+    return group;
+}
+
+std::string describeBuilding(const Construction& construction) {
+    const std::string parent = construction.parent != nullptr ? construction.parent->getFullPath() + "." : "";
+    const std::string index = construction.index >= 0 ? fmt::format("[{}]", construction.index) : "";
+    const Partition& partition = construction.partition;
+    const std::uint64_t event = partition.getEventNumber();
+    const std::string moment = event != 0 ? fmt::format(", at t={}, event #{}", partition.getTime(), event) : "";
+    return fmt::format("while building {}{}{}{}", parent, *construction.group.name, index, moment);
+}
+
+}  // namespace
+
+Construction*& Construction::current() {
+    thread_local Construction* innermost = nullptr;
+    return innermost;
+}
+
+Network::Network(Simulation& simulation)
+    : simulation_(simulation),
+      parameters_(simulation.getConfig()),
+      streams_(simulation.getConfig()),
+      isLogging_(isLogShown(simulation.getConfig())),
+      deepestNesting_(*simulation.getConfig().getInteger(deepestNestingOption)) {}
+
+LogLevel Network::findLogLevel(const Module& module) const {
+    return isLogging_ ? readLogLevel(simulation_.getConfig(), module) : LogLevel::Off;
+}
+
+void Network::log(const Module& module, LogLevel level, std::string_view text) const {
+    logSink_ ? logSink_(module, level, text) : printLogLine(module, level, text);
+}
+
+Module& Network::createRoot(Partition& partition, std::string_view name, const Blueprint& blueprint) {
+    rootName_ = name;
+    rootGroup_.name = &rootName_;
+    Construction construction{partition, nullptr, rootGroup_, -1, blueprint.assignments};
+    try {
+        root_ = construct(construction, blueprint);
+        build(*root_);
+    } catch (...) {
+        rethrowAt(describeBuilding(construction));
+    }
+    return *root_;
+}
+
+Module& Network::createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint) {
+    std::int64_t depth = 0;
+    for (const Module* above = &parent; above != nullptr; above = above->parent_) ++depth;
+    if (depth > deepestNesting_) {
+        throw LocatedError(
+            fmt::format("modules are nested over {} deep, which is max-module-nesting; does {} add itself?",
+                        deepestNesting_, parent.getClassName()));
+    }
+    if (parent.phase_ >= ModulePhase::Finishing) {
+        throw Error(fmt::format("cannot add '{}' to {}, which has finished", name, parent.getFullPath()));
+    }
+
+    std::unique_ptr<Family>& family = parent.getExtras().family;
+    if (!family) family = std::make_unique<Family>();
+    ChildGroup& group = findGroupFor(*family, parent, name, isElement);
+    const int index = isElement ? checkVectorSize(name, Ticks{group.nextIndex} + 1) - 1 : -1;
+    group.nextIndex = index + 1;
+
+    Construction construction{*parent.partition_, &parent, group, index, blueprint.assignments};
+    Module* child = nullptr;
+    try {
+        child = family->children.emplace_back(construct(construction, blueprint)).get();
+        child->place_ = static_cast<std::uint32_t>(family->children.size() - 1);
+        if (!isElement) group.single = child;
+        if (group.elements) group.elements->emplace(index, child);
+        build(*child);
+    } catch (...) {
+        // A handler may catch the error and go on, so nothing half made stays.
+        const std::string place = describeBuilding(construction);
+        if (child != nullptr) {
+            remove(*child);
+        } else if (!isElement) {
+            family->groups.erase(family->groups.find(name));
+        }
+        rethrowAt(place);
+    }
+    if (hasStarted_ && parent.phase_ >= ModulePhase::Built) {
+        parent.partition_->getLoop().noteTreeChange().added.emplace_back(*child);
+    }
+    return *child;
+}
+
+int Network::getNextIndex(const Module& parent, std::string_view name) {
+    if (!parent.extras_ || !parent.extras_->family) return 0;
+    const auto& groups = parent.extras_->family->groups;
+    const auto found = groups.find(name);
+    return found != groups.end() ? found->second.nextIndex : 0;
+}
+
+std::unique_ptr<Module> Network::construct(Construction& construction, const Blueprint& blueprint) {
+    construction.outer = std::exchange(Construction::current(), &construction);
+    const Finally leave{[&] { Construction::current() = construction.outer; }};
+
+    std::unique_ptr<Module> module = blueprint.construct();
+    checkAssignments(*module, blueprint.assignments);
+    module->forEachMember([](Member& member) {
+        if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();
+    });
+    return module;
+}
+
+void Network::checkAssignments(const Module& module, const std::vector<Assign>& assignments) const {
+    for (const Assign& assignment : assignments) {
+        if (findParameter(module, assignment.name) == nullptr) throwNoParameter(module, assignment.name);
+    }
+}
+
+void Network::build(Module& module) {
+    module.phase_ = ModulePhase::Building;
+    module.forEachMember([](Member& member) { member.attach(); });
+    module.build();
+    module.phase_ = ModulePhase::Built;
+}
+
+void Network::adopt(Port& output, std::unique_ptr<Port> collector) {
+    Module::linkPorts(output, *collector, {});
+    output.getOwner()->getExtras().collectors.push_back(std::move(collector));
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,190 @@
+#include <tickwork/detail/handler.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/param.h>
+
+#include "catalogue.h"
+#include "located_error.h"
+#include "network.h"
+
+namespace tickwork {
+namespace {
+
+/// An error that already quotes the line or the declaration at fault.
+class SourcedError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Answers an expression's questions on behalf of the module that owns the parameter.
+class ModuleContext final : public ExpressionContext {
+public:
+    explicit ModuleContext(Module& module) : module_(module) {}
+
+    Value readParameter(std::span<const std::string> path) override {
+        const Module* holder = &module_;
+        for (const std::string& step : path.first(path.size() - 1)) {
+            if (step == "this") continue;
+            const Module* next = step == "parent" ? holder->getOwner() : holder->findChild(step);
+            if (next == nullptr) {
+                throw Error(fmt::format("{} has no '{}'; a module can only be named once it exists",
+                                        holder->getFullPath(), step));
+            }
+            holder = next;
+        }
+        const Parameter* parameter = detail::findParameter(*holder, path.back());
+        if (parameter == nullptr) detail::throwNoParameter(*holder, path.back());
+        if (parameter->isVolatile() && &holder->getPartition() != &module_.getPartition()) {
+            throw Error(fmt::format("{} is volatile and in another partition; give both modules the same partition-id",
+                                    parameter->getFullPath()));
+        }
+        return parameter->getValue();
+    }
+    std::int64_t getIndex(int ancestor) override {
+        const Module* element = &module_;
+        for (int i = 0; i < ancestor && element != nullptr; ++i) element = element->getOwner();
+        if (element == nullptr || ancestor < 0) {
+            throw Error(fmt::format("{} has no ancestor number {}", module_.getFullPath(), ancestor));
+        }
+        if (element->getIndex() < 0) {
+            throw Error(fmt::format("{} has no index, as it is not in a vector", element->getFullPath()));
+        }
+        return element->getIndex();
+    }
+    std::string getFullPath() override { return module_.getFullPath(); }
+    std::string getFullName() override { return module_.getFullName(); }
+    Picoseconds getSimTimePicoseconds() override { return module_.simTime().ticks(); }
+    double draw(Distribution distribution, std::span<const double> arguments, int generator) override {
+        return module_.rng(generator).draw(distribution, arguments);
+    }
+    std::int64_t drawInteger(std::int64_t low, std::int64_t high, int generator) override {
+        return module_.rng(generator).intuniform(low, high);
+    }
+
+private:
+    Module& module_;
+};
+
+const Assign* findAssignment(const Parameter& parameter) {
+    const detail::Construction* construction = detail::Construction::current();
+    while (construction != nullptr && construction->module != parameter.getOwner()) construction = construction->outer;
+    if (construction == nullptr) return nullptr;
+    for (const Assign& assignment : construction->assignments) {
+        if (assignment.name == parameter.getName()) return &assignment;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+void detail::throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most) {
+    throw Error(fmt::format("{} is outside the range from {} to {}", number, least, most));
+}
+
+void detail::throwNoParameter(const Module& module, std::string_view name) {
+    std::vector<std::string> names;
+    module.forEachMember([&names](const Member& member) {
+        if (member.getKind() == MemberKind::Parameter) names.emplace_back(member.getName());
+    });
+    throw Error(fmt::format("{} has no parameter '{}'{}", module.getFullPath(), name, suggestNames(name, names)));
+}
+
+const Parameter* detail::findParameter(const Module& module, std::string_view name) {
+    return static_cast<const Parameter*>(Network::findMember(module, MemberKind::Parameter, name));
+}
+
+Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc,
+                     bool hasConstant, const std::optional<Expr>& defaultExpression)
+    : Member(owner, name, MemberKind::Parameter),
+      hasDefault_(hasConstant || defaultExpression),
+      info_(&owner->getPartition().getCatalogue().internParameter(name, unit, doc, defaultExpression)) {}
+
+const Entry* Parameter::findEntry() const {
+    ParameterLookup& lookup = getOwner()->getSimulation()->getTree().getParameterLookup();
+    return lookup.mayAssign(getName()) ? lookup.find(getOwner()->getFullPath(), getName(), hasDefault_) : nullptr;
+}
+
+std::string Parameter::getSource() const {
+    if (origin_ == Origin::Configuration) return findEntry()->location.str();
+    return origin_ == Origin::Parent ? "parent" : "default";
+}
+
+void Parameter::resolveIfLate() {
+    if (!detail::Network::isUnderConstruction(*getOwner())) resolve();
+}
+
+void Parameter::resolveNow() {
+    if (state_ == State::Evaluating) throw Error(fmt::format("{} depends on itself", getFullPath()));
+    state_ = State::Evaluating;
+    const detail::Finally settle{[this] {
+        if (state_ == State::Evaluating) state_ = State::Unresolved;
+    }};
+
+    const Assign* assignment = findAssignment(*this);
+    const Entry* entry = assignment == nullptr ? findEntry() : nullptr;
+    if (assignment != nullptr) {
+        origin_ = Origin::Parent;
+        assignFromParent(*assignment);
+    } else if (entry != nullptr) {
+        origin_ = Origin::Configuration;
+        assignExpression(entry->expression());
+    } else if (info_->defaultExpression) {
+        assignExpression(*info_->defaultExpression);
+    } else if (!hasDefault_) {
+        throw detail::LocatedError(
+            fmt::format("parameter {} has no value and no default; set it with a line such as \"**.{} = ...\"",
+                        getFullPath(), getName()));
+    }
+    state_ = State::Resolved;
+}
+
+void Parameter::assignFromParent(const Assign& assignment) {
+    try {
+        if (const auto* expression = std::get_if<Expr>(&assignment.value)) {
+            return assignExpression(Expression::parse(expression->text));
+        }
+        const auto& value = std::get<Value>(assignment.value);
+        if (!value.isNumber() || !value.unit().isNone() || isDuration()) return assign(value);
+        assign(value.type() == Value::Type::Integer ? Value{value.toInteger(), unit()}
+                                                    : Value{value.toDouble(), unit()});
+    } catch (const Error&) {
+        rethrowWithSource({});
+    }
+}
+
+void Parameter::assignExpression(const Expression& expression) {
+    if (!expression.isConstant() && keep(expression)) return;
+    ModuleContext context{*getOwner()};
+    try {
+        assign(expression.evaluate(context));
+    } catch (const Error&) {
+        rethrowWithSource(expression.text());
+    }
+}
+
+void Parameter::evaluate(const Expression& expression, void (*take)(const Value&, Unit, void*), void* result) const {
+    ModuleContext context{*getOwner()};
+    state_ = State::Evaluating;
+    const detail::Finally settle{[this] { state_ = State::Resolved; }};
+    try {
+        take(expression.evaluate(context), unit(), result);
+    } catch (const Error&) {
+        rethrowWithSource(expression.text());
+    }
+}
+
+void Parameter::rethrowWithSource(std::string_view text) const {
+    try {
+        throw;
+    } catch (const SourcedError&) {
+        throw;
+    } catch (const detail::LocatedError&) {
+        throw;
+    } catch (const Error& error) {
+        const std::string source = origin_ == Origin::Configuration ? findEntry()->describe()
+                                   : origin_ == Origin::Parent      ? "the Assign of its parent"
+                                                                    : fmt::format("the default \"{}\"", text);
+        throw SourcedError(fmt::format("{}: parameter '{}': {}", source, getName(), error.what()));
+    }
+}
+
+}  // namespace tickwork

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/extension/observer.h>
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+namespace tickwork::detail {
+
+/// Both give the next state of a running hash.
+std::uint64_t hashText(std::uint64_t state, std::string_view text);
+std::uint64_t hashEvent(std::uint64_t state, Event& event);
+
+/// A hash of what every module saw: the time, priority, port and, if it can be encoded, message of each of its events,
+/// in order. The modules' hashes are added, so neither the scheduler nor the partitioning has a part in it.
+class Fingerprint final : public EventObserver {
+public:
+    /// Null unless the configuration asks for a fingerprint.
+    static std::unique_ptr<Fingerprint> makeIfNeeded(const Config& config);
+
+    void eventStarting(Event& event, const Partition& partition) override;
+    /// Adds a module that has seen its last event.
+    void include(const Module& module);
+
+    std::uint64_t getSum() const { return sum_; }
+    /// Adds the share of other processes.
+    void add(std::uint64_t sum) { sum_ += sum; }
+    std::string str() const;
+    /// Throws if the configuration expects another value.
+    void verify(const Config& config) const;
+
+private:
+    std::atomic<std::uint64_t> sum_ = 0;
+};
+
+}  // namespace tickwork::detail

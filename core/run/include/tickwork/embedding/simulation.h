@@ -1,0 +1,237 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/embedding/handle.h>
+#include <tickwork/extension/lifecycle.h>
+#include <tickwork/extension/observer.h>
+#include <tickwork/model/module.h>
+
+#include <atomic>
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwork {
+
+struct Finding;
+
+namespace detail {
+class Fingerprint;
+class InputRecorder;
+class Watchdog;
+}  // namespace detail
+
+/// Why a stepping call returned.
+enum class StopReason {
+    Reached,  ///< It did what was asked.
+    Idle,     ///< No event is left.
+    Halted,   ///< Somebody called halt(). The next stepping call resumes.
+    Limit,    ///< The limit on simulated, CPU or wall time.
+    Ended,    ///< A module called endSimulation().
+};
+
+std::ostream& operator<<(std::ostream& out, StopReason reason);
+
+/// How a scheduler divides a network; see Simulation::split.
+struct PartitionPlan {
+    int count;
+    std::function<int(const Module&)> partitionOf;
+    /// Makes the scheduler of each partition but the first.
+    std::function<std::unique_ptr<Scheduler>(int partition)> makeScheduler;
+    /// Set if this process runs just that partition, and other processes run the rest.
+    std::optional<int> onlyPartition = {};
+    /// Modules may schedule directly to the inputs of other partitions, so none of those may be deleted.
+    bool schedulesAcross = false;
+};
+
+/// One run of one network. Simulations share no mutable state, so many can run at once on different threads.
+///
+/// Its functions are for one thread at a time, unless they say otherwise; other threads use a SchedulerHandle. An error
+/// in the model comes out of the call that met it, as an Error that names the module, the time and the event. The
+/// simulation has then failed, and what it recorded so far is kept and marked as partial.
+class Simulation {
+public:
+    explicit Simulation(Config config = {});
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+    ~Simulation();
+
+    // Building.
+
+    /// Takes the arguments of Module::add.
+    template <class T, class... Arguments>
+    T& build(Arguments&&... arguments) {
+        const auto use = [this](const detail::Blueprint& plan) -> Module& { return buildAs(typeid(T), plan); };
+        return detail::withBlueprint<T>(use, std::forward<Arguments>(arguments)...);
+    }
+    /// Builds the registered class that the `network` option names.
+    Module& build();
+    /// Null until it is built.
+    Module* getNetwork() const;
+    /// A missing module, or one of another class, is an error.
+    template <class T = Module>
+    T& find(std::string_view path) const {
+        Module& module = findModule(path);
+        if (auto* found = dynamic_cast<T*>(&module)) return *found;
+        throwWrongClass(module, typeid(T));
+    }
+    /// The parameter lines of the configuration that have had no effect so far.
+    std::vector<Finding> findUnusedEntries() const;
+
+    // Stepping. The first call builds and initialises the network, as far as that has not been done.
+
+    void initialize();
+    /// One event.
+    StopReason step();
+    /// All events of the next instant.
+    StopReason stepTime();
+    /// All events up to and at that time, which is then the current time.
+    StopReason runUntil(Deadline target);
+    StopReason run();
+    /// Delivers a message now, and runs the rest of the instant. Nothing is delivered if a halt was pending.
+    template <class Target>
+    StopReason processEvent(const Target& input,
+                            detail::ValueFor<Target> value = detail::omitted<detail::ValueFor<Target>>()) {
+        return process(detail::toId(input), AnyMessage::of(std::move(value)));
+    }
+    /// Likewise. Gives nothing if the query was not answered, as after a halt.
+    template <class Target>
+    std::optional<detail::ReplyFor<Target>> processQuery(
+        const Target& query, detail::ArgumentFor<Target> argument = detail::omitted<detail::ArgumentFor<Target>>()) {
+        const ReplyReader<detail::ReplyFor<Target>> reader;
+        process(detail::toId(query), detail::makeQuestion<Target>(std::move(argument), reader));
+        return reader.tryRead();
+    }
+    /// Calls finish() on the modules, which completes the results. Does nothing the second time, or after a failure.
+    void finish();
+
+    // From other threads.
+
+    /// Safe on any thread. Until the first call, the simulation pays nothing for outside input; if another thread is
+    /// running the loop then, that call waits for the current event to end.
+    SchedulerHandle getHandle();
+    /// As SchedulerHandle::halt. Safe on any thread, and in a signal handler.
+    void halt() noexcept;
+    /// Has the loop call `action` between two events, soon, and also during a wait. Safe on any thread. The action may
+    /// look at the simulation, for a progress display say, but must not change it.
+    void interject(std::function<void()> action);
+
+    // State.
+
+    SimTime getTime() const { return getPartition().getTime(); }
+    /// How many of the model's events have begun.
+    std::uint64_t getEventNumber() const;
+    /// When the next event or the time limit is due, if there is one.
+    std::optional<SimTime> getNextEventTime();
+    SimTime getStartTime() const { return startTime_; }
+    SimTime getWarmupEnd() const { return warmupEnd_; }
+    std::optional<SimTime> getTimeLimit() const { return timeLimit_; }
+    /// Why the last stepping call returned, in words: "simulation time limit reached".
+    std::string_view describeStop() const { return stopDescription_; }
+    bool hasFailed() const { return phase_ == Phase::Failed; }
+    /// The hash of every module's events, after finish() and if the configuration asked for it.
+    std::optional<std::string> getFingerprint() const;
+
+    const Config& getConfig() const { return config_; }
+    Results& getResults() const { return *results_; }
+    /// These three are those of the calling thread's partition.
+    Partition& getPartition() const { return solePartition_ != nullptr ? *solePartition_ : findCallingPartition(); }
+    FutureEventSet* getFES() const { return &getPartition().getFES(); }
+    Scheduler* getScheduler() const { return &getPartition().getScheduler(); }
+    int getPartitionCount() const { return static_cast<int>(partitions_.size()); }
+
+    // Extending. The simulation owns neither listeners nor observers.
+
+    /// Adding a listener again does nothing.
+    void addLifecycleListener(LifecycleListener* listener);
+    void removeLifecycleListener(LifecycleListener* listener);
+    void addObserver(EventObserver* observer);
+    void removeObserver(EventObserver* observer);
+    /// Replaces the sink that prints to standard output.
+    void setLogSink(LogSink sink);
+    /// For a scheduler, at PostNetworkInitialize: spreads the modules and their events over several partitions. Each
+    /// stepping call then runs their loops on as many threads, and the schedulers keep them in step.
+    void split(const PartitionPlan& plan);
+    /// For such a scheduler: the halt or the limit on CPU or wall time that is waiting for all partitions to stop at
+    /// one point, if any; and the way to pass on one from another process.
+    std::optional<StopReason> getStopRequest() const;
+    void requestStop(StopReason reason);
+    /// For one that spans processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
+    std::uint64_t getFingerprintShare() const;
+    void addFingerprintShare(std::uint64_t share);
+
+    // The rest is the kernel's.
+
+    std::uint64_t getId() const { return id_; }
+    detail::Network& getTree() const { return *network_; }
+    detail::Inbox* getInbox() const { return inbox_.get(); }
+    const std::vector<EventObserver*>& getObservers() const { return observers_; }
+    detail::Fingerprint* getFingerprinter() const { return fingerprint_.get(); }
+
+private:
+    enum class Phase { Empty, Built, Initialized, Started, Finished, Failed };
+
+    Module& buildAs(const std::type_info& type, const detail::Blueprint& blueprint);
+    Module& buildNamed(std::string_view className, const detail::Blueprint& blueprint);
+    Module& findModule(std::string_view path) const;
+    [[noreturn]] static void throwWrongClass(const Module& module, const std::type_info& wanted);
+    Partition& findCallingPartition() const;
+    Partition& addPartition(int index, std::unique_ptr<Scheduler> scheduler);
+
+    StopReason process(PortId port, AnyMessage message);
+    /// The frame of every stepping call.
+    template <class Body>
+    StopReason drive(bool resumes, const Body& body);
+    StopReason runLoops(std::optional<SimTime> target);
+    StopReason runPartitions(std::optional<SimTime> target);
+    /// Tells the partitions whether their loops run side by side from now on.
+    void setRunningApart(bool areApart);
+    StopReason conclude(StopReason reason);
+    void requireSequential(std::string_view call);
+    /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
+    template <class Body>
+    auto guard(const Body& body);
+    [[noreturn]] void fail();
+    std::string describePlace(const Partition& partition) const;
+    void notify(LifecycleEvent event);
+    /// For where an error cannot be thrown, or would hide another.
+    void notifyQuietly(LifecycleEvent event) noexcept;
+    void updateObserved();
+    void openInbox();
+    void endRun() noexcept;
+    void tearDown() noexcept;
+
+    Partition* solePartition_ = nullptr;  ///< The main one; null while several loops are running.
+    Config config_;
+    std::uint64_t id_;
+    SimTime startTime_;
+    SimTime warmupEnd_;
+    std::optional<SimTime> timeLimit_;
+    Phase phase_ = Phase::Empty;
+    bool isBusy_ = false;
+    std::recursive_mutex busyMutex_;  ///< Held while the model's code runs, for the sake of the first getHandle().
+    std::atomic<bool> hasInbox_ = false;
+    bool isPaused_ = true;
+    bool isRunOpen_ = false;
+    std::optional<StopReason> finalStop_;  ///< Set once no further event can run.
+    std::string_view stopDescription_;
+    std::string failure_;
+    std::uint64_t outsideCallCount_ = 0;
+
+    std::vector<LifecycleListener*> listeners_;
+    std::vector<EventObserver*> observers_;
+    std::unique_ptr<Results> results_;
+    std::vector<std::unique_ptr<Partition>> partitions_;
+    Partition* mainPartition_ = nullptr;  ///< The one that the calling thread of a stepping call runs.
+    std::unique_ptr<detail::Network> network_;
+    std::shared_ptr<detail::Inbox> inbox_;
+    std::unique_ptr<detail::Watchdog> watchdog_;
+    std::unique_ptr<detail::Fingerprint> fingerprint_;
+    std::unique_ptr<detail::InputRecorder> recorder_;
+};
+
+}  // namespace tickwork

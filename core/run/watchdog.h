@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+
+#include "system_calls.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace tickwork {
+class EventLoop;
+}
+
+namespace tickwork::detail {
+
+/// Enforces the limits on CPU and wall time from a thread of its own, so that the loop never reads a clock. Only the
+/// time spent in stepping calls counts.
+class Watchdog {
+public:
+    /// Null if the configuration sets neither limit.
+    static std::unique_ptr<Watchdog> makeIfNeeded(const Config& config, EventLoop& loop);
+    using Budget = std::chrono::nanoseconds;
+
+    Watchdog(EventLoop& loop, Budget cpu, Budget wall);
+    ~Watchdog();
+
+    /// On the loop's thread, whose CPU time it is that counts.
+    void resume();
+    void pause();
+    /// Names the limit that was reached.
+    std::string_view describeLimit();
+
+private:
+    struct Stretch {
+        os::ThreadCpuClock cpuClock;
+        Budget cpuStart = cpuClock.read();
+        std::chrono::steady_clock::time_point wallStart = std::chrono::steady_clock::now();
+    };
+
+    /// Takes the time of the current stretch off the budgets, and alerts the loop if one is spent.
+    void charge();
+    void watch();
+
+    EventLoop& loop_;
+    std::mutex mutex_;
+    std::condition_variable dismissed_;
+    bool isDismissed_ = false;
+    Budget cpuLeft_;
+    Budget wallLeft_;
+    std::optional<Stretch> stretch_;
+    std::thread thread_;
+};
+
+}  // namespace tickwork::detail
