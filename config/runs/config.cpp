@@ -7,6 +7,7 @@
 
 #include <tickwork/config/study.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tickwork {
@@ -133,6 +134,14 @@ std::span<const Variable> Config::iterationVariables() const { return run().vari
 
 std::string Config::describeIteration() const { return ini::describeVariables(iterationVariables()); }
 
+std::string_view Config::getCommonValue(const Entry& entry) const {
+    const auto position = static_cast<std::size_t>(&entry - entries().data());
+    const auto& templates = run().plan->templates;
+    const auto form = std::partition_point(templates.begin(), templates.end(),
+                                           [&](const auto& each) { return each.position < position; });
+    return form != templates.end() && form->position == position ? form->text : entry.value;
+}
+
 void Config::checkImplemented() const {
     if (!run_) return;
     checkResolution(find(options::simTimeResolution));
@@ -148,8 +157,12 @@ void Config::checkImplemented() const {
         const auto winner = key.kind == ini::Key::Kind::Option ? index.findOption(key.name) : std::nullopt;
         if (winner && &entries()[*winner] != &entry) continue;
         if (withoutDecoration(entry.value) == withoutDecoration(run_->expand(known->defaultValue))) continue;
-        entry.fail(fmt::format(
-            "the option '{}' is not implemented, and ignoring it would change the results; remove the line", key.name));
+        const std::string_view remedy =
+            key.name == "record-eventlog"       ? "for a log of events, set record-trace = true in its place"
+            : key.name == "parallel-simulation" ? "set scheduler-class = ParallelScheduler in its place"
+                                                : "remove the line";
+        entry.fail(fmt::format("OMNeT++'s option '{}' is not implemented, so the run would not do what it asks; {}",
+                               key.name, remedy));
     }
 }
 

@@ -186,6 +186,18 @@ void Simulation::halt() noexcept { mainPartition_->getLoop().raise(EventLoop::Ha
 
 void Simulation::interject(std::function<void()> action) { mainPartition_->getLoop().interject(std::move(action)); }
 
+void Simulation::interject(int partition, std::function<void()> action) {
+    const Partition& target = *partitions_.at(static_cast<std::size_t>(partition));
+    if (target.isLocal()) target.getLoop().interject(std::move(action));
+}
+
+const Module* Simulation::getRunningModule() const { return getPartition().getCurrentModule(); }
+
+void Simulation::abandon(std::string reason) {
+    results_->markPartial(std::move(reason));
+    network_->finish(false);
+}
+
 std::uint64_t Simulation::getEventNumber() const {
     if (solePartition_ == nullptr) return findCallingPartition().getEventNumber();
     std::uint64_t count = mainPartition_->eventsElsewhere_;

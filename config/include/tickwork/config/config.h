@@ -57,6 +57,9 @@ public:
 
     /// Command-line entries, then those of each section of the chain.
     std::span<const Entry> entries() const;
+    /// The value of one of entries() as all runs of the section share it: "${load}" stands for any use of that
+    /// variable.
+    std::string_view getCommonValue(const Entry& entry) const;
     std::string_view sectionName() const;
     std::size_t runNumber() const;
     /// The text of a predefined or iteration variable. An unknown name is an error.

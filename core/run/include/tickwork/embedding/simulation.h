@@ -108,6 +108,9 @@ public:
     }
     /// Calls finish() on the modules, which completes the results. Does nothing the second time, or after a failure.
     void finish();
+    /// For a process that is ending inside the model's code, as in exit(): completes the results, as partial, without
+    /// calling the model. Nothing but the results may be used afterwards.
+    void abandon(std::string reason);
 
     // From other threads.
 
@@ -119,6 +122,8 @@ public:
     /// Has the loop call `action` between two events, soon, and also during a wait. Safe on any thread. The action may
     /// look at the simulation, for a progress display say, but must not change it.
     void interject(std::function<void()> action);
+    /// The same for a partition of this process, on its thread. Only once the network is initialised.
+    void interject(int partition, std::function<void()> action);
 
     // State.
 
@@ -132,6 +137,8 @@ public:
     std::optional<SimTime> getTimeLimit() const { return timeLimit_; }
     /// Why the last stepping call returned, in words: "simulation time limit reached".
     std::string_view describeStop() const { return stopDescription_; }
+    /// The module whose code is running in the calling thread's partition, or null. Safe in a signal handler.
+    const Module* getRunningModule() const;
     bool hasFailed() const { return phase_ == Phase::Failed; }
     /// The hash of every module's events, after finish() and if the configuration asked for it.
     std::optional<std::string> getFingerprint() const;
