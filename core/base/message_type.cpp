@@ -12,7 +12,9 @@ std::string detail::demangle(const std::type_info& type) {
     return name;
 }
 
-void detail::throwEncodingCutShort() { throw Error("an encoded message ends before its last field"); }
+std::string MessageView::str(std::size_t limit) const {
+    return type->shape != nullptr ? FieldView{type->shape, data}.str(limit) : type->getName();
+}
 
 std::string MessageType::getName() const {
     if (*info == typeid(detail::Nothing)) return "void";
@@ -22,8 +24,8 @@ std::string MessageType::getName() const {
 void MessageType::requireEncodable(std::string_view purpose) const {
     if (encode != nullptr) return;
     throw Error(
-        fmt::format("a message of type {} cannot be encoded for {}; give the type a default constructor and a member "
-                    "`void serialize(auto& archive) {{ archive(field1, field2); }}` that lists its fields",
+        fmt::format("a message of type {} cannot be encoded for {}; give the type a default constructor and add "
+                    "TICKWORK_FIELDS(field1, field2) to it, or a cereal `serialize` member",
                     getName(), purpose));
 }
 
@@ -32,7 +34,9 @@ AnyMessage AnyMessage::copyFrom(MessageView message) {
 }
 
 AnyMessage AnyMessage::decode(const MessageType& type, std::string_view& bytes) {
-    return {type, [&](void* storage) { type.decode(storage, bytes); }};
+    AnyMessage message = makeDefault(type);
+    type.shape->decode(bytes, message.view().data);
+    return message;
 }
 
 AnyMessage& AnyMessage::operator=(AnyMessage&& other) noexcept {

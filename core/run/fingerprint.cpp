@@ -59,7 +59,7 @@ std::uint64_t hashEvent(std::uint64_t state, Event& event) {
     if (const Port* port = event.getPort()) {
         hash.add(port->getName());
         hash.add(static_cast<std::uint64_t>(port->getIndex()));
-        if (const MessageView message = event.getMessage(); message.type->encode != nullptr) {
+        if (const MessageView message = event.getMessage(); message.type->isHashed) {
             thread_local std::string bytes;
             bytes.clear();
             message.type->encode(bytes, message.data);

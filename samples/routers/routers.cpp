@@ -12,8 +12,7 @@ struct Packet {
     int column = 0;
     tw::SimTime created;
 
-    // Only MPI needs this.
-    void serialize(auto& archive) { archive(row, column, created); }
+    TICKWORK_FIELDS(row, column, created)
 };
 
 enum Direction { East, West, South, North, DirectionCount };

@@ -56,3 +56,10 @@ struct Network : tw::Module {
 struct Unfinished : tw::Scheduler {};
 // expect: overrides every pure virtual function
 TICKWORK_REGISTER_CLASS(Unfinished);
+
+struct Linked {
+    Linked* next = nullptr;
+    // expect: TICKWORK_FIELDS: a field is a number
+    TICKWORK_FIELDS(next)
+};
+std::string linkedText = tw::toText(Linked{});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/detail/copyable.h>
-#include <tickwork/model/encoding.h>
+#include <tickwork/extension/shape.h>
 
 #include <cstddef>
 #include <memory>
@@ -22,9 +22,11 @@ struct MessageType {
     void (*move)(void* to, void* from);
     void (*copy)(void* to, const void* from);
     void (*destroy)(void* message);
-    /// Both null unless the type is Encodable. `decode` constructs a message at `to` and consumes its bytes.
-    void (*encode)(std::string& bytes, const void* message);
-    void (*decode)(void* to, std::string_view& bytes);
+    /// These three are null unless the type is Encodable. `construct` makes a default message at `to`.
+    const Shape* shape = nullptr;
+    void (*construct)(void* to) = nullptr;
+    void (*encode)(std::string& bytes, const void* message) = nullptr;
+    bool isHashed = false;  ///< Its encoding enters fingerprints and the hashes of recordings.
 
     std::string getName() const;
     /// Throws an Error that names the type, says that `purpose` needs it encoded, and shows how.
@@ -35,19 +37,31 @@ struct MessageType {
 struct MessageView {
     const MessageType* type = nullptr;
     void* data = nullptr;
+
+    /// As FieldView::str, or the name of a type that has no fields.
+    std::string str(std::size_t limit = 200) const;
 };
 
 namespace detail {
 
 /// What `Input<void>` and `Output<void>` carry.
 struct Nothing {
-    void serialize(auto& /*archive*/) {}
+    TICKWORK_FIELDS()
 };
 
 template <class T>
 using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
 
 std::string demangle(const std::type_info& type);
+
+/// Stored hashes cover these messages and no others, such as a bare map or variant, so the set must not grow.
+template <class T, class = HeldTypes<T>>
+inline constexpr bool isHashed = false;
+template <class T, class... Parts>
+inline constexpr bool isHashed<T, Types<Parts...>> =
+    PlainValue<T> || OfKind<T, FieldKind::String, FieldKind::Opaque, FieldKind::Record> ||
+    (((std::same_as<T, std::vector<Parts>> || ...) || isA<T, std::optional> || isA<T, std::pair> ||
+      isArray<T>)&&(isHashed<Parts> && ...));
 
 template <class T>
 constexpr MessageType describeMessage() {
@@ -58,15 +72,18 @@ constexpr MessageType describeMessage() {
                      std::is_trivially_copyable_v<T>,
                      [](void* to, void* from) { new (to) T(std::move(*static_cast<T*>(from))); },
                      nullptr,
-                     [](void* message) { std::destroy_at(static_cast<T*>(message)); },
-                     nullptr,
-                     nullptr};
+                     [](void* message) { std::destroy_at(static_cast<T*>(message)); }};
     if constexpr (isCopyable<T>()) {
         type.copy = [](void* to, const void* from) { new (to) T(*static_cast<const T*>(from)); };
     }
     if constexpr (Encodable<T>) {
-        type.encode = [](std::string& bytes, const void* message) { encode(bytes, *static_cast<const T*>(message)); };
-        type.decode = [](void* to, std::string_view& bytes) { new (to) T(decode<T>(bytes)); };
+        type.shape = &shapeOf<T>;
+        type.construct = [](void* to) { new (to) T{}; };
+        type.encode = shapeOf<T>.encode;
+        if constexpr (FieldWrapper<T>)
+            type.isHashed = isHashed<decltype(T::content)>;
+        else
+            type.isHashed = isHashed<T>;
     }
     return type;
 }
@@ -88,6 +105,8 @@ public:
     explicit AnyMessage(MessageView message)
         : AnyMessage(*message.type, [&](void* storage) { message.type->move(storage, message.data); }) {}
     static AnyMessage copyFrom(MessageView message);
+    /// The type must be Encodable.
+    static AnyMessage makeDefault(const MessageType& type) { return {type, type.construct}; }
     /// Consumes the message's bytes.
     static AnyMessage decode(const MessageType& type, std::string_view& bytes);
 

@@ -1,124 +1,145 @@
 #pragma once
 
-#include <tickwork/model/time.h>
+#include <tickwork/detail/field_parts.h>
 
-#include <cereal/cereal.hpp>
-#include <cereal/types/array.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/utility.hpp>
-#include <cereal/types/vector.hpp>
-
-#include <cstring>
-#include <string>
-#include <string_view>
-
-// Messages leave the process in recordings and between MPI ranks. cereal walks their fields; the two archives here
-// keep the bytes in a string, where cereal's own would need a stream for each message.
+// The bytes are those that cereal's binary archive gives. Recordings and fingerprints depend on them.
 
 namespace tickwork {
 namespace detail {
 
-[[noreturn]] void throwEncodingCutShort();
+/// Its elements lie side by side, and are their own encoding.
+template <class T>
+concept PlainBlock = PlainValue<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>> &&
+    OfKind<T, FieldKind::String, FieldKind::Array, FieldKind::List>;
 
-inline void takeBytes(std::string_view& bytes, void* to, std::size_t size) {
-    if (size > bytes.size()) throwEncodingCutShort();
-    if (size > 0) std::memcpy(to, bytes.data(), size);
-    bytes.remove_prefix(size);
+void appendSorted(std::string& bytes, std::vector<std::string>& elements);
+
+/// Writes the value, or reads it.
+template <class T>
+void code(Encoding& out, T& value);
+template <class T>
+void code(Decoding& in, T& value);
+
+/// What is the same in both directions.
+template <class T>
+void codeContent(auto& coder, T& value) {
+    if constexpr (PlainValue<T> || isA<T, std::chrono::duration>)
+        transfer(coder, &value, sizeof value);
+    else if constexpr (OfKind<T, FieldKind::Opaque>)
+        coder.getArchive()(value);
+    else if constexpr (PlainBlock<T>)
+        transfer(coder, std::data(value), std::size(value) * sizeof value[0]);
+    else
+        forEachPart(value, [&](auto& part) { return code(coder, part), true; });
 }
-
-struct Encoder : cereal::OutputArchive<Encoder, cereal::AllowEmptyClassElision> {
-    explicit Encoder(std::string& out) : OutputArchive(this), bytes(out) {}
-    void transfer(const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); }
-    std::string& bytes;
-};
-
-struct Decoder : cereal::InputArchive<Decoder, cereal::AllowEmptyClassElision> {
-    explicit Decoder(std::string_view& in) : InputArchive(this), bytes(in) {}
-    void transfer(void* data, std::size_t size) { takeBytes(bytes, data, size); }
-    std::string_view& bytes;
-};
-
-template <class A>
-concept Archive = std::same_as<A, Encoder> || std::same_as<A, Decoder>;
 
 template <class T>
-concept PlainValue =
-    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, Duration> || std::same_as<T, SimTime>;
-
-template <Archive A, class T>
-requires(PlainValue<T> && !std::is_enum_v<T>) void serialize(A& archive, T& value) {
-    archive.transfer(&value, sizeof value);
+void code(Encoding& out, T& wrapped) {
+    auto& value = unwrap(wrapped);
+    using Value = Unwrapped<T>;
+    const auto put = [&](auto head) { transfer(out, &head, sizeof head); };
+    if constexpr (OfKind<T, FieldKind::Optional>) put(!value);
+    if constexpr (OfKind<T, FieldKind::Variant>) put(static_cast<std::int32_t>(value.index()));
+    if constexpr (Collection<T> || OfKind<T, FieldKind::String>) put(std::uint64_t{value.size()});
+    if constexpr (Collection<T> && !PlainBlock<Value>) out.limits.enter();
+    if constexpr (Collection<T> && Unordered<Value>) {
+        std::vector<std::string> elements;
+        forEachPart(value, [&](auto& element) {
+            Encoding alone{elements.emplace_back(), out.limits};
+            return code(alone, element), true;
+        });
+        appendSorted(out.bytes, elements);
+    } else {
+        codeContent(out, value);
+    }
+    if constexpr (Collection<T> && !PlainBlock<Value>) out.limits.leave();
 }
 
-template <Archive A, class T>
-void serialize(A& archive, cereal::NameValuePair<T>& field) {
-    archive(field.value);
+template <class T>
+void code(Decoding& in, T& wrapped) {
+    auto& value = unwrap(wrapped);
+    using Value = Unwrapped<T>;
+    const auto take = [&](auto head) { return transfer(in, &head, sizeof head), head; };
+    const auto fill = [&](auto& part) {
+        const std::size_t before = in.bytes.size();
+        if constexpr (Unordered<Value>) {
+            Decoding alone{in.bytes, in.limits};
+            code(alone, part);
+        } else {
+            code(in, part);
+        }
+        if (Collection<T> && in.bytes.size() == before) in.limits.countEmptyElement();
+        return true;
+    };
+    if constexpr (OfKind<T, FieldKind::Optional>) {
+        rebuild(value, take(false) ? 0 : 1, fill, HeldTypes<T>{});
+    } else if constexpr (OfKind<T, FieldKind::Variant>) {
+        const std::uint32_t index = take(std::uint32_t{});
+        if (index >= std::variant_size_v<Value>) throwEncodingDamaged("a variant has no such alternative");
+        rebuild(value, index, fill, HeldTypes<T>{});
+    } else if constexpr (PlainBlock<Value> && !isArray<Value>) {
+        const std::uint64_t count = take(std::uint64_t{});
+        if (count > in.bytes.size() / sizeof value[0]) throwEncodingCutShort();
+        value.resize(count);
+        codeContent(in, value);
+    } else if constexpr (Collection<T>) {
+        const std::uint64_t count = take(std::uint64_t{});
+        in.limits.enter();
+        rebuild(value, count, fill, HeldTypes<T>{});
+        in.limits.leave();
+        if (value.size() != count) throwEncodingDamaged("a set or map has a key twice");
+    } else {
+        codeContent(in, value);
+    }
+    settle(wrapped);
 }
 
-template <Archive A, class T>
-void serialize(A& archive, cereal::BinaryData<T>& block) {
-    archive.transfer(block.data, block.size);
+/// For a class with fields inside one with a `serialize` member.
+template <Archive A, HasFields T>
+void serialize(A& archive, T& value) {
+    code(archive.coder, value);
 }
 
-template <Archive A, class T>
-void serialize(A& archive, cereal::SizeTag<T>& count) {
-    archive(count.size);
-    // A damaged count must not reserve more memory than the input could fill.
-    if constexpr (std::same_as<A, Decoder>) {
-        if (count.size > archive.bytes.size()) throwEncodingCutShort();
+template <class T, class AnyCoder, class Bytes>
+void codeWhole(Bytes& bytes, const void* value) {
+    T& typed = *static_cast<T*>(const_cast<void*>(value));
+    if constexpr (PlainValue<T> && std::same_as<AnyCoder, Encoding>) {
+        bytes.append(static_cast<const char*>(value), sizeof typed);
+    } else {
+        CodingLimits limits;
+        AnyCoder coder{bytes, limits};
+        code(coder, typed);
     }
 }
 
 }  // namespace detail
-}  // namespace tickwork
 
-CEREAL_SETUP_ARCHIVE_TRAITS(tickwork::detail::Decoder, tickwork::detail::Encoder)
-
-namespace tickwork {
-namespace detail {
-
-// cereal's own test accepts a standard container of anything, and then fails to compile.
+/// A type that can be a field (see docs/fields.md) and has a default constructor.
 template <class T>
-inline constexpr bool isEncodable =
-    PlainValue<T> || std::same_as<T, std::string> || cereal::traits::has_member_serialize<T, Encoder>::value ||
-    cereal::traits::has_member_save<T, Encoder>::value;
-template <class T>
-inline constexpr bool isEncodable<std::vector<T>> = isEncodable<T>&& std::is_default_constructible_v<T>;
-template <class T>
-inline constexpr bool isEncodable<std::optional<T>> = isEncodable<T>&& std::is_default_constructible_v<T>;
-template <class T, std::size_t Size>
-inline constexpr bool isEncodable<std::array<T, Size>> = isEncodable<T>;
-template <class First, class Second>
-inline constexpr bool isEncodable<std::pair<First, Second>> = isEncodable<First>&& isEncodable<Second>;
-
-}  // namespace detail
-
-/// A number, an enum, a time, a string; a vector, array, optional or pair of such; or a class with a default
-/// constructor and cereal's member `void serialize(auto& archive) { archive(field1, field2); }`.
-template <class T>
-concept Encodable = detail::isEncodable<T> && std::is_default_constructible_v<T>;
+concept Encodable = detail::isField<T> && std::is_default_constructible_v<T>;
 
 /// Appends the value to `bytes`, in the byte order of this machine.
-template <Encodable T>
+template <class T>
+requires detail::isField<T>
 void encode(std::string& bytes, const T& value) {
-    if constexpr (detail::PlainValue<T>) {
-        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    } else {
-        detail::Encoder{bytes}(value);
-    }
+    detail::codeWhole<T, detail::Encoding>(bytes, std::addressof(value));
 }
 
-/// Consumes a value from the front of `bytes`. Too few bytes are an Error.
+/// Consumes a value from the front of `bytes`. Members that are not listed stay as they are. Too few bytes or damaged
+/// ones are an Error, which leaves the value valid but partly changed.
+template <class T>
+requires detail::isField<T>
+void decode(std::string_view& bytes, T& value) { detail::codeWhole<T, detail::Decoding>(bytes, std::addressof(value)); }
+
 template <Encodable T>
 T decode(std::string_view& bytes) {
     T value{};
-    if constexpr (detail::PlainValue<T>) {
-        detail::takeBytes(bytes, &value, sizeof value);
-    } else {
-        detail::Decoder{bytes}(value);
-    }
+    decode(bytes, value);
     return value;
 }
 
 }  // namespace tickwork
+
+/// Its own list goes before a `serialize` member that a class inherits.
+template <tickwork::detail::Archive A, tickwork::detail::HasFields T>
+struct cereal::specialize<A, T, cereal::specialization::non_member_serialize> {};

@@ -21,16 +21,10 @@ namespace detail {
 /// A query from outside. A recording keeps the argument alone: in a replay nobody waits for the reply.
 template <class Argument, class Reply>
 struct Question {
-    Argument argument;
+    using WrapperType = Question;
+    Argument content;
     MailboxWriter<Reply> reply;
-
-    template <class Archive>
-    requires Encodable<Argument>
-    void serialize(Archive& archive) { archive(argument); }
 };
-
-template <class Argument, class Reply>
-inline constexpr bool isEncodable<Question<Argument, Reply>> = Encodable<Argument>;
 
 template <class Function, class Owner, class Reply, class... Arguments>
 concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...> ||
@@ -73,7 +67,7 @@ public:
     void receive(void* message) override {
         auto& question = *static_cast<Question*>(message);
         Query& replier = hasHandler() ? *this : static_cast<Query&>(*getUsableRoutes().front().target);
-        question.reply.write(replier.answer(std::move(question.argument)));
+        question.reply.write(replier.answer(std::move(question.content)));
     }
 
 private:

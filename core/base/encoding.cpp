@@ -1,0 +1,37 @@
+#include <tickwork/config/error.h>
+#include <tickwork/model/encoding.h>
+
+namespace tickwork::detail {
+
+void throwEncodingCutShort() { throw Error("an encoded message ends before its last field"); }
+
+void throwEncodingDamaged(const char* cause) { throw Error(fmt::format("an encoded value is damaged: {}", cause)); }
+
+void CodingLimits::enter() {
+    if (++depth > 1000) throw Error("an encoded value may be nested 1000 deep, and no deeper");
+}
+
+void CodingLimits::countEmptyElement() {
+    if (++emptyElements > 1'000'000) throwEncodingDamaged("it has over a million elements with no fields");
+}
+
+void appendSorted(std::string& bytes, std::vector<std::string>& elements) {
+    std::sort(elements.begin(), elements.end());
+    for (const std::string& element : elements) bytes += element;
+}
+
+Encoder::Encoder(Encoding& writer) : OutputArchive(this), coder(writer) {}
+Decoder::Decoder(Decoding& reader) : InputArchive(this), coder(reader) {}
+
+template <class A, class Bytes>
+Coder<A, Bytes>::Coder(Bytes& allBytes, CodingLimits& sharedLimits) : bytes(allBytes), limits(sharedLimits) {}
+template <class A, class Bytes>
+Coder<A, Bytes>::~Coder() = default;
+template <class A, class Bytes>
+A& Coder<A, Bytes>::getArchive() {
+    return archive ? *archive : archive.emplace(*this);
+}
+template struct Coder<Encoder, std::string>;
+template struct Coder<Decoder, std::string_view>;
+
+}  // namespace tickwork::detail

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <tickwork/model/time.h>
+
+#include <cereal/cereal.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/vector.hpp>
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+// Where encoded bytes go to and come from. The two cereal archives are for `serialize` members. They keep the bytes in
+// a string, where cereal's own would need a stream for each message.
+
+namespace tickwork::detail {
+
+[[noreturn]] void throwEncodingCutShort();
+[[noreturn]] void throwEncodingDamaged(const char* cause);
+
+inline void takeBytes(std::string_view& bytes, void* to, std::size_t size) {
+    if (size > bytes.size()) throwEncodingCutShort();
+    if (size > 0) std::memcpy(to, bytes.data(), size);
+    bytes.remove_prefix(size);
+}
+
+/// Keeps one value from exhausting the stack, and from growing by elements that take no bytes.
+struct CodingLimits {
+    void enter();
+    void leave() { --depth; }
+    void countEmptyElement();
+    int depth = 0;
+    int emptyElements = 0;
+};
+
+/// The encoding or decoding of one value. All its `serialize` members share an archive, as that remembers class
+/// versions and shared pointers. Constructor and destructor are the library's, so that models need not compile them.
+template <class Archive, class Bytes>
+struct Coder {
+    Coder(Bytes& allBytes, CodingLimits& sharedLimits);
+    ~Coder();
+    Archive& getArchive();
+    Bytes& bytes;
+    CodingLimits& limits;
+    std::optional<Archive> archive;
+};
+struct Encoder;
+struct Decoder;
+using Encoding = Coder<Encoder, std::string>;
+using Decoding = Coder<Decoder, std::string_view>;
+
+struct Encoder : cereal::OutputArchive<Encoder, cereal::AllowEmptyClassElision> {
+    explicit Encoder(Encoding& writer);
+    Encoding& coder;
+};
+
+struct Decoder : cereal::InputArchive<Decoder, cereal::AllowEmptyClassElision> {
+    explicit Decoder(Decoding& reader);
+    Decoding& coder;
+};
+
+template <class A>
+concept Archive = std::same_as<A, Encoder> || std::same_as<A, Decoder>;
+
+template <class T>
+concept PlainValue =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, Duration> || std::same_as<T, SimTime>;
+
+template <class T>
+using NumberOf = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
+
+/// Copies a block of plain values, in the direction of the coder.
+template <class T>
+void transfer(Encoding& out, const T* values, std::size_t size) {
+    out.bytes.append(static_cast<const char*>(static_cast<const void*>(values)), size);
+}
+template <class T>
+void transfer(Decoding& in, T* values, std::size_t size) {
+    if constexpr (std::same_as<NumberOf<std::remove_all_extents_t<T>>, bool>) {
+        for (const char byte : in.bytes.substr(0, size)) {
+            if (byte != 0 && byte != 1) throwEncodingDamaged("a bool is neither true nor false");
+        }
+    }
+    takeBytes(in.bytes, values, size);
+}
+
+template <Archive A, class T>
+requires(PlainValue<T> && !std::is_enum_v<T>) void serialize(A& archive, T& value) {
+    transfer(archive.coder, &value, sizeof value);
+}
+
+template <Archive A, class T>
+void serialize(A& archive, cereal::NameValuePair<T>& field) {
+    archive(field.value);
+}
+
+template <Archive A, class T>
+void serialize(A& archive, cereal::BinaryData<T>& block) {
+    using Element = std::remove_pointer_t<std::decay_t<T>>;
+    transfer(archive.coder, static_cast<Element*>(const_cast<void*>(block.data)), block.size);
+}
+
+template <Archive A, class T>
+void serialize(A& archive, cereal::SizeTag<T>& count) {
+    archive(count.size);
+    // A damaged count must not reserve more memory than the input could fill.
+    if (std::same_as<A, Decoder> && count.size > archive.coder.bytes.size()) throwEncodingCutShort();
+}
+
+}  // namespace tickwork::detail
+
+CEREAL_SETUP_ARCHIVE_TRAITS(tickwork::detail::Decoder, tickwork::detail::Encoder)
+
+namespace tickwork::detail {
+
+template <class T>
+concept HasSerialize = std::is_class_v<T> &&
+    (cereal::traits::has_member_serialize<T, Encoder>::value || cereal::traits::has_member_save<T, Encoder>::value);
+
+/// cereal calls these two around each value.
+template <HasSerialize T>
+void prologue(Decoder& archive, const T& /*value*/) {
+    archive.coder.limits.enter();
+}
+template <HasSerialize T>
+void epilogue(Decoder& archive, const T& /*value*/) {
+    archive.coder.limits.leave();
+}
+
+}  // namespace tickwork::detail
