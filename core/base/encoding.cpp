@@ -21,7 +21,12 @@ void appendSorted(std::string& bytes, std::vector<std::string>& elements) {
 }
 
 Encoder::Encoder(Encoding& writer) : OutputArchive(this), coder(writer) {}
-Decoder::Decoder(Decoding& reader) : InputArchive(this), coder(reader) {}
+Decoder::Decoder(Decoding& reader) : InputArchive(this), coder(reader), elementsLeft(8 * reader.bytes.size()) {}
+
+void Decoder::admit(std::size_t count) {
+    if (count > coder.bytes.size() || count > elementsLeft) throwEncodingCutShort();
+    elementsLeft -= count;
+}
 
 template <class A, class Bytes>
 Coder<A, Bytes>::Coder(Bytes& allBytes, CodingLimits& sharedLimits) : bytes(allBytes), limits(sharedLimits) {}

@@ -212,7 +212,7 @@ void assignFromJsonValue(FieldView value, const nlohmann::json& json) {
     JsonAssignment assignment;
     try {
         assignment.assign(value, json);
-    } catch (const Error& error) {
+    } catch (const std::runtime_error& error) {  // cereal's are not Errors.
         throw Error(fmt::format("{}{}: {}", value.shape->getName(), assignment.getPath(), error.what()));
     }
 }

@@ -36,6 +36,7 @@ FieldJson leafAsJson(FieldView value) {
         case FieldKind::Bool:
             return whole != 0;
         case FieldKind::Integer:
+            if (whole < INT64_MIN || whole > UINT64_MAX) throw Error(fmt::format("{} is too large for JSON", whole));
             return whole < 0 ? FieldJson(static_cast<std::int64_t>(whole))
                              : FieldJson(static_cast<std::uint64_t>(whole));
         case FieldKind::Real:

@@ -212,6 +212,9 @@ TEST(Fields, RefuseDamagedBytes) {
     for (int i = 0; i < 100'000; ++i) tw::encode(deep, std::uint64_t{1});
     EXPECT_THAT(errorOf([&] { decoded<Tree>(deep); }), mentions("nested"));
     EXPECT_THAT(errorOf([&] { decoded<CerealTree>(deep); }), mentions("nested"));
+    std::string wide;  // Each count alone would fit.
+    for (int i = 0; i < 2000; ++i) tw::encode(wide, std::uint64_t{5000});
+    EXPECT_THAT(errorOf([&] { decoded<CerealTree>(wide); }), mentions("ends before"));
 }
 
 TEST(Fields, TurnAnyDamageIntoAnErrorOrASoundValue) {

@@ -59,7 +59,10 @@ struct Encoder : cereal::OutputArchive<Encoder, cereal::AllowEmptyClassElision> 
 
 struct Decoder : cereal::InputArchive<Decoder, cereal::AllowEmptyClassElision> {
     explicit Decoder(Decoding& reader);
+    /// cereal reserves memory for a count at once, so no count, nor their sum, may be far more than the input can fill.
+    void admit(std::size_t count);
     Decoding& coder;
+    std::size_t elementsLeft;
 };
 
 template <class A>
@@ -106,8 +109,7 @@ void serialize(A& archive, cereal::BinaryData<T>& block) {
 template <Archive A, class T>
 void serialize(A& archive, cereal::SizeTag<T>& count) {
     archive(count.size);
-    // A damaged count must not reserve more memory than the input could fill.
-    if (std::same_as<A, Decoder> && count.size > archive.coder.bytes.size()) throwEncodingCutShort();
+    if constexpr (std::same_as<A, Decoder>) archive.admit(count.size);
 }
 
 }  // namespace tickwork::detail

@@ -16,9 +16,9 @@ void appendSorted(std::string& bytes, std::vector<std::string>& elements);
 
 /// Writes the value, or reads it.
 template <class T>
-void code(Encoding& out, T& value);
+void code(Encoding& out, T& wrapped);
 template <class T>
-void code(Decoding& in, T& value);
+void code(Decoding& in, T& wrapped);
 
 /// What is the same in both directions.
 template <class T>
