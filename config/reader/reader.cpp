@@ -115,13 +115,14 @@ void Reader::read(std::string_view text, const std::string& path, std::string_vi
 }
 
 void Reader::readStatement(std::string_view line, Source& source) {
-    const Statement statement = parseStatement(line);
-    if (statement.kind == Statement::Kind::Invalid) {
+    std::optional<Statement> parsed = parseStatement(line);
+    if (!parsed) {
         refuseLookalikes(line);
         if (line.starts_with('[')) fail("a heading must end in ], and a comment after it starts with #");
         fail("expected 'key = value', a [heading] or 'include file'{}",
              source.lines.isIndented() ? "; there is no entry just above for this indented line to continue" : "");
     }
+    Statement& statement = *parsed;
     if (statement.kind == Statement::Kind::Heading) {
         openSection(statement.name, source);
         return;
@@ -132,7 +133,7 @@ void Reader::readStatement(std::string_view line, Source& source) {
     if (++entriesRead_ > limits::entries) fail("there are more entries than the limit of {}", limits::entries);
     const std::uint32_t section = findOrAddSection(source.section);
     document_.sections[section].entries.push_back(
-        {std::string{statement.name}, std::string{statement.value}, source.location()});
+        {std::move(statement.name), std::move(statement.value), source.location()});
 }
 
 void Reader::openSection(std::string_view heading, Source& source) {

@@ -1,8 +1,8 @@
 // The only file that calls inih.
 //
-// Builds of inih cut long lines and names, split at `:` and strip `;` comments, mostly in silence. So inih never sees
-// users' text. It parses an outline of the line, such as `[0]` or `0=1`, in which a digit stands for each stretch
-// between the marks that give the line its structure.
+// Builds of inih cut long lines and names, split at `:` and strip `;` comments, mostly in silence. So it gets a line
+// with those bytes escaped, in pieces that are short enough for any build. The pieces are cut by length alone: it is
+// inih that finds the brackets and the `=`.
 
 #include "reader/statement.h"
 
@@ -10,49 +10,99 @@
 
 #include <ini.h>
 
-#include <array>
+#include <charconv>
+#include <optional>
 #include <string>
 
 namespace tickwork::ini {
 namespace {
 
-struct Outline {
-    explicit Outline(std::string_view line) {
-        const bool isBracketed = takePrefix(line, "[");
-        const std::size_t mark = isBracketed ? (line.ends_with(']') ? line.size() - 1 : npos) : line.find('=');
-        stretches[0] = trim(line.substr(0, mark));
-        text = isBracketed ? "[0" : "0";
-        if (mark != npos) {
-            stretches[1] = trim(line.substr(mark + 1));
-            text += isBracketed ? "]" : "=1";
-        }
-        // inih reports a heading only along with an entry under it.
-        if (isBracketed) text += "\n0=1";
-    }
+/// inih keeps 49 bytes of a name, which must hold the last escape and the marks too.
+constexpr std::size_t pieceBytes = 40;
+constexpr char escapeMark = '%';
+/// Starts a piece that continues a key or a value.
+constexpr char resumeMark = '^';
+/// Ends a piece that is not the last.
+constexpr char cutMark = '~';
+/// Follows the cut mark and closes a heading or a key, so that every piece is a legal line.
+constexpr std::string_view closers = "]=";
+/// inih reports a heading only along with an entry under it. No piece has this key.
+constexpr std::string_view probeKey = "~";
 
-    std::string_view stretchFor(const char* digit) const { return stretches[*digit == '0' ? 0 : 1]; }
+bool needsEscape(char c) {
+    return !isAscii(c) || isControl(c) || c == ' ' || c == ':' || c == ';' || c == '#' || c == escapeMark ||
+           c == resumeMark || c == cutMark;
+}
 
-    std::array<std::string_view, 2> stretches;
-    std::string text;
-    Statement statement;
-};
-
-}  // namespace
-
-Statement parseStatement(std::string_view line) {
-    // Some builds pass a line number too, and some make further calls without a name or a value.
-    const ini_handler handler = [](void* user, const char* section, const char* name, const char* value, auto...) {
-        Outline& outline = *static_cast<Outline*>(user);
-        if (name == nullptr || value == nullptr) return 1;
-        if (*section != '\0') {
-            outline.statement = {Statement::Kind::Heading, outline.stretchFor(section)};
+void appendNextPiece(std::string& piece, std::string_view& line) {
+    for (; !line.empty() && piece.size() < pieceBytes; line.remove_prefix(1)) {
+        if (needsEscape(line.front())) {
+            constexpr std::string_view digits = "0123456789abcdef";
+            const auto byte = static_cast<unsigned char>(line.front());
+            piece.append({escapeMark, digits[byte / 16], digits[byte % 16]});
         } else {
-            outline.statement = {Statement::Kind::Entry, outline.stretchFor(name), outline.stretchFor(value)};
+            piece += line.front();
+        }
+    }
+    if (!line.empty()) piece.append(1, cutMark).append(closers);
+}
+
+/// Returns whether the text ran up to a cut, and so goes on in the next piece.
+bool appendUnescaped(std::string& plain, std::string_view text) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == cutMark) return true;
+        if (text[i] == escapeMark) {
+            unsigned char byte = 0;
+            std::from_chars(text.data() + i + 1, text.data() + i + 3, byte, 16);
+            plain += static_cast<char>(byte);
+            i += 2;
+        } else if (text[i] != resumeMark) {
+            plain += text[i];
+        }
+    }
+    return false;
+}
+
+/// What inih made of one piece, still escaped. Nothing if it refuses the piece.
+std::optional<Statement> splitPiece(std::string piece) {
+    // Some builds pass a line number too, announce a heading without a name, or pass on a name without a value.
+    const ini_handler handler = [](void* user, const char* section, const char* name, const char* value, auto...) {
+        if (name == nullptr) return 1;
+        if (value == nullptr) return 0;
+        auto& split = *static_cast<std::optional<Statement>*>(user);
+        if (name != probeKey) {
+            split = {Statement::Kind::Entry, name, value};
+        } else if (!split) {
+            split = {Statement::Kind::Heading, section};
         }
         return 1;
     };
-    Outline outline{line};
-    return ini_parse_string(outline.text.c_str(), handler, &outline) == 0 ? outline.statement : Statement{};
+    std::optional<Statement> split;
+    piece.append(1, '\n').append(probeKey).append(1, '=');
+    return ini_parse_string(piece.c_str(), handler, &split) == 0 ? split : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Statement> parseStatement(std::string_view line) {
+    Statement whole;
+    std::string piece;
+    for (std::string_view rest = line; !rest.empty();) {
+        appendNextPiece(piece, rest);
+        const std::optional<Statement> split = splitPiece(piece);
+        if (!split) return std::nullopt;
+        whole.kind = split->kind;
+        const bool nameGoesOn = appendUnescaped(whole.name, split->name);
+        appendUnescaped(whole.value, split->value);
+        if (whole.kind == Statement::Kind::Entry) {
+            piece.assign(1, resumeMark).append(nameGoesOn ? "" : "=");
+        } else if (nameGoesOn) {
+            piece.assign(1, '[');
+        } else if (whole.name.size() + 2 != line.size()) {
+            return std::nullopt;  // inih drops whatever follows a heading.
+        }
+    }
+    return Statement{whole.kind, std::string{trim(whole.name)}, std::string{trim(whole.value)}};
 }
 
 }  // namespace tickwork::ini

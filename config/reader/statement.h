@@ -1,19 +1,21 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace tickwork::ini {
 
-/// A heading or an entry. The texts are trimmed and point into the line.
+/// A heading or an entry. The texts are trimmed.
 struct Statement {
-    enum class Kind { Invalid, Heading, Entry };
+    enum class Kind { Heading, Entry };
 
-    Kind kind = Kind::Invalid;
-    std::string_view name = {};
-    std::string_view value = {};
+    Kind kind = Kind::Entry;
+    std::string name = {};
+    std::string value = {};
 };
 
-/// Takes a trimmed logical line of any length, without comments.
-Statement parseStatement(std::string_view line);
+/// Takes a trimmed logical line of any length, without comments. Gives nothing if it is neither kind.
+std::optional<Statement> parseStatement(std::string_view line);
 
 }  // namespace tickwork::ini

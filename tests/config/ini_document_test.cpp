@@ -35,6 +35,21 @@ TEST(IniReader, ReadsFilesAsPeopleSaveThem) {
     }
 }
 
+TEST(IniReader, SplitsLinesOfEveryLengthAtTheFirstEqualsSign) {
+    const std::string value = R"("a ; b # c = [d] ~]= ^ %41 é : e")";
+    for (std::size_t length = 1; length < 260; ++length) {
+        const std::string name(length, 'n');
+        const std::string key = name + "[0].~^%3d;x:y";
+        const std::string text = fmt::format("[{0}]\n{1}={2}{0}\n[{0}2]", name, key, value);
+        EXPECT_THAT(IniDocument::fromString(text).sectionNames(), ElementsAre(name, name + '2'));
+        EXPECT_THAT(linesOf(Config::fromString(text, name)), ElementsAre(fmt::format("2:{}={}{}", key, value, name)));
+        EXPECT_THAT(readingError(fmt::format("{}: 1", name)), mentions("key = value"));
+        for (const char* form : {"[{}", "[{}] junk", "[{0}]{0}]", "[{}] = 1"}) {
+            EXPECT_THAT(readingError(fmt::format(fmt::runtime(form), name)), mentions("must end in ]"));
+        }
+    }
+}
+
 TEST(IniReader, JoinsLinesBeforeItCutsComments) {
     EXPECT_THAT(linesOf(Config::fromString(
                     "a.x = \"one \\\ntwo\"\n# eats \\\na.y = 1\na.z = 1 + # first\n  # nothing\n  2\na.w\n = 3\\")),
