@@ -38,6 +38,15 @@ int generatorOf(const DistributionSyntax& syntax, Arguments values) {
     return static_cast<int>(number);
 }
 
+/// Only points convert between a logarithmic unit and another one. A deviation of 1mW is not one of 0dBm.
+void requireSameScale(const DistributionSyntax& syntax, Unit unit, Unit result) {
+    const bool takesPoints =
+        syntax.distribution == Distribution::Uniform || syntax.distribution == Distribution::Triang;
+    if (takesPoints || unit == result || !(unit.isLogarithmic() || result.isLogarithmic())) return;
+    fail("with a logarithmic unit, all arguments of {}() need the same one; write them in {}", syntax.name,
+         result.isNone() ? unit.name() : result.name());
+}
+
 /// A call whose arguments are converted and checked, so that only the draw is left.
 class PreparedDraw {
 public:
@@ -50,6 +59,7 @@ public:
         for (std::size_t i = 0; i < count_; ++i) {
             const char kind = syntax.arguments[i];
             const bool hasUnit = kind == 'q' || (kind == 's' && !values[i].unit().isNone());
+            if (hasUnit) requireSameScale(syntax, values[i].unit(), unit_);
             numbers_[i] =
                 kind == 'i' ? static_cast<double>(values[i].toInteger()) : values[i].toDouble(hasUnit ? unit_ : Unit{});
         }

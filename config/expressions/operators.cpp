@@ -4,6 +4,7 @@
 #include "patterns/pattern_set.h"
 #include "text.h"
 #include "values/numbers.h"
+#include "values/products.h"
 
 #include <cmath>
 #include <limits>
@@ -83,8 +84,10 @@ Value subtract(Operand left, Operand right) { return addOrSubtract(left, "-", ri
 
 Value multiply(Operand left, Operand right) {
     requireArithmetic(left, "*", right);
-    if (!left.unit().isNone() && !right.unit().isNone())
-        failOperation(left, "*", right, "only one side may have a unit");
+    if (!left.unit().isNone() && !right.unit().isNone()) {
+        if (auto product = multiplyQuantities(left, right)) return *product;
+        failOperation(left, "*", right, "no unit is known for this product; dropUnit() gives a plain number");
+    }
     Operand quantity = left.unit().isNone() ? right : left;
     Operand factor = left.unit().isNone() ? left : right;
     const Unit unit = quantity.unit();
@@ -102,8 +105,9 @@ Value divide(Operand left, Operand right) {
     static_assert(std::numeric_limits<double>::is_iec559, "dividing by zero must give infinity or NaN");
     requireArithmetic(left, "/", right);
     if (!right.unit().isNone()) {
-        requireSameMeasure(left, "/", right);
-        return {magnitude(left) / right.toDouble(left.unit())};
+        if (left.unit().convertsTo(right.unit())) return {magnitude(left) / right.toDouble(left.unit())};
+        if (auto quotient = divideQuantities(left, right)) return *quotient;
+        failOperation(left, "/", right, "no unit is known for this quotient; dropUnit() gives a plain number");
     }
     Value result{magnitude(left) / right.toDouble(), left.unit()};
     const auto time = left.exactPicoseconds();

@@ -1,11 +1,27 @@
 #include "options/keys.h"
 
 #include "patterns/pattern.h"
+#include "patterns/pattern_set.h"
 #include "text.h"
 
 #include <tickwork/config/option.h>
 
+#include <algorithm>
+
 namespace tickwork::ini {
+namespace {
+
+bool namesVariable(std::string_view key) {
+    for (std::size_t i = 0; i + 1 < key.size(); ++i) {
+        // OMNeT++ calls the halves of a gate `port$i` and `port$o`.
+        const bool endsName = i > 0 && isNamePart(key[i - 1]);
+        if (key[i] == '$' && (key[i + 1] == '{' || (isNameStart(key[i + 1]) && !endsName))) return true;
+        if (key[i] == '\\') ++i;
+    }
+    return false;
+}
+
+}  // namespace
 
 Key::Key(std::string_view text) : kind(Kind::Parameter), name(text) {
     int depth = 0;
@@ -57,6 +73,36 @@ std::optional<OmnetppOption::Scope> findOptionScope(std::string_view name) {
     return known != nullptr ? std::optional{known->scope} : std::nullopt;
 }
 
+bool matchesOption(std::string_view pattern, std::string_view declared) {
+    const PatternSet matcher{pattern};
+    const std::size_t place = declared.find('%');
+    if (place == npos) return matcher.matchesAny(declared);
+    const auto matchesWith = [&](std::string_view digits) {
+        return matcher.matchesAny(std::string{declared}.replace(place, 1, digits));
+    };
+    // A pattern spells out a large number or a bound of its range. Wildcards are tried with all the small ones.
+    for (std::string_view rest = pattern; !rest.empty();) {
+        takeWhile(rest, [](char c) { return !isDigit(c); });
+        if (const std::string_view digits = takeWhile(rest, isDigit); !digits.empty() && matchesWith(digits))
+            return true;
+    }
+    constexpr int smallNumbers = 1000;
+    for (int number = 0; number < smallNumbers; ++number) {
+        if (matchesWith(std::to_string(number))) return true;
+    }
+    return false;
+}
+
+bool matchesAnyRunOption(std::string_view pattern) {
+    const auto isDeclared = [&](const Option* option) {
+        return !option->spec().perObject && matchesOption(pattern, option->name());
+    };
+    const auto isKnown = [&](const OmnetppOption& option) {
+        return option.scope != OmnetppOption::Scope::Object && matchesOption(pattern, option.name);
+    };
+    return std::ranges::any_of(Option::all(), isDeclared) || std::ranges::any_of(omnetppOptions(), isKnown);
+}
+
 std::vector<std::string> knownOptionNames() {
     std::vector<std::string> names;
     for (const Option* option : Option::all()) names.push_back(withNumber(option->name(), 0));
@@ -72,6 +118,11 @@ void throwUnknownOption(std::string_view name) {
 }
 
 void checkKey(const Entry& entry) {
+    if (namesVariable(entry.key)) {
+        entry.fail(
+            "a key cannot use a variable, only a value can; write a wide key and choose in its value, as in "
+            "**.node[*].x = index <= ${k} ? 7 : 0");
+    }
     const Key key{entry.key};
     if (key.kind == Key::Kind::Parameter || key.kind == Key::Kind::OptionPattern) return;
     if (key.name.starts_with("qtenv-")) return;

@@ -71,6 +71,7 @@ private:
 
     Chain findBases(std::string_view names) const {
         if (document_.sections[underway_.back()].name == generalSection) fail("General cannot extend another section");
+        if (names.find("${") != npos) fail("extends cannot use variables");
         Chain bases;
         for (const std::string_view name : splitWords(names, ",")) {
             bases.push_back(document_.findSection(name));

@@ -105,6 +105,7 @@ void Reader::read(std::string_view text, const std::string& path, std::string_vi
     while (source.lines.advance()) {
         const std::string_view line = at(source, [&] { return source.lines.withoutComments(); });
         if (const auto name = findIncludedName(line)) {
+            if (name->find("${") != npos) source.fail("an include cannot use variables");
             const std::string included = resolveBeside(path, *name);
             read(at(source, [&] { return load(included); }), included, source.section);
         } else {

@@ -38,6 +38,7 @@ void EntryIndex::add(const Entry& entry, Position position) {
             return;
         case Key::Kind::OptionPattern:
             optionPatterns_.add(entry.key, position);
+            optionPatternKeys_.emplace_back(entry.key);
             return;
         case Key::Kind::Option:
             options_.emplace_back(key.name, position);
@@ -72,9 +73,9 @@ bool EntryIndex::mentions(const Option& option) const {
     const std::string_view name = option.name();
     if (name.find('%') != npos) {
         const auto isThisOption = [&](std::string_view numbered) { return isNameOf(name, numbered); };
+        const auto fitsThisOption = [&](std::string_view pattern) { return matchesOption(pattern, name); };
         return std::any_of(numberedNames_.begin(), numberedNames_.end(), isThisOption) ||
-               (!option.spec().perObject && !optionPatterns_.empty() &&
-                optionPatterns_.matchesAny(withNumber(name, 0)));
+               (!option.spec().perObject && std::ranges::any_of(optionPatternKeys_, fitsThisOption));
     }
     if (option.spec().perObject) return std::binary_search(perObjectNames_.begin(), perObjectNames_.end(), name);
     return findOption(name).has_value();

@@ -34,6 +34,7 @@ private:
     std::vector<std::pair<std::string_view, Position>> options_;  ///< Sorted.
     std::vector<std::string_view> perObjectNames_;                ///< Sorted, each once.
     std::vector<std::string_view> numberedNames_;                 ///< The option names that hold a digit.
+    std::vector<std::string_view> optionPatternKeys_;
     PatternSet optionPatterns_;
     PatternSet perObjectOptions_;
     PatternSet parameters_;

@@ -14,11 +14,11 @@ namespace tickwork::ini {
 namespace {
 
 /// The first `wanted` that is outside quotes and brackets, or npos.
-std::size_t findOutsideBrackets(std::string_view text, char wanted) {
+std::size_t findOutsideBrackets(std::string_view text, std::string_view wanted) {
     std::size_t depth = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
         const char c = text[i];
-        if (c == wanted && depth == 0) return i;
+        if (depth == 0 && text.substr(i).starts_with(wanted)) return i;
         if (c == '(' || c == '[' || c == '{') ++depth;
         if ((c == ')' || c == ']' || c == '}') && depth > 0) --depth;
         if (c == '"' || c == '\'') i = findClosingQuote(text, i);
@@ -42,15 +42,22 @@ std::string_view takeLeader(std::string_view& body) {
 std::vector<std::string> splitItems(std::string_view list) {
     std::vector<std::string> items;
     while (!list.empty()) {
-        const std::string_view item = list.substr(0, findOutsideBrackets(list, ','));
+        const std::string_view item = list.substr(0, findOutsideBrackets(list, ","));
         list.remove_prefix(std::min(item.size() + 1, list.size()));
         if (!trim(item).empty()) items.emplace_back(trim(item));
     }
     return items;
 }
 
-double evaluateRangePart(std::string_view part) {
-    const double number = magnitude(evaluateInStudy(part));
+/// `unit` is that of the earlier parts, if any had one.
+double evaluateRangePart(std::string_view part, Unit& unit) {
+    const Value value = evaluateInStudy(part);
+    if (unit.isNone()) unit = value.unit();
+    if (!value.unit().isNone() && value.unit() != unit) {
+        fail("it mixes {} and {}; write plain numbers and one unit after them, as in ${{500..2000 step 500}}ms",
+             excerpt(unit.name()), excerpt(value.unit().name()));
+    }
+    const double number = magnitude(value);
     if (!std::isfinite(number)) fail("'{}' in a range is not a finite number", excerpt(trim(part)));
     return number;
 }
@@ -80,7 +87,7 @@ std::string IterationScanner::scan(const Entry& entry) {
     for (std::size_t open = rest.find("${"); open != npos; open = rest.find("${")) {
         result += rest.substr(0, open + 2);
         rest.remove_prefix(open + 2);
-        const std::size_t close = findOutsideBrackets(rest, '}');
+        const std::size_t close = findOutsideBrackets(rest, "}");
         if (close == npos) entry.fail("a '${' is not closed, or a quote or bracket inside it is not");
         result += at(entry, [&] { return define(trim(rest.substr(0, close)), entry); });
         rest.remove_prefix(close);
@@ -117,7 +124,13 @@ std::string IterationScanner::define(std::string_view body, const Entry& entry) 
     return name;
 }
 
-bool isRange(std::string_view item) { return item.find("..") != npos; }
+bool isRange(std::string_view item) {
+    const std::size_t dots = findOutsideBrackets(item, "..");
+    if (dots == npos) return false;
+    const bool isParentFolder =
+        item == ".." || item.substr(0, dots).ends_with('/') || item.substr(dots).starts_with("../");
+    return !isParentFolder;
+}
 
 void ValueList::addText(std::string text) { stretches_.push_back({size_++, std::move(text)}); }
 
@@ -125,9 +138,10 @@ void ValueList::addRange(std::string_view range) {
     const std::size_t dots = range.find("..");
     const std::size_t keyword = range.find("step", dots);
     try {
-        const double from = evaluateRangePart(range.substr(0, dots));
-        const double to = evaluateRangePart(range.substr(0, keyword).substr(dots + 2));
-        const double step = keyword == npos ? 1 : evaluateRangePart(range.substr(keyword + 4));
+        Unit unit;
+        const double from = evaluateRangePart(range.substr(0, dots), unit);
+        const double to = evaluateRangePart(range.substr(0, keyword).substr(dots + 2), unit);
+        const double step = keyword == npos ? 1 : evaluateRangePart(range.substr(keyword + 4), unit);
         if (step == 0) fail("the step is zero");
         const double count = std::max(0.0, std::floor((to - from) / step + 1.000001));
         if (count > limits::combinations) fail("it has more values than the limit of {}", limits::combinations);

@@ -33,6 +33,7 @@ private:
     std::size_t unnamedCount_ = 0;
 };
 
+/// Dots in quotes, in brackets or in a path such as `../data` make no range.
 bool isRange(std::string_view item);
 
 /// The values of an iteration. Ranges are not spelt out, so their length costs nothing.

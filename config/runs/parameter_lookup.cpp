@@ -9,14 +9,27 @@
 namespace tickwork {
 namespace {
 
-bool matchesAnyName(std::string_view pattern, const std::vector<std::string>& names) {
-    const ini::PatternSet matcher{pattern};
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return matcher.matchesAny(name); });
+/// The first subscript that no index can match, such as `[1,2]`, `[0-3]` or `[n]`. Empty if there is none.
+std::string_view findImpossibleSubscript(std::string_view key) {
+    for (std::size_t open = key.find('['); open != ini::npos; open = key.find('[', open + 1)) {
+        const std::string_view inside = key.substr(open + 1, key.find(']', open) - open - 1);
+        if (inside.find_first_not_of("0123456789.*?") != ini::npos && inside.find_first_of("{\\") == ini::npos) {
+            return key.substr(open, inside.size() + 2);
+        }
+    }
+    return {};
 }
 
-std::string explainUnmatched(const ini::Key& key, const std::vector<std::string>& parameterNames) {
-    if (key.kind == ini::Key::Kind::OptionPattern)
-        return "a parameter's key needs a dot before its name, as in **.name";
+std::string explainUnmatched(const Entry& entry, const std::vector<std::string>& parameterNames) {
+    const ini::Key key{entry.key};
+    if (key.kind == ini::Key::Kind::OptionPattern) {
+        return "it fits no option of the run, and the key of a parameter or a per-object option needs a dot before its "
+               "name, as in **.name";
+    }
+    if (const std::string_view subscript = findImpossibleSubscript(entry.key); !subscript.empty()) {
+        return fmt::format("{} matches no index; write a number, [*] or a range of numbers such as [0..3]",
+                           ini::excerpt(subscript));
+    }
     if (std::find(parameterNames.begin(), parameterNames.end(), key.name) != parameterNames.end()) {
         return fmt::format("there is a parameter '{}', but in no module whose path matches", key.name);
     }
@@ -86,11 +99,11 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
                 continue;
             }
             const bool isStrayPattern =
-                key.kind == ini::Key::Kind::OptionPattern && !matchesAnyName(entry.key, ini::knownOptionNames());
+                key.kind == ini::Key::Kind::OptionPattern && !ini::matchesAnyRunOption(entry.key);
             if (key.kind != ini::Key::Kind::Parameter && !isStrayPattern) continue;
             findings.push_back(
                 {&entry,
-                 fmt::format("{} sets nothing: {}", entry.describe(), explainUnmatched(key, knownParameterNames)),
+                 fmt::format("{} sets nothing: {}", entry.describe(), explainUnmatched(entry, knownParameterNames)),
                  entry.location.isCommandLine()});
         } else if (const std::size_t winner = noted - 1; winner != position &&
                                                          config_.run().plan->areInSameSection(position, winner) &&

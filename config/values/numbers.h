@@ -10,6 +10,7 @@ namespace tickwork::ini {
 
 using Wide = Picoseconds;
 
+inline constexpr std::int64_t picosecondsPerSecond = 1'000'000'000'000;
 inline constexpr std::int64_t attosecondsPerPicosecond = 1'000'000;
 
 inline std::optional<std::int64_t> narrow(Wide number) {

@@ -96,6 +96,20 @@ const UnitInfo* internUnknownUnit(std::string_view name) {
     return &place->second;
 }
 
+/// A decibel is a tenth of a power of ten for powers, and a twentieth for amplitudes. A ratio does not say which it is.
+[[noreturn]] void throwAmbiguousRatio(double number, Unit unit) {
+    if (unit.isLogarithmic()) {
+        ini::fail(
+            "{0}dB is {1:g}x as a ratio of powers, but {2:g}x as one of amplitudes; write the one that you mean, or "
+            "pow(10, {0} / 10) * 1x for powers and pow(10, {0} / 20) * 1x for amplitudes",
+            number, std::pow(10.0, number / 10), std::pow(10.0, number / 20));
+    }
+    ini::fail(
+        "{0}x is {1:g}dB as a ratio of powers, but {2:g}dB as one of amplitudes; write the one that you mean, or "
+        "replaceUnit(10 * log10({0}), \"dB\") for powers, with 20 for amplitudes",
+        number, 10 * std::log10(number), 20 * std::log10(number));
+}
+
 }  // namespace
 
 const UnitInfo* Unit::lookUp(std::string_view name) {
@@ -127,6 +141,7 @@ void Unit::requireConvertsTo(Unit target) const {
 double Unit::convert(double number, Unit target) const {
     if (*this == target) return number;
     requireConvertsTo(target);
+    if (info_->measure == Measure::Ratio) throwAmbiguousRatio(number, *this);
     const UnitInfo& from = *info_;
     const UnitInfo& to = *target.info_;
     if (isLogarithmic() && target.isLogarithmic()) return number + to.decibels * std::log10(from.size / to.size);

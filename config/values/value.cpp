@@ -11,7 +11,7 @@
 namespace tickwork {
 namespace {
 
-constexpr std::int64_t picosecondsPerSecond = 1'000'000'000'000;
+using ini::picosecondsPerSecond;
 
 std::string toStringLiteral(std::string_view text) {
     constexpr std::string_view special = "\"\\\b\f\n\r\t";

@@ -113,8 +113,8 @@ TEST(Expression, ConvertsUnitsInArithmetic) {
                    {"-85dBm < 1mW", "true"},
                    {"9007199254740993 > 9007199254740992", "true"}});
     expectErrors({{"1s + 1", "units"},
-                  {"1s * 1s", "one side"},
-                  {"1 / 1s", "units"},
+                  {"1s * 1s", "no unit is known"},
+                  {"1 / 1m", "no unit is known"},
                   {"1dBm + 1dBm", "logarithmic"},
                   {"1s < 1B", "compare"}});
 }
@@ -256,6 +256,36 @@ TEST(Expression, RefusesInputPastItsLimits) {
                   {std::string(100'000, '('), "limit"},
                   {std::string(100'000, '-'), "limit"},
                   {doubling, "limit"}});
+}
+
+TEST(Expression, MultipliesAndDividesRates) {
+    expectResults({{"8000b / 1Mbps", "0.008s"},
+                   {"(8000b / 1Mbps) / 1ms", "8"},
+                   {"1500B / 2.5Gbps + 1d", "86400.0000048s"},
+                   {"0.7s * 3Mbps", "2100000b"},
+                   {"1Mbps * 8ms == 1000B", "true"},
+                   {"1kB / 2ms", "4000000bps"},
+                   {"100km / 200000kmps", "0.0005s"},
+                   {"90kmph * 2min", "3000m"},
+                   {"36km / 1h", "10mps"},
+                   {"2kW * 30min == 1kWh", "true"},
+                   {"2000mAh / 500mA", "14400s"},
+                   {"5V / 2kOhm", "0.0025A"},
+                   {"1 / 50Hz", "0.02s"},
+                   {"30 / 1min", "0.5Hz"},
+                   {"2kHz * 3ms", "6"},
+                   {"-8b / 4bps", "-2s"},
+                   {"1b / 0bps", "inf s"}});
+    EXPECT_EQ(Expression::parse("1TB / 3bps").evaluate().toPicoseconds() % 1000, 667);
+    expectErrors({{"1m / 1bps", "quotient"}, {"1dBm * 1s", "logarithmic"}});
+}
+
+TEST(Expression, RefusesDecibelsThatCouldMeanTwoThings) {
+    expectErrors({{"20dB > 50x", "amplitudes"},
+                  {"convertUnit(20dB, 'x')", "amplitudes"},
+                  {"uniform(1x, 20dB)", "amplitudes"},
+                  {"normal(10dBm, 1mW)", "write them in dBm"},
+                  {"normal(0dBW, 3dBm)", "write them in dBW"}});
 }
 
 }  // namespace

@@ -137,5 +137,23 @@ TEST(ParameterLookup, ServesManyThreads) {
     EXPECT_THAT(lookup.findUnused({}), testing::IsEmpty());
 }
 
+TEST(ParameterLookup, KnowsPatternsForNumberedOptions) {
+    for (const std::string key : {"seed-1-mt*", "seed-1?-mt", "seed-{2000..3000}-mt", "seed-*-mt"}) {
+        const Config config = Config::fromString(key + " = 5");
+        EXPECT_THAT(findingsOf(config), ElementsAre()) << key;
+        EXPECT_TRUE(config.isSetAnywhere(*Option::find("seed-0-mt"))) << key;
+    }
+}
+
+TEST(ParameterLookup, NamesTheRealCauseOfAKeyThatSetsNothing) {
+    for (const std::string key : {"sed-*-mt", "*vector-recording"}) {
+        EXPECT_THAT(findingsOf(Config::fromString(key + " = 5")), ElementsAre(mentions("fits no option")));
+    }
+    for (const std::string subscript : {"[0,1]", "[0-1]", "[0..n]"}) {
+        EXPECT_THAT(findingsOf(Config::fromString("*.host" + subscript + ".count = 5")),
+                    ElementsAre(mentions(subscript + " matches no index")));
+    }
+}
+
 }  // namespace
 }  // namespace tickwork

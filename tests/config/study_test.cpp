@@ -137,5 +137,25 @@ TEST(Study, ReadsStartupOptionsWithoutExpandingGeneral) {
     EXPECT_EQ(Study(document, "A").runCount(), 2);
 }
 
+TEST(Study, TakesDotsInStringsAndPathsForText) {
+    EXPECT_THAT(runsOf(R"(a.x = ${f = "../a.txt", '1..2', trim("../b"), 1..2})"),
+                ElementsAre(R"("../a.txt")", "'1..2'", R"(trim("../b"))", "1", "2"));
+    EXPECT_THAT(runsOf("result-dir = ${../a, b/../c, d/.., ..}"), ElementsAre("../a", "b/../c", "d/..", ".."));
+}
+
+TEST(Study, RefusesARangeThatMixesUnits) {
+    EXPECT_THAT(studyError("a.x = ${1s..5s step 500ms}s"), mentions("mixes s and ms"));
+    EXPECT_THAT(runsOf("a.x = ${0..2ms step 1ms}ms"), ElementsAre("0", "1", "2"));
+}
+
+TEST(Study, RefusesVariablesOutsideValues) {
+    for (const char* line : {"*.node[0..${k}].x = 7", "*.node[$k].x = 7", "*.node[${j=0,1}].x = 7", "seed-${k}-mt = 1",
+                             "include ${k}.ini", "[A]\nextends = ${k}"}) {
+        EXPECT_THAT(errorOf([&] { Config::fromString(std::string{"*.n = ${k=2,3}\n"} + line); }),
+                    mentions("<string>:", "cannot use", "variable"));
+    }
+    EXPECT_EQ(Config::fromString("*.port$o[3].x = 1").entries().size(), 1U);
+}
+
 }  // namespace
 }  // namespace tickwork

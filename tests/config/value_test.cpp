@@ -29,7 +29,10 @@ TEST(Unit, ConvertsDecibels) {
     EXPECT_DOUBLE_EQ(valueOf("20dBm").toDouble(Unit{"mW"}), 100);
     EXPECT_DOUBLE_EQ(valueOf("1W").toDouble(Unit{"dBm"}), 30);
     EXPECT_DOUBLE_EQ(valueOf("-10dBW").toDouble(Unit{"dBm"}), 20);
-    EXPECT_DOUBLE_EQ(valueOf("20dB").toDouble(Unit{"x"}), 10);
+    EXPECT_THAT(errorOf([] { valueOf("20dB").toDouble(Unit{"x"}); }), mentions("100x", "powers", "10x", "amplitudes"));
+    EXPECT_THAT(errorOf([] { valueOf("100x").toDouble(Unit{"dB"}); }), mentions("20dB", "40dB"));
+    EXPECT_DOUBLE_EQ(valueOf("pow(10, 20 / 10) * 1x").toDouble(Unit{"x"}), 100);
+    EXPECT_DOUBLE_EQ(valueOf("replaceUnit(10 * log10(100), 'dB')").toDouble(Unit{"dB"}), 20);
     EXPECT_THAT(errorOf([] { valueOf("-1W").toDouble(Unit{"dBm"}); }), mentions("negative"));
 }
 
