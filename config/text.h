@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/error.h>
+#include <tickwork/config/format_text.h>
 
 #include <fmt/format.h>
 
@@ -68,7 +69,7 @@ std::string describeLookalike(std::string_view text);
 
 template <class... Arguments>
 [[noreturn]] void fail(fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
-    throwFormatted(format, fmt::make_format_args(arguments...));
+    throwFormatted(detail::textOfFormat(format), fmt::make_format_args(arguments...));
 }
 
 /// Runs the action, and hands the message of an Error to `place.fail`, which adds where it happened.

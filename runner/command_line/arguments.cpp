@@ -1,12 +1,12 @@
 #include "command_line/arguments.h"
 
 #include <fmt/format.h>
-#include <fmt/ostream.h>
 #include <tickwork/config/error.h>
 #include <tickwork/extension/processor.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/lexical_cast.hpp>
 #include <boost/program_options.hpp>
 
 namespace tickwork::detail {
@@ -49,7 +49,7 @@ std::string formatHelp(std::string_view program, const po::options_description& 
         "Runs the simulations that the ini files describe (default: omnetpp.ini).\n"
         "--KEY=VALUE or --KEY VALUE beats the files: --sim-time-limit=10s '--**.interval=5ms'\n\n"
         "{}\nExit status: 0 success, 1 error, 2 interrupted.\n",
-        program, fmt::streamed(flags));
+        program, boost::lexical_cast<std::string>(flags));
 }
 
 bool looksLikeFlag(const std::string& word) {

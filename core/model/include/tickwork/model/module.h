@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/config/format_text.h>
 #include <tickwork/extension/partition.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
@@ -199,7 +200,7 @@ public:
     template <class... Arguments>
     void logAt(LogLevel level, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
         if (isLogging(level)) [[unlikely]] {
-            writeLog(level, format, fmt::make_format_args(arguments...));
+            writeLog(level, detail::textOfFormat(format), fmt::make_format_args(arguments...));
         }
     }
 #define TICKWORK_DETAIL_LOG_FUNCTION(Level)                                                    \
