@@ -14,9 +14,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
+find_package(fmt 8.1 REQUIRED)
 find_package(cereal REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
@@ -89,6 +89,23 @@ include(${CMAKE_CURRENT_LIST_DIR}/tickwork-targets.cmake)
     write_basic_package_version_file(tickwork-config-version.cmake COMPATIBILITY SameMinorVersion)
     install(FILES ${PROJECT_BINARY_DIR}/tickwork-config.cmake ${PROJECT_BINARY_DIR}/tickwork-config-version.cmake
             DESTINATION ${packageFolder})
+
+    # Paths count from the file itself, so that the installation can be moved. The linker takes main from the static
+    # library only for a program that has none.
+    cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+               OUTPUT_VARIABLE libToInclude)
+    file(CONFIGURE OUTPUT tickwork.pc @ONLY CONTENT [[
+libdir=${pcfiledir}/..
+includedir=${libdir}/@libToInclude@
+
+Name: Tickwork
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Requires: fmt
+Cflags: -std=c++20 -pthread -I${includedir}
+Libs: -L${libdir} -Wl,-rpath,${libdir} -ltickwork_main -ltickwork -pthread
+]])
+    install(FILES ${PROJECT_BINARY_DIR}/tickwork.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -5,6 +5,7 @@ source "$(dirname "$0")/scratch_project.sh"
 mv "first place" "second place"
 "$CMAKE" -B build -DCMAKE_PREFIX_PATH="$scratch/second place"
 "$CMAKE" --build build
+PKG_CONFIG_PATH=$(dirname "$(find "$scratch/second place" -name tickwork.pc)") make line
 
 # statistics_of NAME COMMAND...
 statistics_of() {
@@ -14,11 +15,12 @@ statistics_of() {
 }
 tickwork="second place/bin/tickwork"
 statistics_of linked build/line
+statistics_of made ./line
 statistics_of live build/line -c Live
 statistics_of loaded "$tickwork" -l build/libline_model.so
 statistics_of counted "$tickwork" -l build/libline_model.so -l build/libcounting.so --scheduler-class=Counting
 
 grep -q 'Line.sink delay' linked.txt || fail "the sink's statistic is missing"
-for run in live loaded counted; do
+for run in made live loaded counted; do
     diff linked.txt $run.txt || fail "the $run run gave other statistics"
 done

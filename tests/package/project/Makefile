@@ -1,0 +1,2 @@
+line: line.cpp
+	$(CXX) $(CXXFLAGS) $< -o $@ $(shell pkg-config --cflags --libs tickwork)
