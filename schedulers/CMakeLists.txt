@@ -1,4 +1,4 @@
-tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES ${CMAKE_DL_LIBS}
+tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${CMAKE_DL_LIBS}
                    EXCLUDE parallel/mpi/mpi_process_group.cpp)
 
 option(TICKWORK_MPI "Build the MPI plug-in, if MPI is installed" ON)

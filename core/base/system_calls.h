@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/extension/descriptor.h>
+
 #include <poll.h>
 
 #include <chrono>
@@ -11,20 +13,6 @@
 
 // What the kernel asks of Linux. Failures are thrown as Errors that name the call.
 namespace tickwork::os {
-
-/// Owns a file descriptor.
-class Descriptor {
-public:
-    Descriptor(int descriptor, const char* madeBy);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-
-    int get() const { return descriptor_; }
-
-private:
-    int descriptor_;
-};
 
 /// Lets one thread sleep until a deadline, a descriptor or another thread wakes it.
 class Sleeper {

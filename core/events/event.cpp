@@ -1,11 +1,14 @@
 #include <tickwork/detail/event_pool.h>
-#include <tickwork/model/port.h>
+
+#include <algorithm>
 
 namespace tickwork {
 
-Port* Event::getPort() const { return has(ForPort) ? static_cast<Port*>(target_) : nullptr; }
+MessageView Event::getMessage() {
+    return kind_->getMessage != nullptr ? kind_->getMessage(detail::KernelEvent::of(*this)) : MessageView{};
+}
 
-void* EventPool::grow(unsigned sizeClass) {
+void* detail::EventPool::grow(unsigned sizeClass) {
     const std::size_t lines =
         sizeClass < linearClasses ? sizeClass + 1 : std::size_t{linearClasses} << (sizeClass + 1 - linearClasses);
     // The size of a block is a multiple of the alignment of whatever it may hold.

@@ -219,9 +219,10 @@ class EventLadder final : public FutureEventSet {
     static void prefetch(std::span<const Entry> entries) {
         for (const Entry entry : entries) cpu::prefetchToRead(entry.event);
         for (const Entry entry : entries) {
-            const bool isLarge = entry.event->getKind().sizeClass > 0;
+            const detail::KernelEvent& event = detail::KernelEvent::of(*entry.event);
+            const bool isLarge = event.getKind().sizeClass > 0;
             cpu::prefetchToRead(entry.event, isLarge ? cpu::cacheLineSize : 0);
-            for (const int line : {-1, 0, 1}) cpu::prefetchToRead(entry.event->getTarget(), line * cpu::cacheLineSize);
+            for (const int line : {-1, 0, 1}) cpu::prefetchToRead(event.getTarget(), line * cpu::cacheLineSize);
         }
     }
 

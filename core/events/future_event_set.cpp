@@ -9,26 +9,28 @@ std::size_t FutureEventSet::getLength() {
     return countStored();
 }
 
-bool FutureEventSet::isObsolete(const Event& event) const {
-    if (event.has(Event::Dead)) return true;
-    return event.has(Event::ForPort) && event.getPortSlot() < isSlotGone_.size() && isSlotGone_[event.getPortSlot()];
+bool FutureEventSet::isObsolete(const KernelEvent& event) const {
+    if (event.has(KernelEvent::Dead)) return true;
+    return event.has(KernelEvent::ForPort) && event.getPortSlot() < isSlotGone_.size() &&
+           isSlotGone_[event.getPortSlot()];
 }
 
-bool FutureEventSet::setAsideIfStale(Event& event) {
+bool FutureEventSet::setAsideIfStale(KernelEvent& event) {
     if (isObsolete(event)) {
-        if (event.has(Event::Dead) && deadCount_ > 0) --deadCount_;
+        if (event.has(KernelEvent::Dead) && deadCount_ > 0) --deadCount_;
         pool_->discard(event);
         return true;
     }
-    if (!event.has(Event::Postponed)) return false;
+    if (!event.has(KernelEvent::Postponed)) return false;
     event.applyPostponement();
     push(&event);
     return true;
 }
 
 Event* FutureEventSet::peekPastStale(Event* first) {
-    while (first != nullptr && (first->has(Event::Postponed) || isObsolete(*first))) {
-        setAsideIfStale(*pop());
+    while (first != nullptr &&
+           (KernelEvent::of(*first).has(KernelEvent::Postponed) || isObsolete(KernelEvent::of(*first)))) {
+        setAsideIfStale(KernelEvent::of(*pop()));
         first = top();
     }
     return first;
@@ -36,16 +38,16 @@ Event* FutureEventSet::peekPastStale(Event* first) {
 
 [[gnu::noinline]] Event* FutureEventSet::popLive() {
     Event* event = pop();
-    while (isSuspect(event) && setAsideIfStale(*event)) event = pop();
+    while (event != nullptr && isSuspect(*event) && setAsideIfStale(KernelEvent::of(*event))) event = pop();
     return event;
 }
 
 [[gnu::noinline]] Event* FutureEventSet::removePastStale(Event& removed) {
-    return setAsideIfStale(removed) ? FutureEventSet::popLive() : &removed;
+    return setAsideIfStale(KernelEvent::of(removed)) ? FutureEventSet::popLive() : &removed;
 }
 
-void FutureEventSet::markDead(Event& event) {
-    event.set(Event::Dead);
+void FutureEventSet::markDead(KernelEvent& event) {
+    event.set(KernelEvent::Dead);
     ++deadCount_;
 }
 
@@ -53,7 +55,7 @@ void FutureEventSet::markPortGone(std::uint32_t slot) {
     if (slot >= isSlotGone_.size()) isSlotGone_.resize(2 * std::size_t{slot} + 1);
     isSlotGone_[slot] = true;
     goneSlots_.push_back(slot);
-    suspectFlags_ |= Event::ForPort;
+    suspectFlags_ |= KernelEvent::ForPort;
 }
 
 bool FutureEventSet::needsSweep() const {
@@ -66,11 +68,11 @@ bool FutureEventSet::needsSweep() const {
 std::vector<std::uint32_t> FutureEventSet::sweep() {
     filter([](Event&) { return true; });
     for (const std::uint32_t slot : goneSlots_) isSlotGone_[slot] = false;
-    suspectFlags_ &= ~std::uint32_t{Event::ForPort};
+    suspectFlags_ &= ~std::uint32_t{KernelEvent::ForPort};
     return std::exchange(goneSlots_, {});
 }
 
-void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
+void FutureEventSet::filter(const std::function<bool(KernelEvent&)>& keep) {
     deadCount_ = 0;
     std::vector<Event*> events = std::move(spareList_);
     events.clear();
@@ -78,7 +80,7 @@ void FutureEventSet::filter(const std::function<bool(Event&)>& keep) {
     for (std::size_t i = 0; i < events.size(); ++i) {
         constexpr std::size_t prefetchLead = 32;
         cpu::prefetchToRead(events[std::min(i + prefetchLead, events.size() - 1)]);
-        Event* const event = events[i];
+        KernelEvent* const event = &KernelEvent::of(*events[i]);
         if (isObsolete(*event)) {
             pool_->discard(*event);
         } else if (keep(*event)) {

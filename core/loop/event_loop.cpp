@@ -1,134 +1,146 @@
+
+
+#include <tickwork/config/error.h>
+#include <tickwork/detail/handler.h>
+
 #include "event_loop.h"
 
-#include "inbox.h"
-
+#include <algorithm>
+#include <array>
 #include <climits>
+#include <ostream>
 
 namespace tickwork {
+
+std::ostream& operator<<(std::ostream& out, StopReason reason) {
+    constexpr std::array names{"Reached", "Idle", "Halted", "Limit", "Ended"};
+    return out << names.at(static_cast<std::size_t>(reason));
+}
+
+namespace detail {
 namespace {
 
 struct StopNote {
     StopReason reason;
-    Event** pending;
+    KernelEvent** pending;
 };
 
-constexpr detail::EventKind stopEventKind{nullptr, nullptr, nullptr, EventPool::sizeClassFor<StopNote>()};
+constexpr EventKind stopEventKind{nullptr, nullptr, nullptr, EventPool::sizeClassFor<StopNote>()};
 
 }  // namespace
 
 StopReason EventLoop::run(std::uint64_t eventLimit) {
-    Partition& partition = partition_;
-    Scheduler& scheduler = partition.getScheduler();
-    const FutureEventSet& events = partition.getFES();
-    const std::uint64_t lastEvent = partition.eventNumber_ + std::min(eventLimit, UINT64_MAX - partition.eventNumber_);
+    Agenda& agenda = agenda_;
+    Scheduler& scheduler = agenda.getScheduler();
+    const std::uint64_t lastEvent = agenda.eventNumber_ + std::min(eventLimit, UINT64_MAX - agenda.eventNumber_);
 
     for (;;) {
         if (attention_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
-            if (const auto reason = attend(partition.eventNumber_ != lastEvent)) return *reason;
+            if (const auto reason = attend(agenda.eventNumber_ != lastEvent)) return *reason;
         }
-        if (partition.eventNumber_ == lastEvent) return StopReason::Reached;
+        if (agenda.eventNumber_ == lastEvent) return StopReason::Reached;
 
-        Event* event = scheduler.takeNextEvent();
-        if (event == nullptr) [[unlikely]] {
+        Event* next = scheduler.takeNextEvent();
+        if (next == nullptr) [[unlikely]] {
             if (isIdle()) return StopReason::Idle;
             continue;
         }
-        if (event->has(events.suspectFlags_ | Event::Uncounted) || event->getArrivalTime() < partition.now_)
+        KernelEvent& event = KernelEvent::of(*next);
+        if (event.has(agenda.getSuspectFlags() | KernelEvent::Uncounted) || event.getArrivalTime() < agenda.now_)
             [[unlikely]] {
-            if (partition.getFES().setAsideIfStale(*event)) continue;
-            if (event->has(Event::Uncounted) || event->getArrivalTime() < partition.now_) {
-                if (const auto reason = handleUnusual(*event)) return *reason;
+            if (agenda.setAsideIfStale(event)) continue;
+            if (event.has(KernelEvent::Uncounted) || event.getArrivalTime() < agenda.now_) {
+                if (const auto reason = handleUnusual(event)) return *reason;
                 continue;
             }
         }
-        if (inbox_ != nullptr) [[unlikely]] {
-            if (!inbox_->letsRun(*event)) continue;
+        if (gate_ != nullptr) [[unlikely]] {
+            if (!gate_->letsRun(event)) continue;
         }
 
-        partition.now_ = event->getArrivalTime();
-        ++partition.eventNumber_;
+        agenda.now_ = event.getArrivalTime();
+        ++agenda.eventNumber_;
         if (isObserved_) [[unlikely]] {
-            runObserved(*event);
+            runObserved(event);
         } else {
-            event->getKind().execute(*event, partition);
+            event.getKind().execute(event, agenda);
         }
-        partition.currentModule_ = nullptr;
+        agenda.currentModule_ = nullptr;
     }
 }
 
 StopReason EventLoop::runUntil(std::optional<SimTime> target) {
-    Event* stop = nullptr;
+    KernelEvent* stop = nullptr;
     if (target) scheduleStop(*target, StopReason::Reached, &stop);
-    const detail::Finally forget{[&] {
-        if (stop != nullptr) partition_.cancel(*stop);
+    const Finally forget{[&] {
+        if (stop != nullptr) agenda_.cancel(*stop);
     }};
     return run();
 }
 
 /// The kernel's own events, and one that a faulty scheduler gives out of order.
-std::optional<StopReason> EventLoop::handleUnusual(Event& event) {
-    if (const SimTime time = event.getArrivalTime(); time < partition_.now_) {
-        partition_.getFES().putBackFirst(&event);
+std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
+    if (const SimTime time = event.getArrivalTime(); time < agenda_.now_) {
+        agenda_.getFES().putBackFirst(&event);
         throw Error(fmt::format("{} gave an event for t={}, which would take time backwards; events come in time order",
-                                partition_.getScheduler().getClassName(), time));
+                                agenda_.getScheduler().getClassName(), time));
     }
-    if (inbox_ != nullptr && !inbox_->letsRun(event)) return std::nullopt;
+    if (gate_ != nullptr && !gate_->letsRun(event)) return std::nullopt;
+    agenda_.now_ = event.getArrivalTime();
     if (!event.isStop()) {
-        partition_.now_ = event.getArrivalTime();
-        event.getKind().execute(event, partition_);
-        partition_.currentModule_ = nullptr;
+        event.getKind().execute(event, agenda_);
+        agenda_.currentModule_ = nullptr;
         return std::nullopt;
     }
 
-    partition_.now_ = event.getArrivalTime();
     const StopNote note = event.payload<StopNote>();
     // What was injected before the time limit came up must still run.
-    if (note.reason == StopReason::Limit && inbox_ != nullptr && inbox_->endAndAdmit()) {
-        partition_.getScheduler().putBackEvent(&event);
+    if (note.reason == StopReason::Limit && gate_ != nullptr && gate_->endAndAdmit()) {
+        agenda_.getScheduler().putBackEvent(&event);
         return std::nullopt;
     }
     if (note.pending != nullptr) *note.pending = nullptr;
-    partition_.pool_.discard(event);
+    agenda_.pool_.discard(event);
     return note.reason;
 }
 
-void EventLoop::runObserved(Event& event) {
-    const std::vector<EventObserver*>& observers = partition_.getSimulation().getObservers();
+void EventLoop::runObserved(KernelEvent& event) {
+    const std::vector<EventObserver*>& observers = agenda_.getRun().observers;
     try {
-        partition_.currentModule_ = event.getModule();
-        for (EventObserver* observer : observers) observer->eventStarting(event, partition_);
+        agenda_.currentModule_ = event.getModule();
+        for (EventObserver* observer : observers) observer->eventStarting(event, agenda_);
     } catch (...) {
-        partition_.getFES().putBackFirst(&event);
+        agenda_.getFES().putBackFirst(&event);
         throw;
     }
-    event.getKind().execute(event, partition_);
-    for (EventObserver* observer : observers) observer->eventEnded(partition_);
+    event.getKind().execute(event, agenda_);
+    for (EventObserver* observer : observers) observer->eventEnded(agenda_);
 }
 
-void EventLoop::scheduleStop(SimTime time, StopReason reason, Event** pending) {
-    Event& stop = partition_.pool_.make(stopEventKind, stopEventKind.sizeClass, nullptr, time, Priority{INT_MAX},
-                                        Event::Uncounted);
+void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pending) {
+    KernelEvent& stop = agenda_.pool_.make(stopEventKind, stopEventKind.sizeClass, nullptr, time, Priority{INT_MAX},
+                                           KernelEvent::Uncounted);
     stop.emplace<StopNote>(StopNote{reason, pending});
     // Neither takes a key from the counter. A target that coincides with the limit finds the run over.
     stop.setOrderKey(reason == StopReason::Limit ? UINT64_MAX - 1 : UINT64_MAX);
-    partition_.getFES().insert(&stop);
+    agenda_.getFES().insert(&stop);
     if (pending != nullptr) *pending = &stop;
 }
 
 std::optional<StopReason> EventLoop::attend(bool mayStop) {
     wasInterrupted_ = false;
     if (isRaised(TreeChanged)) {
-        partition_.getSimulation().getTree().applyChanges(partition_);
+        applyTreeChanges();
         lower(TreeChanged);
     }
-    if (isRaised(Watching)) watches_.serveIfDue();
+    if (isRaised(Watching)) lookout_->serveIfDue();
     if (isRaised(Input)) {
         lower(Input);
-        inbox_->admit();
+        gate_->admit();
     }
     if (isRaised(Sweep)) {
         lower(Sweep);
-        partition_.sweep();
+        sweep();
     }
     if (isRaised(Interjection)) {
         lower(Interjection);
@@ -138,13 +150,13 @@ std::optional<StopReason> EventLoop::attend(bool mayStop) {
         for (const auto& action : actions) action();
     }
     // The partitions of a parallel run can only stop together, which is for their schedulers to arrange.
-    return mayStop && partition_.getSimulation().getPartitionCount() == 1 ? takeStopRequest() : std::nullopt;
+    return mayStop && !agenda_.getRun().isSplit() ? takeStopRequest() : std::nullopt;
 }
 
 void EventLoop::catchUp() {
-    if (inbox_ != nullptr) inbox_->admit();
+    if (gate_ != nullptr) gate_->admit();
     if (attention_.load(std::memory_order_relaxed) == 0) return;
-    watches_.makeDue();
+    if (lookout_ != nullptr) lookout_->makeDue();
     attend(false);
 }
 
@@ -158,11 +170,11 @@ std::optional<StopReason> EventLoop::takeStopRequest() {
 /// Tells the two meanings of a null event apart.
 bool EventLoop::isIdle() {
     if (std::exchange(wasInterrupted_, false)) return false;
-    if (partition_.getSimulation().getPartitionCount() > 1) return true;
+    if (agenda_.getRun().isSplit()) return true;
     if (isRaised(Halt | OutOfTime)) return false;
-    const bool hasServed = watches_.serveNow();
-    const bool hasAdmitted = inbox_ != nullptr && inbox_->admit();
-    return !hasAdmitted && (!hasServed || partition_.getFES().isEmpty());
+    const bool hasServed = lookout_ != nullptr && lookout_->serveNow();
+    const bool hasAdmitted = gate_ != nullptr && gate_->admit();
+    return !hasAdmitted && (!hasServed || agenda_.getFES().isEmpty());
 }
 
 void EventLoop::raise(Attention attention) noexcept {
@@ -177,7 +189,8 @@ void EventLoop::interject(std::function<void()> action) {
 }
 
 bool EventLoop::isInterrupted(bool lookAtDescriptors) {
-    if (isRaised(~std::uint32_t{Watching}) || (lookAtDescriptors && watches_.isAnyReady())) wasInterrupted_ = true;
+    if (isRaised(~std::uint32_t{Watching}) || (lookAtDescriptors && lookout_ != nullptr && lookout_->isAnyReady()))
+        wasInterrupted_ = true;
     return wasInterrupted_;
 }
 
@@ -185,14 +198,15 @@ bool EventLoop::sleepUntil(std::optional<Wait::TimePoint> deadline) {
     if (!sleeper_) sleeper_.emplace();
     // Either a raise() sees this flag and wakes the sleeper, or the check below sees what it raised.
     isSleeping_ = true;
-    const detail::Finally awake{[this] { isSleeping_ = false; }};
+    const Finally awake{[this] { isSleeping_ = false; }};
     while ((attention_ & ~std::uint32_t{Watching}) == 0) {
-        const bool isDue = sleeper_->sleep(deadline, watches_.prepare());
-        if (watches_.noteReadiness()) break;
+        const bool isDue = sleeper_->sleep(deadline, lookout_ != nullptr ? lookout_->prepare() : std::span<pollfd>{});
+        if (lookout_ != nullptr && lookout_->noteReadiness()) break;
         if (isDue) return !isInterrupted(false);
     }
     wasInterrupted_ = true;
     return false;
 }
 
+}  // namespace detail
 }  // namespace tickwork

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <tickwork/embedding/simulation.h>
+#include <tickwork/detail/agenda.h>
+#include <tickwork/embedding/stop_reason.h>
 #include <tickwork/extension/scheduler.h>
 
-#include "network.h"
+#include "gate.h"
+#include "run_context.h"
 #include "system_calls.h"
-#include "watch_list.h"
 
 #include <atomic>
 #include <functional>
@@ -13,7 +14,7 @@
 #include <optional>
 #include <vector>
 
-namespace tickwork {
+namespace tickwork::detail {
 
 /// Takes the events of one partition from its scheduler, and runs them.
 class EventLoop {
@@ -29,7 +30,7 @@ public:
         Watching = 64,  ///< Stays set while descriptors are watched.
     };
 
-    explicit EventLoop(Partition& partition) : partition_(partition) {}
+    explicit EventLoop(Agenda& agenda) : agenda_(agenda) {}
 
     /// Runs until something stops it, or until `eventLimit` more of the model's events have run.
     StopReason run(std::uint64_t eventLimit = UINT64_MAX);
@@ -38,7 +39,7 @@ public:
     /// Sees to all that could add or remove events, so that the first in the set is the one that runs next.
     void catchUp();
     /// Makes the loop return after all other events at that time. The event is null once it has come up.
-    void scheduleStop(SimTime time, StopReason reason, Event** pending = nullptr);
+    void scheduleStop(SimTime time, StopReason reason, KernelEvent** pending = nullptr);
 
     /// Safe on any thread, and in a signal handler.
     void raise(Attention attention) noexcept;
@@ -50,18 +51,18 @@ public:
     std::optional<StopReason> takeStopRequest();
     void interject(std::function<void()> action);
 
-    detail::TreeChanges& getTreeChanges() { return treeChanges_; }
-    detail::TreeChanges& noteTreeChange() {
-        if (!isRaised(TreeChanged)) raise(TreeChanged);
-        return treeChanges_;
-    }
-    detail::WatchList& getWatches() { return watches_; }
-    Partition& getPartition() const { return partition_; }
-    void setInbox(detail::Inbox* inbox) { inbox_ = inbox; }
-    detail::Inbox* getInbox() const { return inbox_; }
+    Agenda& getAgenda() const { return agenda_; }
+    bool isWatching() const { return lookout_ != nullptr && lookout_->isBusy(); }
     void setObserved(bool isObserved) { isObserved_ = isObserved; }
-    /// Moves the clock between events.
-    void advanceClock(SimTime time) { partition_.now_ = time; }
+
+    // What the later rooms plug in.
+
+    /// What to do about TreeChanged and Sweep.
+    std::function<void()> applyTreeChanges;
+    std::function<void()> sweep;
+    void setGate(Gate* gate) { gate_ = gate; }
+    Gate* getGate() const { return gate_; }
+    void setLookout(Lookout* lookout) { lookout_ = lookout; }
 
     // For Wait.
 
@@ -71,20 +72,19 @@ public:
 private:
     std::optional<StopReason> attend(bool mayStop);
     bool isIdle();
-    std::optional<StopReason> handleUnusual(Event& event);
-    void runObserved(Event& event);
+    std::optional<StopReason> handleUnusual(KernelEvent& event);
+    void runObserved(KernelEvent& event);
 
-    Partition& partition_;
-    detail::Inbox* inbox_ = nullptr;
+    Agenda& agenda_;
+    Gate* gate_ = nullptr;
+    Lookout* lookout_ = nullptr;
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
     std::atomic<std::uint32_t> attention_ = 0;
     std::atomic<bool> isSleeping_ = false;
     std::optional<os::Sleeper> sleeper_;  ///< Made when first needed.
-    detail::TreeChanges treeChanges_;
-    detail::WatchList watches_{*this};
     std::mutex interjectionMutex_;
     std::vector<std::function<void()>> interjections_;
 };
 
-}  // namespace tickwork
+}  // namespace tickwork::detail

@@ -1,5 +1,9 @@
-#include <tickwork/embedding/simulation.h>
-#include <tickwork/extension/lifecycle.h>
+
+#include <tickwork/config/error.h>
+
+#include "listeners.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -7,7 +11,7 @@
 namespace tickwork {
 
 LifecycleListener::~LifecycleListener() {
-    if (listensTo_ != nullptr) listensTo_->removeLifecycleListener(this);
+    if (listensTo_ != nullptr) listensTo_->remove(*this);
 }
 
 const std::string& LifecycleListener::getSimulationLifecycleEventName(LifecycleEvent event) {
@@ -20,26 +24,41 @@ const std::string& LifecycleListener::getSimulationLifecycleEventName(LifecycleE
     return names.at(std::min(static_cast<std::size_t>(event), names.size() - 1));
 }
 
-void Simulation::addLifecycleListener(LifecycleListener* listener) {
-    if (listener->listensTo_ == this) return;
-    if (listener->listensTo_ != nullptr) throw Error("a lifecycle listener can follow one simulation at a time");
-    listeners_.push_back(listener);
-    listener->listensTo_ = this;
-    listener->listenerAdded();
+namespace detail {
+
+void Listeners::add(LifecycleListener& listener) {
+    if (listener.listensTo_ == this) return;
+    if (listener.listensTo_ != nullptr) throw Error("a lifecycle listener can follow one simulation at a time");
+    all_.push_back(&listener);
+    listener.listensTo_ = this;
+    listener.listenerAdded();
 }
 
-void Simulation::removeLifecycleListener(LifecycleListener* listener) {
-    if (std::erase(listeners_, listener) == 0) return;
-    listener->listensTo_ = nullptr;
-    listener->listenerRemoved();
+void Listeners::remove(LifecycleListener& listener) {
+    if (std::erase(all_, &listener) == 0) return;
+    listener.listensTo_ = nullptr;
+    listener.listenerRemoved();
 }
 
-void Simulation::notify(LifecycleEvent event) {
+void Listeners::clear() {
+    while (!all_.empty()) remove(*all_.back());
+}
+
+void Listeners::notify(LifecycleEvent event) {
     // From a copy, as a listener may add or remove listeners.
-    for (LifecycleListener* listener : std::vector{listeners_}) {
-        if (std::find(listeners_.begin(), listeners_.end(), listener) != listeners_.end())
-            listener->lifecycleEvent(event);
+    for (LifecycleListener* listener : std::vector{all_}) {
+        if (std::find(all_.begin(), all_.end(), listener) != all_.end()) listener->lifecycleEvent(event);
     }
 }
 
+void Listeners::notifyQuietly(LifecycleEvent event) noexcept {
+    try {
+        notify(event);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "A listener failed at {}: {}\n", LifecycleListener::getSimulationLifecycleEventName(event),
+                   error.what());
+    }
+}
+
+}  // namespace detail
 }  // namespace tickwork

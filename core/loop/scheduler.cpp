@@ -1,11 +1,25 @@
+
+
 #include <tickwork/extension/scheduler.h>
 
+#include "configured_class.h"
 #include "event_loop.h"
-#include "inbox.h"
 
 #include <algorithm>
 
 namespace tickwork {
+namespace {
+
+const Option schedulerClassOption{{.name = "scheduler-class",
+                                   .type = OptionType::String,
+                                   .defaultValue = "SequentialScheduler",
+                                   .doc = "The registered class that decides when each event runs."}};
+
+}  // namespace
+
+std::unique_ptr<Scheduler> Scheduler::make(const Config& config) {
+    return detail::findConfiguredClass<Scheduler>(config, schedulerClassOption).create<Scheduler>();
+}
 
 void Scheduler::lifecycleEvent(LifecycleEvent event) {
     if (event == LifecycleEvent::PreNetworkInitialize) startRun();
@@ -20,17 +34,17 @@ void Scheduler::deliverToPartition(const Crossing& /*crossing*/) {
 }
 
 Wait::Wait(Scheduler& scheduler, std::function<SimTime()> currentTime)
-    : loop_(scheduler.getPartition().getLoop()), currentTime_(std::move(currentTime)) {
+    : loop_(detail::Agenda::of(scheduler.getPartition()).getLoop()), currentTime_(std::move(currentTime)) {
     const Event* first = scheduler.getPartition().getFES().peekFirst();
     firstEvent_ = first != nullptr ? first->getArrivalTime() : SimTime::never();
-    if (detail::Inbox* inbox = loop_.getInbox()) inbox->beginWait(currentTime_ ? &currentTime_ : nullptr, firstEvent_);
+    if (detail::Gate* gate = loop_.getGate()) gate->beginWait(currentTime_ ? &currentTime_ : nullptr, firstEvent_);
 }
 
 Wait::~Wait() {
-    if (detail::Inbox* inbox = loop_.getInbox()) {
-        inbox->endWait();
+    if (detail::Gate* gate = loop_.getGate()) {
+        gate->endWait();
     } else if (currentTime_) {
-        loop_.advanceClock(std::max(loop_.getPartition().getTime(), std::min(currentTime_(), firstEvent_)));
+        loop_.getAgenda().setTime(std::max(loop_.getAgenda().getTime(), std::min(currentTime_(), firstEvent_)));
     }
 }
 
@@ -38,6 +52,8 @@ bool Wait::sleepUntil(std::optional<TimePoint> deadline) { return loop_.sleepUnt
 
 bool Wait::isInterrupted(bool lookAtDescriptors) { return loop_.isInterrupted(lookAtDescriptors); }
 
-bool Wait::isWatching(const Scheduler& scheduler) { return scheduler.getPartition().getLoop().getWatches().isBusy(); }
+bool Wait::isWatching(const Scheduler& scheduler) {
+    return detail::Agenda::of(scheduler.getPartition()).getLoop().isWatching();
+}
 
 }  // namespace tickwork

@@ -1,41 +1,150 @@
 #include <tickwork/config/error.h>
-#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
 
 #include "catalogue.h"
-#include "network.h"
+#include "members.h"
+#include "module_extras.h"
+
+#include <boost/container/small_vector.hpp>
+
+#include <charconv>
 
 namespace tickwork {
 
+using detail::Members;
+
 Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isElement)
-    : Part(owner),
-      name_(&owner->getPartition().getCatalogue().internName(name)),
-      previous_(owner->newestMember_),
-      kind_(kind),
-      isElement_(isElement) {
+    : Part(owner), name_(&detail::siteOf(*owner).catalogue->internName(name)), kind_(kind), isElement_(isElement) {
     const bool isParameter = kind == MemberKind::Parameter;
-    if ((isParameter || kind == MemberKind::Statistic) && detail::Network::findMember(*owner, kind, name) != nullptr) {
+    if ((isParameter || kind == MemberKind::Statistic) && Members::find(*owner, name, kind) != nullptr) {
         throw Error(fmt::format("the module has two {} named '{}'", isParameter ? "parameters" : "statistics", name));
     }
-    if (!isElement) owner->newestMember_ = this;
+    if (!isElement) Members::add(*this);
 }
 
 Member::~Member() {
-    if (isElement_) return;
-    Member** place = &getOwner()->newestMember_;
-    while (*place != nullptr && *place != this) place = &(*place)->previous_;
-    if (*place == this) *place = previous_;
+    if (!isElement_ && getOwner() != nullptr) Members::remove(*this);
 }
 
 std::string Member::getFullPath() const { return fmt::format("{}.{}", getOwner()->getFullPath(), getFullName()); }
 
-const Member* detail::Network::findMember(const Module& module, MemberKind kind, std::string_view name) {
-    const Member* member = module.newestMember_;
-    while (member != nullptr && (member->kind_ != kind || member->getName() != name)) member = member->previous_;
-    return member;
-}
-
 void Member::attachIfLate() {
-    if (!detail::Network::isUnderConstruction(*getOwner())) attach();
+    if (detail::phaseOf(*getOwner()) != detail::ModulePhase::Constructing) attach();
 }
 
+Member* Event::getMember() const {
+    return isStop() || kind_->getName != nullptr ? nullptr : static_cast<Member*>(target_);
+}
+
+Port* Event::getPort() const {
+    return (tag_ & detail::KernelEvent::ForPort) != 0 ? static_cast<Port*>(target_) : nullptr;
+}
+
+std::string Event::getName() const {
+    if (const Member* member = getMember()) return member->getFullName();
+    return isStop() ? "stop" : kind_->getName(detail::KernelEvent::of(*this));
+}
+
+namespace detail {
+
+std::pair<std::string_view, int> splitFullName(std::string_view fullName) {
+    const std::size_t bracket = fullName.rfind('[');
+    if (bracket == std::string_view::npos) return {fullName, -1};
+    int index = -1;
+    const char* rest = std::from_chars(fullName.begin() + bracket + 1, fullName.end(), index).ptr;
+    if (index < 0 || std::string_view{rest, fullName.end()} != "]") return {fullName, -1};
+    return {fullName.substr(0, bracket), index};
+}
+
+std::string joinFullName(std::string_view name, int index) {
+    std::string fullName{name};
+    if (index >= 0) fullName.append(1, '[').append(fmt::format_int{index}.c_str()).append(1, ']');
+    return fullName;
+}
+
+Roster* Members::findRoster(const Module& module) { return module.extras_ ? module.extras_->roster.get() : nullptr; }
+
+void Members::add(Member& member) {
+    Module& module = *member.getOwner();
+    if (Roster* roster = findRoster(module)) {
+        member.place_ = roster->nextPlace++;
+        roster->byPlace.emplace(member.place_, &member);
+        roster->byName.emplace(std::pair{std::string_view{member.getName()}, member.place_}, &member);
+        return;
+    }
+    member.previous_ = std::exchange(module.newestMember_, &member);
+
+    constexpr std::size_t longestList = 48;
+    boost::container::small_vector<Member*, longestList + 1> listed;
+    for (Member* each = &member; each != nullptr; each = each->previous_) listed.push_back(each);
+    if (listed.size() <= longestList) return;
+    extrasOf(module).roster = std::make_unique<Roster>();
+    module.newestMember_ = nullptr;
+    std::for_each(listed.rbegin(), listed.rend(), [](Member* each) { add(*each); });
+}
+
+void Members::remove(Member& member) {
+    if (Roster* roster = findRoster(*member.getOwner())) {
+        roster->byPlace.erase(member.place_);
+        roster->byName.erase({member.getName(), member.place_});
+        return;
+    }
+    Member** place = &member.getOwner()->newestMember_;
+    while (*place != &member) place = &(*place)->previous_;
+    *place = member.previous_;
+}
+
+void Members::forEach(const Module& module, const std::function<void(Member&)>& visit) {
+    boost::container::small_vector<Member*, 16> newestFirst;
+    for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
+        newestFirst.push_back(member);
+    }
+    if (const Roster* roster = findRoster(module)) {
+        std::for_each(roster->byPlace.rbegin(), roster->byPlace.rend(),
+                      [&](const auto& entry) { newestFirst.push_back(entry.second); });
+    }
+    std::for_each(newestFirst.rbegin(), newestFirst.rend(), [&visit](Member* member) { member->accept(visit); });
+}
+
+Member* Members::find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits) {
+    for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
+        if (member->getName() == name && fits(*member)) return member;
+    }
+    if (const Roster* roster = findRoster(module)) {
+        auto entry = std::make_reverse_iterator(roster->byName.lower_bound({name, UINT64_MAX}));
+        for (; entry != roster->byName.rend() && entry->first.first == name; ++entry) {
+            if (fits(*entry->second)) return entry->second;
+        }
+    }
+    return nullptr;
+}
+
+Member* Members::find(const Module& module, std::string_view name, MemberKind kind) {
+    return find(module, name, [kind](Member& member) { return member.getKind() == kind; });
+}
+
+Member* Members::findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member&)) {
+    // A name may itself end in an index, as that of a statistic does that is made in a loop.
+    for (const auto& [name, index] : {std::pair{fullName, -1}, splitFullName(fullName)}) {
+        Member* element = nullptr;
+        const auto hasElement = [&element, fits, wanted = index](Member& member) {
+            element = member.findElement(wanted);
+            return element != nullptr && fits(*element);
+        };
+        if (find(module, name, hasElement) != nullptr) return element;
+    }
+    return nullptr;
+}
+
+void Members::abandon(Module& module) {
+    while (module.newestMember_ != nullptr || (findRoster(module) != nullptr && !findRoster(module)->byPlace.empty())) {
+        Member& member =
+            module.newestMember_ != nullptr ? *module.newestMember_ : *findRoster(module)->byPlace.begin()->second;
+        member.outliveOwner();
+        remove(member);
+        member.owner_ = nullptr;
+    }
+}
+
+}  // namespace detail
 }  // namespace tickwork

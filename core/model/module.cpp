@@ -1,16 +1,13 @@
+
+
 #include <tickwork/detail/handler.h>
-#include <tickwork/embedding/results.h>
-#include <tickwork/embedding/simulation.h>
-#include <tickwork/extension/scheduler.h>
 #include <tickwork/model/registry.h>
 
 #include "located_error.h"
 #include "network.h"
 
-#include <boost/container/small_vector.hpp>
-
 #include <algorithm>
-#include <charconv>
+#include <climits>
 
 namespace tickwork {
 namespace {
@@ -51,41 +48,39 @@ Module::Module() {
     parent_ = construction.parent;
     group_ = &construction.group;
     index_ = construction.index;
-    partition_ = &construction.partition;
-    logLevel_ = getSimulation()->getTree().findLogLevel(*this);
+    site_ = &construction.site;
+    logLevel_ = site_->network.log.findLevel(*this);
     if (parent_ == nullptr) return;
 
     // Whatever had this path before was deleted from this parent, or went with an earlier parent.
     constexpr std::uint64_t oddMultiplier = 0x9E3779B97F4A7C15;
     const std::uint64_t generation = index_ < 0 ? parent_->extras_->family->generations.of(getName()) : 0;
     const std::uint64_t incarnation = parent_->extras_->incarnation * oddMultiplier + generation;
-    if (incarnation != 0) getExtras().incarnation = incarnation;
+    if (incarnation != 0) detail::extrasOf(*this).incarnation = incarnation;
 }
 
 Module::~Module() {
-    if (!extras_) return;
-    if (extras_->isAlive) *extras_->isAlive = false;
-    extras_->collectors.clear();
+    if (extras_) {
+        if (extras_->isAlive) *extras_->isAlive = false;
+        extras_->collectors.clear();
+    }
+    detail::Members::abandon(*this);
 }
 
-detail::ModuleExtras& Module::getExtras() const {
-    if (!extras_) extras_ = std::make_unique<detail::ModuleExtras>();
-    return *extras_;
+detail::ModuleExtras& detail::extrasOf(const Module& module) {
+    if (!module.extras_) module.extras_ = std::make_unique<ModuleExtras>();
+    return *module.extras_;
 }
 
 std::shared_ptr<const bool> Module::getLifeline() const {
-    std::shared_ptr<bool>& isAlive = getExtras().isAlive;
+    std::shared_ptr<bool>& isAlive = detail::extrasOf(*this).isAlive;
     if (!isAlive) isAlive = std::make_shared<bool>(true);
     return isAlive;
 }
 
 const std::string& Module::getName() const { return *group_->name; }
 
-std::string Module::getFullName() const {
-    std::string name{getName()};
-    if (index_ >= 0) name.append(1, '[').append(fmt::format_int{index_}.c_str()).append(1, ']');
-    return name;
-}
+std::string Module::getFullName() const { return detail::joinFullName(getName(), index_); }
 
 std::string Module::getFullPath() const {
     return parent_ != nullptr ? std::move(parent_->getFullPath().append(1, '.').append(getFullName())) : getFullName();
@@ -104,23 +99,20 @@ void Module::forEachChild(const std::function<void(Module&)>& visit) const {
     }
 }
 
-void Module::forEachMember(const std::function<void(Member&)>& visit) const {
-    boost::container::small_vector<Member*, 16> members;
-    for (Member* member = newestMember_; member != nullptr; member = member->previous_) members.push_back(member);
-    std::for_each(members.rbegin(), members.rend(), [&visit](Member* member) { member->accept(visit); });
+void Module::forEachMember(const std::function<void(Member&)>& visit) const { detail::Members::forEach(*this, visit); }
+
+Member* Module::findMemberThat(bool (*fits)(Member&), std::string_view fullName) const {
+    return detail::Members::findByFullName(*this, fullName, fits);
 }
 
 Module* Module::findChild(std::string_view fullName) const {
     if (!extras_ || !extras_->family) return nullptr;
-    const std::size_t bracket = fullName.find('[');
-    const auto found = extras_->family->groups.find(fullName.substr(0, bracket));
+    const auto [name, index] = detail::splitFullName(fullName);
+    const auto found = extras_->family->groups.find(name);
     if (found == extras_->family->groups.end()) return nullptr;
     detail::ChildGroup& group = found->second;
-    if (bracket == std::string_view::npos) return group.single;
-
-    int index = 0;
-    const auto [rest, error] = std::from_chars(fullName.begin() + bracket + 1, fullName.end(), index);
-    if (!group.isVector || error != std::errc{} || std::string_view{rest, fullName.end()} != "]") return nullptr;
+    if (index < 0) return group.single;
+    if (!group.isVector) return nullptr;
     if (!group.elements) {
         group.elements.emplace();
         forEachChild([&group](Module& child) {
@@ -132,14 +124,14 @@ Module* Module::findChild(std::string_view fullName) const {
 }
 
 Module& Module::addChild(std::string_view name, bool isElement, const detail::Blueprint& blueprint) {
-    return getSimulation()->getTree().createChild(*this, name, isElement, blueprint);
+    return site_->network.tree.createChild(*this, name, isElement, blueprint);
 }
 
 Module& Module::addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                               std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&)) {
-    const Config& config = getSimulation()->getConfig();
+    const Config& config = site_->network.run.config;
     std::string path = fmt::format("{}.{}", getFullPath(), name);
-    if (isElement) path += fmt::format("[{}]", detail::Network::getNextIndex(*this, name));
+    if (isElement) path += fmt::format("[{}]", detail::ModuleTree::getNextIndex(*this, name));
     const std::optional<std::string> chosen = config.getString(typenameOption, path);
     const std::string className = chosen.value_or(std::string{defaultClass});
 
@@ -163,23 +155,16 @@ Module& Module::addRegistered(std::string_view name, bool isElement, std::string
 }
 
 std::size_t Module::checkNewVector(std::string_view name, Ticks size) const {
-    if (detail::Network::getNextIndex(*this, name) != 0) {
+    if (detail::ModuleTree::getNextIndex(*this, name) != 0) {
         throw Error(fmt::format("{} already has a vector named '{}'; appendToVector grows it", getFullPath(), name));
     }
     return static_cast<std::size_t>(detail::checkVectorSize(name, size));
 }
 
-void Module::deleteModule() { getSimulation()->getTree().scheduleDeletion(*this); }
-
-void Module::injectMessage(const Port& input, AnyMessage message) {
-    const SchedulerHandle handle = getSimulation()->getHandle();
-    handle.require(handle.submit({input.getPortId(), {}, {}, std::move(message)}), Duration{});
-}
-
-bool Module::isReplaying() const { return getSimulation()->getScheduler()->isReplaying(); }
+void Module::deleteModule() { site_->network.tree.scheduleDeletion(*this); }
 
 void Module::endSimulation() {
-    if (getSimulation()->getPartitionCount() > 1) {
+    if (site_->network.run.isSplit()) {
         throw Error(
             "endSimulation() cannot stop the other partitions of a parallel run at the same event; use sim-time-limit, "
             "or the sequential scheduler");
@@ -188,24 +173,20 @@ void Module::endSimulation() {
 }
 
 Rng& Module::rng(int number) {
-    detail::ModuleExtras& extras = getExtras();
+    detail::ModuleExtras& extras = detail::extrasOf(*this);
     if (number == 0 && extras.firstStream) [[likely]] {
         return *extras.firstStream;
     }
     for (const auto& [known, stream] : extras.furtherStreams) {
         if (known == number) return *stream;
     }
-    Rng stream = getSimulation()->getTree().getRandomStreams().makeStream(getFullPath(), number, extras.incarnation);
+    Rng stream = site_->network.streams.makeStream(getFullPath(), number, extras.incarnation);
     if (number == 0) return extras.firstStream.emplace(std::move(stream));
     return *extras.furtherStreams.emplace_back(number, std::make_unique<Rng>(std::move(stream))).second;
 }
 
-void Module::recordScalar(std::string_view name, double value, std::string_view unit) {
-    getSimulation()->getResults().recordScalar(getFullPath(), name, value, unit);
-}
-
 void Module::writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const {
-    getSimulation()->getTree().log(*this, level, fmt::vformat(format, arguments));
+    site_->network.log.write(*this, level, fmt::vformat(format, arguments));
 }
 
 }  // namespace tickwork

@@ -3,6 +3,8 @@
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
+#include "members.h"
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -63,6 +65,7 @@ struct ModuleExtras {
     std::uint64_t incarnation = 0;
     std::uint64_t fingerprint = 0;
     std::unique_ptr<Family> family;
+    std::unique_ptr<Roster> roster;
     std::shared_ptr<bool> isAlive;
     std::vector<std::unique_ptr<Port>> collectors;
 };

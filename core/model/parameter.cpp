@@ -1,5 +1,4 @@
 #include <tickwork/detail/handler.h>
-#include <tickwork/embedding/simulation.h>
 #include <tickwork/model/param.h>
 
 #include "catalogue.h"
@@ -89,17 +88,17 @@ void detail::throwNoParameter(const Module& module, std::string_view name) {
 }
 
 const Parameter* detail::findParameter(const Module& module, std::string_view name) {
-    return static_cast<const Parameter*>(Network::findMember(module, MemberKind::Parameter, name));
+    return static_cast<const Parameter*>(Members::find(module, name, MemberKind::Parameter));
 }
 
 Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc,
                      bool hasConstant, const std::optional<Expr>& defaultExpression)
     : Member(owner, name, MemberKind::Parameter),
       hasDefault_(hasConstant || defaultExpression),
-      info_(&owner->getPartition().getCatalogue().internParameter(name, unit, doc, defaultExpression)) {}
+      info_(&detail::siteOf(*owner).catalogue->internParameter(name, unit, doc, defaultExpression)) {}
 
 const Entry* Parameter::findEntry() const {
-    ParameterLookup& lookup = getOwner()->getSimulation()->getTree().getParameterLookup();
+    ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;
     return lookup.mayAssign(getName()) ? lookup.find(getOwner()->getFullPath(), getName(), hasDefault_) : nullptr;
 }
 
@@ -109,7 +108,7 @@ std::string Parameter::getSource() const {
 }
 
 void Parameter::resolveIfLate() {
-    if (!detail::Network::isUnderConstruction(*getOwner())) resolve();
+    if (detail::phaseOf(*getOwner()) != detail::ModulePhase::Constructing) resolve();
 }
 
 void Parameter::resolveNow() {

@@ -1,6 +1,6 @@
+
+
 #include <tickwork/config/error.h>
-#include <tickwork/embedding/collector.h>
-#include <tickwork/embedding/simulation.h>
 #include <tickwork/model/port_vector.h>
 
 #include "network.h"
@@ -8,7 +8,7 @@
 namespace tickwork {
 namespace {
 
-detail::PortTable& portsOf(const Module& module) { return module.getSimulation()->getTree().getPorts(); }
+detail::PortTable& portsOf(const Module& module) { return detail::networkOf(module).ports; }
 
 bool isWithin(const Module& module, const Module& outer) {
     return &module == &outer || (module.getOwner() != nullptr && isWithin(*module.getOwner(), outer));
@@ -33,7 +33,7 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
     }
     if (asks && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
     if (&source.getPartition() != &target.getPartition() ||
-        source.getSimulation()->getTree().isReachedFromOutside(from)) {
+        detail::networkOf(source).borders.isReachedFromOutside(from)) {
         refuse(
             "links between partitions cannot change during a parallel run; make the link in build(), or give the "
             "modules the same partition-id");
@@ -49,15 +49,22 @@ Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, Por
     : Member(owner, name, kind, index >= 0),
       isOptional_(options.optional),
       index_(index),
-      key_(owner->getSimulation()->getTree().enrol(*this)) {}
-
-Port::~Port() { getOwner()->getSimulation()->getTree().retire(*this); }
-
-std::string Port::getFullName() const {
-    return index_ < 0 ? std::string{getName()} : fmt::format("{}[{}]", getName(), index_);
+      key_(portsOf(*owner).add(*this)) {
+    detail::networkOf(*owner).borders.noteNewPort(*this);
 }
 
-PortId Port::getPortId() const { return {getOwner()->getSimulation()->getId(), key_}; }
+Port::~Port() {
+    detail::Site& site = detail::siteOf(*getOwner());
+    if (site.network.tree.isClosing()) return;
+    site.network.ports.remove(*this);
+    site.router.noteTopologyChange();
+    site.agenda.cancelAllFor(key_.slot);
+    if (detail::Gate* gate = site.agenda.getLoop().getGate()) gate->forgetPort(key_.slot);
+}
+
+std::string Port::getFullName() const { return detail::joinFullName(getName(), index_); }
+
+PortId Port::getPortId() const { return {detail::networkOf(*getOwner()).run.id, key_}; }
 
 std::vector<Route> Port::getLinks() const { return portsOf(*getOwner()).getLinks(*this); }
 
@@ -83,12 +90,13 @@ std::vector<Route> Port::getUsableRoutes() const {
 
 void Port::receive(void* /*message*/) { throw Error(fmt::format("{} takes no messages", getFullPath())); }
 
-Event& Port::makeDelivery(Partition& /*from*/, SimTime /*time*/, Priority /*priority*/, void* /*message*/) {
+detail::KernelEvent& Port::makeDelivery(detail::Agenda& /*agenda*/, SimTime /*time*/, Priority /*priority*/,
+                                        void* /*message*/) {
     throw Error(fmt::format("{} takes no messages", getFullPath()));
 }
 
 bool detail::SourcePort::findSoleRoute() {
-    const std::uint32_t version = getOwner()->getPartition().getTopologyVersion();
+    const std::uint32_t version = siteOf(*getOwner()).router.getTopologyVersion();
     if (soleVersion_ == version) return true;
     if (cache_ && cache_->version == version) return false;
 
@@ -103,22 +111,18 @@ bool detail::SourcePort::findSoleRoute() {
     return true;
 }
 
-void Module::linkPorts(Port& from, Port& to, Duration delay) {
+void detail::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
     portsOf(*from.getOwner()).link(from, to, delay);
-    from.getOwner()->getPartition().noteTopologyChange();
+    siteOf(*from.getOwner()).router.noteTopologyChange();
 }
 
 void detail::requireRemovable(const Port& port) {
-    if (!port.getOwner()->getSimulation()->getTree().isReachedFromOutside(port)) return;
+    if (!networkOf(*port.getOwner()).borders.isReachedFromOutside(port)) return;
     throw Error(
         fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
                     "same partition-id",
                     port.getFullPath()));
-}
-
-void detail::attachCollector(Port& output, std::unique_ptr<Port> collector) {
-    Network::adopt(output, std::move(collector));
 }
 
 }  // namespace tickwork

@@ -10,7 +10,7 @@
 namespace tickwork::detail {
 
 PortKey PortTable::add(Port& port) {
-    constexpr std::size_t mostPorts = std::size_t{1} << (32 - Event::flagBits);
+    constexpr std::size_t mostPorts = std::size_t{1} << (32 - KernelEvent::flagBits);
     const auto lock = lockIfShared();
     if (freeSlots_.empty()) {
         if (ports_.size() == mostPorts) throw Error(fmt::format("a network may have {} ports at most", mostPorts));

@@ -3,6 +3,7 @@
 #include <tickwork/extension/processor.h>
 
 #include "event_loop.h"
+#include "watch_list.h"
 
 #include <algorithm>
 
@@ -34,13 +35,14 @@ std::optional<SimTime> resolveDeadline(const Deadline& deadline, SimTime now) {
 
 }  // namespace
 
-Inbox::Inbox(EventLoop& loop, bool hasStarted)
+Inbox::Inbox(Site& site, const WatchList& watches, bool hasStarted)
     : hasStarted_(hasStarted),
-      events_(loop.getPartition()),
-      loop_(&loop),
-      simulationId_(loop.getPartition().getSimulation().getId()),
-      limit_(readOutsideInputLimit(loop.getPartition().getSimulation().getConfig())) {
-    publish(loop.getPartition().getTime(), SimTime::never());
+      watches_(watches),
+      events_(site),
+      loop_(&site.agenda.getLoop()),
+      simulationId_(site.agenda.getRun().id),
+      limit_(readOutsideInputLimit(site.agenda.getRun().config)) {
+    publish(site.agenda.getTime(), SimTime::never());
 }
 
 /// The lock is held for some tens of nanoseconds, so a short spin nearly always spares the thread a sleep.
@@ -127,8 +129,8 @@ SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>&
 
 bool Inbox::isModelCalling() const {
     if (!isLoopThread() || state_ >= State::Over) return false;
-    const bool isInModule = !hasStarted_ || loop_->getPartition().getCurrentModule() != nullptr;
-    return isInModule && !loop_->getWatches().isServing();
+    const bool isInModule = !hasStarted_ || loop_->getAgenda().getCurrentModule() != nullptr;
+    return isInModule && !watches_.isServing();
 }
 
 void Inbox::admitBeforeOwnCall() {
@@ -143,7 +145,7 @@ SchedulingCode Inbox::submitOwn(Request&& request, const std::shared_ptr<KeyStat
     ++ownCalls_;
     if (key) {
         key->id = KeyState::makeId(ownCalls_, true);
-        if (tap_ != nullptr) tap_->noteOwnKey(key);
+        if (isReplay_) seam_->remember(key);
     }
     Call call{*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key};
     accept(call);
@@ -214,10 +216,10 @@ void Inbox::leave() { loopThread_.store({}, std::memory_order_relaxed); }
 
 bool Inbox::isOpen() const { return state_ == State::Open; }
 
-void Inbox::setTap(InputTap& tap, bool isReplay) {
+void Inbox::report(OutsideInput& seam) {
     const Lock lock = acquire();
-    tap_ = &tap;
-    isReplay_ = isReplay;
+    seam_ = &seam;
+    isReplay_ = seam.isReplaced();
 }
 
 void Inbox::admitAtStart() {
@@ -230,8 +232,7 @@ bool Inbox::admit() {
     return admitAt(time_, lock);
 }
 
-bool Inbox::admitBefore(Event& event) {
-    Partition& partition = loop_->getPartition();
+bool Inbox::admitBefore(KernelEvent& event) {
     Lock lock = acquire();
     const bool isCancelled = OutsideEvents::isKeyed(event) && OutsideEvents::isCancelled(event);
     SimTime next = isCancelled ? time_ : event.getArrivalTime();
@@ -245,7 +246,7 @@ bool Inbox::admitBefore(Event& event) {
         if (isLive || (call.type == Call::Type::Inject && mayHold)) next = std::min(next, call.time);
     }
     // Before the calls are admitted, as one of them may cancel this very event.
-    partition.getScheduler().putBackEvent(&event);
+    loop_->getAgenda().getScheduler().putBackEvent(&event);
     admitAt(next, lock);
     return false;
 }
@@ -254,14 +255,15 @@ bool Inbox::admitAt(SimTime time, Lock& lock, bool isForOwnCall) {
     std::vector<Call> calls = std::exchange(calls_, std::move(spareCalls_));
     const bool hasFence = !calls.empty() && calls.back().type == Call::Type::Schedule && calls.back().time > time;
     publish(time, hasFence ? calls.back().time : SimTime::never());
-    loop_->advanceClock(time);
+    loop_->getAgenda().setTime(time);
     lock.unlock();
     if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
 
-    if (tap_ != nullptr && state_ < State::Over) {
+    if (seam_ != nullptr && state_ < State::Over) {
+        using Gap = InputPlace::Gap;
         const Gap gap = isForOwnCall ? Gap::BeforeOwnCall : hasStarted_ ? Gap::BetweenEvents : Gap::BeforeStart;
         try {
-            tap_->admitting(gap, calls);
+            seam_->admit({gap, ownCalls_}, calls);
         } catch (...) {
             for (const Call& call : calls) {
                 if (call.key) call.key->settle(KeyState::Status::Over);
@@ -297,7 +299,7 @@ void Inbox::endWait() {
     isWaiting_ = false;
     followed_ = nullptr;
     publish(time, SimTime::never());
-    loop_->advanceClock(time);
+    loop_->getAgenda().setTime(time);
 }
 
 bool Inbox::endAndAdmit() {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <tickwork/embedding/handle.h>
+#include <tickwork/extension/outside_input.h>
 
-#include "input_tap.h"
+#include "gate.h"
 #include "outside_events.h"
 
 #include <atomic>
@@ -15,6 +16,20 @@
 
 namespace tickwork::detail {
 
+class WatchList;
+
+/// A call of a handle or a key that has been accepted.
+struct Call {
+    enum class Type : std::uint8_t { Schedule, Inject, Cancel };
+
+    SimTime time;  ///< An injection runs at the time of its admission, which may be later.
+    Duration period;
+    AnyMessage message;
+    std::shared_ptr<KeyState> key;
+    PortKey port;
+    Type type = Type::Schedule;
+};
+
 /// Where the calls of handles wait until the loop admits them to the event set.
 ///
 /// A deadline must be checked against a time that cannot move on before the call is queued, and yet the loop must not
@@ -24,10 +39,10 @@ namespace tickwork::detail {
 ///
 /// Under a stream of calls that would happen at every event. So the loop also promises to come by before it reaches a
 /// `fence`, the deadline that it admitted last; a call for that time or later needs no pin.
-class Inbox : public std::enable_shared_from_this<Inbox> {
+class Inbox final : public Gate, public std::enable_shared_from_this<Inbox> {
 public:
     /// `hasStarted` is true once the initialisation of the modules has begun.
-    Inbox(EventLoop& loop, bool hasStarted);
+    Inbox(Site& site, const WatchList& watches, bool hasStarted);
 
     // For handles, on any thread.
 
@@ -44,35 +59,31 @@ public:
     /// A call that runs the model's code begins or ends on this thread.
     void enter();
     void leave();
-    /// Advances the time to that of an event that was taken. If false, it was put back, as calls had to come first.
-    bool letsRun(Event& event) {
+    bool letsRun(KernelEvent& event) override {
         if (event.getArrivalTime() != time_ && !tryAdvance(event.getArrivalTime())) [[unlikely]] {
             return admitBefore(event);
         }
         return !OutsideEvents::isKeyed(event) || OutsideEvents::claim(event) || admitBefore(event);
     }
-    /// True if any call was waiting.
-    bool admit();
+    bool admit() override;
     /// Just before the modules are initialised.
     void admitAtStart();
     void injectFromOutside(PortId port, AnyMessage message);
-    /// `currentTime` may be null; otherwise the time follows it, as far as `firstEvent`.
-    void beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent);
-    void endWait();
-    bool hasQuestionFor(const Port& port) const { return events_.hasQuestionFor(port); }
+    void beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent) override;
+    void endWait() override;
+    void forgetPort(std::uint32_t slot) override { events_.dropQuestionsFor(slot); }
 
     /// False once nothing more can be injected.
     bool isOpen() const;
 
-    /// The tap must outlive the run. A replay's takes the place of all outside input.
-    void setTap(InputTap& tap, bool isReplay);
+    /// From now on the seam learns of every admission.
+    void report(OutsideInput& seam);
     /// How many calls the model itself has made, of those that outside input must keep its place among.
     std::uint64_t countOwnCalls() const { return ownCalls_; }
     /// Carries out a call that bypasses the queue: a recorded one, or one of the model's own.
     void accept(Call& call);
 
-    /// The time limit has come up: nothing more can be injected. True if any call was waiting.
-    bool endAndAdmit();
+    bool endAndAdmit() override;
     /// No event will run any more.
     void dropPending();
     /// Refuses all calls from now on, and lets go of the simulation.
@@ -97,7 +108,7 @@ private:
         time_ = time;
         return true;
     }
-    bool admitBefore(Event& event);
+    bool admitBefore(KernelEvent& event);
     /// Sets the time, takes the calls, unlocks, and turns them into events.
     bool admitAt(SimTime time, Lock& lock, bool isForOwnCall = false);
     void carryOut(Call& call);
@@ -129,7 +140,8 @@ private:
     std::vector<Call> spareCalls_;
     std::uint64_t ownCalls_ = 0;
     bool hasStarted_;
-    InputTap* tap_ = nullptr;
+    OutsideInput* seam_ = nullptr;
+    const WatchList& watches_;
     OutsideEvents events_;
 
     /// Twice the ticks from `origin_` to the time, plus `pinned`.

@@ -1,7 +1,5 @@
 #include "outside_events.h"
 
-#include <tickwork/embedding/simulation.h>
-
 #include "network.h"
 
 namespace tickwork::detail {
@@ -19,13 +17,13 @@ struct OutsideEvents::SmallPayload {
     alignas(8) std::byte message[8];
     OutsideEvents* owner;
 
-    static void execute(Event& event, Partition& partition) {
-        const Finally release{[&] { partition.getPool().discard(event); }};
-        partition.setCurrentModule(event.getModule());
-        event.getPort()->receive(event.payload<SmallPayload>().message);
+    static void execute(KernelEvent& event, Agenda& agenda) {
+        const Finally release{[&] { agenda.getPool().discard(event); }};
+        agenda.setCurrentModule(event.getModule());
+        PortAccess::receive(*event.getPort(), event.payload<SmallPayload>().message);
     }
-    static void destroy(Event& event) { event.payload<SmallPayload>().owner->noteDone(); }
-    static MessageView viewMessage(Event& event) {
+    static void destroy(KernelEvent& event) { event.payload<SmallPayload>().owner->noteDone(); }
+    static MessageView viewMessage(KernelEvent& event) {
         return {&event.getPort()->getMessageType(), event.payload<SmallPayload>().message};
     }
 };
@@ -37,52 +35,53 @@ const EventKind OutsideEvents::keyedKind{execute, destroy, viewMessage, EventPoo
 
 void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMessage message,
                              std::shared_ptr<KeyState> key) {
-    Port* target = partition_.getSimulation().getTree().getPorts().find(port);
+    Port* target = site_.network.ports.find(port);
     if (target == nullptr) {
         if (key) key->settle(KeyState::Status::Over);
         return noteDone();
     }
     if (const MessageView view = message.view();
         !key && period == Duration{} && view.type->isTrivial && view.type->size <= sizeof(SmallPayload::message)) {
-        Event& event =
-            partition_.getPool().make(smallKind, smallKind.sizeClass, target, time, {}, target->getEventTag());
+        KernelEvent& event = site_.agenda.getPool().make(smallKind, smallKind.sizeClass, target, time, {},
+                                                         PortAccess::getEventTag(*target));
         event.emplace<SmallPayload>(SmallPayload{{}, this});
         std::memcpy(event.payload<SmallPayload>().message, view.data, view.type->size);
-        return partition_.schedule(event);
+        return site_.agenda.schedule(event);
     }
     const bool isQuestion = target->getKind() == MemberKind::Query;
-    if (isQuestion) ++questions_[port.slot];
     insert(*target, time, {period, std::move(message), std::move(key), this, isQuestion});
 }
 
 void OutsideEvents::insert(Port& port, SimTime time, Payload payload) {
     const EventKind& kind = payload.key ? keyedKind : plainKind;
-    Event& event = partition_.getPool().make(kind, kind.sizeClass, &port, time, {}, port.getEventTag());
+    KernelEvent& event =
+        site_.agenda.getPool().make(kind, kind.sizeClass, &port, time, {}, PortAccess::getEventTag(port));
     if (payload.key) payload.key->event = &event;
+    if (payload.isQuestion) questions_[port.getKey().slot].insert(&event);
     event.emplace<Payload>(std::move(payload));
-    partition_.schedule(event);
+    site_.agenda.schedule(event);
 }
 
-void OutsideEvents::execute(Event& event, Partition& partition) {
-    const Finally release{[&] { partition.getPool().discard(event); }};
+void OutsideEvents::execute(KernelEvent& event, Agenda& agenda) {
+    const Finally release{[&] { agenda.getPool().discard(event); }};
     auto& payload = event.payload<Payload>();
     Port& port = *event.getPort();
-    partition.setCurrentModule(port.getOwner());
+    agenda.setCurrentModule(port.getOwner());
 
     const bool repeats = payload.period != Duration{} && payload.period != Duration::never();
     AnyMessage message = repeats ? AnyMessage::copyFrom(payload.message.view()) : std::move(payload.message);
     if (repeats) {
-        const SimTime next = partition.after(payload.period);
+        const SimTime next = agenda.after(payload.period);
         OutsideEvents& owner = *payload.owner;
         owner.insert(port, next, std::exchange(payload, {}));
     } else {
         expire(event);
     }
-    port.receive(message.view().data);
+    PortAccess::receive(port, message.view().data);
 }
 
 /// Frees all that the event holds, which may be long before it leaves the event set.
-void OutsideEvents::expire(Event& event) {
+void OutsideEvents::expire(KernelEvent& event) {
     auto& payload = event.payload<Payload>();
     OutsideEvents* const owner = std::exchange(payload.owner, nullptr);
     if (owner == nullptr) return;
@@ -90,40 +89,45 @@ void OutsideEvents::expire(Event& event) {
         key->event = nullptr;
         key->settle(KeyState::Status::Over);
     }
-    if (payload.isQuestion && --owner->questions_[event.getPortSlot()] == 0)
-        owner->questions_.erase(event.getPortSlot());
+    if (payload.isQuestion) {
+        const auto pending = owner->questions_.find(event.getPortSlot());
+        pending->second.erase(&event);
+        if (pending->second.empty()) owner->questions_.erase(pending);
+    }
     owner->noteDone();
     payload.message = {};
 }
 
-void OutsideEvents::destroy(Event& event) {
+void OutsideEvents::destroy(KernelEvent& event) {
     expire(event);
     std::destroy_at(&event.payload<Payload>());
 }
 
-MessageView OutsideEvents::viewMessage(Event& event) { return event.payload<Payload>().message.view(); }
+MessageView OutsideEvents::viewMessage(KernelEvent& event) { return event.payload<Payload>().message.view(); }
 
 void OutsideEvents::cancel(KeyState& key) {
-    if (Event* event = key.event) {
-        partition_.cancel(*event);
+    if (KernelEvent* event = key.event) {
+        site_.agenda.cancel(*event);
         expire(*event);
     }
 }
 
+void OutsideEvents::dropQuestionsFor(std::uint32_t slot) {
+    while (questions_.contains(slot)) expire(**questions_.at(slot).begin());
+}
+
 void OutsideEvents::dropAll() {
-    partition_.filterEvents([this](Event& event) {
-        if (&event.getKind() != &smallKind && &event.getKind() != &plainKind && !isKeyed(event)) return true;
-        partition_.getPool().discard(event);
-        return false;
+    site_.agenda.discard([](KernelEvent& event) {
+        return &event.getKind() == &smallKind || &event.getKind() == &plainKind || isKeyed(event);
     });
 }
 
-bool OutsideEvents::isCancelled(Event& event) {
+bool OutsideEvents::isCancelled(KernelEvent& event) {
     const std::shared_ptr<KeyState>& key = event.payload<Payload>().key;
     return !key || key->status == KeyState::Status::Cancelled;
 }
 
-bool OutsideEvents::claim(Event& event) {
+bool OutsideEvents::claim(KernelEvent& event) {
     const auto& payload = event.payload<Payload>();
     return payload.period == Duration{} ? payload.key->settle(KeyState::Status::Over) : !isCancelled(event);
 }

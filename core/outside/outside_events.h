@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace tickwork::detail {
 
@@ -26,13 +27,13 @@ struct KeyState {
     std::weak_ptr<Inbox> inbox;
     std::uint64_t id = 0;  ///< Names the key in a recording.
     std::atomic<Status> status = Status::Pending;
-    Event* event = nullptr;  ///< The loop's.
+    KernelEvent* event = nullptr;  ///< The loop's.
 };
 
 /// The events that handles have scheduled. Only the loop's thread uses it, but for countDone().
 class OutsideEvents {
 public:
-    explicit OutsideEvents(Partition& partition) : partition_(partition) {}
+    explicit OutsideEvents(Site& site) : site_(site) {}
 
     /// A period of zero is none. Drops the message if the port is gone.
     void schedule(PortKey port, SimTime time, Duration period, AnyMessage message, std::shared_ptr<KeyState> key);
@@ -40,13 +41,13 @@ public:
     /// Drops all of them, which wakes whoever waits for a reply.
     void dropAll();
 
-    static bool isKeyed(const Event& event) { return &event.getKind() == &keyedKind; }
+    static bool isKeyed(const KernelEvent& event) { return &event.getKind() == &keyedKind; }
     /// For a keyed event: true if its key has been cancelled.
-    static bool isCancelled(Event& event);
+    static bool isCancelled(KernelEvent& event);
     /// For a keyed event that is about to run: false if a cancellation got there first.
-    static bool claim(Event& event);
+    static bool claim(KernelEvent& event);
 
-    bool hasQuestionFor(const Port& port) const { return questions_.contains(port.getKey().slot); }
+    void dropQuestionsFor(std::uint32_t slot);
     /// How many have run or been dropped. Safe on any thread.
     std::uint64_t countDone() const { return done_.load(std::memory_order_relaxed); }
 
@@ -54,10 +55,10 @@ private:
     struct Payload;
     struct SmallPayload;
 
-    static void execute(Event& event, Partition& partition);
-    static void destroy(Event& event);
-    static MessageView viewMessage(Event& event);
-    static void expire(Event& event);
+    static void execute(KernelEvent& event, Agenda& agenda);
+    static void destroy(KernelEvent& event);
+    static MessageView viewMessage(KernelEvent& event);
+    static void expire(KernelEvent& event);
     void insert(Port& port, SimTime time, Payload payload);
     void noteDone() { done_.store(countDone() + 1, std::memory_order_relaxed); }
 
@@ -65,8 +66,9 @@ private:
     static const EventKind plainKind;
     static const EventKind keyedKind;
 
-    Partition& partition_;
-    std::unordered_map<std::uint32_t, std::size_t> questions_;  ///< How many are pending, by the slot of the query.
+    Site& site_;
+    std::unordered_map<std::uint32_t, std::unordered_set<KernelEvent*>>
+        questions_;  ///< Those pending, by the slot of the query.
     std::atomic<std::uint64_t> done_ = 0;
 };
 

@@ -1,23 +1,24 @@
 #include <tickwork/model/watch.h>
 
-#include "event_loop.h"
+#include "entrance.h"
+#include "network.h"
 
 namespace tickwork {
 
 void Watch::start(int descriptor) {
     stop();
     if (getOwner()->isReplaying()) return;
-    if (getOwner()->getSimulation()->getPartitionCount() > 1) {
+    if (detail::networkOf(*getOwner()).run.isSplit()) {
         throw Error("a parallel run takes no input from watches; use the sequential scheduler");
     }
     os::makeNonBlocking(descriptor);
     descriptor_ = descriptor;
-    getOwner()->getPartition().getLoop().getWatches().add(*this);
+    detail::Entrance::of(*getOwner()).getWatches().add(*this);
 }
 
 void Watch::stop() {
     if (descriptor_ < 0) return;
-    getOwner()->getPartition().getLoop().getWatches().remove(*this);
+    detail::Entrance::of(*getOwner()).getWatches().remove(*this);
     if (unsentBytes_ > 0) {
         warn(fmt::format("{} bytes for descriptor {} were never taken by its peer", unsentBytes_, descriptor_));
     }
@@ -63,7 +64,7 @@ bool Watch::trySend(std::string_view& bytes) {
 }
 
 void Watch::warn(std::string_view text) const {
-    getOwner()->getSimulation()->getTree().log(*getOwner(), LogLevel::Warn, text);
+    detail::networkOf(*getOwner()).log.write(*getOwner(), LogLevel::Warn, text);
 }
 
 }  // namespace tickwork

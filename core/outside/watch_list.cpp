@@ -1,13 +1,16 @@
 #include "watch_list.h"
 
+#include "entrance.h"
 #include "event_loop.h"
-#include "inbox.h"
 
 #include <algorithm>
 
 namespace tickwork::detail {
 
+WatchList::WatchList(Entrance& entrance) : entrance_(entrance), loop_(entrance.getSite().agenda.getLoop()) {}
+
 void WatchList::add(Watch& watch) {
+    loop_.setLookout(this);
     watches_.push_back(&watch);
     loop_.raise(EventLoop::Watching);
 }
@@ -47,7 +50,7 @@ void WatchList::serveIfDue() {
     // What is read runs at the current time. A flood must neither keep the time from moving nor pile up, so after this
     // many servings the rest stays with the operating system until the instant is over.
     constexpr int mostServingsPerInstant = 16;
-    const SimTime time = loop_.getPartition().getTime();
+    const SimTime time = loop_.getAgenda().getTime();
     if (std::exchange(instant_, time) != time) servingsAtInstant_ = 0;
     if (isDue_) {
         serveNow();
@@ -63,7 +66,7 @@ bool WatchList::serveNow() {
         if (loop_.isRaised(EventLoop::Watching)) loop_.lower(EventLoop::Watching);
         return false;
     }
-    if (const Inbox* inbox = loop_.getInbox(); inbox != nullptr && !inbox->isOpen()) return false;
+    if (!entrance_.isOpen()) return false;
     const bool isReady = os::pollNow(prepare());
     for (std::size_t i = 0; isReady && i < polled_.size(); ++i) {
         if (watches_[i] != nullptr && polled_[i].revents != 0) serve(i);
@@ -77,8 +80,8 @@ bool WatchList::serveNow() {
 void WatchList::serve(std::size_t place) {
     Watch& watch = *watches_[place];
     const pollfd outcome = polled_[place];
-    Partition& partition = loop_.getPartition();
-    partition.setCurrentModule(watch.getOwner());
+    Agenda& agenda = loop_.getAgenda();
+    agenda.setCurrentModule(watch.getOwner());
     if ((outcome.revents & POLLNVAL) != 0) {
         throw Error(fmt::format("descriptor {} was closed while it was watched; call stop() first", outcome.fd));
     }
@@ -94,7 +97,7 @@ void WatchList::serve(std::size_t place) {
             watch.warn(fmt::format("the peer of descriptor {} has closed, so it is no longer watched", outcome.fd));
         }
     }
-    partition.setCurrentModule(nullptr);
+    agenda.setCurrentModule(nullptr);
 }
 
 }  // namespace tickwork::detail

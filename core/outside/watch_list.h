@@ -2,7 +2,7 @@
 
 #include <tickwork/model/watch.h>
 
-#include <poll.h>
+#include "gate.h"
 
 #include <chrono>
 #include <span>
@@ -10,32 +10,30 @@
 
 namespace tickwork::detail {
 
-/// The descriptors that the modules of one partition watch.
-class WatchList {
+class Entrance;
+
+/// The descriptors that modules watch.
+class WatchList final : public Lookout {
 public:
-    explicit WatchList(EventLoop& loop) : loop_(loop) {}
+    explicit WatchList(Entrance& entrance);
 
     void add(Watch& watch);
     void remove(Watch& watch);
-    /// True if there is something to wait for.
-    bool isBusy() const;
     /// True while a callback runs, whose injections are outside input.
     bool isServing() const { return isServing_; }
 
-    /// What to poll. noteReadiness() then reads the outcome; it is true if a callback is due.
-    std::span<pollfd> prepare();
-    bool noteReadiness();
-    bool isAnyReady();
-
-    /// Between events: looks at the descriptors often enough that input is served while the run is busy or lags.
-    void serveIfDue();
-    void makeDue() { isDue_ = true; }
-    /// True if a descriptor was ready.
-    bool serveNow();
+    bool isBusy() const override;
+    std::span<pollfd> prepare() override;
+    bool noteReadiness() override;
+    bool isAnyReady() override;
+    void serveIfDue() override;
+    void makeDue() override { isDue_ = true; }
+    bool serveNow() override;
 
 private:
     void serve(std::size_t place);
 
+    const Entrance& entrance_;
     EventLoop& loop_;
     std::vector<Watch*> watches_;  ///< One that has stopped leaves a null until the next prepare().
     std::vector<pollfd> polled_;   ///< In step with `watches_`.

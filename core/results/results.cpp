@@ -1,5 +1,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/results.h>
+#include <tickwork/model/module.h>
+
+#include "run_context.h"
 
 #include <algorithm>
 #include <iterator>
@@ -162,6 +165,10 @@ bool Results::reserveBuffer(std::size_t bytes) {
     if (bufferedBytes_.fetch_add(bytes) + bytes <= bufferLimit_) return true;
     releaseBuffer(bytes);
     return false;
+}
+
+void Module::recordScalar(std::string_view name, double value, std::string_view unit) {
+    detail::agendaOf(*this).getRun().results->recordScalar(getFullPath(), name, value, unit);
 }
 
 }  // namespace tickwork

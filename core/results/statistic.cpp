@@ -1,6 +1,6 @@
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/results.h>
-#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/module.h>
 #include <tickwork/model/statistic.h>
 
 #include <cmath>
@@ -10,6 +10,7 @@
 #include "histogram.h"
 #include "percentile_sketch.h"
 #include "recording_modes.h"
+#include "run_context.h"
 #include "vector_recorder.h"
 
 namespace tickwork {
@@ -117,10 +118,10 @@ Recorder::Recorder(Module* owner, std::string_view name, const StatisticOptions&
 Recorder::~Recorder() = default;
 
 void Recorder::attach() {
-    const Simulation& simulation = *getOwner()->getSimulation();
-    const Config& config = simulation.getConfig();
+    const RunContext& run = agendaOf(*getOwner()).getRun();
+    const Config& config = run.config;
     isAttached_ = true;
-    start_ = std::max(getOwner()->simTime(), simulation.getWarmupEnd());
+    start_ = std::max(getOwner()->simTime(), run.warmupEnd);
 
     RecordingModes modes{modes_};
     if (extras_) modes.percentiles = extras_->percentiles;
@@ -170,12 +171,10 @@ void Recorder::writeResults(Results& results) {
 }
 
 void Recorder::writeIfDestroyedEarly() noexcept {
-    if (isWritten_ || !isAttached_) return;
-    Results& results = getOwner()->getSimulation()->getResults();
+    if (isWritten_ || !isAttached_ || getOwner() == nullptr || phaseOf(*getOwner()) == ModulePhase::Destroying) return;
+    Results& results = *agendaOf(*getOwner()).getRun().results;
     try {
-        bool isOwnerAlive = false;  // a module lets go of its members before it is destroyed
-        getOwner()->forEachMember([&](Member& member) { isOwnerAlive = isOwnerAlive || &member == this; });
-        if (isOwnerAlive) writeResults(results);
+        writeResults(results);
     } catch (const std::exception& error) {
         results.markPartial(error.what());
     }

@@ -1,6 +1,8 @@
 #include "vector_recorder.h"
 
-#include <tickwork/embedding/simulation.h>
+#include <tickwork/model/module.h>
+
+#include "run_context.h"
 
 #include <algorithm>
 #include <utility>
@@ -43,14 +45,14 @@ constexpr std::size_t smallestVectorBuffer = 8;
 std::unique_ptr<VectorRecorder> VectorRecorder::make(const Member& statistic, const std::string& unit,
                                                      bool holdsValue) {
     const std::string path = statistic.getFullPath() + ":vector";
-    if (!*statistic.getOwner()->getSimulation()->getConfig().getBool(vectorRecordingOption, path)) return nullptr;
+    if (!*agendaOf(*statistic.getOwner()).getRun().config.getBool(vectorRecordingOption, path)) return nullptr;
     return std::make_unique<VectorRecorder>(statistic, unit, holdsValue, path);
 }
 
 VectorRecorder::VectorRecorder(const Member& statistic, const std::string& unit, bool holdsValue,
                                const std::string& path)
-    : owner_(*statistic.getOwner()), results_(owner_.getSimulation()->getResults()), unit_(unit) {
-    const Config& config = owner_.getSimulation()->getConfig();
+    : owner_(*statistic.getOwner()), results_(*agendaOf(owner_).getRun().results), unit_(unit) {
+    const Config& config = agendaOf(owner_).getRun().config;
     intervals_ = {config, vectorIntervalsOption, path};
     maxBufferBytes_ = static_cast<std::size_t>(std::clamp(*config.getDouble(vectorBufferOption, path), 0.0, 1e15));
     recordsEmpty_ = *config.getBool(vectorEmptyOption, path);
@@ -77,7 +79,7 @@ void VectorRecorder::flush() {
     VectorResult& vector = batch_.vector;
     // Partitions count their events separately, so the numbers would depend on the partitioning. A vector that filled
     // its buffer before the network was split has the column already.
-    const bool isSplit = owner_.getSimulation()->getPartitionCount() > 1;
+    const bool isSplit = agendaOf(owner_).getRun().isSplit();
     if (!std::exchange(hasFlushed_, true)) {
         vector.unit = unit_;
         if (isSplit) vector.hasEventNumbers = false;

@@ -9,20 +9,15 @@
 
 namespace tickwork::detail {
 
-/// Both give the next state of a running hash.
-std::uint64_t hashText(std::uint64_t state, std::string_view text);
-std::uint64_t hashEvent(std::uint64_t state, Event& event);
-
-/// A hash of what every module saw: the time, priority, port and, if it can be encoded, message of each of its events,
-/// in order. The modules' hashes are added, so neither the scheduler nor the partitioning has a part in it.
+/// A hash of every module's events, in order. The modules' hashes are added, so neither the scheduler nor the
+/// partitioning has a part in it.
 class Fingerprint final : public EventObserver {
 public:
     /// Null unless the configuration asks for a fingerprint.
     static std::unique_ptr<Fingerprint> makeIfNeeded(const Config& config);
 
     void eventStarting(Event& event, const Partition& partition) override;
-    /// Adds a module that has seen its last event.
-    void include(const Module& module);
+    void moduleFinished(const Module& module) override;
 
     std::uint64_t getSum() const { return sum_; }
     /// Adds the share of other processes.

@@ -1,94 +1,52 @@
 // Setting a simulation up, looking into it, and taking it down. Running it is in simulation_stepping.cpp.
 
-#include <tickwork/embedding/results.h>
-#include <tickwork/embedding/simulation.h>
-#include <tickwork/model/registry.h>
+#include <tickwork/extension/simulation_hook.h>
 
 #include "catalogue.h"
-#include "event_loop.h"
-#include "fingerprint.h"
-#include "inbox.h"
-#include "input_recorder.h"
-#include "watchdog.h"
+#include "configured_class.h"
+#include "simulation_parts.h"
 
-#include <array>
-#include <atomic>
-#include <ostream>
-#include <thread>
+#include <mutex>
 
 namespace tickwork {
 namespace {
 
-const Option eventSetClassOption{{.name = "futureeventset-class",
-                                  .type = OptionType::String,
-                                  .defaultValue = "EventLadder",
-                                  .doc = "The registered class that stores pending events."}};
-const Option startTimeOption{
-    {.name = "sim-start-time", .type = OptionType::Time, .defaultValue = "0s", .doc = "The first instant."}};
-const Option timeLimitOption{{.name = "sim-time-limit",
-                              .type = OptionType::Time,
-                              .doc = "Stop this long after the start. Events exactly at the limit run."}};
-const Option warmupOption{{.name = "warmup-period",
-                           .type = OptionType::Time,
-                           .defaultValue = "0s",
-                           .doc = "Statistics ignore this long a time after the start."}};
-
-template <class Base>
-const ClassRegistration& findConfiguredClass(const Config& config, const Option& option) {
-    const std::string name = *config.getString(option);
-    try {
-        return ClassRegistration::find<Base>(name);
-    } catch (const Error& error) {
-        if (const Entry* entry = config.find(option)) entry->fail(error.what());
-        throw;
+/// A library may be loaded while another thread makes a simulation.
+struct Hooks {
+    static Hooks& get() {
+        static Hooks hooks;
+        return hooks;
     }
-}
-
-/// Far inside the range of a time, so that no sum of these options overflows.
-Duration readTimeOption(const Config& config, const Option& option, Ticks absent = 0) {
-    const Ticks ticks = config.getPicoseconds(option).value_or(absent);
-    if (constexpr Ticks longest = Ticks{1} << 120; ticks > longest || ticks < -longest) {
-        config.find(option)->fail("this time is too large");
+    std::vector<SimulationHook::Attach> list() {
+        const std::lock_guard lock{mutex};
+        return all;
     }
-    return Duration::fromTicks(ticks);
-}
 
-std::uint64_t makeSimulationId() {
-    static std::atomic<std::uint64_t> count = 0;
-    return ++count;
-}
+    std::mutex mutex;
+    std::vector<SimulationHook::Attach> all;
+};
 
 }  // namespace
 
-std::ostream& operator<<(std::ostream& out, StopReason reason) {
-    constexpr std::array names{"Reached", "Idle", "Halted", "Limit", "Ended"};
-    return out << names.at(static_cast<std::size_t>(reason));
+SimulationHook::SimulationHook(Attach attach) : attach_(attach) {
+    const std::lock_guard lock{Hooks::get().mutex};
+    Hooks::get().all.push_back(attach);
 }
 
-Simulation::Simulation(Config config) : config_(std::move(config)), id_(makeSimulationId()) {
-    config_.checkImplemented();
-    startTime_ = SimTime{readTimeOption(config_, startTimeOption)};
-    warmupEnd_ = startTime_ + readTimeOption(config_, warmupOption);
-    if (warmupEnd_ < startTime_) config_.find(warmupOption)->fail("a warm-up cannot be negative");
-    // A negative limit is none, as in OMNeT++.
-    if (const Duration limit = readTimeOption(config_, timeLimitOption, -1); limit >= Duration{}) {
-        timeLimit_ = startTime_ + limit;
-    }
+SimulationHook::~SimulationHook() {
+    const std::lock_guard lock{Hooks::get().mutex};
+    std::erase(Hooks::get().all, attach_);
+}
 
-    results_ = std::make_unique<Results>(config_);
-    network_ = std::make_unique<detail::Network>(*this);
-    // The option is declared beside its default, as the kernel knows no scheduler.
-    static const Option& schedulerClassOption = *Option::find("scheduler-class");
-    const ClassRegistration& schedulerClass = findConfiguredClass<Scheduler>(config_, schedulerClassOption);
-    mainPartition_ = solePartition_ = &addPartition(0, schedulerClass.create<Scheduler>());
-    watchdog_ = detail::Watchdog::makeIfNeeded(config_, mainPartition_->getLoop());
-    fingerprint_ = detail::Fingerprint::makeIfNeeded(config_);
-    if (fingerprint_) addObserver(fingerprint_.get());
-
+Simulation::Simulation(Config config) : parts_(std::make_unique<Parts>(*this, std::move(config))) {
     try {
+        if (parts_->fingerprint) addObserver(parts_->fingerprint.get());
         getScheduler()->setSimulation(this);
         addLifecycleListener(getScheduler());
-        recorder_ = detail::InputRecorder::makeIfNeeded(*this);
+        for (const SimulationHook::Attach attach : Hooks::get().list()) {
+            if (auto listener = attach(*this))
+                addLifecycleListener(parts_->hooked.emplace_back(std::move(listener)).get());
+        }
     } catch (...) {
         tearDown();
         throw;
@@ -99,55 +57,40 @@ Simulation::~Simulation() { tearDown(); }
 
 void Simulation::tearDown() noexcept {
     endRun();
-    watchdog_.reset();
+    parts_->watchdog.reset();
     const bool hasNetwork = getNetwork() != nullptr;
-    if (hasNetwork) notifyQuietly(LifecycleEvent::PreNetworkDelete);
+    if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PreNetworkDelete);
     // Modules go before events, as their timers refer to events.
-    network_->clear();
-    for (const std::unique_ptr<Partition>& partition : partitions_) partition->dropEvents();
-    if (hasNetwork) notifyQuietly(LifecycleEvent::PostNetworkDelete);
-    while (!listeners_.empty()) removeLifecycleListener(listeners_.back());
-}
-
-Partition& Simulation::addPartition(int index, std::unique_ptr<Scheduler> scheduler) {
-    auto events = findConfiguredClass<FutureEventSet>(config_, eventSetClassOption).create<FutureEventSet>();
-    return *partitions_.emplace_back(
-        std::make_unique<Partition>(*this, index, std::move(events), std::move(scheduler)));
+    parts_->network.tree.clear();
+    parts_->partitions.forEach(
+        [](detail::Site& site) { site.agenda.discard([](const Event& /*any*/) { return true; }); });
+    if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PostNetworkDelete);
+    parts_->listeners.clear();
 }
 
 Module& Simulation::build() {
-    if (!config_.getString(options::network)) {
+    if (!getConfig().getString(options::network)) {
         throw Error(fmt::format("no network is named in section [{}]; add a line such as \"network = MyNetwork\"",
-                                config_.sectionName()));
+                                getConfig().sectionName()));
     }
-    const ClassRegistration& network = findConfiguredClass<Module>(config_, options::network);
+    const ClassRegistration& network = detail::findConfiguredClass<Module>(getConfig(), options::network);
     return buildNamed(network.getName(), {[&network] { return network.create<Module>(); }, {}});
 }
 
-Module& Simulation::buildAs(const std::type_info& type, const detail::Blueprint& blueprint) {
-    return buildNamed(detail::demangle(type), blueprint);
-}
+Module* Simulation::getNetwork() const { return parts_->network.tree.getRoot(); }
 
-Module* Simulation::getNetwork() const { return network_->getRoot(); }
+Module& Simulation::findModule(std::string_view path) const { return parts_->network.tree.find(path); }
 
-Module& Simulation::findModule(std::string_view path) const {
-    Module* module = nullptr;
-    for (std::size_t start = 0; start <= path.size();) {
-        const std::string_view name = path.substr(start, path.find('.', start) - start);
-        Module* const root = getNetwork();
-        if (root == nullptr) throw Error(fmt::format("there is no module '{}', as no network has been built", path));
-        Module* next = module != nullptr ? module->findChild(name) : root->getName() == name ? root : nullptr;
-        if (next == nullptr) {
-            std::vector<std::string> names;
-            if (module != nullptr) module->forEachChild([&](Module& child) { names.push_back(child.getFullName()); });
-            throw Error(fmt::format("there is no module '{}'{}", path,
-                                    module != nullptr ? suggestNames(name, names)
-                                                      : fmt::format("; paths start with '{}'", root->getName())));
-        }
-        module = next;
-        start += name.size() + 1;
+std::pair<Module&, std::string_view> Simulation::findOwner(std::string_view memberPath) const {
+    std::size_t dot = memberPath.find('.');
+    Module* owner = &findModule(memberPath.substr(0, dot));
+    if (dot == std::string_view::npos) throw Error(fmt::format("'{}' is a module, not a member of one", memberPath));
+    // The name of a member may have dots of its own.
+    for (std::string_view name = memberPath.substr(dot + 1);; name.remove_prefix(dot + 1)) {
+        dot = name.find('.');
+        if (dot == std::string_view::npos || owner->findMember(name) != nullptr) return {*owner, name};
+        owner = &findModule(memberPath.substr(0, memberPath.size() - name.size() + dot));
     }
-    return *module;
 }
 
 void Simulation::throwWrongClass(const Module& module, const std::type_info& wanted) {
@@ -155,75 +98,63 @@ void Simulation::throwWrongClass(const Module& module, const std::type_info& wan
         fmt::format("{} is a {}, not a {}", module.getFullPath(), module.getClassName(), detail::demangle(wanted)));
 }
 
-std::vector<Finding> Simulation::findUnusedEntries() const {
-    return network_->getParameterLookup().findUnused(mainPartition_->getCatalogue().listParameterNames());
-}
-
-SchedulerHandle Simulation::getHandle() {
-    for (bool hasAsked = false; !hasInbox_;) {
-        if (const std::unique_lock lock{busyMutex_, std::try_to_lock}) {
-            openInbox();
-        } else if (!std::exchange(hasAsked, true)) {
-            interject([this] { openInbox(); });
-        } else {
-            std::this_thread::sleep_for(std::chrono::microseconds{50});
-        }
+void Simulation::throwNoMember(const Module& owner, std::string_view name, const std::type_info& wanted) {
+    if (const Member* other = owner.findMember(name)) {
+        throw Error(fmt::format("{} is a {}, not a {}", other->getFullPath(), detail::demangle(typeid(*other)),
+                                detail::demangle(wanted)));
     }
-    return SchedulerHandle{inbox_};
+    std::vector<std::string> names;
+    owner.forEachMember([&names](const Member& member) { names.push_back(member.getFullName()); });
+    throw Error(fmt::format("{} has no member '{}'{}", owner.getFullPath(), name, suggestNames(name, names)));
 }
 
-void Simulation::openInbox() {
-    if (inbox_) return;
-    inbox_ = std::make_shared<detail::Inbox>(mainPartition_->getLoop(), isRunOpen_);
-    mainPartition_->getLoop().setInbox(inbox_.get());
-    if (isBusy_) inbox_->enter();
-    if (finalStop_) inbox_->dropPending();
-    if (phase_ == Phase::Finished || phase_ == Phase::Failed) inbox_->close();
-    hasInbox_ = true;
+std::vector<Finding> Simulation::findUnusedEntries() const {
+    return parts_->network.parameters.findUnused(parts_->partitions.getMain().catalogue->listParameterNames());
 }
 
-void Simulation::halt() noexcept { mainPartition_->getLoop().raise(EventLoop::Halt); }
-
-void Simulation::interject(std::function<void()> action) { mainPartition_->getLoop().interject(std::move(action)); }
+SchedulerHandle Simulation::getHandle() { return parts_->entrance.getHandle(); }
+void Simulation::halt() noexcept { parts_->getMainLoop().raise(detail::EventLoop::Halt); }
+void Simulation::interject(std::function<void()> action) { parts_->getMainLoop().interject(std::move(action)); }
 
 void Simulation::interject(int partition, std::function<void()> action) {
-    const Partition& target = *partitions_.at(static_cast<std::size_t>(partition));
+    const detail::Agenda& target = parts_->partitions.at(partition).agenda;
     if (target.isLocal()) target.getLoop().interject(std::move(action));
 }
 
-const Module* Simulation::getRunningModule() const { return getPartition().getCurrentModule(); }
-
 void Simulation::abandon(std::string reason) {
-    results_->markPartial(std::move(reason));
-    network_->finish(false);
+    parts_->results.markPartial(std::move(reason));
+    parts_->network.tree.finish(false);
 }
 
-std::uint64_t Simulation::getEventNumber() const {
-    if (solePartition_ == nullptr) return findCallingPartition().getEventNumber();
-    std::uint64_t count = mainPartition_->eventsElsewhere_;
-    for (const std::unique_ptr<Partition>& partition : partitions_) count += partition->getEventNumber();
-    return count;
-}
+const Module* Simulation::getRunningModule() const { return detail::Agenda::of(getPartition()).getCurrentModule(); }
+std::uint64_t Simulation::getEventNumber() const { return parts_->partitions.countEvents(); }
+SimTime Simulation::getStartTime() const { return parts_->run.startTime; }
+SimTime Simulation::getWarmupEnd() const { return parts_->run.warmupEnd; }
+std::optional<SimTime> Simulation::getTimeLimit() const { return parts_->run.timeLimit; }
+const Config& Simulation::getConfig() const { return parts_->run.config; }
+Results& Simulation::getResults() const { return parts_->results; }
+Partition& Simulation::getPartition() const { return parts_->partitions.getCurrent(); }
+int Simulation::getPartitionCount() const { return parts_->run.partitionCount; }
+OutsideInput& Simulation::getOutsideInput() const { return parts_->entrance.getSeam(); }
+PartitionGroup& Simulation::getPartitions() const { return parts_->partitions; }
 
 std::optional<std::string> Simulation::getFingerprint() const {
     const bool isComplete = phase_ == Phase::Finished || phase_ == Phase::Failed;
-    return fingerprint_ && isComplete ? std::optional{fingerprint_->str()} : std::nullopt;
+    return parts_->fingerprint && isComplete ? std::optional{parts_->fingerprint->str()} : std::nullopt;
 }
 
+void Simulation::addLifecycleListener(LifecycleListener* listener) { parts_->listeners.add(*listener); }
+void Simulation::removeLifecycleListener(LifecycleListener* listener) { parts_->listeners.remove(*listener); }
+void Simulation::setLogSink(LogSink sink) { parts_->network.log.setSink(std::move(sink)); }
+
 void Simulation::addObserver(EventObserver* observer) {
-    observers_.push_back(observer);
-    updateObserved();
+    parts_->run.observers.push_back(observer);
+    parts_->partitions.forEach([](detail::Site& site) { site.router.update(); });
 }
 
 void Simulation::removeObserver(EventObserver* observer) {
-    std::erase(observers_, observer);
-    updateObserved();
+    std::erase(parts_->run.observers, observer);
+    parts_->partitions.forEach([](detail::Site& site) { site.router.update(); });
 }
-
-void Simulation::updateObserved() {
-    for (const std::unique_ptr<Partition>& partition : partitions_) partition->setObserved(!observers_.empty());
-}
-
-void Simulation::setLogSink(LogSink sink) { network_->setLogSink(std::move(sink)); }
 
 }  // namespace tickwork

@@ -10,11 +10,9 @@
 #include <mutex>
 #include <thread>
 
-namespace tickwork {
-class EventLoop;
-}
-
 namespace tickwork::detail {
+
+class EventLoop;
 
 /// Enforces the limits on CPU and wall time from a thread of its own, so that the loop never reads a clock. Only the
 /// time spent in stepping calls counts.

@@ -22,15 +22,14 @@ public:
         const bool isParallel = simulation_.getPartitionCount() > 1;
         print(fmt::format("** Event #{}{}  t={}  {} ({})  {}{}\n", partition.getEventNumber(),
                           isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "", partition.getTime(),
-                          module->getFullPath(), module->getClassName(), detail::nameOfEvent(event),
+                          module->getFullPath(), module->getClassName(), event.getName(),
                           type.empty() ? "" : ": " + type));
     }
 
     void messageSent(const Module& sender, Event& delivery, const Partition& /*partition*/) override {
         const std::string type = detail::nameOfMessageType(delivery);
         print(fmt::format("   {} sends {}to {}.{}, due at {}\n", sender.getFullPath(), type.empty() ? "" : type + ' ',
-                          delivery.getModule()->getFullPath(), detail::nameOfEvent(delivery),
-                          delivery.getArrivalTime()));
+                          delivery.getModule()->getFullPath(), delivery.getName(), delivery.getArrivalTime()));
     }
 
 private:

@@ -7,11 +7,6 @@
 
 namespace tickwork::detail {
 
-/// The port that an event is for, or "timer".
-inline std::string nameOfEvent(const Event& event) {
-    return event.getPort() != nullptr ? event.getPort()->getFullName() : "timer";
-}
-
 /// Empty if the event carries nothing.
 inline std::string nameOfMessageType(Event& event) {
     const MessageType* type = event.getMessage().type;

@@ -51,7 +51,7 @@ void TraceWriter::eventStarting(Event& event, const Partition& partition) {
     const std::string where = place(*event.getModule(), partition.getTime());
     const std::string type = nameOfMessageType(event);
     addRecord(fmt::format(R"("ph":"X",{},"dur":0,"cat":"event","name":{},"args":{{"event":{}{}}})", where,
-                          jsonString(nameOfEvent(event)), partition.getEventNumber(),
+                          jsonString(event.getName()), partition.getEventNumber(),
                           type.empty() ? "" : ",\"message\":" + jsonString(type)));
     openSlices_[&partition] = event.getModule();
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
-#include <tickwork/extension/recording.h>
 #include <tickwork/runner/result_files.h>
+#include <tickwork/schedulers/replay_scheduler.h>
 
 #include <unordered_map>
 

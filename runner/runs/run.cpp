@@ -3,6 +3,7 @@
 #include <tickwork/detail/handler.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/runner/event_log.h>
@@ -107,7 +108,7 @@ void Run::prepare() {
         log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
     }
     if (!isLeader_) return;
-    const std::string suffix = setting_.fileSuffix + (simulation.getScheduler()->isReplaying() ? "-replay" : "");
+    const std::string suffix = setting_.fileSuffix + (simulation.getOutsideInput().isReplaced() ? "-replay" : "");
     if (setting_.group != nullptr && setting_.group->getSize() > 1 && ResultPaths{config_, suffix}.trace) {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }

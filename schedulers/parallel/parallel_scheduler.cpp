@@ -93,6 +93,8 @@ public:
         }
     }
 
+    bool spansProcesses(const Config& config) const override { return isTransportMpi(config); }
+
     std::string str() const override {
         const char* transport = processes_ ? "MPI ranks" : "threads";
         if (count_ == 0) return fmt::format("parallel, on {}", transport);
@@ -141,11 +143,12 @@ private:
             members[index] = member.get();
             return member;
         };
-        simulation.split({.count = count_,
-                          .partitionOf = [&](const Module& module) { return partitioner.getPartitionOf(module); },
-                          .makeScheduler = makeMember,
-                          .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
-                          .schedulesAcross = declaredLookahead_.has_value()});
+        simulation.getPartitions().split(
+            {.count = count_,
+             .partitionOf = [&](const Module& module) { return partitioner.getPartitionOf(module); },
+             .makeScheduler = makeMember,
+             .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
+             .schedulesAcross = declaredLookahead_.has_value()});
         if (processes_) {
             processes_->open(simulation);
             return join(*processes_, rules_);
@@ -166,9 +169,6 @@ private:
 
 TICKWORK_REGISTER_CLASS(ParallelScheduler);
 
-bool spansProcesses(const Config& config) {
-    const std::string schedulerClass = *config.getString(*Option::find("scheduler-class"));
-    return detail::getLastNamePart(schedulerClass).ends_with("ParallelScheduler") && isTransportMpi(config);
-}
+bool spansProcesses(const Config& config) { return Scheduler::make(config)->spansProcesses(config); }
 
 }  // namespace tickwork

@@ -47,7 +47,7 @@ ProcessTransport::~ProcessTransport() {
 
 void ProcessTransport::open(Simulation& simulation) {
     simulation_ = &simulation;
-    networkHash_ = simulation.getPartition().getNextOrderKey();
+    networkHash_ = detail::Agenda::of(simulation.getPartition()).nextOrder;
     const std::function<void(Module&)> enrol = [&](Module& module) {
         boost::hash_combine(networkHash_, module.getPartition().getIndex());
         module.forEachMember([this](Member& member) {
@@ -186,7 +186,7 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
         outgoing_.clear();
         encode(outgoing_, Content::Farewell);
         encode(outgoing_, failure);
-        encode(outgoing_, hasResults ? simulation_->getFingerprintShare() : 0);
+        encode(outgoing_, hasResults ? simulation_->getPartitions().getFingerprintShare() : 0);
         encodeVectors(rank);
         encode(outgoing_, (hasResults && rank == 0 ? collectOwnResults() : ResultData{}).toBytes());
         group_.send(rank, outgoing_);
@@ -203,7 +203,7 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
         const auto theirs = decode<std::optional<std::string>>(bytes);
         if (theirs && !othersFailure) othersFailure = fmt::format("MPI rank {} stopped: {}", rank, *theirs);
         if (!hasResults) continue;
-        simulation_->addFingerprintShare(decode<std::uint64_t>(bytes));
+        simulation_->getPartitions().addFingerprintShare(decode<std::uint64_t>(bytes));
         decodeVectors(bytes);
         simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(bytes)));
     }

@@ -26,15 +26,16 @@ void prefetchStart(const std::vector<T>& buffer) {
 }  // namespace
 
 WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, const WindowRules& rules)
-    : partition_(partition),
+    : partition_(detail::Agenda::of(partition)),
+      group_(partition.getSimulation().getPartitions()),
       transport_(transport),
       windowStart_(partition.getTime()),
       windowEnd_(windowStart_),
       index_(partition.getIndex()),
       rules_(rules),
       width_(Duration::fromTicks(1)),
-      merger_(partition.getNextOrderKey()) {
-    partition.keepJournal(journal_);
+      merger_(partition_.nextOrder) {
+    partition_.journal = &journal_;
     startWindow();
 }
 
@@ -52,7 +53,7 @@ void WindowKeeper::startWindow() {
     journal_.clear();
     firstSent_ = SimTime::never();
     firstUnlogged_ = firstProvisionalKey;
-    partition_.setNextOrderKey(firstProvisionalKey);
+    partition_.nextOrder = firstProvisionalKey;
     // For calls that no event makes: those of an embedding program between two stepping calls.
     stamp_ = index_;
     cause_ = {firstProvisionalKey - 1, Priority{INT_MIN}};
@@ -119,11 +120,10 @@ bool WindowKeeper::mayRun(Event* event) {
 
 std::span<WindowReport* const> WindowKeeper::meet(Event* first) {
     auto cause = draft_->calls.causes.begin();
-    for (const std::uint64_t number : partition_.takeOutsideCalls()) (cause++)->order = number;
+    for (const std::uint64_t number : std::exchange(partition_.outsideCalls, {})) (cause++)->order = number;
     const SimTime pending = first != nullptr ? first->getArrivalTime() : SimTime::never();
     draft_->standing = {std::min(pending, firstSent_), partition_.getTime(), partition_.getEventNumber(),
-                        first != nullptr && first->isStop() && pending < firstSent_,
-                        partition_.getSimulation().getStopRequest()};
+                        first != nullptr && first->isStop() && pending < firstSent_, group_.getStopRequest()};
     if (first != nullptr) partition_.getFES().putBackFirst(first);
     return transport_.exchange();
 }
@@ -148,8 +148,8 @@ Event* WindowKeeper::takeAfterMeeting(Event* first) {
 
         if (all.stopRequest || all.next == SimTime::never() || all.isNextAStop) {
             windowEnd_ = windowStart_;
-            if (rules_.spansProcesses) partition_.synchronize(all.now, all.eventCount - partition_.getEventNumber());
-            if (all.stopRequest) partition_.getSimulation().requestStop(*all.stopRequest);
+            if (rules_.spansProcesses) group_.synchronize(all.now, all.eventCount - partition_.getEventNumber());
+            if (all.stopRequest) group_.requestStop(*all.stopRequest);
             // Every partition has the same stops.
             return all.stopRequest ? nullptr : events.removeFirst();
         }
@@ -166,7 +166,7 @@ void WindowKeeper::absorb(std::span<WindowReport* const> reports, Stamp limit) {
         prefetchStart(report->lettersTo[index_]);
     }
     merger_.merge(reports, limit);
-    for (Event* event : journal_) event->renumber([this](OrderKey key) { return merger_.finalize(index_, key); });
+    for (auto* event : journal_) event->renumber([this](OrderKey key) { return merger_.finalize(index_, key); });
 
     constexpr std::size_t lead = 32;
     for (std::size_t sender = 0; sender < reports.size(); ++sender) {
@@ -177,8 +177,8 @@ void WindowKeeper::absorb(std::span<WindowReport* const> reports, Stamp limit) {
             cpu::prefetchToRead(upcoming, 0);
             cpu::prefetchToRead(upcoming, sizeof(Port));
             Letter& letter = letters[i];
-            partition_.receive(*letter.input, letter.arrival, letter.priority,
-                               merger_.getKeyOfCall(sender, letter.call), letter.message.view().data);
+            PartitionGroup::receive(partition_, *letter.input, letter.arrival, letter.priority,
+                                    merger_.getKeyOfCall(sender, letter.call), letter.message.view().data);
         }
     }
 }

@@ -67,7 +67,7 @@ private:
     }
     /// Puts the calls since the last look down to the event that was taken last.
     void logCalls() {
-        for (const OrderKey end = partition_.getNextOrderKey(); firstUnlogged_ != end; ++firstUnlogged_) {
+        for (const OrderKey end = partition_.nextOrder; firstUnlogged_ != end; ++firstUnlogged_) {
             draft_->calls.stamps.push_back(stamp_);
             draft_->calls.causes.push_back(cause_);
             cpu::prefetchToWrite(&draft_->calls.stamps.back(), 4 * cpu::cacheLineSize);
@@ -88,7 +88,8 @@ private:
     /// Carries what was not merged over into the next draft.
     void continueWindow();
 
-    Partition& partition_;
+    detail::Agenda& partition_;
+    PartitionGroup& group_;
     Transport& transport_;
     WindowReport* draft_ = nullptr;
     SimTime windowStart_;
@@ -103,7 +104,7 @@ private:
     /// Narrower than the lookahead where that holds so many events that logs would grow large and halts would be slow.
     Duration width_;
     SimTime firstSent_ = SimTime::never();
-    std::vector<Event*> journal_;
+    std::vector<detail::KernelEvent*> journal_;
     KeyMerger merger_;
     WindowTally tally_;
     std::vector<std::uint64_t> eventCounts_;

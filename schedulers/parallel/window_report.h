@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/embedding/simulation.h>
-#include <tickwork/extension/scheduler.h>
+#include <tickwork/extension/partition_group.h>
 #include <tickwork/model/port.h>
 
 #include <cstdint>

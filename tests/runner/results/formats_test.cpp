@@ -174,7 +174,7 @@ TEST_F(Formats, TraceHasATrackForEachModuleAndAnArrowForEachMessage) {
     ASSERT_EQ(runNet(configOf("sim-time-limit = 1.5s\nrecord-trace = true")), "");
     EXPECT_THAT(readTrace("results/General-#0.json", "complete"),
                 ElementsAre("X Net.counter 0 \"send\"", "s Net.counter 0 1", "X Net.tally[0] 250000 \"in\"",
-                            "f Net.tally[0] 250000 1", "X Net.counter 1000000 \"timer\"", "s Net.counter 1000000 2",
+                            "f Net.tally[0] 250000 1", "X Net.counter 1000000 \"timer[0]\"", "s Net.counter 1000000 2",
                             "X Net.tally[0] 1250000 \"in\"", "f Net.tally[0] 1250000 2"));
 }
 
@@ -182,7 +182,7 @@ TEST_F(Formats, TraceKeepsToItsIntervalAndIsValidAfterAnError) {
     EXPECT_THAT(runNet(configOf("record-trace = true\ntrace-recording-intervals = 2.1s..3s\n**.failsAt = 9")),
                 HasSubstr("the counter broke"));
     EXPECT_THAT(readTrace("results/General-#0.json", "partial"),
-                ElementsAre("X Net.tally[0] 2250000 \"in\"", "X Net.counter 3000000 \"timer\""));
+                ElementsAre("X Net.tally[0] 2250000 \"in\"", "X Net.counter 3000000 \"timer[0]\""));
 }
 
 TEST(EventLog, DescribesEventsAndMessages) {
@@ -194,7 +194,7 @@ TEST(EventLog, DescribesEventsAndMessages) {
     EXPECT_EQ(text,
               "   Net.counter sends int to Net.tally[0].in, due at 0.25s\n"
               "** Event #1  t=0.25s  Net.tally[0] (Tally)  in: int\n"
-              "** Event #2  t=1s  Net.counter (Counter)  timer\n"
+              "** Event #2  t=1s  Net.counter (Counter)  timer[0]\n"
               "   Net.counter sends int to Net.tally[0].in, due at 1.25s\n");
 }
 

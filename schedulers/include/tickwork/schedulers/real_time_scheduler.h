@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tickwork/extension/thread_settings.h>
 #include <tickwork/schedulers/lateness.h>
 #include <tickwork/schedulers/pace.h>
 #include <tickwork/schedulers/sequential_scheduler.h>
+#include <tickwork/schedulers/thread_settings.h>
 #include <tickwork/schedulers/wall_clock.h>
 
 #include <atomic>

@@ -1,24 +1,33 @@
 #pragma once
 
-#include <tickwork/extension/recording.h>
 #include <tickwork/schedulers/sequential_scheduler.h>
 
+#include <memory>
 #include <optional>
 
 namespace tickwork {
 
+/// The file that a run with this configuration records its outside input in, if `record-input` is on.
+std::optional<std::string> findRecordingPath(const Config& config);
+
 /// Runs a recorded run again at full speed, with the same events, and stops where that run stopped.
+///
+/// A missing or damaged file is an Error when the scheduler is installed; a recording of another model, and a run that
+/// departs from the recorded one, are Errors of the run.
 class ReplayScheduler : public SequentialScheduler {
 public:
+    ReplayScheduler();
+    ~ReplayScheduler() override;
+
     void setSimulation(Simulation* simulation) override;
     Event* takeNextEvent() override;
-
-    bool isReplaying() const override { return true; }
-    std::string str() const override { return "replay of " + playback_->getPath(); }
-    std::string getSummary() const override { return playback_->describeProgress(); }
+    std::string str() const override;
+    std::string getSummary() const override;
 
 private:
-    std::optional<Playback> playback_;
+    class Player;
+
+    std::unique_ptr<Player> player_;
 };
 
 }  // namespace tickwork

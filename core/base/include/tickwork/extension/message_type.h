@@ -53,6 +53,8 @@ template <class T>
 using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
 
 std::string demangle(const std::type_info& type);
+/// The same, but as a user would write std::string and void.
+std::string nameOfType(const std::type_info& type);
 
 /// Stored hashes cover these messages and no others, such as a bare map or variant, so the set must not grow.
 template <class T, class = HeldTypes<T>>

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <tickwork/detail/arena.h>
-#include <tickwork/extension/event.h>
+#include <tickwork/detail/kernel_event.h>
 
 #include <array>
 #include <bit>
 
-namespace tickwork {
+namespace tickwork::detail {
 
 /// A partition's events, with a free list for each size. A released event keeps its header readable.
 class EventPool {
@@ -15,30 +15,31 @@ public:
     template <class Payload>
     static constexpr unsigned sizeClassFor() {
         static_assert(alignof(Payload) <= widestAlignment, "a message may be aligned to 4096 bytes at most");
-        constexpr std::size_t lines = (Event::payloadOffset<Payload>() + sizeof(Payload) + lineSize - 1) / lineSize;
+        constexpr std::size_t lines =
+            (KernelEvent::payloadOffset<Payload>() + sizeof(Payload) + lineSize - 1) / lineSize;
         if (lines <= linearClasses) return static_cast<unsigned>(lines - 1);
         return linearClasses - 1 + static_cast<unsigned>(std::bit_width((lines - 1) / linearClasses));
     }
 
     /// The payload is left for the caller to construct.
-    Event& make(const detail::EventKind& kind, unsigned sizeClass, detail::Part* target, SimTime time,
-                Priority priority, std::uint32_t tag) {
+    KernelEvent& make(const EventKind& kind, unsigned sizeClass, Part* target, SimTime time, Priority priority,
+                      std::uint32_t tag) {
         Event*& first = free_[sizeClass];
         void* block = first;
         if (first != nullptr) [[likely]] {
-            first = first->nextFree_;
+            first = KernelEvent::of(*first).nextFree_;
         } else {
             block = grow(sizeClass);
         }
-        return *new (block) Event{kind, target, time, priority, tag};
+        return *new (block) KernelEvent{kind, target, time, priority, tag};
     }
 
     /// For an event whose payload is already destroyed.
-    void release(Event& event, unsigned sizeClass) { event.nextFree_ = std::exchange(free_[sizeClass], &event); }
+    void release(KernelEvent& event, unsigned sizeClass) { event.nextFree_ = std::exchange(free_[sizeClass], &event); }
 
     /// Drops an event without running it.
-    void discard(Event& event) {
-        const detail::EventKind& kind = event.getKind();
+    void discard(KernelEvent& event) {
+        const EventKind& kind = event.getKind();
         if (kind.destroy != nullptr) kind.destroy(event);
         release(event, kind.sizeClass);
     }
@@ -51,7 +52,7 @@ private:
     void* grow(unsigned sizeClass);
 
     std::array<Event*, linearClasses + 24> free_{};
-    detail::Arena arena_;
+    Arena arena_;
 };
 
-}  // namespace tickwork
+}  // namespace tickwork::detail

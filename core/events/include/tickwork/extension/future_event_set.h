@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/extension/event.h>
+#include <tickwork/detail/kernel_event.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +9,9 @@
 
 namespace tickwork {
 
+namespace detail {
 class EventPool;
+}
 
 /// The pending events of one partition, ordered by Event::precedes.
 ///
@@ -31,7 +33,7 @@ public:
     /// Null if the set is empty.
     Event* peekFirst() {
         Event* event = top();
-        return isSuspect(event) ? peekPastStale(event) : event;
+        return event != nullptr && isSuspect(*event) ? peekPastStale(event) : event;
     }
     /// Null if the set is empty.
     Event* removeFirst() { return popLive(); }
@@ -54,33 +56,33 @@ protected:
     /// pop() for the loop. An override can serve its usual cases through skipStale(), which saves a virtual call.
     virtual Event* popLive();
     Event* skipStale(Event& popped) {
-        if (popped.has(suspectFlags_)) [[unlikely]] {
+        if (isSuspect(popped)) [[unlikely]] {
             return removePastStale(popped);
         }
         return &popped;
     }
 
 private:
-    friend class Partition;
-    friend class EventLoop;
+    friend class detail::Agenda;
+    using KernelEvent = detail::KernelEvent;
 
-    bool isSuspect(const Event* event) const { return event != nullptr && event->has(suspectFlags_); }
-    bool isObsolete(const Event& event) const;
+    bool isSuspect(const Event& event) const { return KernelEvent::of(event).has(suspectFlags_); }
+    bool isObsolete(const KernelEvent& event) const;
     /// For a removed event: drops it or stores it at its new place, if it is stale. False if it is due as it stands.
-    bool setAsideIfStale(Event& event);
+    bool setAsideIfStale(KernelEvent& event);
     Event* peekPastStale(Event* first);
     Event* removePastStale(Event& removed);
 
-    void markDead(Event& event);
+    void markDead(KernelEvent& event);
     /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back.
     void markPortGone(std::uint32_t slot);
     bool needsSweep() const;
     std::vector<std::uint32_t> sweep();
     /// Keeps the live events that `keep` accepts; one that it refuses is then its business.
-    void filter(const std::function<bool(Event&)>& keep);
+    void filter(const std::function<bool(KernelEvent&)>& keep);
 
-    std::uint32_t suspectFlags_ = Event::Dead | Event::Postponed;
-    EventPool* pool_ = nullptr;
+    std::uint32_t suspectFlags_ = KernelEvent::Dead | KernelEvent::Postponed;
+    detail::EventPool* pool_ = nullptr;
     std::size_t deadCount_ = 0;
     std::vector<std::uint32_t> goneSlots_;
     std::vector<bool> isSlotGone_;

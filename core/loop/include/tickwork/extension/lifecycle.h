@@ -4,7 +4,9 @@
 
 namespace tickwork {
 
-class Simulation;
+namespace detail {
+class Listeners;
+}
 
 /// The stations of a run, in their usual order.
 enum class LifecycleEvent {
@@ -41,9 +43,9 @@ public:
     static const std::string& getSimulationLifecycleEventName(LifecycleEvent event);
 
 private:
-    friend class Simulation;
+    friend class detail::Listeners;
 
-    Simulation* listensTo_ = nullptr;
+    detail::Listeners* listensTo_ = nullptr;
 };
 
 }  // namespace tickwork

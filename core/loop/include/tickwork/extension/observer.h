@@ -4,6 +4,8 @@
 
 namespace tickwork {
 
+class Partition;
+
 /// Sees the model's events and messages, for traces and the like. A simulation without one pays nothing.
 ///
 /// Calls come on the thread of the partition concerned. In a sequential run, the order key of a message that was sent
@@ -17,6 +19,8 @@ public:
     /// The handler has returned.
     virtual void eventEnded(const Partition& /*partition*/) {}
     virtual void messageSent(const Module& /*sender*/, Event& /*delivery*/, const Partition& /*partition*/) {}
+    /// The module has seen its last event, and its results are complete.
+    virtual void moduleFinished(const Module& /*module*/) {}
 };
 
 }  // namespace tickwork

@@ -10,7 +10,13 @@
 
 namespace tickwork {
 
-/// A message on its way to another partition, whose scheduler ends the journey with Partition::receive.
+class Config;
+
+namespace detail {
+class EventLoop;
+}
+
+/// A message on its way to another partition, whose scheduler ends the journey with PartitionGroup::receive.
 struct Crossing {
     Duration delay;  ///< From the sender's time.
     int partition;
@@ -25,6 +31,9 @@ struct Crossing {
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
 class Scheduler : public LifecycleListener {
 public:
+    /// One of the class that `scheduler-class` names, not yet installed.
+    static std::unique_ptr<Scheduler> make(const Config& config);
+
     /// Removes the next event from the set and returns it, waiting first if it likes. Null means that a Wait was
     /// interrupted or, if none was, that nothing is left to run. Any other event that it removes must be put back
     /// before it returns, as the kernel drops the events of a deleted module from the set alone.
@@ -47,16 +56,16 @@ public:
     /// A line or two on how the run went, for the end of the console output.
     virtual std::string getSummary() const { return {}; }
     std::string getClassName() const;
-    /// True if the scheduler supplies the outside input from a recording.
-    virtual bool isReplaying() const { return false; }
 
     /// Called when the scheduler is installed, which makes it the place to read options. An override must call this.
     virtual void setSimulation(Simulation* simulation) { simulation_ = simulation; }
     Simulation* getSimulation() const { return simulation_; }
     Partition& getPartition() const { return *partition_; }
 
-    // For a scheduler that calls Simulation::split.
+    // For a scheduler that calls PartitionGroup::split.
 
+    /// True if, so configured, all processes of an MPI job work on one run. It is asked before setSimulation().
+    virtual bool spansProcesses(const Config& /*config*/) const { return false; }
     /// Takes a message for a module of another partition, and moves it out of the crossing.
     virtual void deliverToPartition(const Crossing& crossing);
     /// This partition's loop has stopped with an error; the other partitions must not wait for it.
@@ -92,7 +101,7 @@ public:
     static bool isWatching(const Scheduler& scheduler);
 
 private:
-    EventLoop& loop_;
+    detail::EventLoop& loop_;
     std::function<SimTime()> currentTime_;
     SimTime firstEvent_;
 };

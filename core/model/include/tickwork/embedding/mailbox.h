@@ -9,6 +9,10 @@
 #include <vector>
 
 namespace tickwork {
+
+template <class T>
+class Reader;
+
 namespace detail {
 
 /// Carries values out of a simulation, to any thread.
@@ -26,7 +30,7 @@ template <class T>
 class MailboxWriter {
 public:
     MailboxWriter() = default;
-    explicit MailboxWriter(const std::shared_ptr<Mailbox<T>>& mailbox) : mailbox_(mailbox) {}
+    explicit MailboxWriter(const Reader<T>& reader) : mailbox_(reader.mailbox_) {}
     MailboxWriter(MailboxWriter&&) noexcept = default;
     MailboxWriter& operator=(MailboxWriter&&) = delete;
     ~MailboxWriter() { close(); }
@@ -78,10 +82,9 @@ public:
         return values;
     }
 
-    /// The kernel's.
-    detail::MailboxWriter<T> makeWriter() const { return detail::MailboxWriter<T>{mailbox_}; }
-
 private:
+    friend class detail::MailboxWriter<T>;
+
     std::optional<T> readAfter(const auto& wait) const {
         detail::Mailbox<T>& box = *mailbox_;
         std::unique_lock lock{box.mutex};

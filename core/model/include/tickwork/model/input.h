@@ -14,28 +14,20 @@ struct InputId : PortId {
     using Carries = T;
 };
 
+template <class T>
+class InputVector;
+template <class T>
+class Output;
+
 namespace detail {
 
-template <class T>
-class Receiver;
+template <class Element, class Setting>
+class PortVector;
 
 /// An event kind that can also call its handler on a message that is not in an event.
 struct DeliveryKind : EventKind {
     void (*handle)(Port& input, void* message);
 };
-
-/// Sends a copy down each route but the last, which gets the original.
-template <class T>
-void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
-    if (routes.empty()) return;
-    const auto target = [](const Route& route) { return static_cast<Receiver<T>*>(route.target); };
-    if constexpr (isCopyable<T>()) {
-        for (const Route& route : routes.first(routes.size() - 1)) {
-            target(route)->deliver(sender, time + route.delay, priority, message);
-        }
-    }
-    target(routes.back())->deliver(sender, time + routes.back().delay, priority, std::move(message));
-}
 
 /// A port that messages of type T are delivered to.
 template <class T>
@@ -44,52 +36,22 @@ public:
     bool hasHandler() const final { return kind_ != nullptr; }
     const MessageType& getMessageType() const final { return messageType<T>; }
 
-    /// Schedules a message for this port or, if it has no handler, for those that it leads to.
-    void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        if (sender.getPartition().isKnownRemote(*this) && sender.getPartition().schedulesAcross()) [[unlikely]] {
-            sendAcross(sender, time, priority, std::move(message));
-        } else if (kind_ == nullptr) [[unlikely]] {
-            passOn(sender, time, priority, std::move(message));
-        } else {
-            schedule(sender, time, priority, std::move(message));
-        }
-    }
-
-    /// As post(), for a port that is known to have a handler.
-    template <class Source>
-    void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
-        if (sender.getPartition().isKnownRemote(*this)) [[unlikely]] {
-            sendAcross(sender, time, priority, std::forward<Source>(message));
-        } else {
-            schedule(sender, time, priority, std::forward<Source>(message));
-        }
-    }
-
-    void receive(void* message) final {
-        if (kind_ != nullptr) return kind_->handle(*this, message);
-        passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
-    }
-    Event& makeDelivery(Partition& from, SimTime time, Priority priority, void* message) final {
-        return makeEvent(from, time, priority, std::move(*static_cast<T*>(message)));
-    }
-    void rehome() final { home_ = getKind() == MemberKind::Input ? getOwner()->getPartition().getHome() : 0; }
-
 protected:
     /// `Call::handle(port, T&&)` knows the type of the handler.
     template <class Call>
     static constexpr DeliveryKind describeDelivery() {
-        const auto execute = [](Event& event, Partition& partition) {
+        const auto execute = [](KernelEvent& event, Agenda& agenda) {
             auto& port = static_cast<Receiver&>(*event.getTarget());
-            partition.setCurrentModule(port.getOwner());
+            agenda.setCurrentModule(port.getOwner());
             if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
                 // With the message in registers, nothing is left to do after the handler.
                 T message = std::move(event.payload<T>());
-                partition.getPool().release(event, sizeClass);
+                agenda.getPool().release(event, sizeClass);
                 Call::handle(port, std::move(message));
             } else {
                 const Finally release{[&] {
                     std::destroy_at(&event.payload<T>());
-                    partition.getPool().release(event, sizeClass);
+                    agenda.getPool().release(event, sizeClass);
                 }};
                 Call::handle(port, std::move(event.payload<T>()));
             }
@@ -109,33 +71,80 @@ protected:
     }
 
 private:
+    friend Module;
+    template <class>
+    friend class tickwork::Output;
+
     static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
 
-    static void destroyMessage(Event& event) { std::destroy_at(&event.payload<T>()); }
-    static MessageView viewMessage(Event& event) { return {&messageType<T>, &event.payload<T>()}; }
+    /// Schedules a message for this port or, if it has no handler, for those that it leads to.
+    void post(Module& sender, SimTime time, Priority priority, T&& message) {
+        if (siteOf(sender).router.isKnownRemote(*this) && siteOf(sender).router.schedulesAcross()) [[unlikely]] {
+            sendAcross(sender, time, priority, std::move(message));
+        } else if (kind_ == nullptr) [[unlikely]] {
+            passOn(sender, time, priority, std::move(message));
+        } else {
+            schedule(sender, time, priority, std::move(message));
+        }
+    }
+
+    /// As post(), for a port that is known to have a handler.
+    template <class Source>
+    void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
+        if (siteOf(sender).router.isKnownRemote(*this)) [[unlikely]] {
+            sendAcross(sender, time, priority, std::forward<Source>(message));
+        } else {
+            schedule(sender, time, priority, std::forward<Source>(message));
+        }
+    }
+
+    void receive(void* message) final {
+        if (kind_ != nullptr) return kind_->handle(*this, message);
+        passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
+    }
+    KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
+        return makeEvent(agenda, time, priority, std::move(*static_cast<T*>(message)));
+    }
+    void rehome() final { home_ = getKind() == MemberKind::Input ? siteOf(*getOwner()).router.getHome() : 0; }
+
+    /// Sends a copy down each route but the last, which gets the original.
+    static void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
+        if (routes.empty()) return;
+        const auto target = [](const Route& route) { return static_cast<Receiver*>(route.target); };
+        if constexpr (isCopyable<T>()) {
+            for (const Route& route : routes.first(routes.size() - 1)) {
+                target(route)->deliver(sender, time + route.delay, priority, message);
+            }
+        }
+        target(routes.back())->deliver(sender, time + routes.back().delay, priority, std::move(message));
+    }
+
+    static void destroyMessage(KernelEvent& event) { std::destroy_at(&event.payload<T>()); }
+    static MessageView viewMessage(KernelEvent& event) { return {&messageType<T>, &event.payload<T>()}; }
 
     template <class Source>
-    Event& makeEvent(Partition& partition, SimTime time, Priority priority, Source&& message) {
-        Event& event = partition.getPool().make(*kind_, sizeClass, this, time, priority, getEventTag());
+    KernelEvent& makeEvent(Agenda& agenda, SimTime time, Priority priority, Source&& message) {
+        KernelEvent& event =
+            agenda.getPool().make(*kind_, sizeClass, this, time, priority, PortAccess::getEventTag(*this));
         event.emplace<T>(std::forward<Source>(message));
         return event;
     }
     /// Every local message of a run comes through here.
     template <class Source>
     void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
-        Partition& partition = sender.getPartition();
-        Event& event = makeEvent(partition, time, priority, std::forward<Source>(message));
-        if (partition.isPlainHome(home_)) [[likely]] {
-            partition.schedule(event);
+        Site& site = siteOf(sender);
+        KernelEvent& event = makeEvent(site.agenda, time, priority, std::forward<Source>(message));
+        if (site.router.isPlainHome(home_)) [[likely]] {
+            site.agenda.schedule(event);
         } else {
-            partition.dispatch(sender, event);
+            site.router.dispatch(sender, event);
         }
     }
     [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
-        sender.getPartition().sendAcross(*this, time, priority, messageType<T>, &message);
+        siteOf(sender).router.sendAcross(*this, time, priority, {&messageType<T>, &message});
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
-        sender.getPartition().requireReachable(*this);
+        siteOf(sender).router.requireReachable(*this);
         fanOut(sender, getUsableRoutes(), time, priority, message);
     }
 
@@ -170,7 +179,9 @@ public:
     InputId<T> id() const { return {this->getPortId()}; }
     operator InputId<T>() const { return id(); }  // NOLINT(google-explicit-constructor)
 
-    // The rest is the kernel's.
+private:
+    friend class InputVector<T>;
+    friend class detail::PortVector<Input, detail::InputHandler>;
 
     Input(Module* owner, std::string_view name, int index, const detail::InputHandler& handler,
           PortOptions options = {})
@@ -189,7 +200,6 @@ public:
         return {&Base::template kindFor<Call<Owner, Function, Index...>>, detail::HandlerStorage{handler}};
     }
 
-private:
     template <class Owner, class Function, class... Index>
     struct Call {
         static void handle(Base& port, [[maybe_unused]] Message&& message) {

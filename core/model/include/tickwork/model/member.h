@@ -12,12 +12,13 @@ namespace tickwork {
 class Results;
 
 namespace detail {
-class Network;
-}
+class Members;
+class ModuleTree;
+}  // namespace detail
 
-enum class MemberKind : std::uint8_t { Input, Output, Query, Requestor, Collector, Parameter, Statistic, Other };
+enum class MemberKind : std::uint8_t { Input, Output, Query, Requestor, Collector, Timer, Parameter, Statistic, Other };
 
-/// A named member of a module: a port, a parameter or a statistic.
+/// A named member of a module: a port, a timer, a parameter or a statistic.
 class Member : public detail::Part {
 public:
     Member(const Member&) = delete;
@@ -29,6 +30,8 @@ public:
     /// With the index, for an element of a port vector.
     virtual std::string getFullName() const { return *name_; }
     std::string getFullPath() const;
+    /// The type of what it carries or holds, as C++ spells it: "Packet", "double", or "void" for a timer.
+    virtual std::string getTypeName() const { return "void"; }
 
 protected:
     /// The owner reaches an element of a vector through that vector, so its own list of members stays short.
@@ -42,14 +45,21 @@ protected:
     virtual void writeResults(Results& /*results*/) {}
 
 private:
-    friend class Module;
-    friend class detail::Network;
+    friend class detail::Members;
+    friend class detail::ModuleTree;
 
     /// A vector shows its elements in place of itself.
     virtual void accept(const std::function<void(Member&)>& visit) { visit(*this); }
+    /// What the member's name followed by `[index]` stands for, or by nothing if the index is -1. Null if nothing.
+    virtual Member* findElement(int index) { return index < 0 ? this : nullptr; }
+    /// The owner is going, and this member, which is held somewhere else, stays.
+    virtual void outliveOwner() {}
 
     const std::string* name_;
-    Member* previous_;  ///< The owner's members form a list, newest first.
+    union {
+        Member* previous_;     ///< The owner's members form a list, newest first,
+        std::uint64_t place_;  ///< unless they are many, and so are in a Roster.
+    };
     MemberKind kind_;
     bool isElement_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tickwork/config/format_text.h>
-#include <tickwork/extension/partition.h>
+#include <tickwork/detail/site.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
 #include <tickwork/model/member.h>
@@ -26,12 +26,22 @@ namespace detail {
 
 struct ModuleExtras;
 struct ChildGroup;
+class Borders;
 
-enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished };
+enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished, Destroying };
+
+// The kernel's ways into a module.
+inline Site& siteOf(const Module& module);
+inline Agenda& agendaOf(const Module& module) { return siteOf(module).agenda; }
+inline ModulePhase phaseOf(const Module& module);
+ModuleExtras& extrasOf(const Module& module);
+/// Gives an event of this sender its place among ties, and stores it.
+inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(event); }
 
 template <class T>
 concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
 
+void linkPorts(Port& from, Port& to, Duration delay);
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
 
 /// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
@@ -91,17 +101,23 @@ public:
     Module* getOwner() const { return parent_; }
     /// In creation order.
     void forEachChild(const std::function<void(Module&)>& visit) const;
-    /// Ports, parameters and statistics, in declaration order.
+    /// Ports, timers, parameters and statistics, in declaration order.
     void forEachMember(const std::function<void(Member&)>& visit) const;
     /// Null if there is none. Takes a full name.
     Module* findChild(std::string_view fullName) const;
+    /// Null if there is none of that class. Takes a full name, such as "out[2]".
+    template <class T = Member>
+    T* findMember(std::string_view fullName) const {
+        return dynamic_cast<T*>(
+            findMemberThat([](Member& each) { return dynamic_cast<T*>(&each) != nullptr; }, fullName));
+    }
     /// One line about the module's state.
     virtual std::string str() const { return {}; }
 
-    Simulation* getSimulation() const { return &partition_->getSimulation(); }
-    Partition& getPartition() const { return *partition_; }
-    SimTime simTime() const { return partition_->getTime(); }
-    std::uint64_t getEventNumber() const { return partition_->getEventNumber(); }
+    Simulation* getSimulation() const { return &site_->agenda.getSimulation(); }
+    Partition& getPartition() const { return site_->agenda; }
+    SimTime simTime() const { return site_->agenda.getTime(); }
+    std::uint64_t getEventNumber() const { return site_->agenda.getEventNumber(); }
 
     // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
     // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the
@@ -142,7 +158,7 @@ public:
         if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
             static_assert(std::same_as<typename From::Carries, typename To::Carries>,
                           "connect: the two ports carry different types");
-            linkPorts(from, to, delay);
+            detail::linkPorts(from, to, delay);
         } else {
             static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
         }
@@ -155,19 +171,19 @@ public:
 
     template <class T>
     void scheduleAt(SimTime time, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (partition_->admits(time)) input.post(*this, time, priority, std::move(message));
+        if (site_->agenda.admits(time)) input.post(*this, time, priority, std::move(message));
     }
     template <class T>
     void scheduleAfter(Duration delay, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, std::move(message));
+        if (delay != Duration::never()) input.post(*this, site_->agenda.after(delay), priority, std::move(message));
     }
     template <std::same_as<void> T>
     void scheduleAt(SimTime time, Input<T>& input, Priority priority = {}) {
-        if (partition_->admits(time)) input.post(*this, time, priority, detail::Nothing{});
+        if (site_->agenda.admits(time)) input.post(*this, time, priority, detail::Nothing{});
     }
     template <std::same_as<void> T>
     void scheduleAfter(Duration delay, Input<T>& input, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, detail::Nothing{});
+        if (delay != Duration::never()) input.post(*this, site_->agenda.after(delay), priority, detail::Nothing{});
     }
 
     /// Hands the model what a Watch callback has read. Unlike scheduling, this is outside input, and so is recorded.
@@ -233,8 +249,12 @@ protected:
     virtual void finish() {}
 
 private:
-    friend class Member;
-    friend class detail::Network;
+    friend class detail::Borders;
+    friend class detail::Members;
+    friend class detail::ModuleTree;
+    friend detail::Site& detail::siteOf(const Module& module);
+    friend detail::ModulePhase detail::phaseOf(const Module& module);
+    friend detail::ModuleExtras& detail::extrasOf(const Module& module);
     template <class T>
     friend class Ref;
 
@@ -261,10 +281,9 @@ private:
     Module& addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                           std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&));
     std::size_t checkNewVector(std::string_view name, Ticks size) const;
-    static void linkPorts(Port& from, Port& to, Duration delay);
     void injectMessage(const Port& input, AnyMessage message);
     void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const;
-    detail::ModuleExtras& getExtras() const;
+    Member* findMemberThat(bool (*fits)(Member&), std::string_view fullName) const;
     std::shared_ptr<const bool> getLifeline() const;
 
     // Kept to one cache line, as a network may have millions of modules. What only some need is in the extras.
@@ -278,8 +297,11 @@ private:
     detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
     LogLevel logLevel_ = LogLevel::Off;
     bool wasDistributed_ = false;  ///< It was there when the network was split into partitions.
-    Partition* partition_;
+    detail::Site* site_;
 };
+
+inline detail::Site& detail::siteOf(const Module& module) { return *module.site_; }
+inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }
 
 /// Refers to a module, and becomes empty when that is deleted.
 template <class T>

@@ -19,7 +19,8 @@ public:
     }
     /// The delay adds to that of the link.
     void sendAfter(Duration delay, Message&& message, Priority priority = {}) {
-        if (delay != Duration::never()) sendAt(getOwner()->getPartition().after(delay), priority, std::move(message));
+        if (delay != Duration::never())
+            sendAt(detail::agendaOf(*getOwner()).after(delay), priority, std::move(message));
     }
     void send(const Message& message, Priority priority = {}) { send(Message(message), priority); }
     void sendAfter(Duration delay, const Message& message, Priority priority = {}) {
@@ -40,14 +41,15 @@ public:
     }
     const MessageType& getMessageType() const override { return detail::messageType<Message>; }
 
-    /// For an element of a vector.
+private:
+    friend class detail::PortVector<Output, PortOptions>;
+
     Output(Module* owner, std::string_view name, int index, PortOptions options)
         : SourcePort(owner, name, MemberKind::Output, index, options) {}
 
-private:
     void sendAt(SimTime start, Priority priority, Message&& message) {
         Module& owner = *getOwner();
-        if (soleVersion_ == owner.getPartition().getTopologyVersion() || findSoleRoute()) [[likely]] {
+        if (soleVersion_ == detail::siteOf(owner).router.getTopologyVersion() || findSoleRoute()) [[likely]] {
             const SimTime arrival = SimTime::fromTicks(start.ticks() + soleDelay_);
             static_cast<detail::Receiver<Message>&>(*soleTarget_).deliver(owner, arrival, priority, std::move(message));
         } else {
@@ -55,7 +57,7 @@ private:
         }
     }
     [[gnu::noinline]] void sendToAll(SimTime start, Priority priority, Message message) {
-        detail::fanOut(*getOwner(), getCachedRoutes(), start, priority, message);
+        detail::Receiver<Message>::fanOut(*getOwner(), getCachedRoutes(), start, priority, message);
     }
 };
 

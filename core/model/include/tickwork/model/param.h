@@ -90,7 +90,7 @@ protected:
     }
 
 private:
-    friend class detail::Network;
+    friend class detail::ModuleTree;
 
     enum class State : std::uint8_t { Unresolved, Evaluating, Resolved };
     enum class Origin : std::uint8_t { Declaration, Parent, Configuration };
@@ -121,6 +121,9 @@ const Parameter* findParameter(const Module& module, std::string_view name);
 template <class T>
 class TypedParameter : public Parameter {
     static_assert(ParameterValue<T>, "a parameter is a bool, an integer, a double, a std::string or a Duration");
+
+public:
+    std::string getTypeName() const final { return nameOfType(typeid(T)); }
 
 protected:
     TypedParameter(Module* owner, std::string_view name, const ParamOptions<T>& options)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/kernel_event.h>
 #include <tickwork/model/member.h>
 
 #include <cstdint>
@@ -9,10 +10,12 @@
 namespace tickwork {
 
 namespace detail {
-
 class PortTable;
+struct PortAccess;
+}  // namespace detail
 
-/// Names a port of one simulation for good: the slot is used again after the port is gone, the serial number is not.
+/// Names a port of one simulation for good. Slots count from 0, and one is used again after its port is gone; a serial
+/// number is not.
 struct PortKey {
     std::uint32_t slot = 0;
     std::uint32_t serial = 0;
@@ -20,12 +23,10 @@ struct PortKey {
     friend bool operator==(PortKey, PortKey) = default;
 };
 
-}  // namespace detail
-
 /// Names a port of any simulation. Safe to keep after the port or the simulation is gone.
 struct PortId {
     std::uint64_t simulation = 0;
-    detail::PortKey key;
+    PortKey key;
 
     friend bool operator==(PortId, PortId) = default;
 };
@@ -49,6 +50,7 @@ public:
     /// The place in a port vector, or -1.
     int getIndex() const { return index_; }
     PortId getPortId() const;
+    PortKey getKey() const { return key_; }
     /// The links that start here, in connection order.
     std::vector<Route> getLinks() const;
     /// The ports with a handler that the links lead to, through any compound modules, in connection order.
@@ -57,18 +59,7 @@ public:
     /// False for a port that passes on what it gets.
     virtual bool hasHandler() const { return false; }
     virtual const MessageType& getMessageType() const = 0;
-
-    // The rest is the kernel's.
-
-    detail::PortKey getKey() const { return key_; }
-    /// The tag of an event for this port.
-    std::uint32_t getEventTag() const { return key_.slot << Event::flagBits | Event::ForPort; }
-    /// Handles or passes on a message now, within the current event, moving from it.
-    virtual void receive(void* message);
-    /// Makes the event that delivers a message to this port's handler, moving from it.
-    virtual Event& makeDelivery(Partition& from, SimTime time, Priority priority, void* message);
-    /// Called when the owner has moved to another partition.
-    virtual void rehome() {}
+    std::string getTypeName() const override { return getMessageType().getName(); }
 
 protected:
     Port(Module* owner, std::string_view name, MemberKind kind, int index, PortOptions options = {});
@@ -78,15 +69,36 @@ protected:
 
 private:
     friend class detail::PortTable;
+    friend struct detail::PortAccess;
+
+    /// Handles or passes on a message now, within the current event, moving from it.
+    virtual void receive(void* message);
+    /// Makes the event that delivers a message to this port's handler, moving from it.
+    virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
+    /// Called when the owner has moved to another partition.
+    virtual void rehome() {}
 
     bool isOptional_;
     bool isCrossed_ = false;  ///< Another partition sends to it or through it.
     int index_;
-    detail::PortKey key_;
+    PortKey key_;
     mutable std::uint32_t newestLink_ = 0;
 };
 
 namespace detail {
+
+/// The kernel's ways into a port.
+struct PortAccess {
+    /// The tag of an event for this port.
+    static std::uint32_t getEventTag(const Port& port) {
+        return port.key_.slot << KernelEvent::flagBits | KernelEvent::ForPort;
+    }
+    static void receive(Port& port, void* message) { port.receive(message); }
+    static KernelEvent& makeDelivery(Port& port, Agenda& agenda, SimTime time, Priority priority, void* message) {
+        return port.makeDelivery(agenda, time, priority, message);
+    }
+    static void rehome(Port& port) { port.rehome(); }
+};
 
 /// A port that remembers its routes until the topology changes.
 class SourcePort : public Port {

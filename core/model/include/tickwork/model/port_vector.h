@@ -18,7 +18,8 @@ public:
 
     /// References to the other elements stay valid.
     Element& append() {
-        return *this->elements_.emplace_back(std::make_unique<Element>(getOwner(), getName(), this->size(), setting_));
+        return *this->elements_.emplace_back(
+            std::unique_ptr<Element>{new Element(getOwner(), getName(), this->size(), setting_)});
     }
     /// Shrinking drops the links and the pending messages of the ports that go.
     void resize(std::integral auto size) {
@@ -31,6 +32,8 @@ private:
     void accept(const std::function<void(Member&)>& visit) override {
         for (int i = 0; i < this->size(); ++i) visit((*this)[i]);
     }
+
+    Member* findElement(int index) override { return index >= 0 && index < this->size() ? &(*this)[index] : nullptr; }
 
     Setting setting_;
 };

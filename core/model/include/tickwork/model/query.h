@@ -10,6 +10,9 @@
 
 namespace tickwork {
 
+template <class Argument, class Reply>
+class Requestor;
+
 /// Names a query for a SchedulerHandle.
 template <class Argument, class Reply>
 struct QueryId : PortId {
@@ -25,6 +28,12 @@ struct Question {
     Argument content;
     MailboxWriter<Reply> reply;
 };
+
+/// "int(Job)".
+template <class Argument, class Reply>
+std::string nameOfSignature() {
+    return nameOfType(typeid(Reply)) + '(' + nameOfType(typeid(Argument)) + ')';
+}
 
 template <class Function, class Owner, class Reply, class... Arguments>
 concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...> ||
@@ -52,16 +61,18 @@ public:
     operator QueryId<Argument, Reply>() const { return id(); }  // NOLINT(google-explicit-constructor)
     bool hasHandler() const override { return call_ != nullptr; }
     const MessageType& getMessageType() const override { return detail::messageType<Question>; }
+    std::string getTypeName() const override { return detail::nameOfSignature<Message, Reply>(); }
 
-    // The rest is the kernel's.
+private:
+    friend class Requestor<Argument, Reply>;
 
     Reply answer(Message argument) {
         // An error that comes out of the handler is to be reported as this module's.
-        Partition& partition = getOwner()->getPartition();
-        Module* const asker = partition.getCurrentModule();
-        partition.setCurrentModule(getOwner());
+        detail::Agenda& agenda = detail::agendaOf(*getOwner());
+        Module* const asker = agenda.getCurrentModule();
+        agenda.setCurrentModule(getOwner());
         Reply reply = call_(*this, std::move(argument));
-        partition.setCurrentModule(asker);
+        agenda.setCurrentModule(asker);
         return reply;
     }
     void receive(void* message) override {
@@ -70,7 +81,6 @@ public:
         question.reply.write(replier.answer(std::move(question.content)));
     }
 
-private:
     template <class Owner, class Function>
     static Reply callAs(Query& query, [[maybe_unused]] Message&& argument) {
         if constexpr (std::is_void_v<Argument> && detail::ReplierFor<Function, Owner, Reply>) {
@@ -108,6 +118,7 @@ public:
     std::vector<Reply> ask() requires std::is_void_v<Argument> { return ask(Message{}); }
 
     const MessageType& getMessageType() const override { return detail::messageType<Message>; }
+    std::string getTypeName() const override { return detail::nameOfSignature<Message, Reply>(); }
 
 private:
     static std::vector<Reply> askAll(const auto& routes, Message& argument) {

@@ -7,24 +7,29 @@ namespace tickwork {
 
 /// Calls a handler of its module at a time to come. Scheduling an armed timer moves it, behind the events that are
 /// already due at the new time. Inside its own handler a timer is idle, unless it is periodic.
-class Timer : public detail::Part {
+///
+/// Timers that share a name are told apart by a number: "retry", "retry[1]". Unnamed ones are "timer[0]", "timer[1]".
+class Timer : public Member {
 public:
     /// The handler is a member function of the owner, or a lambda such as `[this] {...}`.
     template <class Owner, class Function>
-    Timer(Owner* owner, Function handler) : Part(owner), kind_(&kindFor<Owner, Function>), handler_(handler) {
+    Timer(Owner* owner, std::string_view name, Function handler)
+        : Timer(owner, name, kindFor<Owner, Function>, detail::HandlerStorage{handler}) {
         static_assert(detail::HandlerFor<Function, Owner>, "the handler of a Timer takes no arguments");
     }
-    Timer(const Timer&) = delete;
-    Timer& operator=(const Timer&) = delete;
-    ~Timer() { cancel(); }
+    template <class Owner, class Function>
+    Timer(Owner* owner, Function handler) : Timer(owner, {}, handler) {}
+    ~Timer() override { cancel(); }
+
+    std::string getFullName() const override;
 
     void scheduleAt(SimTime time, Priority priority = {}) {
-        if (!getOwner()->getPartition().admits(time)) return cancel();
+        if (!detail::agendaOf(*getOwner()).admits(time)) return cancel();
         arm(time, priority);
     }
     void scheduleAfter(Duration delay, Priority priority = {}) {
         if (delay == Duration::never()) return cancel();
-        arm(getOwner()->getPartition().after(delay), priority);
+        arm(detail::agendaOf(*getOwner()).after(delay), priority);
     }
     /// Fires at `first` and then every `period`, without drift, until it is cancelled or scheduled anew.
     void schedulePeriodic(SimTime first, Duration period, Priority priority = {});
@@ -32,24 +37,29 @@ public:
 
     /// Does nothing to an idle timer.
     void cancel() {
-        if (event_ != nullptr) getOwner()->getPartition().cancel(*std::exchange(event_, nullptr));
+        if (event_ != nullptr) detail::agendaOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
     }
     bool isScheduled() const { return event_ != nullptr; }
     /// `SimTime::never()` for an idle timer.
     SimTime getArrivalTime() const;
 
 private:
-    static constexpr unsigned sizeClass = EventPool::sizeClassFor<detail::Postponement>();
+    using KernelEvent = detail::KernelEvent;
+    static constexpr unsigned sizeClass = detail::EventPool::sizeClassFor<detail::Postponement>();
+
+    Timer(Module* owner, std::string_view name, const detail::EventKind& kind, detail::HandlerStorage handler);
+    Member* findElement(int index) override { return index == number_ ? this : nullptr; }
+    void outliveOwner() override { cancel(); }
 
     template <class Owner, class Function>
-    static void execute(Event& event, Partition& partition) {
+    static void execute(KernelEvent& event, detail::Agenda& agenda) {
         auto& timer = static_cast<Timer&>(*event.getTarget());
-        partition.setCurrentModule(timer.getOwner());
+        agenda.setCurrentModule(timer.getOwner());
         timer.event_ = nullptr;
-        if (event.has(Event::Periodic)) [[unlikely]] {
+        if (event.has(KernelEvent::Periodic)) [[unlikely]] {
             timer.repeat(event);
         }
-        partition.getPool().release(event, sizeClass);
+        agenda.getPool().release(event, sizeClass);
         timer.handler_.call<Owner, Function>(timer.getOwner());
     }
     template <class Owner, class Function>
@@ -59,18 +69,19 @@ private:
         if (event_ != nullptr) [[unlikely]] {
             if (tryPostpone(time, priority)) return;
         }
-        Partition& partition = getOwner()->getPartition();
-        event_ = &partition.getPool().make(*kind_, sizeClass, this, time, priority, 0);
-        partition.schedule(*event_);
+        detail::Agenda& agenda = detail::agendaOf(*getOwner());
+        event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, 0);
+        agenda.schedule(*event_);
     }
     /// Moves the timer to a later time by a note in its event, as most timeouts are moved many times before they come
     /// up. Where that cannot be done, cancels it and returns false.
     bool tryPostpone(SimTime time, Priority priority);
-    void repeat(Event& fired);
+    void repeat(KernelEvent& fired);
 
-    const detail::EventKind* kind_;
+    int number_;  ///< -1 for the first of its name.
+    const detail::EventKind* eventKind_;
     detail::HandlerStorage handler_;
-    Event* event_ = nullptr;
+    KernelEvent* event_ = nullptr;
 };
 
 }  // namespace tickwork

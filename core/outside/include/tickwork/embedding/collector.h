@@ -39,7 +39,8 @@ class Collector : public Reader<detail::Message<T>> {
 public:
     explicit Collector(Output<T>& output) {
         using Sink = detail::CollectorPort<detail::Message<T>>;
-        detail::attachCollector(output, std::make_unique<Sink>(output.getOwner(), this->makeWriter()));
+        detail::attachCollector(
+            output, std::make_unique<Sink>(output.getOwner(), detail::MailboxWriter<detail::Message<T>>{*this}));
     }
 };
 

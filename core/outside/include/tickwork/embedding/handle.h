@@ -54,6 +54,7 @@ struct Deadline {
 
 namespace detail {
 
+class Entrance;
 class Inbox;
 struct KeyState;
 
@@ -113,7 +114,7 @@ T omitted() {
 
 template <class Target>
 AnyMessage makeQuestion(ArgumentFor<Target>&& argument, const Reader<ReplyFor<Target>>& reader) {
-    return AnyMessage::of(Question<ArgumentFor<Target>, ReplyFor<Target>>{std::move(argument), reader.makeWriter()});
+    return AnyMessage::of(Question<ArgumentFor<Target>, ReplyFor<Target>>{std::move(argument), MailboxWriter{reader}});
 }
 
 }  // namespace detail
@@ -239,7 +240,7 @@ public:
 
 private:
     friend class Module;
-    friend class Simulation;
+    friend class detail::Entrance;
 
     template <class Target>
     static detail::ValueFor<Target> none() {

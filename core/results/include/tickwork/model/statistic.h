@@ -38,6 +38,7 @@ public:
     ~Recorder() override;
 
     std::string_view getUnit() const { return unit_; }
+    std::string getTypeName() const override { return "double"; }
 
 protected:
     /// All that a result can be made from.

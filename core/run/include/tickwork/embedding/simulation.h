@@ -2,15 +2,13 @@
 
 #include <tickwork/config/config.h>
 #include <tickwork/embedding/handle.h>
+#include <tickwork/embedding/stop_reason.h>
 #include <tickwork/extension/lifecycle.h>
 #include <tickwork/extension/observer.h>
 #include <tickwork/model/module.h>
 
-#include <atomic>
 #include <functional>
-#include <iosfwd>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,34 +17,9 @@ namespace tickwork {
 
 struct Finding;
 
-namespace detail {
-class Fingerprint;
-class InputRecorder;
-class Watchdog;
-}  // namespace detail
-
-/// Why a stepping call returned.
-enum class StopReason {
-    Reached,  ///< It did what was asked.
-    Idle,     ///< No event is left.
-    Halted,   ///< Somebody called halt(). The next stepping call resumes.
-    Limit,    ///< The limit on simulated, CPU or wall time.
-    Ended,    ///< A module called endSimulation().
-};
-
-std::ostream& operator<<(std::ostream& out, StopReason reason);
-
-/// How a scheduler divides a network; see Simulation::split.
-struct PartitionPlan {
-    int count;
-    std::function<int(const Module&)> partitionOf;
-    /// Makes the scheduler of each partition but the first.
-    std::function<std::unique_ptr<Scheduler>(int partition)> makeScheduler;
-    /// Set if this process runs just that partition, and other processes run the rest.
-    std::optional<int> onlyPartition = {};
-    /// Modules may schedule directly to the inputs of other partitions, so none of those may be deleted.
-    bool schedulesAcross = false;
-};
+class OutsideInput;
+class PartitionGroup;
+class Scheduler;
 
 /// One run of one network. Simulations share no mutable state, so many can run at once on different threads.
 ///
@@ -65,19 +38,28 @@ public:
     /// Takes the arguments of Module::add.
     template <class T, class... Arguments>
     T& build(Arguments&&... arguments) {
-        const auto use = [this](const detail::Blueprint& plan) -> Module& { return buildAs(typeid(T), plan); };
+        const auto use = [this](const detail::Blueprint& plan) -> Module& {
+            return buildNamed(detail::demangle(typeid(T)), plan);
+        };
         return detail::withBlueprint<T>(use, std::forward<Arguments>(arguments)...);
     }
     /// Builds the registered class that the `network` option names.
     Module& build();
     /// Null until it is built.
     Module* getNetwork() const;
-    /// A missing module, or one of another class, is an error.
+    /// A module, or the port, timer, parameter or statistic that T asks for. A missing one, or one of another class, is
+    /// an error.
     template <class T = Module>
     T& find(std::string_view path) const {
-        Module& module = findModule(path);
-        if (auto* found = dynamic_cast<T*>(&module)) return *found;
-        throwWrongClass(module, typeid(T));
+        if constexpr (std::derived_from<T, Member>) {
+            const auto [owner, name] = findOwner(path);
+            if (T* found = owner.template findMember<T>(name)) return *found;
+            throwNoMember(owner, name, typeid(T));
+        } else {
+            Module& module = findModule(path);
+            if (auto* found = dynamic_cast<T*>(&module)) return *found;
+            throwWrongClass(module, typeid(T));
+        }
     }
     /// The parameter lines of the configuration that have had no effect so far.
     std::vector<Finding> findUnusedEntries() const;
@@ -132,9 +114,9 @@ public:
     std::uint64_t getEventNumber() const;
     /// When the next event or the time limit is due, if there is one.
     std::optional<SimTime> getNextEventTime();
-    SimTime getStartTime() const { return startTime_; }
-    SimTime getWarmupEnd() const { return warmupEnd_; }
-    std::optional<SimTime> getTimeLimit() const { return timeLimit_; }
+    SimTime getStartTime() const;
+    SimTime getWarmupEnd() const;
+    std::optional<SimTime> getTimeLimit() const;
     /// Why the last stepping call returned, in words: "simulation time limit reached".
     std::string_view describeStop() const { return stopDescription_; }
     /// The module whose code is running in the calling thread's partition, or null. Safe in a signal handler.
@@ -143,13 +125,13 @@ public:
     /// The hash of every module's events, after finish() and if the configuration asked for it.
     std::optional<std::string> getFingerprint() const;
 
-    const Config& getConfig() const { return config_; }
-    Results& getResults() const { return *results_; }
+    const Config& getConfig() const;
+    Results& getResults() const;
     /// These three are those of the calling thread's partition.
-    Partition& getPartition() const { return solePartition_ != nullptr ? *solePartition_ : findCallingPartition(); }
+    Partition& getPartition() const;
     FutureEventSet* getFES() const { return &getPartition().getFES(); }
     Scheduler* getScheduler() const { return &getPartition().getScheduler(); }
-    int getPartitionCount() const { return static_cast<int>(partitions_.size()); }
+    int getPartitionCount() const;
 
     // Extending. The simulation owns neither listeners nor observers.
 
@@ -160,85 +142,41 @@ public:
     void removeObserver(EventObserver* observer);
     /// Replaces the sink that prints to standard output.
     void setLogSink(LogSink sink);
-    /// For a scheduler, at PostNetworkInitialize: spreads the modules and their events over several partitions. Each
-    /// stepping call then runs their loops on as many threads, and the schedulers keep them in step.
-    void split(const PartitionPlan& plan);
-    /// For such a scheduler: the halt or the limit on CPU or wall time that is waiting for all partitions to stop at
-    /// one point, if any; and the way to pass on one from another process.
-    std::optional<StopReason> getStopRequest() const;
-    void requestStop(StopReason reason);
-    /// For one that spans processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
-    std::uint64_t getFingerprintShare() const;
-    void addFingerprintShare(std::uint64_t share);
-
-    // The rest is the kernel's.
-
-    std::uint64_t getId() const { return id_; }
-    detail::Network& getTree() const { return *network_; }
-    detail::Inbox* getInbox() const { return inbox_.get(); }
-    const std::vector<EventObserver*>& getObservers() const { return observers_; }
-    detail::Fingerprint* getFingerprinter() const { return fingerprint_.get(); }
+    /// The seams for schedulers that do more than pick the next event.
+    OutsideInput& getOutsideInput() const;
+    PartitionGroup& getPartitions() const;
 
 private:
     enum class Phase { Empty, Built, Initialized, Started, Finished, Failed };
+    struct Parts;
 
-    Module& buildAs(const std::type_info& type, const detail::Blueprint& blueprint);
     Module& buildNamed(std::string_view className, const detail::Blueprint& blueprint);
     Module& findModule(std::string_view path) const;
+    std::pair<Module&, std::string_view> findOwner(std::string_view memberPath) const;
     [[noreturn]] static void throwWrongClass(const Module& module, const std::type_info& wanted);
-    Partition& findCallingPartition() const;
-    Partition& addPartition(int index, std::unique_ptr<Scheduler> scheduler);
+    [[noreturn]] static void throwNoMember(const Module& owner, std::string_view name, const std::type_info& wanted);
 
     StopReason process(PortId port, AnyMessage message);
     /// The frame of every stepping call.
     template <class Body>
     StopReason drive(bool resumes, const Body& body);
-    StopReason runLoops(std::optional<SimTime> target);
-    StopReason runPartitions(std::optional<SimTime> target);
-    /// Tells the partitions whether their loops run side by side from now on.
-    void setRunningApart(bool areApart);
     StopReason conclude(StopReason reason);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
     template <class Body>
     auto guard(const Body& body);
     [[noreturn]] void fail();
-    std::string describePlace(const Partition& partition) const;
-    void notify(LifecycleEvent event);
-    /// For where an error cannot be thrown, or would hide another.
-    void notifyQuietly(LifecycleEvent event) noexcept;
-    void updateObserved();
-    void openInbox();
+    std::string describePlace() const;
     void endRun() noexcept;
     void tearDown() noexcept;
 
-    Partition* solePartition_ = nullptr;  ///< The main one; null while several loops are running.
-    Config config_;
-    std::uint64_t id_;
-    SimTime startTime_;
-    SimTime warmupEnd_;
-    std::optional<SimTime> timeLimit_;
+    std::unique_ptr<Parts> parts_;
     Phase phase_ = Phase::Empty;
-    bool isBusy_ = false;
-    std::recursive_mutex busyMutex_;  ///< Held while the model's code runs, for the sake of the first getHandle().
-    std::atomic<bool> hasInbox_ = false;
     bool isPaused_ = true;
     bool isRunOpen_ = false;
     std::optional<StopReason> finalStop_;  ///< Set once no further event can run.
     std::string_view stopDescription_;
     std::string failure_;
-    std::uint64_t outsideCallCount_ = 0;
-
-    std::vector<LifecycleListener*> listeners_;
-    std::vector<EventObserver*> observers_;
-    std::unique_ptr<Results> results_;
-    std::vector<std::unique_ptr<Partition>> partitions_;
-    Partition* mainPartition_ = nullptr;  ///< The one that the calling thread of a stepping call runs.
-    std::unique_ptr<detail::Network> network_;
-    std::shared_ptr<detail::Inbox> inbox_;
-    std::unique_ptr<detail::Watchdog> watchdog_;
-    std::unique_ptr<detail::Fingerprint> fingerprint_;
-    std::unique_ptr<detail::InputRecorder> recorder_;
 };
 
 }  // namespace tickwork

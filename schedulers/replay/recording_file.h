@@ -2,8 +2,8 @@
 
 // The file around the records: a head, and then each record with its length and a checksum for both.
 
-#include "growing_file.h"
-#include "records.h"
+#include "replay/growing_file.h"
+#include "replay/records.h"
 
 #include <fstream>
 

@@ -1,10 +1,9 @@
+
+
 #include <tickwork/detail/handler.h>
-#include <tickwork/embedding/simulation.h>
 #include <tickwork/model/param.h>
 
-#include "event_loop.h"
 #include "located_error.h"
-#include "logging.h"
 #include "network.h"
 
 #include <algorithm>
@@ -35,11 +34,11 @@ ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view 
 
 std::string describeBuilding(const Construction& construction) {
     const std::string parent = construction.parent != nullptr ? construction.parent->getFullPath() + "." : "";
-    const std::string index = construction.index >= 0 ? fmt::format("[{}]", construction.index) : "";
-    const Partition& partition = construction.partition;
+    const Partition& partition = construction.site.agenda;
     const std::uint64_t event = partition.getEventNumber();
     const std::string moment = event != 0 ? fmt::format(", at t={}, event #{}", partition.getTime(), event) : "";
-    return fmt::format("while building {}{}{}{}", parent, *construction.group.name, index, moment);
+    return fmt::format("while building {}{}{}", parent, joinFullName(*construction.group.name, construction.index),
+                       moment);
 }
 
 }  // namespace
@@ -49,25 +48,33 @@ Construction*& Construction::current() {
     return innermost;
 }
 
-Network::Network(Simulation& simulation)
-    : simulation_(simulation),
-      parameters_(simulation.getConfig()),
-      streams_(simulation.getConfig()),
-      isLogging_(isLogShown(simulation.getConfig())),
-      deepestNesting_(*simulation.getConfig().getInteger(deepestNestingOption)) {}
+ModuleTree::ModuleTree(Network& network)
+    : network_(network), deepestNesting_(*network.run.config.getInteger(deepestNestingOption)) {}
 
-LogLevel Network::findLogLevel(const Module& module) const {
-    return isLogging_ ? readLogLevel(simulation_.getConfig(), module) : LogLevel::Off;
+Module& ModuleTree::find(std::string_view path) const {
+    Module* module = nullptr;
+    for (std::size_t start = 0; start <= path.size();) {
+        const std::string_view name = path.substr(start, path.find('.', start) - start);
+        Module* const root = getRoot();
+        if (root == nullptr) throw Error(fmt::format("there is no module '{}', as no network has been built", path));
+        Module* next = module != nullptr ? module->findChild(name) : root->getName() == name ? root : nullptr;
+        if (next == nullptr) {
+            std::vector<std::string> names;
+            if (module != nullptr) module->forEachChild([&](Module& child) { names.push_back(child.getFullName()); });
+            throw Error(fmt::format("there is no module '{}'{}", path,
+                                    module != nullptr ? suggestNames(name, names)
+                                                      : fmt::format("; paths start with '{}'", root->getName())));
+        }
+        module = next;
+        start += name.size() + 1;
+    }
+    return *module;
 }
 
-void Network::log(const Module& module, LogLevel level, std::string_view text) const {
-    logSink_ ? logSink_(module, level, text) : printLogLine(module, level, text);
-}
-
-Module& Network::createRoot(Partition& partition, std::string_view name, const Blueprint& blueprint) {
+Module& ModuleTree::createRoot(Site& site, std::string_view name, const Blueprint& blueprint) {
     rootName_ = name;
     rootGroup_.name = &rootName_;
-    Construction construction{partition, nullptr, rootGroup_, -1, blueprint.assignments};
+    Construction construction{site, nullptr, rootGroup_, -1, blueprint.assignments};
     try {
         root_ = construct(construction, blueprint);
         build(*root_);
@@ -77,7 +84,7 @@ Module& Network::createRoot(Partition& partition, std::string_view name, const B
     return *root_;
 }
 
-Module& Network::createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint) {
+Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint) {
     std::int64_t depth = 0;
     for (const Module* above = &parent; above != nullptr; above = above->parent_) ++depth;
     if (depth > deepestNesting_) {
@@ -89,13 +96,13 @@ Module& Network::createChild(Module& parent, std::string_view name, bool isEleme
         throw Error(fmt::format("cannot add '{}' to {}, which has finished", name, parent.getFullPath()));
     }
 
-    std::unique_ptr<Family>& family = parent.getExtras().family;
+    std::unique_ptr<Family>& family = extrasOf(parent).family;
     if (!family) family = std::make_unique<Family>();
     ChildGroup& group = findGroupFor(*family, parent, name, isElement);
     const int index = isElement ? checkVectorSize(name, Ticks{group.nextIndex} + 1) - 1 : -1;
     group.nextIndex = index + 1;
 
-    Construction construction{*parent.partition_, &parent, group, index, blueprint.assignments};
+    Construction construction{*parent.site_, &parent, group, index, blueprint.assignments};
     Module* child = nullptr;
     try {
         child = family->children.emplace_back(construct(construction, blueprint)).get();
@@ -114,46 +121,37 @@ Module& Network::createChild(Module& parent, std::string_view name, bool isEleme
         rethrowAt(place);
     }
     if (hasStarted_ && parent.phase_ >= ModulePhase::Built) {
-        parent.partition_->getLoop().noteTreeChange().added.emplace_back(*child);
+        noteChange(parent).added.emplace_back(*child);
     }
     return *child;
 }
 
-int Network::getNextIndex(const Module& parent, std::string_view name) {
+int ModuleTree::getNextIndex(const Module& parent, std::string_view name) {
     if (!parent.extras_ || !parent.extras_->family) return 0;
     const auto& groups = parent.extras_->family->groups;
     const auto found = groups.find(name);
     return found != groups.end() ? found->second.nextIndex : 0;
 }
 
-std::unique_ptr<Module> Network::construct(Construction& construction, const Blueprint& blueprint) {
+std::unique_ptr<Module> ModuleTree::construct(Construction& construction, const Blueprint& blueprint) {
     construction.outer = std::exchange(Construction::current(), &construction);
     const Finally leave{[&] { Construction::current() = construction.outer; }};
 
     std::unique_ptr<Module> module = blueprint.construct();
-    checkAssignments(*module, blueprint.assignments);
+    for (const Assign& assignment : blueprint.assignments) {
+        if (findParameter(*module, assignment.name) == nullptr) throwNoParameter(*module, assignment.name);
+    }
     module->forEachMember([](Member& member) {
         if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();
     });
     return module;
 }
 
-void Network::checkAssignments(const Module& module, const std::vector<Assign>& assignments) const {
-    for (const Assign& assignment : assignments) {
-        if (findParameter(module, assignment.name) == nullptr) throwNoParameter(module, assignment.name);
-    }
-}
-
-void Network::build(Module& module) {
+void ModuleTree::build(Module& module) {
     module.phase_ = ModulePhase::Building;
     module.forEachMember([](Member& member) { member.attach(); });
     module.build();
     module.phase_ = ModulePhase::Built;
-}
-
-void Network::adopt(Port& output, std::unique_ptr<Port> collector) {
-    Module::linkPorts(output, *collector, {});
-    output.getOwner()->getExtras().collectors.push_back(std::move(collector));
 }
 
 }  // namespace tickwork::detail

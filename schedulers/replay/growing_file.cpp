@@ -1,4 +1,4 @@
-#include "growing_file.h"
+#include "replay/growing_file.h"
 
 #include <tickwork/config/error.h>
 

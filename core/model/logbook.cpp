@@ -1,4 +1,4 @@
-#include "logging.h"
+#include "logbook.h"
 
 #include <tickwork/model/module.h>
 
@@ -31,17 +31,19 @@ std::string_view getLogLevelName(LogLevel level) { return logLevelNames.at(stati
 
 bool isLogShown(const Config& config) { return !*config.getBool(expressModeOption); }
 
-LogLevel detail::readLogLevel(const Config& config, const Module& module) {
-    if (!config.isSetAnywhere(logLevelOption)) return LogLevel::Trace;
+LogLevel detail::Logbook::findLevel(const Module& module) const {
+    if (!isShown_) return LogLevel::Off;
+    if (!config_.isSetAnywhere(logLevelOption)) return LogLevel::Trace;
     const std::string path = module.getFullPath();
-    const std::string name = *config.getString(logLevelOption, path);
+    const std::string name = *config_.getString(logLevelOption, path);
     for (std::size_t level = 0; level < logLevelNames.size(); ++level) {
         if (strcasecmp(name.c_str(), logLevelNames.at(level)) == 0) return static_cast<LogLevel>(level);
     }
-    config.find(logLevelOption, path)->fail(fmt::format("a log level is one of {}", fmt::join(logLevelNames, ", ")));
+    config_.find(logLevelOption, path)->fail(fmt::format("a log level is one of {}", fmt::join(logLevelNames, ", ")));
 }
 
-void detail::printLogLine(const Module& module, LogLevel level, std::string_view text) {
+void detail::Logbook::write(const Module& module, LogLevel level, std::string_view text) const {
+    if (sink_) return sink_(module, level, text);
     fmt::print(level >= LogLevel::Warn ? stderr : stdout, "[{}] t={} {}: {}\n", getLogLevelName(level),
                module.simTime(), module.getFullPath(), text);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "system_calls.h"
+#include <tickwork/extension/descriptor.h>
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 

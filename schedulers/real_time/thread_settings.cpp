@@ -1,5 +1,5 @@
 #include <tickwork/config/error.h>
-#include <tickwork/extension/thread_settings.h>
+#include <tickwork/schedulers/thread_settings.h>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

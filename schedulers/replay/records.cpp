@@ -1,8 +1,9 @@
-#include "records.h"
 
-#include <tickwork/extension/recording.h>
 
-#include "fingerprint.h"
+#include <tickwork/extension/event_hash.h>
+#include <tickwork/schedulers/replay_scheduler.h>
+
+#include "replay/records.h"
 
 namespace tickwork {
 namespace {
@@ -17,7 +18,7 @@ const Option recordingFileOption{{.name = "input-recording-file",
                                   .doc = "The file that record-input writes and ReplayScheduler reads."}};
 
 void addToModelRecord(detail::ModelRecord& record, const Module& module) {
-    const auto add = [&record](std::string_view text) { record.hash = detail::hashText(record.hash, text); };
+    const auto add = [&record](std::string_view text) { record.hash = hashText(record.hash, text); };
     ++record.modules;
     add(module.getFullPath());
     add(module.getClassName());

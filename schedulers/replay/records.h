@@ -4,8 +4,7 @@
 // Changing any of this, or hashEvent, needs a new version in recording_file.cpp.
 
 #include <tickwork/embedding/simulation.h>
-
-#include "input_tap.h"
+#include <tickwork/extension/outside_input.h>
 
 #include <optional>
 #include <string>
@@ -65,11 +64,10 @@ struct InputBatch {
     static constexpr RecordType type = RecordType::Inputs;
 
     Progress after;
-    std::uint64_t ownCalls = 0;
-    Gap gap = Gap::BetweenEvents;
+    InputPlace place{};
     std::vector<RecordedCall> calls;
 
-    void serialize(auto& archive) { archive(after, ownCalls, gap, calls); }
+    void serialize(auto& archive) { archive(after, place.ownCalls, place.gap, calls); }
 };
 
 struct EndRecord {

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <tickwork/extension/event.h>
+
+#include <new>
+
+namespace tickwork::detail {
+
+class Agenda;
+class KernelEvent;
+
+/// What the events of one sort have in common. It stands in for a virtual table, so that an event can be built for a
+/// handler whose type the sender does not know.
+struct EventKind {
+    /// Runs the event and then releases it, also if it throws.
+    void (*execute)(KernelEvent& event, Agenda& agenda);
+    /// Destroys the payload. Null if there is nothing to destroy.
+    void (*destroy)(KernelEvent& event);
+    /// Null if the event carries no message.
+    MessageView (*getMessage)(KernelEvent& event);
+    unsigned sizeClass;
+    /// Null if the target is a Member, which has a name of its own.
+    std::string (*getName)(const KernelEvent& event) = nullptr;
+};
+
+/// The payload of an event that was moved to a later time without touching the event set.
+struct Postponement {
+    std::uint64_t ticks;
+    OrderKey order;
+};
+
+/// What every Event really is. Its payload follows it in memory.
+class KernelEvent final : public Event {
+public:
+    enum Flag : std::uint32_t {
+        Dead = 1,       ///< Cancelled, and waiting to be dropped.
+        Postponed = 2,  ///< Belongs at the place that its Postponement gives.
+        ForPort = 4,    ///< The port may have been destroyed since; its slot tells.
+        Periodic = 8,
+        Uncounted = 16,  ///< Not an event of the model.
+    };
+    static constexpr unsigned flagBits = 5;
+
+    static KernelEvent& of(Event& event) { return static_cast<KernelEvent&>(event); }
+    static const KernelEvent& of(const Event& event) { return static_cast<const KernelEvent&>(event); }
+
+    template <class T>
+    static constexpr std::size_t payloadOffset() {
+        return (sizeof(Event) + alignof(T) - 1) / alignof(T) * alignof(T);
+    }
+    template <class T, class... Arguments>
+    void emplace(Arguments&&... arguments) {
+        new (storageAt(payloadOffset<T>())) T(std::forward<Arguments>(arguments)...);
+    }
+    template <class T>
+    T& payload() {
+        return *std::launder(static_cast<T*>(storageAt(payloadOffset<T>())));
+    }
+
+    Part* getTarget() const { return target_; }
+    const EventKind& getKind() const { return *kind_; }
+    bool has(std::uint32_t flags) const { return (tag_ & flags) != 0; }
+    void set(Flag flag) { tag_ |= flag; }
+    std::uint32_t getPortSlot() const { return tag_ >> flagBits; }
+    void setOrderKey(OrderKey order) { order_ = order; }
+    void applyPostponement() {
+        const auto [ticks, order] = payload<Postponement>();
+        time_ += Duration::fromTicks(ticks);
+        order_ = order;
+        tag_ &= ~std::uint32_t{Postponed};
+    }
+    /// Replaces each order key of the event by `renumbered(key)`. The order among pending events must not change.
+    void renumber(const auto& renumbered) {
+        order_ = renumbered(order_);
+        if (has(Postponed)) payload<Postponement>().order = renumbered(payload<Postponement>().order);
+    }
+
+private:
+    friend class EventPool;
+
+    KernelEvent(const EventKind& kind, Part* target, SimTime time, Priority priority, std::uint32_t tag)
+        : Event(kind, target, time, priority, tag) {}
+    void* storageAt(std::size_t offset) { return reinterpret_cast<std::byte*>(this) + offset; }
+};
+
+static_assert(sizeof(KernelEvent) == 48, "an event and 16 bytes of payload share one cache line");
+
+}  // namespace tickwork::detail

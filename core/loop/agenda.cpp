@@ -1,0 +1,71 @@
+#include <tickwork/detail/agenda.h>
+
+#include "configured_class.h"
+#include "event_loop.h"
+
+namespace tickwork {
+namespace {
+
+const Option eventSetClassOption{{.name = "futureeventset-class",
+                                  .type = OptionType::String,
+                                  .defaultValue = "EventLadder",
+                                  .doc = "The registered class that stores pending events."}};
+
+}  // namespace
+
+Partition::Partition(Simulation& simulation, int index, std::unique_ptr<Scheduler> scheduler)
+    : scheduler_(std::move(scheduler)), simulation_(&simulation), index_(index) {
+    if (scheduler_) scheduler_->partition_ = this;
+}
+
+Partition::~Partition() = default;
+
+namespace detail {
+
+Agenda::Agenda(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler)
+    : Partition(run.simulation, index, std::move(scheduler)), run_(run), loop_(std::make_unique<EventLoop>(*this)) {
+    now_ = run.startTime;
+    events_ = findConfiguredClass<FutureEventSet>(run.config, eventSetClassOption).create<FutureEventSet>();
+    events_->pool_ = &pool_;
+}
+
+Agenda::~Agenda() = default;
+
+SimTime Agenda::afterUnusual(Duration delay) const {
+    if (delay < Duration{}) throw Error(fmt::format("cannot schedule into the past: the delay {} is negative", delay));
+    const SimTime time = now_ + delay;
+    if (time.ticks() >= horizon) throwTimeOverflow();
+    return time;
+}
+
+bool Agenda::admitsUnusual(SimTime time) const {
+    if (time == SimTime::never()) return false;
+    if (time >= now_) throwTimeOverflow();
+    throw Error(fmt::format("cannot schedule into the past: t={} is before the current time", time));
+}
+
+void Agenda::addToJournal(KernelEvent* event) {
+    if (outsideCallCount != nullptr) outsideCalls.push_back((*outsideCallCount)++);
+    if (event != nullptr) journal->push_back(event);
+}
+
+void Agenda::cancel(KernelEvent& event) {
+    events_->markDead(event);
+    if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
+}
+
+void Agenda::cancelAllFor(std::uint32_t slot) {
+    events_->markPortGone(slot);
+    if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
+}
+
+void Agenda::discard(const std::function<bool(KernelEvent&)>& isUnwanted) {
+    filter([&](KernelEvent& event) {
+        if (!isUnwanted(event)) return true;
+        pool_.discard(event);
+        return false;
+    });
+}
+
+}  // namespace detail
+}  // namespace tickwork

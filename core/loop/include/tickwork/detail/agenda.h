@@ -1,0 +1,89 @@
+#pragma once
+
+#include <tickwork/detail/event_pool.h>
+#include <tickwork/extension/partition.h>
+
+#include <functional>
+#include <vector>
+
+namespace tickwork::detail {
+
+class EventLoop;
+struct RunContext;
+
+/// What every Partition really is: it puts events on the clock, and takes them off again.
+class Agenda final : public Partition {
+public:
+    Agenda(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler);
+    ~Agenda();
+
+    static Agenda& of(Partition& partition) { return static_cast<Agenda&>(partition); }
+    RunContext& getRun() const { return run_; }
+    EventLoop& getLoop() const { return *loop_; }
+    EventPool& getPool() { return pool_; }
+
+    /// The time `delay` from now. A negative delay is an error.
+    SimTime after(Duration delay) const {
+        // The clock stays below 2^126, so a delay of 64 bits needs no further check.
+        if (delay.ticks() >> 64 != 0) [[unlikely]] {
+            return afterUnusual(delay);
+        }
+        return SimTime::fromTicks(now_.ticks() + delay.ticks());
+    }
+    /// False for `never`. A time in the past is an error.
+    bool admits(SimTime time) const { return (time >= now_ && time.ticks() < horizon) || admitsUnusual(time); }
+
+    /// Gives the event its order key, and stores it.
+    void schedule(KernelEvent& event) {
+        event.setOrderKey(takeOrderKey(&event));
+        events_->insert(&event);
+    }
+    /// The event is null if it goes to another partition.
+    OrderKey takeOrderKey(KernelEvent* event) {
+        if (journal != nullptr) [[unlikely]] {
+            addToJournal(event);
+        }
+        return nextOrder++;
+    }
+    void cancel(KernelEvent& event);
+    /// Drops the events for the port in this slot. The slot is taken until sweep() gives it back.
+    void cancelAllFor(std::uint32_t slot);
+    std::vector<std::uint32_t> sweep() { return events_->sweep(); }
+    /// Keeps the events that `keep` accepts; one that it refuses is then its business.
+    void filter(const std::function<bool(KernelEvent&)>& keep) { events_->filter(keep); }
+    /// Drops the events that `isUnwanted` picks.
+    void discard(const std::function<bool(KernelEvent&)>& isUnwanted);
+
+    /// Moves the clock between events.
+    void setTime(SimTime time) { now_ = time; }
+    void setIndex(int index) { index_ = index; }
+    /// The module whose code is running, for messages.
+    Module* getCurrentModule() const { return currentModule_; }
+    void setCurrentModule(Module* module) { currentModule_ = module; }
+
+    OrderKey nextOrder = 0;
+    /// If set, every local event that takes an order key is appended. An entry may be stale by the time that it is
+    /// read, but renumbering it is always safe.
+    std::vector<KernelEvent*>* journal = nullptr;
+    /// While a split simulation stands still: the count of calls that all its partitions share, and this one's numbers.
+    std::uint64_t* outsideCallCount = nullptr;
+    std::vector<std::uint64_t> outsideCalls;
+
+private:
+    friend class EventLoop;
+
+    static constexpr Ticks horizon = Ticks{1} << 125;
+
+    SimTime afterUnusual(Duration delay) const;
+    bool admitsUnusual(SimTime time) const;
+    void addToJournal(KernelEvent* event);
+    std::uint32_t getSuspectFlags() const { return events_->suspectFlags_; }
+    bool setAsideIfStale(KernelEvent& event) { return events_->setAsideIfStale(event); }
+
+    Module* currentModule_ = nullptr;
+    EventPool pool_;
+    RunContext& run_;
+    std::unique_ptr<EventLoop> loop_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <tickwork/extension/lifecycle.h>
+
+#include <vector>
+
+namespace tickwork::detail {
+
+/// The lifecycle listeners of one simulation.
+class Listeners {
+public:
+    void add(LifecycleListener& listener);
+    void remove(LifecycleListener& listener);
+    void clear();
+    void notify(LifecycleEvent event);
+    /// For where an error cannot be thrown, or would hide another.
+    void notifyQuietly(LifecycleEvent event) noexcept;
+
+private:
+    std::vector<LifecycleListener*> all_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/extension/observer.h>
+
+#include <optional>
+#include <vector>
+
+namespace tickwork {
+class Results;
+class Simulation;
+}  // namespace tickwork
+
+namespace tickwork::detail {
+
+class Entrance;
+
+/// What all partitions of a run share, and every room may read.
+struct RunContext {
+    /// Reads and checks the options on the length of the run.
+    RunContext(Simulation& owner, Config settings);
+
+    bool isSplit() const { return partitionCount > 1; }
+
+    Simulation& simulation;
+    const Config config;
+    const std::uint64_t id;  ///< Differs between the simulations of a process.
+    SimTime startTime;
+    SimTime warmupEnd;
+    std::optional<SimTime> timeLimit;
+    int partitionCount = 1;
+    std::vector<EventObserver*> observers;
+
+    // The way from a module to the rooms that build on modules.
+    Results* results = nullptr;
+    Entrance* entrance = nullptr;
+};
+
+}  // namespace tickwork::detail

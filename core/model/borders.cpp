@@ -1,0 +1,61 @@
+#include "borders.h"
+
+#include <tickwork/config/error.h>
+
+#include "network.h"
+
+namespace tickwork::detail {
+
+Partition*& Borders::ofThisThread() {
+    thread_local Partition* partition = nullptr;
+    return partition;
+}
+
+void Borders::draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross) {
+    std::vector<const Port*> inputs;
+    std::vector<const Port*> forwarders;
+    const std::function<void(Module&)> move = [&](Module& module) {
+        module.site_ = &siteFor(module);
+        module.wasDistributed_ = true;
+        module.forEachMember([&](Member& member) {
+            if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
+            auto& input = static_cast<Port&>(member);
+            PortAccess::rehome(input);
+            (input.hasHandler() ? inputs : forwarders).push_back(&input);
+        });
+        module.forEachChild(move);
+    };
+    move(root);
+    atlas_ = std::make_unique<PortAtlas>(std::move(inputs));
+    for (const Port* forwarder : forwarders) atlas_->leaveOut(*forwarder);
+    networkOf(root).ports.share();
+    schedulesAcross_ = schedulesAcross;
+}
+
+void Borders::noteNewPort(const Port& port) {
+    if (atlas_ && (port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Collector))
+        atlas_->leaveOut(port);
+}
+
+bool Borders::isReachedFromOutside(const Port& port) const {
+    const bool isScheduledTo =
+        schedulesAcross_ && port.getKind() == MemberKind::Input && port.getOwner()->wasDistributed_;
+    return isScheduledTo || PortTable::isCrossed(port);
+}
+
+void Borders::requireDeletable(const Module& module, const Partition& caller) const {
+    bool isReached = false;
+    module.forEachMember([&](const Member& member) {
+        const auto* port = dynamic_cast<const Port*>(&member);
+        isReached |= port != nullptr && isReachedFromOutside(*port);
+    });
+    if (isReached || &module.getPartition() != &caller || &module.parent_->getPartition() != &caller) {
+        throw Error(fmt::format(
+            "cannot delete {} during a parallel run, as another partition can reach it; give it, its parent and the "
+            "modules that send to it the same partition-id, or use the sequential scheduler",
+            module.getFullPath()));
+    }
+    module.forEachChild([&](const Module& child) { requireDeletable(child, caller); });
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+namespace tickwork::detail {
+
+/// Where the partitions of a split network meet, and what must therefore stay as it is.
+class Borders {
+public:
+    /// Moves each module to its site. Those of a partition without a scheduler are another process's to finish.
+    void draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross);
+
+    /// Null until the borders are drawn.
+    const PortAtlas* getAtlas() const { return atlas_.get(); }
+    bool schedulesAcross() const { return schedulesAcross_; }
+    /// For a port that is made later.
+    void noteNewPort(const Port& port);
+    /// True if another partition may send to or through the port.
+    bool isReachedFromOutside(const Port& port) const;
+    /// Throws unless the module and all inside it are the business of the caller's partition alone.
+    void requireDeletable(const Module& module, const Partition& caller) const;
+
+    /// The partition whose loop this thread is running, if the run is split.
+    static Partition*& ofThisThread();
+
+private:
+    std::unique_ptr<PortAtlas> atlas_;
+    bool schedulesAcross_ = false;
+};
+
+}  // namespace tickwork::detail

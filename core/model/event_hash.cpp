@@ -1,0 +1,59 @@
+#include <tickwork/extension/event_hash.h>
+#include <tickwork/model/port.h>
+
+#include <algorithm>
+
+namespace tickwork {
+namespace {
+
+/// Part of what users keep in their ini files: a change here changes every fingerprint.
+class EventHash {
+public:
+    explicit EventHash(std::uint64_t state) : state_(state) {}
+
+    void add(std::uint64_t word) {
+        state_ = (state_ + word + 0x9E3779B97F4A7C15) * 0xBF58476D1CE4E5B9;
+        state_ = (state_ ^ state_ >> 31) * 0x94D049BB133111EB;
+        state_ ^= state_ >> 29;
+    }
+    void add(std::string_view bytes) {
+        add(bytes.size());
+        while (!bytes.empty()) {
+            std::uint64_t word = 0;
+            detail::takeBytes(bytes, &word, std::min(bytes.size(), sizeof word));
+            add(word);
+        }
+    }
+    std::uint64_t get() const { return state_; }
+
+private:
+    std::uint64_t state_;
+};
+
+}  // namespace
+
+std::uint64_t hashText(std::uint64_t state, std::string_view text) {
+    EventHash hash{state};
+    hash.add(text);
+    return hash.get();
+}
+
+std::uint64_t hashEvent(std::uint64_t state, Event& event) {
+    EventHash hash{state};
+    hash.add(static_cast<std::uint64_t>(event.getArrivalTime().ticks()));
+    hash.add(static_cast<std::uint64_t>(event.getArrivalTime().ticks() >> 64));
+    hash.add(static_cast<std::uint64_t>(event.getPriority().value));
+    if (const Port* port = event.getPort()) {
+        hash.add(port->getName());
+        hash.add(static_cast<std::uint64_t>(port->getIndex()));
+        if (const MessageView message = event.getMessage(); message.type->isHashed) {
+            thread_local std::string bytes;
+            bytes.clear();
+            message.type->encode(bytes, message.data);
+            hash.add(bytes);
+        }
+    }
+    return hash.get();
+}
+
+}  // namespace tickwork

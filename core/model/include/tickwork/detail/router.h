@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tickwork/detail/agenda.h>
+#include <tickwork/detail/port_atlas.h>
+
+namespace tickwork::detail {
+
+class Borders;
+
+/// Takes the deliveries of one partition that need more than a place on its agenda: those that are observed, those for
+/// a collector, and those for another partition.
+class Router {
+public:
+    Router(Agenda& agenda, const Borders& borders);
+
+    /// True if the input is known to be another partition's, without a look at it.
+    bool isKnownRemote(const Port& input) const {
+        if (atlas_ == nullptr) [[likely]] {
+            return false;
+        }
+        const int partition = atlas_->findPartition(input);
+        return partition != agenda_.getIndex() && partition != PortAtlas::unknown;
+    }
+    /// True if the model has declared that it schedules directly to the inputs of other partitions.
+    bool schedulesAcross() const { return schedulesAcross_; }
+    /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
+    void requireReachable(const Port& input) const;
+    /// For an input that is known to be remote: hands the message to the scheduler, moving from it.
+    void sendAcross(Port& input, SimTime time, Priority priority, MessageView message);
+    /// Schedules any delivery.
+    void dispatch(const Module& sender, KernelEvent& delivery);
+
+    /// Differs between partitions, also those of different simulations, and is never zero.
+    std::uint32_t getHome() const { return home_; }
+    /// True if a delivery to an input with this home needs nothing but a place on the agenda.
+    bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
+    /// Changes whenever routes that start here may have changed. Never zero.
+    std::uint32_t getTopologyVersion() const { return topologyVersion_; }
+    void noteTopologyChange() { topologyVersion_ = topologyVersion_ % UINT32_MAX + 1; }
+    /// For a new partition, whose ports have cached routes under the versions of the first.
+    void continueFrom(const Router& first) { topologyVersion_ = first.topologyVersion_; }
+    /// Called when the observers or the borders have changed.
+    void update();
+
+private:
+    void cross(int partition, Port& input, SimTime time, Priority priority, MessageView message);
+
+    const PortAtlas* atlas_ = nullptr;  ///< Null unless the run is parallel and unobserved.
+    std::uint32_t plainHome_;
+    std::uint32_t topologyVersion_ = 1;
+    std::uint32_t home_;
+    bool schedulesAcross_ = false;
+    Agenda& agenda_;
+    const Borders& borders_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/model/log.h>
+
+namespace tickwork::detail {
+
+/// Decides which modules log, and takes their lines.
+class Logbook {
+public:
+    explicit Logbook(const Config& config) : config_(config), isShown_(isLogShown(config)) {}
+
+    /// The threshold that the configuration gives this module.
+    LogLevel findLevel(const Module& module) const;
+    /// Without a sink, warnings and worse go to standard error, the rest to standard output.
+    void setSink(LogSink sink) { sink_ = std::move(sink); }
+    /// Whatever the module's level.
+    void write(const Module& module, LogLevel level, std::string_view text) const;
+
+private:
+    const Config& config_;
+    bool isShown_;
+    LogSink sink_;
+};
+
+}  // namespace tickwork::detail

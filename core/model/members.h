@@ -1,0 +1,39 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+
+#include <map>
+
+namespace tickwork::detail {
+
+/// The members of a module that has too many for a plain list.
+struct Roster {
+    std::map<std::uint64_t, Member*> byPlace;
+    std::map<std::pair<std::string_view, std::uint64_t>, Member*> byName;
+    std::uint64_t nextPlace = 0;
+};
+
+/// Keeps track of the members of each module.
+class Members {
+public:
+    static void add(Member& member);
+    static void remove(Member& member);
+    /// In declaration order. The visitor may add members, but not remove any.
+    static void forEach(const Module& module, const std::function<void(Member&)>& visit);
+    /// The newest member of that name that `fits`, or null. A vector counts as one member.
+    static Member* find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits);
+    static Member* find(const Module& module, std::string_view name, MemberKind kind);
+    /// Also takes the name of an element.
+    static Member* findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member&));
+    /// For the destructor of a module.
+    static void abandon(Module& module);
+
+private:
+    static Roster* findRoster(const Module& module);
+};
+
+/// "host[2]" gives "host" and 2, and "host" gives itself and -1. Anything malformed is all name.
+std::pair<std::string_view, int> splitFullName(std::string_view fullName);
+std::string joinFullName(std::string_view name, int index);
+
+}  // namespace tickwork::detail

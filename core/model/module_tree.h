@@ -1,0 +1,75 @@
+#pragma once
+
+#include "module_extras.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// What a module's base constructor, which takes no arguments, learns from the `add` that is making it.
+struct Construction {
+    Site& site;
+    Module* parent;
+    ChildGroup& group;
+    int index;
+    const std::vector<Assign>& assignments;
+    Module* module = nullptr;
+    Construction* outer = nullptr;
+
+    /// The innermost one on this thread, or null.
+    static Construction*& current();
+};
+
+/// What handlers have done to the tree, and is seen to when they return.
+struct TreeChanges {
+    std::vector<Ref<Module>> added;
+    std::vector<Ref<Module>> deleted;
+};
+
+/// The modules, and their way through life: building, initialising, finishing, deleting.
+class ModuleTree {
+public:
+    explicit ModuleTree(Network& network);
+
+    Module* getRoot() const { return root_.get(); }
+    /// A missing module is an error.
+    Module& find(std::string_view path) const;
+
+    Module& createRoot(Site& site, std::string_view name, const Blueprint& blueprint);
+    Module& createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint);
+    /// The index that the next element of that vector gets.
+    static int getNextIndex(const Module& parent, std::string_view name);
+
+    void initialize();
+    void scheduleDeletion(Module& module);
+    void applyChanges(Site& site);
+    /// Completes the results of all modules; calls their finish() first if `callsFinish`.
+    void finish(bool callsFinish);
+    /// Destroys all modules.
+    void clear();
+    bool hasStarted() const { return hasStarted_; }
+    bool isClosing() const { return isClosing_; }
+
+private:
+    static std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
+    static void build(Module& module);
+    static TreeChanges& noteChange(const Module& module);
+    void initializeTrees(const std::vector<Ref<Module>>& roots);
+    /// True if some module needs a later stage.
+    bool initializeStage(Module& module, int stage);
+    void finishTree(Module& module, bool callsFinish);
+    static void remove(Module& module);
+    static void destroy(std::unique_ptr<Module> module);
+
+    Network& network_;
+    std::int64_t deepestNesting_;
+    bool hasStarted_ = false;
+    bool isClosing_ = false;
+    std::string rootName_;
+    ChildGroup rootGroup_;
+    std::unique_ptr<Module> root_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,82 @@
+#include <tickwork/detail/handler.h>
+#include <tickwork/detail/router.h>
+
+#include "network.h"
+
+#include <atomic>
+
+namespace tickwork::detail {
+namespace {
+
+/// Neither zero, the home of a port that is never plain, nor the largest value, which matches no port.
+std::uint32_t makeUniqueHome() {
+    static std::atomic<std::uint32_t> count = 0;
+    return count++ % (UINT32_MAX - 1) + 1;
+}
+
+}  // namespace
+
+Router::Router(Agenda& agenda, const Borders& borders)
+    : plainHome_(makeUniqueHome()), home_(plainHome_), agenda_(agenda), borders_(borders) {}
+
+void Router::update() {
+    const bool isObserved = !agenda_.getRun().observers.empty();
+    plainHome_ = isObserved ? UINT32_MAX : home_;
+    atlas_ = isObserved ? nullptr : borders_.getAtlas();
+    schedulesAcross_ = borders_.schedulesAcross();
+    agenda_.getLoop().setObserved(isObserved);
+}
+
+void Router::requireReachable(const Port& input) const {
+    const Agenda& home = agendaOf(*input.getOwner());
+    if (&home == &agenda_ || &home.getRun() != &agenda_.getRun() || borders_.isReachedFromOutside(input)) return;
+    throw Error(
+        fmt::format("cannot schedule directly to {} in partition {}; {}, or give both modules the same partition-id",
+                    input.getFullPath(), home.getIndex(),
+                    schedulesAcross_ ? "it was added during the run, so send by way of its parent"
+                                     : "set parsim-lookahead to the least delay of such calls"));
+}
+
+void Router::dispatch(const Module& sender, KernelEvent& delivery) {
+    Port& input = *delivery.getPort();
+    const Agenda& home = agendaOf(*input.getOwner());
+    if (input.getKind() == MemberKind::Collector && &home == &agenda_) {
+        if (delivery.getArrivalTime() != agenda_.getTime()) {
+            delivery.set(KernelEvent::Uncounted);
+            return schedule(sender, delivery);
+        }
+        Module* const running = agenda_.getCurrentModule();
+        delivery.getKind().execute(delivery, agenda_);
+        return agenda_.setCurrentModule(running);
+    }
+
+    const auto observe = [&] {
+        for (EventObserver* observer : agenda_.getRun().observers) observer->messageSent(sender, delivery, agenda_);
+    };
+    if (&home == &agenda_) {
+        schedule(sender, delivery);
+        return observe();
+    }
+    const Finally release{[&] { agenda_.getPool().discard(delivery); }};
+    if (&home.getRun() != &agenda_.getRun()) {
+        throw Error(
+            fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
+    }
+    requireReachable(input);
+    delivery.setOrderKey(agenda_.nextOrder);
+    observe();
+    cross(home.getIndex(), input, delivery.getArrivalTime(), delivery.getPriority(), delivery.getMessage());
+}
+
+void Router::sendAcross(Port& input, SimTime time, Priority priority, MessageView message) {
+    cross(atlas_->findPartition(input), input, time, priority, message);
+}
+
+void Router::cross(int partition, Port& input, SimTime time, Priority priority, MessageView message) {
+    // Otherwise the process that runs the sender sends it.
+    if (!agenda_.isLocal()) return;
+    agenda_.getScheduler().deliverToPartition(
+        {time - agenda_.getTime(), partition, priority, agenda_.takeOrderKey(nullptr), &input, message});
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,125 @@
+
+
+#include "network.h"
+
+#include <algorithm>
+
+namespace tickwork::detail {
+
+void ModuleTree::clear() {
+    isClosing_ = true;
+    if (root_) destroy(std::move(root_));
+}
+
+void ModuleTree::initialize() {
+    Site& site = siteOf(*root_);
+    applyChanges(site);
+    hasStarted_ = true;
+    initializeTrees({Ref{*root_}});
+    applyChanges(site);
+}
+
+void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
+    bool needsMore = true;
+    for (int stage = 0; needsMore; ++stage) {
+        needsMore = false;
+        for (const Ref<Module>& root : roots) {
+            if (root) needsMore |= initializeStage(*root, stage);
+        }
+    }
+}
+
+bool ModuleTree::initializeStage(Module& module, int stage) {
+    agendaOf(module).setCurrentModule(&module);
+    const int stages = module.numInitStages();
+    if (stages > UINT8_MAX) throw Error(fmt::format("{} initialisation stages are over the limit of 255", stages));
+    // A module that was added during a later stage catches up.
+    while (module.stagesDone_ <= stage && module.stagesDone_ < stages) module.initialize(module.stagesDone_++);
+    agendaOf(module).setCurrentModule(nullptr);
+
+    bool needsMore = module.stagesDone_ < stages;
+    if (!needsMore) module.phase_ = ModulePhase::Initialized;
+    module.forEachChild([&](Module& child) { needsMore |= initializeStage(child, stage); });
+    return needsMore;
+}
+
+void ModuleTree::scheduleDeletion(Module& module) {
+    if (module.parent_ == nullptr) throw Error("the network cannot be deleted; endSimulation() ends the run");
+    if (network_.run.isSplit()) {
+        const Partition* caller = Borders::ofThisThread();
+        network_.borders.requireDeletable(module, caller != nullptr ? *caller : module.getPartition());
+    }
+    noteChange(module).deleted.emplace_back(module);
+}
+
+TreeChanges& ModuleTree::noteChange(const Module& module) {
+    EventLoop& loop = agendaOf(module).getLoop();
+    if (!loop.isRaised(EventLoop::TreeChanged)) loop.raise(EventLoop::TreeChanged);
+    return *siteOf(module).changes;
+}
+
+void ModuleTree::applyChanges(Site& site) {
+    TreeChanges& changes = *site.changes;
+    while (!changes.added.empty() || !changes.deleted.empty()) {
+        if (!changes.added.empty()) {
+            initializeTrees(std::exchange(changes.added, {}));
+            continue;
+        }
+        for (const Ref<Module>& doomed : std::exchange(changes.deleted, {})) {
+            if (!doomed) continue;
+            finishTree(*doomed, true);
+            remove(*doomed);
+        }
+    }
+}
+
+void ModuleTree::finish(bool callsFinish) {
+    if (root_) finishTree(*root_, callsFinish);
+}
+
+void ModuleTree::finishTree(Module& module, bool callsFinish) {
+    module.forEachChild([&](Module& child) { finishTree(child, callsFinish); });
+    if (module.phase_ == ModulePhase::Finished || !agendaOf(module).isLocal()) return;
+
+    agendaOf(module).setCurrentModule(&module);
+    const bool wasInitialized = std::exchange(module.phase_, ModulePhase::Finishing) == ModulePhase::Initialized;
+    if (callsFinish && wasInitialized) module.finish();
+    module.phase_ = ModulePhase::Finished;
+    module.forEachMember([this](Member& member) { member.writeResults(*network_.run.results); });
+    for (EventObserver* observer : network_.run.observers) observer->moduleFinished(module);
+    agendaOf(module).setCurrentModule(nullptr);
+}
+
+void ModuleTree::remove(Module& module) {
+    Family& family = *module.parent_->extras_->family;
+    ChildGroup& group = *module.group_;
+    if (group.elements) group.elements->erase(module.index_);
+    group.single = nullptr;
+    destroy(std::move(family.children[module.place_]));
+    if (!group.isVector) {
+        family.generations.end(*group.name);
+        family.groups.erase(family.groups.find(*group.name));
+    }
+
+    if (++family.gaps * 2 > family.children.size() && family.walkers == 0) {
+        std::erase(family.children, nullptr);
+        family.gaps = 0;
+        std::uint32_t place = 0;
+        for (const std::unique_ptr<Module>& child : family.children) child->place_ = place++;
+    }
+}
+
+void ModuleTree::destroy(std::unique_ptr<Module> module) {
+    // Children go first, as they may refer to their parent's members.
+    module->phase_ = ModulePhase::Destroying;
+    if (ModuleExtras* extras = module->extras_.get()) {
+        if (extras->isAlive) *extras->isAlive = false;
+        if (extras->family) {
+            for (std::unique_ptr<Module>& child : extras->family->children) {
+                if (child) destroy(std::move(child));
+            }
+        }
+    }
+}
+
+}  // namespace tickwork::detail

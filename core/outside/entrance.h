@@ -1,0 +1,69 @@
+#pragma once
+
+#include <tickwork/extension/outside_input.h>
+
+#include "inbox.h"
+#include "watch_list.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace tickwork::detail {
+
+/// A simulation's one way in from outside. It opens the inbox when a handle is first asked for, so that other runs pay
+/// nothing for it.
+class Entrance {
+public:
+    /// Lasts while the model's code may run on this thread.
+    class Visit {
+    public:
+        explicit Visit(Entrance& entrance);
+        ~Visit();
+
+    private:
+        Entrance& entrance_;
+        std::lock_guard<std::recursive_mutex> lock_;
+    };
+
+    explicit Entrance(Site& site);
+
+    static Entrance& of(const Module& module);
+    Site& getSite() const { return site_; }
+    WatchList& getWatches() { return watches_; }
+    OutsideInput& getSeam() { return seam_; }
+    bool isVisited() const { return isVisited_; }
+    /// False once nothing more can be injected.
+    bool isOpen() const { return inbox_ ? inbox_->isOpen() : stage_ < Stage::Over; }
+
+    /// Both are safe on any thread.
+    SchedulerHandle getHandle();
+    Inbox& getInbox();
+    /// Throws unless the embedding program may deliver to this port.
+    void requireProcessable(PortId port);
+
+    // The stations of a run.
+
+    /// Just before the modules are initialised.
+    void start();
+    /// For a run that is being split: leaves handles just the time and the halt. Throws if input is expected.
+    void refuseInput();
+    /// No event will run any more.
+    void dropPending();
+    void close();
+
+private:
+    enum class Stage : std::uint8_t { Early, Started, Over, Closed };
+
+    void openInbox();
+
+    Site& site_;
+    Stage stage_ = Stage::Early;
+    bool isVisited_ = false;
+    std::recursive_mutex visitMutex_;  ///< Keeps another thread from opening the inbox while the model's code runs.
+    std::atomic<bool> hasInbox_ = false;
+    std::shared_ptr<Inbox> inbox_;
+    WatchList watches_{*this};
+    OutsideInput seam_{*this};
+};
+
+}  // namespace tickwork::detail

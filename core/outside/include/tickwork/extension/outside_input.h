@@ -1,0 +1,87 @@
+#pragma once
+
+#include <tickwork/model/port.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_map>
+
+namespace tickwork {
+
+namespace detail {
+class Entrance;
+class Inbox;
+struct Call;
+struct KeyState;
+}  // namespace detail
+
+/// What a handle, a key, a watch's `inject` or `processEvent` has asked for.
+struct OutsideCall {
+    /// Null for the cancellation of `key`. The fields that follow the key then have no meaning.
+    Port* port = nullptr;
+    /// Names the event, if it can be cancelled.
+    std::optional<std::uint64_t> key = {};
+    SimTime time = {};
+    std::optional<Duration> period = {};
+    MessageView message = {};
+};
+
+/// A point at which outside input enters the event set. With the number of events so far, it fixes the order of ties.
+struct InputPlace {
+    enum class Gap : std::uint8_t { BeforeStart, BeforeOwnCall, BetweenEvents };
+
+    Gap gap;
+    /// How often the model itself has called a handle or a key. Those calls are no outside input.
+    std::uint64_t ownCalls;
+
+    friend bool operator==(InputPlace, InputPlace) = default;
+};
+
+/// Sees outside input before it has any effect. What it throws fails the run.
+class InputTap {
+public:
+    virtual ~InputTap() = default;
+    virtual void inputEntering(InputPlace place, std::span<const OutsideCall> calls) = 0;
+};
+
+/// Takes the place of the outside world.
+class InputSource {
+public:
+    virtual ~InputSource() = default;
+    /// Calls OutsideInput::supply for what is due at this place. The kernel does not stop at every gap between two
+    /// events, so a scheduler with a source also asks it in takeNextEvent().
+    virtual void supplyInput(InputPlace place) = 0;
+};
+
+/// The seam for taps and sources of a simulation's outside input. Both are set before the run, and outlive it.
+class OutsideInput {
+public:
+    explicit OutsideInput(detail::Entrance& entrance) : entrance_(entrance) {}
+
+    void addTap(InputTap& tap);
+    /// From now on handles are refused, watches are left alone, and Module::isReplaying() is true.
+    void replaceBy(InputSource& source);
+    bool isReplaced() const { return source_ != nullptr; }
+
+    /// For a source: where the run is, if that is between two events.
+    InputPlace getPlace() const;
+    /// For a source: carries out a call, and moves from its message. Its time must not be in the past.
+    void supply(const OutsideCall& call);
+    /// Null if that port is gone.
+    Port* findPort(PortKey key) const;
+
+private:
+    friend class detail::Inbox;
+
+    void admit(InputPlace place, std::span<detail::Call> calls);
+    void remember(const std::shared_ptr<detail::KeyState>& key);
+
+    detail::Entrance& entrance_;
+    std::vector<InputTap*> taps_;
+    InputSource* source_ = nullptr;
+    std::unordered_map<std::uint64_t, std::weak_ptr<detail::KeyState>> keys_;  ///< Those that a source may cancel.
+    std::size_t pruneKeysAt_ = 0;
+};
+
+}  // namespace tickwork

@@ -1,0 +1,69 @@
+#include <tickwork/extension/outside_input.h>
+
+#include "entrance.h"
+#include "network.h"
+
+namespace tickwork {
+
+using detail::Call;
+using detail::KeyState;
+
+void OutsideInput::addTap(InputTap& tap) {
+    taps_.push_back(&tap);
+    entrance_.getInbox().report(*this);
+}
+
+void OutsideInput::replaceBy(InputSource& source) {
+    source_ = &source;
+    entrance_.getInbox().report(*this);
+}
+
+InputPlace OutsideInput::getPlace() const {
+    return {InputPlace::Gap::BetweenEvents, entrance_.getInbox().countOwnCalls()};
+}
+
+Port* OutsideInput::findPort(PortKey key) const { return entrance_.getSite().network.ports.find(key); }
+
+void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
+    if (source_ != nullptr) return source_->supplyInput(place);
+    std::vector<OutsideCall> shown;
+    for (Call& call : calls) {
+        Port* port = findPort(call.port);
+        // A call for a port that is gone has no effect.
+        if (port == nullptr && call.type != Call::Type::Cancel) continue;
+        shown.push_back({port, call.key ? std::optional{call.key->id} : std::nullopt,
+                         call.type == Call::Type::Inject ? entrance_.getSite().agenda.getTime() : call.time,
+                         call.period != Duration{} ? std::optional{call.period} : std::nullopt, call.message.view()});
+    }
+    if (shown.empty()) return;
+    for (InputTap* tap : taps_) tap->inputEntering(place, shown);
+}
+
+void OutsideInput::supply(const OutsideCall& supplied) {
+    Call call;
+    if (supplied.port == nullptr) {
+        const auto found = keys_.find(supplied.key.value_or(0));
+        call.key = found != keys_.end() ? found->second.lock() : nullptr;
+        call.type = Call::Type::Cancel;
+        if (!call.key || !call.key->settle(KeyState::Status::Cancelled)) return;
+    } else {
+        call = {supplied.time, supplied.period.value_or(Duration{}), AnyMessage{supplied.message}, nullptr,
+                supplied.port->getKey()};
+        if (supplied.key) {
+            call.key = std::make_shared<KeyState>();
+            call.key->id = *supplied.key;
+            remember(call.key);
+        }
+    }
+    entrance_.getInbox().accept(call);
+}
+
+void OutsideInput::remember(const std::shared_ptr<KeyState>& key) {
+    if (keys_.size() >= pruneKeysAt_) {
+        std::erase_if(keys_, [](const auto& entry) { return entry.second.expired(); });
+        pruneKeysAt_ = 2 * keys_.size() + 64;
+    }
+    keys_[key->id] = key;
+}
+
+}  // namespace tickwork

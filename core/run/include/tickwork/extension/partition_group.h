@@ -1,0 +1,47 @@
+#pragma once
+
+#include <tickwork/embedding/stop_reason.h>
+#include <tickwork/extension/scheduler.h>
+
+namespace tickwork {
+
+/// How a scheduler divides a network; see PartitionGroup::split.
+struct PartitionPlan {
+    int count;
+    std::function<int(const Module&)> partitionOf;
+    /// Makes the scheduler of each partition but the first.
+    std::function<std::unique_ptr<Scheduler>(int partition)> makeScheduler;
+    /// Set if this process runs just that partition, and other processes run the rest.
+    std::optional<int> onlyPartition = {};
+    /// Modules may schedule directly to the inputs of other partitions, so none of those may be deleted.
+    bool schedulesAcross = false;
+};
+
+/// The partitions of a simulation: the seam for a scheduler that runs several.
+class PartitionGroup {
+public:
+    /// At PostNetworkInitialize: spreads the modules and their events over the partitions. Each stepping call then runs
+    /// their loops on as many threads, and the schedulers keep them in step.
+    virtual void split(const PartitionPlan& plan) = 0;
+    /// Schedules a message that came from another partition, moving from it.
+    static void receive(Partition& partition, Port& input, SimTime time, Priority priority, OrderKey order,
+                        void* message);
+
+    /// The halt or the limit on CPU or wall time that is waiting for all partitions to stop at one point, if any; and
+    /// the way to pass on one from another process.
+    virtual std::optional<StopReason> getStopRequest() const = 0;
+    virtual void requestStop(StopReason reason) = 0;
+
+    // For partitions that are processes.
+
+    /// Catches up with what the others did. The clock only goes forwards.
+    virtual void synchronize(SimTime time, std::uint64_t eventsElsewhere) = 0;
+    /// At PostNetworkFinish: the fingerprint is the sum of their shares.
+    virtual std::uint64_t getFingerprintShare() const = 0;
+    virtual void addFingerprintShare(std::uint64_t share) = 0;
+
+protected:
+    ~PartitionGroup() = default;
+};
+
+}  // namespace tickwork

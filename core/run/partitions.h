@@ -1,0 +1,53 @@
+#pragma once
+
+#include <tickwork/extension/partition_group.h>
+
+#include "fingerprint.h"
+#include "listeners.h"
+#include "network.h"
+
+namespace tickwork::detail {
+
+/// Owns the sites of a run, and runs their loops.
+class Partitions final : public PartitionGroup {
+public:
+    /// Makes the first, with the configured scheduler.
+    Partitions(Network& network, Listeners& listeners, Fingerprint* fingerprint);
+
+    /// The one that the calling thread of a stepping call runs.
+    Site& getMain() const { return *main_; }
+    Site& at(int index) const { return *sites_.at(index); }
+    /// That of the calling thread.
+    Partition& getCurrent() const { return areApart_ ? findCurrent() : main_->agenda; }
+    /// Those whose state the calling thread may read.
+    void forEach(const std::function<void(Site&)>& visit) const;
+    std::uint64_t countEvents() const;
+    /// "in module Net.a, " if the code of one is running.
+    std::string describeModule() const;
+    std::string describeEvent() const;
+
+    StopReason run(std::optional<SimTime> target);
+
+    void split(const PartitionPlan& plan) override;
+    std::optional<StopReason> getStopRequest() const override;
+    void requestStop(StopReason reason) override;
+    void synchronize(SimTime time, std::uint64_t eventsElsewhere) override;
+    std::uint64_t getFingerprintShare() const override { return fingerprint_ != nullptr ? fingerprint_->getSum() : 0; }
+    void addFingerprintShare(std::uint64_t share) override;
+
+private:
+    Partition& findCurrent() const;
+    StopReason runApart(std::optional<SimTime> target);
+    void setApart(bool areApart);
+
+    Network& network_;
+    Listeners& listeners_;
+    Fingerprint* fingerprint_;
+    std::vector<std::unique_ptr<Site>> sites_;  ///< By index.
+    Site* main_;
+    bool areApart_ = false;  ///< Their loops are running side by side.
+    std::uint64_t eventsElsewhere_ = 0;
+    std::uint64_t outsideCallCount_ = 0;
+};
+
+}  // namespace tickwork::detail
