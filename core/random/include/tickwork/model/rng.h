@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/model/time.h>
+#include <tickwork/model/weights.h>
 
 #include <array>
 #include <bit>
@@ -75,6 +76,20 @@ public:
     /// Failures before success number `n`.
     std::int64_t negbinomial(std::int64_t n, double p);
     std::int64_t poisson(double mean);
+
+    /// An index, with a probability in proportion to its weight. Takes constant time.
+    std::size_t choice(const Weights& weights);
+    /// The same law for weights that change between draws, in a time that grows with their number.
+    std::size_t choice(std::span<const double> weights);
+    std::size_t choice(std::initializer_list<double> weights) { return choice(std::span<const double>{weights}); }
+    template <detail::RangeOfNumbers Range>
+    std::size_t choice(const Range& weights) {
+        if constexpr (std::convertible_to<const Range&, std::span<const double>>) {
+            return choice(std::span<const double>{weights});
+        } else {
+            return choice(std::vector<double>(std::begin(weights), std::end(weights)));
+        }
+    }
 
     // These draw in seconds and round to the nearest picosecond.
     Duration uniform(Duration a, Duration b);
