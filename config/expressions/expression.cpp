@@ -30,6 +30,8 @@ std::int64_t ExpressionContext::drawInteger(std::int64_t /*low*/, std::int64_t /
     ini::fail("random values are not available here");
 }
 
+InputCache& ExpressionContext::getInputCache() { ini::fail("this function is available only to a module's parameter"); }
+
 struct Expression::Compiled {
     std::string text;
     ini::Node root;

@@ -1,7 +1,7 @@
 #include "expressions/functions.h"
 
+#include "expressions/added_functions.h"
 #include "expressions/distributions.h"
-#include "expressions/literals.h"
 #include "expressions/operators.h"
 #include "ini_limits.h"
 #include "text.h"
@@ -71,14 +71,7 @@ const Value& requireNumber(const Value& value) {
 Value toNumber(const Value& value) {
     if (value.isNumber()) return value;
     if (value.type() == Value::Type::Bool) return {value.toBool() ? 1 : 0};
-    const std::string text = value.toString();
-    std::string_view rest = trim(text);
-    const bool isNegative = !takePrefix(rest, "+") && takePrefix(rest, "-");
-    if (startsWithNumber(rest)) {
-        const Value number = takeQuantity(rest);
-        if (rest.empty()) return isNegative ? negate(number) : number;
-    }
-    fail("{} is not a number", excerpt(value.str()));
+    return Value::parseNumber(value.toString());
 }
 
 Value castToInteger(Arguments a) {
@@ -218,6 +211,7 @@ constexpr PureFunction otherFunctions[] = {
     {"toUpper", 1, 1, changeCase<toUpper>},
     {"toLower", 1, 1, changeCase<toLower>},
     {"choose", 2, 2, choose},
+    {"size", 1, 1, [](Arguments a) { return Value{static_cast<std::int64_t>(a[0].toList().size())}; }},
     {"select", 2, npos, [](Arguments a) { return a[1 + toPosition(a[0], a.size() - 1)]; }},
 };
 
@@ -236,7 +230,7 @@ const auto* findByName(const auto& table, std::string_view name) {
     return found == std::end(table) ? nullptr : &*found;
 }
 
-[[noreturn]] void throwUnknownFunction(std::string_view name) {
+std::vector<std::string> listFunctionNames() {
     std::vector<std::string> names;
     const auto collect = [&](const auto& table) {
         for (const auto& row : table) names.emplace_back(row.name);
@@ -245,7 +239,8 @@ const auto* findByName(const auto& table, std::string_view name) {
     collect(mathFunctions);
     collect(otherFunctions);
     collect(contextQueries);
-    fail("there is no function '{}'{}", excerpt(name), suggestNames(name, names));
+    collect(addedFunctions());
+    return names;
 }
 
 }  // namespace
@@ -259,6 +254,12 @@ Node makeCall(std::string_view name, std::vector<Node> arguments) {
         fail("{}() takes {}{} argument{}, not {}", name, fewest, fewest == most ? "" : " or " + upTo,
              most == 1 ? "" : "s", arguments.size());
     };
+    const std::vector<IniFunctionSpec> added = addedFunctions();
+    if (const IniFunctionSpec* function = findByName(added, name)) {
+        if (std::ranges::count(listFunctionNames(), name) > 1) fail("two functions are called '{}'; rename one", name);
+        requireCount(function->fewestArguments, function->mostArguments);
+        return makeAddedCall(*function, std::move(arguments));
+    }
     if (const DistributionSyntax* syntax = findByName(distributions(), name)) {
         requireCount(syntax->arguments.size(), syntax->arguments.size() + 1);
         return makeDraw(*syntax, std::move(arguments));
@@ -269,7 +270,8 @@ Node makeCall(std::string_view name, std::vector<Node> arguments) {
     }
     const PureFunction* function = findByName(mathFunctions, name);
     if (function == nullptr) function = findByName(otherFunctions, name);
-    if (function == nullptr) throwUnknownFunction(name);
+    if (function == nullptr)
+        fail("there is no function '{}'{}", excerpt(name), suggestNames(name, listFunctionNames()));
     requireCount(function->fewestArguments, function->mostArguments);
     return makePureCall(function->apply, std::move(arguments));
 }

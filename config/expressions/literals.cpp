@@ -193,3 +193,14 @@ std::string takeString(std::string_view& text) {
 }
 
 }  // namespace tickwork::ini
+
+tickwork::Value tickwork::Value::parseNumber(std::string_view text) {
+    std::string_view rest = ini::trim(text);
+    const bool isNegative = !ini::takePrefix(rest, "+") && ini::takePrefix(rest, "-");
+    if (ini::startsWithNumber(rest)) {
+        const Value number = ini::takeQuantity(rest);
+        if (rest.empty()) return isNegative ? ini::negate(number) : number;
+    }
+    const std::string lookalike = ini::describeLookalike(text);
+    ini::fail("\"{}\" is not a number{}{}", ini::excerpt(text), lookalike.empty() ? "" : "; ", lookalike);
+}

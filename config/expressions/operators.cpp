@@ -226,6 +226,15 @@ Value negate(const Value& value) {
 
 Value complement(const Value& value) { return {~bitsOf(value)}; }
 
+Value elementOf(const Value& list, const Value& index) {
+    const std::span<const Value> items = list.toList();
+    const std::int64_t position = index.toInteger();
+    if (position < 0 || position >= std::ssize(items)) {
+        fail("there is no element {} in {}, whose size is {}", position, excerpt(list.str()), items.size());
+    }
+    return items[static_cast<std::size_t>(position)];
+}
+
 std::partial_ordering compare(const Value& left, const Value& right) {
     if (areBoth(Value::Type::String, left, right)) return left.toString() <=> right.toString();
     if (areBoth(Value::Type::Bool, left, right)) return left.toBool() <=> right.toBool();

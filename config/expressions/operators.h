@@ -21,6 +21,8 @@ const BinaryOperator* findBinaryOperator(std::string_view text);
 Value add(const Value& left, const Value& right);
 Value negate(const Value& value);
 Value complement(const Value& value);
+/// `list[index]`.
+Value elementOf(const Value& list, const Value& index);
 std::partial_ordering compare(const Value& left, const Value& right);
 
 /// A string that an expression made. Refuses one that is past the limit.

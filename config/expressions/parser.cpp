@@ -92,7 +92,29 @@ private:
         if (accept("-")) return makeUnary(negate, deeper(operand));
         if (accept("!")) return makeUnary(logicalNot, deeper(operand));
         if (accept("~")) return makeUnary(complement, deeper(operand));
-        return parsePrimary();
+        Node value = parsePrimary();
+        while (accept("[")) value = makeBinary(elementOf, std::move(value), parseSubscript());
+        return value;
+    }
+
+    Node parseSubscript() {
+        Node index = parseNested();
+        expect("]");
+        return index;
+    }
+
+    /// A comma may follow the last item, which suits a list with one on each line.
+    Node parseList() {
+        std::vector<Node> items;
+        while (!accept("]")) {
+            items.push_back(parseNested());
+            if (!accept(",") && !rest_.starts_with(']')) throwUnexpected("',' or ']'");
+        }
+        return makePureCall(
+            [](Arguments values) {
+                return Value::fromList({values.begin(), values.end()});
+            },
+            std::move(items));
     }
 
     Node parsePrimary() {
@@ -103,7 +125,7 @@ private:
         }
         if (startsWithNumber(rest_)) return makeConstant(takeQuantity(rest_));
         if (rest_.starts_with('"') || rest_.starts_with('\'')) return makeConstant(Value{takeString(rest_)});
-        if (rest_.starts_with('[')) throwUnsupported("an array");
+        if (accept("[")) return parseList();
         if (rest_.starts_with('{')) throwUnsupported("an object");
 
         const std::string_view name = takeName("a value");
@@ -136,10 +158,13 @@ private:
         std::vector<Node> subscripts;
         while (true) {
             if (accept("[")) {
+                Node index = parseSubscript();
+                if (!accept(".")) {
+                    Node list = makeReference(std::move(path), std::move(indexed), std::move(subscripts));
+                    return makeBinary(elementOf, std::move(list), std::move(index));
+                }
                 indexed.push_back(path.size() - 1);
-                subscripts.push_back(parseNested());
-                expect("]");
-                expect(".");
+                subscripts.push_back(std::move(index));
             } else if (!accept(".")) {
                 return makeReference(std::move(path), std::move(indexed), std::move(subscripts));
             }
@@ -163,7 +188,7 @@ private:
     }
 
     [[noreturn]] static void throwUnsupported(std::string_view what) {
-        fail("{} is not supported as a value; a value is a bool, a number or a string", what);
+        fail("{} is not supported as a value; a value is a bool, a number, a string or a list", what);
     }
 
     [[noreturn]] void throwUnexpected(std::string_view expected) const {
@@ -183,7 +208,7 @@ private:
             case '/':
                 return "; a comment after a value starts with #";
             case ',':
-                return "; decimals follow a dot, and a list of values to try goes in ${...}";
+                return "; decimals follow a dot, a list goes in [...], and values to try go in ${...}";
             case '\\':
                 return "; a backslash joins lines only if nothing follows it, not even a space";
             case '$':

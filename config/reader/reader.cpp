@@ -5,10 +5,9 @@
 #include "reader/statement.h"
 #include "text.h"
 
+#include <tickwork/config/input_cache.h>
+
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 
@@ -71,23 +70,7 @@ std::string Reader::load(const std::string& path) {
             fail("'{}' includes itself, directly or through other files", excerpt(path));
     }
 
-    const auto throwUnreadable = [&] {
-        const std::string reason = std::generic_category().message(errno);
-        fail("cannot read the ini file '{}': {}", excerpt(path), reason);
-    };
-    const auto close = [](std::FILE* open) { std::fclose(open); };
-    const std::unique_ptr<std::FILE, decltype(close)> file{std::fopen(path.c_str(), "rbe"), close};
-    if (!file) throwUnreadable();
-    std::string text;
-    std::array<char, 16384> block{};
-    while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-        text.append(block.data(), size);
-        if (text.size() > limits::fileBytes) {
-            fail("the ini file '{}' is larger than the limit of {} MiB", excerpt(path),
-                 limits::fileBytes / limits::mebibyte);
-        }
-    }
-    if (std::ferror(file.get()) != 0) throwUnreadable();
+    std::string text = readInputFile(path, "ini file", limits::fileBytes / limits::mebibyte);
     account(text.size());
     return text;
 }

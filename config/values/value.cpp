@@ -29,6 +29,12 @@ std::string toStringLiteral(std::string_view text) {
     return literal + '"';
 }
 
+std::string toListLiteral(std::span<const Value> items) {
+    std::string literal = "[";
+    for (const Value& item : items) literal.append(literal.size() > 1 ? ", " : "").append(item.str());
+    return literal + ']';
+}
+
 std::string toExactSeconds(Picoseconds time) {
     const Picoseconds sign = time < 0 ? -1 : 1;
     std::string text = fmt::format("{}{}.{:012}", time < 0 ? "-" : "", time / picosecondsPerSecond * sign,
@@ -67,10 +73,17 @@ Value ini::withQuotient(const Value& time, Wide dividend, Wide divisor) {
     return time.withPicoseconds(quotient, remainder == 0);
 }
 
-Value::Value(std::string text) : text_(std::make_shared<const std::string>(std::move(text))), type_(Type::String) {}
+Value::Value(std::string text) : contents_(std::make_shared<const std::string>(std::move(text))), type_(Type::String) {}
 
 Value Value::fromPicoseconds(Picoseconds time) {
     return Value{static_cast<double>(time) / picosecondsPerSecond, Unit::seconds()}.withPicoseconds(time);
+}
+
+Value Value::fromList(std::vector<Value> items) {
+    Value list;
+    list.contents_ = std::make_shared<const std::vector<Value>>(std::move(items));
+    list.type_ = Type::List;
+    return list;
 }
 
 bool Value::toBool() const {
@@ -80,7 +93,12 @@ bool Value::toBool() const {
 
 std::string Value::toString() const {
     if (type_ != Type::String) throwWrongType(*this, "a string in quotes");
-    return *text_;
+    return *static_cast<const std::string*>(contents_.get());
+}
+
+std::span<const Value> Value::toList() const {
+    if (type_ != Type::List) throwWrongType(*this, "a list in brackets, such as [1, 2]");
+    return *static_cast<const std::vector<Value>*>(contents_.get());
 }
 
 void Value::requireNumberIn(Unit unit) const {
@@ -148,7 +166,8 @@ Picoseconds Value::convertToPicoseconds() const {
 
 std::string Value::str() const {
     if (type_ == Type::Bool) return integer_ != 0 ? "true" : "false";
-    if (type_ == Type::String) return toStringLiteral(*text_);
+    if (type_ == Type::String) return toStringLiteral(toString());
+    if (type_ == Type::List) return toListLiteral(toList());
     if (type_ == Type::Integer) return fmt::format("{}{}", integer_, unit_.name());
     if (precision_ == Precision::Exact && unit_ == Unit::seconds()) return toExactSeconds(picoseconds_);
     const std::string_view gap = std::isfinite(real_) || unit_.isNone() ? "" : " ";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/config/input_cache.h>
 #include <tickwork/config/parameter_lookup.h>
 
 #include "borders.h"
@@ -20,6 +21,7 @@ struct Network {
     PortTable ports;
     Borders borders;
     ParameterLookup parameters;
+    InputCache inputs;
     RandomStreams streams;
     Logbook log;
     ModuleTree tree{*this};

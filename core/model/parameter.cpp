@@ -1,3 +1,4 @@
+#include <tickwork/config/input_cache.h>
 #include <tickwork/detail/handler.h>
 #include <tickwork/model/param.h>
 
@@ -17,7 +18,7 @@ public:
 /// Answers an expression's questions on behalf of the module that owns the parameter.
 class ModuleContext final : public ExpressionContext {
 public:
-    explicit ModuleContext(Module& module) : module_(module) {}
+    explicit ModuleContext(const Parameter& parameter) : parameter_(parameter), module_(*parameter.getOwner()) {}
 
     Value readParameter(std::span<const std::string> path) override {
         const Module* holder = &module_;
@@ -58,10 +59,22 @@ public:
     std::int64_t drawInteger(std::int64_t low, std::int64_t high, int generator) override {
         return module_.rng(generator).intuniform(low, high);
     }
+    std::string_view getIniFile() override { return parameter_.getIniFile(); }
+    InputCache& getInputCache() override { return tickwork::getInputCache(module_); }
 
 private:
+    const Parameter& parameter_;
     Module& module_;
 };
+
+/// Applies `change` to a value, or to all those in a list.
+template <class Change>
+Value changeLeaves(const Value& value, const Change& change) {
+    if (value.type() != Value::Type::List) return change(value);
+    std::vector<Value> items;
+    for (const Value& item : value.toList()) items.push_back(changeLeaves(item, change));
+    return Value::fromList(std::move(items));
+}
 
 const Assign* findAssignment(const Parameter& parameter) {
     const detail::Construction* construction = detail::Construction::current();
@@ -78,6 +91,12 @@ const Assign* findAssignment(const Parameter& parameter) {
 void detail::throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most) {
     throw Error(fmt::format("{} is outside the range from {} to {}", number, least, most));
 }
+
+void detail::throwInElement(std::size_t index, const Error& error) {
+    throw Error(fmt::format("element {} of the list: {}", index, error.what()));
+}
+
+InputCache& getInputCache(const Module& module) { return detail::networkOf(module).inputs; }
 
 void detail::throwNoParameter(const Module& module, std::string_view name) {
     std::vector<std::string> names;
@@ -105,6 +124,16 @@ const Entry* Parameter::findEntry() const {
 std::string Parameter::getSource() const {
     if (origin_ == Origin::Configuration) return findEntry()->location.str();
     return origin_ == Origin::Parent ? "parent" : "default";
+}
+
+std::string_view Parameter::getIniFile() const {
+    const std::string* file = origin_ == Origin::Configuration ? findEntry()->location.file.get() : nullptr;
+    return file != nullptr ? *file : std::string_view{};
+}
+
+Value Parameter::resolvePaths(const Value& value) const {
+    return changeLeaves(value,
+                        [this](const Value& path) { return Value{resolveInputPath(getIniFile(), path.toString())}; });
 }
 
 void Parameter::resolveIfLate() {
@@ -141,10 +170,11 @@ void Parameter::assignFromParent(const Assign& assignment) {
         if (const auto* expression = std::get_if<Expr>(&assignment.value)) {
             return assignExpression(Expression::parse(expression->text));
         }
-        const auto& value = std::get<Value>(assignment.value);
-        if (!value.isNumber() || !value.unit().isNone() || isDuration()) return assign(value);
-        assign(value.type() == Value::Type::Integer ? Value{value.toInteger(), unit()}
-                                                    : Value{value.toDouble(), unit()});
+        assign(changeLeaves(std::get<Value>(assignment.value), [this](const Value& value) {
+            if (!value.isNumber() || !value.unit().isNone() || isDuration()) return value;
+            return value.type() == Value::Type::Integer ? Value{value.toInteger(), unit()}
+                                                        : Value{value.toDouble(), unit()};
+        }));
     } catch (const Error&) {
         rethrowWithSource({});
     }
@@ -152,7 +182,7 @@ void Parameter::assignFromParent(const Assign& assignment) {
 
 void Parameter::assignExpression(const Expression& expression) {
     if (!expression.isConstant() && keep(expression)) return;
-    ModuleContext context{*getOwner()};
+    ModuleContext context{*this};
     try {
         assign(expression.evaluate(context));
     } catch (const Error&) {
@@ -160,12 +190,13 @@ void Parameter::assignExpression(const Expression& expression) {
     }
 }
 
-void Parameter::evaluate(const Expression& expression, void (*take)(const Value&, Unit, void*), void* result) const {
-    ModuleContext context{*getOwner()};
+void Parameter::evaluate(const Expression& expression, void (*take)(const Parameter&, const Value&, void*),
+                         void* result) const {
+    ModuleContext context{*this};
     state_ = State::Evaluating;
     const detail::Finally settle{[this] { state_ = State::Resolved; }};
     try {
-        take(expression.evaluate(context), unit(), result);
+        take(*this, expression.evaluate(context), result);
     } catch (const Error&) {
         rethrowWithSource(expression.text());
     }

@@ -135,7 +135,7 @@ TEST(Expression, RefusesWhatHasNoValue) {
                   {"round(1)", "no function"},
                   {"exponental(1)", "'exponential'"},
                   {"pow(1)", "2 arguments"},
-                  {"[1, 2]", "array"},
+                  {"[1, 2", "']'"},
                   {"{a: 1}", "object"},
                   {"xmldoc('a.xml')", "xmldoc()"}});
 }

@@ -10,6 +10,8 @@
 
 namespace tickwork {
 
+class InputCache;
+
 /// The comments give the arguments that ExpressionContext::draw receives.
 enum class Distribution {
     Uniform,         ///< a, b
@@ -35,7 +37,7 @@ enum class Distribution {
     Poisson          ///< lambda
 };
 
-/// What an expression can ask of the place where it is evaluated. Each default throws "not available here".
+/// What an expression can ask of the place where it is evaluated. By default nothing is available.
 class ExpressionContext {
 public:
     virtual ~ExpressionContext() = default;
@@ -51,6 +53,9 @@ public:
     virtual double draw(Distribution distribution, std::span<const double> arguments, int generator);
     /// Both ends are included, and low <= high.
     virtual std::int64_t drawInteger(std::int64_t low, std::int64_t high, int generator);
+    /// The ini file that holds the expression. Empty if it stands on the command line or in code.
+    virtual std::string_view getIniFile() { return {}; }
+    virtual InputCache& getInputCache();
 };
 
 namespace detail {

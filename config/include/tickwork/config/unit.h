@@ -50,6 +50,8 @@ public:
 
     std::string_view name() const { return info_->name; }
     bool isNone() const { return info_->measure == detail::Measure::None; }
+    /// False for none, and for a word that converts only to itself.
+    bool isKnown() const { return !isNone() && info_->measure != detail::Measure::Unknown; }
     bool isTime() const { return info_->measure == detail::Measure::Time; }
     bool isLogarithmic() const { return info_->decibels != 0; }
     bool convertsTo(Unit other) const {

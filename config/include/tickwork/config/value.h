@@ -5,19 +5,21 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickwork {
 
 __extension__ using Picoseconds = __int128;
 
-/// What an expression gives: a bool, a string, or an integer or double with a unit. Numbers never allocate.
+/// What an expression gives: a bool, a string, an integer or double with a unit, or a list. Numbers never allocate.
 ///
 /// The `to...` functions assign strictly. They throw an Error with the cause, and the caller adds the place.
 class Value {
 public:
-    enum class Type : std::uint8_t { Bool, Integer, Double, String };
+    enum class Type : std::uint8_t { Bool, Integer, Double, String, List };
 
     Value() = default;
     explicit Value(bool truth) : integer_(truth ? 1 : 0) {}
@@ -32,6 +34,9 @@ public:
     // NOLINTEND(google-explicit-constructor)
     /// An exact time, in seconds.
     static Value fromPicoseconds(Picoseconds time);
+    static Value fromList(std::vector<Value> items);
+    /// Takes a literal with any sign and unit, such as `-2.5` or `1min 30s`, but no other expression.
+    static Value parseNumber(std::string_view text);
 
     Type type() const { return type_; }
     bool isNumber() const { return type_ == Type::Integer || type_ == Type::Double; }
@@ -46,6 +51,8 @@ public:
         return type_ == Type::Double && unit == unit_ ? real_ : convertToDouble(unit);
     }
     std::string toString() const;
+    /// Valid as long as this value or a copy of it.
+    std::span<const Value> toList() const;
     /// Exact for time literals, their sums and their whole multiples; otherwise to nearest. NaN and infinity are
     /// errors.
     Picoseconds toPicoseconds() const {
@@ -76,7 +83,7 @@ private:
     void requireNumberIn(Unit unit) const;
 
     Picoseconds picoseconds_ = 0;
-    std::shared_ptr<const std::string> text_;
+    std::shared_ptr<const void> contents_;  ///< The std::string or the std::vector<Value>.
     std::int64_t integer_ = 0;
     double real_ = 0;
     Unit unit_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/config/error.h>
 #include <tickwork/config/value.h>
 #include <tickwork/model/time.h>
 
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace tickwork {
 
@@ -18,6 +20,35 @@ struct Expr {
 
 namespace detail {
 
+template <class T>
+concept ScalarValue =
+    std::integral<T> || std::same_as<T, double> || std::same_as<T, std::string> || std::same_as<T, Duration>;
+
+/// std::filesystem::path, whose header is too heavy for the models that do not use it.
+template <class T>
+concept PathValue = requires(const T& path) {
+    path.lexically_normal();
+};
+
+template <class T>
+struct ListTraits {
+    using Item = T;
+    using Leaf = T;
+};
+template <class T>
+struct ListTraits<std::vector<T>> {
+    using Item = T;
+    using Leaf = typename ListTraits<T>::Leaf;
+};
+template <class T>
+using ItemOf = typename ListTraits<T>::Item;
+/// What lists of lists hold in the end. For any other type, that type.
+template <class T>
+using LeafOf = typename ListTraits<T>::Leaf;
+template <class T>
+concept ListValue = !std::same_as<ItemOf<T>, T>;
+
+[[noreturn]] void throwInElement(std::size_t index, const Error& error);
 [[noreturn]] void throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most);
 
 template <class To>
@@ -41,10 +72,41 @@ Value toValue(const T& value, Unit unit = {}) {
         return {static_cast<double>(value), unit};
     } else if constexpr (std::convertible_to<T, Duration>) {
         return Value::fromPicoseconds(Duration{value}.ticks());
+    } else if constexpr (ListValue<T>) {
+        std::vector<Value> items;
+        items.reserve(value.size());
+        for (const auto& item : value) items.push_back(toValue<ItemOf<T>>(item, unit));
+        return Value::fromList(std::move(items));
     } else {
         static_assert(std::is_constructible_v<std::string, T>,
-                      "an Assign takes a bool, a number, a string, a Duration or an Expr; read a Param by calling it");
+                      "an Assign takes a bool, a number, a string, a path, a Duration, a vector of those or "
+                      "an Expr; read a Param by calling it");
         return Value{std::string{value}};
+    }
+}
+
+template <class T>
+T fromValue(const Value& value, Unit unit) {
+    if constexpr (std::same_as<T, bool>) {
+        return value.toBool();
+    } else if constexpr (std::integral<T>) {
+        return narrowInteger<T>(value.toInteger(unit));
+    } else if constexpr (std::same_as<T, double>) {
+        return value.toDouble(unit);
+    } else if constexpr (std::same_as<T, Duration>) {
+        return Duration::fromTicks(value.toPicoseconds());
+    } else if constexpr (ListValue<T>) {
+        T items;
+        for (const Value& item : value.toList()) {
+            try {
+                items.push_back(fromValue<ItemOf<T>>(item, unit));
+            } catch (const Error& error) {
+                throwInElement(items.size(), error);
+            }
+        }
+        return items;
+    } else {
+        return value.toString();
     }
 }
 

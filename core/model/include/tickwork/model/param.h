@@ -10,8 +10,7 @@ namespace tickwork {
 struct Entry;
 
 template <class T>
-concept ParameterValue =
-    std::integral<T> || std::same_as<T, double> || std::same_as<T, std::string> || std::same_as<T, Duration>;
+concept ParameterValue = detail::ScalarValue<detail::LeafOf<T>> || detail::PathValue<detail::LeafOf<T>>;
 
 /// A constant in the parameter's unit, an Expr, or nothing.
 template <class T>
@@ -24,6 +23,8 @@ struct DefaultValue {
                       "the default of an integer or a bool is an integer, a bool or an Expr");
         if constexpr (std::integral<T> && std::integral<Constant>) detail::narrowInteger<T>(value);
     }
+    template <detail::ListValue List = T>
+    DefaultValue(std::initializer_list<detail::ItemOf<T>> items) : constant(List(items)) {}
     DefaultValue(Expr value) : expression(std::move(value)) {}
     // NOLINTEND(google-explicit-constructor)
 
@@ -45,6 +46,8 @@ public:
     std::string_view getDoc() const { return info_->doc; }
     /// "omnetpp.ini:3", "command line", "parent" or "default".
     std::string getSource() const;
+    /// The ini file that sets the parameter. Empty if none does.
+    std::string_view getIniFile() const;
     virtual bool isVolatile() const { return false; }
     /// Reads the parameter, which draws afresh if it is volatile.
     virtual Value getValue() const = 0;
@@ -72,22 +75,11 @@ protected:
     /// Ends the constructor of a parameter whose owner is already complete.
     void resolveIfLate();
     /// Evaluates an expression and hands the result to `take`, adding the place to any error.
-    void evaluate(const Expression& expression, void (*take)(const Value&, Unit, void* result), void* result) const;
+    void evaluate(const Expression& expression, void (*take)(const Parameter&, const Value&, void* result),
+                  void* result) const;
 
-    template <class T>
-    static T convert(const Value& value, Unit unit) {
-        if constexpr (std::same_as<T, bool>) {
-            return value.toBool();
-        } else if constexpr (std::integral<T>) {
-            return detail::narrowInteger<T>(value.toInteger(unit));
-        } else if constexpr (std::same_as<T, double>) {
-            return value.toDouble(unit);
-        } else if constexpr (std::same_as<T, Duration>) {
-            return Duration::fromTicks(value.toPicoseconds());
-        } else {
-            return value.toString();
-        }
-    }
+    /// Makes a path, or those in a list, absolute.
+    Value resolvePaths(const Value& value) const;
 
 private:
     friend class detail::ModuleTree;
@@ -112,6 +104,9 @@ private:
     const Info* info_;
 };
 
+/// What the modules of this one's simulation have read from files.
+InputCache& getInputCache(const Module& module);
+
 namespace detail {
 
 /// Null if the module has no parameter of that name.
@@ -120,22 +115,32 @@ const Parameter* findParameter(const Module& module, std::string_view name);
 
 template <class T>
 class TypedParameter : public Parameter {
-    static_assert(ParameterValue<T>, "a parameter is a bool, an integer, a double, a std::string or a Duration");
+    static_assert(ParameterValue<T>,
+                  "a parameter is a bool, an integer, a double, a std::string, a Duration, a "
+                  "std::filesystem::path, or a std::vector of one of those");
 
 public:
     std::string getTypeName() const final { return nameOfType(typeid(T)); }
 
 protected:
     TypedParameter(Module* owner, std::string_view name, const ParamOptions<T>& options)
-        : Parameter(owner, name, std::same_as<T, Duration> ? "s" : options.unit, options.doc,
+        : Parameter(owner, name, std::same_as<LeafOf<T>, Duration> ? "s" : options.unit, options.doc,
                     options.defaultValue.constant.has_value(), options.defaultValue.expression),
           value_(options.defaultValue.constant.value_or(T{})) {}
+
+    T convert(const Value& value) const {
+        if constexpr (PathValue<LeafOf<T>>) {
+            return fromValue<T>(resolvePaths(value), unit());
+        } else {
+            return fromValue<T>(value, unit());
+        }
+    }
 
     T value_;
 
 private:
-    void assign(const Value& value) final { value_ = convert<T>(value, unit()); }
-    bool isDuration() const final { return std::same_as<T, Duration>; }
+    void assign(const Value& value) final { value_ = convert(value); }
+    bool isDuration() const final { return std::same_as<LeafOf<T>, Duration>; }
 };
 
 }  // namespace detail
@@ -169,8 +174,8 @@ public:
         this->resolve();
         if (!expression_) return this->value_;
         T result;
-        const auto take = [](const Value& value, Unit unit, void* to) {
-            *static_cast<T*>(to) = Parameter::convert<T>(value, unit);
+        const auto take = [](const Parameter& self, const Value& value, void* to) {
+            *static_cast<T*>(to) = static_cast<const VolatileParam&>(self).convert(value);
         };
         this->evaluate(*expression_, take, &result);
         return result;

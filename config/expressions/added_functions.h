@@ -1,0 +1,15 @@
+#pragma once
+
+#include "expressions/nodes.h"
+
+#include <tickwork/config/ini_function.h>
+
+#include <vector>
+
+/// The functions that higher layers and models add with an IniFunction.
+namespace tickwork::ini {
+
+std::vector<IniFunctionSpec> addedFunctions();
+Node makeAddedCall(const IniFunctionSpec& function, std::vector<Node> arguments);
+
+}  // namespace tickwork::ini

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tickwork/config/expression.h>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace tickwork {
+
+/// Gives the value of a call. All modules share it, also from parallel partitions, so it must change nothing.
+using PreparedCall = std::function<Value(ExpressionContext&)>;
+
+struct IniFunctionSpec {
+    std::string_view name;  ///< Must outlive the IniFunction, as a string literal does.
+    std::size_t fewestArguments;
+    std::size_t mostArguments;
+    /// Does the slow work, such as reading a file. A simulation calls it once for each list of arguments and ini file.
+    PreparedCall (*prepare)(std::span<const Value> arguments, ExpressionContext& context);
+};
+
+/// Adds a function to the values of parameters, for as long as it exists. Define it at namespace scope.
+class IniFunction {
+public:
+    explicit IniFunction(IniFunctionSpec spec);
+    IniFunction(const IniFunction&) = delete;
+    IniFunction& operator=(const IniFunction&) = delete;
+    ~IniFunction();
+
+private:
+    IniFunctionSpec spec_;
+};
+
+}  // namespace tickwork
