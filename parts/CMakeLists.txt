@@ -1,1 +1,1 @@
-tickwork_add_layer(tickwork_parts USES tickwork_schedulers LIBRARIES Boost::headers)
+tickwork_add_layer(tickwork_parts USES tickwork_schedulers LIBRARIES Boost::headers libcsv)

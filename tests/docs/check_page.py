@@ -3,6 +3,7 @@
 - A block after `<!-- from: path -->` is an excerpt of that file, but for indentation.
 - Any other cpp block builds. It runs if it has a main, or if an ini block follows before the next cpp block; that
   block is its omnetpp.ini. The command turns example.cpp into example, and supplies a main where there is none.
+  A later block that opens with `csv NAME` is a file beside it.
 - Relative links lead to a file, and to a heading if they name one.
 
 Paths after `from:` count from the working folder.
@@ -17,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-BLOCK = re.compile(r"^(?: *<!-- from: *(?P<source>\S+) *-->\s*\n)? *```(?P<language>\S*).*\n(?P<code>(?:.*\n)*?) *``` *$",
+BLOCK = re.compile(r"^(?: *<!-- from: *(?P<source>\S+) *-->\s*\n)? *```(?P<language>\S*)(?P<name>.*)\n(?P<code>(?:.*\n)*?) *``` *$",
                    re.MULTILINE)
 
 
@@ -25,6 +26,7 @@ BLOCK = re.compile(r"^(?: *<!-- from: *(?P<source>\S+) *-->\s*\n)? *```(?P<langu
 class Block:
     line: int
     language: str
+    name: str
     source: str
     code: str
 
@@ -59,6 +61,8 @@ def check_example(block, later_blocks, compile_command):
         Path(folder, "example.cpp").write_text(block.code, encoding="utf-8")
         if has_ini:
             Path(folder, "omnetpp.ini").write_text(follower.code, encoding="utf-8")
+        for table in (later for later in later_blocks if later.language == "csv" and later.name):
+            Path(folder, table.name).write_text(table.code, encoding="utf-8")
         steps = {"build": compile_command}
         if has_ini or re.search(r"\bint main\(", block.code):
             steps["run"] = ["./example"]
@@ -89,7 +93,7 @@ def check_link(page, link):
 def find_faults(page, compile_command):
     """Yields (line, fault)."""
     text = read(page)
-    blocks = [Block(line_of(match), match["language"], match["source"], textwrap.dedent(match["code"]))
+    blocks = [Block(line_of(match), match["language"], match["name"].strip(), match["source"], textwrap.dedent(match["code"]))
               for match in BLOCK.finditer(text)]
     for index, block in enumerate(blocks):
         if block.source:

@@ -18,6 +18,7 @@
 #include <tickwork/model/query.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/model/statistic.h>
+#include <tickwork/model/table.h>
 #include <tickwork/model/time.h>
 #include <tickwork/model/timer.h>
 #include <tickwork/model/watch.h>
