@@ -71,7 +71,7 @@ const Entry* ParameterLookup::find(std::string_view modulePath, std::string_view
     for (const std::uint32_t match : matches) {
         std::uint32_t noted = winners_[match].load(std::memory_order_relaxed);
         if (match <= winner && noted != match + 1) winners_[match].store(match + 1, std::memory_order_relaxed);
-        if (match > winner && noted == 0)
+        if (match > winner && (noted == 0 || noted == lostToParent))
             winners_[match].compare_exchange_strong(noted, winner + 1, std::memory_order_relaxed);
     }
     if (winner == entries.size() || entries[winner].isDefault()) return nullptr;
@@ -82,13 +82,29 @@ const Entry* ParameterLookup::find(std::string_view modulePath, std::string_view
     return &entries[winner];
 }
 
+void ParameterLookup::noteAssigned(std::string_view modulePath, std::string_view parameterName) {
+    ini::PatternSet::Matches matches;
+    if (config_.run_) config_.run_->plan->index.findParameter(modulePath, parameterName, matches);
+    for (const std::uint32_t match : matches) {
+        std::uint32_t unmatched = 0;
+        winners_[match].compare_exchange_strong(unmatched, lostToParent, std::memory_order_relaxed);
+    }
+}
+
 std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>& knownParameterNames) const {
     std::vector<Finding> findings;
     const std::span<const Entry> entries = config_.entries();
     for (std::size_t position = 0; position < entries.size(); ++position) {
         const Entry& entry = entries[position];
         const std::size_t noted = winners_[position].load(std::memory_order_relaxed);
-        if (noted == 0) {
+        if (noted == lostToParent) {
+            findings.push_back(
+                {&entry,
+                 fmt::format("{} sets nothing: wherever it matches, the parent fixes the parameter with an Assign, "
+                             "which beats the ini file; make that value the parameter's default instead",
+                             entry.describe()),
+                 entry.location.isCommandLine()});
+        } else if (noted == 0) {
             const ini::Key key{entry.key};
             if (key.kind == ini::Key::Kind::PerObjectOption) {
                 if (config_.run().hasMatched[position] || !aimsAtAnObject(entry, key)) continue;

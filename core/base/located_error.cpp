@@ -18,7 +18,7 @@ void rethrowAt(std::string_view place) {
     } catch (const LocatedError&) {
         throw;
     } catch (const EndOfSimulation&) {
-        throw locate("endSimulation() can only be called by the handler of an event");
+        throw locate("endSimulation() can only be called while the network is initialised or runs");
     } catch (const std::bad_alloc&) {
         std::throw_with_nested(locate("out of memory"));
     } catch (const std::exception& error) {

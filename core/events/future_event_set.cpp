@@ -62,11 +62,14 @@ bool FutureEventSet::needsSweep() const {
     // A sweep touches every entry, so it waits until it can free a fair share of them.
     constexpr std::size_t tooFewToMatter = 1024;
     const std::size_t waste = deadCount_ + goneSlots_.size();
-    return waste > tooFewToMatter && waste > countStored() / 4 * 3;
+    if (waste > tooFewToMatter && waste > countStored() / 4 * 3) return true;
+    // How many events a port has left behind is not known, so any growth since the last sweep may be theirs.
+    return !goneSlots_.empty() && countStored() > 2 * storedAfterSweep_ + tooFewToMatter;
 }
 
 std::vector<std::uint32_t> FutureEventSet::sweep() {
     filter([](Event&) { return true; });
+    storedAfterSweep_ = countStored();
     for (const std::uint32_t slot : goneSlots_) isSlotGone_[slot] = false;
     suspectFlags_ &= ~std::uint32_t{KernelEvent::ForPort};
     return std::exchange(goneSlots_, {});

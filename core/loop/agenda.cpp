@@ -33,9 +33,12 @@ Agenda::~Agenda() = default;
 
 SimTime Agenda::afterUnusual(Duration delay) const {
     if (delay < Duration{}) throw Error(fmt::format("cannot schedule into the past: the delay {} is negative", delay));
-    const SimTime time = now_ + delay;
-    if (time.ticks() >= horizon) throwTimeOverflow();
-    return time;
+    return later(now_, delay);
+}
+
+SimTime Agenda::later(SimTime time, Duration delay) {
+    if ((time + delay).ticks() >= horizon) throwTimeOverflow();
+    return time + delay;
 }
 
 bool Agenda::admitsUnusual(SimTime time) const {

@@ -99,6 +99,7 @@ std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
         agenda_.getScheduler().putBackEvent(&event);
         return std::nullopt;
     }
+    hasReachedTimeLimit_ |= note.reason == StopReason::Limit;
     if (note.pending != nullptr) *note.pending = nullptr;
     agenda_.pool_.discard(event);
     return note.reason;

@@ -51,6 +51,8 @@ public:
     std::optional<StopReason> takeStopRequest();
     void interject(std::function<void()> action);
 
+    /// True once the limit on simulated time has come up.
+    bool hasReachedTimeLimit() const { return hasReachedTimeLimit_; }
     Agenda& getAgenda() const { return agenda_; }
     bool isWatching() const { return lookout_ != nullptr && lookout_->isBusy(); }
     void setObserved(bool isObserved) { isObserved_ = isObserved; }
@@ -80,6 +82,7 @@ private:
     Lookout* lookout_ = nullptr;
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
+    bool hasReachedTimeLimit_ = false;
     std::atomic<std::uint32_t> attention_ = 0;
     std::atomic<bool> isSleeping_ = false;
     std::optional<os::Sleeper> sleeper_;  ///< Made when first needed.

@@ -32,6 +32,12 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
     schedulesAcross_ = schedulesAcross;
 }
 
+void Borders::erase(Module& module, Site& site) {
+    atlas_.reset();
+    module.site_ = &site;
+    module.forEachChild([&](Module& child) { erase(child, site); });
+}
+
 void Borders::noteNewPort(const Port& port) {
     if (atlas_ && (port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Collector))
         atlas_->leaveOut(port);

@@ -11,6 +11,8 @@ public:
     /// Moves each module to its site. Those of a partition without a scheduler are another process's to finish.
     void draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross);
 
+    void erase(Module& module, Site& site);
+
     /// Null until the borders are drawn.
     const PortAtlas* getAtlas() const { return atlas_.get(); }
     bool schedulesAcross() const { return schedulesAcross_; }

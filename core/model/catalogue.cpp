@@ -6,9 +6,10 @@
 
 namespace tickwork::detail {
 
-const std::string& Catalogue::internName(std::string_view name) {
-    const auto found = names_.find(name);
-    return found != names_.end() ? *found : *names_.emplace(name).first;
+const std::string* Catalogue::internName(std::string_view name) {
+    constexpr std::size_t mostNames = 16384;
+    if (const auto found = names_.find(name); found != names_.end()) return &*found;
+    return names_.size() < mostNames ? &*names_.emplace(name).first : nullptr;
 }
 
 const Parameter::Info& Catalogue::internParameter(std::string_view name, std::string_view unit, std::string_view doc,

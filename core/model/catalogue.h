@@ -14,7 +14,8 @@ namespace tickwork::detail {
 /// lock.
 class Catalogue {
 public:
-    const std::string& internName(std::string_view name);
+    /// Null once there are so many names that they must be made up as the run goes, and so would pile up here.
+    const std::string* internName(std::string_view name);
     const Parameter::Info& internParameter(std::string_view name, std::string_view unit, std::string_view doc,
                                            const std::optional<Expr>& defaultExpression);
     std::vector<std::string> listParameterNames() const;

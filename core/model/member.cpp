@@ -14,16 +14,22 @@ namespace tickwork {
 using detail::Members;
 
 Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isElement)
-    : Part(owner), name_(&detail::siteOf(*owner).catalogue->internName(name)), kind_(kind), isElement_(isElement) {
+    : Part(owner),
+      name_(detail::siteOf(*owner).catalogue->internName(name)),
+      kind_(kind),
+      isElement_(isElement),
+      ownsName_(name_ == nullptr) {
     const bool isParameter = kind == MemberKind::Parameter;
     if ((isParameter || kind == MemberKind::Statistic) && Members::find(*owner, name, kind) != nullptr) {
         throw Error(fmt::format("the module has two {} named '{}'", isParameter ? "parameters" : "statistics", name));
     }
+    if (ownsName_) name_ = new std::string{name};
     if (!isElement) Members::add(*this);
 }
 
 Member::~Member() {
     if (!isElement_ && getOwner() != nullptr) Members::remove(*this);
+    if (ownsName_) delete name_;
 }
 
 std::string Member::getFullPath() const { return fmt::format("{}.{}", getOwner()->getFullPath(), getFullName()); }

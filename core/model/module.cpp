@@ -7,7 +7,6 @@
 #include "network.h"
 
 #include <algorithm>
-#include <climits>
 
 namespace tickwork {
 namespace {
@@ -35,8 +34,16 @@ void detail::throwIndexOutOfRange(std::ptrdiff_t index, std::size_t size) {
 }
 
 int detail::checkVectorSize(std::string_view name, Ticks size) {
-    if (size < 0 || size > INT_MAX) throw Error(fmt::format("the vector '{}' cannot have {} elements", name, size));
+    if (size < 0 || size > PortTable::mostPorts) {
+        throw Error(
+            fmt::format("the vector '{}' cannot have {} elements; it takes 0 to {}", name, size, PortTable::mostPorts));
+    }
     return static_cast<int>(size);
+}
+
+void detail::ViewedModules::throwDeleted(std::size_t index) const {
+    throw Error(
+        fmt::format("{}[{}] is used after it was deleted; a Ref tells whether its module is still there", path, index));
 }
 
 void detail::throwEmptyRef(const std::type_info& type) {
@@ -114,9 +121,11 @@ Module* Module::findChild(std::string_view fullName) const {
     if (index < 0) return group.single;
     if (!group.isVector) return nullptr;
     if (!group.elements) {
+        // Those of the other vectors too, as the walk costs the same.
         group.elements.emplace();
-        forEachChild([&group](Module& child) {
-            if (child.group_ == &group) group.elements->emplace(child.index_, &child);
+        forEachChild([](Module& child) {
+            std::optional<std::unordered_map<int, Module*>>& elements = child.group_->elements;
+            if (child.group_->isVector) (elements ? *elements : elements.emplace()).emplace(child.index_, &child);
         });
     }
     const auto element = group.elements->find(index);
@@ -154,11 +163,22 @@ Module& Module::addRegistered(std::string_view name, bool isElement, std::string
     return addChild(name, isElement, {construct, std::move(assignments)});
 }
 
-std::size_t Module::checkNewVector(std::string_view name, Ticks size) const {
+std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view name, Ticks size,
+                                                               const std::function<Module&()>& addElement) {
     if (detail::ModuleTree::getNextIndex(*this, name) != 0) {
         throw Error(fmt::format("{} already has a vector named '{}'; appendToVector grows it", getFullPath(), name));
     }
-    return static_cast<std::size_t>(detail::checkVectorSize(name, size));
+    const int count = detail::checkVectorSize(name, size);
+    auto viewed = std::make_shared<detail::ViewedModules>();
+    viewed->path = fmt::format("{}.{}", getFullPath(), name);
+    viewed->elements.reserve(count);
+    for (int i = 0; i < count; ++i) {
+        Module& element = addElement();
+        element.group_->viewed = viewed;
+        element.group_->lastViewed = element.index_;
+        viewed->elements.push_back(&element);
+    }
+    return viewed;
 }
 
 void Module::deleteModule() { site_->network.tree.scheduleDeletion(*this); }
@@ -177,12 +197,14 @@ Rng& Module::rng(int number) {
     if (number == 0 && extras.firstStream) [[likely]] {
         return *extras.firstStream;
     }
-    for (const auto& [known, stream] : extras.furtherStreams) {
-        if (known == number) return *stream;
+    if (extras.furtherStreams) {
+        if (const auto found = extras.furtherStreams->find(number); found != extras.furtherStreams->end())
+            return found->second;
     }
     Rng stream = site_->network.streams.makeStream(getFullPath(), number, extras.incarnation);
     if (number == 0) return extras.firstStream.emplace(std::move(stream));
-    return *extras.furtherStreams.emplace_back(number, std::make_unique<Rng>(std::move(stream))).second;
+    if (!extras.furtherStreams) extras.furtherStreams = std::make_unique<std::map<int, Rng>>();
+    return extras.furtherStreams->emplace(number, std::move(stream)).first->second;
 }
 
 void Module::writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const {

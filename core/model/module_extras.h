@@ -22,6 +22,9 @@ struct ChildGroup {
     Module* single = nullptr;
     /// The elements by index. Filled when one is first looked for, and kept up from then on.
     std::optional<std::unordered_map<int, Module*>> elements = {};
+    /// What the views of the vector show, which ends with the element of index `lastViewed`.
+    std::weak_ptr<ViewedModules> viewed = {};
+    int lastViewed = -1;
 };
 
 /// Tells a child from the earlier ones of its name, in bounded memory.
@@ -60,7 +63,7 @@ struct Family {
 /// What only some modules need.
 struct ModuleExtras {
     std::optional<Rng> firstStream;
-    std::vector<std::pair<int, std::unique_ptr<Rng>>> furtherStreams;
+    std::unique_ptr<std::map<int, Rng>> furtherStreams;
     /// Tells this module from earlier ones of the same path.
     std::uint64_t incarnation = 0;
     std::uint64_t fingerprint = 0;

@@ -152,6 +152,8 @@ void Parameter::resolveNow() {
     if (assignment != nullptr) {
         origin_ = Origin::Parent;
         assignFromParent(*assignment);
+        ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;
+        if (lookup.mayAssign(getName())) lookup.noteAssigned(getOwner()->getFullPath(), getName());
     } else if (entry != nullptr) {
         origin_ = Origin::Configuration;
         assignExpression(entry->expression());

@@ -54,10 +54,14 @@ Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, Por
 }
 
 Port::~Port() {
+    if (getOwner() != nullptr) leaveNetwork();
+}
+
+void Port::leaveNetwork() {
     detail::Site& site = detail::siteOf(*getOwner());
-    if (site.network.tree.isClosing()) return;
     site.network.ports.remove(*this);
     site.router.noteTopologyChange();
+    if (site.network.tree.isClosing()) return;
     site.agenda.cancelAllFor(key_.slot);
     if (detail::Gate* gate = site.agenda.getLoop().getGate()) gate->forgetPort(key_.slot);
 }
@@ -70,13 +74,17 @@ std::vector<Route> Port::getLinks() const { return portsOf(*getOwner()).getLinks
 
 std::vector<Route> Port::getRoutes() const { return portsOf(*getOwner()).getRoutes(*this); }
 
+bool Port::isConnected() const { return portsOf(*getOwner()).hasRoute(*this); }
+
 std::vector<Route> Port::getUsableRoutes() const {
     std::vector<Route> routes = getRoutes();
     if (routes.size() > 1 && getMessageType().copy == nullptr) {
         throw Error(fmt::format("{} leads to {} targets, but {} is move-only", getFullPath(), routes.size(),
                                 getMessageType().getName()));
     }
-    if (!routes.empty() || isOptional_) return routes;
+    // A destructor cannot know which of its peers are left, nor take an exception.
+    if (!routes.empty() || isOptional_ || detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying)
+        return routes;
 
     const Port* end = this;
     while (!end->getLinks().empty()) {

@@ -8,9 +8,18 @@
 #include <algorithm>
 
 namespace tickwork::detail {
+namespace {
+
+void requireShortChain(const Port& port, int depth) {
+    constexpr int longestChain = 5000;
+    if (depth <= longestChain) return;
+    throw Error(fmt::format("the links through {} form a loop, or a chain of over {} ports with no handler",
+                            port.getFullPath(), longestChain));
+}
+
+}  // namespace
 
 PortKey PortTable::add(Port& port) {
-    constexpr std::size_t mostPorts = std::size_t{1} << (32 - KernelEvent::flagBits);
     const auto lock = lockIfShared();
     if (freeSlots_.empty()) {
         if (ports_.size() == mostPorts) throw Error(fmt::format("a network may have {} ports at most", mostPorts));
@@ -53,7 +62,11 @@ void PortTable::forEachLink(const Port& from, const auto& visit) {
     for (std::uint32_t* place = &from.newestLink_; *place != 0;) {
         Link& link = linkAt(*place);
         if (Port* target = findUnlocked(link.target)) {
-            visit(*target, link.getDelay());
+            if constexpr (std::is_void_v<decltype(visit(*target, Duration{}))>) {
+                visit(*target, link.getDelay());
+            } else if (!visit(*target, link.getDelay())) {
+                return;
+            }
             place = &link.older;
         } else {
             dropLink(*place);
@@ -89,15 +102,11 @@ std::vector<Route> PortTable::getLinks(const Port& from) {
 }
 
 std::vector<Route> PortTable::getRoutes(const Port& from) {
-    constexpr int longestChain = 5000;
     const auto lock = lockIfShared();
     // Links come newest first, so they leave this stack in connection order.
     boost::container::small_vector<std::pair<Route, int>, 8> stack;
     const auto follow = [&](const Port& port, Duration delay, int depth) {
-        if (depth > longestChain) {
-            throw Error(fmt::format("the links through {} form a loop, or a chain of over {} ports with no handler",
-                                    port.getFullPath(), longestChain));
-        }
+        requireShortChain(port, depth);
         forEachLink(port, [&](Port& target, Duration more) {
             stack.emplace_back(Route{&target, delay + more}, depth);
         });
@@ -111,6 +120,21 @@ std::vector<Route> PortTable::getRoutes(const Port& from) {
         route.target->hasHandler() ? routes.push_back(route) : follow(*route.target, route.delay, depth + 1);
     }
     return routes;
+}
+
+bool PortTable::hasRoute(const Port& from) {
+    const auto lock = lockIfShared();
+    return hasRoute(from, 0);
+}
+
+bool PortTable::hasRoute(const Port& from, int depth) {
+    requireShortChain(from, depth);
+    bool isFound = false;
+    forEachLink(from, [&](Port& target, Duration /*delay*/) {
+        isFound = target.hasHandler() || hasRoute(target, depth + 1);
+        return !isFound;
+    });
+    return isFound;
 }
 
 void PortTable::share() {

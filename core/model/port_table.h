@@ -17,6 +17,9 @@ public:
     /// The delay of a link is below two to this power: two billion years.
     static constexpr int delayBits = 96;
 
+    /// An event has room for the slot of that many.
+    static constexpr std::size_t mostPorts = std::size_t{1} << (32 - KernelEvent::flagBits);
+
     PortKey add(Port& port);
     /// The slot stays taken until it is recycled, as pending events may still name it.
     void remove(Port& port);
@@ -27,6 +30,7 @@ public:
     void link(Port& from, Port& to, Duration delay);
     std::vector<Route> getLinks(const Port& from);
     std::vector<Route> getRoutes(const Port& from);
+    bool hasRoute(const Port& from);
 
     /// From now on several threads use the table. Marks the ports that a message reaches from another partition.
     void share();
@@ -51,8 +55,9 @@ private:
     Link& linkAt(std::uint32_t number) { return links_[number - 1]; }
     /// Unlinks what `place` refers to.
     void dropLink(std::uint32_t& place);
-    /// Visits the links that still have a target, newest first.
+    /// Visits the links that still have a target, newest first, until the visitor returns false.
     void forEachLink(const Port& from, const auto& visit);
+    bool hasRoute(const Port& from, int depth);
     void markCrossed(Port& port);
 
     std::vector<Port*> ports_;

@@ -7,6 +7,7 @@
 #include "network.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace tickwork::detail {
 namespace {
@@ -99,7 +100,9 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
     std::unique_ptr<Family>& family = extrasOf(parent).family;
     if (!family) family = std::make_unique<Family>();
     ChildGroup& group = findGroupFor(*family, parent, name, isElement);
-    const int index = isElement ? checkVectorSize(name, Ticks{group.nextIndex} + 1) - 1 : -1;
+    if (group.nextIndex == INT_MAX)
+        throw Error(fmt::format("the vector '{}' has used all its {} indices", name, INT_MAX));
+    const int index = isElement ? group.nextIndex : -1;
     group.nextIndex = index + 1;
 
     Construction construction{*parent.site_, &parent, group, index, blueprint.assignments};

@@ -1,5 +1,6 @@
 
 
+#include "located_error.h"
 #include "network.h"
 
 #include <algorithm>
@@ -15,8 +16,13 @@ void ModuleTree::initialize() {
     Site& site = siteOf(*root_);
     applyChanges(site);
     hasStarted_ = true;
-    initializeTrees({Ref{*root_}});
-    applyChanges(site);
+    try {
+        initializeTrees({Ref{*root_}});
+        applyChanges(site);
+    } catch (const EndOfSimulation&) {
+        site.changes->added.clear();  // Like the rest, they stay as they were built.
+        throw;
+    }
 }
 
 void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
@@ -93,8 +99,6 @@ void ModuleTree::finishTree(Module& module, bool callsFinish) {
 void ModuleTree::remove(Module& module) {
     Family& family = *module.parent_->extras_->family;
     ChildGroup& group = *module.group_;
-    if (group.elements) group.elements->erase(module.index_);
-    group.single = nullptr;
     destroy(std::move(family.children[module.place_]));
     if (!group.isVector) {
         family.generations.end(*group.name);
@@ -110,6 +114,18 @@ void ModuleTree::remove(Module& module) {
 }
 
 void ModuleTree::destroy(std::unique_ptr<Module> module) {
+    // From now on no destructor finds it.
+    ChildGroup& group = *module->group_;
+    group.single = nullptr;
+    if (group.elements) group.elements->erase(module->index_);
+    if (const auto viewed = module->index_ <= group.lastViewed ? group.viewed.lock() : nullptr) {
+        // Its place is its index, unless a constructor has appended to the vector while that was being filled.
+        const auto end =
+            viewed->elements.begin() + std::min<std::ptrdiff_t>(module->index_ + 1, std::ssize(viewed->elements));
+        const auto found = std::find(std::make_reverse_iterator(end), viewed->elements.rend(), module.get());
+        if (found != viewed->elements.rend()) *found = nullptr;
+    }
+
     // Children go first, as they may refer to their parent's members.
     module->phase_ = ModulePhase::Destroying;
     if (ModuleExtras* extras = module->extras_.get()) {

@@ -97,6 +97,14 @@ void Partitions::split(const PartitionPlan& plan) {
     });
 }
 
+void Partitions::rejoin() {
+    if (sites_.size() > 1 && network_.tree.getRoot() != nullptr) {
+        forEach([this](const Site& site) { main_->router.continueFrom(site.router); });
+        network_.borders.erase(*network_.tree.getRoot(), *main_);
+    }
+    main_->router.update();
+}
+
 std::optional<StopReason> Partitions::getStopRequest() const {
     const EventLoop& loop = main_->agenda.getLoop();
     if (loop.isRaised(EventLoop::OutOfTime)) return StopReason::Limit;

@@ -28,6 +28,9 @@ public:
 
     StopReason run(std::optional<SimTime> target);
 
+    /// For the end: moves all modules back to one site, so that each of them notices when the ports of any other go.
+    void rejoin();
+
     void split(const PartitionPlan& plan) override;
     std::optional<StopReason> getStopRequest() const override;
     void requestStop(StopReason reason) override;

@@ -57,9 +57,13 @@ Simulation::~Simulation() { tearDown(); }
 
 void Simulation::tearDown() noexcept {
     endRun();
+    if (phase_ != Phase::Failed) phase_ = Phase::Finished;
     parts_->watchdog.reset();
     const bool hasNetwork = getNetwork() != nullptr;
     if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PreNetworkDelete);
+    // A destructor may still send, when the observers are gone already.
+    parts_->run.observers.clear();
+    parts_->partitions.rejoin();
     // Modules go before events, as their timers refer to events.
     parts_->network.tree.clear();
     parts_->partitions.forEach(

@@ -72,7 +72,11 @@ void Simulation::initialize() {
         isRunOpen_ = true;
         parts_->listeners.notify(LifecycleEvent::PreNetworkInitialize);
         parts_->entrance.start();
-        parts_->network.tree.initialize();
+        try {
+            parts_->network.tree.initialize();
+        } catch (const detail::EndOfSimulation&) {
+            conclude(StopReason::Ended);
+        }
         phase_ = Phase::Initialized;
         parts_->listeners.notify(LifecycleEvent::PostNetworkInitialize);
     });
@@ -95,7 +99,6 @@ StopReason Simulation::drive(bool resumes, const Body& body) {
             parts_->getMainLoop().catchUp();
             return conclude(body());
         } catch (const detail::EndOfSimulation&) {
-            parts_->getMainLoop().getAgenda().setCurrentModule(nullptr);
             return conclude(StopReason::Ended);
         }
     });
@@ -115,15 +118,25 @@ StopReason Simulation::conclude(StopReason reason) {
             parts_->listeners.notify(LifecycleEvent::SimulationPause);
             break;
         case StopReason::Limit:
-        case StopReason::Ended:
-            stopDescription_ =
-                reason == StopReason::Ended ? "ended by the model"
-                : parts_->getMainLoop().isRaised(detail::EventLoop::OutOfTime) && getTime() != getTimeLimit()
-                    ? parts_->watchdog->describeLimit()
-                    : "simulation time limit reached";
-            finalStop_ = reason;
-            parts_->entrance.dropPending();
+            stopDescription_ = "simulation time limit reached";
+            if (parts_->getMainLoop().isRaised(detail::EventLoop::OutOfTime) &&
+                !parts_->getMainLoop().hasReachedTimeLimit()) {
+                stopDescription_ =
+                    parts_->watchdog ? parts_->watchdog->describeLimit() : "CPU or wall time limit reached";
+                if (getTimeLimit()) {
+                    getResults().markPartial(
+                        fmt::format("{} at t={}, before sim-time-limit", stopDescription_, getTime()));
+                }
+            }
             break;
+        case StopReason::Ended:
+            stopDescription_ = "ended by the model";
+            parts_->getMainLoop().getAgenda().setCurrentModule(nullptr);
+            break;
+    }
+    if (reason == StopReason::Limit || reason == StopReason::Ended) {
+        finalStop_ = reason;
+        parts_->entrance.dropPending();
     }
     return reason;
 }

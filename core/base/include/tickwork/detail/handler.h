@@ -22,7 +22,9 @@ public:
     HandlerStorage() = default;
     template <class Function>
     explicit HandlerStorage(Function function) {
-        static_assert(sizeof(Function) <= sizeof bytes_ && std::is_trivially_copyable_v<Function>,
+        // GCC denies that a lambda is trivially copyable once somebody has asked whether it can be assigned.
+        static_assert(sizeof(Function) <= sizeof bytes_ && std::is_trivially_copy_constructible_v<Function> &&
+                          std::is_trivially_destructible_v<Function>,
                       "a handler is a member function, or a lambda that captures at most two pointers, such as [this]");
         new (bytes_) Function(function);
     }

@@ -84,6 +84,7 @@ private:
     std::uint32_t suspectFlags_ = KernelEvent::Dead | KernelEvent::Postponed;
     detail::EventPool* pool_ = nullptr;
     std::size_t deadCount_ = 0;
+    std::size_t storedAfterSweep_ = 0;
     std::vector<std::uint32_t> goneSlots_;
     std::vector<bool> isSlotGone_;
     std::vector<Event*> spareList_;  ///< Keeps its capacity, so that sweeps do not allocate.

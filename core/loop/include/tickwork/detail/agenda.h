@@ -24,12 +24,21 @@ public:
 
     /// The time `delay` from now. A negative delay is an error.
     SimTime after(Duration delay) const {
-        // The clock stays below 2^126, so a delay of 64 bits needs no further check.
         if (delay.ticks() >> 64 != 0) [[unlikely]] {
             return afterUnusual(delay);
         }
-        return SimTime::fromTicks(now_.ticks() + delay.ticks());
+        return later(now_, static_cast<std::uint64_t>(delay.ticks()));
     }
+    /// Passing the latest time is an error.
+    static SimTime later(SimTime time, std::uint64_t ticks) {
+        // The horizon is a multiple of 2^64, so only a carry can reach it.
+        std::uint64_t low = 0;
+        if (__builtin_add_overflow(static_cast<std::uint64_t>(time.ticks()), ticks, &low)) [[unlikely]] {
+            return later(time, Duration::fromTicks(ticks));
+        }
+        return SimTime::fromTicks(time.ticks() >> 64 << 64 | low);
+    }
+    static SimTime later(SimTime time, Duration delay);
     /// False for `never`. A time in the past is an error.
     bool admits(SimTime time) const { return (time >= now_ && time.ticks() < horizon) || admitsUnusual(time); }
 

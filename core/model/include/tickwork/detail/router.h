@@ -3,6 +3,8 @@
 #include <tickwork/detail/agenda.h>
 #include <tickwork/detail/port_atlas.h>
 
+#include <algorithm>
+
 namespace tickwork::detail {
 
 class Borders;
@@ -37,8 +39,11 @@ public:
     /// Changes whenever routes that start here may have changed. Never zero.
     std::uint32_t getTopologyVersion() const { return topologyVersion_; }
     void noteTopologyChange() { topologyVersion_ = topologyVersion_ % UINT32_MAX + 1; }
-    /// For a new partition, whose ports have cached routes under the versions of the first.
-    void continueFrom(const Router& first) { topologyVersion_ = first.topologyVersion_; }
+    /// For taking over ports that have cached routes under the versions of another router.
+    void continueFrom(const Router& other) {
+        topologyVersion_ = std::max(topologyVersion_, other.topologyVersion_);
+        noteTopologyChange();
+    }
     /// Called when the observers or the borders have changed.
     void update();
 

@@ -110,13 +110,18 @@ private:
     /// Sends a copy down each route but the last, which gets the original.
     static void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
         if (routes.empty()) return;
+        const auto arrivalBy = [time](const Route& route) {
+            const Ticks delay = route.delay.ticks();
+            return delay >> 64 == 0 ? Agenda::later(time, static_cast<std::uint64_t>(delay))
+                                    : Agenda::later(time, route.delay);
+        };
         const auto target = [](const Route& route) { return static_cast<Receiver*>(route.target); };
         if constexpr (isCopyable<T>()) {
             for (const Route& route : routes.first(routes.size() - 1)) {
-                target(route)->deliver(sender, time + route.delay, priority, message);
+                target(route)->deliver(sender, arrivalBy(route), priority, message);
             }
         }
-        target(routes.back())->deliver(sender, time + routes.back().delay, priority, std::move(message));
+        target(routes.back())->deliver(sender, arrivalBy(routes.back()), priority, std::move(message));
     }
 
     static void destroyMessage(KernelEvent& event) { std::destroy_at(&event.payload<T>()); }

@@ -61,7 +61,8 @@ private:
         std::uint64_t place_;  ///< unless they are many, and so are in a Roster.
     };
     MemberKind kind_;
-    bool isElement_;
+    bool isElement_ : 1;
+    bool ownsName_ : 1;
 };
 
 }  // namespace tickwork

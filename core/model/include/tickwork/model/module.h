@@ -273,14 +273,15 @@ private:
     template <class T>
     ModuleVector<T> fillModuleVector(std::string_view name, Ticks size, const auto& addElement) {
         ModuleVector<T> modules;
-        modules.elements_.reserve(checkNewVector(name, size));
-        for (Ticks i = 0; i < size; ++i) modules.elements_.push_back(&addElement());
+        modules.modules_ =
+            addViewedVector(name, size, [&]() -> Module& { return dynamic_cast<Module&>(addElement()); });
         return modules;
     }
     Module& addChild(std::string_view name, bool isElement, const detail::Blueprint& blueprint);
     Module& addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                           std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&));
-    std::size_t checkNewVector(std::string_view name, Ticks size) const;
+    std::shared_ptr<detail::ViewedModules> addViewedVector(std::string_view name, Ticks size,
+                                                           const std::function<Module&()>& addElement);
     void injectMessage(const Port& input, AnyMessage message);
     void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const;
     Member* findMemberThat(bool (*fits)(Member&), std::string_view fullName) const;

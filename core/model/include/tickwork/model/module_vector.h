@@ -5,19 +5,24 @@
 #include <concepts>
 #include <cstddef>
 #include <iterator>
+#include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickwork {
+
+class Module;
+
 namespace detail {
 
 [[noreturn]] void throwIndexOutOfRange(std::ptrdiff_t index, std::size_t size);
-/// A negative or absurd size is an error.
+/// A size that is negative or past the limit is an error.
 int checkVectorSize(std::string_view name, Ticks size);
 
-/// Indexing and iteration by reference, for objects that cannot move and so are held by pointer.
-template <class T, class Pointer>
-class PointerVector {
+/// Indexing and iteration by reference, for a `Vector` with `size()` and an unchecked `get(index)`.
+template <class Vector, class T>
+class Indexed {
 public:
     class Iterator {
     public:
@@ -28,44 +33,72 @@ public:
         using reference = T&;
 
         Iterator() = default;
-        explicit Iterator(const Pointer* place) : place_(place) {}
-        T& operator*() const { return **place_; }
-        T* operator->() const { return &**place_; }
+        Iterator(const Indexed& vector, int index) : vector_(&vector), index_(index) {}
+        T& operator*() const { return (*vector_)[index_]; }
+        T* operator->() const { return &**this; }
         Iterator& operator++() {
-            ++place_;
+            ++index_;
             return *this;
         }
-        Iterator operator++(int) { return Iterator{place_++}; }
-        friend bool operator==(Iterator, Iterator) = default;
+        Iterator operator++(int) { return {*vector_, index_++}; }
+        friend bool operator==(Iterator a, Iterator b) { return a.index_ == b.index_; }
 
     private:
-        const Pointer* place_ = nullptr;
+        const Indexed* vector_ = nullptr;
+        int index_ = 0;
     };
 
     /// An index out of range is an error.
     T& operator[](std::integral auto index) const {
-        if (static_cast<std::size_t>(index) >= elements_.size()) [[unlikely]] {
-            throwIndexOutOfRange(static_cast<std::ptrdiff_t>(index), elements_.size());
+        const auto size = static_cast<std::size_t>(self().size());
+        if (static_cast<std::size_t>(index) >= size) [[unlikely]] {
+            throwIndexOutOfRange(static_cast<std::ptrdiff_t>(index), size);
         }
-        return *elements_[static_cast<std::size_t>(index)];
+        return self().get(static_cast<std::size_t>(index));
     }
     T& front() const { return (*this)[0]; }
-    T& back() const { return (*this)[size() - 1]; }
-    int size() const { return static_cast<int>(elements_.size()); }
-    bool empty() const { return elements_.empty(); }
-    Iterator begin() const { return Iterator{elements_.data()}; }
-    Iterator end() const { return Iterator{elements_.data() + elements_.size()}; }
+    T& back() const { return (*this)[self().size() - 1]; }
+    bool empty() const { return self().size() == 0; }
+    Iterator begin() const { return {*this, 0}; }
+    Iterator end() const { return {*this, self().size()}; }
 
-protected:
-    std::vector<Pointer> elements_;
+private:
+    const Vector& self() const { return static_cast<const Vector&>(*this); }
+};
+
+/// What the views of one module vector share.
+struct ViewedModules {
+    [[noreturn]] void throwDeleted(std::size_t index) const;
+
+    std::string path;
+    std::vector<Module*> elements;  ///< Null where one has been deleted.
 };
 
 }  // namespace detail
 
-/// Refers to the modules that `addVector` made. It owns nothing, and does not notice deletions; a Ref does.
+/// Refers to the modules that `addVector` made. It owns none of them, and using one that was deleted is an error.
 template <class T>
-class ModuleVector : public detail::PointerVector<T, T*> {
+class ModuleVector : public detail::Indexed<ModuleVector<T>, T> {
+public:
+    int size() const { return modules_ ? static_cast<int>(modules_->elements.size()) : 0; }
+
+private:
     friend class Module;
+    friend class detail::Indexed<ModuleVector, T>;
+
+    T& get(std::size_t index) const {
+        Module* module = modules_->elements[index];
+        if (module == nullptr) [[unlikely]] {
+            modules_->throwDeleted(index);
+        }
+        if constexpr (requires { static_cast<T*>(module); }) {
+            return *static_cast<T*>(module);
+        } else {
+            return *dynamic_cast<T*>(module);
+        }
+    }
+
+    std::shared_ptr<const detail::ViewedModules> modules_;
 };
 
 }  // namespace tickwork

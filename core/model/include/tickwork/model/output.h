@@ -50,7 +50,7 @@ private:
     void sendAt(SimTime start, Priority priority, Message&& message) {
         Module& owner = *getOwner();
         if (soleVersion_ == detail::siteOf(owner).router.getTopologyVersion() || findSoleRoute()) [[likely]] {
-            const SimTime arrival = SimTime::fromTicks(start.ticks() + soleDelay_);
+            const SimTime arrival = detail::Agenda::later(start, soleDelay_);
             static_cast<detail::Receiver<Message>&>(*soleTarget_).deliver(owner, arrival, priority, std::move(message));
         } else {
             sendToAll(start, priority, std::move(message));

@@ -55,7 +55,7 @@ public:
     std::vector<Route> getLinks() const;
     /// The ports with a handler that the links lead to, through any compound modules, in connection order.
     std::vector<Route> getRoutes() const;
-    bool isConnected() const { return !getRoutes().empty(); }
+    bool isConnected() const;
     /// False for a port that passes on what it gets.
     virtual bool hasHandler() const { return false; }
     virtual const MessageType& getMessageType() const = 0;
@@ -75,6 +75,8 @@ private:
     virtual void receive(void* message);
     /// Makes the event that delivers a message to this port's handler, moving from it.
     virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
+    void outliveOwner() override { leaveNetwork(); }
+    void leaveNetwork();
     /// Called when the owner has moved to another partition.
     virtual void rehome() {}
 

@@ -11,30 +11,34 @@ void requireRemovable(const Port& port);
 
 /// Ports of one name. `Setting` is what each element is constructed with.
 template <class Element, class Setting>
-class PortVector : public Member, public PointerVector<Element, std::unique_ptr<Element>> {
+class PortVector : public Member, public Indexed<PortVector<Element, Setting>, Element> {
 public:
     PortVector(Module* owner, std::string_view name, Setting setting)
         : Member(owner, name, MemberKind::Other), setting_(setting) {}
 
+    int size() const { return static_cast<int>(elements_.size()); }
     /// References to the other elements stay valid.
     Element& append() {
-        return *this->elements_.emplace_back(
-            std::unique_ptr<Element>{new Element(getOwner(), getName(), this->size(), setting_)});
+        return *elements_.emplace_back(std::unique_ptr<Element>{new Element(getOwner(), getName(), size(), setting_)});
     }
     /// Shrinking drops the links and the pending messages of the ports that go.
-    void resize(std::integral auto size) {
-        const int count = checkVectorSize(getName(), size);
-        for (; this->size() > count; this->elements_.pop_back()) requireRemovable(*this->elements_.back());
-        while (this->size() < count) append();
+    void resize(std::integral auto newSize) {
+        const int count = checkVectorSize(getName(), newSize);
+        for (; size() > count; elements_.pop_back()) requireRemovable(*elements_.back());
+        while (size() < count) append();
     }
 
 private:
+    friend class Indexed<PortVector, Element>;
+
+    Element& get(std::size_t index) const { return *elements_[index]; }
     void accept(const std::function<void(Member&)>& visit) override {
-        for (int i = 0; i < this->size(); ++i) visit((*this)[i]);
+        for (int i = 0; i < size(); ++i) visit((*this)[i]);
     }
 
-    Member* findElement(int index) override { return index >= 0 && index < this->size() ? &(*this)[index] : nullptr; }
+    Member* findElement(int index) override { return index >= 0 && index < size() ? &(*this)[index] : nullptr; }
 
+    std::vector<std::unique_ptr<Element>> elements_;
     Setting setting_;
 };
 

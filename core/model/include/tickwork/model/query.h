@@ -29,6 +29,25 @@ struct Question {
     MailboxWriter<Reply> reply;
 };
 
+/// Lasts while a query's handler runs, as whose module's any error is then reported. Questions that nest until the
+/// stack would overflow are an error that names their cycle.
+class Answering {
+public:
+    explicit Answering(const Port& query);
+    Answering(const Answering&) = delete;
+    Answering& operator=(const Answering&) = delete;
+    ~Answering();
+
+private:
+    [[noreturn]] void refuse() const;
+
+    const Port& query_;
+    const Answering* outer_;
+    Module* asker_;
+    int depth_;
+    int exceptions_;
+};
+
 /// "int(Job)".
 template <class Argument, class Reply>
 std::string nameOfSignature() {
@@ -67,13 +86,8 @@ private:
     friend class Requestor<Argument, Reply>;
 
     Reply answer(Message argument) {
-        // An error that comes out of the handler is to be reported as this module's.
-        detail::Agenda& agenda = detail::agendaOf(*getOwner());
-        Module* const asker = agenda.getCurrentModule();
-        agenda.setCurrentModule(getOwner());
-        Reply reply = call_(*this, std::move(argument));
-        agenda.setCurrentModule(asker);
-        return reply;
+        const detail::Answering answering{*this};
+        return call_(*this, std::move(argument));
     }
     void receive(void* message) override {
         auto& question = *static_cast<Question*>(message);
