@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from harness import FOLDER, ROOT, Bench, BenchError
+from harness import FOLDER, ROOT, Bench, BenchError  # noqa: E402 (after the line above, so that it leaves no cache)
 
 
 def parse_options(suites):
@@ -23,7 +23,8 @@ def parse_options(suites):
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="*", metavar="suite", help="default: all but those that run on request")
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bench/programs", help="the build folder")
-    parser.add_argument("--case", default="", metavar="REGEX", help="run only the cases that match, such as '^Hold/10$'")
+    parser.add_argument("--case", default="", metavar="REGEX",
+                        help="run only the cases that match, such as '^Hold/10$'")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of (default: 3)")
     parser.add_argument("--seed", type=int, default=1, help="the workloads' seed (default: 1)")
     for name, suite in suites.items():

@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-BLOCK = re.compile(r"^(?: *<!-- from: *(?P<source>\S+) *-->\s*\n)? *```(?P<language>\S*)(?P<name>.*)\n(?P<code>(?:.*\n)*?) *``` *$",
+BLOCK = re.compile(r"^(?: *<!-- from: *(?P<source>\S+) *-->\s*\n)?"
+                   r" *```(?P<language>\S*)(?P<name>.*)\n(?P<code>(?:.*\n)*?) *``` *$",
                    re.MULTILINE)
 
 

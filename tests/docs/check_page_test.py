@@ -19,7 +19,8 @@ def faults_of(text):
 class PageCheck(unittest.TestCase):
     def test_excerpts(self):
         self.assertEqual(faults_of("<!-- from: SOURCE -->\n```cpp\nfirst();\nsecond();\n```\n"), "")
-        self.assertIn("1: this is not an excerpt", faults_of("<!-- from: SOURCE -->\n```cpp\nfirst();\nthird();\n```\n"))
+        self.assertIn("1: this is not an excerpt",
+                      faults_of("<!-- from: SOURCE -->\n```cpp\nfirst();\nthird();\n```\n"))
         self.assertIn("no file", faults_of("<!-- from: SOURCE.gone -->\n```cpp\nfirst();\n```\n"))
 
     def test_examples(self):

@@ -47,7 +47,8 @@ class IniCases(ProgramTest):
             self.assertEqual(len(parameters), 10 * len(DEFAULTS))
             for path, value in parameters.items():
                 wanted = expected["params"].get(path, DEFAULTS[path.rpartition(".")[2]])
-                is_right = value == wanted if isinstance(value, str) else math.isclose(value, float(wanted), rel_tol=1e-12)
+                is_right = (value == wanted if isinstance(value, str)
+                            else math.isclose(value, float(wanted), rel_tol=1e-12))
                 self.assertTrue(is_right, f"{path} is {value!r}, not {wanted!r}")
         for query, output in case.get("queries", {}).items():
             self.assertEqual(self.run_program("-s", *case["args"], *query.split(), cwd=folder).stdout, output)

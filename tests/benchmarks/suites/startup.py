@@ -44,7 +44,8 @@ def run_million(bench, table):
             if not bench.selects(case):
                 continue
             [run] = bench.compare([Workload("Clocked", n, 1).tickwork_command(bench) + files])
-            judged = ["2 s", bench.judge(run.seconds <= 2), f"{run.megabytes:.0f}", 450, bench.judge(run.megabytes <= 450)]
+            judged = ["2 s", bench.judge(run.seconds <= 2),
+                      f"{run.megabytes:.0f}", 450, bench.judge(run.megabytes <= 450)]
             table.row(case, f"{run.seconds:.3f} s", *(judged if n == 1_000_000 else ["", "", f"{run.megabytes:.0f}"]))
 
 

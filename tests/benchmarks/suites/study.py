@@ -31,7 +31,8 @@ def run_long(bench, table):
     ratio = one.seconds / two.seconds
     table.row("4 long runs, -j 1", f"{one.seconds:.3f} s")
     table.row("4 long runs, -j 2", f"{two.seconds:.3f} s")
-    table.row("speed-up", f"{ratio:.2f}", 1.8, bench.judge(ratio >= 1.8) if len(os.sched_getaffinity(0)) > 1 else "one core")
+    verdict = bench.judge(ratio >= 1.8) if len(os.sched_getaffinity(0)) > 1 else "one core"
+    table.row("speed-up", f"{ratio:.2f}", 1.8, verdict)
 
 
 def run(bench):
