@@ -81,8 +81,10 @@ PreparedCall prepareArrivals(std::span<const Value> arguments, ExpressionContext
     };
 }
 
-const IniFunction empiricalFunction{{"empirical", 2, 4, prepareEmpirical}};
-const IniFunction arrivalsFunction{{"arrivals", 3, 4, prepareArrivals}};
+const IniFunction empiricalFunction{
+    {.name = "empirical", .fewestArguments = 2, .mostArguments = 4, .prepare = prepareEmpirical, .readsFile = true}};
+const IniFunction arrivalsFunction{
+    {.name = "arrivals", .fewestArguments = 3, .mostArguments = 4, .prepare = prepareArrivals, .readsFile = true}};
 
 }  // namespace
 }  // namespace tickwork

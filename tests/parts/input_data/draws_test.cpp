@@ -116,6 +116,15 @@ TEST_F(DrawsTest, EachSimulationOfOneConfigReadsTheFileAnew) {
     }
 }
 
+TEST_F(DrawsTest, AConfigKnowsTheFilesThatItDrawsFrom) {
+    const std::string rates = write("r.csv", "");
+    const std::string times = write("data/t.csv", "");
+    const tw::Config config = configOf(
+        "*.gap = arrivals('r.csv', 'a', ${1, 2}h) + empirical(\"data/t.csv\", 'data')\n*.output = string('r.csv')");
+    EXPECT_THAT(config.listInputFiles(config.entries()[0]), ElementsAre(rates, times));
+    EXPECT_THAT(config.listInputFiles(config.entries()[1]), IsEmpty());
+}
+
 TEST_F(DrawsTest, AnAddedFunctionIsPreparedOnceForEachListOfArguments) {
     static int preparations = 0;
     preparations = 0;

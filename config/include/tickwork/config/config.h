@@ -60,6 +60,9 @@ public:
     /// The value of one of entries() as all runs of the section share it: "${load}" stands for any use of that
     /// variable.
     std::string_view getCommonValue(const Entry& entry) const;
+    /// The files that an entry's common value names in quotes, if it calls a function that reads one, such as
+    /// `empirical`. Only existing, regular ones.
+    std::vector<std::string> listInputFiles(const Entry& entry) const;
     std::string_view sectionName() const;
     std::size_t runNumber() const;
     /// The text of a predefined or iteration variable. An unknown name is an error.

@@ -18,6 +18,8 @@ struct IniFunctionSpec {
     std::size_t mostArguments;
     /// Does the slow work, such as reading a file. A simulation calls it once for each list of arguments and ini file.
     PreparedCall (*prepare)(std::span<const Value> arguments, ExpressionContext& context);
+    /// True if a string among the arguments names a file that it reads, which Config::listInputFiles then knows of.
+    bool readsFile = false;
 };
 
 /// Adds a function to the values of parameters, for as long as it exists. Define it at namespace scope.
