@@ -94,7 +94,8 @@ def check_link(page, link):
 def find_faults(page, compile_command):
     """Yields (line, fault)."""
     text = read(page)
-    blocks = [Block(line_of(match), match["language"], match["name"].strip(), match["source"], textwrap.dedent(match["code"]))
+    blocks = [Block(line_of(match), match["language"], match["name"].strip(), match["source"],
+                    textwrap.dedent(match["code"]))
               for match in BLOCK.finditer(text)]
     for index, block in enumerate(blocks):
         if block.source:

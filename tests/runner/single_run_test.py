@@ -50,7 +50,8 @@ class Queries(ProgramTest):
     def test_help_version_and_lists(self):
         self.assertIn("--report", self.run_program("--help").stdout)
         self.assertRegex(self.run_program("--version").stdout, r"\ATickwork \d+\.\d+\.\d+\n\Z")
-        self.assertRegex(self.run_program("--list").stdout, "(?s)Counter.*RealTimeScheduler.*EventLadder.*warmup-period")
+        self.assertRegex(self.run_program("--list").stdout,
+                         "(?s)Counter.*RealTimeScheduler.*EventLadder.*warmup-period")
 
     def test_an_options_value(self):
         self.assertEqual(self.run_program("-c", "Study", "-r", "4", "-e", "seed-set").stdout, "4\n")
@@ -110,7 +111,8 @@ class BadInput(ProgramTest):
         self.write_ini("**.tiks.result-recording-modes = all\n**.ticks.result-recording-modes = all\n"
                        "**.typename = Part\n*.draws:vector.vector-recording = true\n")
         self.assertRegex(self.run_program().stderr,
-                         r"\AWarning: omnetpp.ini:2:.*tiks.* sets nothing.*\nWarning: omnetpp.ini:5:.*draws:vector.*\n\Z")
+                         r"\AWarning: omnetpp.ini:2:.*tiks.* sets nothing.*\n"
+                         r"Warning: omnetpp.ini:5:.*draws:vector.*\n\Z")
 
     def test_a_warmup_past_the_limit_is_a_warning(self):
         self.assertRegex(self.run_program("--warmup-period=10s").stderr, "Warning: warmup-period is longer")

@@ -18,7 +18,8 @@ class Studies(ProgramTest):
 
     def test_a_table_and_a_report_follow(self):
         output = self.run_program("-c", "Study", "-j2", "--report=study.html").stdout
-        self.assertRegex(output, r"(?s)95% confidence.*6 of 6 runs finished.*Wrote 12 files in results/\n.*study.html\n")
+        self.assertRegex(output,
+                         r"(?s)95% confidence.*6 of 6 runs finished.*Wrote 12 files in results/\n.*study.html\n")
         self.assertIn("period", (self.folder / "study.html").read_text(encoding="utf-8"))
 
     def test_a_bad_run_is_reported_and_costs_no_other(self):
@@ -27,7 +28,8 @@ class Studies(ProgramTest):
                 with self.subTest(fault=fault, jobs=jobs):
                     self.setUp()
                     self.write_ini(fault=fault)
-                    result = self.run_program("-c", "Faulty", "-j", jobs, "--cmdenv-stop-batch-on-error=false", status=1)
+                    result = self.run_program("-c", "Faulty", "-j", jobs, "--cmdenv-stop-batch-on-error=false",
+                                              status=1)
                     self.assertRegex(result.stderr, rf"\AError: \[Faulty\] run 1 .*{cause}.*\n.* -r 1\n\Z")
                     self.assertIn("3 of 4 runs finished", result.stdout)
                     for n in 0, 2, 3:
@@ -40,7 +42,8 @@ class Studies(ProgramTest):
 
     def test_the_command_that_is_shown_repeats_the_run(self):
         errors = self.run_program("-c", "Faulty", "-r", "$n < 3", "-j", "2", "--result-dir=it's $HOME", status=1).stderr
-        again = subprocess.run(errors.partition("alone: ")[2], shell=True, cwd=self.folder, text=True, capture_output=True)
+        again = subprocess.run(errors.partition("alone: ")[2], shell=True, cwd=self.folder, text=True,
+                               capture_output=True)
         self.assertIn("the valve is stuck", again.stderr)
         self.assertIn("Wrote it's $HOME/Faulty-n=1-#0.sca", again.stdout)
 
