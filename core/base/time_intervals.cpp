@@ -31,6 +31,14 @@ TimeIntervals::TimeIntervals(const Config& config, const Option& option, std::st
             entry->fail(fmt::format("in the interval '{}': {}", item, error.what()));
         }
     }
+    std::sort(intervals_.begin(), intervals_.end());
+}
+
+SimTime TimeIntervals::findEnd(SimTime time) const {
+    for (const auto& [first, last] : intervals_) {
+        if (first <= time) time = std::max(time, last);
+    }
+    return intervals_.empty() ? SimTime::never() : time;
 }
 
 }  // namespace tickwork

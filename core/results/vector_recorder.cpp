@@ -100,6 +100,7 @@ void VectorRecorder::flush() {
 void VectorRecorder::close() {
     results_.releaseBuffer(std::exchange(reservedBytes_, 0));
     if (batch_.vector.samples.empty() && (hasFlushed_ || !recordsEmpty_)) return;
+    batch_.endTime = owner_.simTime();
     try {
         flush();
     } catch (const std::exception& error) {

@@ -24,6 +24,8 @@ public:
                    return time >= interval.first && time <= interval.second;
                });
     }
+    /// How far the intervals reach without a break from a time that they contain.
+    SimTime findEnd(SimTime time) const;
 
 private:
     std::vector<std::pair<SimTime, SimTime>> intervals_;

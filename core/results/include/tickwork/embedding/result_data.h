@@ -98,6 +98,7 @@ struct ResultData {
 struct VectorBatch {
     std::string modulePath;
     VectorResult vector;
+    std::optional<SimTime> endTime = {};  ///< In a statistic's last batch: when it finished or was deleted.
 
     /// For another process of the same program.
     std::string toBytes() const;

@@ -36,7 +36,7 @@ void serialize(Archive& archive, VectorResult& vector) {
 
 template <class Archive>
 void serialize(Archive& archive, VectorBatch& batch) {
-    archive(batch.modulePath, batch.vector);
+    archive(batch.modulePath, batch.vector, cereal::binary_data(&batch.endTime, sizeof batch.endTime));
 }
 
 template <class Archive>
