@@ -212,6 +212,8 @@ void RealTimeScheduler::endRun() {
     results.recordScalar(path, "lateness:p99", Duration{lateness.getPercentile(99)}.toSeconds(), "s");
     results.recordScalar(path, "lateness:max", Duration{lateness.getMax()}.toSeconds(), "s");
     results.recordScalar(path, "lateness:late", static_cast<double>(lateness.getCountPastTolerance()));
+    results.recordScalar(path, "lateness:count", static_cast<double>(lateness.getCount()));
+    results.recordScalar(path, "lateness:tolerance", Duration{tolerance_}.toSeconds(), "s");
 }
 
 Lateness RealTimeScheduler::getLateness() const {
