@@ -33,12 +33,14 @@ ExitStatus obey(const Arguments& arguments) {
 }  // namespace
 }  // namespace detail
 
-int runProgram(int argc, const char* const* argv) try {
-    const detail::ExitStatus status = detail::obey(detail::Arguments::parse(argc, argv));
+int runProgram(int argc, const char* const* argv, ProgramOptions options) try {
+    detail::Arguments arguments = detail::Arguments::parse(argc, argv);
+    arguments.usesMpi &= options.usesMpi;
+    const detail::ExitStatus status = detail::obey(arguments);
     if (status == detail::ExitStatus::Success) detail::checkOutput();
     return static_cast<int>(status);
 } catch (const std::exception& error) {
-    detail::printError(error.what());
+    detail::printError(detail::describeError(error));
     return static_cast<int>(detail::ExitStatus::Failure);
 }
 

@@ -8,7 +8,7 @@ if(TICKWORK_MPI)
 endif()
 if(TICKWORK_MPI AND MPI_FOUND)
     add_library(tickwork_mpi MODULE parallel/mpi/mpi_process_group.cpp)
-    target_include_directories(tickwork_mpi PRIVATE include)
+    target_include_directories(tickwork_mpi PRIVATE include ${PROJECT_SOURCE_DIR}/config/include)
     target_link_libraries(tickwork_mpi PRIVATE MPI::MPI_CXX)
     # mpi.h defines its constants with C casts.
     target_compile_options(tickwork_mpi PRIVATE -Wno-old-style-cast)

@@ -2,12 +2,14 @@
 #include <tickwork/extension/message_type.h>
 #include <tickwork/model/registry.h>
 
+#include <dlfcn.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <mutex>
 #include <shared_mutex>
+#include <unordered_map>
 
 namespace tickwork {
 namespace {
@@ -38,6 +40,17 @@ std::string fromOmnetSpelling(std::string_view name) {
     return name.starts_with('c') ? "tickwork::" + std::string{name.substr(1)} : "";
 }
 
+/// A registration is a static object, so its address tells its library.
+void requireSameLibrary(const ClassRegistration& first, const ClassRegistration& second) {
+    Dl_info a{};
+    Dl_info b{};
+    if (first.getName() != second.getName() || dladdr(&first, &a) == 0 || dladdr(&second, &b) == 0) return;
+    if (a.dli_fbase == b.dli_fbase) return;
+    throw Error(
+        fmt::format("the class {} is registered by both '{}' and '{}'; load only one of them, or rename a class",
+                    first.getName(), a.dli_fname, b.dli_fname));
+}
+
 }  // namespace
 
 std::string_view detail::getLastNamePart(std::string_view qualifiedName) {
@@ -52,7 +65,9 @@ std::string_view detail::getLastNamePart(std::string_view qualifiedName) {
 }
 
 ClassRegistration::ClassRegistration(const std::type_info& type, AnyFactory factory)
-    : name_(detail::demangle(type)), factory_(factory) {
+    : name_(detail::demangle(type)),
+      factory_(factory),
+      isInUnnamedNamespace_(std::string_view{type.name()}.find("_GLOBAL__N_") != std::string_view::npos) {
     ClassRegistry& registry = getClassRegistry();
     const std::unique_lock lock{registry.mutex};
     registry.classes.push_back(this);
@@ -72,6 +87,7 @@ const ClassRegistration& ClassRegistration::find(std::string_view name, std::siz
         const ClassRegistration* found = nullptr;
         for (const ClassRegistration* candidate : registry.classes) {
             if (candidate->factory_.index() != family || !matches(candidate->name_)) continue;
+            if (found != nullptr) requireSameLibrary(*found, *candidate);
             // A registration in a header comes once for each file that includes it.
             if (found != nullptr && found->factory_ != candidate->factory_) {
                 throw Error(fmt::format("the class name '{}' is ambiguous: both {} and {} are registered", name,
@@ -100,6 +116,18 @@ const ClassRegistration& ClassRegistration::find(std::string_view name, std::siz
             ". A class of your own needs TICKWORK_REGISTER_CLASS, and its library must be linked or loaded with -l";
     }
     throw Error(fmt::format("unknown {} class '{}'{}", classFamilyNames.at(family), name, advice));
+}
+
+void ClassRegistration::requireOneLibraryEach() {
+    ClassRegistry& registry = getClassRegistry();
+    const std::shared_lock lock{registry.mutex};
+    std::unordered_map<std::string_view, const ClassRegistration*> firstOfName;
+    for (const ClassRegistration* registration : registry.classes) {
+        // Each of these keeps its own code, so they clash only when one is asked for by name.
+        if (registration->isInUnnamedNamespace_) continue;
+        const auto [first, isNew] = firstOfName.try_emplace(registration->name_, registration);
+        if (!isNew) requireSameLibrary(*first->second, *registration);
+    }
 }
 
 std::vector<std::string> ClassRegistration::listNames(std::size_t family) {

@@ -28,6 +28,7 @@ po::options_description describeFlags() {
     add(",l", many("LIBRARY"), "load a model or a scheduler; 'dir/name' also finds dir/libname.so");
     add("jobs,j", po::value<int>()->value_name("N"), "do N runs at a time; 0 is one for each core");
     add("report", one("FILE"), "write an HTML report of the runs");
+    add("no-mpi", "under mpirun or srun, work alone and leave MPI untouched");
     add(",s", "print only the model's output, fingerprints, warnings and errors");
     add(",m", "print errors and warnings to standard output");
     add(",a", "print the number of runs of each section");
@@ -118,6 +119,7 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     if (has("jobs")) arguments.jobs = readJobs(values["jobs"].as<int>());
     arguments.isSilent = has("-s");
     arguments.mergesErrors = has("-m");
+    arguments.usesMpi = !has("no-mpi");
     arguments.listing = one("list");
     arguments.query = one("-q");
     arguments.optionToShow = one("-e");
@@ -164,10 +166,10 @@ Arguments Arguments::parse(int argc, const char* const* argv) try {
     throw Error(fmt::format("{}; --help lists the flags", error.what()));
 }
 
-std::string Arguments::formatCommandFor(std::size_t runNumber) const {
+std::string Arguments::formatCommandOfOneRun() const {
     std::string command;
-    for (const std::string& word : wordsOfOneRun) command += quoteForShell(word) + ' ';
-    return fmt::format("{}-r {}", command, runNumber);
+    for (const std::string& word : wordsOfOneRun) command += (command.empty() ? "" : " ") + quoteForShell(word);
+    return command;
 }
 
 }  // namespace tickwork::detail

@@ -14,8 +14,8 @@ struct Arguments {
     /// Throws for an unknown flag, or a missing or wrong value.
     static Arguments parse(int argc, const char* const* argv);
 
-    /// The shell command that repeats one run alone.
-    std::string formatCommandFor(std::size_t runNumber) const;
+    /// The shell command that, with `-r`, repeats one run alone.
+    std::string formatCommandOfOneRun() const;
 
     std::vector<std::string> files;  ///< Empty if none is named.
     std::vector<std::string> libraries;
@@ -26,6 +26,7 @@ struct Arguments {
     std::size_t jobs = 1;
     bool isSilent = false;
     bool mergesErrors = false;
+    bool usesMpi = true;
 
     // Any of these takes the place of running.
     std::optional<std::string> help;

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/study.h>
+#include <tickwork/model/registry.h>
 
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
 
-#include "system/process.h"
+#include "system/libraries.h"
 
 namespace tickwork::detail {
 namespace {
@@ -69,6 +70,7 @@ IniDocument loadDocument(const Arguments& arguments) {
         // What a key on the command line means depends on the options that are declared by now.
         if (!arguments.entries.empty()) document = IniDocument::fromFiles(files, arguments.entries);
     }
+    ClassRegistration::requireOneLibraryEach();
     document.checkOptions();
     return document;
 }

@@ -136,6 +136,7 @@ private:
 
     std::string explainScalars() const {
         std::string note = repetitions_ > 1 ? "Mean and 95% confidence interval over the repetitions. " : "";
+        note += study_.noteOnCombining;
         if (study_.scalarsLeftOut > 0) {
             note += fmt::format("Not shown: {}. ", formatCount(study_.scalarsLeftOut, "further scalar"));
         }

@@ -16,6 +16,8 @@ namespace {
 constexpr std::array<std::string_view, 3> csvRunColumns{"config", "run", "repetition"};
 constexpr std::array<std::string_view, 8> csvResultColumns{"type", "module", "name",  "unit",
                                                            "time", "value",  "lower", "upper"};
+/// They come last, so that the columns of version 0.1 keep their places. No iteration variable can have these names.
+constexpr std::string_view csvStampColumns = "runid,datetime,seedset,settings.id";
 
 /// A cell with its comma. What a spreadsheet would run as a formula gets an apostrophe in front.
 std::string csvCell(std::string_view text) {
@@ -35,15 +37,16 @@ std::string csvHeading(const Config& run) {
                              std::count(csvResultColumns.begin(), csvResultColumns.end(), variable.name) > 0;
         heading += csvCell(isTaken ? variable.name + ".var" : variable.name);
     }
-    return heading + fmt::format("{}\n", fmt::join(csvResultColumns, ","));
+    return heading + fmt::format("{},{}\n", fmt::join(csvResultColumns, ","), csvStampColumns);
 }
 
 }  // namespace
 
-CsvWriter::CsvWriter(std::string path, const Config& run, const Results& results)
+CsvWriter::CsvWriter(std::string path, const Config& run, const RunStamp& stamp, const Results& results)
     : ResultWriter(std::move(path), csvHeading(run)),
       results_(results),
-      runCells_(fmt::format("{}{},{},", csvCell(run.sectionName()), run.runNumber(), run.variable("repetition"))) {
+      runCells_(fmt::format("{}{},{},", csvCell(run.sectionName()), run.runNumber(), run.variable("repetition"))),
+      endOfRow_(fmt::format(",{}{},{},{}\n", csvCell(stamp.runId), stamp.dateTime, stamp.seedSet, stamp.settingsId)) {
     for (const Variable& variable : run.iterationVariables()) {
         if (variable.name != "repetition") runCells_ += csvCell(withoutQuotes(variable.value));
     }
@@ -61,7 +64,7 @@ void CsvWriter::write(const VectorBatch& batch) {
         char cells[2 * longestNumberText];
         char* end = putTime(cells, sample.time);
         *end++ = ',';
-        rows.append(start).append(cells, putNumber(end, sample.value)).append(",,\n");
+        rows.append(start).append(cells, putNumber(end, sample.value)).append(",,").append(endOfRow_);
     }
     const std::lock_guard lock{mutex_};
     add(rows);
@@ -71,13 +74,14 @@ void CsvWriter::finish() {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     for (const auto& [path, results] : results_.getData().modules) {
         for (const ScalarResult& scalar : results.scalars) {
-            add(fmt::format("{},{},,\n", startRow("scalar", path, scalar.name, scalar.unit), numberText(scalar.value)));
+            add(fmt::format("{},{},,{}", startRow("scalar", path, scalar.name, scalar.unit), numberText(scalar.value),
+                            endOfRow_));
         }
         for (const HistogramResult& histogram : results.histograms) {
             if (histogram.edges.empty()) continue;
             const std::string start = startRow("bin", path, histogram.name, histogram.unit);
             const auto addBin = [&](double weight, double lower, double upper) {
-                add(fmt::format("{},{},{},{}\n", start, weight, lower, upper));
+                add(fmt::format("{},{},{},{}{}", start, weight, lower, upper, endOfRow_));
             };
             addBin(histogram.underflow, -infinity, histogram.edges.front());
             for (std::size_t i = 0; i < histogram.bins.size(); ++i) {
@@ -89,6 +93,8 @@ void CsvWriter::finish() {
     flush();
 }
 
-void CsvWriter::seal(bool isPartial) { getFile()->append(startRow("status", "", nameStatus(isPartial), "") + ",,,\n"); }
+void CsvWriter::seal(bool isPartial) {
+    getFile()->append(startRow("status", "", nameStatus(isPartial), "") + ",,," + endOfRow_);
+}
 
 }  // namespace tickwork::detail

@@ -6,18 +6,18 @@
 #include <string>
 
 #include "results/result_writer.h"
+#include "results/stamps.h"
 
 namespace tickwork::detail {
 
 /// All of a run's results in long form: a row for each scalar, bin and sample, and a last one for the status.
 class CsvWriter final : public ResultWriter, public VectorSink {
 public:
-    CsvWriter(std::string path, const Config& run, const Results& results);
+    CsvWriter(std::string path, const Config& run, const RunStamp& stamp, const Results& results);
 
     void write(const VectorBatch& batch) override;
     void finish() override;
     void seal(bool isPartial) override;
-    std::string_view getPartialMark() const override { return ",status,,partial,,,,,\n"; }
 
 private:
     /// The cells up to the unit, each with its comma.
@@ -26,6 +26,7 @@ private:
 
     const Results& results_;
     std::string runCells_;
+    std::string endOfRow_;  ///< From the comma after `upper` on.
 };
 
 }  // namespace tickwork::detail

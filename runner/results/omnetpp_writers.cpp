@@ -8,6 +8,8 @@
 #include <memory>
 
 #include "results/number_text.h"
+#include "results/result_paths.h"
+#include "results/settings_id.h"
 
 namespace tickwork::detail {
 namespace {
@@ -50,10 +52,29 @@ void appendOmnetppToken(std::string& out, std::string_view token) {
     out += '"';
 }
 
+/// OMNeT++ reads through a fixed buffer, and gives up on the whole file at a line that does not fit. So a very long
+/// token gives way to a string that says so, and follows in comments, piece by piece.
 void appendOmnetppLine(std::string& out, std::string_view keyword, std::initializer_list<std::string_view> tokens) {
+    constexpr std::size_t longestToken = 32'000;
+    constexpr std::size_t pieceSize = 4'000;
+    std::string comments;
     out += keyword;
-    for (const std::string_view token : tokens) appendOmnetppToken(out += ' ', token);
-    out += '\n';
+    for (std::string_view token : tokens) {
+        const std::size_t start = (out += ' ').size();
+        appendOmnetppToken(out, token);
+        if (out.size() - start <= longestToken) continue;
+        out.resize(start);
+        appendOmnetppToken(out, fmt::format("\"{} bytes with checksum {}, given in the comments below\"", token.size(),
+                                            formatChecksum(token)));
+        while (!token.empty()) {
+            // Text that is no UTF-8 may have no place to cut at.
+            const std::size_t size = std::max(startOfText(token, pieceSize).size(), std::size_t{1});
+            appendOmnetppToken(comments += "# ", token.substr(0, size));
+            comments += '\n';
+            token.remove_prefix(size);
+        }
+    }
+    (out += '\n') += comments;
 }
 
 void appendUnitAttribute(std::string& out, std::string_view unit) {
@@ -81,10 +102,11 @@ SimTime fitToOmnetpp(SimTime time) {
 
 }  // namespace
 
-std::string formatRunHeader(const Config& run) {
+std::string formatRunHeader(const Config& run, const RunStamp& stamp) {
     std::string header = "version 3\n";
-    appendOmnetppLine(header, "run", {withoutBlanks(run.variable("runid"))});
+    appendOmnetppLine(header, "run", {withoutBlanks(stamp.runId)});
     header.append("attr status ").append(runningStatus) += '\n';
+    appendOmnetppLine(header, "attr settingsid", {stamp.settingsId});
     for (const std::string_view name : {"configname", "datetime", "datetimef", "experiment", "inifile", "iterationvars",
                                         "iterationvarsd", "iterationvarsf", "measurement", "network", "processid",
                                         "repetition", "replication", "resultdir", "runnumber", "seedset"}) {
@@ -106,6 +128,7 @@ OmnetppWriter::OmnetppWriter(std::string path, const std::string& header, const 
 }
 
 void OmnetppWriter::seal(bool isPartial) {
+    if (getFile()->isStream()) return getFile()->append(fmt::format("# status {}\n", nameStatus(isPartial)));
     getFile()->overwrite(static_cast<off_t>(statusOffset_),
                          fmt::format("{:{}}", nameStatus(isPartial), runningStatus.size()));
 }
@@ -115,10 +138,9 @@ ScalarWriter::ScalarWriter(std::string path, const std::string& header, const Si
 
 void ScalarWriter::finish() {
     const ResultData& data = simulation_.getResults().getData();
-    if (data.partialReason) {
-        appendOmnetppLine(lines_, "attr reason", {*data.partialReason});
-        add(lines_);
-    }
+    if (getFile()->isStream()) appendOmnetppLine(lines_, "attr status", {nameStatus(data.partialReason.has_value())});
+    if (data.partialReason) appendOmnetppLine(lines_, "attr reason", {*data.partialReason});
+    add(lines_);
     for (const auto& [path, results] : data.modules) {
         lines_.clear();
         for (const ScalarResult& scalar : results.scalars) {
@@ -223,7 +245,10 @@ void VectorWriter::write(const VectorBatch& batch) {
 }
 
 void VectorWriter::finish() {
-    for (auto& entry : vectors_) add(entry.second.declaration);
+    for (const auto& entry : vectors_) {
+        hasEmptyVector_ |= !entry.second.declaration.empty();
+        add(entry.second.declaration);
+    }
     flush();
 }
 

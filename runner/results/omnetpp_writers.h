@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "results/result_writer.h"
+#include "results/stamps.h"
 
 namespace tickwork {
 
@@ -17,13 +18,13 @@ class Simulation;
 namespace detail {
 
 /// The lines that start both of a run's files.
-std::string formatRunHeader(const Config& run);
+std::string formatRunHeader(const Config& run, const RunStamp& stamp);
 
 /// A file in version 3 of OMNeT++'s formats. Its header has the attribute `status`, which seal() overwrites in place.
+/// A stream cannot be overwritten, so there the status follows.
 class OmnetppWriter : public ResultWriter {
 public:
     void seal(bool isPartial) override;
-    std::string_view getPartialMark() const override { return "\nattr status partial"; }
 
 protected:
     OmnetppWriter(std::string path, const std::string& header, const Config& config, const Option& precision);
@@ -57,6 +58,8 @@ public:
     void write(const VectorBatch& batch) override;
     void finish() override;
     bool isEmpty() const override { return vectors_.empty(); }
+    /// After finish().
+    bool hasEmptyVector() const { return hasEmptyVector_; }
 
 private:
     struct Known {
@@ -67,6 +70,7 @@ private:
     Known& lookUp(const VectorBatch& batch);
 
     std::map<std::pair<std::string, std::string>, Known> vectors_;
+    bool hasEmptyVector_ = false;
 };
 
 }  // namespace detail

@@ -2,42 +2,77 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <tickwork/config/error.h>
+#include <tickwork/detail/handler.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <optional>
 #include <system_error>
 #include <utility>
 
-namespace tickwork::detail {
+#include "results/result_paths.h"
 
-PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(path_) {
+namespace tickwork::detail {
+namespace {
+
+/// The descriptor of this process that a link such as /dev/stdout or /dev/fd/3 stands for. Opening the link would lose
+/// that descriptor's position, and whether it appends.
+std::optional<int> findOwnDescriptor(std::filesystem::path link) {
+    constexpr int longestChain = 40;
+    std::error_code error;
+    for (int step = 0; step < longestChain && is_symlink(link, error); ++step) {
+        if (equivalent(link.parent_path(), "/proc/self/fd", error)) {
+            const std::string name = link.filename();
+            int descriptor = -1;
+            std::from_chars(name.data(), name.data() + name.size(), descriptor);
+            return descriptor;
+        }
+        link = link.parent_path() / read_symlink(link, error);
+    }
+    return std::nullopt;
+}
+
+/// Some file systems cannot sync, or not a folder, and that is no fault of the run.
+int syncIfPossible(int descriptor) { return ::fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS ? 0 : -1; }
+
+}  // namespace
+
+std::string locate(const std::string& path) {
+    std::error_code error;
+    const std::filesystem::path whole = std::filesystem::absolute(path, error);
+    return error ? path : whole.native();
+}
+
+PendingFile::PendingFile(std::string path, std::string location)
+    : path_(std::move(path)), location_(std::move(location)), target_(location_) {
     if (path_.empty()) fail(ENOENT);
     if (path_.ends_with('/')) fail(EISDIR);
     struct stat status {};
-    bool exists = ::lstat(path_.c_str(), &status) == 0;
+    bool exists = ::lstat(location_.c_str(), &status) == 0;
     const bool isLink = exists && S_ISLNK(status.st_mode);
-    if (isLink) exists = ::stat(path_.c_str(), &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-        if (descriptor_ < 0) fail(errno);
+    if (isLink) exists = ::stat(location_.c_str(), &status) == 0;
+    const std::optional<int> own = isLink ? findOwnDescriptor(location_) : std::nullopt;
+    isStream_ = own || (exists && !S_ISREG(status.st_mode));
+    if (isStream_) {
+        descriptor_ = own ? ::fcntl(*own, F_DUPFD_CLOEXEC, 0) : ::open(location_.c_str(), O_WRONLY | O_CLOEXEC);
+        check(descriptor_);
         return;
     }
-    if (isLink && exists) target_ = std::filesystem::canonical(path_);
-    hasPredecessor_ = exists;
+    if (isLink && exists) target_ = std::filesystem::canonical(location_);
     openTemporary();
 }
 
 /// The lock dies with its process, so the file that a killed run left behind is simply taken over.
 void PendingFile::openTemporary() {
     const std::string temporary = target_ + ".tmp";
-    const auto open = [&] { return ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666); };
+    const auto open = [&] { return ::open(temporary.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666); };
     int descriptor = open();
     if (descriptor < 0 && errno == ENOENT) {
         std::error_code error;
@@ -45,7 +80,7 @@ void PendingFile::openTemporary() {
         if (error) fail(error.value());
         descriptor = open();
     }
-    if (descriptor < 0) fail(errno);
+    check(descriptor);
 
     // The run that held the lock may have renamed this very file between the opening and the locking.
     struct stat opened {};
@@ -64,21 +99,33 @@ void PendingFile::openTemporary() {
         fail(error);
     }
     descriptor_ = descriptor;
+    inode_ = opened.st_ino;
+    size_ = 0;
     temporary_ = temporary;
 }
 
 PendingFile::~PendingFile() {
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+    if (!temporary_.empty() && hasTemporaryName()) ::unlink(temporary_.c_str());
     ::close(descriptor_);
 }
 
+bool PendingFile::hasTemporaryName() const {
+    struct stat named {};
+    return ::lstat(temporary_.c_str(), &named) == 0 && named.st_ino == inode_;
+}
+
 void PendingFile::append(std::string_view text) {
+    // The stream may be the one that has the model's output, which must not be cut in mid-line.
+    if (isStream_) std::fflush(stdout);
     for (std::string_view rest = text; !rest.empty();) {
         const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
         if (written >= 0) {
             rest.remove_prefix(static_cast<std::size_t>(written));
+        } else if (errno == EAGAIN) {
+            pollfd room{descriptor_, POLLOUT, 0};
+            ::poll(&room, 1, -1);
         } else if (const int error = errno; error != EINTR) {
-            if (::ftruncate(descriptor_, size_) == 0) ::lseek(descriptor_, size_, SEEK_SET);
+            if (!isStream_ && ::ftruncate(descriptor_, size_) == 0) ::lseek(descriptor_, size_, SEEK_SET);
             fail(error);
         }
     }
@@ -86,30 +133,48 @@ void PendingFile::append(std::string_view text) {
 }
 
 void PendingFile::overwrite(off_t offset, std::string_view text) {
-    if (!temporary_.empty() && ::pwrite(descriptor_, text.data(), text.size(), offset) < 0) fail(errno);
+    const ssize_t written = ::pwrite(descriptor_, text.data(), text.size(), offset);
+    check(written);
+    if (static_cast<std::size_t>(written) < text.size()) fail(ENOSPC);
 }
 
-std::string PendingFile::publish(const std::string& otherPath) {
-    if (temporary_.empty()) return path_;
+/// A file that has lost its name can still be read through its descriptor.
+void PendingFile::copyToNewTemporary() {
+    const int nameless = descriptor_;
+    openTemporary();
+    const Finally close{[nameless] { ::close(nameless); }};
+    std::string piece(std::size_t{1} << 16, '\0');
+    while (const ssize_t count = ::pread(nameless, piece.data(), piece.size(), size_)) {
+        check(count);
+        append({piece.data(), static_cast<std::size_t>(count)});
+    }
+}
+
+std::string PendingFile::publish(std::string_view infix, bool isDurable) {
+    if (isStream_) return path_;
+    if (!hasTemporaryName()) copyToNewTemporary();
     // Network file systems report write errors on closing. Closing a duplicate asks for them and keeps the lock.
-    if (::close(::dup(descriptor_)) != 0) fail(errno);
-    if (std::rename(temporary_.c_str(), (otherPath.empty() ? target_ : otherPath).c_str()) != 0) fail(errno);
+    if (isDurable) {
+        check(syncIfPossible(descriptor_));
+    } else if (const int duplicate = ::dup(descriptor_); duplicate >= 0 && ::close(duplicate) != 0 && errno != EINTR) {
+        fail(errno);
+    }
+    if (!infix.empty()) target_ = insertBeforeExtension(location_, infix);
+    check(std::rename(temporary_.c_str(), target_.c_str()));
     temporary_.clear();
-    return otherPath.empty() ? path_ : otherPath;
+    if (isDurable) {
+        // A folder that may be written and not read cannot be synced.
+        const int folder = ::open(std::filesystem::path{target_}.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+        if (folder >= 0) {
+            const Finally close{[folder] { ::close(folder); }};
+            check(syncIfPossible(folder));
+        }
+    }
+    return insertBeforeExtension(path_, infix);
 }
 
-std::string PendingFile::peekAtPredecessor() const {
-    std::ifstream in{target_, std::ios::ate};
-    const std::streamoff size = std::max<std::streamoff>(in.tellg(), 0);
-    const std::streamoff part = std::min<std::streamoff>(size, 1024);
-    std::string text(2 * static_cast<std::size_t>(part), '\0');
-    in.seekg(0).read(text.data(), part);
-    in.seekg(size - part).read(text.data() + part, part);
-    return text;
-}
-
-void PendingFile::removePredecessor() {
-    if (std::exchange(hasPredecessor_, false) && ::unlink(target_.c_str()) != 0 && errno != ENOENT) fail(errno);
+void PendingFile::check(ssize_t result) const {
+    if (result < 0) fail(errno);
 }
 
 void PendingFile::fail(int error) const {

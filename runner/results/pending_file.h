@@ -7,41 +7,51 @@
 
 namespace tickwork::detail {
 
+/// The path from the root, which still leads to the same place after the model has changed the working folder.
+std::string locate(const std::string& path);
+
 /// A file that gets its name only when it is done. Until then it is "<path>.tmp", and locked against other runs.
 ///
-/// A path that names a device or a pipe is written directly. A symbolic link is followed, not replaced.
+/// A device, a pipe or an open descriptor such as /dev/stdout is a stream, and is written directly. A symbolic link is
+/// followed, not replaced.
 class PendingFile {
 public:
     /// Makes missing folders. Every error names the path and the cause.
-    explicit PendingFile(std::string path);
+    explicit PendingFile(const std::string& path) : PendingFile(path, locate(path)) {}
+    PendingFile(std::string path, std::string location);
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
     /// Removes the temporary file, unless it was published.
     ~PendingFile();
 
-    /// Writes all of the text or, if it throws, none.
+    bool isStream() const { return isStream_; }
+    int getDescriptor() const { return descriptor_; }
+    /// Writes all of the text or, if it throws, none. What a stream has taken stays.
     void append(std::string_view text);
-    /// Does nothing on a device or a pipe.
+    /// Not for a stream.
     void overwrite(off_t offset, std::string_view text);
-    /// Gives the file its own name, or else `otherPath`. Returns where it now is.
-    std::string publish(const std::string& otherPath = {});
+    /// Gives the file its name, with `infix` before the extension, and returns that. If the folder has been removed or
+    /// moved meanwhile, it is made again. With `isDurable`, the file and its name are on the disk when this returns.
+    std::string publish(std::string_view infix = {}, bool isDurable = false);
 
-    /// True if an earlier file stands at the path.
-    bool hasPredecessor() const { return hasPredecessor_; }
-    /// The first and the last few hundred bytes of that file.
-    std::string peekAtPredecessor() const;
-    void removePredecessor();
+    /// Where the file will stand, with a symbolic link resolved.
+    const std::string& getTarget() const { return target_; }
 
 private:
     void openTemporary();
+    bool hasTemporaryName() const;
+    void copyToNewTemporary();
+    void check(ssize_t result) const;
     [[noreturn]] void fail(int error) const;
 
     std::string path_;
-    std::string target_;     ///< The path, with a symbolic link resolved.
+    std::string location_;
+    std::string target_;
     std::string temporary_;  ///< Empty if there is none to remove.
     int descriptor_ = -1;
+    ino_t inode_ = 0;
     off_t size_ = 0;
-    bool hasPredecessor_ = false;
+    bool isStream_ = false;
 };
 
 }  // namespace tickwork::detail

@@ -4,33 +4,47 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <exception>
+#include <filesystem>
 #include <optional>
 
 #include "results/csv_writer.h"
 #include "results/omnetpp_writers.h"
 #include "results/result_paths.h"
+#include "results/result_set.h"
+#include "results/settings_id.h"
 #include "results/trace_writer.h"
+#include "results/vector_index.h"
 
 namespace tickwork {
 
-class ResultFiles::Writers {
+class ResultFiles::Writers final : LifecycleListener {
 public:
-    Writers(Simulation& simulation, std::string_view suffix);
-    Writers(const Writers&) = delete;
-    Writers& operator=(const Writers&) = delete;
-    ~Writers();
+    Writers(Simulation& simulation, const detail::ResultPaths& paths, const detail::ResultSet* studysSet);
+    ~Writers() override;
 
+    const std::string& getRunId() const { return stamp_.runId; }
     void commit(std::vector<std::string>& published);
 
 private:
+    /// Syncing takes milliseconds, which a long run does not notice. A shorter one is sooner done again.
+    static constexpr std::chrono::seconds shortestRunToSync{1};
+
+    void lifecycleEvent(LifecycleEvent event) override;
     /// Runs one step of the commit, whose failure must not keep the other files from being saved.
     bool attempt(const auto& step);
+    bool wouldReplaceAnything() const;
     bool wouldReplaceCompleteFile() const;
     void publish(detail::ResultWriter& writer, bool goesAside, std::vector<std::string>& published);
 
     Simulation& simulation_;
     Results& results_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    bool isUnderWay_ = false;
+    std::optional<detail::ResultSet> ownSet_;
+    const detail::ResultSet* set_;  ///< Null if no file has its default name.
+    detail::RunStamp stamp_;
     std::optional<detail::TraceWriter> trace_;
     std::optional<detail::CsvWriter> csv_;
     std::optional<detail::VectorWriter> vectors_;
@@ -40,13 +54,18 @@ private:
     std::exception_ptr failure_;
 };
 
-ResultFiles::Writers::Writers(Simulation& simulation, std::string_view suffix)
-    : simulation_(simulation), results_(simulation.getResults()) {
+ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths& paths,
+                              const detail::ResultSet* studysSet)
+    : simulation_(simulation),
+      results_(simulation.getResults()),
+      set_(studysSet != nullptr && studysSet->covers(paths) ? studysSet : nullptr),
+      stamp_(simulation.getConfig(), set_ != nullptr   ? set_->getSettingsId()
+                                     : paths.setFolder ? detail::computeSettingsId(simulation.getConfig())
+                                                       : "") {
     const Config& config = simulation.getConfig();
-    const detail::ResultPaths paths{config, suffix};
-    const std::string header = paths.scalars || paths.vectors ? detail::formatRunHeader(config) : "";
-    if (paths.trace) all_.push_back(&trace_.emplace(*paths.trace, simulation));
-    if (paths.csv) all_.push_back(&csv_.emplace(*paths.csv, config, results_));
+    const std::string header = paths.scalars || paths.vectors ? detail::formatRunHeader(config, stamp_) : "";
+    if (paths.trace) all_.push_back(&trace_.emplace(*paths.trace, simulation, stamp_));
+    if (paths.csv) all_.push_back(&csv_.emplace(*paths.csv, config, stamp_, results_));
     if (paths.vectors) all_.push_back(&vectors_.emplace(*paths.vectors, header, config));
     if (paths.scalars) all_.push_back(&scalars_.emplace(*paths.scalars, header, simulation));
 
@@ -59,7 +78,9 @@ ResultFiles::Writers::Writers(Simulation& simulation, std::string_view suffix)
     if (vectors_ && !vectorsCanWait) vectors_->open();
     if (csv_) csv_->open();
     if (trace_) trace_->open();
+    if (set_ == nullptr && paths.setFolder) set_ = &ownSet_.emplace(config, paths, [&] { return std::vector{paths}; });
 
+    simulation.addLifecycleListener(this);
     if (vectors_) results_.addVectorSink(*vectors_);
     if (csv_) results_.addVectorSink(*csv_);
     if (trace_) simulation.addObserver(&*trace_);
@@ -73,11 +94,17 @@ ResultFiles::Writers::~Writers() {
     if (trace_) simulation_.removeObserver(&*trace_);
 }
 
+void ResultFiles::Writers::lifecycleEvent(LifecycleEvent event) {
+    if (event == LifecycleEvent::PostNetworkInitialize && set_ != nullptr) set_->beginRun();
+    if (event == LifecycleEvent::SimulationResume) isUnderWay_ = true;
+    if (event == LifecycleEvent::PostNetworkFinish) isUnderWay_ = false;
+}
+
 bool ResultFiles::Writers::attempt(const auto& step) {
     try {
         step();
         return true;
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
         results_.markPartial(error.what());
         if (!failure_) failure_ = std::current_exception();
         return false;
@@ -85,6 +112,8 @@ bool ResultFiles::Writers::attempt(const auto& step) {
 }
 
 void ResultFiles::Writers::commit(std::vector<std::string>& published) {
+    if (isUnderWay_) results_.markPartial("the files were committed before Simulation::finish()");
+    if (results_.isPartial() && simulation_.getEventNumber() == 0 && wouldReplaceAnything()) return;
     for (detail::ResultWriter* writer : all_) {
         attempt([&] {
             if (writer->getFailure()) std::rethrow_exception(writer->getFailure());
@@ -96,40 +125,59 @@ void ResultFiles::Writers::commit(std::vector<std::string>& published) {
         const bool needsSeal = writer->getFile() != nullptr && !writer->isEmpty();
         if (!needsSeal || attempt([&] { writer->seal(results_.isPartial()); })) valid.push_back(writer);
     }
-    const bool goesAside = results_.isPartial() && wouldReplaceCompleteFile();
+    bool hasRoom = false;
+    attempt([&] { hasRoom = set_ == nullptr || set_->makeRoom(results_.isPartial()); });
+    const bool goesAside = !hasRoom || (results_.isPartial() && wouldReplaceCompleteFile());
     for (detail::ResultWriter* writer : valid) attempt([&] { publish(*writer, goesAside, published); });
     std::reverse(published.begin(), published.end());
     if (failure_) std::rethrow_exception(failure_);
 }
 
+bool ResultFiles::Writers::wouldReplaceAnything() const {
+    const auto isInTheWay = [](detail::ResultWriter* writer) {
+        const std::string& path = writer->getLocation();
+        const bool isStream = writer->getFile() != nullptr && writer->getFile()->isStream();
+        return !isStream && (::access(path.c_str(), F_OK) == 0 ||
+                             ::access(detail::insertBeforeExtension(path, detail::partialInfix).c_str(), F_OK) == 0);
+    };
+    return (set_ != nullptr && set_->hasOldSet()) || std::any_of(all_.begin(), all_.end(), isInTheWay);
+}
+
 bool ResultFiles::Writers::wouldReplaceCompleteFile() const {
     return std::any_of(all_.begin(), all_.end(), [](detail::ResultWriter* writer) {
         const detail::PendingFile* file = writer->getFile();
-        return file != nullptr && file->hasPredecessor() &&
-               file->peekAtPredecessor().find(writer->getPartialMark()) == std::string::npos;
+        if (file == nullptr || file->isStream() || ::access(file->getTarget().c_str(), F_OK) != 0) return false;
+        const std::optional<detail::FileStamp> stamp = detail::FileStamp::read(file->getTarget());
+        return !stamp || !stamp->isPartial;
     });
 }
 
 /// Also removes what earlier runs left and this one supersedes, so that no file can be mistaken for this run's.
 void ResultFiles::Writers::publish(detail::ResultWriter& writer, bool goesAside, std::vector<std::string>& published) {
-    const std::string aside = detail::insertBeforeExtension(writer.getPath(), ".partial");
+    const std::string aside = detail::insertBeforeExtension(writer.getLocation(), detail::partialInfix);
+    const bool isForVectors = vectors_ && &writer == &*vectors_;
+    if (::unlink(aside.c_str()) == 0 && isForVectors) ::unlink(detail::nameVectorIndex(aside).c_str());
     detail::PendingFile* file = writer.getFile();
-    ::unlink(aside.c_str());
     if (file == nullptr) return;
 
-    if (vectors_ && &writer == &*vectors_) {
-        const std::string index = fmt::format("{}.vci", detail::withoutExtension(goesAside ? aside : writer.getPath()));
-        ::unlink(index.c_str());
+    const bool replacesVectors = isForVectors && !file->isStream() && !goesAside;
+    if (replacesVectors) ::unlink(detail::nameVectorIndex(writer.getLocation()).c_str());
+    if (writer.isEmpty()) {
+        if (replacesVectors) std::filesystem::remove(file->getTarget());
+        return;
     }
-    if (!writer.isEmpty()) {
-        published.push_back(file->publish(goesAside ? aside : ""));
-    } else if (!goesAside) {
-        file->removePredecessor();
+    const bool isDurable = std::chrono::steady_clock::now() - start_ >= shortestRunToSync;
+    published.push_back(file->publish(goesAside ? detail::partialInfix : "", isDurable));
+    if (isForVectors && vectors_->hasEmptyVector() && !file->isStream()) {
+        detail::writeVectorIndex(goesAside ? aside : writer.getLocation());
     }
 }
 
-ResultFiles::ResultFiles(Simulation& simulation, std::string_view suffix)
-    : writers_(std::make_unique<Writers>(simulation, suffix)) {}
+ResultFiles::ResultFiles(Simulation& simulation, std::string_view suffix) : ResultFiles(simulation, suffix, nullptr) {}
+
+ResultFiles::ResultFiles(Simulation& simulation, std::string_view suffix, const detail::ResultSet* studysSet)
+    : writers_(std::make_unique<Writers>(simulation, detail::ResultPaths{simulation.getConfig(), suffix}, studysSet)),
+      runId_(writers_->getRunId()) {}
 
 ResultFiles::~ResultFiles() = default;
 

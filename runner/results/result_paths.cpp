@@ -6,9 +6,10 @@
 #include <tickwork/schedulers/replay_scheduler.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <filesystem>
 #include <vector>
+
+#include "results/settings_id.h"
 
 namespace tickwork {
 namespace detail {
@@ -23,6 +24,11 @@ struct ResultFileOptions {
 
     std::optional<std::string> resolve(const Config& run, std::string_view suffix) const {
         return *run.getBool(isOn) ? std::optional{resolveResultPath(run, file, suffix)} : std::nullopt;
+    }
+
+    bool hasDefaultName(const Config& run) const {
+        const Entry* entry = run.find(file);
+        return entry == nullptr || entry->value.empty();
     }
 
     Option isOn;
@@ -53,16 +59,20 @@ const ResultFileOptions traceFileOptions{"record-trace",
                                          "output-trace-file",
                                          "${resultdir}/${configname}-${iterationvarsf}#${repetition}.json",
                                          "The file for the trace."};
+const ResultFileOptions outputFileOptions{"cmdenv-redirect-output",
+                                          false,
+                                          "Whether a run's standard output, with its log, goes to a file.",
+                                          "cmdenv-output-file",
+                                          "${resultdir}/${configname}-${iterationvarsf}#${repetition}.out",
+                                          "The file for cmdenv-redirect-output."};
 
 /// With every suffix added, a name still fits the 143 bytes of the most limited common file system, eCryptfs.
 constexpr std::size_t longestNameStem = 110;
 
 /// Keeps the start and the repetition, and lets a checksum of the whole stand for the rest.
 std::string shortenName(std::string_view name) {
-    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> checksum;
-    checksum.process_bytes(name.data(), name.size());
     const std::string_view repetition = name.substr(std::min(name.rfind('#'), name.size()));
-    return fmt::format("{}~{:016x}{}", startOfText(name, 80), checksum.checksum(),
+    return fmt::format("{}~{}{}", startOfDefaultNames(name), formatChecksum(name),
                        repetition.size() <= 10 ? repetition : "");
 }
 
@@ -111,19 +121,75 @@ std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
     return list;
 }
 
+std::optional<std::string> findSetFolder(const Config& run, const std::string& defaultPath) {
+    const std::optional<DefaultName> name = DefaultName::parse(defaultPath);
+    if (!name || name->isReplay) return std::nullopt;
+    std::filesystem::path folder = std::filesystem::path{defaultPath}.lexically_normal().parent_path();
+    if (*run.getBool(options::resultDirSubdivision)) {
+        for (std::size_t level = 1; level < run.iterationVariables().size(); ++level) folder = folder.parent_path();
+    }
+    return folder.empty() ? "." : folder.native();
+}
+
 }  // namespace
 
 ResultPaths::ResultPaths(const Config& run, std::string_view suffix)
     : scalars(scalarFileOptions.resolve(run, suffix)),
       vectors(vectorFileOptions.resolve(run, suffix)),
       csv(csvFileOptions.resolve(run, suffix)),
-      trace(traceFileOptions.resolve(run, suffix)) {
+      trace(traceFileOptions.resolve(run, suffix)),
+      output(outputFileOptions.resolve(run, suffix)),
+      recording(findRecordingPath(run)) {
+    for (const auto& [path, kind] : {std::pair{&scalars, &scalarFileOptions},
+                                     {&vectors, &vectorFileOptions},
+                                     {&csv, &csvFileOptions},
+                                     {&trace, &traceFileOptions}}) {
+        if (*path && !setFolder && kind->hasDefaultName(run)) setFolder = findSetFolder(run, **path);
+    }
     std::vector<std::string> list = listNormalPaths(*this);
     std::sort(list.begin(), list.end());
     if (const auto twice = std::adjacent_find(list.begin(), list.end()); twice != list.end()) {
         throw Error{fmt::format("two output-*-file options name '{}'; each kind of result needs its own file", *twice)};
     }
 }
+
+std::vector<std::string> ResultPaths::listAll() const {
+    std::vector<std::string> list = listNormalPaths(*this);
+    if (output) list.push_back(*output);
+    if (recording) list.push_back(*recording);
+    return list;
+}
+
+std::optional<DefaultName> DefaultName::parse(const std::string& path) {
+    std::string_view rest = std::string_view{path}.substr(std::min(path.rfind('#'), path.size()));
+    const auto take = [&](std::string_view start) {
+        const bool isThere = rest.starts_with(start);
+        if (isThere) rest.remove_prefix(start.size());
+        return isThere;
+    };
+    const auto takeNumber = [&] {
+        const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
+        return !digits.empty() && take(digits);
+    };
+    if (!take("#") || !takeNumber() || (take("-run") && !takeNumber())) return std::nullopt;
+    DefaultName name;
+    name.stem = path.substr(0, path.size() - rest.size());
+    name.isReplay = take(replayInfix);
+    name.isAside = take(partialInfix);
+    name.extension = rest;
+    constexpr std::string_view extensions[] = {".sca", ".vec", ".vci", ".csv", ".json", ".out", ".rec"};
+    return std::ranges::count(extensions, rest) > 0 ? std::optional{name} : std::nullopt;
+}
+
+bool DefaultName::hasStamp() const {
+    return !isReplay && extension != ".vci" && extension != ".out" && extension != ".rec";
+}
+
+std::string DefaultName::getSuccessor() const {
+    return fmt::format("{}{}{}", stem, isReplay ? replayInfix : "", extension == ".vci" ? ".vec" : extension);
+}
+
+std::string_view startOfDefaultNames(std::string_view section) { return startOfText(section, 80); }
 
 std::string_view withoutExtension(std::string_view path) {
     constexpr std::size_t longestExtension = 8;
@@ -158,9 +224,11 @@ std::string resolveResultPath(const Config& run, const Option& option, std::stri
 }
 
 void ResultFileClaims::claim(const Config& run) {
-    std::vector<std::string> paths = detail::listNormalPaths({run, {}});
-    if (const auto recording = findRecordingPath(run)) paths.push_back(*recording);
-    for (std::string& path : paths) claimPath(run, std::move(path), "result-dir or the output-*-file options");
+    const detail::ResultPaths paths{run, {}};
+    std::vector<std::string> list = detail::listNormalPaths(paths);
+    if (paths.recording) list.push_back(*paths.recording);
+    for (std::string& path : list) claimPath(run, std::move(path), "result-dir or the output-*-file options");
+    if (paths.output && *paths.output != "/dev/null") claimPath(run, *paths.output, "cmdenv-output-file");
 }
 
 void ResultFileClaims::claimPath(const Config& run, std::string path, std::string_view options) {

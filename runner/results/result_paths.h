@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickwork::detail {
 
@@ -13,11 +14,40 @@ struct ResultPaths {
     /// Throws if two of them are the same.
     ResultPaths(const Config& run, std::string_view suffix);
 
+    /// Also the output and the recording.
+    std::vector<std::string> listAll() const;
+
     std::optional<std::string> scalars;
     std::optional<std::string> vectors;
     std::optional<std::string> csv;
     std::optional<std::string> trace;
+    std::optional<std::string> output;  ///< For the run's standard output.
+    std::optional<std::string> recording;
+    /// The folder of the ResultSet that the run belongs to, if any of its results has its default name.
+    std::optional<std::string> setFolder;
 };
+
+/// Before the extension of the files of a replay, and of partial files that have gone aside.
+inline constexpr std::string_view replayInfix = "-replay";
+inline constexpr std::string_view partialInfix = ".partial";
+
+/// The parts of a path that ends as default names do, such as "Load-n=2-#0.partial.vec".
+struct DefaultName {
+    static std::optional<DefaultName> parse(const std::string& path);
+
+    /// True for the files that tell which settings they come from. The others go with those of their stem.
+    bool hasStamp() const;
+    /// The path whose writing supersedes this file.
+    std::string getSuccessor() const;
+
+    std::string stem;  ///< "Load-n=2-#0": the same for all files of a run.
+    bool isReplay = false;
+    bool isAside = false;
+    std::string extension;
+};
+
+/// As much of a section's name as even a shortened default name starts with.
+std::string_view startOfDefaultNames(std::string_view section);
 
 /// Everything before the last dot of the file's name.
 std::string_view withoutExtension(std::string_view path);

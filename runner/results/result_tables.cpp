@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "results/repeated_scalars.h"
 #include "results/result_selection.h"
 #include "results/study_results.h"
 
@@ -72,7 +73,10 @@ std::vector<TextColumn> describeSettings(const detail::StudyResults& study) {
 }  // namespace
 
 std::string formatStatistics(const ResultData& results) {
-    const detail::ModuleSelection selection = detail::selectModules(results, mostConsoleScalars, detail::countScalars);
+    RunSummary::RepeatedPaths repeatedPaths;
+    const std::optional<ResultData> combined = detail::combineRepeatedScalars(results, repeatedPaths);
+    const detail::ModuleSelection selection =
+        detail::selectModules(combined ? *combined : results, mostConsoleScalars, detail::countScalars);
     std::vector<TextColumn> columns(3);
     std::size_t leftOut = selection.leftOut;
     for (const auto* module : selection.modules) {
@@ -99,7 +103,7 @@ std::string formatStatistics(const ResultData& results) {
         }
         leftOut += scalars.size() - i;
     }
-    return joinColumns(columns) + noteLeftOut(leftOut);
+    return joinColumns(columns) + detail::explainRepeatedPaths(repeatedPaths) + noteLeftOut(leftOut);
 }
 
 std::string formatStudyTable(std::span<const RunSummary> runs) {
@@ -128,6 +132,7 @@ std::string formatStudyTable(std::span<const RunSummary> runs) {
         title.add(module);
         text += fmt::format("\n{}\n{}", title.cells.front(), joinColumns(columns));
     }
+    if (!study.noteOnCombining.empty()) text += '\n' + study.noteOnCombining;
     if (!study.partialRuns.empty()) {
         text += fmt::format("\nLeft out: {}.\n", detail::formatCount(study.partialRuns.size(), "partial run"));
     }

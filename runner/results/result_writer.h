@@ -17,7 +17,8 @@ class ResultWriter {
 public:
     virtual ~ResultWriter() = default;
 
-    const std::string& getPath() const { return path_; }
+    /// The path from the root.
+    const std::string& getLocation() const { return location_; }
     /// Null until the file is open.
     PendingFile* getFile() { return file_ ? &*file_ : nullptr; }
     const std::exception_ptr& getFailure() const { return failure_; }
@@ -30,11 +31,10 @@ public:
     virtual void seal(bool isPartial) = 0;
     /// True if the file has no reason to exist.
     virtual bool isEmpty() const { return false; }
-    /// A text near the start or the end of a partial file of this format, and of no other.
-    virtual std::string_view getPartialMark() const = 0;
 
 protected:
-    ResultWriter(std::string path, std::string start) : path_(std::move(path)), start_(std::move(start)) {}
+    ResultWriter(std::string path, std::string start)
+        : path_(std::move(path)), location_(locate(path_)), start_(std::move(start)) {}
 
     /// Takes whole records.
     void add(std::string_view text);
@@ -45,6 +45,7 @@ protected:
 
 private:
     std::string path_;
+    std::string location_;
     std::string start_;
     std::optional<PendingFile> file_;
     std::string buffer_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "results/network_sketch.h"
+#include "results/repeated_scalars.h"
 #include "results/result_selection.h"
 
 namespace tickwork {
@@ -56,8 +57,9 @@ template <class Archive>
 void serialize(Archive& archive, RunSummary& run) {
     NetworkSketch& network = run.network;
     archive(run.configName, run.description, run.runNumber, run.variables, run.seedSet,
-            cereal::binary_data(&run.endTime, sizeof run.endTime), run.results, run.scalarsLeftOut, run.plotsLeftOut,
-            network.name, network.modules, network.connections, network.modulesLeftOut, network.nodes, network.links);
+            cereal::binary_data(&run.endTime, sizeof run.endTime), run.results, run.repeatedPaths, run.scalarsLeftOut,
+            run.plotsLeftOut, network.name, network.modules, network.connections, network.modulesLeftOut, network.nodes,
+            network.links);
 }
 
 void RunSummary::prepare(Simulation& simulation, Detail detail) {
@@ -79,7 +81,10 @@ RunSummary RunSummary::of(Simulation& simulation, Detail detail) {
     run.seedSet = config.variable("seedset");
     run.endTime = simulation.getTime();
     run.results.partialReason = data.partialReason;
-    run.scalarsLeftOut = copySelected(data, run.results, &ModuleResults::scalars, mostSummaryScalars);
+    const std::optional<ResultData> combined = detail::combineRepeatedScalars(data, run.repeatedPaths);
+    run.scalarsLeftOut =
+        copySelected(combined ? *combined : data, run.results, &ModuleResults::scalars, mostSummaryScalars);
+    std::erase_if(run.repeatedPaths, [&](const auto& path) { return !run.results.modules.contains(path.first); });
     if (detail == Detail::Table) return run;
 
     run.description = config.getString(options::description).value_or("");

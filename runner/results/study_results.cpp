@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "results/repeated_scalars.h"
 #include "results/result_paths.h"
 #include "results/result_selection.h"
 
@@ -87,6 +88,7 @@ StudyResults::StudyResults(std::span<const RunSummary> runs, std::size_t room, b
         ordered.end());
 
     std::map<std::vector<std::string>, std::size_t> settingOfValues;
+    RunSummary::RepeatedPaths repeatedPaths;
     for (const RunSummary* run : ordered) {
         if (run->results.partialReason) partialRuns.push_back(run);
         if (run->results.partialReason && !takesPartial) continue;
@@ -100,7 +102,9 @@ StudyResults::StudyResults(std::span<const RunSummary> runs, std::size_t room, b
         if (isNew) settings.push_back({std::move(values), {}});
         settings[place->second].runs.push_back(run);
         scalarsLeftOut = std::max(scalarsLeftOut, run->scalarsLeftOut);
+        for (const auto& [path, count] : run->repeatedPaths) repeatedPaths[path] = std::max(repeatedPaths[path], count);
     }
+    noteOnCombining = explainRepeatedPaths(repeatedPaths);
 
     const ResultData united = uniteScalars(settings);
     const ModuleSelection selection = selectModules(united, room, countScalars);

@@ -42,6 +42,7 @@ struct StudyResults {
     std::vector<StudyScalar> scalars;    ///< By module.
     std::vector<const RunSummary*> partialRuns;
     std::size_t scalarsLeftOut = 0;
+    std::string noteOnCombining;  ///< Lines that say how modules with one path were combined, if any were.
 };
 
 /// For people: so many significant digits, but a whole number in full.

@@ -3,6 +3,7 @@
 #include <tickwork/embedding/simulation.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "results/event_text.h"
 
@@ -26,8 +27,9 @@ std::string startOfTrace(const Config& run) {
 
 }  // namespace
 
-TraceWriter::TraceWriter(std::string path, const Simulation& simulation)
+TraceWriter::TraceWriter(std::string path, const Simulation& simulation, RunStamp stamp)
     : ResultWriter(std::move(path), startOfTrace(simulation.getConfig())),
+      stamp_(std::move(stamp)),
       start_(simulation.getStartTime()),
       intervals_(simulation.getConfig(), traceIntervalsOption) {}
 
@@ -50,10 +52,11 @@ void TraceWriter::eventStarting(Event& event, const Partition& partition) {
     const std::lock_guard lock{mutex_};
     const std::string where = place(*event.getModule(), partition.getTime());
     const std::string type = nameOfMessageType(event);
-    addRecord(fmt::format(R"("ph":"X",{},"dur":0,"cat":"event","name":{},"args":{{"event":{}{}}})", where,
+    endSlice(openSlices_[&partition]);
+    addRecord(fmt::format(R"("ph":"B",{},"cat":"event","name":{},"args":{{"event":{}{}}})", where,
                           jsonString(event.getName()), partition.getEventNumber(),
                           type.empty() ? "" : ",\"message\":" + jsonString(type)));
-    openSlices_[&partition] = event.getModule();
+    openSlices_[&partition] = {event.getModule(), where};
 
     const DeliveryKey key{partition.getTime(), event.getPriority(), event.getPort()};
     const auto arrow = arrowsInFlight_.lower_bound(key);
@@ -68,7 +71,11 @@ void TraceWriter::eventStarting(Event& event, const Partition& partition) {
 void TraceWriter::eventEnded(const Partition& partition) {
     if (!intervals_.contains(partition.getTime())) return;
     const std::lock_guard lock{mutex_};
-    openSlices_[&partition] = nullptr;
+    endSlice(openSlices_[&partition]);
+}
+
+void TraceWriter::endSlice(OpenSlice& slice) {
+    if (std::exchange(slice.module, nullptr) != nullptr) addRecord(R"("ph":"E",)" + slice.place);
 }
 
 void TraceWriter::messageSent(const Module& sender, Event& delivery, const Partition& partition) {
@@ -81,18 +88,25 @@ void TraceWriter::messageSent(const Module& sender, Event& delivery, const Parti
 
     // An arrow starts at a slice, and a module that sends from initialize() has none yet.
     const std::string where = place(sender, partition.getTime());
-    if (openSlices_[&partition] != &sender) {
-        addRecord(fmt::format(R"("ph":"X",{},"dur":0,"cat":"send","name":"send")", where));
-    }
+    OpenSlice own{openSlices_[&partition].module != &sender ? &sender : nullptr, where};
+    if (own.module != nullptr) addRecord(fmt::format(R"("ph":"B",{},"cat":"send","name":"send")", where));
     addRecord(fmt::format(R"("ph":"s",{},"cat":"message","name":"message","id":{})", where, id));
+    endSlice(own);
+}
+
+/// An event that has thrown has not ended.
+void TraceWriter::finish() {
+    for (auto& entry : openSlices_) endSlice(entry.second);
+    flush();
 }
 
 void TraceWriter::seal(bool isPartial) {
-    getFile()->append(
-        fmt::format("\n"
-                    R"(],"displayTimeUnit":"ns","otherData":{{"status":"{}"}}}})"
-                    "\n",
-                    nameStatus(isPartial)));
+    getFile()->append(fmt::format(
+        "\n"
+        R"(],"displayTimeUnit":"ns","otherData":{{"status":"{}","runid":{},"datetime":"{}","seedset":{},)"
+        R"("settingsid":"{}"}}}})"
+        "\n",
+        nameStatus(isPartial), jsonString(stamp_.runId), stamp_.dateTime, stamp_.seedSet, stamp_.settingsId));
 }
 
 }  // namespace tickwork::detail

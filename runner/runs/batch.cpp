@@ -7,13 +7,17 @@
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
+#include "results/settings_id.h"
 #include "results/study_results.h"
 #include "runs/ranks.h"
 #include "runs/workers.h"
 #include "system/interruption.h"
+#include "system/memory_reserve.h"
 #include "system/process.h"
+#include "system/sudden_end.h"
 
 namespace tickwork::detail {
 namespace {
@@ -62,14 +66,22 @@ std::string findCommonFolder(std::string_view a, std::string_view b) {
 ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
     Batch batch{arguments, document};
     catchInterruptions();
-    if (ProcessGroup::isLaunched()) return runOnRanks(batch, ProcessGroup::get());
+    catchCrashes();
+    keepMemoryReserve();
+    if (ProcessGroup::isLaunched()) {
+        if (arguments.usesMpi && ProcessGroup::get().getSize() > 1) return runOnRanks(batch, ProcessGroup::get());
+        if (!arguments.usesMpi && batch.size() > 0 && isForAllRanks(batch, 0)) {
+            throw Error("this run spans the MPI ranks, so it cannot do without MPI; set parsim-transport = threads");
+        }
+    }
 
+    batch.claimFiles();
     batch.begin();
     if (batch.size() == 1) {
         // In this process, where a debugger or a profiler expects it.
         Pulse pulse;
         batch.accept(0, batch.perform(0, {.pulse = pulse}));
-    } else {
+    } else if (batch.size() > 1) {
         // A run that is listed twice must not meet itself at its files.
         runOnWorkers(batch, std::min(batch.repeatsARun() ? 1 : arguments.jobs, batch.size()));
     }
@@ -84,12 +96,53 @@ Batch::Batch(const Arguments& arguments, const IniDocument& document)
                                   [this](const std::string& filter) { return study_.select(filter); })),
       repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
       filePlan_(study_, runNumbers_),
+      command_(arguments.formatCommandOfOneRun()),
       isSummarised_(study_.runCount()) {}
+
+std::vector<std::string> Batch::describeWork() const {
+    std::vector<std::string> lines{"the section " + section_, fmt::format("-r {}", fmt::join(runNumbers_, ",")),
+                                   arguments_.report ? "--report" : "no --report",
+                                   arguments_.isSilent ? "-s" : "no -s"};
+    const std::optional<Config> first = size() > 0 ? findConfig(0) : std::nullopt;
+    if (!first) return lines;
+    for (const Entry& entry : first->entries()) {
+        // These may differ from rank to rank: for a debugger, say, or a folder of the machine's own.
+        const auto isOwn = [&](std::string_view start) { return entry.key.starts_with(start); };
+        if (std::ranges::any_of(std::array{"cmdenv-", "debug-", "load-libs", "result-dir"}, isOwn)) continue;
+        lines.push_back(fmt::format("{} = {}", entry.key, first->getCommonValue(entry)));
+    }
+    std::string values;
+    for (std::size_t position = 0; position < size(); ++position) values += describePosition(position);
+    lines.push_back("iteration values with the checksum " + formatChecksum(values));
+    lines.push_back("a build of the model with the settings id " + computeSettingsId(*first));
+    return lines;
+}
+
+std::optional<ResultPaths> Batch::findPaths(std::size_t position) const try {
+    return ResultPaths{study_.run(runNumbers_[position]), filePlan_.getSuffix(runNumbers_[position])};
+} catch (const Error&) {
+    return std::nullopt;  // The run itself will report it.
+}
+
+/// A lone run claims them itself, as does one whose result-dir is not that of the first.
+void Batch::claimFiles() {
+    const std::optional<ResultPaths> first = size() > 1 ? findPaths(0) : std::nullopt;
+    if (!first || !first->setFolder) return;
+    resultSet_.emplace(*findConfig(0), *first, [this] {
+        std::vector<ResultPaths> all;
+        for (std::size_t position = 0; position < size(); ++position) {
+            if (std::optional<ResultPaths> paths = findPaths(position)) all.push_back(std::move(*paths));
+        }
+        return all;
+    });
+}
 
 RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     const bool isLeader = setting.group == nullptr || setting.group->getRank() == 0;
     setting.isAlone = size() == 1 && isLeader;
     setting.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
+    setting.resultSet = resultSet_ ? &*resultSet_ : nullptr;
+    setting.command = command_;
     setting.isSilent = arguments_.isSilent;
     setting.warnsEarly = position == 0 && isLeader;
     if (size() > 1 && !arguments_.isSilent) setting.summaryDetail = RunSummary::Detail::Table;
@@ -98,10 +151,12 @@ RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     const Config config = study_.run(runNumbers_[position]);
     const bool stopsOnError = *config.getBool(stopBatchOption);
     RunOutcome outcome = performRun(config, setting);
-    outcome.stopsBatch = outcome.status == ExitStatus::Failure ? stopsOnError : outcome.status != ExitStatus::Success;
+    outcome.stopsBatch = outcome.status == ExitStatus::Failure
+                             ? stopsOnError
+                             : outcome.status != ExitStatus::Success && !outcome.limitReached;
     return outcome;
 } catch (const std::exception& error) {
-    return makeFailure(position, error.what());
+    return makeFailure(position, describeError(error));
 }
 
 RunOutcome Batch::makeFailure(std::size_t position, std::string error) const {
@@ -151,10 +206,14 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     }
     if (outcome.status == ExitStatus::Failure) {
         failedRuns_.push_back(number);
-        if (size() > 1) printAside(fmt::format("  To repeat it alone: {}\n", arguments_.formatCommandFor(number)));
+        if (size() > 1) printAside(fmt::format("  To repeat it alone: {} -r {}\n", command_, number));
+    } else if (outcome.limitReached) {
+        runsCutShort_.push_back(number);
+        printWarning(fmt::format("{} was cut short, so its results are partial: {}", describePosition(position),
+                                 *outcome.limitReached));
     }
     succeeded_ += outcome.status == ExitStatus::Success ? 1 : 0;
-    interrupted_ += outcome.status == ExitStatus::Interrupted ? 1 : 0;
+    interrupted_ += outcome.status == ExitStatus::Interrupted && !outcome.limitReached ? 1 : 0;
     events_ += outcome.events;
     warnings_.add(outcome);
     // The same run twice would pass for two repetitions, and narrow the confidence interval.
@@ -182,8 +241,10 @@ void Batch::printTally() const {
                           formatCount(size(), "run"), formatWallTime(elapsed), formatCount(events_, "event"),
                           formatEventRate(events_, elapsed)));
     if (!failedRuns_.empty()) printText(fmt::format("Failed: -r {}\n", fmt::join(failedRuns_, ",")));
+    if (!runsCutShort_.empty()) printText(fmt::format("Cut short by a limit: -r {}\n", fmt::join(runsCutShort_, ",")));
     if (interrupted_ > 0) printText(fmt::format("Interrupted: {}\n", formatCount(interrupted_, "run")));
-    if (const std::size_t rest = size() - succeeded_ - interrupted_ - failedRuns_.size(); rest > 0) {
+    if (const std::size_t rest = size() - succeeded_ - interrupted_ - failedRuns_.size() - runsCutShort_.size();
+        rest > 0) {
         const bool isForError = !failedRuns_.empty() && !isInterrupted();
         printText(fmt::format("Not started: {}{}\n", formatCount(rest, "run"),
                               isForError ? "; --cmdenv-stop-batch-on-error=false goes on after a failure" : ""));
@@ -195,6 +256,7 @@ void Batch::printTally() const {
 
 ExitStatus Batch::conclude() {
     eraseStatusLine();
+    resultSet_.reset();
     if (size() > 1 && !arguments_.isSilent) printTally();
     warnings_.print(true);
     // With nothing to show, an earlier report stays.
@@ -203,7 +265,8 @@ ExitStatus Batch::conclude() {
         if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
     }
     if (succeeded_ == size()) return ExitStatus::Success;
-    return isInterrupted() || (failedRuns_.empty() && interrupted_ > 0) ? ExitStatus::Interrupted : ExitStatus::Failure;
+    const bool isOnlyCutShort = failedRuns_.empty() && (interrupted_ > 0 || !runsCutShort_.empty());
+    return isInterrupted() || isOnlyCutShort ? ExitStatus::Interrupted : ExitStatus::Failure;
 }
 
 }  // namespace tickwork::detail

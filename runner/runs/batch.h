@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "command_line/arguments.h"
+#include "results/result_set.h"
 #include "runs/file_plan.h"
 #include "runs/run.h"
 #include "runs/unused_keys.h"
@@ -29,7 +30,13 @@ public:
     bool repeatsARun() const { return repeatsARun_; }
     std::optional<Config> findConfig(std::size_t position) const { return findRun(study_, runNumbers_[position]); }
 
-    /// `setting` needs only its pulse, progress and group.
+    /// Lines that are the same in two programs exactly if they would do the same runs.
+    std::vector<std::string> describeWork() const;
+    /// Call it before the first run, in each program that does some. Throws if another program is writing the section's
+    /// files with other settings.
+    void claimFiles();
+
+    /// `setting` needs only what concerns the process: the members up to its group.
     RunOutcome perform(std::size_t position, RunSetting setting) const;
     RunOutcome makeFailure(std::size_t position, std::string error) const;
 
@@ -45,6 +52,7 @@ public:
 
 private:
     std::string describePosition(std::size_t position) const;
+    std::optional<ResultPaths> findPaths(std::size_t position) const;
     void printTally() const;
 
     const Arguments& arguments_;
@@ -53,6 +61,8 @@ private:
     std::vector<std::size_t> runNumbers_;
     bool repeatsARun_;
     FilePlan filePlan_;
+    std::string command_;
+    std::optional<ResultSet> resultSet_;
 
     Stopwatch stopwatch_;
     bool showsProgress_ = false;
@@ -65,6 +75,7 @@ private:
     std::size_t succeeded_ = 0;
     std::size_t interrupted_ = 0;
     std::vector<std::size_t> failedRuns_;
+    std::vector<std::size_t> runsCutShort_;
     std::uint64_t events_ = 0;
     std::size_t fileCount_ = 0;
     std::string commonFolder_;

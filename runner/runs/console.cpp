@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "system/process.h"
@@ -36,6 +37,10 @@ void printAside(std::string_view text) {
 void printWarning(std::string_view message) { printAside(fmt::format("Warning: {}\n", message)); }
 
 void printError(std::string_view message) { printAside(fmt::format("Error: {}\n", message)); }
+
+const char* describeError(const std::exception& error) {
+    return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
 
 void checkOutput() {
     errno = 0;

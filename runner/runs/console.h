@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ void printText(std::string_view text);
 void printAside(std::string_view text);
 void printWarning(std::string_view message);
 void printError(std::string_view message);
+/// what(), but in plain words for std::bad_alloc.
+const char* describeError(const std::exception& error);
 /// Throws if anything that was written to standard output has been lost.
 void checkOutput();
 

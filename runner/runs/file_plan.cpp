@@ -7,8 +7,6 @@
 
 #include <unordered_map>
 
-#include "runs/run.h"
-
 namespace tickwork::detail {
 namespace {
 
@@ -16,25 +14,8 @@ namespace {
 /// This bounds the time that it takes to start one late run of a huge study.
 constexpr std::size_t mostUnselectedRunsSearched = 10'000;
 
-class FileClaims {
-public:
-    /// The files whose names take a twin's suffix.
-    void claim(const Config& run) {
-        claims_.claim(run);
-        claimPath(run, findOutputFile(run), "cmdenv-output-file");
-    }
-    void claimRecording(const Config& run) { claimPath(run, findRecordingPath(run), "input-recording-file"); }
-
-private:
-    void claimPath(const Config& run, const std::optional<std::string>& path, std::string_view option) {
-        if (path && *path != "/dev/null") claims_.claimPath(run, *path, option);
-    }
-
-    ResultFileClaims claims_;
-};
-
 bool wouldShareAFile(const Config& a, const Config& b) try {
-    FileClaims claims;
+    ResultFileClaims claims;
     claims.claim(a);
     claims.claim(b);
     return false;
@@ -58,14 +39,17 @@ FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumber
         searched.insert(number);
     }
 
-    FileClaims claims;
+    ResultFileClaims claims;
     std::unordered_map<std::string, std::size_t> firstRunWithValues;
     for (const std::size_t number : searched) {
         const std::optional<Config> run = findRun(study, number);
         if (!run) continue;
         const std::size_t first = firstRunWithValues.try_emplace(run->describeIteration(), number).first->second;
         if (!selected.contains(number)) continue;
-        claims.claimRecording(*run);
+        // Its name takes no twin's suffix.
+        if (const auto recording = findRecordingPath(*run); recording && *recording != "/dev/null") {
+            claims.claimPath(*run, *recording, "input-recording-file");
+        }
         if (first != number && wouldShareAFile(study.run(first), *run)) {
             twins_.insert(number);
         } else {

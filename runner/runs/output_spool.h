@@ -20,7 +20,8 @@ public:
     class Capture {
     public:
         explicit Capture(const OutputSpool& spool)
-            : output_(stdout, spool.output_), errors_(stderr, spool.errors_ ? *spool.errors_ : spool.output_) {}
+            : output_(stdout, spool.output_.getDescriptor()),
+              errors_(stderr, (spool.errors_ ? *spool.errors_ : spool.output_).getDescriptor()) {}
 
     private:
         os::Redirection output_;

@@ -1,5 +1,9 @@
 #include "runs/pulse.h"
 
+#include <new>
+
+#include "system/interruption.h"
+
 namespace tickwork::detail {
 
 Pulse::Pulse() : thread_([this] { beat(); }) {}
@@ -21,7 +25,11 @@ void Pulse::setAction(std::function<void()> action) {
 void Pulse::beat() {
     std::unique_lock lock{mutex_};
     while (!dismissed_.wait_for(lock, interval, [this] { return isDismissed_; })) {
-        if (action_) action_();
+        followInterruptions();
+        try {
+            if (action_) action_();
+        } catch (const std::bad_alloc&) {  // The run will meet that too, and can say where.
+        }
     }
 }
 

@@ -8,8 +8,7 @@
 
 namespace tickwork::detail {
 
-/// A thread that calls an action at intervals. It serves one run after another, as a thread of their own would cost
-/// short runs too much.
+/// A thread that follows interruptions, and calls an action, at intervals.
 class Pulse {
 public:
     Pulse();

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "runs/batch.h"
+#include "runs/fresh_process.h"
 #include "runs/output_spool.h"
+#include "system/child.h"
 #include "system/interruption.h"
 
 namespace tickwork::detail {
@@ -42,16 +44,30 @@ std::string shareFirst(ProcessGroup& group, std::string text) {
     return first;
 }
 
-bool isForAllRanks(const Batch& batch, std::size_t position) try {
-    const std::optional<Config> config = batch.findConfig(position);
-    return config && spansProcesses(*config);
-} catch (const Error&) {
-    return false;  // The run itself will report it.
+/// Every process calls it. Throws on those that were not asked to do what rank 0 was.
+void requireSameWork(const Batch& batch, ProcessGroup& group) {
+    const std::vector<std::string> own = batch.describeWork();
+    const auto first =
+        resultsFromBytes<std::vector<std::string>>(shareFirst(group, group.getRank() == 0 ? resultsToBytes(own) : ""));
+    const auto [ours, theirs] = std::mismatch(own.begin(), own.end(), first.begin(), first.end());
+    if (ours == own.end() && theirs == first.end()) return;
+    throw Error(fmt::format(
+        "MPI rank {} has \"{:.200}\" where rank 0 has \"{:.200}\". The ranks share out one study, so all need the same "
+        "program, ini files and arguments; with --no-mpi, each works alone",
+        group.getRank(), ours != own.end() ? *ours : "", theirs != first.end() ? *theirs : ""));
 }
 
 /// Gives the runs that this rank has to tell of.
 RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
-    Pulse pulse;
+    const os::File console = os::File::duplicate(stderr);
+    const std::shared_ptr<RunBoard[]> board = os::makeShared<RunBoard>();
+    FreshProcesses processes{batch, board[0], console.getDescriptor()};
+    // A forked process cannot use MPI, so a run of all ranks stays in this one.
+    const auto performHere = [&](std::size_t position, bool isShared) {
+        Pulse pulse;
+        return batch.perform(
+            position, {.pulse = pulse, .console = console.getDescriptor(), .group = isShared ? &group : nullptr});
+    };
     OutputSpool spool;
     // A lone run has the console to itself.
     std::optional<OutputSpool::Capture> capture;
@@ -66,7 +82,9 @@ RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
         if (!isShared && (isStopped || position % group.getSize() != static_cast<std::size_t>(group.getRank())))
             continue;
 
-        const RunOutcome outcome = batch.perform(position, {.pulse = pulse, .group = isShared ? &group : nullptr});
+        const RunOutcome outcome = isShared || batch.size() == 1
+                                       ? performHere(position, isShared)
+                                       : RunOutcome::fromBytes(*processes.perform([=] { return position; }));
         isStopped = outcome.stopsBatch;
         RemoteRun& run = runs[position];
         if (!isShared || group.getRank() == 0) run.outcome = outcome.toBytes();
@@ -97,19 +115,32 @@ void giveAccount(Batch& batch, const std::vector<std::string>& shares) {
 
 }  // namespace
 
+bool isForAllRanks(const Batch& batch, std::size_t position) try {
+    const std::optional<Config> config = batch.findConfig(position);
+    return config && spansProcesses(*config);
+} catch (const Error&) {
+    return false;  // The run itself will report it.
+}
+
 ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
     // The others end with success whatever happens: mpirun would answer a failure by killing rank 0 in mid-sentence.
     const bool isFirst = group.getRank() == 0;
     try {
+        failTogether(&group, [&] { requireSameWork(batch, group); });
         failTogether(&group, [&] {
             if (batch.repeatsARun()) throw Error("under mpirun, -r cannot list a run twice");
+            batch.claimFiles();
             if (isFirst) batch.begin();
         });
     } catch (const Error&) {
+        group.disband();
         if (isFirst) throw;
         return ExitStatus::Success;
     }
     const std::vector<std::string> shares = group.gather(resultsToBytes(doShareOfRuns(batch, group)));
+    // No rank goes before rank 0 has its share.
+    shareFirst(group, {});
+    group.disband();
     if (!isFirst) return ExitStatus::Success;
     giveAccount(batch, shares);
     return batch.conclude();

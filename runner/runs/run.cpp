@@ -13,25 +13,21 @@
 
 #include <algorithm>
 
+#include "results/pending_file.h"
 #include "results/result_paths.h"
 #include "results/study_results.h"
+#include "runs/event_trap.h"
+#include "runs/last_rites.h"
 #include "runs/ranks.h"
 #include "runs/run_monitor.h"
 #include "runs/unused_keys.h"
 #include "system/interruption.h"
+#include "system/memory_reserve.h"
 #include "system/process.h"
 
 namespace tickwork::detail {
 namespace {
 
-const Option redirectOutputOption{{.name = "cmdenv-redirect-output",
-                                   .type = OptionType::Bool,
-                                   .defaultValue = "false",
-                                   .doc = "Whether a run's standard output, with its log, goes to a file."}};
-const Option outputFileOption{{.name = "cmdenv-output-file",
-                               .type = OptionType::Filename,
-                               .defaultValue = "${resultdir}/${configname}-${iterationvarsf}#${repetition}.out",
-                               .doc = "The file for cmdenv-redirect-output."}};
 const Option eventBannersOption{
     {.name = "cmdenv-event-banners",
      .type = OptionType::Bool,
@@ -51,6 +47,9 @@ private:
     void prepare();
     void simulate();
     void conclude();
+    /// For a process that is ending under the run.
+    void commitInHaste();
+    void closeOutput();
     /// Prints to the run's output and, if that is a file, later to the console too.
     void narrate(const std::string& text);
     std::string describeStart() const;
@@ -62,12 +61,14 @@ private:
     bool isNarrated_ = false;
     RunOutcome outcome_;
     Seconds wallTime_{};
-    std::optional<std::string> outputFile_;
+    std::optional<PendingFile> outputFile_;
+    std::optional<std::string> outputPath_;  ///< Once the file has its name.
     std::string narration_;
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
     std::optional<ResultFiles> files_;
     std::optional<EventLog> log_;
+    std::optional<EventTrap> trap_;
 };
 
 RunOutcome Run::perform() && {
@@ -76,29 +77,37 @@ RunOutcome Run::perform() && {
         attempt([this] { simulate(); });
         attempt([this] { conclude(); });
     }
+    trap_.reset();
     log_.reset();
     files_.reset();
     simulation_.reset();
-    if (redirection_) {
-        for (const std::string& error : outcome_.errors) printText(fmt::format("Error: {}\n", error));
-        attempt(checkOutput);
-        redirection_.reset();
-        outcome_.paths.push_back(*outputFile_);
-        if (setting_.isAlone && !setting_.isSilent) printText(narration_);
-    }
+    if (redirection_) closeOutput();
     return std::move(outcome_);
+}
+
+void Run::closeOutput() {
+    for (const std::string& error : outcome_.errors) printText(fmt::format("Error: {}\n", error));
+    attempt(checkOutput);
+    redirection_.reset();
+    // A run that could not start replaces nothing.
+    if (!outputPath_ && ::access(outputFile_->getTarget().c_str(), F_OK) != 0) {
+        attempt([this] { outputPath_ = outputFile_->publish(); });
+    }
+    if (outputPath_) outcome_.paths.push_back(*outputPath_);
+    if (setting_.isAlone && !setting_.isSilent) printText(narration_);
 }
 
 bool Run::attempt(const std::function<void()>& step) try {
     step();
     return true;
 } catch (const std::exception& error) {
+    releaseMemoryReserve();
+    const char* message = describeError(error);
     // A file that cannot be written fails the run, and then again the commit.
-    const auto isSame = [&](const std::string& known) { return known.find(error.what()) != std::string::npos; };
-    if (std::none_of(outcome_.errors.begin(), outcome_.errors.end(), isSame))
-        outcome_.errors.emplace_back(error.what());
+    const auto isSame = [&](const std::string& known) { return known.find(message) != std::string::npos; };
+    if (std::none_of(outcome_.errors.begin(), outcome_.errors.end(), isSame)) outcome_.errors.emplace_back(message);
     outcome_.status = ExitStatus::Failure;
-    if (simulation_) simulation_->getResults().markPartial(error.what());
+    if (simulation_) simulation_->getResults().markPartial(message);
     return false;
 }
 
@@ -107,20 +116,27 @@ void Run::prepare() {
     if (isLogShown(config_) && *config_.getBool(eventBannersOption)) {
         log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
     }
+    trap_.emplace(simulation);
     if (!isLeader_) return;
-    const std::string suffix = setting_.fileSuffix + (simulation.getOutsideInput().isReplaced() ? "-replay" : "");
-    if (setting_.group != nullptr && setting_.group->getSize() > 1 && ResultPaths{config_, suffix}.trace) {
+    std::string suffix = setting_.fileSuffix;
+    if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
+    const ResultPaths paths{config_, suffix};
+    if (setting_.group != nullptr && setting_.group->getSize() > 1 && paths.trace) {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }
     if (setting_.summaryDetail) RunSummary::prepare(simulation, *setting_.summaryDetail);
-    files_.emplace(simulation, suffix);
-    outputFile_ = findOutputFile(config_, suffix);
-    if (outputFile_) redirection_.emplace(stdout, os::File::create(*outputFile_));
+    files_.emplace(simulation, suffix, setting_.resultSet);
+    if (paths.output) {
+        redirection_.emplace(stdout, outputFile_.emplace(*paths.output).getDescriptor());
+        printText(fmt::format("Run {} of {}, with seed set {}\n", files_->getRunId(), config_.variable("datetime"),
+                              config_.variable("seedset")));
+    }
     isNarrated_ = outputFile_ || (setting_.isAlone && !setting_.isSilent);
 }
 
 void Run::simulate() {
     Simulation& simulation = *simulation_;
+    LastRites lastRites{simulation, setting_, [this] { commitInHaste(); }};
     const HaltOnInterruption haltOnInterruption{simulation};
     // One of several processes cannot tell whether a module of another has used a key, so it only warns.
     std::optional<CommandLineKeyCheck> keyCheck;
@@ -131,7 +147,11 @@ void Run::simulate() {
     if (const auto limit = simulation.getTimeLimit(); isLeader_ && limit && simulation.getWarmupEnd() > *limit) {
         printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
     }
+    lastRites.enter(LastRites::Stage::Initialising);
     simulation.initialize();
+    // From here on it has its name, so that it can be followed while it grows.
+    if (outputFile_) outputPath_ = outputFile_->publish();
+    lastRites.enter(LastRites::Stage::Running);
     const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
     const Stopwatch stopwatch;
     const StopReason reason = [&] {
@@ -139,13 +159,25 @@ void Run::simulate() {
         return simulation.run();
     }();
     eraseStatusLine();
-    if (reason == StopReason::Halted && isInterrupted()) simulation.getResults().markPartial("interrupted");
+    if (const auto cause = HaltOnInterruption::findReason(); cause && reason == StopReason::Halted) {
+        simulation.getResults().markPartial(std::string{*cause});
+    }
+    lastRites.enter(LastRites::Stage::Finishing);
     simulation.finish();
     if (simulation.getResults().isPartial()) {
         outcome_.status = ExitStatus::Interrupted;
+        const bool isLimit = reason == StopReason::Limit || (HaltOnInterruption::findReason() && !isInterrupted());
+        if (isLimit) outcome_.limitReached = simulation.getResults().getData().partialReason;
     } else {
         outcome_.unusedKeys = listUnusedKeys(simulation);
     }
+}
+
+void Run::commitInHaste() {
+    if (!isLeader_) return;
+    files_->commit();
+    if (setting_.isSilent) return;
+    for (const std::string& path : files_->getPaths()) printAside(fmt::format("Wrote {} (partial)\n", path));
 }
 
 void Run::conclude() {
@@ -184,7 +216,8 @@ std::string Run::describeStart() const {
 
 std::string Run::describeEnd() const {
     const std::string_view reason = outcome_.status == ExitStatus::Success   ? simulation_->describeStop()
-                                    : outcome_.status == ExitStatus::Failure ? "error"
+                                    : outcome_.status == ExitStatus::Failure ? std::string_view{"error"}
+                                    : outcome_.limitReached                  ? std::string_view{*outcome_.limitReached}
                                                                              : "interrupted";
     std::string text = fmt::format("Stopped at t={}: {}\n{} in {}, {}\n", simulation_->getTime(), reason,
                                    formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
@@ -201,11 +234,6 @@ std::string describeRun(const Config& config) {
     const bool isVaried = config.iterationVariables().size() > 1 || config.find(options::repeat) != nullptr;
     return fmt::format("[{}] run {}{}", config.sectionName(), config.runNumber(),
                        isVaried ? fmt::format(" ({})", config.describeIteration()) : "");
-}
-
-std::optional<std::string> findOutputFile(const Config& config, std::string_view suffix) {
-    if (!*config.getBool(redirectOutputOption)) return std::nullopt;
-    return resolveResultPath(config, outputFileOption, suffix);
 }
 
 }  // namespace tickwork::detail

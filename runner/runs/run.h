@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <optional>
@@ -16,6 +17,9 @@ class ProcessGroup;
 
 namespace tickwork::detail {
 
+class FixedText;
+class ResultSet;
+
 /// Work that has gone on for this long is worth a warning about keys that may yet turn out to be used.
 inline constexpr Seconds earlyWarningDelay{1};
 
@@ -24,12 +28,18 @@ struct RunSetting {
     Pulse& pulse;
     /// Where the run keeps the fraction of its time limit that it has covered.
     std::atomic<double>* progress = nullptr;
+    /// Takes the error of a run whose process ends under it, for another process to print.
+    FixedText* lastWords = nullptr;
+    /// The descriptor for what cannot wait for the run's turn to print.
+    int console = STDERR_FILENO;
     /// The processes that all do this run together. Only the first prints and writes files.
     ProcessGroup* group = nullptr;
     /// No other run shares the console, so it shows its progress and its statistics.
     bool isAlone = false;
     bool isSilent = false;
     bool warnsEarly = false;
+    const ResultSet* resultSet = nullptr;
+    std::string_view command = {};  ///< With `-r`, it repeats the run alone.
     std::string fileSuffix = {};
     std::optional<RunSummary::Detail> summaryDetail = {};
 };
@@ -39,8 +49,5 @@ RunOutcome performRun(const Config& config, const RunSetting& setting);
 
 /// Like "[Load] run 3 ($load=0.5, $repetition=1)".
 std::string describeRun(const Config& config);
-
-/// The file that takes the run's standard output, if it asks for one.
-std::optional<std::string> findOutputFile(const Config& config, std::string_view suffix = {});
 
 }  // namespace tickwork::detail

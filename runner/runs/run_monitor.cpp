@@ -50,6 +50,7 @@ RunMonitor::Display RunMonitor::chooseDisplay() const {
 
 void RunMonitor::askForLook() {
     const Seconds now = stopwatch_.read();
+    stallWatch_.poll(now);
     const bool isDue = setting_.progress != nullptr || now >= nextWarning_.load() || now >= nextDisplay_.load();
     if (isDue && !isLookPending_.exchange(true)) simulation_.interject([this] { look(); });
 }

@@ -6,10 +6,11 @@
 
 #include "runs/console.h"
 #include "runs/run.h"
+#include "runs/stall_watch.h"
 
 namespace tickwork::detail {
 
-/// Looks at a long run between two events: for its progress, and for keys that have set nothing so far.
+/// Looks at a long run between two events: for its progress, for a stall, and for keys that have set nothing so far.
 /// It must exist for as long as the simulation may run events.
 class RunMonitor {
 public:
@@ -32,6 +33,7 @@ private:
     Simulation& simulation_;
     const RunSetting& setting_;
     std::vector<std::string>& warnedPlaces_;
+    StallWatch stallWatch_{simulation_, setting_};
     Stopwatch stopwatch_;
     Seconds period_;
     Display display_;

@@ -9,32 +9,35 @@
 #include <map>
 
 #include "runs/batch.h"
+#include "runs/fresh_process.h"
 #include "runs/output_spool.h"
+#include "system/child.h"
 #include "system/interruption.h"
+
+// A worker forks a process, waits for it to do one run, and passes on the outcome. There is one worker more than there
+// are jobs, so that the next run's process is made, and the last one's is taken down, while a run is going.
 
 namespace tickwork::detail {
 namespace {
 
-/// A T that the parent and its workers all see.
-template <class T>
-std::shared_ptr<T> makeSharedWithWorkers() {
-    static_assert(std::is_trivially_destructible_v<T>);
-    const std::shared_ptr<void> memory = os::allocateShared(sizeof(T));
-    return {memory, new (memory.get()) T};
-}
-
-/// Workers help themselves to runs, so a short run never waits for the parent.
+/// The processes help themselves to runs, so a short run never waits for the parent.
 struct RunQueue {
+    /// Waits for a turn, which the board then has.
+    std::optional<std::size_t> take(RunBoard& board, std::size_t size) {
+        turns.acquire();
+        board.hasTurn = true;
+        if (isClosed || isInterrupted()) return std::nullopt;
+        const std::size_t position = next++;
+        return position < size ? std::optional{position} : std::nullopt;
+    }
+    void endTurn(RunBoard& board) {
+        if (board.stopsBatch) isClosed = true;
+        if (board.hasTurn.exchange(false)) turns.release();
+    }
+
+    os::Semaphore turns;
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> isClosed = false;
-};
-
-/// What a worker is doing, which the parent can still read after a crash.
-struct WorkerState {
-    static constexpr std::size_t idle = -1;
-
-    std::atomic<std::size_t> position = idle;
-    std::atomic<double> progress = 0;
 };
 
 /// Comes before the bytes of each outcome in a worker's pipe.
@@ -44,24 +47,44 @@ struct OutcomeHeader {
     std::size_t size;
 };
 
-/// The process is replaced after a crash; the rest stays.
+/// The process and its pipe are replaced if it is killed; the rest stays.
 struct Worker {
+    explicit Worker(RunBoard& itsBoard) : board(itsBoard) {}
+
     /// The run that it has begun and not reported, if any.
     std::optional<std::size_t> findOpenRun() const {
-        const std::size_t position = state->position;
-        return position != WorkerState::idle && position != lastReported ? std::optional{position} : std::nullopt;
+        const std::size_t position = board.position;
+        return position != RunBoard::noPosition && position != lastReported ? std::optional{position} : std::nullopt;
     }
 
-    std::shared_ptr<WorkerState> state = makeSharedWithWorkers<WorkerState>();
-    OutputSpool spool;
-    std::unique_ptr<os::Child> process;
+    RunBoard& board;
+    std::optional<OutputSpool> spool{std::in_place};
+    std::optional<os::File> pipe;
+    std::optional<os::Child> process;
     std::string unread;
-    std::size_t lastReported = WorkerState::idle;
+    std::size_t lastReported = RunBoard::noPosition;
 };
+
+/// As many of the jobs as the limit on open files allows.
+std::size_t fitJobsToDescriptors(std::size_t jobs) {
+    constexpr std::size_t forEachWorker = 3;
+    constexpr std::size_t forTheRest = 8;
+    const std::size_t free = os::reserveDescriptors(forEachWorker * (jobs + 1) + forTheRest);
+    const std::size_t workers = (free - std::min(free, forTheRest)) / forEachWorker;
+    if (workers < 2) throw Error("the limit on open files is too low for a study; raise it with ulimit -n");
+    if (workers <= jobs) {
+        printWarning(
+            fmt::format("the limit on open files (ulimit -n) allows {} jobs at a time, not {}", workers - 1, jobs));
+    }
+    return workers - 1;
+}
 
 class WorkerPool {
 public:
-    WorkerPool(Batch& batch, std::size_t workerCount) : batch_(batch), workers_(workerCount) {}
+    WorkerPool(Batch& batch, std::size_t jobs)
+        : batch_(batch), jobs_(jobs), boards_(os::makeShared<RunBoard>(jobs + 1)) {
+        for (std::size_t i = 0; i <= jobs; ++i) workers_.emplace_back(boards_[static_cast<std::ptrdiff_t>(i)]);
+    }
 
     void run();
 
@@ -73,7 +96,7 @@ private:
     };
 
     void start(Worker& worker);
-    void work(Worker& worker, const os::File& pipe) const;
+    void work(Worker& worker, const os::File& pipe);
     /// False once all workers have ended.
     bool listen(std::chrono::milliseconds timeout);
     void readOutcomes(Worker& worker);
@@ -85,25 +108,22 @@ private:
     void showProgress();
 
     Batch& batch_;
-    std::shared_ptr<RunQueue> queue_ = makeSharedWithWorkers<RunQueue>();
+    std::size_t jobs_;
+    std::shared_ptr<RunQueue[]> queueMemory_ = os::makeShared<RunQueue>();
+    RunQueue* queue_ = queueMemory_.get();
+    std::shared_ptr<RunBoard[]> boards_;
     std::deque<Worker> workers_;
     std::map<std::size_t, Finished> waiting_;  ///< For the runs before them.
     std::size_t nextToDeliver_ = 0;
     std::size_t finishedCount_ = 0;
     std::size_t failureCount_ = 0;
-    std::optional<std::string> strayEnding_;
 };
 
 void WorkerPool::run() {
     for (Worker& worker : workers_) start(worker);
-    bool hasPassedOnInterruption = false;
+    // Not before, so that a limit on processes refuses the study before any run.
+    for (std::size_t job = 0; job < jobs_; ++job) queue_->turns.release();
     for (Stopwatch sinceUpdate; listen(Pulse::interval);) {
-        if (isInterrupted() && !std::exchange(hasPassedOnInterruption, true)) {
-            queue_->isClosed = true;
-            for (const Worker& worker : workers_) {
-                if (worker.process) worker.process->interrupt();
-            }
-        }
         while (waiting_.contains(nextToDeliver_)) deliverFirst();
         if (sinceUpdate.read() < Pulse::interval) continue;
         sinceUpdate = {};
@@ -111,35 +131,33 @@ void WorkerPool::run() {
         showProgress();
     }
     while (!waiting_.empty()) deliverFirst();
-    if (strayEnding_) throw Error(fmt::format("a worker process {} outside a run", *strayEnding_));
 }
 
 void WorkerPool::start(Worker& worker) {
     eraseStatusLine();
-    worker.process = os::Child::fork([&](const os::File& pipe) { work(worker, pipe); });
+    std::pair<os::File, os::File> pipe = os::File::createPipe();
+    worker.pipe.emplace(std::move(pipe.first));
+    worker.process.emplace([&] { work(worker, pipe.second); });
 }
 
-void WorkerPool::work(Worker& worker, const os::File& pipe) const {
+void WorkerPool::work(Worker& worker, const os::File& pipe) {
     ignoreRepeatedInterruptions();
-    const OutputSpool::Capture capture{worker.spool};
-    Pulse pulse;
-    while (!queue_->isClosed && !isInterrupted()) {
-        const std::size_t position = queue_->next++;
-        if (position >= batch_.size()) break;
-        worker.state->progress = 0;
-        worker.state->position = position;
-        RunOutcome outcome = batch_.perform(position, {.pulse = pulse, .progress = &worker.state->progress});
-        try {
-            checkOutput();
-        } catch (const Error& error) {
-            outcome = batch_.makeFailure(position, fmt::format("{}, on its way through TMPDIR", error.what()));
-            std::clearerr(stdout);
-        }
-        if (outcome.stopsBatch) queue_->isClosed = true;
-        const std::string bytes = outcome.toBytes();
-        const OutcomeHeader header{position, worker.spool.getEnd(), bytes.size()};
-        pipe.write(std::string{reinterpret_cast<const char*>(&header), sizeof header} + bytes);
+    // The runs get the descriptors that they would have alone.
+    for (Worker& each : workers_) {
+        each.pipe.reset();
+        if (&each != &worker) each.spool.reset();
     }
+    const os::File console = os::File::duplicate(stderr);
+    const OutputSpool::Capture capture{*worker.spool};
+    RunBoard& board = worker.board;
+    FreshProcesses processes{batch_, board, console.getDescriptor()};
+    const auto endTurn = [&] { queue_->endTurn(board); };
+    while (const auto outcome = processes.perform([&] { return queue_->take(board, batch_.size()); }, endTurn)) {
+        endTurn();
+        const OutcomeHeader header{board.position, worker.spool->getEnd(), outcome->size()};
+        pipe.write(std::string{reinterpret_cast<const char*>(&header), sizeof header} + *outcome);
+    }
+    endTurn();
 }
 
 bool WorkerPool::listen(std::chrono::milliseconds timeout) {
@@ -148,7 +166,7 @@ bool WorkerPool::listen(std::chrono::milliseconds timeout) {
     for (Worker& worker : workers_) {
         if (!worker.process) continue;
         living.push_back(&worker);
-        pipes.push_back(&worker.process->getPipe());
+        pipes.push_back(&*worker.pipe);
     }
     if (living.empty()) return false;
     const std::vector<bool> isReady = os::waitForInput(pipes, timeout);
@@ -174,19 +192,22 @@ void WorkerPool::note(Worker& worker, std::size_t position, RunOutcome outcome, 
     ++finishedCount_;
     if (outcome.status == ExitStatus::Failure) ++failureCount_;
     if (outcome.stopsBatch) queue_->isClosed = true;
-    waiting_.emplace(position, Finished{std::move(outcome), &worker.spool, outputEnd});
+    waiting_.emplace(position, Finished{std::move(outcome), &*worker.spool, outputEnd});
 }
 
 void WorkerPool::bury(Worker& worker) {
-    const os::Child::Ending ending = std::exchange(worker.process, nullptr)->wait();
+    const os::Child::Ending ending = worker.process->wait();
+    worker.process.reset();
     worker.unread.clear();
-    if (const std::optional<std::size_t> position = worker.findOpenRun()) {
-        RunOutcome crash = batch_.makeFailure(*position, "the run crashed: its process " + ending.description);
-        note(worker, *position, std::move(crash), worker.spool.getEnd());
-        if (!queue_->isClosed && queue_->next < batch_.size()) start(worker);
+    const std::optional<std::size_t> position = worker.findOpenRun();
+    if (position) {
+        RunOutcome crash = batch_.makeFailure(*position, "the run crashed: its worker process " + ending.description);
+        note(worker, *position, std::move(crash), worker.spool->getEnd());
     } else if (!ending.isSuccess) {
-        strayEnding_ = ending.description;
+        printWarning(fmt::format("a worker process {} between two runs", ending.description));
     }
+    queue_->endTurn(worker.board);
+    if (position && !queue_->isClosed && queue_->next < batch_.size()) start(worker);
 }
 
 void WorkerPool::deliverFirst() {
@@ -205,22 +226,22 @@ void WorkerPool::printOutput(std::size_t position, OutputSpool& spool, OutputSpo
 void WorkerPool::printLiveOutput() {
     for (Worker& worker : workers_) {
         if (worker.findOpenRun() != nextToDeliver_) continue;
-        const OutputSpool::Mark end = worker.spool.getEnd();
+        const OutputSpool::Mark end = worker.spool->getEnd();
         // Only if the worker is still at that run is all output up to the mark that run's.
-        if (worker.findOpenRun() == nextToDeliver_) printOutput(nextToDeliver_, worker.spool, end);
+        if (worker.findOpenRun() == nextToDeliver_) printOutput(nextToDeliver_, *worker.spool, end);
     }
 }
 
 void WorkerPool::showProgress() {
     double underWay = 0;
     for (const Worker& worker : workers_) {
-        if (worker.findOpenRun()) underWay += worker.state->progress;
+        if (worker.findOpenRun()) underWay += worker.board.progress;
     }
     batch_.showProgress(finishedCount_, underWay, failureCount_);
 }
 
 }  // namespace
 
-void runOnWorkers(Batch& batch, std::size_t workerCount) { WorkerPool{batch, workerCount}.run(); }
+void runOnWorkers(Batch& batch, std::size_t jobs) { WorkerPool{batch, fitJobsToDescriptors(jobs)}.run(); }
 
 }  // namespace tickwork::detail

@@ -1,8 +1,10 @@
 #include "system/interruption.h"
 
+#include <sys/resource.h>
 #include <tickwork/embedding/simulation.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -10,62 +12,136 @@
 #include <thread>
 
 #include "runs/outcome.h"
+#include "system/child.h"
+#include "system/process.h"
+#include "system/sudden_end.h"
 
 namespace tickwork::detail {
 namespace {
 
 /// `timeout` and job schedulers signal both a process and its group. Two signals this close are one request.
 constexpr std::chrono::milliseconds longestEcho{100};
+/// How long further requests leave the runs to save their results.
+constexpr std::chrono::seconds graceToSave{2};
 
 using SignalTime = std::chrono::steady_clock::time_point;
 
+enum class Urgency { None, AfterEvent, AtOnce };
+
+/// Shared with the forked processes, and never freed, as a signal may come at any time.
+std::atomic<Urgency>* sharedUrgency = nullptr;
 std::atomic<SignalTime> firstInterruption{};
-std::atomic<bool> endsOnRepeat = true;
+std::atomic<SignalTime> secondInterruption{};
+std::atomic<bool> countsRepeats = true;
+std::atomic<bool> isOutOfCpuTime = false;
 std::atomic<Simulation*> simulationToHalt = nullptr;
 /// A handler may run on any thread, so the simulation has to stay until this is zero.
-std::atomic<int> activeSignalHandlers = 0;
+std::atomic<int> activeHalters = 0;
+
+void haltSimulation() {
+    ++activeHalters;
+    if (Simulation* simulation = simulationToHalt) simulation->halt();
+    --activeHalters;
+}
+
+/// How long ago the first call with this place was.
+SignalTime::duration measureSinceFirst(std::atomic<SignalTime>& place) {
+    const SignalTime now = std::chrono::steady_clock::now();
+    SignalTime first{};
+    return place.compare_exchange_strong(first, now) ? SignalTime::duration{} : now - first;
+}
+
+void noteInterruption(int signal) {
+    Urgency none = Urgency::None;
+    sharedUrgency->compare_exchange_strong(none, Urgency::AfterEvent);
+    if (!countsRepeats || (signal != SIGINT && signal != SIGTERM)) return;
+    if (measureSinceFirst(firstInterruption) <= longestEcho) return;
+    *sharedUrgency = Urgency::AtOnce;
+    if (measureSinceFirst(secondInterruption) <= graceToSave) return;
+    constexpr std::string_view text = "\nInterrupted once more: ending without waiting for any results.\n";
+    [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text.data(), text.size());
+    ::_exit(static_cast<int>(ExitStatus::Interrupted));
+}
 
 void onInterruption(int signal) {
     const int savedError = errno;
-    const SignalTime now = std::chrono::steady_clock::now();
-    SignalTime first{};
-    const bool isRepeat = !firstInterruption.compare_exchange_strong(first, now) && now - first > longestEcho;
-    if (isRepeat && endsOnRepeat && (signal == SIGINT || signal == SIGTERM)) {
-        constexpr std::string_view text = "\nInterrupted again: the runs in progress end without their results.\n";
-        [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text.data(), text.size());
-        ::_exit(static_cast<int>(ExitStatus::Interrupted));
+    if (!os::isAdopted()) {
+        std::signal(signal, SIG_DFL);
+        std::raise(signal);
+    } else if (signal == SIGXCPU && (simulationToHalt != nullptr || isOutOfCpuTime)) {
+        // Each process has the limit to itself, so the other runs go on.
+        isOutOfCpuTime = true;
+        haltSimulation();
+    } else {
+        noteInterruption(signal);
+        haltSimulation();
     }
-    ++activeSignalHandlers;
-    if (Simulation* simulation = simulationToHalt) simulation->halt();
-    --activeSignalHandlers;
     errno = savedError;
+}
+
+/// The kernel sends SIGXCPU at the soft limit, but kills without warning at the hard one, and `ulimit -t` sets both.
+std::optional<timer_t> startCpuTimer() {
+    using std::chrono::milliseconds;
+    constexpr rlim_t longestLimit = 1'000'000'000;
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_CPU, &limit) != 0 || limit.rlim_max > longestLimit || limit.rlim_cur < limit.rlim_max) {
+        return std::nullopt;
+    }
+    const milliseconds hard = std::chrono::seconds{limit.rlim_max};
+    const std::int64_t due = (hard - std::min(hard / 4, milliseconds{10'000})).count();
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = SIGXCPU;
+    timer_t timer{};
+    if (::timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0) return std::nullopt;
+    const itimerspec when{{}, {due / 1000, due % 1000 * 1'000'000}};
+    ::timer_settime(timer, TIMER_ABSTIME, &when, nullptr);
+    return timer;
 }
 
 }  // namespace
 
 void catchInterruptions() {
+    static const auto* const memory = new auto{os::makeShared<std::atomic<Urgency>>()};
+    sharedUrgency = memory->get();
+    os::adoptProcess();
     std::signal(SIGINT, onInterruption);
     std::signal(SIGTERM, onInterruption);
-    // `nohup` ignores the first, and a model that uses sockets may ignore the second.
-    for (const int signal : {SIGHUP, SIGPIPE}) {
-        if (std::signal(signal, SIG_IGN) != SIG_IGN) std::signal(signal, onInterruption);
+    // `nohup` ignores the first, and a model may ignore or use any. Job schedulers warn with SIGUSR1 or SIGUSR2.
+    for (const int signal : {SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM, SIGPWR}) {
+        os::handleIfDefault(signal, onInterruption, SA_RESTART);
     }
     // A limit on file sizes then shows as a write error, which is reported.
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-void ignoreRepeatedInterruptions() { endsOnRepeat = false; }
+void ignoreRepeatedInterruptions() { countsRepeats = false; }
 
-bool isInterrupted() { return firstInterruption.load() != SignalTime{}; }
+bool isInterrupted() { return *sharedUrgency != Urgency::None; }
+
+void followInterruptions() {
+    if (isInterrupted()) haltSimulation();
+    if (*sharedUrgency == Urgency::AtOnce && prepareForSuddenEnd("interrupted again, before the model had returned")) {
+        ::_exit(static_cast<int>(ExitStatus::Interrupted));
+    }
+}
 
 HaltOnInterruption::HaltOnInterruption(Simulation& simulation) {
     simulationToHalt = &simulation;
-    if (isInterrupted()) simulation.halt();
+    cpuTimer_ = startCpuTimer();
+    if (findReason()) simulation.halt();
 }
 
 HaltOnInterruption::~HaltOnInterruption() {
+    if (cpuTimer_) ::timer_delete(*cpuTimer_);
     simulationToHalt = nullptr;
-    while (activeSignalHandlers > 0) std::this_thread::yield();
+    while (activeHalters > 0) std::this_thread::yield();
+}
+
+std::optional<std::string_view> HaltOnInterruption::findReason() {
+    if (isInterrupted()) return "interrupted";
+    if (isOutOfCpuTime) return "the process's limit on CPU time was reached";
+    return std::nullopt;
 }
 
 }  // namespace tickwork::detail

@@ -1,27 +1,43 @@
 #pragma once
 
+#include <ctime>
+#include <optional>
+#include <string_view>
+
 namespace tickwork {
 class Simulation;
 }
 
 namespace tickwork::detail {
 
-/// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE interrupt the process where they would have ended it. A second
-/// SIGINT or SIGTERM ends it at once with status 2, for a handler that never returns.
+/// From now on, the signals that ask a process to end interrupt it instead, and with it all that are forked from it.
+/// A second SIGINT or SIGTERM is for a handler that never returns: the runs in progress save what they can, and their
+/// processes end with status 2. One more, some seconds later, waits for nothing.
 void catchInterruptions();
 
-/// For a worker, which gets each Ctrl-C from the terminal and again from its parent, and ends when the parent does.
+/// For a worker, which gets each Ctrl-C from the terminal as its parent does, and leaves the counting to that.
 void ignoreRepeatedInterruptions();
 
 bool isInterrupted();
 
-/// While it exists, an interruption halts the simulation, also one that came before. One may exist at a time.
+/// Acts on what another process has been told, and on a second request. Call it at intervals, on a thread that does
+/// not run the model.
+void followInterruptions();
+
+/// While it exists, an interruption halts the simulation, also one that came before. So does the process's limit on
+/// CPU time, as of `ulimit -t`, shortly before that would kill it. One may exist at a time.
 class HaltOnInterruption {
 public:
     explicit HaltOnInterruption(Simulation& simulation);
     HaltOnInterruption(const HaltOnInterruption&) = delete;
     HaltOnInterruption& operator=(const HaltOnInterruption&) = delete;
     ~HaltOnInterruption();
+
+    /// Why it has halted the simulation, if it has.
+    static std::optional<std::string_view> findReason();
+
+private:
+    std::optional<timer_t> cpuTimer_;
 };
 
 }  // namespace tickwork::detail

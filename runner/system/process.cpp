@@ -1,37 +1,25 @@
 #include "system/process.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <tickwork/config/error.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <iostream>
 
 namespace tickwork::os {
 namespace {
 
 using Chunk = std::array<char, 65536>;
-
-/// Repeats a call that a signal has interrupted, and throws if it fails.
-auto attemptTo(std::string_view purpose, const auto& call) {
-    for (;;) {
-        if (const auto result = call(); result >= 0) return result;
-        if (const int error = errno; error != EINTR) {
-            throw Error(fmt::format("cannot {}: {}", purpose, std::strerror(error)));
-        }
-    }
-}
 
 struct stat getStatus(int descriptor) {
     struct stat status {};
@@ -41,16 +29,35 @@ struct stat getStatus(int descriptor) {
 
 }  // namespace
 
-std::optional<std::string> loadLibrary(const std::string& path) {
-    if (::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr) return std::nullopt;
-    return ::dlerror();
+void failTo(std::string_view purpose, int error) {
+    throw Error(fmt::format("cannot {}: {}", purpose, std::strerror(error)));
 }
 
-File File::create(const std::string& path) {
-    std::error_code reportedByOpen;
-    std::filesystem::create_directories(std::filesystem::path{path}.parent_path(), reportedByOpen);
-    return File{attemptTo(fmt::format("write '{}'", path),
-                          [&] { return ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666); })};
+void handleIfDefault(int signal, void (*handler)(int), int flags) {
+    struct sigaction action {};
+    if (::sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
+    action.sa_handler = handler;
+    action.sa_flags = flags;
+    ::sigaction(signal, &action, nullptr);
+}
+
+std::size_t reserveDescriptors(std::size_t wanted) {
+    rlimit limit{};
+    attemptTo("read the limit on open files", [&] { return ::getrlimit(RLIMIT_NOFILE, &limit); });
+    std::size_t free = 0;
+    rlim_t next = 0;
+    for (; free < wanted && next < limit.rlim_max; ++next) {
+        if (::fcntl(static_cast<int>(next), F_GETFD) < 0) ++free;
+    }
+    if (next > limit.rlim_cur) {
+        limit.rlim_cur = next;
+        attemptTo("raise the limit on open files", [&] { return ::setrlimit(RLIMIT_NOFILE, &limit); });
+    }
+    return free;
+}
+
+File File::createInMemory() {
+    return File{attemptTo("make a file in memory", [] { return ::memfd_create("tickwork", MFD_CLOEXEC); })};
 }
 
 File File::createTemporary() {
@@ -85,6 +92,23 @@ void File::write(std::string_view bytes) const {
     }
 }
 
+void File::writeStart(std::string_view bytes) const {
+    for (std::size_t done = 0; done < bytes.size();) {
+        done += attemptTo("write", [&] { return ::pwrite(descriptor_, &bytes[done], bytes.size() - done, done); });
+    }
+}
+
+std::string File::readStart(std::size_t size) const {
+    std::string bytes(size, '\0');
+    for (std::size_t done = 0; done < size;) {
+        const std::size_t count =
+            attemptTo("read", [&] { return ::pread(descriptor_, &bytes[done], size - done, done); });
+        if (count == 0) failTo("read", ENODATA);
+        done += count;
+    }
+    return bytes;
+}
+
 bool File::readSome(std::string& bytes) const {
     Chunk chunk;
     const ssize_t count = attemptTo("read", [&] { return ::read(descriptor_, chunk.data(), chunk.size()); });
@@ -103,12 +127,14 @@ void File::consume(std::size_t begin, std::size_t end, const std::function<void(
         place += count;
     }
     // Where the file system cannot do this, the space comes back when the file is closed.
-    ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, end);
+    constexpr std::size_t largestBlock = std::size_t{1} << 20;
+    const std::size_t start = begin / largestBlock * largestBlock;
+    ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start);
 }
 
-Redirection::Redirection(std::FILE* stream, const File& target) : stream_(stream), original_(File::duplicate(stream)) {
+Redirection::Redirection(std::FILE* stream, int descriptor) : stream_(stream), original_(File::duplicate(stream)) {
     flushOutput();
-    attemptTo("redirect the output", [&] { return ::dup2(target.getDescriptor(), ::fileno(stream)); });
+    attemptTo("redirect the output", [&] { return ::dup2(descriptor, ::fileno(stream)); });
 }
 
 Redirection::~Redirection() {
@@ -139,53 +165,12 @@ void flushOutput() {
     std::fflush(stdout);
 }
 
-std::shared_ptr<void> allocateShared(std::size_t size) {
-    void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc{};
-    return {memory, [size](void* start) { ::munmap(start, size); }};
-}
-
-std::unique_ptr<Child> Child::fork(const std::function<void(const File& pipe)>& body) {
-    std::pair<File, File> pipe = File::createPipe();
-    // The child would write the buffers' contents a second time.
-    flushOutput();
-    std::fflush(nullptr);
-    // With SIGCHLD ignored, as it can be inherited, there would be no status to wait for.
-    std::signal(SIGCHLD, SIG_DFL);
-    const pid_t parent = ::getpid();
-    const pid_t id = attemptTo("start a worker process", [] { return ::fork(); });
-    if (id != 0) return std::make_unique<Child>(id, std::move(pipe.first));
-
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() != parent) ::_exit(EXIT_FAILURE);
-    // The stack is the parent's business and must not unwind. A model's static objects do get to flush their files.
-    [&]() noexcept {
-        body(pipe.second);
-        std::exit(EXIT_SUCCESS);
-    }();
-    std::abort();
-}
-
-Child::~Child() {
-    if (id_ == 0) return;
-    ::kill(id_, SIGKILL);
-    ::waitpid(id_, nullptr, 0);
-}
-
-void Child::interrupt() const { ::kill(id_, SIGTERM); }
-
-Child::Ending Child::wait() {
-    int status = 0;
-    const pid_t id = std::exchange(id_, 0);
-    attemptTo("wait for a worker process", [&] { return ::waitpid(id, &status, 0); });
-    if (WIFEXITED(status)) return {WEXITSTATUS(status) == 0, fmt::format("exited with status {}", WEXITSTATUS(status))};
-    return {false, fmt::format("was ended by signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)))};
-}
-
 std::vector<bool> waitForInput(std::span<const File* const> files, std::chrono::milliseconds timeout) {
     std::vector<pollfd> polled;
     for (const File* file : files) polled.push_back({file->getDescriptor(), POLLIN, 0});
-    ::poll(polled.data(), polled.size(), static_cast<int>(timeout.count()));
+    if (::poll(polled.data(), polled.size(), static_cast<int>(timeout.count())) < 0 && errno != EINTR) {
+        failTo("wait for the runs", errno);
+    }
     std::vector<bool> isReady;
     isReady.reserve(polled.size());
     for (const pollfd& each : polled) isReady.push_back(each.revents != 0);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <cstdio>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,17 +12,29 @@
 #include <utility>
 #include <vector>
 
-// What the runner asks of Linux for its libraries, its output and its worker processes. Failures are thrown as Errors.
+// What the runner asks of Linux for its files, its output and its signals. Failures are thrown as Errors.
 namespace tickwork::os {
 
-/// Loads a shared library for good. Gives the reason if that fails.
-std::optional<std::string> loadLibrary(const std::string& path);
+[[noreturn]] void failTo(std::string_view purpose, int error);
+
+/// Repeats a call that a signal has interrupted, and throws if it fails.
+auto attemptTo(std::string_view purpose, const auto& call) {
+    for (;;) {
+        if (const auto result = call(); result >= 0) return result;
+        if (errno != EINTR) failTo(purpose, errno);
+    }
+}
+
+/// Installs a handler, unless the signal is ignored or has one. `flags` are those of sigaction.
+void handleIfDefault(int signal, void (*handler)(int), int flags);
+
+/// How many more files the process may open. Raises its own limit as far as it can if that is less than `wanted`.
+std::size_t reserveDescriptors(std::size_t wanted);
 
 /// An open file, pipe or terminal.
 class File {
 public:
-    /// Empties the file, and makes its folder if need be.
-    static File create(const std::string& path);
+    static File createInMemory();
     /// Has no name, so nothing is left behind. Writes go to its end.
     static File createTemporary();
     /// The end to read from, and the end to write to.
@@ -38,6 +48,9 @@ public:
     int getDescriptor() const { return descriptor_; }
     std::size_t getSize() const;
     void write(std::string_view bytes) const;
+    /// These two work at the start of the file, whatever was done before.
+    void writeStart(std::string_view bytes) const;
+    std::string readStart(std::size_t size) const;
     /// Appends what one read gives. False at the end.
     bool readSome(std::string& bytes) const;
     /// Hands over a range of the file piece by piece, and gives its disk space back.
@@ -52,7 +65,7 @@ private:
 /// While it exists, what is written to a standard stream goes to a file.
 class Redirection {
 public:
-    Redirection(std::FILE* stream, const File& target);
+    Redirection(std::FILE* stream, int descriptor);
     Redirection(const Redirection&) = delete;
     Redirection& operator=(const Redirection&) = delete;
     ~Redirection();
@@ -69,32 +82,6 @@ bool doErrorsGoToOutput();
 std::optional<std::size_t> getTerminalWidth(std::FILE* stream);
 /// Empties the buffers of C's and C++'s standard output.
 void flushOutput();
-
-/// Zeroed memory that stays shared with the processes that are forked later.
-std::shared_ptr<void> allocateShared(std::size_t size);
-
-/// A forked copy of this process. It outlives neither this object nor, however that ends, this process.
-class Child {
-public:
-    /// `body` runs in the child, and gets the end of a pipe to write to. The child exits when it returns.
-    static std::unique_ptr<Child> fork(const std::function<void(const File& pipe)>& body);
-    Child(pid_t id, File pipe) : id_(id), pipe_(std::move(pipe)) {}
-    ~Child();
-
-    const File& getPipe() const { return pipe_; }
-    /// Sends SIGTERM.
-    void interrupt() const;
-    struct Ending {
-        bool isSuccess;
-        std::string description;  ///< Like "was ended by signal 11 (Segmentation fault)".
-    };
-    /// Call it once.
-    Ending wait();
-
-private:
-    pid_t id_;
-    File pipe_;
-};
 
 /// Waits for input or its end on any of the files, a signal or the timeout. Tells which files can be read.
 std::vector<bool> waitForInput(std::span<const File* const> files, std::chrono::milliseconds timeout);

@@ -6,6 +6,17 @@ add_library(command_line_models MODULE models.cpp)
 target_link_libraries(command_line_models PRIVATE tickwork::tickwork)
 target_compile_options(command_line_models PRIVATE -O0)
 
+add_library(twin_model MODULE twin_model.cpp)
+target_link_libraries(twin_model PRIVATE tickwork::tickwork)
+
+if(TARGET tickwork_mpi)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI REQUIRED COMPONENTS CXX)
+    add_executable(own_mpi own_mpi.cpp)
+    target_link_libraries(own_mpi PRIVATE tickwork::tickwork MPI::MPI_CXX)
+    target_compile_options(own_mpi PRIVATE -Wno-old-style-cast)
+endif()
+
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 if(NOT TICKWORK_SAMPLES)
     list(REMOVE_ITEM scripts samples_test.py)

@@ -3,10 +3,12 @@
 #include <tickwork/tickwork.h>
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 namespace tw = tickwork;
@@ -55,6 +57,10 @@ class Net : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Net);
 
+class Cell : public tw::Module {
+    tw::Statistic splits_{this, "splits"};
+};
+
 /// Records 1, 2, 3 and so on. At its third tick it says so, and commits the fault that it is told to.
 class Counter : public tw::Module {
     void initialize() override { timer_.scheduleAfter(0s); }
@@ -75,10 +81,19 @@ class Counter : public tw::Module {
         if (fault == "past") timer_.scheduleAt(simTime() - 1ms);
         if (fault == "crash") std::raise(SIGKILL);
         if (fault == "exit") std::_Exit(0);
+        if (fault == "exit(0)") std::exit(0);
+        if (fault == "quick_exit") std::quick_exit(0);
+        if (fault == "abort") std::abort();
+        if (fault == "segv") std::raise(SIGSEGV);
+        if (fault == "overflow") count_ = recurse(count_);
+        if (fault == "helper" && fork() == 0) std::exit(0);
+        while (fault == "memory") scheduleAfter(1s, in_, std::string(100, 'x'));
+        while (fault == "modules") appendToVector<Cell>("cell");
         if (fault == "add") add<Part>("late");
         if (fault == "pause") timer_.scheduleAfter(1h);
         if (fault == "hang") std::this_thread::sleep_for(1h);
     }
+    static int recurse(int depth) { return depth < 0 ? 0 : recurse(depth + 1) + 1; }
     void receive(const std::string& /*text*/) {}
     void finish() override { recordScalar("total", count_); }
 
@@ -91,5 +106,74 @@ class Counter : public tw::Module {
     int count_ = 0;
 };
 TICKWORK_REGISTER_CLASS(Counter);
+
+/// Keeps state outside the simulation: a count, and a file that is flushed when the process ends.
+class Global : public tw::Module {
+    void initialize() override {
+        static int count = 0;
+        static std::ofstream diary{"diary", std::ios::app};
+        recordScalar("id", count++);
+        diary << getSimulation()->getConfig().runNumber() << ' ';
+    }
+};
+TICKWORK_REGISTER_CLASS(Global);
+
+/// Records as many samples as its number says, all of that value.
+class Call : public tw::Module {
+public:
+    tw::Input<int> in{this, "in", &Call::receive};
+
+private:
+    void receive(int number) {
+        for (int i = 0; i < number; ++i) length_.record(number);
+        recordScalar("number", number);
+        deleteModule();
+    }
+
+    tw::Statistic length_{this, "length"};
+};
+
+/// Has one call after another, all under one name.
+class Exchange : public tw::Module {
+    void initialize() override { timer_.schedulePeriodic(0s, 1s); }
+
+    int count_ = 0;
+    tw::Timer timer_{this, [this] { scheduleAfter(1ms, add<Call>("call").in, ++count_); }};
+};
+TICKWORK_REGISTER_CLASS(Exchange);
+
+/// Passes a number on. If told to, it exits at 5, or from there on talks to itself without delay.
+class Player : public tw::Module {
+public:
+    tw::Input<int> in{this, "in", &Player::receive};
+    tw::Output<int> out{this, "out"};
+
+private:
+    void initialize() override {
+        if (getIndex() == 0) out.send(0);
+    }
+    void receive(int number) {
+        if (number >= 5 && fault_() == "exit") std::exit(0);
+        if (number >= 5 && fault_() == "loop") {
+            std::this_thread::sleep_for(1ms);
+            return scheduleAfter(0s, in, number);
+        }
+        seen_.record(number);
+        out.send(number + 1);
+    }
+
+    tw::Param<std::string> fault_{this, "fault", {.defaultValue = ""}};
+    tw::Statistic seen_{this, "seen"};
+};
+
+class Rally : public tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        auto players = addVector<Player>("player", 2);
+        connect(players[0].out, players[1].in, 1ms);
+        connect(players[1].out, players[0].in, 1ms);
+    }
+};
+TICKWORK_REGISTER_CLASS(Rally);
 
 }  // namespace

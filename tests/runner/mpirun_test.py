@@ -4,15 +4,15 @@ import os
 import re
 import shutil
 
-from program import ProgramTest
+from program import MODELS, RALLY, ProgramTest
 
 
 class Ranks(ProgramTest):
-    def use_ranks(self):
+    def use_ranks(self, count=3):
         as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
         local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
         # Open MPI leaks, which is no finding about this program.
-        self.command = ["mpirun", *as_root, *local, "--oversubscribe", "-n", "3", "-x", "ASAN_OPTIONS=detect_leaks=0",
+        self.command = ["mpirun", *as_root, *local, "--oversubscribe", "-n", str(count), "-x", "ASAN_OPTIONS=detect_leaks=0",
                         *self.command]
 
     def test_results_and_output_are_those_of_one_process(self):
@@ -29,3 +29,43 @@ class Ranks(ProgramTest):
         self.use_ranks()
         self.assertEqual(self.run_program("-c", "Faulty", status=1).stderr.count("the valve is stuck"), 1)
         self.assertEqual(self.run_program("--report", "omnetpp.ini/x", status=1).stderr.count("cannot write"), 1)
+
+    def test_every_run_starts_from_a_fresh_process(self):
+        (self.folder / "omnetpp.ini").write_text("[General]\nnetwork = Global\nrepeat = 4\n")
+        self.use_ranks(2)
+        self.run_program()
+        self.assertEqual(list(self.read_scalars().values()), [["scalar Global id 0"]] * 4)
+
+    def test_ranks_that_differ_are_refused(self):
+        program = self.command
+        self.use_ranks(1)
+        errors = self.run_program("--*.period=2s", ":", "-n", "1", "-x", "ASAN_OPTIONS=detect_leaks=0", *program, status=1)
+        self.assertRegex(errors.stderr, r'rank 1 has "network = Counter" where rank 0 has "\*.period = 2s"')
+        self.command = ["sh", "-c", 'exec "$@" -r $OMPI_COMM_WORLD_RANK', "sh", *program, "-c", "Study"]
+        self.use_ranks(2)
+        self.assertRegex(self.run_program(status=1).stderr, '"-r 1" where rank 0 has "-r 0".*--no-mpi')
+        self.assertEqual(self.result_names(), [])
+        self.run_program("--no-mpi")
+        self.assertEqual(len(self.read_scalars()), 2)
+
+    def test_the_job_ends_when_one_rank_exits(self):
+        (self.folder / "omnetpp.ini").write_text(RALLY)
+        self.use_ranks(2)
+        errors = self.run_program("-c", "Parallel", "--parsim-transport=mpi", '--**.fault="exit"', status=1).stderr
+        self.assertRegex(errors, r"exit\(0\) was called .*Rally.player\[0\]")
+        self.assertIn("attr status partial", self.read_result("Parallel-#0.sca"))
+
+    def test_a_launcher_that_mpi_does_not_know_is_refused(self):
+        for launch in {"PMI_SIZE": "2", "PMI_RANK": "1"}, {"PMIX_RANK": "1", "SLURM_STEP_NUM_TASKS": "2"}:
+            with self.subTest(launch):
+                environment = {**os.environ, **launch, "ASAN_OPTIONS": "detect_leaks=0", "OMPI_MCA_btl": "self",
+                               "OMPI_MCA_pml": "ob1", "OMPI_MCA_ess_singleton_isolated": "1"}
+                self.assert_refused(["-c", "Study"], "rank 1 of 2", "--no-mpi", env=environment)
+
+    def test_a_program_that_uses_mpi_itself(self):
+        for how in "alone", "together", "finalises":
+            with self.subTest(how):
+                self.setUp()
+                self.command = [MODELS.with_name("own_mpi"), how, "-l", MODELS]
+                self.use_ranks(2)
+                self.assertEqual(self.run_program("-c", "Study").stdout.count("under way"), 6)

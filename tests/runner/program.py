@@ -1,10 +1,12 @@
 """Runs the tickwork program in a scratch folder. TICKWORK_BUILD names the build folder."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import time
 import unittest
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,6 +28,24 @@ repeat = 3
 [Faulty]
 *.fault = ${n=0..3} == 1 ? FAULT : ""
 """
+
+RALLY = """\
+[General]
+network = Rally
+sim-time-limit = 1s
+[Parallel]
+scheduler-class = ParallelScheduler
+*.player[0].partition-id = 0
+*.player[1].partition-id = 1
+"""
+
+# A sanitiser needs more address space than a limit leaves, and has handlers of its own for faults.
+IS_SANITISED = b"__asan_" in MODELS.read_bytes()
+
+
+def limited(kind: int, value: int) -> Callable[[], None]:
+    """For preexec_fn: what ulimit does."""
+    return lambda: resource.setrlimit(kind, (value, value))
 
 
 class ProgramTest(unittest.TestCase):

@@ -6,6 +6,8 @@ import shutil
 
 from program import MODELS, PROGRAM, ROOT, ProgramTest
 
+TWIN = MODELS.with_name("libtwin_model.so")
+
 
 class Output(ProgramTest):
     def test_a_run_tells_how_it_went(self):
@@ -23,6 +25,7 @@ class Output(ProgramTest):
         self.assertNotIn("tick 7", result.stdout)
         self.assertIn("Wrote results/General-#0.out", result.stdout)
         self.assertRegex(self.read_result("General-#0.out"), r"Event #7 .*\n.*tick 7\n")
+        self.assertRegex(self.read_result("General-#0.out"), r"\ARun General-0-\S+ of \d{8}-\S+, with seed set 0\n")
 
     def test_a_replay_leaves_the_live_runs_results(self):
         self.run_program("--record-input=true")
@@ -90,12 +93,21 @@ class BadInput(ProgramTest):
             (["-j", "two"], "two"),
             (["-j", "-1"], "-1"),
             (["-c"], "'-c'"),
+            (["--record-eventlog=true"], "record-eventlog", "record-trace = true"),
+            (["--debug-at-event=0"], "from 1"),
             (["-Z"], "'-Z'"),
             (["--halp"], "help"),
             (["-u", "Qtenv"], "Cmdenv"),
         ]:
             with self.subTest(arguments):
                 self.assert_refused(arguments, *mentions)
+
+    def test_one_class_in_two_libraries_is_refused(self):
+        shutil.copy(TWIN, self.folder / "libsecond.so")
+        self.assert_refused(["-l", TWIN, "-l", "second"], "Twin", "libtwin_model.so", "libsecond.so")
+        self.run_program("-l", TWIN, "-l", TWIN)
+        shutil.copy(MODELS, self.folder / "libagain.so")
+        self.assert_refused(["-l", "again"], "Counter", MODELS.name, "libagain.so")
 
     def test_an_unused_key_is_a_warning_in_a_file(self):
         self.write_ini("*.perod = 2s\n")

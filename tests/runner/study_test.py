@@ -1,9 +1,10 @@
 """Many runs, on worker processes."""
 
 import re
+import resource
 import subprocess
 
-from program import ProgramTest
+from program import ProgramTest, limited
 
 
 class Studies(ProgramTest):
@@ -15,6 +16,28 @@ class Studies(ProgramTest):
         self.assertTrue(seen[0] == seen[1])
         self.assertEqual(len(seen[0][1]), 6)
         self.assertEqual(re.findall(r"--- \[Study\] run (\d)", seen[0][0]), list("012345"))
+
+    def test_every_run_starts_from_a_fresh_process(self):
+        (self.folder / "omnetpp.ini").write_text("[General]\nnetwork = Global\nrepeat = 6\n")
+        self.run_program()
+        self.assertEqual(list(self.read_scalars().values()), [["scalar Global id 0"]] * 6)
+        self.assertEqual((self.folder / "diary").read_text(), "0 1 2 3 4 5 ")
+
+    def test_tables_and_the_report_cover_all_modules_that_had_one_path(self):
+        (self.folder / "omnetpp.ini").write_text("[General]\nnetwork = Exchange\nsim-time-limit = 3.5s\nrepeat = 2\n")
+        # The samples are 1, 2, 2, 3, 3, 3, 4, 4, 4, 4.
+        alone = self.run_program("-r", "0").stdout
+        self.assertRegex(alone, r"(?s)number +2.5\n.*count 10 +sum 30 +mean 3 +stddev 1.0541 +min 1 +max 4\n")
+        study = self.run_program("--report", "study.html").stdout
+        self.assertRegex(study, r"2.5 ± 0 +10 ± 0 +30 ± 0 +3 ± 0 +1.0541 ± 0 +1 ± 0 +4 ± 0")
+        for text in alone, study, (self.folder / "study.html").read_text(encoding="utf-8"):
+            self.assertIn("Exchange.call (up to 4 in a run)", text)
+
+    def test_more_jobs_than_the_limit_on_open_files_allows(self):
+        result = self.run_program("--repeat=30", "-j", "30", preexec_fn=limited(resource.RLIMIT_NOFILE, 40))
+        self.assertIn("30 of 30 runs finished", result.stdout)
+        self.assertRegex(result.stderr, r"\AWarning: .*ulimit -n.* not 30\n\Z")
+        self.assert_refused(["-c", "Study"], "ulimit -n", preexec_fn=limited(resource.RLIMIT_NOFILE, 12))
 
     def test_a_table_and_a_report_follow(self):
         output = self.run_program("-c", "Study", "-j2", "--report=study.html").stdout

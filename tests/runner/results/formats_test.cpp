@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <tickwork/runner/event_log.h>
 
 #include <cmath>
@@ -155,34 +156,108 @@ TEST_F(Formats, NamesStayText) {
     }
 }
 
-/// Each record but the tracks' names, as "phase track microseconds name-or-id".
+/// Each record but the tracks' names and the slices' ends, as "phase track microseconds name-or-id".
 Tokens readTrace(const std::string& path, const std::string& status) {
     const auto trace = nlohmann::json::parse(readers::readText(path));
     EXPECT_EQ(trace.at("otherData").at("status"), status);
     std::map<int, std::string> tracks;
+    std::map<int, int> depths;
     Tokens records;
     for (const auto& record : trace.at("traceEvents")) {
-        if (record.at("name") == "thread_name") tracks[record.at("tid")] = record.at("args").at("name");
+        if (record.value("name", "") == "thread_name") tracks[record.at("tid")] = record.at("args").at("name");
         if (record.at("ph") == "M") continue;
+        // Perfetto drops what is nested deeply, so no slice may lie in another.
+        int& depth = depths[record.at("tid")];
+        depth += record.at("ph") == "B" ? 1 : record.at("ph") == "E" ? -1 : 0;
+        EXPECT_EQ(depth, record.at("ph") == "E" ? 0 : 1);
+        if (record.at("ph") == "E") continue;
         records.push_back(fmt::format("{} {} {} {}", record.at("ph").get<std::string>(), tracks.at(record.at("tid")),
                                       record.at("ts").get<double>(), record.value("id", record.at("name")).dump()));
     }
+    EXPECT_THAT(depths, testing::Each(Pair(testing::_, 0)));
     return records;
 }
 
 TEST_F(Formats, TraceHasATrackForEachModuleAndAnArrowForEachMessage) {
     ASSERT_EQ(runNet(configOf("sim-time-limit = 1.5s\nrecord-trace = true")), "");
     EXPECT_THAT(readTrace("results/General-#0.json", "complete"),
-                ElementsAre("X Net.counter 0 \"send\"", "s Net.counter 0 1", "X Net.tally[0] 250000 \"in\"",
-                            "f Net.tally[0] 250000 1", "X Net.counter 1000000 \"timer[0]\"", "s Net.counter 1000000 2",
-                            "X Net.tally[0] 1250000 \"in\"", "f Net.tally[0] 1250000 2"));
+                ElementsAre("B Net.counter 0 \"send\"", "s Net.counter 0 1", "B Net.tally[0] 250000 \"in\"",
+                            "f Net.tally[0] 250000 1", "B Net.counter 1000000 \"timer[0]\"", "s Net.counter 1000000 2",
+                            "B Net.tally[0] 1250000 \"in\"", "f Net.tally[0] 1250000 2"));
 }
 
 TEST_F(Formats, TraceKeepsToItsIntervalAndIsValidAfterAnError) {
     EXPECT_THAT(runNet(configOf("record-trace = true\ntrace-recording-intervals = 2.1s..3s\n**.failsAt = 9")),
                 HasSubstr("the counter broke"));
     EXPECT_THAT(readTrace("results/General-#0.json", "partial"),
-                ElementsAre("X Net.tally[0] 2250000 \"in\"", "X Net.counter 3000000 \"timer[0]\""));
+                ElementsAre("B Net.tally[0] 2250000 \"in\"", "B Net.counter 3000000 \"timer[0]\""));
+}
+
+TEST_F(Formats, TraceShowsEveryEventOfACrowdedInstant) {
+    tw::Simulation sim{configOf("record-trace = true")};
+    tw::ResultFiles files{sim};
+    Tally& tally = sim.build<Tally>();
+    sim.initialize();
+    for (int i = 0; i < 600; ++i) sim.getHandle().scheduleEvent(1s, tally.in, i);
+    sim.run();
+    sim.finish();
+    files.commit();
+    EXPECT_THAT(readTrace("results/General-#0.json", "complete"),
+                testing::ElementsAreArray(Tokens(600, "B Tally 1000000 \"in\"")));
+}
+
+TEST_F(Formats, EveryFileGivesItsRunIdDateAndSeed) {
+    const tw::Config config =
+        configOf("sim-time-limit = 1s\nrecord-csv-results = true\nrecord-trace = true\nseed-set = 42");
+    std::set<std::string> ids;
+    for (int i = 0; i < 5; ++i) {
+        ASSERT_EQ(runNet(config), "");
+        const OmnetppFile file{"results/General-#0.sca"};
+        const std::string& date = file.attributes.at("datetime");
+        ids.insert(file.runId);
+        EXPECT_THAT(readers::readCsv("results/General-#0.csv"),
+                    testing::Each(testing::IsSupersetOf({Pair(std::string{"runid"}, file.runId),
+                                                         Pair(std::string{"datetime"}, date),
+                                                         Pair(std::string{"seedset"}, std::string{"42"})})));
+        const auto about = nlohmann::json::parse(readers::readText("results/General-#0.json")).at("otherData");
+        EXPECT_EQ(about.at("runid"), file.runId);
+        EXPECT_EQ(about.at("datetime"), date);
+        EXPECT_EQ(about.at("seedset"), 42);
+    }
+    EXPECT_EQ(ids.size(), 5U);
+}
+
+TEST_F(Formats, AnEmptyVectorGetsAnIndexThatDescribesTheWholeFile) {
+    ASSERT_EQ(runNet(configOf("sim-time-limit = 3s\n*.tallies = 3\n**.result-recording-modes = vector\n"
+                              "**.tally[1].*.vector-record-eventnumbers = false\n"
+                              "**.tally[2].*.vector-recording-intervals = 1d..")),
+              "");
+    const std::string vectors = readers::readText("results/General-#0.vec");
+    const std::string index = readers::readText("results/General-#0.vci");
+    struct stat status {};
+    ASSERT_EQ(stat("results/General-#0.vec", &status), 0);
+    EXPECT_THAT(index,
+                testing::StartsWith(fmt::format("file {} {}\nversion 3\nrun ", vectors.size(), status.st_mtime)));
+    const std::string first = "0\t1\t0.25\t1\n0\t5\t1.25\t2\n0\t9\t2.25\t3\n";
+    const std::string second = "1\t0.25\t1\n1\t1.25\t2\n1\t2.25\t3\n";
+    EXPECT_THAT(index, mentions(fmt::format("\n0\t{} {} 1 9 0.25 2.25 3 1 3 6 14\n", vectors.find(first), first.size()),
+                                fmt::format("\n1\t{} {} 0.25 2.25 3 1 3 6 14\n", vectors.find(second), second.size()),
+                                "\nvector 2 Net.tally[2] seen:vector ETV\n"));
+}
+
+TEST_F(Formats, AHugeValueMakesNoLineTooLongForOmnetppAndIsKept) {
+    const std::string value = '"' + std::string(300'000, 'x') + "größe\"";
+    ASSERT_EQ(runNet(configOf("sim-time-limit = 1s\n**.label = " + value)), "");
+    std::istringstream lines{readers::readText("results/General-#0.sca")};
+    std::string comments;
+    for (std::string line; std::getline(lines, line);) {
+        ASSERT_LT(line.size(), 64'000U);
+        if (line.starts_with('#')) comments += readers::tokenize(line).at(1);
+    }
+    EXPECT_TRUE(comments == value + value);  // The ini entry, and the parameter.
+    const OmnetppFile file{"results/General-#0.sca"};
+    EXPECT_THAT(file.results.at("par Net.tally[0] label").value, HasSubstr("300009 bytes"));
+    EXPECT_EQ(file.scalar("Net.tally[0] seen:count"), 1);
 }
 
 TEST(EventLog, DescribesEventsAndMessages) {

@@ -79,7 +79,7 @@ public:
                 continue;
             }
             isBlockBroken_ = true;
-            if (!tokens.empty()) readEntry(tokens, line);
+            if (!tokens.empty() && !line.starts_with('#')) readEntry(tokens, line);
         }
     }
 

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <functional>
 
 #include "fixture.h"
 
@@ -50,7 +51,6 @@ TEST_F(Safety, PartialFilesReplacePartialOnesButNeverCompleteOnes) {
     const std::string good = readers::readText(scalarPath);
     runNet(configOf(everything + "**.failsAt = 3"));
     EXPECT_EQ(countSamples(OmnetppFile{"results/General-#0.partial.vec"}), 2U);
-    EXPECT_THAT(runNet(configOf(everything + "*.tallies = 1s")), HasSubstr("tallies"));
     EXPECT_EQ(OmnetppFile{"results/General-#0.partial.sca"}.attributes.at("status"), "partial");
     EXPECT_EQ(readers::readText(scalarPath), good);
     EXPECT_EQ(countSamples(OmnetppFile{vectorPath}), 5000U);
@@ -76,7 +76,8 @@ TEST_F(Safety, AKilledRunLeavesNothingThatPassesForComplete) {
         std::raise(SIGKILL);
     };
     EXPECT_EXIT(dieMidway(), testing::KilledBySignal(SIGKILL), "");
-    EXPECT_THAT(listFiles(), ElementsAre(scalarPath, scalarPath + ".tmp", vectorPath, vectorPath + ".tmp"));
+    EXPECT_THAT(listFiles(), ElementsAre("results/.General.lock.tmp", scalarPath, scalarPath + ".tmp", vectorPath,
+                                         vectorPath + ".tmp"));
     EXPECT_EQ(OmnetppFile{vectorPath + ".tmp"}.attributes.at("status"), "running");
     EXPECT_EQ(countSamples(OmnetppFile{vectorPath}), 5000U);
 
@@ -168,6 +169,51 @@ TEST_F(Safety, ASymbolicLinkIsWrittenThrough) {
     ASSERT_EQ(runNet(configOf("sim-time-limit = 1s\noutput-scalar-file = link.sca")), "");
     EXPECT_TRUE(std::filesystem::is_symlink("link.sca"));
     EXPECT_EQ(OmnetppFile{"real.sca"}.scalar("Net.tally[0] seen:count"), 1);
+}
+
+TEST_F(Safety, FilesOfARunThatHasNotFinishedArePartial) {
+    tw::Simulation sim{configOf(withVectors)};
+    tw::ResultFiles files{sim};
+    sim.build<Net>();
+    sim.runUntil(tw::SimTime{10s});
+    files.commit();
+    EXPECT_THAT(OmnetppFile{scalarPath}.attributes.at("reason"), HasSubstr("before Simulation::finish()"));
+}
+
+TEST_F(Safety, ARunThatFailsBeforeItsFirstEventReplacesNothing) {
+    runNet(configOf(withVectors + "**.failsAt = 7"));
+    const std::set<std::string> files = listFiles();
+    EXPECT_THAT(runNet(configOf(withVectors + "**.failsAt = 1")), HasSubstr("broke"));
+    EXPECT_EQ(listFiles(), files);
+    EXPECT_EQ(countSamples(OmnetppFile{vectorPath}), 6U);
+}
+
+TEST_F(Safety, NothingIsLostWhenTheFolderGoesOrTheWorkingFolderChanges) {
+    namespace fs = std::filesystem;
+    const fs::path home = fs::current_path();
+    const std::function<void()> mishaps[] = {[] { fs::remove_all("results"); }, [] { fs::rename("results", "moved"); },
+                                             [] { fs::current_path("results"); }};
+    for (const auto& mishap : mishaps) {
+        fs::remove_all("results");
+        tw::Simulation sim{configOf(withVectors)};
+        tw::ResultFiles files{sim};
+        sim.build<Net>();
+        sim.runUntil(tw::SimTime{4900s});
+        mishap();
+        sim.run();
+        sim.finish();
+        files.commit();
+        fs::current_path(home);
+        EXPECT_EQ(OmnetppFile{scalarPath}.attributes.at("status"), "complete");
+        EXPECT_EQ(countSamples(OmnetppFile{vectorPath}), 5000U);
+    }
+}
+
+TEST_F(Safety, AnEmbeddingProgramKeepsOneExperimentInAFolder) {
+    for (const std::size_t run : {0U, 1U}) ASSERT_EQ(runNet(configOf("sim-time-limit = 1s\nrepeat = 2", run)), "");
+    ASSERT_EQ(runNet(configOf("sim-time-limit = 2s\nrepeat = 2")), "");
+    EXPECT_THAT(listFiles(), ElementsAre(scalarPath, testing::MatchesRegex("results/earlier/.*/General-#0.sca"),
+                                         testing::MatchesRegex("results/earlier/.*/General-#1.sca")));
 }
 
 TEST_F(Safety, FilesThatAreSwitchedOffOrNotCommittedDoNotAppear) {

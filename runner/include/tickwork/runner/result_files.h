@@ -13,6 +13,10 @@ namespace tickwork {
 
 class Simulation;
 
+namespace detail {
+class ResultSet;
+}
+
 /// Writes a simulation's results to the files that its configuration names: .sca, .vec, CSV and the trace.
 ///
 ///     Simulation sim{config};
@@ -20,12 +24,15 @@ class Simulation;
 ///     sim.build(); sim.run(); sim.finish();
 ///     files.commit();
 ///
-/// Until commit() the files have temporary names, so earlier results survive a crash.
+/// Until commit() the files have temporary names, so earlier results survive a crash. Default-named files that other
+/// settings have left for the section are replaced if this run writes them all anew, and else moved to earlier/.
 class ResultFiles {
 public:
     /// Create it before the network is initialised, and destroy it before the simulation. Throws if a file cannot be
     /// written or another run is writing it. `suffix`, such as "-replay", goes before each file's extension.
     explicit ResultFiles(Simulation& simulation, std::string_view suffix = {});
+    /// For a run of a study, which has claimed the section's files for all its runs.
+    ResultFiles(Simulation& simulation, std::string_view suffix, const detail::ResultSet* studysSet);
     ResultFiles(const ResultFiles&) = delete;
     ResultFiles& operator=(const ResultFiles&) = delete;
     /// Discards what was not committed.
@@ -33,16 +40,20 @@ public:
 
     /// Completes the files and gives them their names. Call it once, after the run has finished or failed.
     ///
-    /// The files are marked as partial if Results::isPartial(). Partial files never replace complete ones: they are
-    /// then named like "General-#0.partial.sca". After a write error it saves what it can, as partial, and throws.
+    /// The files are marked as partial if Results::isPartial(), or if the run has not finished. Partial files never
+    /// replace complete ones: they are then named like "General-#0.partial.sca". After a write error it saves what it
+    /// can, as partial, and throws. A run that has failed before its first event replaces nothing.
     void commit();
     /// The files that commit() has left, also if it threw.
     const std::vector<std::string>& getPaths() const { return paths_; }
+    /// What the files call the run.
+    const std::string& getRunId() const { return runId_; }
 
 private:
     class Writers;
 
     std::unique_ptr<Writers> writers_;
+    std::string runId_;
     std::vector<std::string> paths_;
 };
 

@@ -4,6 +4,7 @@
 #include <tickwork/embedding/result_data.h>
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,8 @@ struct RunSummary {
         Report,  ///< Also the network, histograms and thinned vectors.
     };
 
+    using RepeatedPaths = std::map<std::string, std::size_t, NaturalOrder>;
+
     /// Call it before the run, so that the simulation keeps what that detail needs.
     static void prepare(Simulation& simulation, Detail detail);
     /// Call it after the run has finished or failed.
@@ -57,6 +60,8 @@ struct RunSummary {
     std::string seedSet;
     SimTime endTime;
     ResultData results;
+    /// The paths that several modules had in turn, with their number. Their scalars are combined into one set.
+    RepeatedPaths repeatedPaths;
     /// A summary stays small: of a large network, it holds the results of the first elements of each module vector.
     std::size_t scalarsLeftOut = 0;
     std::size_t plotsLeftOut = 0;  ///< Histograms and vectors.

@@ -39,6 +39,10 @@ public:
         return listNames(AnyFactory{Factory<Base>{}}.index());
     }
 
+    /// Throws if two libraries, or one and the program, register classes of one name. The dynamic linker would use the
+    /// code of the first for both.
+    static void requireOneLibraryEach();
+
     const std::string& getName() const { return name_; }
     template <class Base>
     std::unique_ptr<Base> create() const {
@@ -63,6 +67,7 @@ private:
 
     std::string name_;
     AnyFactory factory_;
+    bool isInUnnamedNamespace_;
 };
 
 namespace detail {

@@ -1,0 +1,90 @@
+#include "results/settings_id.h"
+
+#include <fmt/format.h>
+#include <tickwork/config/error.h>
+#include <tickwork/model/registry.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <unordered_set>
+#include <vector>
+
+#include "system/libraries.h"
+
+namespace tickwork::detail {
+namespace {
+
+/// The options that cannot change a result. A final `*` stands for any ending. An option that is not listed is taken
+/// for a setting, which errs on the safe side.
+constexpr std::string_view optionsOfNoConsequence[] = {
+    // Which runs there are.
+    "abstract", "constraint", "description", "extends", "iteration-nesting-order", "repeat",
+    // Which files there are, and what they are called.
+    "experiment-label", "measurement-label", "output-csv-file", "output-scalar-file", "output-trace-file",
+    "output-vector-file", "record-csv-results", "record-input", "record-scalar-results", "record-vector-results",
+    "replication-label", "result-dir", "resultdir-subdivision", "runnumber-width",
+    // Logging and debugging.
+    "cmdenv-*", "debug-*", "display-*", "fingerprint", "module-eventlog-recording", "record-fingerprint",
+    "record-trace", "trace-*",
+    // How the same answer is reached.
+    "futureeventset-class", "load-libs", "output-vectors-memory-limit", "parsim-*", "partition-id", "vector-buffer"};
+
+std::string_view lastPartOfKey(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+
+bool canChangeResults(const Config& run, const Entry& entry) {
+    const std::string_view name = lastPartOfKey(entry.key);
+    const bool isPlainOption = name.size() == entry.key.size();
+    // One of OMNeT++'s, which has no effect here.
+    if (isPlainOption && Option::find(name) == nullptr) return false;
+    if (!isPlainOption && name.find('-') == std::string_view::npos) return true;
+    if (name == "scheduler-class") {
+        return entry.value.find("SequentialScheduler") == std::string::npos &&
+               entry.value.find("ParallelScheduler") == std::string::npos;
+    }
+    // Beside a limit on simulated time, these can only make a run partial.
+    if (name == "cpu-time-limit" || name == "real-time-limit") {
+        const std::string limit = run.getOptionText("sim-time-limit");
+        return limit.empty() || limit.starts_with('-');
+    }
+    return std::ranges::none_of(optionsOfNoConsequence, [name](std::string_view listed) {
+        return listed.ends_with('*') ? name.starts_with(listed.substr(0, listed.size() - 1)) : name == listed;
+    });
+}
+
+std::string findBuildOfNetwork(const Config& run) {
+    const void* registration = nullptr;
+    try {
+        if (const auto name = run.getString(options::network)) registration = &ClassRegistration::find<Module>(*name);
+    } catch (const Error&) {  // The program builds the network itself, or the run will report this.
+    }
+    return os::findBuildId(registration);
+}
+
+}  // namespace
+
+std::string formatChecksum(std::string_view text) {
+    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> checksum;
+    checksum.process_bytes(text.data(), text.size());
+    return fmt::format("{:016x}", checksum.checksum());
+}
+
+std::string computeSettingsId(const Config& run) {
+    std::vector<const Entry*> settings;
+    std::unordered_set<std::string_view> keys;
+    for (const Entry& entry : run.entries()) {
+        if (keys.insert(entry.key).second && canChangeResults(run, entry)) settings.push_back(&entry);
+    }
+    // Order matters only among keys that can fit the same thing, so a value counts the same on the command line.
+    const auto nameOf = [](const Entry* entry) { return lastPartOfKey(entry->key); };
+    const auto fitsManyNames = [&](const Entry* entry) {
+        return nameOf(entry).find_first_of("*?{}[]\\") != std::string_view::npos;
+    };
+    if (std::none_of(settings.begin(), settings.end(), fitsManyNames)) {
+        std::stable_sort(settings.begin(), settings.end(), [&](auto* a, auto* b) { return nameOf(a) < nameOf(b); });
+    }
+    std::string text = findBuildOfNetwork(run);
+    for (const Entry* entry : settings) text += fmt::format("\n{}={}", entry->key, run.getCommonValue(*entry));
+    return formatChecksum(text);
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace tickwork::detail {
+
+/// Text that needs no heap, which a crash may have damaged or left locked. What does not fit is dropped.
+class FixedText {
+public:
+    template <class... Arguments>
+    void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+        const std::size_t room = text_.size() - size_;
+        size_ += std::min(
+            room, fmt::format_to_n(text_.data() + size_, room, format, std::forward<Arguments>(arguments)...).size);
+    }
+    std::string_view view() const { return {text_.data(), size_}; }
+    void clear() { size_ = 0; }
+
+private:
+    std::size_t size_ = 0;
+    std::array<char, 3072> text_;
+};
+
+/// What to do if the process ends in the middle of a run: by a crash, exit() or quick_exit().
+class SuddenEndDuties {
+public:
+    /// Runs in the dying process, perhaps in a signal handler, and so must not allocate. Tells the user, and adds the
+    /// place to `reason`.
+    virtual void announce(FixedText& reason) noexcept = 0;
+    /// Runs in a copy of that process, whose own crash or deadlock does no further harm.
+    virtual void save(std::string_view reason) = 0;
+
+protected:
+    ~SuddenEndDuties() = default;
+};
+
+/// From now on a crash is seen by a SuddenEndWatch, unless the program has a handler of its own for that signal. The
+/// signal then ends the process as it would have, with the same core dump.
+void catchCrashes();
+
+/// While it exists, a sudden end of the process does those duties first. After exit(), the status is then 1. One may
+/// exist at a time.
+class SuddenEndWatch {
+public:
+    explicit SuddenEndWatch(SuddenEndDuties& duties);
+    SuddenEndWatch(const SuddenEndWatch&) = delete;
+    SuddenEndWatch& operator=(const SuddenEndWatch&) = delete;
+    ~SuddenEndWatch();
+};
+
+/// Does the duties, for a caller that is about to end the process. False if no watch exists.
+bool prepareForSuddenEnd(std::string_view cause);
+
+}  // namespace tickwork::detail

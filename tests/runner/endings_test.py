@@ -1,0 +1,117 @@
+"""Every way for a run to end early says where, and leaves its results as partial."""
+
+import os
+import resource
+import signal
+import subprocess
+import unittest
+
+from program import IS_SANITISED, PATIENCE, RALLY, ProgramTest, limited
+
+PLACE = r"\(in module Counter, at t=2s, event #3\)"
+NO_CORE = limited(resource.RLIMIT_CORE, 0)
+
+
+class Endings(ProgramTest):
+    def assert_partial(self, stem, reason, samples=3):
+        scalars = self.read_result(f"{stem}.sca")
+        self.assertRegex(scalars, f"(?s)attr status partial.*attr reason [^\n]*{reason}")
+        if samples:
+            self.assertIn(f"scalar Counter ticks:count {samples}\n", scalars)
+            self.assertTrue(self.read_result(f"{stem}.vec").endswith(f"\t{samples}\n"))
+
+    def test_exits_and_crashes(self):
+        cases = [("exit(0)", r"exit\(0\) was called", 1), ("quick_exit", r"quick_exit\(\) was called", 1),
+                 ("abort", "signal 6", -signal.SIGABRT)]
+        if not IS_SANITISED:
+            cases += [("segv", "signal 11", -signal.SIGSEGV), ("overflow", "signal 11", -signal.SIGSEGV)]
+        for fault, cause, status in cases:
+            with self.subTest(fault):
+                self.setUp()
+                self.write_ini(fault=fault)
+                message = f"{cause}.*{PLACE}\n.*gdb .* -r 1 --debug-at-event=3\n"
+                alone = self.run_program("-c", "Faulty", "-r", "1", "-s", status=status, preexec_fn=NO_CORE)
+                self.assertRegex(alone.stderr, rf"\AError: .*{message}")
+                self.assertEqual(alone.stdout, "under way\n")
+                self.assert_partial("Faulty-n=1-#0", cause)
+
+                self.setUp()
+                self.write_ini(fault=fault)
+                study = self.run_program("-c", "Faulty", "--cmdenv-stop-batch-on-error=false", status=1, preexec_fn=NO_CORE)
+                self.assertRegex(study.stderr, rf"Error: \[Faulty\] run 1 .*{message}")
+                self.assertIn("3 of 4 runs finished", study.stdout)
+                self.assert_partial("Faulty-n=1-#0", cause)
+
+    def test_the_trap_comes_before_the_handler(self):
+        errors = self.run_program("--debug-at-event=3", status=-signal.SIGTRAP, preexec_fn=NO_CORE).stderr
+        self.assertRegex(errors, PLACE)
+        self.assert_partial("General-#0", "signal 5", samples=2)
+
+    def test_a_process_that_the_model_forks_may_exit(self):
+        self.assertEqual(self.run_program('--*.fault="helper"').stderr, "")
+        self.assertIn("attr status complete", self.read_result("General-#0.sca"))
+
+    def test_an_exit_in_one_partition(self):
+        (self.folder / "omnetpp.ini").write_text(RALLY)
+        errors = self.run_program("-c", "Parallel", '--**.fault="exit"', status=1).stderr
+        self.assertIn("in module Rally.player[0], at t=0.006s", errors)
+        self.assertIn("scalar Rally.player[1] seen:sum 6\n", self.read_result("Parallel-#0.sca"))
+
+    @unittest.skipIf(IS_SANITISED, "a sanitiser does not start under this limit")
+    def test_no_memory(self):
+        for fault in "memory", "modules":
+            with self.subTest(fault):
+                self.setUp()
+                self.assert_refused([f'--*.fault="{fault}"'], "out of memory", "in module Counter", "event #3",
+                                    preexec_fn=limited(resource.RLIMIT_AS, 130 << 20))
+                self.assert_partial("General-#0", "out of memory", samples=3 if fault == "memory" else None)
+
+    def test_a_limit_leaves_a_run_out_of_the_table_and_the_others_go_on(self):
+        self.write_ini(more="[Mixed]\n*.period = ${period=1ps,1s}\nrepeat = 2\n**.vector-recording = false\n")
+        for option, reason in ("cpu-time-limit", "CPU time limit"), ("real-time-limit", "wall time limit"):
+            with self.subTest(option):
+                result = self.run_program("-c", "Mixed", f"--{option}=0.2s", "-j", "2", status=2)
+                self.assertRegex(result.stdout, "(?s)Left out: 2 partial runs.*2 of 4 runs.*Cut short by a limit: -r 0,1\n")
+                self.assertRegex(result.stderr, f"run 1 .* partial: .*{reason}")
+                self.assert_partial("Mixed-period=1ps-#0", reason, samples=None)
+
+    def test_the_limit_of_ulimit_t(self):
+        result = self.run_program("-c", "Endless", "--**.vector-recording=false", status=2,
+                                  preexec_fn=limited(resource.RLIMIT_CPU, 1))
+        self.assertIn("limit on CPU time", result.stderr)
+        self.assert_partial("Endless-#0", "limit on CPU time", samples=None)
+
+    def test_other_signals_that_would_end_the_process(self):
+        for number in signal.SIGHUP, signal.SIGPIPE, signal.SIGXCPU, signal.SIGUSR1:
+            with self.subTest(number):
+                self.setUp()
+                process = self.start("-c", "Endless", "--scheduler-class=RealTimeScheduler", "--*.period=1ms",
+                                     '--*.fault="pause"')
+                process.send_signal(number)
+                self.assertEqual(process.wait(PATIENCE), 2)
+                self.assert_partial("Endless-#0", "")
+
+    def test_a_stuck_handler_loses_no_results(self):
+        for runs in 1, 2:
+            with self.subTest(runs=runs):
+                self.setUp()
+                process = self.start('--*.fault="hang"', f"--repeat={runs}")
+                self.wait_until(lambda stuck=process: stuck.send_signal(signal.SIGINT) or stuck.poll() is not None)
+                self.assertRegex(process.stdout.read(), f"interrupted again.*{PLACE}")
+                self.assert_partial("General-#0", "interrupted again")
+
+    def test_a_loop_without_delay_gets_a_warning_under_every_scheduler(self):
+        (self.folder / "omnetpp.ini").write_text(RALLY)
+        processes = []
+        for number, arguments in enumerate([
+            [], ["--repeat=2"], ["--scheduler-class=RealTimeScheduler"], ["-c", "Parallel"],
+            ["-c", "Parallel", "--*.player[0].partition-id=1", "--*.player[1].partition-id=0"],
+        ]):
+            process = subprocess.Popen([*self.command, "-s", '--**.fault="loop"', f"--result-dir={number}", *arguments],
+                                       cwd=self.folder, text=True, stderr=subprocess.PIPE, start_new_session=True)
+            self.addCleanup(process.__exit__, None, None, None)
+            self.addCleanup(os.killpg, process.pid, signal.SIGKILL)
+            processes.append(process)
+        for process in processes:
+            warnings = (line for line in process.stderr if "time has stood" in line)
+            self.assertRegex(next(warnings), r"at t=0.006s .* in Rally.player\[0\]\. Is there a loop without delay")
