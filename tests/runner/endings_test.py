@@ -62,7 +62,7 @@ class Endings(ProgramTest):
         for fault in "memory", "modules":
             with self.subTest(fault):
                 self.setUp()
-                self.assert_refused([f'--*.fault="{fault}"'], "out of memory", "in module Counter", "event #3",
+                self.assert_refused([f'--*.fault="{fault}"'], "out of memory", " Counter", "t=2s, event #3",
                                     preexec_fn=limited(resource.RLIMIT_AS, 130 << 20))
                 self.assert_partial("General-#0", "out of memory", samples=3 if fault == "memory" else None)
 

@@ -82,6 +82,27 @@ TEST(StatisticsTable, HasALineForEachStatistic) {
     EXPECT_EQ(tw::formatStatistics({}), "");
 }
 
+TEST(RunSummary, CountsTheRoutesOverASharedBus) {
+    struct Wire : tw::Module {
+        tw::Input<int> in{this, "in"};
+    };
+    struct Bus : tw::Module {
+        void build() override {
+            auto& wire = add<Wire>("wire");
+            for (Counter& counter : addVector<Counter>("counter", 30)) connect(counter.out, wire.in);
+            for (Tally& tally : addVector<Tally>("tally", 50)) connect(wire.in, tally.in);
+        }
+    };
+    tw::Simulation sim;
+    sim.build<Bus>();
+    const tw::NetworkSketch sketch = tw::RunSummary::of(sim, tw::RunSummary::Detail::Report).network;
+    EXPECT_EQ(sketch.connections, 1500U);
+    ASSERT_EQ(sketch.links.size(), 1U);
+    EXPECT_EQ(sketch.nodes.at(sketch.links[0].from).path, "counter[*]");
+    EXPECT_EQ(sketch.nodes.at(sketch.links[0].to).path, "tally[*]");
+    EXPECT_EQ(sketch.links[0].connections, 1500U);
+}
+
 TEST(RunSummary, OfALargeNetworkIsSmallAndSaysWhatItLeftOut) {
     tw::RunSummary run =
         summarizeNet(configOf("sim-time-limit = 1s\n*.tallies = 3000\n**.result-recording-modes = +vector"));
