@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
+#include <fstream>
+#include <sstream>
 #include <unordered_set>
 #include <vector>
 
@@ -83,7 +85,12 @@ std::string computeSettingsId(const Config& run) {
         std::stable_sort(settings.begin(), settings.end(), [&](auto* a, auto* b) { return nameOf(a) < nameOf(b); });
     }
     std::string text = findBuildOfNetwork(run);
-    for (const Entry* entry : settings) text += fmt::format("\n{}={}", entry->key, run.getCommonValue(*entry));
+    for (const Entry* entry : settings) {
+        text += fmt::format("\n{}={}", entry->key, run.getCommonValue(*entry));
+        for (const std::string& path : run.listInputFiles(*entry)) {
+            text += formatChecksum((std::ostringstream{} << std::ifstream{path}.rdbuf()).view());
+        }
+    }
     return formatChecksum(text);
 }
 

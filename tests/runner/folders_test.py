@@ -88,6 +88,14 @@ class Folders(ProgramTest):
         self.command = [self.command[0], "-l", "rebuilt"]
         self.assert_moved(before, self.run_program("-c", "Study", "-r", "0"))
 
+    def test_other_data_to_draw_from_is_another_setting(self):
+        arguments = ["-c", "Study", '--*.period=empirical("gaps.csv", "gap") * 1s']
+        (self.folder / "gaps.csv").write_text("gap\n1\n")
+        self.run_program(*arguments)
+        before = self.read_files()
+        (self.folder / "gaps.csv").write_text("gap\n2\n")
+        self.assert_moved(before, self.run_program(*arguments, "-r", "0"))
+
     def test_subdivided_folders_are_one_set(self):
         self.run_program("-c", "Study", "--resultdir-subdivision=true")
         before = self.read_files("results/Study/period=*")
