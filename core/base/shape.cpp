@@ -1,7 +1,16 @@
+#include <fmt/ranges.h>
 #include <tickwork/extension/message_type.h>
+
+#include <tuple>
 
 namespace tickwork {
 namespace {
+
+/// fmt 8 has no `{:?}`, but it does the same to the strings in a tuple.
+std::string quoteAndEscape(std::string_view text) {
+    const std::string inParentheses = fmt::format("{}", std::tuple{text});
+    return inParentheses.substr(1, inParentheses.size() - 2);
+}
 
 /// Stops soon after `limit`, so that a large or deep value costs no more than a small one.
 void appendFieldText(std::string& text, FieldView value, std::size_t limit) {
@@ -16,7 +25,7 @@ void appendFieldText(std::string& text, FieldView value, std::size_t limit) {
     if (kind == Time) text += SimTime::fromTicks(whole).str();
     if (kind == Duration) text += tickwork::Duration::fromTicks(whole).str();
     if (kind == RealDuration) text += fmt::format("{}s", real);
-    if (kind == String) text += fmt::format("{:?}", static_cast<const std::string*>(value.data)->substr(0, limit));
+    if (kind == String) text += quoteAndEscape(static_cast<const std::string*>(value.data)->substr(0, limit));
     if (kind == Optional && whole == 0) text += "none";
     if (kind == Opaque) {
         std::string bytes;
