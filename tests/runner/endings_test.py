@@ -37,7 +37,8 @@ class Endings(ProgramTest):
 
                 self.setUp()
                 self.write_ini(fault=fault)
-                study = self.run_program("-c", "Faulty", "--cmdenv-stop-batch-on-error=false", status=1, preexec_fn=NO_CORE)
+                study = self.run_program("-c", "Faulty", "--cmdenv-stop-batch-on-error=false", status=1,
+                                         preexec_fn=NO_CORE)
                 self.assertRegex(study.stderr, rf"Error: \[Faulty\] run 1 .*{message}")
                 self.assertIn("3 of 4 runs finished", study.stdout)
                 self.assert_partial("Faulty-n=1-#0", cause)
@@ -71,7 +72,8 @@ class Endings(ProgramTest):
         for option, reason in ("cpu-time-limit", "CPU time limit"), ("real-time-limit", "wall time limit"):
             with self.subTest(option):
                 result = self.run_program("-c", "Mixed", f"--{option}=0.2s", "-j", "2", status=2)
-                self.assertRegex(result.stdout, "(?s)Left out: 2 partial runs.*2 of 4 runs.*Cut short by a limit: -r 0,1\n")
+                self.assertRegex(result.stdout,
+                                 "(?s)Left out: 2 partial runs.*2 of 4 runs.*Cut short by a limit: -r 0,1\n")
                 self.assertRegex(result.stderr, f"run 1 .* partial: .*{reason}")
                 self.assert_partial("Mixed-period=1ps-#0", reason, samples=None)
 

@@ -15,11 +15,13 @@ class Folders(ProgramTest):
         return {path.name: path.read_bytes() for path in self.folder.glob(f"{folder}/*") if path.is_file()}
 
     def assert_moved(self, before, result, folder="results"):
-        [place] = re.findall(rf"moved {len(before)} files to ({folder}/earlier/\d{{8}}-\d{{6}}(?:-\d+)?)/\n", result.stderr)
+        [place] = re.findall(rf"moved {len(before)} files to ({folder}/earlier/\d{{8}}-\d{{6}}(?:-\d+)?)/\n",
+                             result.stderr)
         self.assertTrue(self.read_files(place) == before)
 
     def test_a_quick_run_with_one_value_changed_moves_the_whole_study(self):
-        self.run_program("-c", "Study", "--record-csv-results=true", "--record-input=true", "--cmdenv-redirect-output=true")
+        self.run_program("-c", "Study", "--record-csv-results=true", "--record-input=true",
+                         "--cmdenv-redirect-output=true")
         before = self.read_files()
         self.assert_moved(before, self.run_program("-s", "-c", "Study", "-r", "0", "--record-input=true", OTHER))
         self.assertEqual(sorted(self.read_files()), [f"Study-period=1-#0.{kind}" for kind in ("rec", "sca", "vec")])
@@ -105,7 +107,8 @@ class Folders(ProgramTest):
     def test_other_sections_and_chosen_names_are_left_alone(self):
         self.write_ini(more="[Study-2]\n")
         self.run_program("-c", "Study-2")
-        self.run_program("-c", "Study", "-r", "0", "--output-scalar-file=results/Study-mine-#0.sca", "--record-vector-results=false")
+        self.run_program("-c", "Study", "-r", "0", "--output-scalar-file=results/Study-mine-#0.sca",
+                         "--record-vector-results=false")
         self.run_program("-c", "Study", "-r", "1", OTHER)
         self.assertEqual(len(self.read_scalars()), 3)
 
@@ -116,7 +119,8 @@ class Folders(ProgramTest):
 
     def test_a_second_program_with_other_settings_is_refused(self):
         self.start(*LIVE, "--*.period=1ms", "--repeat=2")
-        self.assert_refused([*LIVE, "--*.period=2ms", "--repeat=3", "-r", "2"], "another program", "[Endless]", "other settings")
+        self.assert_refused([*LIVE, "--*.period=2ms", "--repeat=3", "-r", "2"], "another program", "[Endless]",
+                            "other settings")
         self.start(*LIVE, "--*.period=1ms", "--repeat=3", "-r", "2")
 
     def test_a_run_that_cannot_start_moves_and_replaces_nothing(self):

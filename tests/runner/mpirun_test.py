@@ -12,7 +12,8 @@ class Ranks(ProgramTest):
         as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
         local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
         # Open MPI leaks, which is no finding about this program.
-        self.command = ["mpirun", *as_root, *local, "--oversubscribe", "-n", str(count), "-x", "ASAN_OPTIONS=detect_leaks=0",
+        self.command = ["mpirun", *as_root, *local, "--oversubscribe", "-n", str(count), "-x",
+                        "ASAN_OPTIONS=detect_leaks=0",
                         *self.command]
 
     def test_results_and_output_are_those_of_one_process(self):
@@ -39,7 +40,8 @@ class Ranks(ProgramTest):
     def test_ranks_that_differ_are_refused(self):
         program = self.command
         self.use_ranks(1)
-        errors = self.run_program("--*.period=2s", ":", "-n", "1", "-x", "ASAN_OPTIONS=detect_leaks=0", *program, status=1)
+        errors = self.run_program("--*.period=2s", ":", "-n", "1", "-x", "ASAN_OPTIONS=detect_leaks=0", *program,
+                                  status=1)
         self.assertRegex(errors.stderr, r'rank 1 has "network = Counter" where rank 0 has "\*.period = 2s"')
         self.command = ["sh", "-c", 'exec "$@" -r $OMPI_COMM_WORLD_RANK', "sh", *program, "-c", "Study"]
         self.use_ranks(2)

@@ -4,7 +4,8 @@ import shutil
 
 from harness import Bench, Measurement, Table
 
-# Ten times the job may cost ten times as much, and the rest is room for caches and noise. A square would cost a hundred.
+# Ten times the job may cost ten times as much, and the rest is room for caches and noise.
+# A square would cost a hundred.
 MOST_GROWTH = 20
 
 
@@ -32,7 +33,8 @@ def replace_runs(bench: Bench, n: int) -> Measurement:
 
 def run(bench: Bench) -> None:
     table = Table("case", "n", "time", "at 10 n", "MB", "at 10 n", "growth", first_width=28)
-    for case, action, n in [("shared bus, --report", report_a_bus, 4000), ("modules with one path", reuse_a_path, 10_000),
+    for case, action, n in [("shared bus, --report", report_a_bus, 4000),
+                            ("modules with one path", reuse_a_path, 10_000),
                             ("runs of a study", do_runs, 500), ("replacing a study", replace_runs, 500)]:
         if not bench.selects(case):
             continue
