@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace tickwork {
@@ -9,16 +10,19 @@ namespace ini {
 class PatternSet;
 }
 
-/// A pattern as in the keys of an ini file, such as `**.host[0..3].*`. Immutable, cheap to copy and thread-safe.
+/// A pattern for paths, written as in the key of an ini file: "**.host[0..3].*". Immutable and thread-safe.
 class PathPattern {
 public:
-    /// Throws if the text is no pattern.
+    /// Throws Error for a text that no path can match.
     explicit PathPattern(std::string_view text);
 
     bool matches(std::string_view path) const;
+    /// The whole names that it starts with, before the last name or the first that has a wildcard: "a.b" of "a.b.*.c".
+    const std::string& getStem() const { return stem_; }
 
 private:
-    std::shared_ptr<const ini::PatternSet> set_;
+    std::shared_ptr<const ini::PatternSet> matcher_;
+    std::string stem_;
 };
 
 }  // namespace tickwork
