@@ -7,6 +7,7 @@
 #include <vector>
 
 namespace tickwork {
+class Module;
 class Results;
 class Simulation;
 }  // namespace tickwork
@@ -33,6 +34,7 @@ struct RunContext {
 
     // The way from a module to the rooms that build on modules.
     Results* results = nullptr;
+    void (*writePooledResults)(const Module& network) = nullptr;  ///< Set by the first pooled statistic.
     Entrance* entrance = nullptr;
 };
 

@@ -60,6 +60,8 @@ struct Family {
     std::map<std::string, ChildGroup, std::less<>> groups;
 };
 
+struct Subscribers;
+
 /// What only some modules need.
 struct ModuleExtras {
     std::optional<Rng> firstStream;
@@ -69,6 +71,7 @@ struct ModuleExtras {
     std::uint64_t fingerprint = 0;
     std::unique_ptr<Family> family;
     std::unique_ptr<Roster> roster;
+    std::shared_ptr<Subscribers> subscribers;
     std::shared_ptr<bool> isAlive;
     std::vector<std::unique_ptr<Port>> collectors;
 };

@@ -2,6 +2,7 @@
 
 #include "located_error.h"
 #include "network.h"
+#include "signals.h"
 
 #include <algorithm>
 
@@ -81,6 +82,7 @@ void ModuleTree::applyChanges(Site& site) {
 
 void ModuleTree::finish(bool callsFinish) {
     if (root_) finishTree(*root_, callsFinish);
+    if (root_ && network_.run.writePooledResults) network_.run.writePooledResults(*root_);
 }
 
 void ModuleTree::finishTree(Module& module, bool callsFinish) {
@@ -90,6 +92,7 @@ void ModuleTree::finishTree(Module& module, bool callsFinish) {
     agendaOf(module).setCurrentModule(&module);
     const bool wasInitialized = std::exchange(module.phase_, ModulePhase::Finishing) == ModulePhase::Initialized;
     if (callsFinish && wasInitialized) module.finish();
+    if (callsFinish && wasInitialized) Signals::checkMatches(module);
     module.phase_ = ModulePhase::Finished;
     module.forEachMember([this](Member& member) { member.writeResults(*network_.run.results); });
     for (EventObserver* observer : network_.run.observers) observer->moduleFinished(module);

@@ -17,6 +17,7 @@
 #include <tickwork/model/port_vector.h>
 #include <tickwork/model/query.h>
 #include <tickwork/model/registry.h>
+#include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
 #include <tickwork/model/table.h>
 #include <tickwork/model/time.h>

@@ -16,7 +16,18 @@ class Members;
 class ModuleTree;
 }  // namespace detail
 
-enum class MemberKind : std::uint8_t { Input, Output, Query, Requestor, Collector, Timer, Parameter, Statistic, Other };
+enum class MemberKind : std::uint8_t {
+    Input,
+    Output,
+    Query,
+    Requestor,
+    Collector,
+    Timer,
+    Parameter,
+    Statistic,
+    Signal,
+    Other
+};
 
 /// A named member of a module: a port, a timer, a parameter or a statistic.
 class Member : public detail::Part {

@@ -21,12 +21,14 @@ template <class T>
 class Input;
 template <class T>
 class Ref;
+class Subscription;
 
 namespace detail {
 
 struct ModuleExtras;
 struct ChildGroup;
 class Borders;
+class Signals;
 
 enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished, Destroying };
 
@@ -198,6 +200,13 @@ public:
     /// True if a recording supplies the outside input, so that the module should leave its device alone.
     bool isReplaying() const;
 
+    /// Has the handler called for every matching signal of this module and those inside it, now or added later. It
+    /// takes
+    /// `(Module& source, const T& value)` or the value alone. With MessageView for T it is a SignalHandler, for signals
+    /// of any type. A pattern that starts with `*` or the network's name is for full paths; any other starts here.
+    template <class T, class Handler>
+    Subscription subscribe(std::string_view pattern, Handler handler);
+
     /// Ends the run. The rest of the handler is skipped.
     [[noreturn]] void endSimulation();
 
@@ -252,6 +261,7 @@ private:
     friend class detail::Borders;
     friend class detail::Members;
     friend class detail::ModuleTree;
+    friend class detail::Signals;
     friend detail::Site& detail::siteOf(const Module& module);
     friend detail::ModulePhase detail::phaseOf(const Module& module);
     friend detail::ModuleExtras& detail::extrasOf(const Module& module);

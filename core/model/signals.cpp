@@ -1,0 +1,180 @@
+#include "signals.h"
+
+#include <tickwork/config/error.h>
+
+#include "network.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tickwork::detail {
+namespace {
+
+void forEachMemberInside(const Module& module, const std::function<void(Member&)>& visit) {
+    module.forEachMember(visit);
+    module.forEachChild([&visit](const Module& child) { forEachMemberInside(child, visit); });
+}
+
+/// True if another partition runs a module inside this one.
+bool spansPartitions(const Module& module) {
+    if (!agendaOf(module).getRun().isSplit()) return false;
+    bool spans = false;
+    module.forEachChild([&](const Module& child) {
+        spans = spans || &child.getPartition() != &module.getPartition() || spansPartitions(child);
+    });
+    return spans;
+}
+
+bool isAtOrInside(std::string_view path, std::string_view outer) {
+    return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '.');
+}
+
+/// The module that the path leads to from `module`, or the last one on its way that exists.
+const Module& followPath(const Module& module, std::string_view dottedPath) {
+    if (dottedPath.empty()) return module;
+    const std::size_t end = std::min(dottedPath.find('.', 1), dottedPath.size());
+    const Module* child = module.findChild(dottedPath.substr(1, end - 1));
+    return child != nullptr ? followPath(*child, dottedPath.substr(end)) : module;
+}
+
+/// Reads the subscriber's pattern, and gives the path that all its matches start with.
+std::string readPattern(Subscriber& subscriber, const std::string& ownPath) {
+    const std::string& text = subscriber.text;
+    const std::string& stem = subscriber.pattern.emplace(text).getStem();
+    if (!text.starts_with('*') && !text.starts_with(ownPath.substr(0, ownPath.find('.')) + '.')) {
+        subscriber.skippedPrefix = ownPath.size() + 1;
+        return stem.empty() ? ownPath : fmt::format("{}.{}", ownPath, stem);
+    }
+    if (isAtOrInside(stem, ownPath)) return stem;
+    if (stem.empty() || isAtOrInside(ownPath, stem)) return ownPath;
+    throw Error(fmt::format("a module hears only the signals inside it, and {} is outside", stem));
+}
+
+}  // namespace
+
+Subscriber::Subscriber(Module& listener, SignalHandler call) : module(listener), handler(std::move(call)) {
+    if (!handler) throw Error("a subscription needs a handler");
+    static std::atomic<std::uint64_t> count = 0;
+    number = count++;
+}
+
+Subscribers* Signals::findSubscribers(const Module& module) {
+    return module.extras_ ? module.extras_->subscribers.get() : nullptr;
+}
+
+Subscription Signals::subscribe(Module& module, std::string_view pattern, const MessageType* type,
+                                SignalHandler handler) {
+    if (phaseOf(module) == ModulePhase::Destroying) return {};
+    const auto subscriber = std::make_shared<Subscriber>(module, std::move(handler));
+    subscriber->text = pattern;
+    subscriber->type = type;
+    const std::string ownPath = module.getFullPath();
+    std::string scope;
+    try {
+        scope = readPattern(*subscriber, ownPath);
+        if (spansPartitions(module)) {
+            throw Error("the parallel run has begun, and other partitions run modules inside it; subscribe earlier");
+        }
+    } catch (const Error& error) {
+        throw Error(fmt::format("{} cannot subscribe to '{}': {}", ownPath, pattern, error.what()));
+    }
+
+    try {
+        forEachMemberInside(followPath(module, std::string_view{scope}.substr(ownPath.size())), [&](Member& member) {
+            if (member.getKind() != MemberKind::Signal) return;
+            offer(static_cast<AnySignal&>(member), member.getFullPath(), subscriber);
+        });
+    } catch (...) {
+        subscriber->isCancelled = true;
+        throw;
+    }
+    std::shared_ptr<Subscribers>& all = extrasOf(module).subscribers;
+    if (!all) all = std::make_shared<Subscribers>();
+    subscriber->place = all->byScope.emplace(std::move(scope), subscriber);
+    return Subscription{subscriber};
+}
+
+Subscription Signals::subscribe(AnySignal& signal, SignalHandler handler) {
+    if (signal.getOwner() == nullptr) throw Error("cannot subscribe to a signal whose module has been deleted");
+    const auto subscriber = std::make_shared<Subscriber>(*signal.getOwner(), std::move(handler));
+    join(signal, subscriber);
+    return Subscription{subscriber};
+}
+
+void Signals::cancel(Subscriber& subscriber) {
+    if (subscriber.isCancelled.exchange(true) || !subscriber.pattern) return;
+    // Other partitions may be reading the list. It cannot grow then, so the entry may as well stay.
+    if (phaseOf(subscriber.module) == ModulePhase::Destroying || spansPartitions(subscriber.module)) return;
+    findSubscribers(subscriber.module)->byScope.erase(subscriber.place);
+}
+
+void Signals::findAudience(AnySignal& signal) {
+    std::string path;
+    std::vector<std::shared_ptr<Subscriber>> concerned;
+    for (const Module* module = signal.getOwner(); module != nullptr; module = module->getOwner()) {
+        const Subscribers* all = findSubscribers(*module);
+        if (all == nullptr) continue;
+        if (path.empty()) path = signal.getFullPath();
+        for (std::size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
+            const auto [first, last] = all->byScope.equal_range(std::string_view{path}.substr(0, dot));
+            std::for_each(first, last, [&concerned](const auto& entry) { concerned.push_back(entry.second); });
+        }
+    }
+    std::sort(concerned.begin(), concerned.end(), [](const auto& a, const auto& b) { return a->number < b->number; });
+    for (const std::shared_ptr<Subscriber>& subscriber : concerned) offer(signal, path, subscriber);
+}
+
+void Signals::offer(AnySignal& signal, std::string_view path, const std::shared_ptr<Subscriber>& subscriber) {
+    if (subscriber->isCancelled || !subscriber->pattern->matches(path.substr(subscriber->skippedPrefix))) return;
+    if (subscriber->type != nullptr && *subscriber->type->info != *signal.getType().info) {
+        throw Error(fmt::format("{} subscribes to '{}' for the type {}, but the signal {} carries {}",
+                                subscriber->module.getFullPath(), subscriber->text, subscriber->type->getName(), path,
+                                signal.getType().getName()));
+    }
+    subscriber->hasMatched = true;
+    join(signal, subscriber);
+}
+
+void Signals::join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber) {
+    const auto isFull = [](const auto& list) { return list.size() == list.capacity(); };
+    const bool needsRoom = signal.audience_ && isFull(signal.audience_->subscribers);
+    if (needsRoom) dropCancelled(signal);
+    if (!signal.audience_) signal.audience_ = std::make_shared<Audience>();
+    auto& subscribers = signal.audience_->subscribers;
+    if (needsRoom) subscribers.reserve(2 * subscribers.size());
+    subscribers.push_back(std::move(subscriber));
+}
+
+void Signals::dropCancelled(AnySignal& signal) {
+    if (signal.audience_.use_count() > 1) return;
+    std::erase_if(signal.audience_->subscribers, [](const auto& each) { return each->isCancelled.load(); });
+    if (signal.audience_->subscribers.empty()) signal.audience_.reset();
+}
+
+void Signals::checkMatches(const Module& module) {
+    const Subscribers* all = findSubscribers(module);
+    if (all == nullptr) return;
+    std::optional<std::set<std::string>> names;
+    for (const auto& [scope, subscriber] : all->byScope) {
+        if (subscriber->hasMatched || subscriber->isCancelled || !subscriber->needsMatch) continue;
+        if (!names) {
+            names.emplace();
+            bool isAllHere = true;
+            forEachMemberInside(module, [&](const Member& member) {
+                isAllHere = isAllHere && member.getOwner()->getPartition().isLocal();
+                if (member.getKind() == MemberKind::Signal) names->insert(member.getName());
+            });
+            if (!isAllHere) return;  // Another process may have made the signal.
+        }
+        // With nothing like it in sight, the pattern may be for a kind of module that this run did not have.
+        const std::string& text = subscriber->text;
+        const std::string name = text.substr(text.rfind('.') + 1);
+        const std::string hint = names->contains(name) ? "; signals of that name have other paths"
+                                                       : suggestNames(name, {names->begin(), names->end()});
+        const std::string message = fmt::format("the subscription to '{}' has matched no signal{}", text, hint);
+        if (!hint.empty()) throw Error(message + " (if that is intended, call allowNoMatch() on it)");
+        module.logWarn("{}", message);
+    }
+}
+
+}  // namespace tickwork::detail

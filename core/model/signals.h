@@ -1,0 +1,64 @@
+#pragma once
+
+#include <tickwork/config/path_pattern.h>
+#include <tickwork/model/signal.h>
+
+#include <atomic>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// The subscriptions of one module, by the path of the innermost module that holds all that each can match. So a new
+/// signal meets only those that concern it.
+struct Subscribers {
+    std::multimap<std::string, std::shared_ptr<Subscriber>, std::less<>> byScope;
+};
+
+struct Subscriber {
+    Subscriber(Module& listener, SignalHandler call);
+
+    Module& module;
+    SignalHandler handler;
+    std::uint64_t number;  ///< Rises with the time of subscribing.
+    // Another partition may read or set these two, when it makes a signal inside the module.
+    std::atomic<bool> isCancelled = false;
+    std::atomic<bool> hasMatched = false;
+
+    // For a subscription by pattern.
+    std::string text;
+    std::optional<PathPattern> pattern;
+    std::size_t skippedPrefix = 0;  ///< How much of a full path comes before the part that is matched.
+    const MessageType* type = nullptr;
+    bool needsMatch = true;
+    decltype(Subscribers::byScope)::iterator place;
+};
+
+/// Who listens to one signal, oldest first.
+struct Audience {
+    std::vector<std::shared_ptr<Subscriber>> subscribers;
+    bool isSignalGone = false;
+};
+
+/// Brings signals and subscribers together.
+class Signals {
+public:
+    static Subscription subscribe(Module& module, std::string_view pattern, const MessageType* type,
+                                  SignalHandler handler);
+    static Subscription subscribe(AnySignal& signal, SignalHandler handler);
+    static void cancel(Subscriber& subscriber);
+    /// Gives a new signal the subscribers of its module and of those around it.
+    static void findAudience(AnySignal& signal);
+    /// For a module that has finished: reports its patterns that have never matched.
+    static void checkMatches(const Module& module);
+    /// Forgets those that have cancelled, unless an emission is walking the list.
+    static void dropCancelled(AnySignal& signal);
+
+private:
+    static Subscribers* findSubscribers(const Module& module);
+    static void offer(AnySignal& signal, std::string_view path, const std::shared_ptr<Subscriber>& subscriber);
+    static void join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber);
+};
+
+}  // namespace tickwork::detail
