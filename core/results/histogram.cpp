@@ -1,17 +1,26 @@
 #include "histogram.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <span>
+#include <utility>
 
 namespace tickwork::detail {
 namespace {
 
 constexpr std::int64_t maxHistogramCells = 500;
 constexpr std::int64_t maxHistogramBins = 50;
-constexpr int finestExponent = -300;
-constexpr double largestBinnedValue = 1e300;
+constexpr int finestExponent = -307;
+constexpr double largestBinnedValue = 1e308;
 
 std::int64_t divideDownwards(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+void setWeights(HistogramResult& result, Weight underflow, std::span<const Weight> bins, Weight overflow, double unit) {
+    result.underflow = toDouble(underflow.ticks()) / unit;
+    for (const Weight weight : bins) result.bins.push_back(toDouble(weight.ticks()) / unit);
+    result.overflow = toDouble(overflow.ticks()) / unit;
+}
 
 }  // namespace
 
@@ -22,26 +31,41 @@ FixedHistogram::FixedHistogram(double lower, double upper, int count) : weights_
     edges_.push_back(upper);
 }
 
-void FixedHistogram::add(double value, double weight) {
+void FixedHistogram::add(double value, Weight weight) {
     const auto above = std::upper_bound(edges_.begin(), edges_.end(), value);
     weights_[static_cast<std::size_t>(above - edges_.begin())] += weight;
 }
 
-void FixedHistogram::fillBins(HistogramResult& result) const {
-    result.edges = edges_;
-    result.underflow = weights_.front();
-    result.bins.assign(weights_.begin() + 1, weights_.end() - 1);
-    result.overflow = weights_.back();
+void FixedHistogram::merge(const FixedHistogram& other) {
+    for (std::size_t i = 0; i < weights_.size(); ++i) weights_[i] += other.weights_[i];
 }
 
-void AutoHistogram::add(double value, double weight) {
+void FixedHistogram::fillBins(HistogramResult& result, double unitWeight) const {
+    result.edges = edges_;
+    setWeights(result, weights_.front(), {weights_.data() + 1, weights_.size() - 2}, weights_.back(), unitWeight);
+}
+
+void AutoHistogram::add(double value, Weight weight) {
     if (std::abs(value) > largestBinnedValue) {
         (value < 0 ? underflow_ : overflow_) += weight;
         return;
     }
-    if (!(value >= range_.getMin() && value <= range_.getMax())) cover(value);
+    if (!(value >= range_.getMin() && value <= range_.getMax())) {
+        Extremes alone;
+        alone.add(value);
+        cover(alone);
+    }
     hasOnlyIntegers_ = hasOnlyIntegers_ && value == std::floor(value);
     cells_[static_cast<std::size_t>(cellOf(value) - firstCell_)] += weight;
+}
+
+void AutoHistogram::merge(const AutoHistogram& other) {
+    underflow_ += other.underflow_;
+    overflow_ += other.overflow_;
+    if (other.cells_.empty()) return;
+    hasOnlyIntegers_ = hasOnlyIntegers_ && other.hasOnlyIntegers_;
+    cover(other.range_);
+    addCells(other.cells_, other.firstCell_, other.exponent_);
 }
 
 void AutoHistogram::setExponent(int exponent) {
@@ -49,21 +73,31 @@ void AutoHistogram::setExponent(int exponent) {
     powerOfTen_ = std::pow(10.0, std::abs(exponent));
 }
 
+/// The double that is nearest to the decimal edge, so that cells of all widths agree on the edges that they share.
 double AutoHistogram::edgeOf(std::int64_t cell) const {
-    return exponent_ < 0 ? static_cast<double>(cell) / powerOfTen_ : static_cast<double>(cell) * powerOfTen_;
+    auto edge = static_cast<double>(cell);
+    if (constexpr int mostExactDigits = 22; std::abs(exponent_) <= mostExactDigits) {
+        return exponent_ < 0 ? edge / powerOfTen_ : edge * powerOfTen_;
+    }
+    const std::string text = fmt::format("{}e{}", cell, exponent_);
+    std::from_chars(text.data(), text.data() + text.size(), edge);
+    return edge;
 }
 
 std::int64_t AutoHistogram::cellOf(double value) const {
-    const auto cell = static_cast<std::int64_t>(std::floor(exponent_ < 0 ? value * powerOfTen_ : value / powerOfTen_));
-    if (value < edgeOf(cell)) return cell - 1;
-    return value >= edgeOf(cell + 1) ? cell + 1 : cell;
+    if (value == 0) return 0;
+    const double scaled = exponent_ < 0 ? value * powerOfTen_ : value / powerOfTen_;
+    const double whole = std::floor(scaled);
+    const auto cell = static_cast<std::int64_t>(whole);
+    const double doubt = std::abs(scaled) * 1e-15;
+    if (scaled - whole <= doubt && value < edgeOf(cell)) return cell - 1;
+    return whole + 1 - scaled <= doubt && value >= edgeOf(cell + 1) ? cell + 1 : cell;
 }
 
-void AutoHistogram::cover(double value) {
+void AutoHistogram::cover(const Extremes& values) {
     if (cells_.empty()) setExponent(finestExponent);
     const int oldExponent = exponent_;
-    const Extremes oldRange = range_;
-    range_.add(value);
+    range_.merge(values);
 
     // Cells stay wide enough that doubles can tell their edges apart.
     const double magnitude = std::max(std::abs(range_.getMin()), std::abs(range_.getMax()));
@@ -76,33 +110,31 @@ void AutoHistogram::cover(double value) {
         cells_.resize(size);
         return;
     }
-    std::vector<double> merged(size);
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-        std::int64_t cell = firstCell_ + static_cast<std::int64_t>(i);
-        for (int e = oldExponent; e < exponent_; ++e) cell = divideDownwards(cell, 10);
-        // Beyond 1e22 a power of ten is rounded, and the edges of two widths may differ in the last place.
-        cell = std::clamp(cell, cellOf(oldRange.getMin()), cellOf(oldRange.getMax()));
-        merged[static_cast<std::size_t>(cell - first)] += cells_[i];
-    }
-    cells_ = std::move(merged);
-    firstCell_ = first;
+    addCells(std::exchange(cells_, std::vector<Weight>(size)), std::exchange(firstCell_, first), oldExponent);
 }
 
-void AutoHistogram::fillBins(HistogramResult& result) const {
-    result.underflow = underflow_;
-    result.overflow = overflow_;
-    if (cells_.empty()) return;
+void AutoHistogram::addCells(const std::vector<Weight>& cells, std::int64_t firstCell, int exponent) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        std::int64_t cell = firstCell + static_cast<std::int64_t>(i);
+        for (int e = exponent; e < exponent_; ++e) cell = divideDownwards(cell, 10);
+        cells_[static_cast<std::size_t>(cell - firstCell_)] += cells[i];
+    }
+}
+
+void AutoHistogram::fillBins(HistogramResult& result, double unitWeight) const {
+    std::vector<Weight> bins;
+    if (cells_.empty()) return setWeights(result, underflow_, bins, overflow_, unitWeight);
 
     const double min = range_.getMin();
     const double max = range_.getMax();
     if (hasOnlyIntegers_ && exponent_ < 0) {
         // Whole numbers get bins of width 1 at least. Here they span fewer than maxHistogramBins.
-        result.bins.resize(static_cast<std::size_t>(max - min) + 1);
-        for (std::size_t i = 0; i <= result.bins.size(); ++i) result.edges.push_back(min + static_cast<double>(i));
-        for (std::size_t i = 0; i < result.bins.size(); ++i) {
-            result.bins[i] = cells_[static_cast<std::size_t>(cellOf(result.edges[i]) - firstCell_)];
+        bins.resize(static_cast<std::size_t>(max - min) + 1);
+        for (std::size_t i = 0; i <= bins.size(); ++i) result.edges.push_back(min + static_cast<double>(i));
+        for (std::size_t i = 0; i < bins.size(); ++i) {
+            bins[i] = cells_[static_cast<std::size_t>(cellOf(result.edges[i]) - firstCell_)];
         }
-        return;
+        return setWeights(result, underflow_, bins, overflow_, unitWeight);
     }
 
     const std::int64_t lastCell = firstCell_ + static_cast<std::int64_t>(cells_.size()) - 1;
@@ -114,11 +146,12 @@ void AutoHistogram::fillBins(HistogramResult& result) const {
     const std::int64_t firstBin = divideDownwards(firstCell_, cellsPerBin);
     const std::int64_t lastBin = divideDownwards(lastCell, cellsPerBin);
     for (std::int64_t bin = firstBin; bin <= lastBin + 1; ++bin) result.edges.push_back(edgeOf(bin * cellsPerBin));
-    result.bins.resize(result.edges.size() - 1);
+    bins.resize(result.edges.size() - 1);
     for (std::int64_t cell = firstCell_; cell <= lastCell; ++cell) {
-        result.bins[static_cast<std::size_t>(divideDownwards(cell, cellsPerBin) - firstBin)] +=
+        bins[static_cast<std::size_t>(divideDownwards(cell, cellsPerBin) - firstBin)] +=
             cells_[static_cast<std::size_t>(cell - firstCell_)];
     }
+    setWeights(result, underflow_, bins, overflow_, unitWeight);
 }
 
 }  // namespace tickwork::detail

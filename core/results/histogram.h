@@ -6,20 +6,27 @@
 #include <cstdint>
 #include <vector>
 
+// In `fillBins`, `unitWeight` is the number of ticks that make a weight of 1.
+
 namespace tickwork::detail {
 
 /// Bins of equal width between two given edges.
 class FixedHistogram {
 public:
+    FixedHistogram() = default;
     FixedHistogram(double lower, double upper, int count);
 
     /// The value must not be NaN.
-    void add(double value, double weight);
-    void fillBins(HistogramResult& result) const;
+    void add(double value, Weight weight);
+    bool hasBinsOf(const FixedHistogram& other) const { return edges_ == other.edges_; }
+    /// The other must have the same bins.
+    void merge(const FixedHistogram& other);
+    void fillBins(HistogramResult& result, double unitWeight) const;
 
 private:
     std::vector<double> edges_;
-    std::vector<double> weights_;  ///< Underflow, the bins, overflow.
+    std::vector<Weight> weights_;  ///< Underflow, the bins, overflow.
+    TICKWORK_FIELDS(edges_, weights_)
 };
 
 /// A histogram that finds its own range, with round edges and exact counts, whatever the order of the values.
@@ -28,11 +35,14 @@ private:
 class AutoHistogram {
 public:
     /// The value must not be NaN. Infinities count as underflow and overflow.
-    void add(double value, double weight);
-    void fillBins(HistogramResult& result) const;
+    void add(double value, Weight weight);
+    void merge(const AutoHistogram& other);
+    void fillBins(HistogramResult& result, double unitWeight) const;
 
 private:
-    void cover(double value);
+    void cover(const Extremes& values);
+    /// Adds cells that are no wider than these, and lie in their range.
+    void addCells(const std::vector<Weight>& cells, std::int64_t firstCell, int exponent);
     void setExponent(int exponent);
     double edgeOf(std::int64_t cell) const;
     std::int64_t cellOf(double value) const;
@@ -40,11 +50,12 @@ private:
     Extremes range_;
     bool hasOnlyIntegers_ = true;
     int exponent_ = 0;
-    double powerOfTen_ = 1;  ///< Of the exponent's magnitude, which a double holds exactly where it matters.
+    double powerOfTen_ = 1;  ///< Of the exponent's magnitude.
     std::int64_t firstCell_ = 0;
-    std::vector<double> cells_;
-    double underflow_ = 0;
-    double overflow_ = 0;
+    std::vector<Weight> cells_;
+    Weight underflow_;
+    Weight overflow_;
+    TICKWORK_FIELDS(range_, hasOnlyIntegers_, exponent_, powerOfTen_, firstCell_, cells_, underflow_, overflow_)
 };
 
 }  // namespace tickwork::detail

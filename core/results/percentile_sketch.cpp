@@ -1,40 +1,38 @@
 #include "percentile_sketch.h"
 
-#include <tickwork/detail/accumulators.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 namespace tickwork::detail {
-namespace {
 
 /// Rises with the value.
-std::uint64_t toOrderedBits(double value) {
-    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    return (bits & sign) != 0 ? ~bits : bits | sign;
+std::uint64_t PercentileSketch::keyOf(const Bucket& bucket) const {
+    const auto bits = std::bit_cast<std::int64_t>(bucket.min);
+    return static_cast<std::uint64_t>(bits ^ ((bits >> 63) | INT64_MIN)) >> droppedBits_;
 }
 
-}  // namespace
-
-void PercentileSketch::add(double value, double weight) {
-    const std::uint64_t key = toOrderedBits(value) >> droppedBits_;
-    const auto bucket = std::partition_point(buckets_.begin(), buckets_.end(), [&](auto& b) { return b.key < key; });
-    if (bucket != buckets_.end() && bucket->key == key) {
-        *bucket = {key, std::min(bucket->min, value), std::max(bucket->max, value), bucket->weight + weight};
+void PercentileSketch::insert(const Bucket& added) {
+    const std::uint64_t key = keyOf(added);
+    const auto at = std::partition_point(buckets_.begin(), buckets_.end(), [&](auto& b) { return keyOf(b) < key; });
+    if (at != buckets_.end() && keyOf(*at) == key) {
+        *at = {std::min(at->min, added.min), std::max(at->max, added.max), at->weight + added.weight};
         return;
     }
-    buckets_.insert(bucket, {key, value, value, weight});
+    buckets_.insert(at, added);
     while (buckets_.size() > maxBuckets) coarsen();
+}
+
+void PercentileSketch::merge(const PercentileSketch& other) {
+    while (droppedBits_ < other.droppedBits_) coarsen();
+    for (const Bucket& bucket : other.buckets_) insert(bucket);
 }
 
 void PercentileSketch::coarsen() {
     ++droppedBits_;
     std::size_t kept = 0;
-    for (Bucket bucket : buckets_) {
-        bucket.key >>= 1;
-        if (kept > 0 && buckets_[kept - 1].key == bucket.key) {
+    for (const Bucket bucket : buckets_) {
+        if (kept > 0 && keyOf(buckets_[kept - 1]) == keyOf(bucket)) {
             buckets_[kept - 1].max = bucket.max;
             buckets_[kept - 1].weight += bucket.weight;
         } else {
@@ -46,20 +44,17 @@ void PercentileSketch::coarsen() {
 
 double PercentileSketch::get(double percent) const {
     if (buckets_.empty()) return notANumber;
-    double total = 0;
+    if (percent >= 100) return buckets_.back().max;
+    Weight total;
     for (const Bucket& bucket : buckets_) total += bucket.weight;
 
     // Rounding must not push a rank that is exactly at the end of a bucket, as 99.9% of 1000 is, into the next.
-    const double rank = total * percent / 100 * (1 - 1e-14);
-    double below = 0;
-    for (const Bucket& bucket : buckets_) {
-        if (below + bucket.weight >= rank) {
-            if (bucket.min == bucket.max || percent >= 100) return bucket.max;
-            return std::lerp(bucket.min, bucket.max, (rank - below) / bucket.weight);
-        }
-        below += bucket.weight;
-    }
-    return buckets_.back().max;
+    const double rank = toDouble(total.ticks()) * percent / 100 * (1 - 1e-14);
+    Weight below;
+    auto bucket = buckets_.begin();
+    while (toDouble((below + bucket->weight).ticks()) < rank) below += (bucket++)->weight;
+    if (bucket->min == bucket->max) return bucket->max;
+    return std::lerp(bucket->min, bucket->max, (rank - toDouble(below.ticks())) / toDouble(bucket->weight.ticks()));
 }
 
 }  // namespace tickwork::detail

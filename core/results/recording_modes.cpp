@@ -11,9 +11,7 @@
 #include "list_items.h"
 
 namespace tickwork::detail {
-namespace {
 
-/// The 99.9 of "p99.9".
 std::optional<double> parsePercentileMode(std::string_view name) {
     if (!name.starts_with('p')) return std::nullopt;
     double percent = 0;
@@ -21,6 +19,8 @@ std::optional<double> parsePercentileMode(std::string_view name) {
     if (error != std::errc{} || end != name.end() || !(percent >= 0 && percent <= 100)) return std::nullopt;
     return percent;
 }
+
+namespace {
 
 RecordingModes parseModeName(std::string_view name, const RecordingModes& declared, const Entry& entry) {
     using Modes = RecordingModes;
@@ -48,6 +48,13 @@ RecordingModes parseModeName(std::string_view name, const RecordingModes& declar
 
 }  // namespace
 
+void RecordingModes::add(const RecordingModes& other) {
+    bits |= other.bits;
+    percentiles.insert(percentiles.end(), other.percentiles.begin(), other.percentiles.end());
+    std::sort(percentiles.begin(), percentiles.end());
+    percentiles.erase(std::unique(percentiles.begin(), percentiles.end()), percentiles.end());
+}
+
 RecordingModes RecordingModes::changedBy(const Entry& entry) const {
     const std::vector<std::string> items = splitListItems(entry.value);
     const auto isChange = [](std::string_view item) { return item.starts_with('+') || item.starts_with('-'); };
@@ -58,14 +65,13 @@ RecordingModes RecordingModes::changedBy(const Entry& entry) const {
             continue;
         }
         const RecordingModes named = parseModeName(boost::trim_copy(item.substr(isChange(item) ? 1 : 0)), *this, entry);
-        const bool adds = !item.starts_with('-');
-        result.bits = static_cast<std::uint16_t>(adds ? result.bits | named.bits : result.bits & ~named.bits);
-        for (const double percent : named.percentiles) {
-            std::erase(result.percentiles, percent);
-            if (adds) result.percentiles.push_back(percent);
+        if (!item.starts_with('-')) {
+            result.add(named);
+            continue;
         }
+        result.bits = static_cast<std::uint16_t>(result.bits & ~named.bits);
+        for (const double percent : named.percentiles) std::erase(result.percentiles, percent);
     }
-    std::sort(result.percentiles.begin(), result.percentiles.end());
     return result;
 }
 

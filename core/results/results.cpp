@@ -2,6 +2,8 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/model/module.h>
 
+#include "pools.h"
+#include "result_index.h"
 #include "run_context.h"
 
 #include <algorithm>
@@ -32,30 +34,15 @@ std::size_t readBufferLimit(const Config& config) {
     return static_cast<std::size_t>(std::clamp(*config.getDouble(vectorMemoryOption), 0.0, 1e15));
 }
 
-template <class List>
-auto* findLastNamed(List& results, std::string_view name) {
-    const auto found = std::find_if(results.rbegin(), results.rend(), [&](const auto& r) { return r.name == name; });
-    return found == results.rend() ? nullptr : &*found;
-}
-
-template <class Result>
-const Result& getNamedResult(const ResultData& data, std::vector<Result> ModuleResults::*list, std::string_view kind,
-                             std::string_view modulePath, std::string_view name) {
-    std::vector<std::string> candidates;
-    const auto module = data.modules.find(modulePath);
-    if (module == data.modules.end()) {
-        for (const auto& entry : data.modules) candidates.push_back(entry.first);
-        throw Error{fmt::format("no {} '{}': '{}' has no results, which are complete only after finish(){}", kind, name,
-                                modulePath, suggestNames(modulePath, candidates))};
-    }
-    if (const Result* result = findLastNamed(module->second.*list, name)) return *result;
-    for (const Result& result : module->second.*list) candidates.push_back(result.name);
-    throw Error{fmt::format("'{}' has recorded no {} '{}'{}", modulePath, kind, name, suggestNames(name, candidates))};
-}
-
 }  // namespace
 
-Results::Results(const Config& config) : config_(config), bufferLimit_(readBufferLimit(config)) {}
+Results::Results(const Config& config)
+    : config_(config),
+      index_(std::make_unique<detail::ResultIndex>()),
+      pools_(std::make_unique<detail::Pools>(*this)),
+      bufferLimit_(readBufferLimit(config)) {}
+
+Results::~Results() = default;
 
 bool Results::isSwitchedOn(const Option& option, std::string_view modulePath, std::string_view name) const {
     return !config_.isSetAnywhere(option) || *config_.getBool(option, fmt::format("{}.{}", modulePath, name));
@@ -106,11 +93,9 @@ void Results::retain(std::string_view modulePath, const VectorResult& batch) {
         return;
     }
     std::vector<VectorResult>& vectors = resultsOf(modulePath).vectors;
-    VectorResult* vector = findLastNamed(vectors, batch.name);
+    VectorResult* vector = index_->findLast(vectors, batch.name);
     if (vector == nullptr) {
-        // By name, because the order of first batches depends on how the buffers' memory happened to be shared.
-        const auto later = [&](const VectorResult& other) { return NaturalOrder{}(batch.name, other.name); };
-        vector = &*vectors.insert(std::find_if(vectors.begin(), vectors.end(), later), batch);
+        vector = &index_->append(vectors, batch);
     } else {
         vector->count += batch.count;
         vector->samples.insert(vector->samples.end(), batch.samples.begin(), batch.samples.end());
@@ -125,27 +110,53 @@ void Results::markPartial(std::string reason) {
 
 void Results::merge(ResultData other) {
     if (other.partialReason) markPartial(std::move(*other.partialReason));
+    const detail::PoolSet theirPools = detail::Pools::takeFrom(other);
     for (auto& [path, theirs] : other.modules) {
-        for (VectorResult& vector : theirs.vectors) recordVector({path, std::move(vector)});
+        for (VectorResult& vector : theirs.vectors) recordVector({path, std::move(vector), true});
         if (theirs.scalars.empty() && theirs.histograms.empty()) continue;
         const std::lock_guard lock{mutex_};
         ModuleResults& ours = resultsOf(path);
         std::move(theirs.scalars.begin(), theirs.scalars.end(), std::back_inserter(ours.scalars));
         std::move(theirs.histograms.begin(), theirs.histograms.end(), std::back_inserter(ours.histograms));
     }
+    pools_->merge(theirPools);
+}
+
+const ResultData& Results::getData() const {
+    const std::lock_guard lock{mutex_};
+    index_->sortVectors();
+    return data_;
+}
+
+template <class Result>
+const Result& Results::getNamed(std::vector<Result> ModuleResults::*list, std::string_view kind,
+                                std::string_view modulePath, std::string_view name) const {
+    const auto& modules = getData().modules;
+    std::vector<std::string> candidates;
+    const auto module = modules.find(modulePath);
+    if (module == modules.end()) {
+        for (const auto& entry : modules) candidates.push_back(entry.first);
+        throw Error{fmt::format("no {} '{}': '{}' has no results, which are complete only after finish(){}", kind, name,
+                                modulePath, suggestNames(modulePath, candidates))};
+    }
+    const std::lock_guard lock{mutex_};
+    if (const Result* result = index_->findLast(module->second.*list, name)) return *result;
+    for (const Result& result : module->second.*list) candidates.push_back(result.name);
+    throw Error{fmt::format("'{}' has recorded no {} '{}'{}", modulePath, kind, name, suggestNames(name, candidates))};
 }
 
 double Results::getScalar(std::string_view modulePath, std::string_view name) const {
-    return getNamedResult(data_, &ModuleResults::scalars, "scalar", modulePath, name).value;
+    return getNamed(&ModuleResults::scalars, "scalar", modulePath, name).value;
 }
 
 bool Results::hasScalar(std::string_view modulePath, std::string_view name) const {
+    const std::lock_guard lock{mutex_};
     const auto module = data_.modules.find(modulePath);
-    return module != data_.modules.end() && findLastNamed(module->second.scalars, name) != nullptr;
+    return module != data_.modules.end() && index_->findLast(module->second.scalars, name) != nullptr;
 }
 
 const HistogramResult& Results::getHistogram(std::string_view modulePath, std::string_view name) const {
-    return getNamedResult(data_, &ModuleResults::histograms, "histogram", modulePath, name);
+    return getNamed(&ModuleResults::histograms, "histogram", modulePath, name);
 }
 
 const VectorResult& Results::getVector(std::string_view modulePath, std::string_view name) const {
@@ -154,7 +165,7 @@ const VectorResult& Results::getVector(std::string_view modulePath, std::string_
             "vector '{}' of '{}' was not kept in memory; call setVectorRetention(VectorRetention::All) before the run",
             name, modulePath)};
     }
-    return getNamedResult(data_, &ModuleResults::vectors, "vector", modulePath, name);
+    return getNamed(&ModuleResults::vectors, "vector", modulePath, name);
 }
 
 void Results::addVectorSink(VectorSink& sink) { sinks_.push_back(&sink); }

@@ -99,7 +99,8 @@ void VectorRecorder::flush() {
 
 void VectorRecorder::close() {
     results_.releaseBuffer(std::exchange(reservedBytes_, 0));
-    if (batch_.vector.samples.empty() && (hasFlushed_ || !recordsEmpty_)) return;
+    if (batch_.vector.samples.empty() && !hasFlushed_ && !recordsEmpty_) return;
+    batch_.isLast = true;
     batch_.endTime = owner_.simTime();
     try {
         flush();

@@ -4,9 +4,11 @@
 
 #include <csignal>
 
+#include "../../support/pooled_network.h"
 #include "random_network.h"
 
 TICKWORK_REGISTER_CLASS(tangle::Tangle);
+TICKWORK_REGISTER_CLASS(support::Inns);
 
 namespace {
 

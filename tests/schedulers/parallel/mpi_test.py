@@ -23,6 +23,11 @@ sim-time-limit = 200ms
 **.vector-record-eventnumbers = false
 **.vector-buffer = 1KiB
 
+[Inns]
+network = Inns
+sim-time-limit = 30s
+*.inn[*].**.scalar-recording = false
+
 [Trouble]
 network = Trouble
 """
@@ -65,6 +70,18 @@ class MpiTest(unittest.TestCase):
                 expected = self.answer(0, seed)
                 self.assertTrue(all(expected))
                 self.assertEqual(self.answer(ranks, seed), expected)
+
+    def test_pools_have_the_bits_of_a_sequential_run(self):
+        def pooled(ranks, *options):
+            process, folder = self.launch(ranks, "Inns", *options)
+            self.assertEqual(process.returncode, 0, process.stderr)
+            return [line for line in (folder / "run.sca").read_text().splitlines()
+                    if line.startswith(("scalar", "statistic", "field", "bin"))]
+
+        expected = pooled(0)
+        self.assertTrue(any(line.startswith("scalar Inns delay:p99 ") for line in expected))
+        self.assertEqual(pooled(3), expected)
+        self.assertEqual(pooled(2, "--Inns.partition-id=1", "--*.inn[0..2].partition-id=0"), expected)
 
     def test_every_rank_shows_its_events(self):
         process, _ = self.launch(2, "Trouble", "--sim-time-limit=3ms", "--cmdenv-express-mode=false")

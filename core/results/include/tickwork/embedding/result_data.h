@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/model/fields.h>
 #include <tickwork/model/time.h>
 
 #include <cstddef>
@@ -18,6 +19,7 @@ struct ScalarResult {
     double value = 0;
 
     friend bool operator==(const ScalarResult&, const ScalarResult&) = default;
+    TICKWORK_FIELDS(name, unit, value)
 };
 
 /// A distribution. The weight of a sample is 1, and that of a Level's value is the seconds for which it was held.
@@ -40,6 +42,8 @@ struct HistogramResult {
     double overflow = 0;
 
     friend bool operator==(const HistogramResult&, const HistogramResult&) = default;
+    TICKWORK_FIELDS(name, unit, isWeighted, count, weight, squaredWeights, sum, squaredSum, mean, stddev, min, max,
+                    edges, bins, underflow, overflow)
 };
 
 struct VectorSample {
@@ -48,6 +52,7 @@ struct VectorSample {
     std::int64_t eventNumber = 0;  ///< 0 in a vector without event numbers.
 
     friend bool operator==(const VectorSample&, const VectorSample&) = default;
+    TICKWORK_FIELDS(time, value, eventNumber)
 };
 
 /// Samples in order of time: a whole vector, or one batch of it.
@@ -65,6 +70,7 @@ struct VectorResult {
     static constexpr std::size_t thinnedSize = 1600;
 
     friend bool operator==(const VectorResult&, const VectorResult&) = default;
+    TICKWORK_FIELDS(name, unit, hasEventNumbers, holdsValue, count, samples)
 };
 
 /// What one module recorded: vectors by name, the others in the order of recording.
@@ -74,6 +80,7 @@ struct ModuleResults {
     std::vector<VectorResult> vectors;
 
     friend bool operator==(const ModuleResults&, const ModuleResults&) = default;
+    TICKWORK_FIELDS(scalars, histograms, vectors)
 };
 
 /// Alphabetical, but with numbers by their value: "host[2]" comes before "host[10]".
@@ -86,23 +93,27 @@ struct NaturalOrder {
 struct ResultData {
     std::map<std::string, ModuleResults, NaturalOrder> modules;  ///< By full path.
     std::optional<std::string> partialReason;                    ///< Why the run did not reach its end.
+    std::string pools = {};  ///< What the pooled results in `modules` were made from, for Results::merge.
 
     /// For another process of the same program.
     std::string toBytes() const;
     static ResultData fromBytes(std::string_view bytes);
 
     friend bool operator==(const ResultData&, const ResultData&) = default;
+    TICKWORK_FIELDS(modules, partialReason, pools)
 };
 
 /// The next samples of one vector, on their way out of a simulation.
 struct VectorBatch {
     std::string modulePath;
     VectorResult vector;
+    bool isLast = false;                  ///< Its statistic has ended, so a sink can forget the vector.
     std::optional<SimTime> endTime = {};  ///< In a statistic's last batch: when it finished or was deleted.
 
     /// For another process of the same program.
     std::string toBytes() const;
     static VectorBatch fromBytes(std::string_view bytes);
+    TICKWORK_FIELDS(modulePath, vector, isLast)
 };
 
 }  // namespace tickwork

@@ -5,12 +5,18 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickwork {
+
+namespace detail {
+class Pools;
+class ResultIndex;
+}  // namespace detail
 
 /// Receives vectors while they are recorded. Partitions call it from their own threads, at the same time.
 class VectorSink {
@@ -34,6 +40,7 @@ enum class VectorRetention {
 class Results {
 public:
     explicit Results(const Config& config);
+    ~Results();
 
     /// Does nothing if `scalar-recording` is off for this scalar.
     void recordScalar(std::string_view modulePath, std::string_view name, double value, std::string_view unit = {});
@@ -52,7 +59,7 @@ public:
     const HistogramResult& getHistogram(std::string_view modulePath, std::string_view name) const;
     const VectorResult& getVector(std::string_view modulePath, std::string_view name) const;
     bool isPartial() const { return data_.partialReason.has_value(); }
-    const ResultData& getData() const { return data_; }
+    const ResultData& getData() const;
 
     /// The sink must stay alive until it is removed.
     void addVectorSink(VectorSink& sink);
@@ -65,13 +72,20 @@ public:
     void releaseBuffer(std::size_t bytes) { bufferedBytes_ -= bytes; }
 
 private:
+    friend class detail::Pools;
+
     bool isSwitchedOn(const Option& option, std::string_view modulePath, std::string_view name) const;
+    template <class Result>
+    const Result& getNamed(std::vector<Result> ModuleResults::*list, std::string_view kind, std::string_view modulePath,
+                           std::string_view name) const;
     ModuleResults& resultsOf(std::string_view modulePath);
     void retain(std::string_view modulePath, const VectorResult& batch);
 
     Config config_;
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     ResultData data_;
+    std::unique_ptr<detail::ResultIndex> index_;
+    std::unique_ptr<detail::Pools> pools_;
     std::pair<const std::string, ModuleResults>* lastUsed_ = nullptr;
     std::vector<VectorSink*> sinks_;
     VectorRetention retention_ = VectorRetention::Automatic;

@@ -2,6 +2,7 @@
 
 #include <tickwork/detail/accumulators.h>
 #include <tickwork/model/member.h>
+#include <tickwork/model/module.h>
 #include <tickwork/model/time.h>
 
 #include <concepts>
@@ -9,8 +10,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickwork {
+
+struct ScalarResult;
 
 /// `count` bins of equal width from `lower` to `upper`.
 struct Bins {
@@ -26,102 +30,191 @@ struct StatisticOptions {
     bool histogram = false;
     bool percentiles = false;  ///< p50, p90, p95 and p99.
     Bins bins = {};            ///< Implies `histogram`. Without them, a histogram finds its own range.
+    bool pooled = false;       ///< Also summed up with the pooled ones of its name, and recorded under the network.
+    /// The model does not read its figures. With its recording off, a value then costs one branch, and reading a figure
+    /// is an error.
+    bool onlyIfRecorded = false;
+};
+
+struct CounterOptions {
+    std::string_view unit = {};  ///< Of what is counted, such as "B".
+    bool vector = false;         ///< The count so far, at each add().
+    bool pooled = false;
 };
 
 namespace detail {
 
+enum class RecorderKind : std::uint8_t { Statistic, Level, Counter };
+class Pools;
 struct RecorderExtras;
+struct Tally;
 
-/// What Statistic and Level share: the options, the summary, and the writing of results.
+}  // namespace detail
+
+/// A Statistic, Level or Counter, as `Simulation::find<Recorder>(path)` gives it.
 class Recorder : public Member {
 public:
     ~Recorder() override;
 
     std::string_view getUnit() const { return unit_; }
     std::string getTypeName() const override { return "double"; }
+    /// False if the configuration leaves it nothing to record. These two are known from the module's build() on.
+    bool isRecording() const { return isRecording_; }
+    bool isPooled() const { return isPooled_; }
+
+    /// The figures so far, named "count", "mean", "p99" and so on: the summary, and the percentiles that it records.
+    std::vector<ScalarResult> getFigures() const;
+    /// One of those, or any other percentile if it records some. An unknown name is an error.
+    double getFigure(std::string_view name) const;
+    /// Those of its whole pool. Refused while partitions run side by side, and under MPI.
+    std::vector<ScalarResult> getPooledFigures() const;
 
 protected:
-    /// All that a result can be made from.
-    struct Summary {
-        Moments moments;
-        Extremes extremes;
-        std::int64_t count = 0;
-        double last = notANumber;
-    };
-
-    Recorder(Module* owner, std::string_view name, const StatisticOptions& options, bool isLevel);
+    Recorder(Module* owner, std::string_view name, const StatisticOptions& options, detail::RecorderKind kind);
 
     void attach() override;
     void writeResults(Results& results) override;
     /// For the destructors: saves the results of a statistic that goes before its module does.
     void writeIfDestroyedEarly() noexcept;
-    double toNumber(Duration duration);
+    double toNumber(Duration duration) {
+        if (ticksPerUnit_ == 0) [[unlikely]] {
+            findTicksPerUnit(duration);
+        }
+        return detail::toDouble(duration.ticks()) / ticksPerUnit_;
+    }
+    /// False during the warm-up. Throws in the module's constructor.
+    bool isMeasuring(SimTime now) const {
+        if (now >= start_) [[likely]] {
+            return true;
+        }
+        if (!isAttached_) throwRecordedInConstructor();
+        return false;
+    }
+    const detail::Summary& readSummary() const {
+        if (isSkipped_) throwSkipped();
+        return summary_;
+    }
+    detail::Tally makeTally() const;
 
-    SimTime start_ = SimTime::never();  ///< What comes before this is left out. Known once attached.
-    Summary summary_;
-    std::unique_ptr<RecorderExtras> extras_;  ///< Null while only the summary is recorded.
-    bool isAttached_ = false;
+    bool isSkipped_ = false;  ///< It is `onlyIfRecorded`, and is not recorded.
 
 private:
-    void writeScalars(Results& results, const std::string& modulePath) const;
-    void writeDistribution(Results& results, const std::string& modulePath) const;
+    friend class detail::Pools;
 
-    bool isWritten_ = false;
-    bool isLevel_;
+    /// Without the value that is being held.
+    detail::Tally copyState() const;
+    void findTicksPerUnit(Duration first);
+    [[noreturn]] void throwRecordedInConstructor() const;
+    [[noreturn]] void throwSkipped() const;
+    /// Adds the value that is being held, for the time up to now.
+    virtual void addPending(detail::Tally& /*tally*/) const {}
+
+    detail::RecorderKind kind_;
+    bool isAttached_ : 1 = false;
+    bool isWritten_ : 1 = false;
+    bool isRecording_ : 1 = true;
+    bool isPooled_ : 1;
+    bool isOnlyIfRecorded_ : 1;
     std::uint16_t modes_;
     std::string unit_;
     double ticksPerUnit_ = 0;  ///< Known from the first Duration on.
-};
 
-}  // namespace detail
+protected:
+    std::unique_ptr<detail::RecorderExtras> extras_;  ///< Null while only the summary is recorded.
+    SimTime start_ = SimTime::never();                ///< What comes before this is left out. Known once attached.
+    detail::Summary summary_;
+};
 
 /// Summarises samples, such as the delay of each job. It records `name:count`, `name:sum`, `name:mean`, `name:stddev`,
 /// `name:min` and `name:max`, and leaves out the samples from before the end of the warm-up.
-class Statistic final : public detail::Recorder {
+class Statistic final : public Recorder {
 public:
     Statistic(Module* owner, std::string_view name, const StatisticOptions& options = {});
     ~Statistic() override { writeIfDestroyedEarly(); }
 
     /// NaN stands for a missing value: it leaves a gap in the vector, and counts nowhere else.
-    void record(double value);
+    void record(double value) {
+        if (!isSkipped_) take(value);
+    }
     void record(std::integral auto value) { record(static_cast<double>(value)); }
-    void record(Duration value) { record(toNumber(value)); }
+    void record(Duration value) {
+        if (!isSkipped_) take(toNumber(value));
+    }
 
     // The figures so far. Those that too few samples leave undefined are NaN.
-    std::int64_t getCount() const { return summary_.count; }
-    double getSum() const { return summary_.moments.getSum(); }
-    double getMean() const { return summary_.extremes.confine(summary_.moments.getMean()); }
-    double getStddev() const { return summary_.moments.getSampleStddev(); }
-    double getMin() const { return summary_.extremes.getMin(); }
-    double getMax() const { return summary_.extremes.getMax(); }
+    std::int64_t getCount() const { return readSummary().count; }
+    double getSum() const { return readSummary().moments.getSum(); }
+    double getMean() const { return summary_.extremes.confine(readSummary().moments.getMean()); }
+    double getStddev() const { return readSummary().moments.getSampleStddev(); }
+    double getMin() const { return readSummary().extremes.getMin(); }
+    double getMax() const { return readSummary().extremes.getMax(); }
+
+private:
+    void take(double value);
+    void addPending(detail::Tally& tally) const override;
 };
 
 /// Follows a value that stays until it is set again, such as the length of a queue. It starts at 0, and records
 /// `name:timeavg`, `name:min` and `name:max` from the later of its creation and the end of the warm-up.
-class Level final : public detail::Recorder {
+class Level final : public Recorder {
 public:
     Level(Module* owner, std::string_view name, const StatisticOptions& options = {});
     ~Level() override { writeIfDestroyedEarly(); }
 
     /// The time for which the value is NaN is left out.
-    void set(double value);
+    void set(double value) {
+        if (isSkipped_)
+            value_ = value;
+        else
+            take(value);
+    }
     void set(std::integral auto value) { set(static_cast<double>(value)); }
     void set(Duration value) { set(toNumber(value)); }
     double get() const { return value_; }
 
     // The figures up to now. They are NaN during the warm-up, and the average is NaN until some time has passed.
     double getTimeAverage() const;
-    double getMin() const { return summarize().extremes.getMin(); }
-    double getMax() const { return summarize().extremes.getMax(); }
+    double getMin() const { return getExtremes().getMin(); }
+    double getMax() const { return getExtremes().getMax(); }
 
 private:
     void attach() override;
     void writeResults(Results& results) override;
-    Summary summarize() const;
-    void holdUntil(SimTime now);
+    void take(double value);
+    void addPending(detail::Tally& tally) const override;
+    detail::Extremes getExtremes() const;
+    void announceFirstValue();
 
     double value_ = 0;
     SimTime heldSince_ = SimTime::never();
+};
+
+/// Counts things, such as lost packets or bytes. It records `name:count` and `name:rate`, per second, from the later of
+/// its creation and the end of the warm-up.
+class Counter final : public Recorder {
+public:
+    Counter(Module* owner, std::string_view name, const CounterOptions& options = {});
+    ~Counter() override { writeIfDestroyedEarly(); }
+
+    /// A negative amount is an error.
+    template <class Amount = int>
+    void add(Amount amount = 1) {
+        static_assert(std::integral<Amount>, "a Counter counts whole numbers; a Statistic has a sum of any");
+        if (!isMeasuring(getOwner()->simTime())) return;
+        std::int64_t count = 0;
+        if (__builtin_add_overflow(summary_.count, +amount, &count) || count < summary_.count || extras_) [[unlikely]] {
+            return addUnusual(amount);
+        }
+        summary_.count = count;
+    }
+
+    std::string getTypeName() const override { return "int64_t"; }
+    std::int64_t getCount() const { return summary_.count; }
+    /// NaN until some time has been measured.
+    double getRate() const { return getFigure("rate"); }
+
+private:
+    void addUnusual(Ticks amount);
 };
 
 }  // namespace tickwork

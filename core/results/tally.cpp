@@ -1,0 +1,155 @@
+#include "tally.h"
+
+#include <tickwork/config/unit.h>
+
+#include <algorithm>
+
+namespace tickwork::detail {
+namespace {
+
+/// What only one of the two has would leave values out, and is dropped.
+template <class Part>
+void mergeIfBothHave(std::optional<Part>& ours, const std::optional<Part>& theirs) {
+    if (ours && theirs)
+        ours->merge(*theirs);
+    else
+        ours.reset();
+}
+
+std::string describeUnit(const std::string& unit) { return unit.empty() ? "no unit" : fmt::format("'{}'", unit); }
+
+/// One without a unit takes seconds from its first Duration. Until then it has only zeros, or nothing.
+bool mayYetBeIn(const Tally& tally, const std::string& unit) {
+    const Extremes& values = tally.summary.extremes;
+    return tally.unit.empty() && tally.kind != RecorderKind::Counter && Unit{unit} == Unit::seconds() &&
+           !(values.getMin() < 0 || values.getMax() > 0);
+}
+
+double getStddevOf(const Tally& tally) {
+    const Moments& moments = tally.summary.moments;
+    return tally.kind == RecorderKind::Level ? moments.getPopulationStddev() : moments.getSampleStddev();
+}
+
+}  // namespace
+
+void Details::add(double value, Weight weight) {
+    if (fixedHistogram) fixedHistogram->add(value, weight);
+    if (autoHistogram) autoHistogram->add(value, weight);
+    if (sketch) sketch->add(value, weight);
+    if (holdTimes) holdTimes->add(toDouble(weight.ticks()));
+}
+
+std::string Tally::findConflict(const Tally& other) const {
+    if (kind != other.kind) {
+        constexpr std::array names{"Statistic", "Level", "Counter"};
+        return fmt::format("one is a {} and another a {}",
+                           names.at(static_cast<std::size_t>(std::min(kind, other.kind))),
+                           names.at(static_cast<std::size_t>(std::max(kind, other.kind))));
+    }
+    if (Unit{unit} != Unit{other.unit} && !mayYetBeIn(*this, other.unit) && !mayYetBeIn(other, unit)) {
+        return fmt::format("one has {} and another {}; declare one unit for all",
+                           describeUnit(std::min(unit, other.unit)), describeUnit(std::max(unit, other.unit)));
+    }
+    if (summary.count > INT64_MAX - other.summary.count) return "their count passes the limit of 2^63 - 1";
+    const std::optional<FixedHistogram>& ours = details.fixedHistogram;
+    const std::optional<FixedHistogram>& theirs = other.details.fixedHistogram;
+    if ((ours && theirs && !ours->hasBinsOf(*theirs)) || (ours && other.details.autoHistogram) ||
+        (theirs && details.autoHistogram)) {
+        return "their histograms have different bins; declare the same for all";
+    }
+    return {};
+}
+
+void Tally::merge(const Tally& other) {
+    unit = std::max(unit, other.unit);
+    modes.add(other.modes);
+    summary.moments.merge(other.summary.moments);
+    summary.extremes.merge(other.summary.extremes);
+    summary.count += other.summary.count;
+    mergeIfBothHave(details.fixedHistogram, other.details.fixedHistogram);
+    mergeIfBothHave(details.autoHistogram, other.details.autoHistogram);
+    mergeIfBothHave(details.sketch, other.details.sketch);
+    mergeIfBothHave(details.holdTimes, other.details.holdTimes);
+    mergeIfBothHave(details.overTime, other.details.overTime);
+}
+
+void Tally::closePool(Duration time) {
+    isPool = true;
+    measured = time;
+    summary.last = notANumber;
+}
+
+std::vector<ScalarResult> Tally::listFigures(const RecordingModes& wanted, std::string_view prefix) const {
+    using Modes = RecordingModes;
+    std::vector<ScalarResult> figures;
+    figures.reserve(static_cast<std::size_t>(std::popcount(wanted.bits)));
+    const auto put = [&](std::string_view name, double value, const std::string& itsUnit) {
+        figures.push_back({std::string{prefix}.append(name), itsUnit, value});
+    };
+    const auto offer = [&](Modes::Mode mode, const auto& compute, const std::string& itsUnit) {
+        if (wanted.has(mode)) put(Modes::names[mode], compute(), itsUnit);
+    };
+
+    const bool isLevel = kind == RecorderKind::Level;
+    const bool isCounter = kind == RecorderKind::Counter;
+    const Moments& moments = summary.moments;
+    const Extremes& extremes = summary.extremes;
+    const auto count = [&] { return static_cast<double>(summary.count); };
+    const auto mean = [&] { return extremes.confine(moments.getMean()); };
+    const bool hasTime = measured > Duration{};
+    offer(Modes::Count, count, isCounter ? unit : "");
+    if (!isCounter) {
+        const auto sum = [&] { return moments.getSum(isLevel ? ticksPerSecond : 1); };
+        offer(Modes::Sum, sum, !isLevel ? unit : unit.empty() ? "s" : unit + "*s");
+        offer(Modes::Mean, mean, unit);
+        offer(
+            Modes::Stddev, [&] { return getStddevOf(*this); }, unit);
+        if (isLevel) offer(Modes::Timeavg, mean, unit);
+        if (isLevel && isPool && wanted.has(Modes::Timeavg)) {
+            put("total", hasTime ? moments.getSum(toDouble(measured.ticks())) : notANumber, unit);
+        }
+        if (details.overTime)
+            offer(
+                Modes::Timeavg, [&] { return extremes.confine(details.overTime->getMean()); }, unit);
+        offer(
+            Modes::Min, [&] { return extremes.getMin(); }, unit);
+        offer(
+            Modes::Max, [&] { return extremes.getMax(); }, unit);
+        if (!isPool)
+            offer(
+                Modes::Last, [&] { return summary.last; }, unit);
+    }
+    const auto rate = [&] { return hasTime ? count() / measured.toSeconds() : notANumber; };
+    offer(Modes::Rate, rate, isCounter && !unit.empty() ? unit + "/s" : "1/s");
+    if (!details.sketch) return figures;
+    for (const double percent : wanted.percentiles)
+        put(fmt::format("p{}", percent), details.sketch->get(percent), unit);
+    return figures;
+}
+
+std::vector<ScalarResult> Tally::listAllFigures() const { return listFigures({UINT16_MAX, modes.percentiles}, {}); }
+
+std::optional<HistogramResult> Tally::makeHistogram(std::string_view name) const {
+    if (!details.fixedHistogram && !details.autoHistogram) return std::nullopt;
+    const Moments& moments = summary.moments;
+    const double unitWeight = details.holdTimes ? ticksPerSecond : 1;
+    HistogramResult histogram;
+    histogram.name = fmt::format("{}:histogram", name);
+    histogram.unit = unit;
+    histogram.isWeighted = details.holdTimes.has_value();
+    histogram.count = details.holdTimes ? static_cast<std::int64_t>(details.holdTimes->getWeight()) : summary.count;
+    histogram.weight = moments.getWeight() / unitWeight;
+    histogram.squaredWeights =
+        details.holdTimes ? details.holdTimes->getSquaredSum(unitWeight) / unitWeight : histogram.weight;
+    histogram.sum = moments.getSum(unitWeight);
+    histogram.squaredSum = moments.getSquaredSum(unitWeight);
+    histogram.mean = summary.extremes.confine(moments.getMean());
+    histogram.stddev = getStddevOf(*this);
+    histogram.min = summary.extremes.getMin();
+    histogram.max = summary.extremes.getMax();
+    if (details.fixedHistogram) details.fixedHistogram->fillBins(histogram, unitWeight);
+    if (details.autoHistogram) details.autoHistogram->fillBins(histogram, unitWeight);
+    return histogram;
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <tickwork/embedding/result_data.h>
+#include <tickwork/model/statistic.h>
+
+#include <optional>
+#include <string>
+
+#include "histogram.h"
+#include "percentile_sketch.h"
+#include "recording_modes.h"
+
+namespace tickwork::detail {
+
+/// What is kept besides the summary, where the modes ask for it.
+struct Details {
+    /// For the histogram and the percentiles.
+    void add(double value, Weight weight);
+
+    std::optional<FixedHistogram> fixedHistogram;
+    std::optional<AutoHistogram> autoHistogram;
+    std::optional<PercentileSketch> sketch;
+    std::optional<Moments> holdTimes;  ///< Of the values in a Level's histogram, in ticks.
+    std::optional<Moments> overTime;   ///< Of a Statistic's samples, each held until the next.
+    TICKWORK_FIELDS(fixedHistogram, autoHistogram, sketch, holdTimes, overTime)
+};
+
+/// All that the results of one recorder, or of a pool of them, are made from.
+struct Tally {
+    /// Why the two cannot be pooled, in words that do not depend on which is which. Empty if they can.
+    std::string findConflict(const Tally& other) const;
+    /// There must be no conflict. The outcome does not depend on the order of merging.
+    void merge(const Tally& other);
+    /// Makes it the tally of a pool that has been measured for so long.
+    void closePool(Duration time);
+
+    /// The figures that `wanted` names and this tally has, called "mean", "p99" and so on after `prefix`.
+    std::vector<ScalarResult> listFigures(const RecordingModes& wanted, std::string_view prefix) const;
+    /// The same for every figure that can be had.
+    std::vector<ScalarResult> listAllFigures() const;
+    std::optional<HistogramResult> makeHistogram(std::string_view name) const;
+
+    RecorderKind kind = {};
+    bool isPool = false;
+    std::string unit;
+    RecordingModes modes;
+    Duration measured;  ///< The time that a rate refers to.
+    Summary summary;
+    Details details;
+    TICKWORK_FIELDS(kind, isPool, unit, modes, measured, summary, details)
+};
+
+}  // namespace tickwork::detail
