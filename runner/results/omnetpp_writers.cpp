@@ -206,9 +206,10 @@ VectorWriter::VectorWriter(std::string path, const std::string& header, const Co
 VectorWriter::Known& VectorWriter::lookUp(const VectorBatch& batch) {
     const VectorResult& vector = batch.vector;
     const std::lock_guard lock{mutex_};
-    const auto [entry, isNew] = vectors_.try_emplace({batch.modulePath, vector.name}, Known{vectors_.size(), {}});
+    const auto [entry, isNew] = vectors_.try_emplace({batch.modulePath, vector.name}, Known{vectorCount_, {}});
     Known& known = entry->second;
     if (isNew) {
+        ++vectorCount_;
         appendOmnetppLine(
             known.declaration, "vector",
             {std::to_string(known.id), batch.modulePath, vector.name, vector.hasEventNumbers ? "ETV" : "TV"});
@@ -221,8 +222,22 @@ VectorWriter::Known& VectorWriter::lookUp(const VectorBatch& batch) {
 void VectorWriter::write(const VectorBatch& batch) {
     Known& known = lookUp(batch);
     // A declaration between two lines of another vector breaks OMNeT++'s index, so one with no samples waits.
-    if (batch.vector.samples.empty()) return;
+    if (!batch.vector.samples.empty()) writeSamples(batch, known);
+    if (!batch.isLast) return;
 
+    const std::lock_guard lock{mutex_};
+    hasEmptyVector_ |= !known.declaration.empty();
+    emptyOnes_ += known.declaration;
+    if (latest_ == &known) latest_ = nullptr;
+    vectors_.erase({batch.modulePath, batch.vector.name});
+    if (latest_ == nullptr) declareEmptyOnesIfMany();
+}
+
+void VectorWriter::declareEmptyOnesIfMany() {
+    if (constexpr std::size_t many = 64 << 10; emptyOnes_.size() > many) add(std::exchange(emptyOnes_, {}));
+}
+
+void VectorWriter::writeSamples(const VectorBatch& batch, Known& known) {
     // Formatting is nearly all of the work, and partitions do it side by side.
     const std::string id = std::to_string(known.id) + '\t';
     const auto text = std::make_unique_for_overwrite<char[]>(batch.vector.samples.size() * 3 * longestNumberText);
@@ -240,11 +255,13 @@ void VectorWriter::write(const VectorBatch& batch) {
     }
 
     const std::lock_guard lock{mutex_};
+    if (std::exchange(latest_, &known) != &known) declareEmptyOnesIfMany();
     add(std::exchange(known.declaration, {}));
     add({text.get(), out});
 }
 
 void VectorWriter::finish() {
+    add(emptyOnes_);
     for (const auto& entry : vectors_) {
         hasEmptyVector_ |= !entry.second.declaration.empty();
         add(entry.second.declaration);

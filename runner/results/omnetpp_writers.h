@@ -57,7 +57,7 @@ public:
 
     void write(const VectorBatch& batch) override;
     void finish() override;
-    bool isEmpty() const override { return vectors_.empty(); }
+    bool isEmpty() const override { return vectorCount_ == 0; }
     /// After finish().
     bool hasEmptyVector() const { return hasEmptyVector_; }
 
@@ -68,8 +68,13 @@ private:
     };
 
     Known& lookUp(const VectorBatch& batch);
+    void writeSamples(const VectorBatch& batch, Known& known);
+    void declareEmptyOnesIfMany();
 
-    std::map<std::pair<std::string, std::string>, Known> vectors_;
+    std::map<std::pair<std::string, std::string>, Known> vectors_;  ///< Those that have not ended.
+    std::size_t vectorCount_ = 0;
+    std::string emptyOnes_;          ///< The declarations of vectors that have ended with no samples.
+    const Known* latest_ = nullptr;  ///< The vector whose lines end the file, if more of them may come.
     bool hasEmptyVector_ = false;
 };
 
