@@ -65,8 +65,15 @@ void Level::attach() {
     heldSince_ = start_;
 }
 
-void Level::take(double value) {
-    const SimTime now = getOwner()->simTime();
+void Level::takeLate(SimTime time, double value) {
+    if (time > getOwner()->simTime() || (time < heldSince_ && heldSince_ > start_)) [[unlikely]] {
+        throw Error{fmt::format("level '{}' cannot change at t={}, which is before its last change or yet to come",
+                                getName(), time)};
+    }
+    take(time, value);
+}
+
+void Level::take(SimTime now, double value) {
     if (now > heldSince_) {
         if (summary_.count == 0) announceFirstValue();
         addHeldValue(summary_.moments, extras_ ? &extras_->details : nullptr, value_, heldSince_, now);

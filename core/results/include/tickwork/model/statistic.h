@@ -166,7 +166,14 @@ public:
         if (isSkipped_)
             value_ = value;
         else
-            take(value);
+            take(getOwner()->simTime(), value);
+    }
+    /// For a change that is noticed late. The time is no later than now, and no earlier than the last change.
+    void setSince(SimTime time, double value) {
+        if (isSkipped_)
+            value_ = value;
+        else
+            takeLate(time, value);
     }
     void set(std::integral auto value) { set(static_cast<double>(value)); }
     void set(Duration value) { set(toNumber(value)); }
@@ -180,7 +187,8 @@ public:
 private:
     void attach() override;
     void writeResults(Results& results) override;
-    void take(double value);
+    void take(SimTime now, double value);
+    void takeLate(SimTime time, double value);
     void addPending(detail::Tally& tally) const override;
     detail::Extremes getExtremes() const;
     void announceFirstValue();
