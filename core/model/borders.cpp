@@ -14,7 +14,9 @@ Partition*& Borders::ofThisThread() {
 void Borders::draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross) {
     std::vector<const Port*> inputs;
     std::vector<const Port*> forwarders;
+    std::vector<KeyedEvents*> keyedEvents;
     const std::function<void(Module&)> move = [&](Module& module) {
+        if (module.extras_ && module.extras_->keyedEvents) keyedEvents.push_back(module.extras_->keyedEvents.get());
         module.site_ = &siteFor(module);
         module.wasDistributed_ = true;
         module.forEachMember([&](Member& member) {
@@ -25,7 +27,10 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
         });
         module.forEachChild(move);
     };
+    Agenda& first = agendaOf(root);
     move(root);
+    networkOf(root).wiring.noteSplit(first);
+    for (KeyedEvents* each : keyedEvents) each->noteSplit();
     atlas_ = std::make_unique<PortAtlas>(std::move(inputs));
     for (const Port* forwarder : forwarders) atlas_->leaveOut(*forwarder);
     networkOf(root).ports.share();

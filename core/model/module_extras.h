@@ -3,6 +3,7 @@
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
+#include "keyed_events.h"
 #include "members.h"
 
 #include <map>
@@ -72,6 +73,7 @@ struct ModuleExtras {
     std::unique_ptr<Family> family;
     std::unique_ptr<Roster> roster;
     std::shared_ptr<Subscribers> subscribers;
+    std::unique_ptr<KeyedEvents> keyedEvents;
     std::shared_ptr<bool> isAlive;
     std::vector<std::unique_ptr<Port>> collectors;
 };

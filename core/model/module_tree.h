@@ -36,6 +36,8 @@ public:
     Module* getRoot() const { return root_.get(); }
     /// A missing module is an error.
     Module& find(std::string_view path) const;
+    /// Up to the first dot, unless the path starts with a carrier of that parent, such as "out[2].link".
+    static std::string_view getFirstName(const Module* parent, std::string_view path);
 
     Module& createRoot(Site& site, std::string_view name, const Blueprint& blueprint);
     Module& createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint);

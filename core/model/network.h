@@ -9,6 +9,7 @@
 #include "module_tree.h"
 #include "port_table.h"
 #include "random_streams.h"
+#include "wiring.h"
 
 namespace tickwork::detail {
 
@@ -19,6 +20,7 @@ struct Network {
 
     RunContext& run;
     PortTable ports;
+    Wiring wiring;
     Borders borders;
     ParameterLookup parameters;
     InputCache inputs;

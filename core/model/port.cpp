@@ -14,7 +14,9 @@ bool isWithin(const Module& module, const Module& outer) {
     return &module == &outer || (module.getOwner() != nullptr && isWithin(*module.getOwner(), outer));
 }
 
-void requireLinkable(const Port& from, const Port& to, Duration delay) {
+}  // namespace
+
+void detail::requireLinkable(const Port& from, const Port& to, Duration delay) {
     const auto refuse = [&](std::string_view cause) {
         throw Error(fmt::format("cannot connect {} to {}: {}", from.getFullPath(), to.getFullPath(), cause));
     };
@@ -43,8 +45,6 @@ void requireLinkable(const Port& from, const Port& to, Duration delay) {
     }
 }
 
-}  // namespace
-
 Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, PortOptions options)
     : Member(owner, name, kind, index >= 0),
       isOptional_(options.optional),
@@ -62,6 +62,7 @@ void Port::leaveNetwork() {
     site.network.ports.remove(*this);
     site.router.noteTopologyChange();
     if (site.network.tree.isClosing()) return;
+    site.network.wiring.noteRemoving(*this);
     site.agenda.cancelAllFor(key_.slot);
     if (detail::Gate* gate = site.agenda.getLoop().getGate()) gate->forgetPort(key_.slot);
 }
@@ -121,6 +122,7 @@ bool detail::SourcePort::findSoleRoute() {
 
 void detail::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
+    networkOf(*from.getOwner()).wiring.noteConnecting(from, to);
     portsOf(*from.getOwner()).link(from, to, delay);
     siteOf(*from.getOwner()).router.noteTopologyChange();
 }

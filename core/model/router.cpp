@@ -40,14 +40,17 @@ void Router::requireReachable(const Port& input) const {
 void Router::dispatch(const Module& sender, KernelEvent& delivery) {
     Port& input = *delivery.getPort();
     const Agenda& home = agendaOf(*input.getOwner());
-    if (input.getKind() == MemberKind::Collector && &home == &agenda_) {
-        if (delivery.getArrivalTime() != agenda_.getTime()) {
+    if (&home == &agenda_) {
+        const bool isCollector = input.getKind() == MemberKind::Collector;
+        if (delivery.getArrivalTime() == agenda_.getTime() && (isCollector || input.getCarrier() != nullptr)) {
+            Module* const running = agenda_.getCurrentModule();
+            delivery.getKind().execute(delivery, agenda_);
+            return agenda_.setCurrentModule(running);
+        }
+        if (isCollector) {
             delivery.set(KernelEvent::Uncounted);
             return schedule(sender, delivery);
         }
-        Module* const running = agenda_.getCurrentModule();
-        delivery.getKind().execute(delivery, agenda_);
-        return agenda_.setCurrentModule(running);
     }
 
     const auto observe = [&] {

@@ -17,14 +17,15 @@ const Option deepestNestingOption{{.name = "max-module-nesting",
                                    .defaultValue = "500",
                                    .doc = "How deep modules may be nested. Stops a build() that adds itself."}};
 
-ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view name, bool isElement) {
+ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view name, bool isElement,
+                         bool isNamedAfterPort) {
     if (const auto found = family.groups.find(name); found != family.groups.end()) {
         if (isElement && found->second.isVector) return found->second;
         const char* hint =
             parent.getEventNumber() != 0 ? "; a deleted one keeps its name until the handler returns" : "";
         throw Error(fmt::format("{} already has a child named '{}'{}", parent.getFullPath(), name, hint));
     }
-    if (name.empty() || name.find_first_of(".[]") != std::string_view::npos) {
+    if (!isNamedAfterPort && (name.empty() || name.find_first_of(".[]") != std::string_view::npos)) {
         throw Error(fmt::format("'{}' cannot name a module: a name is not empty, and has no dot or bracket", name));
     }
     auto& [key, group] = *family.groups.emplace(name, ChildGroup{}).first;
@@ -52,10 +53,19 @@ Construction*& Construction::current() {
 ModuleTree::ModuleTree(Network& network)
     : network_(network), deepestNesting_(*network.run.config.getInteger(deepestNestingOption)) {}
 
+std::string_view ModuleTree::getFirstName(const Module* parent, std::string_view path) {
+    constexpr std::string_view ending = ".link";
+    if (const std::size_t start = path.find(ending); parent != nullptr && start != std::string_view::npos) {
+        const std::string_view name = path.substr(0, path.find('.', start + 1));
+        if (parent->findChild(name) != nullptr) return name;
+    }
+    return path.substr(0, path.find('.'));
+}
+
 Module& ModuleTree::find(std::string_view path) const {
     Module* module = nullptr;
     for (std::size_t start = 0; start <= path.size();) {
-        const std::string_view name = path.substr(start, path.find('.', start) - start);
+        const std::string_view name = getFirstName(module, path.substr(start));
         Module* const root = getRoot();
         if (root == nullptr) throw Error(fmt::format("there is no module '{}', as no network has been built", path));
         Module* next = module != nullptr ? module->findChild(name) : root->getName() == name ? root : nullptr;
@@ -99,7 +109,7 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
 
     std::unique_ptr<Family>& family = extrasOf(parent).family;
     if (!family) family = std::make_unique<Family>();
-    ChildGroup& group = findGroupFor(*family, parent, name, isElement);
+    ChildGroup& group = findGroupFor(*family, parent, name, isElement, blueprint.isNamedAfterPort);
     if (group.nextIndex == INT_MAX)
         throw Error(fmt::format("the vector '{}' has used all its {} indices", name, INT_MAX));
     const int index = isElement ? group.nextIndex : -1;

@@ -66,6 +66,8 @@ void Partitions::split(const PartitionPlan& plan) {
     RunContext& run = network_.run;
     run.entrance->refuseInput();
 
+    network_.wiring.noteSplitting(plan.count);
+
     const int mainIndex = plan.onlyPartition.value_or(0);
     main_->agenda.setIndex(mainIndex);
     for (int index = 0; index < plan.count; ++index) {

@@ -91,8 +91,8 @@ std::pair<Module&, std::string_view> Simulation::findOwner(std::string_view memb
     if (dot == std::string_view::npos) throw Error(fmt::format("'{}' is a module, not a member of one", memberPath));
     // The name of a member may have dots of its own.
     for (std::string_view name = memberPath.substr(dot + 1);; name.remove_prefix(dot + 1)) {
-        dot = name.find('.');
-        if (dot == std::string_view::npos || owner->findMember(name) != nullptr) return {*owner, name};
+        dot = detail::ModuleTree::getFirstName(owner, name).size();
+        if (dot == name.size() || owner->findMember(name) != nullptr) return {*owner, name};
         owner = &findModule(memberPath.substr(0, memberPath.size() - name.size() + dot));
     }
 }

@@ -1,6 +1,7 @@
 #include "command_line/network_text.h"
 
 #include <fmt/format.h>
+#include <tickwork/extension/carrier.h>
 #include <tickwork/model/param.h>
 #include <tickwork/model/port.h>
 
@@ -39,10 +40,14 @@ std::string quoteForDot(std::string_view text) {
     return quoted + '"';
 }
 
+/// A carrier is drawn as an edge.
+bool isCarrier(const Module& module) { return dynamic_cast<const Carrier*>(&module) != nullptr; }
+
 void printDotNodes(const Module& module, int depth) {
+    if (isCarrier(module)) return;
     bool hasChildren = false;
     bool hasPorts = false;
-    module.forEachChild([&](const Module&) { hasChildren = true; });
+    module.forEachChild([&](const Module& child) { hasChildren |= !isCarrier(child); });
     module.forEachMember([&](const Member& member) { hasPorts |= dynamic_cast<const Port*>(&member) != nullptr; });
     const std::string indent(2 * std::max(depth, 1), ' ');
     const std::string path = module.getFullPath();
@@ -59,9 +64,14 @@ void printDotNodes(const Module& module, int depth) {
 }
 
 void printDotEdges(const Port& port) {
-    for (const Route& link : port.getLinks()) {
+    if (isCarrier(*port.getOwner())) return;
+    for (Route link : port.getLinks()) {
+        const Carrier* carrier = link.target->getCarrier();
+        if (carrier != nullptr) link = {carrier->getTarget(), carrier->getDelay()};
         std::string label = fmt::format("{} -> {}", port.getFullName(), link.target->getFullName());
-        if (link.delay != Duration{}) label += '\n' + link.delay.str();
+        std::string settings = carrier != nullptr ? carrier->str() : "";
+        if (settings.empty() && link.delay != Duration{}) settings = link.delay.str();
+        if (!settings.empty()) label += '\n' + settings;
         fmt::print("  {} -> {} [label={}{}];\n", quoteForDot(port.getOwner()->getFullPath()),
                    quoteForDot(link.target->getOwner()->getFullPath()), quoteForDot(label),
                    port.getKind() == MemberKind::Requestor ? ", style=dashed" : "");

@@ -1,5 +1,6 @@
 #include "results/network_sketch.h"
 
+#include <tickwork/extension/carrier.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
@@ -29,14 +30,15 @@ public:
         for (const Route& link : port.getLinks()) {
             const Port& target = *link.target;
             if (target.getKind() == MemberKind::Collector) continue;
-            if (target.hasHandler()) {
+            const Carrier* carrier = target.getCarrier();
+            if (target.hasHandler() && carrier == nullptr) {
                 ++counts[groupOf_(*target.getOwner())];
                 continue;
             }
             // The entry is made first, which ends a loop of links.
             const auto [entry, isNew] = behind_.try_emplace(&target);
             Counts& behind = entry->second;
-            if (isNew) behind = countFrom(target);
+            if (isNew) behind = countFrom(carrier != nullptr ? carrier->getExit() : target);
             for (const auto& [group, count] : behind) counts[group] += count;
         }
         return counts;
@@ -53,6 +55,7 @@ struct FlatNetwork {
         modules.emplace_back(&module, false);
         const std::size_t place = modules.size() - 1;
         module.forEachChild([&](Module& child) {
+            if (const auto* carrier = dynamic_cast<const Carrier*>(&child)) return noteRelays(carrier->getExit());
             hasChildren = true;
             add(child);
         });
@@ -64,11 +67,15 @@ struct FlatNetwork {
         });
     }
 
-    /// Children come first, so a compound module's output that only passes messages on is known by now.
-    void addSource(const Port& port) {
+    void noteRelays(const Port& port) {
         for (const Route& link : port.getLinks()) {
             if (link.target->getKind() == port.getKind()) relays.insert(link.target);
         }
+    }
+
+    /// Children come first, so a compound module's output that only passes messages on is known by now.
+    void addSource(const Port& port) {
+        noteRelays(port);
         if (!relays.contains(&port)) sources.push_back(&port);
     }
 

@@ -59,6 +59,8 @@ public:
 
     Part* getTarget() const { return target_; }
     const EventKind& getKind() const { return *kind_; }
+    /// The new kind must have the same payload.
+    void setKind(const EventKind& kind) { kind_ = &kind; }
     bool has(std::uint32_t flags) const { return (tag_ & flags) != 0; }
     void set(Flag flag) { tag_ |= flag; }
     std::uint32_t getPortSlot() const { return tag_ >> flagBits; }

@@ -10,7 +10,7 @@ namespace tickwork::detail {
 class Borders;
 
 /// Takes the deliveries of one partition that need more than a place on its agenda: those that are observed, those for
-/// a collector, and those for another partition.
+/// a collector or a carrier, and those for another partition.
 class Router {
 public:
     Router(Agenda& agenda, const Borders& borders);

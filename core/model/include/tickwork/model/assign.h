@@ -123,4 +123,9 @@ struct Assign {
     std::variant<Value, Expr> value;
 };
 
+/// Stands for all of these, where their number is not known until the program runs.
+struct AssignList {
+    std::vector<Assign> assignments;
+};
+
 }  // namespace tickwork

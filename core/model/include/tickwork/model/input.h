@@ -26,6 +26,13 @@ class PortVector;
 
 /// An event kind that can also call its handler on a message that is not in an event.
 struct DeliveryKind : EventKind {
+    /// The same, for events that another function runs.
+    constexpr DeliveryKind runBy(void (*other)(KernelEvent& event, Agenda& agenda)) const {
+        DeliveryKind kind = *this;
+        kind.execute = other;
+        return kind;
+    }
+
     void (*handle)(Port& input, void* message);
 };
 
@@ -77,6 +84,16 @@ private:
 
     static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
 
+    /// For an event with a ScheduleKey, which must show that it has begun.
+    static const EventKind& getKeyedKind() {
+        static constexpr EventKind kind{[](KernelEvent& event, Agenda& agenda) {
+                                            event.set(KernelEvent::Dead);
+                                            static_cast<Receiver&>(*event.getTarget()).kind_->execute(event, agenda);
+                                        },
+                                        destroyMessage, viewMessage, sizeClass};
+        return kind;
+    }
+
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
         if (siteOf(sender).router.isKnownRemote(*this) && siteOf(sender).router.schedulesAcross()) [[unlikely]] {
@@ -105,7 +122,10 @@ private:
     KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
         return makeEvent(agenda, time, priority, std::move(*static_cast<T*>(message)));
     }
-    void rehome() final { home_ = getKind() == MemberKind::Input ? siteOf(*getOwner()).router.getHome() : 0; }
+    void rehome() final {
+        const bool isPlain = getKind() == MemberKind::Input && getCarrier() == nullptr;
+        home_ = isPlain ? siteOf(*getOwner()).router.getHome() : 0;
+    }
 
     /// Sends a copy down each route but the last, which gets the original.
     static void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {

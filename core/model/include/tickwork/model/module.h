@@ -7,6 +7,7 @@
 #include <tickwork/model/member.h>
 #include <tickwork/model/module_vector.h>
 #include <tickwork/model/rng.h>
+#include <tickwork/model/schedule_key.h>
 
 #include <functional>
 #include <memory>
@@ -43,6 +44,19 @@ inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender
 template <class T>
 concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
 
+/// Makes it a compile error if they are not.
+template <class From, class To>
+constexpr bool areConnectable() {
+    if constexpr (SinglePort<From> && SinglePort<To>) {
+        static_assert(std::same_as<typename From::Carries, typename To::Carries>,
+                      "connect: the two ports carry different types");
+    } else {
+        static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
+    }
+    return SinglePort<From> && SinglePort<To>;
+}
+
+void requireLinkable(const Port& from, const Port& to, Duration delay);
 void linkPorts(Port& from, Port& to, Duration delay);
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
 
@@ -50,6 +64,7 @@ void linkPorts(Port& from, Port& to, Duration delay);
 struct Blueprint {
     std::function<std::unique_ptr<Module>()> construct;
     std::vector<Assign> assignments;
+    bool isNamedAfterPort = false;  ///< So its name has dots, and perhaps brackets.
 };
 
 /// Sorts the arguments of `add` into assignments and constructor arguments.
@@ -57,6 +72,9 @@ template <class Argument>
 auto keepUnlessAssign(std::vector<Assign>& assignments, Argument&& argument) {
     if constexpr (std::same_as<std::remove_cvref_t<Argument>, Assign>) {
         assignments.push_back(std::forward<Argument>(argument));
+        return std::tuple{};
+    } else if constexpr (std::same_as<std::remove_cvref_t<Argument>, AssignList>) {
+        for (const Assign& each : argument.assignments) assignments.push_back(each);
         return std::tuple{};
     } else {
         return std::forward_as_tuple(std::forward<Argument>(argument));
@@ -157,13 +175,13 @@ public:
     /// a child's output to its own. The delays of a chain add up.
     template <class From, class To>
     static void connect(From& from, To& to, Duration delay = {}) {
-        if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
-            static_assert(std::same_as<typename From::Carries, typename To::Carries>,
-                          "connect: the two ports carry different types");
-            detail::linkPorts(from, to, delay);
-        } else {
-            static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
-        }
+        if constexpr (detail::areConnectable<From, To>()) detail::linkPorts(from, to, delay);
+    }
+    /// The same through a channel: a Channel, which gives a Link, or whatever else has a `connect(from, to)`.
+    template <class From, class To>
+    [[gnu::always_inline]] static auto connect(From& from, To& to, const auto& channel)
+        -> decltype(channel.connect(from, to)) {
+        return channel.connect(from, to);
     }
 
     /// Takes effect when the current handler returns: calls finish(), keeps the results, and drops the module's events.
@@ -187,6 +205,31 @@ public:
     void scheduleAfter(Duration delay, Input<T>& input, Priority priority = {}) {
         if (delay != Duration::never()) input.post(*this, site_->agenda.after(delay), priority, detail::Nothing{});
     }
+
+    /// The same, with a key by which this module can cancel the event. The input must have a handler.
+    template <class T>
+    ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
+                                Priority priority = {}) {
+        if (!site_->agenda.admits(time)) return {};
+        return detail::scheduleKeyed(*this, input, input.getKeyedKind(), time, priority, &message);
+    }
+    template <class T>
+    ScheduleKey scheduleKeyedAfter(Duration delay, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
+                                   Priority priority = {}) {
+        if (delay == Duration::never()) return {};
+        return scheduleKeyedAt(site_->agenda.after(delay), input, std::move(message), priority);
+    }
+    template <std::same_as<void> T>
+    ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, Priority priority = {}) {
+        return scheduleKeyedAt(time, input, detail::Nothing{}, priority);
+    }
+    template <std::same_as<void> T>
+    ScheduleKey scheduleKeyedAfter(Duration delay, Input<T>& input, Priority priority = {}) {
+        return scheduleKeyedAfter(delay, input, detail::Nothing{}, priority);
+    }
+    /// False if the event was no longer pending, or the key is empty.
+    bool cancelEvent(ScheduleKey key);
+    bool isEventPending(ScheduleKey key) const;
 
     /// Hands the model what a Watch callback has read. Unlike scheduling, this is outside input, and so is recorded.
     template <class T>

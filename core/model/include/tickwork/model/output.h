@@ -34,8 +34,8 @@ public:
     /// The inputs that handle what is sent here, in connection order.
     std::vector<Input<T>*> getTargets() const {
         std::vector<Input<T>*> targets;
-        for (const Route& route : getRoutes()) {
-            if (route.target->getKind() == MemberKind::Input) targets.push_back(static_cast<Input<T>*>(route.target));
+        for (Port* target : detail::findFinalTargets(*this)) {
+            if (target->getKind() == MemberKind::Input) targets.push_back(static_cast<Input<T>*>(target));
         }
         return targets;
     }

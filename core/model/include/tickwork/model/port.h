@@ -9,6 +9,8 @@
 
 namespace tickwork {
 
+class Carrier;
+
 namespace detail {
 class PortTable;
 struct PortAccess;
@@ -53,11 +55,14 @@ public:
     PortKey getKey() const { return key_; }
     /// The links that start here, in connection order.
     std::vector<Route> getLinks() const;
-    /// The ports with a handler that the links lead to, through any compound modules, in connection order.
+    /// The ports with a handler that the links lead to, through any compound modules, in connection order. The entry of
+    /// a Carrier is one of them, and the route goes on from the carrier's exit.
     std::vector<Route> getRoutes() const;
     bool isConnected() const;
     /// False for a port that passes on what it gets.
     virtual bool hasHandler() const { return false; }
+    /// The carrier, such as a Link, whose entry this is; otherwise null.
+    virtual Carrier* getCarrier() const { return nullptr; }
     virtual const MessageType& getMessageType() const = 0;
     std::string getTypeName() const override { return getMessageType().getName(); }
 
@@ -100,7 +105,12 @@ struct PortAccess {
         return port.makeDelivery(agenda, time, priority, message);
     }
     static void rehome(Port& port) { port.rehome(); }
+    static PortOptions getOptions(const Port& port) { return {port.isOptional_}; }
+    static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }
 };
+
+/// Where the routes end, through any carriers. A loop is an error.
+std::vector<Port*> findFinalTargets(const Port& port);
 
 /// A port that remembers its routes until the topology changes.
 class SourcePort : public Port {

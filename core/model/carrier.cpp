@@ -1,0 +1,205 @@
+#include <tickwork/config/error.h>
+#include <tickwork/extension/carrier.h>
+#include <tickwork/extension/observer.h>
+
+#include "network.h"
+
+#include <algorithm>
+#include <climits>
+#include <span>
+
+namespace tickwork {
+
+using detail::KernelEvent;
+using detail::PortAccess;
+
+Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts) {
+    requireLinkable(from, to, {});
+    Module& parent = *from.getOwner();
+    // The last part is the same for all, so that **.link fits each.
+    std::string name = fmt::format("{}.link", from.getFullName());
+    for (std::size_t number = std::max<std::size_t>(from.getLinks().size() + 1, 2); parent.findChild(name); ++number) {
+        name = fmt::format("{}.{}.link", from.getFullName(), number);
+    }
+    const auto construct = [&] {
+        std::unique_ptr<Module> module = blueprint.construct();
+        auto& carrier = static_cast<Carrier&>(*module);
+        carrier.source_ = &from;
+        carrier.target_ = &to;
+        carrier.makePorts_ = makePorts;
+        return module;
+    };
+    return networkOf(parent).tree.createChild(parent, name, false, {construct, blueprint.assignments, true});
+}
+
+void Carrier::build() {
+    delay_ = prepare();
+    ports_ = makePorts_(*this, PortAccess::getOptions(*source_));
+    detail::linkPorts(*ports_.exit, *target_, delay_);
+    detail::linkPorts(*source_, *ports_.entry, {});
+    detail::networkOf(*this).wiring.tie(*this);
+}
+
+Carrier::~Carrier() {
+    withdrawAll();
+    detail::networkOf(*this).wiring.untie(*this);
+}
+
+void Carrier::announceChange() const { detail::networkOf(*this).wiring.noteChanging(*this); }
+
+void Carrier::findDestinations() {
+    destinations_.clear();
+    for (const auto& [port, delay] : PortAccess::getUsableRoutes(getExit())) {
+        if (port->getCarrier() != nullptr) detail::findFinalTargets(getExit());  // throws if there is a loop
+        const bool isLocal = &port->getOwner()->getPartition() == &getPartition();
+        destinations_.push_back({delay, port, port->getKey(), isLocal, port->getKind() == MemberKind::Collector});
+    }
+    destinationsVersion_ = detail::siteOf(*this).router.getTopologyVersion();
+}
+
+/// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
+bool Carrier::mustWaitFor(SimTime leaves) const {
+    if (leaves < lastLeaves_ || !detail::agendaOf(*this).admits(leaves)) [[unlikely]] {
+        throw Error(fmt::format("a message cannot leave at t={}; each leaves some time, and none before the one before",
+                                leaves));
+    }
+    return leaves != simTime() || leaves == lastLeaves_;
+}
+
+void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
+    detail::Site& site = detail::siteOf(*this);
+    if (destinationsVersion_ != site.router.getTopologyVersion()) [[unlikely]] {
+        findDestinations();
+    }
+    if (extraDelay < Duration{}) throw Error(fmt::format("the extra delay {} is negative", extraDelay));
+    if (destinations_.empty()) return passLost(leaves, note);
+
+    const bool waits = mustWaitFor(leaves);
+    const auto sendTo = [&](const Destination& destination, void* message, bool isCopy) {
+        const SimTime arrival = site.agenda.after(leaves - simTime() + destination.delay + extraDelay);
+        KernelEvent& delivery =
+            PortAccess::makeDelivery(*destination.port, site.agenda, arrival, transit.priority, message);
+        if (!waits) return site.router.dispatch(*this, delivery);
+        boardFor(destination, delivery, {.leaves = leaves, .note = note, .isCopy = isCopy});
+    };
+    for (std::size_t i = 0; i + 1 < destinations_.size(); ++i) {
+        sendTo(destinations_[i], AnyMessage::copyFrom(transit.message).view().data, true);
+    }
+    sendTo(destinations_.back(), transit.message.data, false);
+    if (!waits) departed(leaves, note);
+}
+
+void Carrier::passLost(SimTime leaves, std::uint64_t note) {
+    mustWaitFor(leaves) ? board({.leaves = leaves, .note = note}) : departed(leaves, note);
+}
+
+void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Passenger passenger) {
+    detail::Agenda& agenda = detail::agendaOf(*this);
+    passenger.delivery = &delivery;
+    passenger.target = destination.key;
+    passenger.isScheduled = destination.isLocal;
+    if (destination.isCollector) delivery.set(KernelEvent::Uncounted);
+    if (passenger.isScheduled) [[likely]] {
+        detail::schedule(*this, delivery);
+    } else {
+        delivery.setOrderKey(agenda.takeOrderKey(nullptr));
+    }
+    board(passenger);
+    if (destination.isCollector) return;
+    for (EventObserver* observer : agenda.getRun().observers) observer->messageSent(*this, delivery, agenda);
+}
+
+void Carrier::board(const Passenger& passenger) {
+    aboard_.push_back(passenger);
+    lastLeaves_ = passenger.leaves;
+    if (!passenger.isCopy) ++countAboard_;
+    // For a lost message too, or a run with nothing else to do would end before it has left.
+    if (!passenger.isScheduled) alarm_.ringBy(passenger.leaves);
+}
+
+void Carrier::departAllDue() {
+    while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {
+        const Passenger& passenger = aboard_[first_++];
+        if (!passenger.isScheduled && passenger.delivery != nullptr) handOver(*passenger.delivery);
+        if (passenger.isCopy) continue;
+        --countAboard_;
+        departed(passenger.leaves, passenger.note);
+    }
+    constexpr std::size_t tooFewToMatter = 8;
+    if (first_ == aboard_.size() || (first_ > tooFewToMatter && first_ > aboard_.size() / 2)) {
+        aboard_.erase(aboard_.begin(), aboard_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
+    }
+}
+
+void Carrier::handOver(KernelEvent& delivery) {
+    detail::Agenda& agenda = detail::agendaOf(*this);
+    const detail::Finally release{[&] { agenda.getPool().discard(delivery); }};
+    if (!agenda.isLocal()) return;
+    agenda.getScheduler().deliverToPartition({delivery.getArrivalTime() - simTime(),
+                                              delivery.getModule()->getPartition().getIndex(), delivery.getPriority(),
+                                              delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
+}
+
+void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
+    destinationsVersion_ = 0;
+    for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
+        const Port* target = passenger.isScheduled ? detail::networkOf(*this).ports.find(passenger.target) : nullptr;
+        if (target == nullptr || &target->getOwner()->getPartition() == &getPartition()) continue;
+        passenger.isScheduled = false;
+        kept.push_back(passenger.delivery);
+    }
+    setAlarm();
+}
+
+void Carrier::setAlarm() {
+    const std::span rest = std::span{aboard_}.subspan(first_);
+    const auto next = std::ranges::find(rest, false, &Passenger::isScheduled);
+    if (next != rest.end()) alarm_.ringBy(next->leaves);
+}
+
+std::int64_t Carrier::recall() {
+    catchUp();
+    withdrawAll();
+    lastLeaves_ = std::min(lastLeaves_, simTime());
+    return std::exchange(countAboard_, 0);
+}
+
+void Carrier::withdrawAll() {
+    detail::Agenda& agenda = detail::agendaOf(*this);
+    const detail::Network& network = detail::networkOf(*this);
+    for (const Passenger& passenger : std::span{aboard_}.subspan(std::exchange(first_, 0))) {
+        if (passenger.delivery == nullptr) continue;
+        if (!passenger.isScheduled) {
+            agenda.getPool().discard(*passenger.delivery);
+        } else if (!network.tree.isClosing() && network.ports.find(passenger.target) != nullptr) {
+            agenda.cancel(*passenger.delivery);
+        }
+    }
+    aboard_.clear();
+    alarm_.cancel();
+}
+
+void Carrier::Alarm::ringBy(SimTime time) {
+    static constexpr detail::EventKind kind{ring, nullptr, nullptr, 0};
+    if (event_ != nullptr && event_->getArrivalTime() <= time) return;
+    cancel();
+    // Whether it rings depends on the partitioning, so it must not take a key from the count.
+    detail::Agenda& agenda = detail::agendaOf(*getOwner());
+    event_ = &agenda.getPool().make(kind, kind.sizeClass, this, time, Priority{INT_MIN}, KernelEvent::Uncounted);
+    event_->setOrderKey(0);
+    agenda.getFES().insert(event_);
+}
+
+void Carrier::Alarm::cancel() {
+    if (event_ != nullptr) detail::agendaOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
+}
+
+void Carrier::Alarm::ring(KernelEvent& event, detail::Agenda& agenda) {
+    auto& carrier = static_cast<Carrier&>(*event.getModule());
+    agenda.setCurrentModule(&carrier);
+    agenda.getPool().discard(*std::exchange(carrier.alarm_.event_, nullptr));
+    carrier.catchUp();
+    carrier.setAlarm();
+}
+
+}  // namespace tickwork

@@ -1,0 +1,202 @@
+#pragma once
+
+#include <tickwork/model/output.h>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace tickwork {
+
+/// A message that has entered a Carrier.
+struct Transit {
+    MessageView message;
+    Priority priority;
+};
+
+namespace detail {
+
+class Wiring;
+template <class T>
+class CarrierEntry;
+
+/// The two ports of a carrier, which depend on the type of its messages.
+struct CarrierPorts {
+    std::unique_ptr<Port> entry;
+    std::unique_ptr<Port> exit;
+};
+using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOptions);
+
+Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts);
+
+}  // namespace detail
+
+/// A module that stands in a connection, and decides when each message leaves and whether it arrives: the base of Link
+/// and of any other kind of channel. `connectThrough` makes one.
+///
+/// It is a child of the sending port's module, with a path such as `Net.host.out[2].link`, and is deleted with either
+/// port. A message enters within the sender's event, and its arrival is the only event that it takes. One that is bound
+/// for another partition is kept here until it leaves, with its place among ties already fixed, so recall() has the
+/// same effect under every scheduler.
+class Carrier : public Module {
+public:
+    ~Carrier() override;
+
+    /// The ports that it connects. Both are null between the end of either and the carrier's own.
+    Port* getSource() const { return source_; }
+    Port* getTarget() const { return target_; }
+    /// The carrier's own output, which is connected to the target with the delay.
+    const Port& getExit() const { return *ports_.exit; }
+    Duration getDelay() const { return delay_; }
+
+protected:
+    /// Called once, when the parameters have their values. Gives the least time from leaving to arriving, which is the
+    /// lookahead of a parallel run.
+    virtual Duration prepare() = 0;
+    /// Called for each message. Unless it is passed on, it is lost.
+    virtual void carry(const Transit& transit) = 0;
+    /// Called for each message that has left, in order, but as late as the next catchUp(). It may only keep books.
+    virtual void departed(SimTime /*time*/, std::uint64_t /*note*/) {}
+
+    /// Moves from the message, which arrives getDelay() and `extraDelay` after it leaves. No message leaves before the
+    /// one before it. The note is for departed().
+    void pass(const Transit& transit, SimTime leaves, std::uint64_t note = 0, Duration extraDelay = {});
+    /// As pass(), for a message that takes its turn but arrives nowhere.
+    void passLost(SimTime leaves, std::uint64_t note = 0);
+    /// Loses the messages that have not left by now, and counts them.
+    std::int64_t recall();
+    /// Calls departed() for the messages that have left by now. This is done before carry(), before recall(), and
+    /// before the statistics are written.
+    void catchUp() {
+        if (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) departAllDue();
+    }
+    /// The messages that were passed, and have neither been recalled nor reported to departed().
+    std::int64_t countAboard() const { return countAboard_; }
+    /// To be called before a change that may alter the paths through here. Each WiringObserver hears of it, and may
+    /// refuse it by throwing.
+    void announceChange() const;
+
+private:
+    template <class T>
+    friend class detail::CarrierEntry;
+    friend class detail::Wiring;
+    friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts);
+
+    /// Where the exit leads.
+    struct Destination {
+        Duration delay;
+        Port* port;
+        PortKey key;
+        bool isLocal;
+        bool isCollector;
+    };
+    /// A message that has yet to leave.
+    struct Passenger {
+        SimTime leaves;
+        detail::KernelEvent* delivery = nullptr;  ///< Null if it arrives nowhere. It dangles once the target is gone.
+        std::uint64_t note = 0;
+        PortKey target = {};
+        bool isScheduled = false;  ///< Otherwise it is lost or will cross, and the alarm rings when it leaves.
+        bool isCopy = false;       ///< For a further destination of the message that follows.
+    };
+    /// Wakes the carrier without counting as an event. As its first member, it is also the first to hear of the end.
+    class Alarm final : public Member {
+    public:
+        explicit Alarm(Carrier* owner) : Member(owner, "departure", MemberKind::Other) {}
+        /// At that time, unless it is set for an earlier one.
+        void ringBy(SimTime time);
+        void cancel();
+
+    private:
+        static void ring(detail::KernelEvent& event, detail::Agenda& agenda);
+        void writeResults(Results& /*results*/) override { static_cast<Carrier*>(getOwner())->catchUp(); }
+
+        detail::KernelEvent* event_ = nullptr;
+    };
+
+    void build() final;
+    void enterCarrier(const Transit& transit) {
+        catchUp();
+        carry(transit);
+    }
+    void findDestinations();
+    bool mustWaitFor(SimTime leaves) const;
+    void board(const Passenger& passenger);
+    void boardFor(const Destination& destination, detail::KernelEvent& delivery, Passenger passenger);
+    void departAllDue();
+    void handOver(detail::KernelEvent& delivery);
+    /// When the network has been split: takes back the deliveries that now cross, and appends them to `kept`.
+    void keepCrossings(std::vector<const detail::KernelEvent*>& kept);
+    void setAlarm();
+    void withdrawAll();
+
+    std::vector<Passenger> aboard_;  ///< From `first_` on.
+    std::size_t first_ = 0;
+    std::int64_t countAboard_ = 0;
+    SimTime lastLeaves_ = SimTime::fromTicks(-1);
+    std::vector<Destination> destinations_;
+    std::uint32_t destinationsVersion_ = 0;
+    Duration delay_;
+    Alarm alarm_{this};
+    Port* source_ = nullptr;
+    Port* target_ = nullptr;
+    detail::MakeCarrierPorts makePorts_ = nullptr;
+    detail::CarrierPorts ports_;
+};
+
+namespace detail {
+
+template <class T>
+class CarrierEntry final : public Receiver<T> {
+public:
+    explicit CarrierEntry(Carrier& carrier) : Receiver<T>(&carrier, "in", MemberKind::Input, -1, &getDeliveryKind()) {
+        PortAccess::rehome(*this);
+    }
+    Carrier* getCarrier() const override { return static_cast<Carrier*>(this->getOwner()); }
+
+private:
+    struct Call {
+        static void handle(Receiver<T>& port, T&& message, Priority priority = {}) {
+            static_cast<Carrier*>(port.getOwner())->enterCarrier({{&messageType<T>, &message}, priority});
+        }
+    };
+
+    /// Unlike a handler, a carrier needs the priority.
+    static void execute(KernelEvent& event, Agenda& agenda) {
+        auto& port = static_cast<CarrierEntry&>(*event.getTarget());
+        agenda.setCurrentModule(port.getOwner());
+        const Finally release{[&] {
+            std::destroy_at(&event.payload<T>());
+            agenda.getPool().release(event, EventPool::sizeClassFor<T>());
+        }};
+        Call::handle(port, std::move(event.payload<T>()), event.getPriority());
+    }
+    static const DeliveryKind& getDeliveryKind() {
+        static constexpr DeliveryKind kind = Receiver<T>::template kindFor<Call>.runBy(execute);
+        return kind;
+    }
+};
+
+}  // namespace detail
+
+/// Connects two ports through a new Carrier of class `Kind`. The further arguments are those of `Module::add`.
+template <std::derived_from<Carrier> Kind, class From, class To, class... Arguments>
+Kind& connectThrough(From& from, To& to, Arguments&&... arguments) {
+    if constexpr (detail::areConnectable<From, To>()) {
+        using T = typename From::Carries;
+        static_assert(std::same_as<From, Output<T>> || std::same_as<From, Input<T>>,
+                      "connect: a query is answered at once, so it cannot pass through a channel");
+        const detail::MakeCarrierPorts makePorts = [](Carrier& carrier, PortOptions exitOptions) {
+            detail::CarrierPorts ports;
+            ports.entry = std::make_unique<detail::CarrierEntry<detail::Message<T>>>(carrier);
+            ports.exit = std::make_unique<Output<T>>(&carrier, "out", exitOptions);
+            return ports;
+        };
+        const auto use = [&](const detail::Blueprint& blueprint) -> Module& {
+            return detail::addCarrier(from, to, blueprint, makePorts);
+        };
+        return detail::withBlueprint<Kind>(use, std::forward<Arguments>(arguments)...);
+    }
+}
+
+}  // namespace tickwork

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+#include <memory>
+
+namespace tickwork {
+
+/// Hears of changes to the connections of a simulation, before they are made. An Error that it throws refuses the
+/// change or, if a port is being destroyed, fails the run. The partitions of a parallel run may call it at once.
+class WiringObserver {
+public:
+    virtual ~WiringObserver() = default;
+
+    /// Observes the simulation of that module for as long as the observer exists.
+    static void add(const Module& module, std::weak_ptr<WiringObserver> observer);
+
+    virtual void connecting(const Port& from, const Port& to) = 0;
+    /// The port is going, and only its address and its owner may be used.
+    virtual void removing(const Port& port) = 0;
+    /// See Carrier::announceChange.
+    virtual void changing(const Carrier& carrier) = 0;
+    /// The modules are about to be spread over so many partitions. This is the last moment to look at all of them.
+    virtual void networkSplitting(int partitions) = 0;
+};
+
+/// Of the module's simulation. It is 1 until the network is split.
+int countPartitions(const Module& module);
+/// The partition whose event this thread is running, or else the module's own.
+Partition& findCallingPartition(const Module& module);
+/// Throws unless the caller may use the module's state, which another partition or process may not. The `action`
+/// completes "cannot ... PATH".
+void requireWithinReach(const Module& module, std::string_view action);
+
+}  // namespace tickwork

@@ -1,0 +1,102 @@
+#include "keyed_events.h"
+
+#include <tickwork/config/error.h>
+#include <tickwork/extension/event_hash.h>
+
+#include "network.h"
+
+#include <algorithm>
+
+namespace tickwork {
+namespace detail {
+
+KeyedEvents::KeyedEvents(const Module& sender)
+    : sender_(sender), identity_(hashText(extrasOf(sender).incarnation, sender.getFullPath())) {}
+
+ScheduleKey KeyedEvents::add(KernelEvent& delivery) {
+    if (entries_.size() >= clearAt_) {
+        constexpr std::size_t tooFewToMatter = 16;
+        std::erase_if(entries_, [this](const Entry& entry) { return !mayBePending(entry); });
+        clearAt_ = 2 * entries_.size() + tooFewToMatter;
+    }
+    const Port& input = *delivery.getPort();
+    const SimTime time = delivery.getArrivalTime();
+    siteOf(sender_).router.dispatch(sender_, delivery);
+
+    ScheduleKey key;
+    key.sender = identity_;
+    key.serial = ++lastSerial_;
+    const bool isLocal = &input.getOwner()->getPartition() == &sender_.getPartition();
+    const auto call = static_cast<std::uint32_t>(delivery.getOrderKey());
+    entries_.push_back({time, key.serial, isLocal ? &delivery : nullptr, call, input.getKey()});
+    return key;
+}
+
+bool KeyedEvents::mayBePending(const Entry& entry) const {
+    if (entry.time < sender_.simTime() || entry.time == SimTime::never()) return false;
+    const KernelEvent* event = entry.event;
+    if (event == nullptr) return true;
+    if (networkOf(sender_).ports.find(entry.target) == nullptr) return false;
+    if (entry.time > sender_.simTime()) return true;
+    return !event->has(KernelEvent::Dead) && static_cast<std::uint32_t>(event->getOrderKey()) == entry.call &&
+           event->getArrivalTime() == entry.time;
+}
+
+KeyedEvents::Entry* KeyedEvents::findPending(ScheduleKey key) {
+    if (!key) return nullptr;
+    if (key.sender != identity_) {
+        throw Error(fmt::format("{} uses the key of another module's event; only the module that scheduled it can",
+                                sender_.getFullPath()));
+    }
+    const auto entry = std::ranges::lower_bound(entries_, key.serial, {}, &Entry::serial);
+    if (entry == entries_.end() || entry->serial != key.serial || !mayBePending(*entry)) return nullptr;
+    if (entry->event != nullptr) return &*entry;
+    throw Error(
+        fmt::format("{} cannot cancel or look at its event for t={}, which is for an input in another partition; give "
+                    "both modules the same partition-id",
+                    sender_.getFullPath(), entry->time));
+}
+
+bool KeyedEvents::cancel(ScheduleKey key) {
+    Entry* entry = findPending(key);
+    if (entry == nullptr) return false;
+    agendaOf(sender_).cancel(*entry->event);
+    entry->time = SimTime::never();
+    return true;
+}
+
+void KeyedEvents::noteSplit() {
+    std::erase_if(entries_, [this](const Entry& entry) { return !mayBePending(entry); });
+    for (Entry& entry : entries_) {
+        if (&entry.event->getModule()->getPartition() != &sender_.getPartition()) entry.event = nullptr;
+    }
+}
+
+namespace {
+
+KeyedEvents& keyedEventsOf(const Module& module) {
+    std::unique_ptr<KeyedEvents>& events = extrasOf(module).keyedEvents;
+    if (!events) events = std::make_unique<KeyedEvents>(module);
+    return *events;
+}
+
+}  // namespace
+
+ScheduleKey scheduleKeyed(Module& sender, Port& input, const EventKind& kind, SimTime time, Priority priority,
+                          void* message) {
+    if (!input.hasHandler()) {
+        throw Error(fmt::format("a keyed event is for one handler, and {} has none; name the input that it leads to",
+                                input.getFullPath()));
+    }
+    KernelEvent& delivery = PortAccess::makeDelivery(input, agendaOf(sender), time, priority, message);
+    delivery.setKind(kind);
+    return keyedEventsOf(sender).add(delivery);
+}
+
+}  // namespace detail
+
+bool Module::cancelEvent(ScheduleKey key) { return detail::keyedEventsOf(*this).cancel(key); }
+
+bool Module::isEventPending(ScheduleKey key) const { return detail::keyedEventsOf(*this).isPending(key); }
+
+}  // namespace tickwork

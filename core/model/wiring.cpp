@@ -1,0 +1,139 @@
+#include "wiring.h"
+
+#include <tickwork/config/error.h>
+#include <tickwork/extension/carrier.h>
+
+#include "network.h"
+
+#include <algorithm>
+#include <exception>
+
+namespace tickwork {
+
+void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> observer) {
+    detail::networkOf(module).wiring.add(std::move(observer));
+}
+
+int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
+
+Partition& findCallingPartition(const Module& module) {
+    Partition* running = detail::Borders::ofThisThread();
+    return running != nullptr && &running->getSimulation() == module.getSimulation() ? *running : module.getPartition();
+}
+
+void requireWithinReach(const Module& module, std::string_view action) {
+    if (!detail::networkOf(module).run.isSplit()) return;
+    const Partition& home = module.getPartition();
+    if (home.isLocal() && &findCallingPartition(module) == &home) return;
+    throw Error(
+        fmt::format("cannot {} {} from outside its partition, {}, which has a clock of its own; do that in a module "
+                    "with the same partition-id, or use the sequential scheduler",
+                    action, module.getFullPath(), home.getIndex()));
+}
+
+namespace detail {
+
+void Wiring::add(std::weak_ptr<WiringObserver> observer) {
+    const std::lock_guard lock{mutex_};
+    isUsed_ = true;
+    if (observers_.size() == observers_.capacity()) {
+        std::erase_if(observers_, [](const auto& each) { return each.expired(); });
+    }
+    observers_.push_back(std::move(observer));
+}
+
+void Wiring::tie(Carrier& carrier) {
+    const std::lock_guard lock{mutex_};
+    isUsed_ = true;
+    for (const Port* end : {carrier.source_, carrier.target_}) {
+        carriers_.emplace(Tie{end, carrier.getExit().getKey().serial}, &carrier);
+    }
+}
+
+void Wiring::untie(Carrier& carrier) {
+    if (!carrier.ports_.exit) return;
+    const std::lock_guard lock{mutex_};
+    for (Port** end : {&carrier.source_, &carrier.target_}) {
+        carriers_.erase({std::exchange(*end, nullptr), carrier.getExit().getKey().serial});
+    }
+}
+
+void Wiring::tell(const std::function<void(WiringObserver&)>& news) {
+    std::unique_lock lock{mutex_};
+    std::erase_if(observers_, [](const auto& each) { return each.expired(); });
+    const std::vector<std::weak_ptr<WiringObserver>> observers = observers_;
+    lock.unlock();
+    for (const auto& each : observers) {
+        if (const std::shared_ptr<WiringObserver> observer = each.lock()) news(*observer);
+    }
+}
+
+Carrier* Wiring::findCarrierAt(const Port& port) {
+    const std::lock_guard lock{mutex_};
+    const auto found = carriers_.lower_bound({&port, 0});
+    return found != carriers_.end() && found->first.first == &port ? found->second : nullptr;
+}
+
+void Wiring::remove(const Port& port) noexcept {
+    const auto failRunIfRefused = [&port](const auto& step) {
+        try {
+            step();
+        } catch (...) {
+            const auto fail = [error = std::current_exception()] { std::rethrow_exception(error); };
+            agendaOf(*port.getOwner()).getLoop().interject(fail);
+        }
+    };
+    failRunIfRefused([&] { tell([&port](WiringObserver& observer) { observer.removing(port); }); });
+    while (Carrier* carrier = findCarrierAt(port)) {
+        untie(*carrier);
+        if (phaseOf(*carrier) >= ModulePhase::Finishing) continue;
+        failRunIfRefused([carrier] {
+            carrier->deleteModule();
+            // The connection ends now, though the module lasts until the handler returns.
+            carrier->ports_.entry.reset();
+        });
+    }
+}
+
+void Wiring::noteChanging(const Carrier& carrier) {
+    tell([&carrier](WiringObserver& observer) { observer.changing(carrier); });
+}
+
+void Wiring::noteSplitting(int partitions) {
+    tell([partitions](WiringObserver& observer) { observer.networkSplitting(partitions); });
+}
+
+void Wiring::noteSplit(Agenda& first) {
+    std::vector<const KernelEvent*> kept;
+    for (const auto& [tie, carrier] : carriers_) {
+        if (tie.first == carrier->source_) carrier->keepCrossings(kept);
+    }
+    if (kept.empty()) return;
+    std::ranges::sort(kept);
+    first.filter([&kept](KernelEvent& event) { return !std::ranges::binary_search(kept, &event); });
+}
+
+std::vector<Port*> findFinalTargets(const Port& port) {
+    std::vector<Port*> targets;
+    std::vector<const Carrier*> passed;
+    const std::function<void(const Port&)> follow = [&](const Port& from) {
+        for (const Route& route : from.getRoutes()) {
+            const Carrier* carrier = route.target->getCarrier();
+            if (carrier == nullptr) {
+                targets.push_back(route.target);
+                continue;
+            }
+            if (std::ranges::find(passed, carrier) != passed.end()) {
+                throw Error(fmt::format("the links through {} form a loop with no handler", carrier->getFullPath()));
+            }
+            passed.push_back(carrier);
+            follow(carrier->getExit());
+            passed.pop_back();
+        }
+    };
+    follow(port);
+    return targets;
+}
+
+}  // namespace detail
+}  // namespace tickwork

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <tickwork/extension/wiring_observer.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// Those who must hear of changes to the connections: observers, and the carriers that end with their ports.
+class Wiring {
+public:
+    void add(std::weak_ptr<WiringObserver> observer);
+    /// Has the carrier deleted when its source or target goes.
+    void tie(Carrier& carrier);
+    void untie(Carrier& carrier);
+
+    void noteConnecting(const Port& from, const Port& to) {
+        if (isUsed_) tell([&](WiringObserver& observer) { observer.connecting(from, to); });
+    }
+    void noteRemoving(const Port& port) noexcept {
+        if (isUsed_) remove(port);
+    }
+    void noteChanging(const Carrier& carrier);
+    void noteSplitting(int partitions);
+    /// For when the modules have moved, and all events are still on the first agenda.
+    void noteSplit(Agenda& first);
+
+private:
+    /// A port, and a number that puts its carriers in the order of their making.
+    using Tie = std::pair<const Port*, std::uint32_t>;
+
+    void tell(const std::function<void(WiringObserver&)>& news);
+    void remove(const Port& port) noexcept;
+    Carrier* findCarrierAt(const Port& port);
+
+    std::atomic<bool> isUsed_ = false;
+    std::mutex mutex_;
+    std::vector<std::weak_ptr<WiringObserver>> observers_;
+    std::map<Tie, Carrier*> carriers_;
+};
+
+}  // namespace tickwork::detail
