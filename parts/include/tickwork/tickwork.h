@@ -11,6 +11,7 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/input.h>
+#include <tickwork/model/link.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/output.h>
 #include <tickwork/model/param.h>
@@ -22,6 +23,7 @@
 #include <tickwork/model/table.h>
 #include <tickwork/model/time.h>
 #include <tickwork/model/timer.h>
+#include <tickwork/model/topology.h>
 #include <tickwork/model/watch.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
 #include <tickwork/schedulers/replay_scheduler.h>

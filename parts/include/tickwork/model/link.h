@@ -1,0 +1,192 @@
+#pragma once
+
+#include <tickwork/extension/carrier.h>
+#include <tickwork/model/param.h>
+#include <tickwork/model/statistic.h>
+#include <tickwork/model/timer.h>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwork {
+
+class Link;
+
+/// What `connect` makes a Link from. What is left open here comes from the ini file, as in `**.link.datarate = 1Gbps`.
+struct Channel {
+    std::optional<double> datarate = {};     ///< In bits a second. Without one, sending takes no time.
+    std::optional<Duration> delay = {};      ///< From the leaving of a message's last bit to its arrival.
+    std::optional<std::int64_t> queue = {};  ///< How many messages may wait behind the one being sent.
+    std::optional<double> ber = {};          ///< The probability that a bit is wrong, which loses its message.
+    std::optional<double> per = {};          ///< The probability that a message is lost, whatever its length.
+
+    template <class From, class To>
+    [[gnu::always_inline]] inline Link& connect(From& from, To& to) const;
+};
+
+/// What became of the messages that a link was given, since the end of the warm-up.
+struct LinkCounts {
+    std::int64_t sent = 0;  ///< They have left, and were not lost.
+    std::int64_t sentBits = 0;
+    std::int64_t lostToQueue = 0;
+    std::int64_t lostToBitErrors = 0;
+    std::int64_t lostToPacketErrors = 0;
+    std::int64_t lostWhileDown = 0;
+};
+
+/// From `start` until just before `end`.
+struct Outage {
+    bool covers(SimTime time) const { return start <= time && time < end; }
+
+    SimTime start;
+    SimTime end;
+};
+
+namespace detail {
+
+template <class T>
+concept HasBitLength = requires(const T& message) {
+    { message.bitLength() } -> std::integral;
+};
+
+/// Adds up the times that bits take. It carries the fractions of a picosecond along, so that the sum does not drift.
+class BitClock {
+public:
+    explicit BitClock(double datarate);
+    /// Forgets the fraction, for a message that follows a pause.
+    void restart() { fraction_ = half; }
+    Duration advance(std::uint64_t bits);
+
+private:
+    static constexpr std::uint64_t half = std::uint64_t{1} << 63;
+
+    // The picoseconds of one bit, with 64 binary digits after the point.
+    std::uint64_t wholePerBit_ = 0;
+    std::uint64_t fractionPerBit_ = 0;
+    std::uint64_t fraction_ = half;
+};
+
+/// Has no definition. A call that the optimiser cannot remove is a compile error.
+#if __has_attribute(error)
+[[gnu::error("a link with a data rate needs its messages to have `std::int64_t bitLength() const`")]]
+#endif
+void refuseMessageWithoutLength();
+
+}  // namespace detail
+
+/// Sends one message at a time, in order. A message arrives `delay` after its last bit has left.
+///
+/// In a parallel run it belongs to its sender's partition, and others may ask only for its settings.
+class Link final : public Carrier {
+public:
+    /// Null for messages that have no length.
+    using Measure = std::int64_t (*)(const void* message);
+    explicit Link(Measure measure) : measure_(measure) {}
+
+    /// In bits a second; infinite if it has none.
+    double getDatarate() const { return datarate_(); }
+
+    /// Going down loses what waits or is being sent, and all that comes until it is up again.
+    void setUp(bool isUp);
+    /// Has the link down for that time, whatever setUp() says. As it is known in advance, a Topology can follow it in a
+    /// parallel run too.
+    void planOutage(SimTime start, SimTime end = SimTime::never());
+    bool isUp() const;
+    /// The times for which it is down, unless setUp() is called again. The earliest comes first.
+    std::vector<Outage> getOutages() const;
+
+    bool isBusy() const { return getBacklog() != 0; }
+    /// The messages that wait or are being sent, and their whole lengths.
+    std::int64_t getBacklog() const { return current().countAboard(); }
+    std::int64_t getBacklogBits() const { return current().backlogBits_; }
+    /// The messages that wait behind the one being sent.
+    std::int64_t getQueueLength() const { return std::max<std::int64_t>(getBacklog() - 1, 0); }
+    /// When all of the backlog will have left; now, if there is none.
+    SimTime getFreeTime() const { return std::max(current().freeTime_, simTime()); }
+    LinkCounts getCounts() const;
+
+    /// Its settings, such as "1Gbps, 10us, queue 20".
+    std::string str() const override;
+
+private:
+    enum Fate : std::uint8_t { Arrives, BitError, PacketError };
+    static constexpr int fateBits = 2;
+
+    Duration prepare() override;
+    void carry(const Transit& transit) override;
+    void departed(SimTime time, std::uint64_t note) override;
+    void finish() override;
+
+    const Link& current() const;
+    bool isUpNow() const;
+    std::uint64_t measure(const Transit& transit) const;
+    Fate drawFate(std::uint64_t bits);
+    void loseBacklog();
+    void beginOutage();
+
+    Measure measure_;
+    detail::BitClock clock_{std::numeric_limits<double>::infinity()};
+    SimTime freeTime_ = SimTime::fromTicks(-1);
+    SimTime warmupEnd_;
+    std::int64_t backlogBits_ = 0;
+    std::int64_t longestQueue_ = 0;
+    bool isSetUp_ = true;
+    bool hasErrors_ = false;
+    std::vector<Outage> outages_;  ///< The latest start comes first.
+    SimTime outageEnd_;            ///< Of those that have begun, and so are no longer listed.
+
+    Counter sent_{this, "sent"};
+    Counter sentBits_{this, "sentBits", {.unit = "b"}};
+    Level busy_{this, "busy", {.onlyIfRecorded = true}};
+    Level queueLength_{this, "queueLength", {.onlyIfRecorded = true}};
+    Counter lostToQueue_{this, "lostToQueue"};
+    Counter lostToBitErrors_{this, "lostToBitErrors"};
+    Counter lostToPacketErrors_{this, "lostToPacketErrors"};
+    Counter lostWhileDown_{this, "lostWhileDown"};
+    Timer outage_{this, "outage", &Link::beginOutage};
+
+    static constexpr double unlimited = std::numeric_limits<double>::infinity();
+    Param<double> datarate_{this, "datarate", {.defaultValue = unlimited, .unit = "bps", .doc = "How fast it sends"}};
+    Param<Duration> latency_{this, "delay", {.defaultValue = Duration{}, .doc = "From leaving to arriving"}};
+    Param<double> queue_{this, "queue", {.defaultValue = unlimited, .doc = "How many messages may wait"}};
+    Param<double> ber_{this, "ber", {.defaultValue = 0, .doc = "The probability that a bit is wrong"}};
+    Param<double> per_{this, "per", {.defaultValue = 0, .doc = "The probability that a message is lost"}};
+};
+
+namespace detail {
+
+AssignList listAssignments(const Channel& channel);
+
+template <class From, class To>
+Link& connectLink(From& from, To& to, const Channel& channel) {
+    using T = typename From::Carries;
+    Link::Measure measure = nullptr;
+    if constexpr (HasBitLength<T>) {
+        measure = [](const void* message) {
+            return static_cast<std::int64_t>(static_cast<const T*>(message)->bitLength());
+        };
+    }
+    return connectThrough<Link>(from, to, measure, listAssignments(channel));
+}
+
+}  // namespace detail
+
+template <class From, class To>
+Link& Channel::connect(From& from, To& to) const {
+    static_assert(detail::areConnectable<From, To>());
+#if __has_attribute(error)
+    // Which fields are set is no part of the type, so only an optimiser can tell. Otherwise the link itself refuses.
+    if constexpr (!detail::HasBitLength<typename From::Carries>) {
+        const bool hasRate = datarate.has_value() && *datarate < std::numeric_limits<double>::infinity();
+        if (__builtin_constant_p(hasRate) && hasRate) detail::refuseMessageWithoutLength();
+    }
+#endif
+    return detail::connectLink(from, to, *this);
+}
+
+}  // namespace tickwork

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+#include <tickwork/model/port.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tickwork {
+
+class Link;
+
+namespace detail {
+class RouteFinder;
+}
+
+/// A connection from one module of a Topology to another, through any compound modules and channels.
+struct Hop {
+    Module* from = nullptr;
+    Module* to = nullptr;
+    Port* output = nullptr;  ///< Of `from`.
+    Link* link = nullptr;    ///< The first on the way, or null.
+    Duration delay;          ///< Without the time for waiting and sending.
+};
+
+enum class Metric : std::uint8_t { Hops, Delay };
+
+struct TopologyOptions {
+    Metric metric = Metric::Hops;
+    /// Takes the place of the metric. A weight is zero or more; an infinite one leaves the hop out.
+    std::function<double(const Hop&)> weight = {};
+    /// If given, only the outputs of this name count.
+    std::string outputs = {};
+};
+
+/// Finds the shortest paths among some modules, over the connections that exist and are up at the time of asking. Of
+/// equal paths it takes the one with the fewest hops, and then the one whose first output comes first.
+///
+/// All partitions of a parallel run may ask one Topology. They cannot learn of each other's changes in time, so there
+/// it refuses any change to its hops but the outages that were planned before the run. Copies share their state.
+class Topology {
+public:
+    /// Has no modules, until another is assigned to it.
+    Topology() = default;
+    /// Takes a module vector, or any range of modules or of pointers to them.
+    template <class Modules>
+    requires requires(const Modules& modules) { std::begin(modules); }
+    explicit Topology(const Modules& modules, TopologyOptions options = {}) {
+        std::vector<Module*> listed;
+        for (auto&& each : modules) {
+            if constexpr (std::convertible_to<decltype(each), Module&>) {
+                listed.push_back(&static_cast<Module&>(each));
+            } else {
+                listed.push_back(each ? &*each : nullptr);
+            }
+        }
+        open(listed, std::move(options));
+    }
+    Topology(std::initializer_list<Module*> modules, TopologyOptions options = {}) {
+        open(modules, std::move(options));
+    }
+
+    // A module that is not in the topology is an error. There is no hop from a module to itself.
+
+    /// The index in the output vector of `from`; -1 if there is no path. A module's only output counts as 0.
+    int nextHop(const Module& from, const Module& to) const;
+    /// The same for modules with outputs of several names; null if there is no path.
+    Port* nextOutput(const Module& from, const Module& to) const;
+    /// In hops, seconds or the weight's unit; infinite if there is no path.
+    double getDistance(const Module& from, const Module& to) const;
+    /// The way that a message takes if each module follows nextHop(); empty if there is none.
+    std::vector<Hop> getPath(const Module& from, const Module& to) const;
+    /// All hops, up or down, by module and then by output.
+    std::vector<Hop> getHops() const;
+
+    /// Has the weights asked for anew. A change to a connection or link does that by itself.
+    void refresh();
+
+private:
+    void open(const std::vector<Module*>& modules, TopologyOptions options);
+    detail::RouteFinder& getFinder() const;
+
+    std::shared_ptr<detail::RouteFinder> finder_;
+};
+
+}  // namespace tickwork

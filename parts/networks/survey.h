@@ -1,0 +1,80 @@
+#pragma once
+
+#include <tickwork/model/link.h>
+#include <tickwork/model/topology.h>
+
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// The modules of a topology, numbered in the order in which they were given.
+class TopologyNodes {
+public:
+    explicit TopologyNodes(const std::vector<Module*>& modules);
+
+    int size() const { return static_cast<int>(modules_.size()); }
+    /// Null if it has been deleted.
+    Module* get(int node) const { return modules_[node].get(); }
+    /// -1 if it is none of them.
+    int find(const Module& module) const {
+        const auto found = numbers_.find(&module);
+        return found != numbers_.end() && get(found->second) == &module ? found->second : -1;
+    }
+    /// The module's own number, or that of the nearest one around it, or -1.
+    int findAround(const Module& module) const;
+
+private:
+    std::vector<Ref<Module>> modules_;
+    std::unordered_map<const Module*, int> numbers_;
+};
+
+/// The connections among the modules of a topology, as they were when it was made.
+class Survey {
+public:
+    /// Only the outputs of that name count, unless it is empty.
+    Survey(const TopologyNodes& nodes, std::string outputs);
+
+    const std::vector<Hop>& getHops() const { return hops_; }
+    /// The numbers of each hop's modules.
+    const std::vector<std::pair<int, int>>& getEnds() const { return ends_; }
+    /// Each with the place of a hop that is down for that time.
+    const std::vector<std::pair<Outage, std::size_t>>& getOutages() const { return outages_; }
+
+    // These keep track of connections that lead nowhere yet, and tell whether the change would alter the hops.
+
+    bool isAlteredByConnecting(const Port& from, const Port& to);
+    bool isAlteredByRemoving(const Port& port);
+    bool isAlteredBy(const Carrier& carrier) { return isOnHop(carrier.getExit()); }
+
+private:
+    static constexpr int severalSources = -1;
+
+    /// Of a port that the outputs of a module lead to or through.
+    struct Sighting {
+        int source;
+        bool isOnHop;
+    };
+
+    bool counts(const Member& member) const;
+    /// Calls `found(target, delay)` for each hop by way of this port, and tells whether there was one.
+    bool follow(int source, const Port& port, Duration delay, const auto& found);
+    /// -1 if the port is no input of the topology's modules.
+    int findNodeEnteredBy(const Port& port) const;
+    const Sighting* findSighting(const Port& port);
+    bool isOnHop(const Port& port);
+
+    const TopologyNodes& nodes_;
+    std::string outputs_;
+    std::vector<Hop> hops_;
+    std::vector<std::pair<int, int>> ends_;
+    std::vector<std::pair<Outage, std::size_t>> outages_;
+    std::vector<const Port*> trail_;  ///< The way to the port that is being followed.
+    /// Most networks never change, so the index is made when it is first needed.
+    std::vector<std::pair<const Port*, Sighting>> newSightings_;
+    std::unordered_map<const Port*, Sighting> sightings_;
+};
+
+}  // namespace tickwork::detail

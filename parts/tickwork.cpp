@@ -1,2 +1,0 @@
-// Shows that the one header which users include needs no other before it.
-#include <tickwork/tickwork.h>

@@ -1,0 +1,164 @@
+#include "hosts.h"
+
+#include <cmath>
+#include <limits>
+
+namespace networks {
+namespace {
+
+/// 0 -> 1 -> 3 takes 2 ms at 1 Gbps, 0 -> 3 takes 5 ms at 1 Mbps, and 2 stands alone.
+struct TopologyTest : testing::Test, TwoHosts {
+    tw::Link& join(int from, int to, tw::Duration delay, double datarate = 1e9) {
+        return tw::Module::connect(r[from].outs.append(), r[to].in, tw::Channel{.datarate = datarate, .delay = delay});
+    }
+
+    tw::ModuleVector<Host> r = net.addVector<Host>("r", 4);
+    tw::Link& toOne = join(0, 1, 1ms);
+    tw::Link& onward = join(1, 3, 1ms);
+    tw::Link& direct = join(0, 3, 5ms, 1e6);
+};
+
+TEST_F(TopologyTest, FindsPathsByHopsDelayOrWeight) {
+    const tw::Topology byHops{r};
+    EXPECT_EQ(byHops.nextHop(r[0], r[3]), 1);
+    EXPECT_EQ(byHops.getDistance(r[0], r[3]), 1);
+    EXPECT_EQ(byHops.getHops().size(), 3U);
+
+    const tw::Topology byDelay{r, {.metric = tw::Metric::Delay}};
+    EXPECT_EQ(byDelay.nextHop(r[0], r[3]), 0);
+    EXPECT_DOUBLE_EQ(byDelay.getDistance(r[0], r[3]), 0.002);
+    EXPECT_THAT(byDelay.getPath(r[0], r[3]),
+                ElementsAre(testing::Field(&tw::Hop::link, &toOne), testing::Field(&tw::Hop::link, &onward)));
+
+    const tw::Topology byRate{r, {.weight = [](const tw::Hop& hop) { return 1e9 / hop.link->getDatarate(); }}};
+    EXPECT_EQ(byRate.nextOutput(r[0], r[3]), &r[0].outs[0]);
+    EXPECT_EQ(byRate.getDistance(r[0], r[3]), 2);
+}
+
+TEST_F(TopologyTest, ThereMayBeNoPath) {
+    const tw::Topology topology{r};
+    EXPECT_EQ(topology.nextHop(r[0], r[2]), -1);
+    EXPECT_EQ(topology.nextHop(r[3], r[0]), -1);
+    EXPECT_EQ(topology.nextHop(r[0], r[0]), -1);
+    EXPECT_EQ(topology.nextOutput(r[0], r[2]), nullptr);
+    EXPECT_TRUE(std::isinf(topology.getDistance(r[0], r[2])));
+    EXPECT_EQ(topology.getDistance(r[0], r[0]), 0);
+    EXPECT_THAT(topology.getPath(r[0], r[2]), IsEmpty());
+}
+
+TEST_F(TopologyTest, FollowsLinksThatGoDownAndUp) {
+    const tw::Topology topology{r};
+    const auto hopAt = [&](tw::Duration time) {
+        sim.runUntil(tw::SimTime{time});
+        return topology.nextHop(r[0], r[3]);
+    };
+    EXPECT_EQ(hopAt(0s), 1);
+    direct.setUp(false);
+    onward.planOutage(tw::SimTime{2s}, tw::SimTime{3s});
+    EXPECT_EQ(hopAt(1s), 0);
+    EXPECT_EQ(hopAt(2s), -1);
+    EXPECT_EQ(hopAt(3s), 0);
+    direct.setUp(true);
+    EXPECT_EQ(hopAt(4s), 1);
+}
+
+TEST_F(TopologyTest, FollowsConnectionsAndModulesThatComeAndGo) {
+    const tw::Topology topology{r};
+    EXPECT_EQ(topology.nextHop(r[0], r[2]), -1);
+    auto& patchPanel = net.add<Box>("patchPanel");
+    tw::Module::connect(r[1].outs.append(), patchPanel.in);
+    EXPECT_EQ(topology.nextHop(r[0], r[2]), -1);
+    tw::Module::connect(patchPanel.in, r[2].in);
+    EXPECT_EQ(topology.nextHop(r[0], r[2]), 0);
+    r[1].deleteModule();
+    sim.run();
+    EXPECT_EQ(topology.nextHop(r[0], r[2]), -1);
+    EXPECT_EQ(topology.nextHop(r[0], r[3]), 1);
+}
+
+TEST_F(TopologyTest, SeesThroughCompoundModulesOrTakesThemAsNodes) {
+    auto& left = net.add<Box>("left");
+    auto& right = net.add<Box>("right");
+    auto& source = left.add<Host>("source");
+    auto& sink = right.add<Host>("sink");
+    tw::Module::connect(source.out, left.out, 1s);
+    tw::Module::connect(left.out, right.in, tw::Channel{.delay = 2s});
+    tw::Link& inner = tw::Module::connect(right.in, sink.in, tw::Channel{.delay = 4s});
+    const tw::Topology leaves{{&source, &sink}, {.metric = tw::Metric::Delay}};
+    const tw::Topology boxes{std::vector{&left, &right}, {.metric = tw::Metric::Delay}};
+    EXPECT_EQ(leaves.getDistance(source, sink), 7);
+    EXPECT_EQ(boxes.getDistance(left, right), 2);
+    inner.setUp(false);
+    EXPECT_EQ(leaves.nextHop(source, sink), -1);
+    EXPECT_EQ(boxes.nextHop(left, right), 0);
+}
+
+TEST_F(TopologyTest, AnIndexThatWouldBeAmbiguousIsRefused) {
+    tw::Module::connect(r[0].out, r[2].in);
+    const tw::Topology topology{r};
+    EXPECT_EQ(topology.nextHop(r[0], r[3]), 1);
+    EXPECT_THAT(errorOf([&] { topology.nextHop(r[0], r[2]); }), mentions("r[0].out", "nextOutput()"));
+    EXPECT_EQ(topology.nextOutput(r[0], r[2]), &r[0].out);
+    EXPECT_EQ(tw::Topology(r, {.outputs = "outs"}).nextHop(r[0], r[2]), -1);
+}
+
+TEST_F(TopologyTest, WeightsAreAskedForAgainOnRequest) {
+    double toll = 1;
+    tw::Topology topology{r, {.weight = [&](const tw::Hop& hop) { return hop.link == &direct ? toll : 1; }}};
+    EXPECT_EQ(topology.nextHop(r[0], r[3]), 1);
+    toll = std::numeric_limits<double>::infinity();
+    topology.refresh();
+    EXPECT_EQ(topology.nextHop(r[0], r[3]), 0);
+    toll = -1;
+    topology.refresh();
+    EXPECT_THAT(errorOf([&] { topology.nextHop(r[0], r[3]); }), mentions("r[0].outs[1]", "-1", "zero or more"));
+}
+
+TEST_F(TopologyTest, AModuleOutsideItIsAnError) {
+    const tw::Topology topology{r};
+    EXPECT_THAT(errorOf([&] { topology.nextHop(r[0], a); }), mentions(a.getFullPath(), "not one of"));
+    EXPECT_THAT(errorOf([&] { topology.getPath(b, r[0]); }), mentions(b.getFullPath(), "not one of"));
+    EXPECT_THAT(errorOf([&] { tw::Topology{}.nextHop(a, b); }), mentions("no modules"));
+    EXPECT_THAT(errorOf([&] { tw::Topology({&a, nullptr}); }), mentions("null"));
+}
+
+TEST(Topology, AgreesWithFloydAndWarshallOnRandomGraphsWithFreeHops) {
+    constexpr int size = 12;
+    constexpr double none = std::numeric_limits<double>::infinity();
+    for (std::uint64_t seed = 0; seed < 20; ++seed) {
+        tw::Rng rng{seed};
+        TwoHosts two;
+        const auto r = two.net.addVector<Host>("r", size);
+        std::vector best(size, std::vector(size, none));
+        for (int i = 0; i < size; ++i) best[i][i] = 0;
+        for (int edge = 0; edge < 30; ++edge) {
+            const auto from = rng.intuniform(0, size - 1), to = rng.intuniform(0, size - 1),
+                       cost = rng.intuniform(0, 2);
+            tw::Module::connect(r[from].outs.append(), r[to].in, cost * 1s);
+            best[from][to] = std::min(best[from][to], static_cast<double>(cost));
+        }
+        for (int via = 0; via < size; ++via) {
+            for (auto& row : best) {
+                for (int to = 0; to < size; ++to) row[to] = std::min(row[to], row[via] + best[via][to]);
+            }
+        }
+
+        const tw::Topology topology{r, {.metric = tw::Metric::Delay}};
+        for (int pair = 0; pair < size * size; ++pair) {
+            const int from = pair / size, to = pair % size;
+            ASSERT_EQ(topology.getDistance(r[from], r[to]), best[from][to]) << "seed " << seed;
+            if (best[from][to] == none) continue;
+            const tw::Module* at = &r[from];
+            double travelled = 0;
+            for (const tw::Hop& hop : topology.getPath(r[from], r[to])) {
+                ASSERT_EQ(std::exchange(at, hop.to), hop.from);
+                travelled += hop.delay.toSeconds();
+            }
+            ASSERT_EQ(at, &r[to]);
+            ASSERT_EQ(travelled, best[from][to]);
+        }
+    }
+}
+
+}  // namespace
+}  // namespace networks
