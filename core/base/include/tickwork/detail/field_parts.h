@@ -216,8 +216,13 @@ void forEachPart(T& value, auto&& visit) {
 template <class T, class... Parts>
 void rebuild(T& value, std::size_t count, auto&& fill, Types<Parts...> /*held*/) {
     if constexpr (OfKind<T, FieldKind::Optional>) {
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"  // GCC 12 takes a new, empty optional for one that may be full
+#endif
         value.reset();
         if (count > 0) fill(value.emplace());
+#pragma GCC diagnostic pop
     } else if constexpr (OfKind<T, FieldKind::Variant>) {
         [&]<std::size_t... index>(std::index_sequence<index...>) {
             static_cast<void>(((index == count && fill(value.template emplace<index>())) || ...));
