@@ -114,7 +114,7 @@ std::vector<std::string> Batch::describeWork() const {
     std::string values;
     for (std::size_t position = 0; position < size(); ++position) values += describePosition(position);
     lines.push_back("iteration values with the checksum " + formatChecksum(values));
-    lines.push_back("a build of the model with the settings id " + computeSettingsId(*first));
+    lines.push_back("settings, data and code with the checksum " + computeSettingsId(*first));
     return lines;
 }
 

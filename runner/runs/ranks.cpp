@@ -4,6 +4,7 @@
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>
+#include <set>
 
 #include "runs/batch.h"
 #include "runs/fresh_process.h"
@@ -49,12 +50,19 @@ void requireSameWork(const Batch& batch, ProcessGroup& group) {
     const std::vector<std::string> own = batch.describeWork();
     const auto first =
         resultsFromBytes<std::vector<std::string>>(shareFirst(group, group.getRank() == 0 ? resultsToBytes(own) : ""));
-    const auto [ours, theirs] = std::mismatch(own.begin(), own.end(), first.begin(), first.end());
-    if (ours == own.end() && theirs == first.end()) return;
-    throw Error(fmt::format(
-        "MPI rank {} has \"{:.200}\" where rank 0 has \"{:.200}\". The ranks share out one study, so all need the same "
-        "program, ini files and arguments; with --no-mpi, each works alone",
-        group.getRank(), ours != own.end() ? *ours : "", theirs != first.end() ? *theirs : ""));
+    if (own == first) return;
+    if (std::set(own.begin(), own.end()) == std::set(first.begin(), first.end())) {
+        throw Error(fmt::format("MPI rank {} has the ini entries of rank 0 in another order", group.getRank()));
+    }
+    const auto nameSurplus = [](const std::vector<std::string>& lines, const std::vector<std::string>& others) {
+        const std::set<std::string> known{others.begin(), others.end()};
+        const auto found = std::ranges::find_if(lines, [&](const std::string& line) { return !known.contains(line); });
+        return found != lines.end() ? fmt::format("\"{:.200}\"", *found) : "no such line";
+    };
+    throw Error(
+        fmt::format("MPI rank {} has {} where rank 0 has {}. The ranks share out one study, so all need the same "
+                    "program, ini files and arguments; with --no-mpi, each works alone",
+                    group.getRank(), nameSurplus(own, first), nameSurplus(first, own)));
 }
 
 /// Gives the runs that this rank has to tell of.
