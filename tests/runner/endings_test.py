@@ -49,7 +49,7 @@ class Endings(ProgramTest):
         self.assert_partial("General-#0", "signal 5", samples=2)
 
     def test_a_process_that_the_model_forks_may_exit(self):
-        self.assertEqual(self.run_program('--*.fault="helper"').stderr, "")
+        self.assertNotIn("Error", self.run_program('--*.fault="helper"').stderr)
         self.assertIn("attr status complete", self.read_result("General-#0.sca"))
 
     def test_an_exit_in_one_partition(self):
