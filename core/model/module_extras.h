@@ -63,6 +63,11 @@ struct Family {
 
 struct Subscribers;
 
+/// What may use the members of any module around it, and so is destroyed before all that go with its own.
+struct Residents {
+    virtual ~Residents() = default;
+};
+
 /// What only some modules need.
 struct ModuleExtras {
     std::optional<Rng> firstStream;
@@ -74,6 +79,7 @@ struct ModuleExtras {
     std::unique_ptr<Roster> roster;
     std::shared_ptr<Subscribers> subscribers;
     std::unique_ptr<KeyedEvents> keyedEvents;
+    std::unique_ptr<Residents> processes;
     std::shared_ptr<bool> isAlive;
     std::vector<std::unique_ptr<Port>> collectors;
 };

@@ -2,6 +2,7 @@
 
 #include "module_extras.h"
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -53,6 +54,9 @@ public:
     void clear();
     bool hasStarted() const { return hasStarted_; }
     bool isClosing() const { return isClosing_; }
+    /// Until some module has had Residents, none are looked for.
+    void noteResidents() { hasResidents_.store(true, std::memory_order_relaxed); }
+    bool hasResidents() const { return hasResidents_.load(std::memory_order_relaxed); }
 
 private:
     static std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
@@ -62,13 +66,15 @@ private:
     /// True if some module needs a later stage.
     bool initializeStage(Module& module, int stage);
     void finishTree(Module& module, bool callsFinish);
-    static void remove(Module& module);
+    void remove(Module& module);
+    void evictResidents(Module& module) const;
     static void destroy(std::unique_ptr<Module> module);
 
     Network& network_;
     std::int64_t deepestNesting_;
     bool hasStarted_ = false;
     bool isClosing_ = false;
+    std::atomic<bool> hasResidents_ = false;
     std::string rootName_;
     ChildGroup rootGroup_;
     std::unique_ptr<Module> root_;

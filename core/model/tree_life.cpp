@@ -10,7 +10,9 @@ namespace tickwork::detail {
 
 void ModuleTree::clear() {
     isClosing_ = true;
-    if (root_) destroy(std::move(root_));
+    if (!root_) return;
+    evictResidents(*root_);
+    destroy(std::move(root_));
 }
 
 void ModuleTree::initialize() {
@@ -99,7 +101,23 @@ void ModuleTree::finishTree(Module& module, bool callsFinish) {
     agendaOf(module).setCurrentModule(nullptr);
 }
 
+void ModuleTree::evictResidents(Module& module) const {
+    if (!hasResidents()) return;
+    // All are marked first, so that what one resident lets go of is granted to none that is also going.
+    const std::function<void(Module&)> mark = [&mark](Module& each) {
+        each.phase_ = ModulePhase::Destroying;
+        each.forEachChild(mark);
+    };
+    const std::function<void(Module&)> evict = [&evict](Module& each) {
+        if (each.extras_) each.extras_->processes.reset();
+        each.forEachChild(evict);
+    };
+    mark(module);
+    evict(module);
+}
+
 void ModuleTree::remove(Module& module) {
+    evictResidents(module);
     Family& family = *module.parent_->extras_->family;
     ChildGroup& group = *module.group_;
     destroy(std::move(family.children[module.place_]));

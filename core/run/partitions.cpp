@@ -2,6 +2,7 @@
 
 #include "entrance.h"
 #include "located_error.h"
+#include "processes.h"
 
 #include <algorithm>
 #include <thread>
@@ -88,6 +89,7 @@ void Partitions::split(const PartitionPlan& plan) {
         return false;
     });
     setApart(false);
+    if (network_.tree.hasResidents()) requireProcessesWithinBorders(*network_.tree.getRoot());
 
     forEach([&](Site& site) {
         site.router.update();

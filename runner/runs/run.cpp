@@ -5,6 +5,7 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/scheduler.h>
+#include <tickwork/model/process.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/runner/event_log.h>
 #include <tickwork/runner/result_files.h>
@@ -63,6 +64,7 @@ private:
     Seconds wallTime_{};
     std::optional<PendingFile> outputFile_;
     std::optional<std::string> outputPath_;  ///< Once the file has its name.
+    std::optional<std::string> deadlock_;
     std::string narration_;
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
@@ -162,6 +164,7 @@ void Run::simulate() {
     if (const auto cause = HaltOnInterruption::findReason(); cause && reason == StopReason::Halted) {
         simulation.getResults().markPartial(std::string{*cause});
     }
+    if (reason == StopReason::Idle || reason == StopReason::Limit) deadlock_ = findDeadlock(*simulation.getNetwork());
     lastRites.enter(LastRites::Stage::Finishing);
     simulation.finish();
     if (simulation.getResults().isPartial()) {
@@ -193,6 +196,8 @@ void Run::conclude() {
     outcome_.paths = files_->getPaths();
     if (setting_.summaryDetail) outcome_.summary = RunSummary::of(simulation, *setting_.summaryDetail);
     if (isNarrated_) narrate(describeEnd());
+    if (deadlock_ && !isNarrated_ && !setting_.isSilent)
+        narrate(fmt::format("{}: {}\n", describeRun(config_), *deadlock_));
     if (const std::string summary = simulation.getScheduler()->getSummary(); !summary.empty()) {
         if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
     }
@@ -222,6 +227,7 @@ std::string Run::describeEnd() const {
     std::string text = fmt::format("Stopped at t={}: {}\n{} in {}, {}\n", simulation_->getTime(), reason,
                                    formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
                                    formatEventRate(outcome_.events, wallTime_));
+    if (deadlock_) text += *deadlock_ + '\n';
     const std::string statistics = formatStatistics(simulation_->getResults().getData());
     return statistics.empty() ? text : fmt::format("{}\n{}\n", text, statistics);
 }

@@ -10,6 +10,8 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/scheduler.h>
+#include <tickwork/model/any_of.h>
+#include <tickwork/model/condition.h>
 #include <tickwork/model/input.h>
 #include <tickwork/model/link.h>
 #include <tickwork/model/module.h>
@@ -18,12 +20,17 @@
 #include <tickwork/model/port_vector.h>
 #include <tickwork/model/query.h>
 #include <tickwork/model/registry.h>
+#include <tickwork/model/resource.h>
 #include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
+#include <tickwork/model/store.h>
 #include <tickwork/model/table.h>
+#include <tickwork/model/tank.h>
+#include <tickwork/model/task.h>
 #include <tickwork/model/time.h>
 #include <tickwork/model/timer.h>
 #include <tickwork/model/topology.h>
+#include <tickwork/model/wait_queue.h>
 #include <tickwork/model/watch.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
 #include <tickwork/schedulers/replay_scheduler.h>

@@ -16,6 +16,10 @@ template <class Function, class Owner, class... Arguments>
 concept HandlerFor = (std::is_member_function_pointer_v<Function> ? std::is_invocable_v<Function, Owner&, Arguments...>
                                                                   : std::is_invocable_v<const Function&, Arguments...>);
 
+/// True of a coroutine's type, and then says how to spawn one.
+template <class Result>
+struct IsTask : std::false_type {};
+
 /// Holds a handler without its type, which the code that calls it must supply.
 class HandlerStorage {
 public:
@@ -29,8 +33,20 @@ public:
         new (bytes_) Function(function);
     }
 
+    /// A handler that is a coroutine is spawned.
     template <class Owner, class Function, class... Arguments>
     decltype(auto) call(Module* owner, Arguments&&... arguments) const {
+        using Result = decltype(invoke<Owner, Function>(owner, std::forward<Arguments>(arguments)...));
+        if constexpr (IsTask<Result>::value) {
+            IsTask<Result>::spawn(*owner, invoke<Owner, Function>(owner, std::forward<Arguments>(arguments)...));
+        } else {
+            return invoke<Owner, Function>(owner, std::forward<Arguments>(arguments)...);
+        }
+    }
+
+private:
+    template <class Owner, class Function, class... Arguments>
+    decltype(auto) invoke(Module* owner, Arguments&&... arguments) const {
         const Function& function = *std::launder(reinterpret_cast<const Function*>(bytes_));
         if constexpr (std::is_member_function_pointer_v<Function>) {
             return (static_cast<Owner*>(owner)->*function)(std::forward<Arguments>(arguments)...);
@@ -39,7 +55,6 @@ public:
         }
     }
 
-private:
     alignas(void*) std::byte bytes_[2 * sizeof(void*)]{};
 };
 

@@ -23,6 +23,9 @@ class Input;
 template <class T>
 class Ref;
 class Subscription;
+template <class T>
+class Task;
+class ProcessRef;
 
 namespace detail {
 
@@ -38,6 +41,8 @@ inline Site& siteOf(const Module& module);
 inline Agenda& agendaOf(const Module& module) { return siteOf(module).agenda; }
 inline ModulePhase phaseOf(const Module& module);
 ModuleExtras& extrasOf(const Module& module);
+/// Null if it has needed none so far.
+inline ModuleExtras* findExtras(const Module& module);
 /// Gives an event of this sender its place among ties, and stores it.
 inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(event); }
 
@@ -230,6 +235,9 @@ public:
     /// False if the event was no longer pending, or the key is empty.
     bool cancelEvent(ScheduleKey key);
     bool isEventPending(ScheduleKey key) const;
+    /// Runs a process at once, up to its first wait. It belongs to this module, and is destroyed before its members
+    /// are.
+    ProcessRef spawn(Task<void> process);
 
     /// Hands the model what a Watch callback has read. Unlike scheduling, this is outside input, and so is recorded.
     template <class T>
@@ -308,6 +316,7 @@ private:
     friend detail::Site& detail::siteOf(const Module& module);
     friend detail::ModulePhase detail::phaseOf(const Module& module);
     friend detail::ModuleExtras& detail::extrasOf(const Module& module);
+    friend detail::ModuleExtras* detail::findExtras(const Module& module);
     template <class T>
     friend class Ref;
 
@@ -355,6 +364,7 @@ private:
 };
 
 inline detail::Site& detail::siteOf(const Module& module) { return *module.site_; }
+inline detail::ModuleExtras* detail::findExtras(const Module& module) { return module.extras_.get(); }
 inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }
 
 /// Refers to a module, and becomes empty when that is deleted.

@@ -1,0 +1,79 @@
+#pragma once
+
+// What `co_await` turns its operand into. Each does its work in await_ready(), where an exception is an ordinary one.
+
+#include <tickwork/extension/waiter.h>
+
+#include <optional>
+#include <type_traits>
+#include <variant>
+
+namespace tickwork::detail {
+
+/// What stands for a result of type T where void cannot.
+template <class T>
+using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
+
+/// A delay on its own needs no Waiter, which keeps a sleeping process small.
+template <class Span>
+struct Sleeping : std::suspend_always {
+    bool await_ready() const {
+        process->sleep(*span);
+        return false;
+    }
+    void await_resume() const { process->endWait(); }
+
+    Strand* process;
+    const Span* span;
+};
+
+/// `Wait` is a Waiter, or a reference to one.
+template <class Wait>
+struct Awaiting : std::suspend_always {
+    template <class Source>
+    Awaiting(Strand& waiting, Source& source) : process(&waiting), wait(source) {}
+
+    bool await_ready() {
+        Waiter& waiter = wait;
+        if (waiter.hasBegun() || !process->isPlain() || !wait.tryAtOnce(*process->getOwner())) {
+            return process->wait(waiter);
+        }
+        waiter.state_ = Waiter::State::Finished;
+        return true;
+    }
+    auto await_resume() {
+        process->endWait();
+        return wait.takeResult();
+    }
+
+    Strand* process;
+    Wait wait;
+};
+
+[[noreturn]] void throwEmptyTask();
+
+template <class T>
+struct Calling : std::suspend_always, TaskCall {
+    Calling(Strand& caller, Strand* task) : TaskCall{&caller, task} {}
+    Calling(const Calling&) = delete;
+    Calling& operator=(const Calling&) = delete;
+    ~Calling() { destroyCallee(); }
+
+    bool await_ready() {
+        if (callee == nullptr) throwEmptyTask();
+        process->beginCall(*this);
+        return false;
+    }
+    T await_resume() {
+        destroyCallee();
+        if (failure) std::rethrow_exception(failure);
+        if constexpr (!std::is_void_v<T>) return std::move(*result);
+    }
+    void destroyCallee() {
+        if (callee != nullptr) std::exchange(callee, nullptr)->getHandle().destroy();
+    }
+
+    std::optional<ValueOf<T>> result;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <tickwork/detail/strand.h>
+
+#include <string>
+#include <string_view>
+
+namespace tickwork {
+
+namespace detail {
+class WaitGroup;
+template <class Wait>
+struct Awaiting;
+}  // namespace detail
+
+/// One wait of one process: the base of all that a process can `co_await`, or give to anyOf and allOf. WaitQueue is
+/// the easier start for anything with a line.
+///
+/// A subclass can be moved until it begins. Its public `takeResult()` gives the value of the `co_await`. That call may
+/// never come, as when the process is cancelled, so its destructor gives back whatever it was granted and still has.
+class [[nodiscard]] Waiter {
+public:
+    /// What it waits for: "Net.doctors".
+    virtual std::string describe() const = 0;
+    /// A process that has what it waits for, if there is one. Deadlocks are found through this.
+    virtual ProcessRef findHolder() const { return {}; }
+    /// What Interrupted::remaining would be now.
+    virtual Duration getRemaining() const { return {}; }
+
+    /// Hiding this is an optional short cut: do all that begin() and finish() would, or nothing, and say which.
+    static bool tryAtOnce(const Module& /*waitingModule*/) { return false; }
+    static void takeResult() {}
+
+protected:
+    Waiter() = default;
+    Waiter(Waiter&& other) noexcept : state_(std::exchange(other.state_, State::Withdrawn)) {}
+    virtual ~Waiter() = default;
+
+    /// Starts to wait. It may call finish() at once, and the process then does not suspend.
+    virtual void begin() = 0;
+    /// The wait has begun, and ends in another way than by finish(). It must take nothing from now on.
+    virtual void withdraw() {}
+    /// True if the alarm ends the wait. The process then resumes in the alarm's own event.
+    virtual bool onAlarm() { return true; }
+
+    /// Ends the wait. The process resumes in an event of its own, at this instant.
+    void finish();
+    /// Ends the wait, which then throws this.
+    void fail(std::exception_ptr failure);
+    /// Replaces the alarm. `never()` clears it.
+    void setAlarm(Duration delay);
+    /// `never()` if there is no alarm.
+    Duration getTimeToAlarm() const;
+
+    bool hasBegun() const { return state_ != State::Fresh; }
+    bool isWaiting() const { return state_ == State::Waiting; }
+    bool isInterrupted() const { return state_ == State::Interrupted; }
+    /// False also for a wait that is about to be withdrawn, and so must not be granted anything.
+    bool isWanted() const;
+    /// These are known once it has begun.
+    ProcessRef getProcess() const { return ProcessRef{process_}; }
+    Module& getModule() const { return *process_->getOwner(); }
+    /// Throws unless the process is in the partition of that module, now or once the network is split.
+    void requirePartitionOf(Module& module) const {
+        if (&module != &getModule()) requireNeighbour(module);
+    }
+
+private:
+    friend class detail::Strand;
+    friend class detail::WaitGroup;
+    template <class Wait>
+    friend struct detail::Awaiting;
+
+    enum class State : std::uint8_t { Fresh, Waiting, Finished, Withdrawn, Interrupted };
+
+    static const detail::EventKind alarmKind;
+
+    void start(detail::Strand& process, detail::WaitGroup* group);
+    /// Gives the outermost wait if that is over with this one.
+    Waiter* conclude();
+    void abandon(State reason);
+    void ring();
+    void wake();
+    void scheduleAlarm(SimTime time);
+    void clearAlarm();
+    void requireNeighbour(Module& module) const;
+
+    detail::Strand* process_ = nullptr;
+    detail::WaitGroup* group_ = nullptr;
+    detail::KernelEvent* alarm_ = nullptr;  ///< Once the wait is over, the event that resumes the process.
+    State state_ = State::Fresh;
+};
+
+/// An interrupt that can be taken back: destroying it does so, unless a wait has been ended by it already.
+class Notice : public ListNode, public Pooled {
+public:
+    explicit Notice(Interrupted content) : content_(std::move(content)) {}
+
+    /// As ProcessRef::interrupt.
+    void sendTo(const ProcessRef& process);
+    bool isPending() const { return isListed(); }
+
+private:
+    friend class detail::Strand;
+    friend struct detail::StrandExtras;
+    friend ProcessRef;
+
+    Interrupted content_;
+    bool belongsToProcess_ = false;
+};
+
+/// Throws if the caller runs in another partition than the module. `name` is the part of it that the caller is after.
+void requireOwnPartition(const Module& module, std::string_view name);
+
+namespace detail {
+
+/// Waits for the end of a process.
+class Join final : public Waiter, public ListNode {
+public:
+    explicit Join(const ProcessRef& target) : target_(target) {}
+
+    std::string describe() const override;
+    using Waiter::finish;
+
+private:
+    void begin() override;
+    void withdraw() override { unlist(); }
+
+    ProcessRef target_;
+};
+
+}  // namespace detail
+}  // namespace tickwork

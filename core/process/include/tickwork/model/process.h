@@ -1,0 +1,94 @@
+#pragma once
+
+#include <tickwork/model/module.h>
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwork {
+
+namespace detail {
+class Strand;
+}
+
+/// What the wait of an interrupted process throws.
+struct Interrupted : std::exception {
+    const char* what() const noexcept override { return "the process was interrupted, and did not catch Interrupted"; }
+
+    /// What was left of a delay, a hold or a use. Zero for other waits.
+    Duration remaining;
+    /// What interrupt() was given, or the path of the resource that the process lost.
+    std::string cause;
+    bool isPreemption = false;
+};
+
+/// Refers to a process, and becomes empty when that ends. `co_await` on it waits for the end.
+class ProcessRef {
+public:
+    ProcessRef() = default;
+    explicit ProcessRef(detail::Strand* process) { attach(process); }
+    ProcessRef(const ProcessRef& other) noexcept { attach(other.process_); }
+    ProcessRef& operator=(const ProcessRef& other) noexcept {
+        if (this != &other) {
+            detach();
+            attach(other.process_);
+        }
+        return *this;
+    }
+    ~ProcessRef() { detach(); }
+
+    bool isAlive() const;
+    /// The process's wait takes nothing from now on, and throws Interrupted in an event of its own. If the process is
+    /// running, or its wait is over already, its next wait throws. Does nothing to a process that has ended.
+    void interrupt(std::string cause = {}) const;
+    /// Destroys the process with its locals: at once or, if it is running, at its next `co_await`.
+    void cancel() const;
+
+    /// That of the coroutine, unless it was set. Empty once the process has ended.
+    std::string getName() const;
+    void setName(std::string name) const;
+    /// Null once the process has ended.
+    Module* getModule() const;
+    /// "t=5s", "Net.doctors", "the end of Net.visit". Empty unless the process is waiting.
+    std::string describeWait() const;
+
+    friend bool operator==(const ProcessRef& a, const ProcessRef& b) { return a.process_ == b.process_; }
+
+private:
+    friend class detail::Strand;
+
+    void attach(detail::Strand* process);
+    void detach() {
+        if (process_ == nullptr) return;
+        *pointerToThis_ = next_;
+        if (next_ != nullptr) next_->pointerToThis_ = pointerToThis_;
+        process_ = nullptr;
+    }
+
+    // The references to a process form a list, so that making one allocates nothing.
+    detail::Strand* process_ = nullptr;
+    ProcessRef* next_ = nullptr;
+    ProcessRef** pointerToThis_ = nullptr;
+};
+
+struct [[nodiscard]] Delay {
+    Duration length;
+};
+struct [[nodiscard]] Until {
+    SimTime time;
+};
+
+/// To be awaited. Each takes one event, also if no time passes, and none if the end is `never()`.
+inline Delay delay(Duration length) { return {length}; }
+inline Until until(SimTime time) { return {time}; }
+
+/// The live processes of the module itself, oldest first.
+std::vector<ProcessRef> listProcesses(const Module& module);
+
+/// If no event is left, and processes wait for resources that waiting processes hold: who waits for what, and for whom.
+/// It is for the time between two stepping calls, and looks at the partitions of this operating-system process.
+std::optional<std::string> findDeadlock(const Module& network);
+
+}  // namespace tickwork

@@ -1,0 +1,103 @@
+// Processes as a model sees them from outside.
+
+#include <tickwork/config/error.h>
+
+#include "network.h"
+#include "processes.h"
+
+#include <memory>
+
+namespace tickwork {
+
+using detail::Processes;
+using detail::Strand;
+
+ProcessRef Module::spawn(Process process) {
+    if (phase_ == detail::ModulePhase::Constructing) {
+        throw Error("a process cannot be spawned by a constructor, as its module is not complete; use initialize()");
+    }
+    if (phase_ == detail::ModulePhase::Destroying) return {};
+    if (site_->network.run.isSplit()) requireOwnPartition(*this, "spawn()");
+    return Strand::spawn(*this, detail::TaskAccess::take(process));
+}
+
+bool ProcessRef::isAlive() const { return process_ != nullptr && !process_->isCancelled(); }
+
+void ProcessRef::interrupt(std::string cause) const {
+    if (!isAlive()) return;
+    requireOwnPartition(*getModule(), getName());
+    Interrupted content;
+    content.cause = std::move(cause);
+    auto* notice = new Notice{std::move(content)};
+    notice->belongsToProcess_ = true;
+    process_->post(*notice);
+}
+
+void ProcessRef::cancel() const {
+    if (process_ == nullptr) return;
+    if (detail::networkOf(*getModule()).run.isSplit()) requireOwnPartition(*getModule(), getName());
+    process_->cancel();
+}
+
+std::string ProcessRef::getName() const { return process_ != nullptr ? process_->getName() : std::string{}; }
+
+void ProcessRef::setName(std::string name) const {
+    if (process_ != nullptr) process_->getExtras().name = std::move(name);
+}
+
+Module* ProcessRef::getModule() const { return process_ != nullptr ? process_->getOwner() : nullptr; }
+std::string ProcessRef::describeWait() const { return process_ != nullptr ? process_->describeWait() : std::string{}; }
+
+void Notice::sendTo(const ProcessRef& process) {
+    if (process.isAlive()) Strand::of(process)->post(*this);
+}
+
+std::vector<ProcessRef> listProcesses(const Module& module) {
+    std::vector<ProcessRef> all;
+    if (const Processes* processes = Processes::find(module)) {
+        for (Strand* each = processes->live.getFirst(); each != nullptr; each = processes->live.getNext(*each)) {
+            if (!each->isCancelled()) all.emplace_back(each);
+        }
+    }
+    return all;
+}
+
+namespace detail {
+
+Processes::~Processes() {
+    while (Strand* process = live.getFirst()) process->cancel();
+}
+
+Processes* Processes::find(const Module& module) {
+    const ModuleExtras* extras = findExtras(module);
+    return extras != nullptr ? static_cast<Processes*>(extras->processes.get()) : nullptr;
+}
+
+std::string Strand::getName() const {
+    if (extras_ != nullptr && !extras_->name.empty()) return extras_->name;
+    // GCC adds the arguments of a template, and Clang does not.
+    const std::string_view name = std::string_view{name_}.substr(0, std::string_view{name_}.find('<'));
+    return std::string{name.empty() || name == "operator()" ? "lambda" : name};
+}
+
+std::string Strand::getPath() const { return fmt::format("{}.{}", owner_->getFullPath(), getName()); }
+
+std::string Strand::describeWait() const {
+    if (state_ == State::Waiting && waiter_->isWaiting()) return waiter_->describe();
+    if (state_ == State::Waiting) return fmt::format("t={}", owner_->simTime());
+    if (state_ != State::Sleeping) return {};
+    return wakeUp_ != nullptr ? fmt::format("t={}", wakeUp_->getArrivalTime()) : "an interrupt";
+}
+
+std::string Join::describe() const { return "the end of " + Strand::of(target_)->getPath(); }
+
+void Join::begin() {
+    Strand* target = Strand::of(target_);
+    if (target == nullptr) return finish();
+    if (target_ == getProcess()) throw Error("a process cannot wait for its own end");
+    requirePartitionOf(*target->getOwner());
+    target->getExtras().joiners.append(*this);
+}
+
+}  // namespace detail
+}  // namespace tickwork

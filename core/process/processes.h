@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tickwork/detail/wait_group.h>
+
+#include "module_extras.h"
+
+#include <exception>
+#include <map>
+#include <string>
+
+namespace tickwork::detail {
+
+/// What only some processes need.
+struct StrandExtras : Pooled {
+    StrandExtras() = default;
+    StrandExtras(const StrandExtras&) = delete;
+    StrandExtras& operator=(const StrandExtras&) = delete;
+    ~StrandExtras();
+
+    IntrusiveList<Notice> notices;
+    IntrusiveList<Join> joiners;
+    /// What its wait is to throw or, once it has ended, what it threw.
+    std::exception_ptr failure;
+    /// What a task threw after the process was cancelled, and so no caller will see.
+    std::exception_ptr lateFailure;
+    Branch* branch = nullptr;
+    std::string name;
+    bool isCancelled = false;
+};
+
+/// The processes of one module.
+struct Processes final : Residents {
+    Processes() = default;
+    Processes(const Processes&) = delete;
+    Processes& operator=(const Processes&) = delete;
+    ~Processes() override;
+
+    /// Null if the module has never had one.
+    static Processes* find(const Module& module);
+
+    IntrusiveList<Strand> live;
+    /// The other modules that they waited on before the first event, when partitions were yet to be drawn, each with
+    /// the start of the error for that.
+    std::map<const Module*, std::pair<Ref<Module>, std::string>> earlyNeighbours;
+};
+
+/// For a network that has just been split: throws if a process has already waited on something across a border.
+void requireProcessesWithinBorders(const Module& module);
+
+}  // namespace tickwork::detail

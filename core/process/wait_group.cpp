@@ -1,0 +1,93 @@
+#include <tickwork/config/error.h>
+#include <tickwork/detail/wait_group.h>
+
+#include <algorithm>
+
+namespace tickwork::detail {
+
+WaitGroup::WaitGroup(std::size_t size, bool needsAll)
+    : size_(size), missing_(needsAll ? size : 1), needsAll_(needsAll) {
+    if (size == 0 && !needsAll) throw Error("anyOf needs at least one wait");
+}
+
+void WaitGroup::begin() {
+    if (size_ == 0) finish();
+    for (std::size_t index = 0; index < size_ && isWaiting(); ++index) getPart(index).start(*process_, this);
+}
+
+void WaitGroup::withdraw() {
+    const State reason = isInterrupted() ? State::Interrupted : State::Withdrawn;
+    for (std::size_t index = 0; index < size_; ++index) getPart(index).abandon(reason);
+}
+
+Waiter* WaitGroup::concludePart(const Waiter& part) {
+    if (!isWaiting() || --missing_ > 0) return nullptr;
+    while (&getPart(winner_) != &part) ++winner_;
+    Waiter* outermost = conclude();
+    withdraw();
+    return outermost;
+}
+
+std::string WaitGroup::describe() const {
+    constexpr std::size_t mostShown = 8;
+    std::string text;
+    std::size_t shown = 0;
+    for (std::size_t index = 0; index < size_; ++index) {
+        if (!viewPart(index).isWaiting()) continue;
+        if (shown > 0) text += needsAll_ ? " and " : " or ";
+        if (shown++ == mostShown) return text + "more";
+        text += viewPart(index).describe();
+    }
+    return text;
+}
+
+ProcessRef WaitGroup::findHolder() const {
+    for (std::size_t index = 0; index < size_; ++index) {
+        if (!viewPart(index).isWaiting()) continue;
+        if (const ProcessRef holder = viewPart(index).findHolder(); holder.isAlive()) return holder;
+    }
+    return {};
+}
+
+/// That of the part which would have ended the group, of those that have a length.
+Duration WaitGroup::getRemaining() const {
+    Duration remaining;
+    for (std::size_t index = 0; index < size_; ++index) {
+        const Waiter& part = viewPart(index);
+        const Duration own = part.isWaiting() || !part.hasBegun() ? part.getRemaining() : Duration{};
+        if (own == Duration{}) continue;
+        remaining = needsAll_ || remaining == Duration{} ? std::max(remaining, own) : std::min(remaining, own);
+    }
+    return remaining;
+}
+
+void Timeout::begin() {
+    const Until* until = std::get_if<Until>(&span_);
+    setAlarm((until != nullptr ? Strand::of(getProcess())->toDelay(*until) : std::get<Delay>(span_)).length);
+}
+
+std::string Timeout::describe() const {
+    const Duration left = getTimeToAlarm();
+    return left != Duration::never() ? fmt::format("t={}", getModule().simTime() + left) : "an interrupt";
+}
+
+Duration Timeout::getRemaining() const {
+    if (hasBegun()) return getTimeToAlarm();
+    const Delay* delay = std::get_if<Delay>(&span_);
+    return delay != nullptr ? delay->length : Duration{};
+}
+
+void Branch::launch(const Strand* task, Process shell) {
+    if (task == nullptr) throwEmptyTask();
+    TaskAccess::peek(shell)->nameAfter(*task);
+    Strand::spawn(getModule(), TaskAccess::take(shell), this);
+}
+
+void Branch::withdraw() {
+    // Its locals go later, so that none of the model's code runs in the middle of a grant.
+    if (Strand* child = Strand::of(child_)) child->stop();
+}
+
+Duration Branch::getRemaining() const { return child_.isAlive() ? Strand::of(child_)->getRemaining() : Duration{}; }
+
+}  // namespace tickwork::detail

@@ -1,0 +1,142 @@
+#include <tickwork/config/error.h>
+
+#include "network.h"
+#include "processes.h"
+
+namespace tickwork {
+
+using detail::KernelEvent;
+using detail::Processes;
+
+namespace {
+
+[[noreturn]] void throwAcrossBorder(std::string_view attempt) {
+    throw Error(
+        fmt::format("{}, which is in another partition; give both modules the same partition-id, or use the "
+                    "sequential scheduler",
+                    attempt));
+}
+
+}  // namespace
+
+constinit const detail::EventKind Waiter::alarmKind{[](KernelEvent& event, detail::Agenda& agenda) {
+                                                        Waiter& waiter = *event.payload<Waiter*>();
+                                                        agenda.setCurrentModule(&waiter.getModule());
+                                                        agenda.getPool().release(event, 0);
+                                                        waiter.ring();
+                                                    },
+                                                    nullptr, nullptr, 0, detail::Strand::nameEvent};
+
+void Waiter::start(detail::Strand& process, detail::WaitGroup* group) {
+    if (hasBegun()) throw Error("a wait can be awaited once, and this one has been, or was moved from");
+    process_ = &process;
+    group_ = group;
+    state_ = State::Waiting;
+    try {
+        begin();
+    } catch (...) {
+        abandon(State::Withdrawn);
+        throw;
+    }
+}
+
+void Waiter::ring() {
+    alarm_ = nullptr;
+    if (isWaiting()) {
+        if (!onAlarm()) return;
+        // The group is decided first, so that what this wait lets go of cannot make another part win.
+        const bool isAllOver = conclude() != nullptr;
+        withdraw();
+        if (!isAllOver) return;
+    }
+    process_->run();
+}
+
+Waiter* Waiter::conclude() {
+    state_ = State::Finished;
+    clearAlarm();
+    return group_ != nullptr ? group_->concludePart(*this) : this;
+}
+
+void Waiter::finish() {
+    if (!isWaiting()) return;
+    if (Waiter* outermost = conclude()) outermost->wake();
+}
+
+void Waiter::fail(std::exception_ptr failure) {
+    if (!isWanted()) return;
+    Waiter* outermost = this;
+    while (outermost->group_ != nullptr) outermost = outermost->group_;
+    process_->getExtras().failure = std::move(failure);
+    outermost->abandon(State::Withdrawn);
+    outermost->wake();
+}
+
+void Waiter::abandon(State reason) {
+    clearAlarm();
+    if (!hasBegun()) state_ = reason;
+    if (!isWaiting()) return;
+    state_ = reason;
+    withdraw();
+}
+
+void Waiter::wake() {
+    // A process that is still beginning the wait just goes on.
+    if (process_->getWaiter() == this) scheduleAlarm(getModule().simTime());
+}
+
+bool Waiter::isWanted() const {
+    if (!isWaiting() || detail::phaseOf(getModule()) == detail::ModulePhase::Destroying) return false;
+    const Waiter* outer = group_;
+    if (outer == nullptr && !process_->isPlain()) outer = process_->getExtras().branch;
+    return outer == nullptr || outer->isWanted();
+}
+
+void Waiter::setAlarm(Duration delay) {
+    if (!isWaiting()) return;
+    clearAlarm();
+    if (delay != Duration::never()) scheduleAlarm(detail::agendaOf(getModule()).after(delay));
+}
+
+void Waiter::scheduleAlarm(SimTime time) {
+    alarm_ = &detail::agendaOf(getModule()).getPool().make(alarmKind, 0, process_, time, {}, 0);
+    alarm_->emplace<Waiter*>(this);
+    detail::schedule(getModule(), *alarm_);
+}
+
+void Waiter::clearAlarm() {
+    if (alarm_ != nullptr) detail::agendaOf(getModule()).cancel(*std::exchange(alarm_, nullptr));
+}
+
+Duration Waiter::getTimeToAlarm() const {
+    return alarm_ != nullptr ? alarm_->getArrivalTime() - getModule().simTime() : Duration::never();
+}
+
+void Waiter::requireNeighbour(Module& module) const {
+    const auto describeAttempt = [&] { return fmt::format("{} waits for {}", process_->getPath(), describe()); };
+    if (&module.getPartition() != &getModule().getPartition()) throwAcrossBorder(describeAttempt());
+    if (module.getEventNumber() != 0) return;
+    auto& [neighbour, attempt] = Processes::find(getModule())->earlyNeighbours[&module];
+    if (neighbour) return;
+    neighbour = module;
+    attempt = describeAttempt();
+}
+
+void requireOwnPartition(const Module& module, std::string_view name) {
+    if (!detail::networkOf(module).run.isSplit()) return;
+    const Partition* caller = detail::Borders::ofThisThread();
+    if (caller == nullptr || caller == &module.getPartition()) return;
+    throwAcrossBorder(fmt::format("cannot use {}.{}", module.getFullPath(), name));
+}
+
+void detail::requireProcessesWithinBorders(const Module& module) {
+    if (Processes* processes = Processes::find(module)) {
+        for (const auto& [key, entry] : std::exchange(processes->earlyNeighbours, {})) {
+            const auto& [neighbour, attempt] = entry;
+            if (neighbour && &neighbour->getPartition() != &module.getPartition()) throwAcrossBorder(attempt);
+        }
+    }
+    module.forEachChild(requireProcessesWithinBorders);
+}
+
+}  // namespace tickwork

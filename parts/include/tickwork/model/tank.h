@@ -1,0 +1,69 @@
+#pragma once
+
+#include <tickwork/detail/stock.h>
+#include <tickwork/model/param.h>
+
+#include <limits>
+
+namespace tickwork {
+
+/// Unless the parameters `name.capacity` and `name.level` are set.
+struct TankOptions {
+    double capacity = std::numeric_limits<double>::infinity();
+    double level = 0;
+};
+
+/// An amount, such as fuel, that processes put and get. It records what a Store does.
+///
+/// A request that misses by a rounding error, a part in 10^12, is met: ten puts of 0.1 are enough for a get of 1.
+class Tank final : public detail::Stock {
+public:
+    class Transfer;
+
+    Tank(Module* owner, std::string_view name, TankOptions options = {});
+    ~Tank() override { close(); }
+
+    /// To be awaited. Each moves the whole amount at once, or gives false if patience runs out.
+    Transfer get(double amount, WaitOptions options = {});
+    Transfer put(double amount, WaitOptions options = {});
+    /// For handlers. Neither overtakes a process that waits.
+    [[nodiscard]] bool tryGet(double amount) { return tryNow(getters_, amount); }
+    [[nodiscard]] bool tryPut(double amount) { return tryNow(putters_, amount); }
+
+    double getLevel() const { return isFilled_ ? level_ : firstLevel_(); }
+    double getCapacity() const { return capacity_(); }
+
+private:
+    friend Side<Tank>;
+
+    void attach() override;
+    void requireAmount(double amount) const;
+    bool tryNow(WaitQueue& side, double amount);
+    bool move(const WaitQueue& side, double amount);
+    void settle();
+
+    Param<double> capacity_;
+    Param<double> firstLevel_;
+    double level_ = 0;
+    bool isFilled_ = false;  ///< The first level has been read.
+};
+
+class [[nodiscard]] Tank::Transfer final : public Side<Tank> {
+public:
+    Transfer(Transfer&&) = default;
+    ~Transfer() override;
+
+    bool takeResult() { return std::exchange(isDone_, false); }
+
+private:
+    friend Tank;
+
+    Transfer(Tank& tank, WaitQueue& side, double amount, WaitOptions options);
+    bool tryTake() override { return isDone_ = stock_->move(*side_, amount_); }
+
+    WaitQueue* side_;
+    double amount_;
+    bool isDone_ = false;
+};
+
+}  // namespace tickwork

@@ -1,0 +1,85 @@
+#include <tickwork/config/error.h>
+#include <tickwork/model/tank.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickwork {
+namespace {
+
+bool isAtMost(double amount, double bound) {
+    constexpr double roundingAllowance = 1e-12;
+    return amount <= bound + bound * roundingAllowance;
+}
+
+}  // namespace
+
+Tank::Tank(Module* owner, std::string_view name, TankOptions options)
+    : Stock(owner, name),
+      capacity_(owner, getName() + ".capacity",
+                {.defaultValue = options.capacity, .doc = "How much the tank has room for."}),
+      firstLevel_(owner, getName() + ".level",
+                  {.defaultValue = options.level, .doc = "How much the tank holds at the start."}) {
+    attachIfLate();
+}
+
+void Tank::attach() {
+    if (!(getCapacity() > 0 && firstLevel_() >= 0 && firstLevel_() <= getCapacity() && std::isfinite(firstLevel_()))) {
+        throw Error(
+            fmt::format("{} has a capacity of {} and a level of {}; it needs a capacity above 0, and a finite "
+                        "level from 0 to that",
+                        getFullPath(), getCapacity(), firstLevel_()));
+    }
+    if (std::isfinite(getCapacity())) putters_.startRecording();
+    level_ = getLevel();
+    isFilled_ = true;
+    settle();
+}
+
+Tank::Transfer Tank::get(double amount, WaitOptions options) { return {*this, getters_, amount, options}; }
+Tank::Transfer Tank::put(double amount, WaitOptions options) { return {*this, putters_, amount, options}; }
+
+void Tank::requireAmount(double amount) const {
+    getters_.requireAccess();
+    if (amount >= 0 && std::isfinite(amount)) return;
+    throw Error(fmt::format("the amount {} for {} is negative or not finite", amount, getFullPath()));
+}
+
+bool Tank::tryNow(WaitQueue& side, double amount) {
+    requireAmount(amount);
+    if (side.getLength() != 0 || !move(side, amount)) return false;
+    side.recordServiceAtOnce();
+    settle();
+    return true;
+}
+
+bool Tank::move(const WaitQueue& side, double amount) {
+    const double level = getLevel();
+    const bool isGet = &side == &getters_;
+    if (isGet ? !isAtMost(amount, level) : !isAtMost(level + amount, getCapacity())) return false;
+    level_ = isGet ? std::max(level - amount, 0.0) : std::min(level + amount, getCapacity());
+    isFilled_ = true;
+    return true;
+}
+
+void Tank::settle() {
+    serveBothSides();
+    levelRecord_.set(level_);
+}
+
+Tank::Transfer::Transfer(Tank& tank, WaitQueue& side, double amount, WaitOptions options)
+    : Side(tank, side, options), side_(&side), amount_(amount) {
+    tank.requireAmount(amount);
+    if (isAtMost(amount, tank.getCapacity())) return;
+    throw Error(fmt::format("the amount {} can never fit {}, whose capacity is {}", amount, tank.getFullPath(),
+                            tank.getCapacity()));
+}
+
+Tank::Transfer::~Transfer() {
+    if (!isDone_ || !hasQueue() || side_ != &stock_->getters_) return;
+    // The tank may then hold more than its capacity for a while, which is better than to lose the amount.
+    stock_->level_ += amount_;
+    stock_->settle();
+}
+
+}  // namespace tickwork
