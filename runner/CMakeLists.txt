@@ -2,6 +2,18 @@ tickwork_add_layer(tickwork_runner USES tickwork_parts EXCLUDE main.cpp
                    LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(tickwork_runner PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 
+# The report's styles and script are compiled in, so that a program needs no file beside it.
+set(scripts elements.js axes.js painter.js plots.js chart.js page.js)
+list(TRANSFORM scripts PREPEND report/page/)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/report.css ${scripts})
+file(READ report/page/report.css reportStyles)
+foreach(script IN LISTS scripts)
+    file(READ ${script} text)
+    string(APPEND reportScript "${text}")
+endforeach()
+configure_file(report/page_files.h.in page_files.h @ONLY)
+target_include_directories(tickwork_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # tickwork::main turns a model's sources into a program.
 add_library(tickwork_main STATIC main.cpp)
 add_library(tickwork::main ALIAS tickwork_main)

@@ -72,10 +72,23 @@ const Option abstract{
      .type = OptionType::Bool,
      .defaultValue = "false",
      .doc = "Marks a section as a base for others. It is not inherited, and the section can still be run."}};
-const Option repeat{{.name = "repeat",
-                     .type = OptionType::Integer,
-                     .defaultValue = "1",
-                     .doc = "How many runs each combination of iteration variables gets."}};
+const Option repeat{
+    {.name = "repeat",
+     .type = OptionType::Integer,
+     .defaultValue = "1",
+     .doc = "How many runs each combination of iteration variables gets. With repeat-until it is the least, "
+            "and 10 unless set."}};
+const Option repeatUntil{{.name = "repeat-until",
+                          .type = OptionType::Custom,
+                          .doc = "Adds repetitions to each setting until a 95% interval is narrow enough, as in "
+                                 "**.sink.delay:mean within 2%."}};
+const Option repeatLimit{{.name = "repeat-limit",
+                          .type = OptionType::Integer,
+                          .defaultValue = "500",
+                          .doc = "The most repetitions that repeat-until gives a setting."}};
+const Option compare{{.name = "compare",
+                      .type = OptionType::Custom,
+                      .doc = "An iteration variable, as in $plan, whose values are compared in pairs by repetition."}};
 const Option constraint{{.name = "constraint",
                          .type = OptionType::Custom,
                          .doc = "A condition on the iteration variables. Only the combinations that meet it are run."}};
@@ -87,7 +100,8 @@ const Option network{{.name = "network", .type = OptionType::String, .doc = "The
 const Option seedSet{{.name = "seed-set",
                       .type = OptionType::Integer,
                       .defaultValue = "${runnumber}",
-                      .doc = "The number from which every random stream of the run is seeded."}};
+                      .doc = "The number from which every random stream of the run is seeded. With repeat-until or "
+                             "compare, the default is ${repetition}."}};
 const Option resultDir{{.name = "result-dir",
                         .type = OptionType::String,
                         .defaultValue = "results",

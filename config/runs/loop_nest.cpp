@@ -69,9 +69,9 @@ std::vector<std::size_t> LoopNest::findReferences(std::string_view text) const {
 void LoopNest::addRepetition(const Entry* repeat) {
     std::int64_t count = 1;
     if (repeat != nullptr) {
-        if (repeat->hadVariables) repeat->fail("repeat cannot use variables");
+        if (repeat->hadVariables) repeat->fail(repeat->key + " cannot use variables");
         count = readInteger(*repeat);
-        if (count < 0) repeat->fail("repeat cannot be negative");
+        if (count < 0) repeat->fail(repeat->key + " cannot be negative");
     }
     Loop& loop = loops_.emplace_back(Loop{{.name = std::string{repetitionName}, .entry = repeat}, ValueList{}});
     loop.values->addNumbers(0, 1, static_cast<std::size_t>(count));

@@ -2,9 +2,26 @@
 
 #include "text.h"
 
+#include <tickwork/config/option.h>
+
 #include <algorithm>
 
 namespace tickwork::ini {
+namespace {
+
+/// Settings that are compared share their random numbers, and added repetitions must change no earlier run. It is an
+/// entry like any other, so that result files tell of it.
+void seedByRepetitionIfNeeded(std::vector<Entry>& entries) {
+    const auto find = [&](const Option& option) { return std::ranges::find(entries, option.name(), &Entry::key); };
+    const auto isSet = [&](const Option& option) {
+        return find(option) != entries.end() && !find(option)->value.empty();
+    };
+    if ((!isSet(options::repeatUntil) && !isSet(options::compare)) || isSet(options::seedSet)) return;
+    if (find(options::seedSet) == entries.end()) entries.push_back({std::string{options::seedSet.name()}, {}});
+    find(options::seedSet)->value = "${repetition}";
+}
+
+}  // namespace
 
 Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Expansion expansion)
     : document(std::move(source)), sectionName(section), entries(document->commandLine) {
@@ -13,6 +30,7 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
         sectionStarts.push_back(entries.size());
         entries.insert(entries.end(), own.begin(), own.end());
     }
+    if (expansion == Expansion::Full) seedByRepetitionIfNeeded(entries);
 
     IterationScanner scanner;
     for (EntryIndex::Position position = 0; position < entries.size(); ++position) {
@@ -31,7 +49,13 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
         const auto position = index.findOption(name);
         return position && !entries[*position].value.empty() ? &entries[*position] : nullptr;
     };
-    const LoopOptions shape{find("repeat"), find("constraint"), find("iteration-nesting-order")};
+    LoopOptions shape{find("repeat"), find("constraint"), find("iteration-nesting-order")};
+    if (find("repeat-until") != nullptr) {
+        // Every run that may be needed has a number. With the repetitions outermost, the limit changes none of them.
+        static const Entry repetitionsOutermost{"iteration-nesting-order", "repetition"};
+        shape.repeat = find("repeat-limit") != nullptr ? find("repeat-limit") : &options::repeatLimit.defaultEntry();
+        if (shape.nestingOrder == nullptr) shape.nestingOrder = &repetitionsOutermost;
+    }
     std::vector<Iteration> iterations = scanner.take();
     if (!iterations.empty() || shape.repeat != nullptr || shape.constraint != nullptr ||
         shape.nestingOrder != nullptr) {

@@ -1,19 +1,45 @@
 #pragma once
 
 #include <cstddef>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tickwork::detail {
 
+using TableRows = std::vector<std::vector<std::string>>;
+
 /// Text that stays text in an element or a quoted attribute. Beyond `longest` bytes it ends in an ellipsis.
 std::string escapeHtml(std::string_view text, std::size_t longest = 400);
 
 /// The first row holds the headings. The first `textColumns` are aligned left, the others right. Escapes every cell.
-std::string renderHtmlTable(const std::vector<std::vector<std::string>>& rows, std::size_t textColumns);
+std::string renderHtmlTable(const TableRows& rows, std::size_t textColumns);
+/// Escapes the text.
+std::string renderWarning(std::string_view text);
+/// Data for the page's script, in an element that no text in it can end.
+std::string renderData(const nlohmann::json& data, std::string_view id = {});
 
-/// A whole page with its styles, which loads and runs nothing. `body` is HTML.
-std::string renderHtmlPage(std::string_view title, std::string_view body);
+/// A box for one result, or for the results of one module.
+struct Card {
+    /// `content` is HTML.
+    std::string render(std::string_view content) const;
+
+    std::string_view module;
+    std::string_view name;  ///< Empty for a table of the module's results, whose first column has their names.
+    std::string remark = {};
+};
+
+/// The system's dygraphs, which draws the vectors. TICKWORK_DYGRAPHS in the environment names another place for it.
+struct Dygraphs {
+    Dygraphs();
+
+    std::string path;
+    std::optional<std::string> script;  ///< Nothing if the file cannot be read.
+};
+
+/// A whole page with its styles and its script, which loads nothing. `body` is HTML, and `library` a script.
+std::string renderHtmlPage(std::string_view title, std::string_view body, std::string_view library);
 
 }  // namespace tickwork::detail

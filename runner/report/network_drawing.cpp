@@ -1,205 +1,131 @@
 #include "report/network_drawing.h"
 
 #include <fmt/format.h>
-#include <tickwork/detail/accumulators.h>
+#include <tickwork/config/error.h>
 
 #include <algorithm>
-#include <cmath>
-#include <complex>
-#include <numbers>
-#include <vector>
+#include <set>
 
 #include "report/html.h"
-#include "results/study_results.h"
+#include "results/result_paths.h"
+#include "study/study_results.h"
+#include "system/filter.h"
 
 namespace tickwork::detail {
 namespace {
 
-using Position = std::complex<double>;
-using DistanceTable = std::vector<std::vector<double>>;
+constexpr std::size_t mostModulesWithoutOverview = 16;
+constexpr std::size_t mostNamedNodes = 64;
+/// Routing more links than this round the boxes takes long, and shows nothing.
+constexpr std::size_t mostRoutedLinks = 400;
+constexpr std::size_t longestNodeLabel = 40;
 
-constexpr std::size_t longestNodeLabel = 24;
-constexpr double nodeHeight = 42;
-/// The longest line of nodes that fits the page.
-constexpr double mostHopsInLine = 7;
-
-/// How far apart each two nodes should be: their hops, shrunk in a long network so that it curls up.
-DistanceTable findDistances(const NetworkSketch& network) {
-    const std::size_t count = network.nodes.size();
-    const auto unreachable = static_cast<double>(count);
-    DistanceTable hops(count, std::vector<double>(count, unreachable));
-    for (const auto& link : network.links) hops[link.from][link.to] = hops[link.to][link.from] = 1;
-    for (std::size_t i = 0; i < count; ++i) hops[i][i] = 0;
-    for (std::size_t via = 0; via < count; ++via) {
-        for (auto& row : hops) {
-            for (std::size_t to = 0; to < count; ++to) row[to] = std::min(row[to], row[via] + hops[via][to]);
-        }
+/// For a quoted string, in which Graphviz would read backslashes and entities.
+std::string escapeDot(std::string_view text, std::size_t longest) {
+    std::string dot;
+    for (const char c : startOfText(text, longest)) {
+        if (c == '"' || c == '\\') dot += '\\';
+        dot += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+        if (c == '&') dot += "amp;";
     }
-    double diameter = 1;
-    for (const auto& row : hops) {
-        for (const double distance : row) diameter = std::max(diameter, distance < unreachable ? distance : 0);
-    }
-    const double exponent = diameter > mostHopsInLine ? std::log(mostHopsInLine) / std::log(diameter) : 1;
-    for (auto& row : hops) {
-        for (double& distance : row)
-            distance = std::pow(distance < unreachable ? distance : diameter / 2 + 1, exponent);
-    }
-    return hops;
+    return text.size() > longest ? dot + "…" : dot;
 }
 
-/// Stress majorization: moves each node in turn to where the others would have it. Returns the stress that is left.
-double relaxPositions(std::vector<Position>& positions, const DistanceTable& distances) {
-    double stress = 0;
-    for (int round = 0; round < 400; ++round) {
-        stress = 0;
-        for (std::size_t i = 0; i < positions.size(); ++i) {
-            Position wanted;
-            double weights = 0;
-            for (std::size_t j = 0; j < positions.size(); ++j) {
-                if (j == i) continue;
-                const Position away = positions[i] - positions[j];
-                const double length = std::sqrt(std::norm(away)) + 1e-9;
-                const double weight = 1 / (distances[i][j] * distances[i][j]);
-                wanted += weight * (positions[j] + away * (distances[i][j] / length));
-                weights += weight;
-                stress += weight * (length - distances[i][j]) * (length - distances[i][j]);
-            }
-            if (weights > 0) positions[i] = wanted / weights;
-        }
-    }
-    return stress;
+std::string captionOf(const NetworkGraph::Node& node) {
+    const std::size_t scope = node.className.rfind("::", node.className.find('<'));
+    const std::string name = node.className.substr(scope == std::string::npos ? 0 : scope + 2);
+    return node.modules == 1 ? name : fmt::format("{} × {}", fmt::group_digits(node.modules), name);
 }
 
-/// With the longest extent level, and the links mostly pointing to the right.
-std::vector<Position> layOutNetwork(const NetworkSketch& network) {
-    const DistanceTable distances = findDistances(network);
-    const auto count = static_cast<double>(network.nodes.size());
-    std::vector<Position> best;
-    double leastStress = 0;
-    // It finds only a local optimum, so it starts from a line, a circle and some spirals.
-    for (const double turn : {0.0, 2 * std::numbers::pi / count, 0.7, 1.3, 2.4}) {
-        std::vector<Position> positions;
-        for (std::size_t i = 0; i < network.nodes.size(); ++i) {
-            positions.push_back(std::polar(count + static_cast<double>(i), turn * static_cast<double>(i)));
-        }
-        const double stress = relaxPositions(positions, distances);
-        if (best.empty() || stress < leastStress - 1e-6) {
-            best = std::move(positions);
-            leastStress = stress;
-        }
-    }
-
-    Position centre;
-    for (const Position position : best) centre += position / count;
-    Position spread;
-    for (const Position position : best) spread += (position - centre) * (position - centre);
-    Position rotation = std::polar(1.0, -std::arg(spread) / 2);
-    double flow = 0;
-    for (const auto& link : network.links) flow += ((best[link.to] - best[link.from]) * rotation).real();
-    if (flow < -1e-6) rotation = -rotation;
-    for (Position& position : best) position = (position - centre) * rotation;
-    return best;
-}
-
-class NetworkPainter {
+class DotGraph {
 public:
-    explicit NetworkPainter(const NetworkSketch& network) : network_(network), positions_(layOutNetwork(network)) {
-        for (const auto& node : network.nodes) {
-            const auto characters = std::min(std::max(node.path.size(), captionOf(node).size()), longestNodeLabel);
-            width_ = std::max(width_, 20 + 7.4 * static_cast<double>(characters));
-        }
-        // As close as they can be with room for an arrow between any two.
-        const Position pitch{width_ + 56, nodeHeight + 40};
-        double zoom = 1;
-        for (std::size_t i = 0; i < positions_.size(); ++i) {
-            for (std::size_t j = 0; j < i; ++j) {
-                const Position gap = positions_[i] - positions_[j];
-                zoom = std::max(zoom, 0.72 / std::max({std::abs(gap.real()), std::abs(gap.imag()), 0.2}));
-            }
-        }
-        for (Position& p : positions_) p = Position{p.real() * pitch.real(), p.imag() * pitch.imag()} * zoom;
+    explicit DotGraph(const NetworkGraph& graph) : graph_(graph) {
+        for (const NetworkGraph::Link& link : graph.links) ends_.emplace(link.from, link.to);
     }
 
-    std::string paint() const {
-        Extremes x;
-        Extremes y;
-        for (const Position position : positions_) {
-            x.add(position.real());
-            y.add(position.imag());
-        }
-        const bool hasLoop = std::any_of(network_.links.begin(), network_.links.end(),
-                                         [](const auto& link) { return link.from == link.to; });
-        const double above = nodeHeight / 2 + (hasLoop ? 30 : 8);
-        const double width = x.getMax() - x.getMin() + width_ + 20;
-        std::string svg = fmt::format(
-            "<svg role='img' viewBox='{:.0f} {:.0f} {:.0f} {:.0f}' style='max-width:{:.0f}px;max-height:720px'>"
-            "<marker id='arrow' viewBox='0 0 8 8' refX='7' refY='4' markerWidth='7' markerHeight='7' orient='auto'>"
-            "<path d='M0 0L8 4L0 8z'/></marker>\n",
-            x.getMin() - width_ / 2 - 10, y.getMin() - above, width,
-            y.getMax() - y.getMin() + above + nodeHeight / 2 + 10, width);
-        for (const auto& link : network_.links) svg += paintLink(link);
-        for (std::size_t i = 0; i < positions_.size(); ++i) svg += paintNode(network_.nodes[i], positions_[i]);
-        return svg + "</svg>\n";
+    bool hasNames() const { return graph_.nodes.size() <= mostNamedNodes && graph_.links.size() <= mostRoutedLinks; }
+
+    std::string write() const {
+        std::string dot = fmt::format("digraph network {{\nbgcolor=transparent; {}\n", chooseStyle());
+        for (std::size_t i = 0; i < graph_.nodes.size(); ++i) dot += writeNode(i);
+        for (const NetworkGraph::Link& link : graph_.links) dot += writeLink(link);
+        return dot + "}\n";
     }
 
 private:
-    static std::string captionOf(const NetworkSketch::Node& node) {
-        const std::size_t scope = node.className.rfind("::", node.className.find('<'));
-        const std::string name = node.className.substr(scope == std::string::npos ? 0 : scope + 2);
-        return node.modules == 1 ? name : fmt::format("{} × {}", fmt::group_digits(node.modules), name);
+    bool isTwoWay(const NetworkGraph::Link& link) const {
+        return link.from != link.to && ends_.contains({link.to, link.from});
     }
 
-    /// Where a line from the middle of a node to `towards` leaves its box.
-    Position borderOf(Position node, Position towards) const {
-        const Position way = towards - node;
-        return node + way / std::max({std::abs(way.real()) / (width_ / 2 + 2),
-                                      std::abs(way.imag()) / (nodeHeight / 2 + 2), 1.0});
-    }
-
-    std::string paintLink(const NetworkSketch::Link& link) const {
-        const Position from = positions_[link.from];
-        const Position to = positions_[link.to];
-        std::string path =
-            fmt::format("M{:.1f} {:.1f}c-8 -32 44 -32 36 -2", from.real() - 18, from.imag() - nodeHeight / 2);
-        if (link.from != link.to) {
-            // Links in both directions bow apart.
-            const bool hasTwin = std::any_of(network_.links.begin(), network_.links.end(), [&](const auto& other) {
-                return other.from == link.to && other.to == link.from;
-            });
-            const Position bend =
-                (from + to) / 2.0 + std::polar(hasTwin ? 11.0 : 0.0, std::arg(to - from)) * Position{0, -1};
-            const Position start = borderOf(from, bend);
-            const Position end = borderOf(to, bend);
-            path = fmt::format("M{:.1f} {:.1f}Q{:.1f} {:.1f} {:.1f} {:.1f}", start.real(), start.imag(), bend.real(),
-                               bend.imag(), end.real(), end.imag());
+    /// A flow reads best in layers from left to right, and a mesh, whose links go both ways, as if they were springs.
+    std::string chooseStyle() const {
+        if (!hasNames()) {
+            return "layout=sfdp; overlap=true; outputorder=edgesfirst; size=\"7.5,7.5!\";\n"
+                   "node [shape=point width=0.06 color=\"#1a85c7\"]; edge [dir=none color=\"#8a8f98a0\"];";
         }
-        return fmt::format("<path class='link' d='{}'><title>{} to {}: {}</title></path>\n", path,
-                           escapeHtml(network_.nodes[link.from].path), escapeHtml(network_.nodes[link.to].path),
-                           formatCount(link.connections, "connection"));
-    }
-
-    std::string paintNode(const NetworkSketch::Node& node, Position position) const {
-        const auto box = [this](int offset) {
-            return fmt::format("<rect x='{:.1f}' y='{}' width='{:.1f}' height='{}' rx='8'/>", offset - width_ / 2,
-                               offset - nodeHeight / 2, width_, nodeHeight);
-        };
+        const auto twoWay =
+            std::count_if(graph_.links.begin(), graph_.links.end(), [this](auto& link) { return isTwoWay(link); });
+        const bool isMesh = static_cast<std::size_t>(twoWay) > graph_.links.size() / 2 &&
+                            static_cast<std::size_t>(twoWay) / 2 >= graph_.nodes.size();
         return fmt::format(
-            "<g class='node' transform='translate({:.1f} {:.1f})'><title>{} ({})</title>{}{}"
-            "<text class='name' y='-2'>{}</text><text y='13'>{}</text></g>\n",
-            position.real(), position.imag(), escapeHtml(node.path), escapeHtml(node.className),
-            node.modules > 1 ? box(4) : "", box(0), escapeHtml(node.path, longestNodeLabel),
-            escapeHtml(captionOf(node), longestNodeLabel));
+            "{}\nnode [shape=box style=\"rounded,filled\" fillcolor=\"#e8f2f9\" color=\"#0072b2\" fontname=Helvetica "
+            "fontsize=10 height=0.25 margin=\"0.1,0.04\"];\n"
+            "edge [color=\"#8a8f98\" arrowsize=0.6 fontname=Helvetica fontsize=10];",
+            isMesh ? "layout=neato; overlap=false; sep=\"+14\"; splines=true;"
+                   : "rankdir=LR; nodesep=0.1; ranksep=0.5;");
     }
 
-    const NetworkSketch& network_;
-    std::vector<Position> positions_;
-    double width_ = 84;
+    /// A browser shows a node's name when the pointer rests on it.
+    std::string nameOf(std::size_t node) const { return escapeDot(graph_.nodes[node].path, 4000); }
+
+    std::string writeNode(std::size_t index) const {
+        const NetworkGraph::Node& node = graph_.nodes[index];
+        if (!hasNames()) return fmt::format("\"{}\";\n", nameOf(index));
+        const bool hasCaption = node.modules > 1 || graph_.nodes.size() <= mostModulesWithoutOverview;
+        return fmt::format("\"{}\" [label=\"{}{}\"{}];\n", nameOf(index), escapeDot(node.path, longestNodeLabel),
+                           hasCaption ? "\\n" + escapeDot(captionOf(node), longestNodeLabel) : "",
+                           node.modules > 1 ? " penwidth=2.5" : "");
+    }
+
+    std::string writeLink(const NetworkGraph::Link& link) const {
+        const bool isFolded = graph_.nodes[link.from].modules > 1 || graph_.nodes[link.to].modules > 1;
+        const bool isJoined = isTwoWay(link) && !isFolded;
+        if (isJoined && link.from > link.to) return {};
+        const std::string style = isFolded ? fmt::format("label=\" {} \"", fmt::group_digits(link.connections))
+                                  : isJoined && hasNames() ? "dir=both"
+                                                           : "";
+        return fmt::format("\"{}\" -> \"{}\" [{}];\n", nameOf(link.from), nameOf(link.to), style);
+    }
+
+    const NetworkGraph& graph_;
+    std::set<std::pair<std::size_t, std::size_t>> ends_;
 };
+
+std::string drawGraph(const NetworkGraph& graph, std::string caption) {
+    const DotGraph dot{graph};
+    const std::string svg = os::runFilter({"dot", "-Tsvg"}, dot.write());
+    const std::size_t start = svg.find("<svg");
+    if (start == std::string::npos) throw Error{"'dot' gave no SVG"};
+    if (!dot.hasNames()) caption += " Rest the pointer on a dot for its name.";
+    if (graph.modulesLeftOut > 0)
+        caption += fmt::format(" Not drawn: {}.", formatCount(graph.modulesLeftOut, "module"));
+    return fmt::format("<figure><p>{}</p><div class='drawing'>{}</div></figure>\n", caption,
+                       std::string_view{svg}.substr(start));
+}
 
 }  // namespace
 
-std::string drawNetwork(const NetworkSketch& network) {
-    return network.nodes.empty() ? std::string{} : NetworkPainter{network}.paint();
+std::string drawNetwork(const NetworkSketch& network) try {
+    const bool hasOverview = network.whole.nodes.size() > mostModulesWithoutOverview &&
+                             network.families.nodes.size() > 1 &&
+                             network.families.nodes.size() < network.whole.nodes.size();
+    if (!hasOverview) return drawGraph(network.whole, "");
+    return fmt::format("<div class='cards wide'>{}{}</div>\n",
+                       drawGraph(network.families, "Like modules as one, with the numbers of connections."),
+                       drawGraph(network.whole, "Module by module."));
+} catch (const Error& error) {
+    return renderWarning(
+        fmt::format("The network is not drawn, because that takes Graphviz (the package graphviz): {}.", error.what()));
 }
 
 }  // namespace tickwork::detail

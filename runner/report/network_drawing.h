@@ -6,7 +6,8 @@
 
 namespace tickwork::detail {
 
-/// Inline SVG. The same network always gives the same drawing.
+/// HTML with drawings by Graphviz: every module by name in a small network, and in a larger one the families of like
+/// modules and then the whole. If Graphviz is missing or fails, a warning that says so.
 std::string drawNetwork(const NetworkSketch& network);
 
 }  // namespace tickwork::detail

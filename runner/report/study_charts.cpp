@@ -3,17 +3,20 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/expression.h>
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
+
+#include "report/html.h"
 
 namespace tickwork::detail {
 namespace {
 
-constexpr std::size_t mostOverlaidSettings = 4;
+/// Of all histograms, and of all vectors. It keeps the page to about 10 MB.
+constexpr std::size_t mostPlottedRows = 150'000;
 
 /// The number that a variable's text stands for, in `unit`, which the first call chooses.
 std::optional<double> readCoordinate(const std::string& text, std::optional<Unit>& unit) {
@@ -22,162 +25,175 @@ std::optional<double> readCoordinate(const std::string& text, std::optional<Unit
         if (!value.isNumber()) return std::nullopt;
         if (!unit) unit = value.unit();
         const double number = value.toDouble(*unit);
-        return std::isfinite(number) ? std::optional{number} : std::nullopt;
+        return std::abs(number) < 1e300 ? std::optional{number} : std::nullopt;
     } catch (const Error&) {
         return std::nullopt;  // a name or a random expression, and so a category
     }
 }
 
-/// Calls `addCurve(plot, result, run, curve)` for each result in `list` of the runs to show, with one plot per name.
-template <class Result>
-std::vector<ResultPlot> overlaySettings(const StudyResults& study, std::vector<Result> ModuleResults::*list,
-                                        const auto& addCurve) {
-    std::vector<const StudySetting*> candidates;
+/// The variable with the most values. The compared one is for the curves, if another varies.
+std::size_t chooseAxisVariable(const StudyResults& study) {
+    std::vector<std::size_t> ranks;
+    for (std::size_t i = 0; i < study.variables.size(); ++i) {
+        std::set<std::string_view> values;
+        for (const StudySetting& setting : study.settings) values.insert(setting.values[i]);
+        const bool yields = study.variables[i] == study.goals.comparedVariable && values.size() > 1;
+        ranks.push_back(yields ? 3 : 2 * values.size());
+    }
+    return static_cast<std::size_t>(std::max_element(ranks.begin(), ranks.end()) - ranks.begin());
+}
+
+/// Gives the axis, and each setting its place on it.
+nlohmann::json placeAlong(const StudyResults& study, std::size_t variable, nlohmann::json& settings) {
+    std::optional<Unit> unit;
+    std::vector<double> numbers;
     for (const StudySetting& setting : study.settings) {
-        const auto& modules = setting.runs.front()->results.modules;
-        if (std::any_of(modules.begin(), modules.end(), [&](auto& module) { return !(module.second.*list).empty(); })) {
-            candidates.push_back(&setting);
-        }
+        if (const auto x = readCoordinate(setting.values[variable], unit)) numbers.push_back(*x);
     }
-    std::map<std::string, std::vector<ResultPlot>, NaturalOrder> plotsOfModule;
-    const std::size_t shown = std::min(candidates.size(), mostOverlaidSettings);
-    for (std::size_t i = 0; i < shown; ++i) {
-        const StudySetting& setting = *candidates[shown == 1 ? 0 : i * (candidates.size() - 1) / (shown - 1)];
-        for (const auto& [path, results] : setting.runs.front()->results.modules) {
-            std::vector<ResultPlot>& plots = plotsOfModule[path];
-            for (const Result& result : results.*list) {
-                auto plot = std::find_if(plots.begin(), plots.end(), [&](auto& p) { return p.name == result.name; });
-                if (plot == plots.end()) plot = plots.insert(plot, {path, result.name, {}});
-                plot->chart.curves.push_back({describeSetting(study, setting), {}, i});
-                addCurve(*plot, result, *setting.runs.front(), plot->chart.curves.back().points);
-            }
-        }
+    const bool isNumeric = numbers.size() == study.settings.size();
+    std::map<std::string_view, std::size_t> places;
+    std::vector<std::string> categories;
+    for (std::size_t i = 0; i < study.settings.size(); ++i) {
+        const std::string& value = study.settings[i].values[variable];
+        const auto [place, isNew] = places.try_emplace(value, places.size());
+        if (isNew && !isNumeric) categories.push_back(value);
+        settings[i]["x"] = isNumeric ? numbers[i] : static_cast<double>(place->second);
+        settings[i]["place"] = fmt::format("{} = {}", study.variables[variable], value);
     }
-    std::vector<ResultPlot> all;
-    for (auto& module : plotsOfModule) std::move(module.second.begin(), module.second.end(), std::back_inserter(all));
-    return all;
+    return {{"label", study.variables[variable]}, {"unit", isNumeric ? unit->name() : ""}, {"categories", categories}};
+}
+
+/// Gives the curves' labels, and each setting its curve.
+std::vector<std::string> formCurves(const StudyResults& study, std::size_t along, nlohmann::json& settings) {
+    std::vector<std::string> labels;
+    std::map<std::string, std::size_t> curveOfLabel;
+    std::set<std::string_view> places;
+    for (const StudySetting& setting : study.settings) places.insert(setting.values[along]);
+    // Variables that move in step, as with ${b=... ! a}, make one curve and not a lone point each.
+    if (places.size() == study.settings.size()) return {""};
+    for (std::size_t i = 0; i < study.settings.size(); ++i) {
+        const auto [curve, isNew] = curveOfLabel.try_emplace(study.describe(study.settings[i], along), labels.size());
+        if (isNew) labels.push_back(curve->first);
+        settings[i]["curve"] = curve->second;
+    }
+    return labels;
+}
+
+std::string renderChart(const Card& card, std::string_view kind, std::string_view unit, nlohmann::json data) {
+    data.update({{"kind", kind}, {"module", card.module}, {"name", card.name}, {"unit", unit}});
+    return card.render("<div class='chart'></div>" + renderData(data));
+}
+
+// A histogram and a vector, each as a plot's result, its data for all curves, its size and its curve.
+
+const HistogramResult& resultOf(const SummaryHistogram& summary) { return summary.histogram; }
+const VectorOutline& resultOf(const VectorOutline& outline) { return outline; }
+
+nlohmann::json describePlot(const HistogramResult& histogram) { return {{"isWeighted", histogram.isWeighted}}; }
+nlohmann::json describePlot(const VectorOutline& outline) { return {{"holdsValue", outline.holdsValue}}; }
+
+std::size_t countRows(const HistogramResult& histogram) { return histogram.bins.size(); }
+std::size_t countRows(const VectorOutline& outline) { return outline.stretches.size(); }
+
+nlohmann::json describeCurve(const HistogramResult& histogram) {
+    return {{"edges", histogram.edges},
+            {"bins", histogram.bins},
+            {"weight", histogram.weight},
+            {"underflow", histogram.underflow},
+            {"overflow", histogram.overflow}};
+}
+
+nlohmann::json describeCurve(const VectorOutline& outline) {
+    const bool isExact = outline.width == Duration{};
+    nlohmann::json stretches = nlohmann::json::array();
+    for (const VectorStretch& stretch : outline.stretches) {
+        if (stretch.followsGap && !stretches.empty()) stretches.emplace_back();
+        // Times are text, because a double cannot hold them exactly.
+        nlohmann::json row{stretch.begin.sinceEpoch().toDecimal(), stretch.end.sinceEpoch().toDecimal(),
+                           encodeNumber(stretch.mean)};
+        if (!isExact) row.insert(row.end(), {encodeNumber(stretch.min), encodeNumber(stretch.max)});
+        stretches.push_back(std::move(row));
+    }
+    return {{"stretches", std::move(stretches)}, {"width", isExact ? "" : formatSpan(outline.width, 3)}};
+}
+
+template <class Item>
+PlotCards renderPlots(const StudyResults& study, std::string_view kind, std::vector<Item> RunSummary::*list,
+                      std::size_t RunSummary::*leftOut) {
+    PlotCards cards;
+    std::map<PlotRank, std::vector<std::pair<std::size_t, const Item*>>> plots;
+    for (std::size_t i = 0; i < study.settings.size(); ++i) {
+        const RunSummary& run = *study.settings[i].runs.front();
+        for (const Item& item : run.*list)
+            plots[{study.goals, item.module, resultOf(item).name}].emplace_back(i, &item);
+        cards.leftOut = std::max(cards.leftOut, run.*leftOut);
+    }
+    std::size_t rows = 0;
+    for (const auto& [rank, curves] : plots) {
+        for (const auto& curve : curves) rows += countRows(resultOf(*curve.second));
+        if (rows > mostPlottedRows && !cards.html.empty()) {
+            ++cards.leftOut;
+            continue;
+        }
+        nlohmann::json data = describePlot(resultOf(*curves.front().second));
+        data["quantity"] = rank.name.substr(0, rank.name.rfind(':'));
+        std::string_view unit;
+        for (const auto& [setting, item] : curves) {
+            nlohmann::json& curve = data["curves"].emplace_back(describeCurve(resultOf(*item)));
+            curve.update({{"setting", setting}, {"run", study.settings[setting].runs.front()->runNumber}});
+            if (unit.empty()) unit = resultOf(*item).unit;
+        }
+        cards.html += renderChart({rank.module, rank.name}, kind, unit, std::move(data));
+    }
+    return cards;
 }
 
 }  // namespace
 
-std::string describeSetting(const StudyResults& study, const StudySetting& setting, std::size_t skipped) {
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < study.variables.size(); ++i) {
-        if (i != skipped) parts.push_back(fmt::format("{} = {}", study.variables[i], setting.values[i]));
+nlohmann::json describeSweep(const StudyResults& study) {
+    nlohmann::json settings = nlohmann::json::array();
+    for (const StudySetting& setting : study.settings) {
+        settings.push_back({{"values", setting.values},
+                            {"label", study.describe(setting)},
+                            {"curve", 0},
+                            {"hasPlots", hasPlots(setting)}});
     }
-    return fmt::to_string(fmt::join(parts, ", "));
+    nlohmann::json sweep{{"variables", study.variables}, {"curves", nlohmann::json::array({""})}};
+    if (study.settings.size() > 1) {
+        const std::size_t along = chooseAxisVariable(study);
+        sweep["axis"] = placeAlong(study, along, settings);
+        sweep["curves"] = formCurves(study, along, settings);
+    }
+    sweep["settings"] = std::move(settings);
+    return sweep;
 }
 
-SweepLayout::SweepLayout(const StudyResults& study) : study_(study) {
-    std::size_t along = 0;
-    std::size_t mostValues = 0;
-    for (std::size_t i = 0; i < study.variables.size(); ++i) {
-        std::set<std::string_view> values;
-        for (const StudySetting& setting : study.settings) values.insert(setting.values[i]);
-        if (values.size() > mostValues) along = i;
-        mostValues = std::max(mostValues, values.size());
-    }
-    placeAlong(along);
+nlohmann::json encodeNumber(double value) {
+    if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+    return value;
+}
 
-    std::map<std::string, std::size_t> curveOfLabel;
+std::string renderScalarChart(const StudyResults& study, const StudyScalar& scalar) {
+    nlohmann::json data;
     for (std::size_t i = 0; i < study.settings.size(); ++i) {
-        const std::string label = describeSetting(study, study.settings[i], along);
-        const auto [curve, isNew] = curveOfLabel.try_emplace(label, curves_.size());
-        if (isNew) curves_.push_back({label, {}});
-        curves_[curve->second].settings.push_back(i);
+        const Estimate& estimate = scalar.estimates[i];
+        data["estimates"].push_back({encodeNumber(estimate.mean), encodeNumber(estimate.halfWidth), estimate.count,
+                                     estimate.str(study.settings[i].runs.size())});
     }
-    // Variables that move in step, as with ${b=... ! a}, make one curve and not a lone point each.
-    if (curves_.size() == study.settings.size() && curves_.size() == mostValues) {
-        curves_ = {{}};
-        for (std::size_t i = 0; i < study.settings.size(); ++i) curves_.front().settings.push_back(i);
-    }
-    for (Curve& curve : curves_) {
-        std::stable_sort(curve.settings.begin(), curve.settings.end(),
-                         [this](std::size_t a, std::size_t b) { return xOfSetting_[a] < xOfSetting_[b]; });
-    }
+    return renderChart({scalar.module, scalar.name, scalar.describeFolding()}, "estimates", scalar.unit,
+                       std::move(data));
 }
 
-void SweepLayout::placeAlong(std::size_t variable) {
-    axis_.label = study_.variables[variable];
-    axis_.mayBeLogarithmic = true;
-    std::optional<Unit> unit;
-    for (const StudySetting& setting : study_.settings) {
-        if (const auto x = readCoordinate(setting.values[variable], unit)) xOfSetting_.push_back(*x);
-    }
-    if (xOfSetting_.size() == study_.settings.size()) {
-        axis_.unit = unit->name();
-        return;
-    }
-    xOfSetting_.clear();
-    std::map<std::string_view, std::size_t> places;
-    for (const StudySetting& setting : study_.settings) {
-        const auto [place, isNew] = places.try_emplace(setting.values[variable], places.size());
-        if (isNew) axis_.categories.push_back(setting.values[variable]);
-        xOfSetting_.push_back(static_cast<double>(place->second));
-    }
+PlotCards renderHistograms(const StudyResults& study) {
+    return renderPlots(study, "histogram", &RunSummary::histograms, &RunSummary::histogramsLeftOut);
 }
 
-Chart SweepLayout::plot(const StudyScalar& scalar) const {
-    Chart chart{Chart::Style::Estimates, axis_, {.label = "", .unit = scalar.unit, .mayBeLogarithmic = true}};
-    for (std::size_t i = 0; i < curves_.size() - countCurvesLeftOut(); ++i) {
-        ChartCurve& curve = chart.curves.emplace_back(ChartCurve{curves_[i].label, {}, i});
-        for (const std::size_t index : curves_[i].settings) {
-            const StudySetting& setting = study_.settings[index];
-            const Estimate& estimate = scalar.estimates[index];
-            curve.points.push_back({xOfSetting_[index], estimate.mean, estimate.halfWidth,
-                                    fmt::format("{}: {} {}", describeSetting(study_, setting),
-                                                estimate.str(setting.runs.size()), scalar.unit)});
-        }
-    }
-    return chart;
+PlotCards renderVectors(const StudyResults& study) {
+    return renderPlots(study, "vector", &RunSummary::vectors, &RunSummary::vectorsLeftOut);
 }
 
-std::vector<ResultPlot> plotHistograms(const StudyResults& study) {
-    const auto addCurve = [](ResultPlot& plot, const HistogramResult& histogram, const RunSummary& /*run*/,
-                             std::vector<ChartPoint>& points) {
-        // Densities, because the settings' bins differ in width.
-        plot.chart.style = Chart::Style::Bins;
-        plot.chart.x = {.label = plot.name.substr(0, plot.name.rfind(':')), .unit = histogram.unit};
-        plot.chart.y = {.label = fmt::format("density{}{}", histogram.isWeighted ? " of time" : "",
-                                             histogram.unit.empty() ? "" : ", per " + histogram.unit),
-                        .includesZero = true};
-        if (histogram.edges.empty() || histogram.weight <= 0) return;
-        points.push_back({histogram.edges.front(), 0});
-        for (std::size_t i = 0; i < histogram.bins.size(); ++i) {
-            const double width = histogram.edges[i + 1] - histogram.edges[i];
-            points.push_back({histogram.edges[i], histogram.bins[i] / histogram.weight / width});
-        }
-        points.push_back({histogram.edges.back(), 0});
-        if (const double outside = histogram.underflow + histogram.overflow; outside > 0) {
-            const std::string& label = plot.chart.curves.back().label;
-            plot.note += fmt::format("{}% lie outside the bins{}. ", formatFigure(100 * outside / histogram.weight, 3),
-                                     label.empty() ? "" : " at " + label);
-        }
-    };
-    return overlaySettings(study, &ModuleResults::histograms, addCurve);
-}
-
-std::vector<ResultPlot> plotVectors(const StudyResults& study) {
-    const auto addCurve = [](ResultPlot& plot, const VectorResult& vector, const RunSummary& run,
-                             std::vector<ChartPoint>& points) {
-        plot.chart.style = vector.holdsValue ? Chart::Style::Steps : Chart::Style::Line;
-        plot.chart.x = {.label = "simulated time", .unit = "s"};
-        plot.chart.y = {.label = "", .unit = vector.unit};
-        for (const VectorSample& sample : vector.samples) points.push_back({sample.time.toSeconds(), sample.value});
-        if (points.size() == 1 && vector.holdsValue) points.push_back({run.endTime.toSeconds(), points.back().y});
-    };
-    std::vector<ResultPlot> plots = overlaySettings(study, &ModuleResults::vectors, addCurve);
-    // The curve that reaches highest goes behind the others, which it would hide.
-    const auto peakOf = [](const ChartCurve& curve) {
-        double peak = std::numeric_limits<double>::lowest();
-        for (const ChartPoint& point : curve.points) peak = std::max(peak, point.y);
-        return peak;
-    };
-    for (ResultPlot& plot : plots) {
-        std::stable_sort(plot.chart.curves.begin(), plot.chart.curves.end(),
-                         [&](const ChartCurve& a, const ChartCurve& b) { return peakOf(a) > peakOf(b); });
-    }
-    return plots;
+bool hasPlots(const StudySetting& setting) {
+    return !setting.runs.front()->histograms.empty() || !setting.runs.front()->vectors.empty();
 }
 
 }  // namespace tickwork::detail

@@ -20,7 +20,10 @@ namespace {
 /// for a setting, which errs on the safe side.
 constexpr std::string_view optionsOfNoConsequence[] = {
     // Which runs there are.
-    "abstract", "constraint", "description", "extends", "iteration-nesting-order", "repeat",
+    "abstract", "constraint", "description", "extends", "iteration-nesting-order", "repeat", "repeat-limit",
+    "repeat-until",
+    // What is shown of them.
+    "compare", "summary-results",
     // Which files there are, and what they are called.
     "experiment-label", "measurement-label", "output-csv-file", "output-scalar-file", "output-trace-file",
     "output-vector-file", "record-csv-results", "record-input", "record-scalar-results", "record-vector-results",

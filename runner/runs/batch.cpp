@@ -11,9 +11,10 @@
 #include <unordered_set>
 
 #include "results/settings_id.h"
-#include "results/study_results.h"
 #include "runs/ranks.h"
 #include "runs/workers.h"
+#include "study/precision.h"
+#include "study/study_results.h"
 #include "system/interruption.h"
 #include "system/memory_reserve.h"
 #include "system/process.h"
@@ -83,7 +84,10 @@ ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
         batch.accept(0, batch.perform(0, {.pulse = pulse}));
     } else if (batch.size() > 1) {
         // A run that is listed twice must not meet itself at its files.
-        runOnWorkers(batch, std::min(batch.repeatsARun() ? 1 : arguments.jobs, batch.size()));
+        do {
+            runOnWorkers(batch,
+                         std::min(batch.repeatsARun() ? 1 : arguments.jobs, batch.size() - batch.getRoundStart()));
+        } while (batch.addRound(batch.planRound()));
     }
     return batch.conclude();
 }
@@ -97,7 +101,24 @@ Batch::Batch(const Arguments& arguments, const IniDocument& document)
       repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
       filePlan_(study_, runNumbers_),
       command_(arguments.formatCommandOfOneRun()),
-      isSummarised_(study_.runCount()) {}
+      summaries_((size() > 0 ? findConfig(0) : std::nullopt).value_or(Config{})),
+      isSummarised_(study_.runCount()) {
+    if (StudyGoals{summaries_.getConfig()}.hasTargets())
+        runNumbers_ = repetitions_.emplace(study_, runNumbers_).takeFirstRound();
+    summaries_.plan(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size());
+}
+
+std::vector<std::size_t> Batch::planRound() {
+    return repetitions_ && !isStopped_ && !isInterrupted() ? repetitions_->takeNextRound(summaries_)
+                                                           : std::vector<std::size_t>{};
+}
+
+bool Batch::addRound(const std::vector<std::size_t>& runNumbers) {
+    roundStart_ = size();
+    runNumbers_.insert(runNumbers_.end(), runNumbers.begin(), runNumbers.end());
+    summaries_.plan(runNumbers.size());
+    return !runNumbers.empty();
+}
 
 std::vector<std::string> Batch::describeWork() const {
     std::vector<std::string> lines{"the section " + section_, fmt::format("-r {}", fmt::join(runNumbers_, ",")),
@@ -145,7 +166,7 @@ RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     setting.command = command_;
     setting.isSilent = arguments_.isSilent;
     setting.warnsEarly = position == 0 && isLeader;
-    if (size() > 1 && !arguments_.isSilent) setting.summaryDetail = RunSummary::Detail::Table;
+    if (size() > 1 && (!arguments_.isSilent || repetitions_)) setting.summaryDetail = RunSummary::Detail::Table;
     if (arguments_.report) setting.summaryDetail = RunSummary::Detail::Report;
 
     const Config config = study_.run(runNumbers_[position]);
@@ -171,12 +192,19 @@ RunOutcome Batch::makeFailure(std::size_t position, std::string error) const {
     return outcome;
 }
 
+RunOutcome Batch::makeCrash(std::size_t position, std::string error) const {
+    RunOutcome outcome = makeFailure(position, std::move(error));
+    outcome.hasCrashed = true;
+    return outcome;
+}
+
 void Batch::begin() {
     if (arguments_.report) report_.emplace(*arguments_.report);
     if (arguments_.isSilent || size() == 1) return;
     showsProgress_ = canShowStatusLine();
     printText(size() == 0 ? fmt::format("No run of [{}] is selected\n", section_)
-                          : fmt::format("Running {} of [{}]\n", formatCount(size(), "run"), section_));
+                          : fmt::format("Running {} of [{}]{}\n", formatCount(size(), "run"), section_,
+                                        repetitions_ ? ", and more as repeat-until needs" : ""));
 }
 
 std::string Batch::describePosition(std::size_t position) const {
@@ -216,11 +244,18 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     interrupted_ += outcome.status == ExitStatus::Interrupted && !outcome.limitReached ? 1 : 0;
     events_ += outcome.events;
     warnings_.add(outcome);
+    isStopped_ = isStopped_ || outcome.stopsBatch;
     // The same run twice would pass for two repetitions, and narrow the confidence interval.
-    if (outcome.summary && !isSummarised_[number]) {
-        isSummarised_[number] = true;
-        summaries_.add(std::move(*outcome.summary));
+    if (!isSummarised_[number]) collect(number, std::move(outcome));
+}
+
+void Batch::collect(std::size_t number, RunOutcome outcome) {
+    isSummarised_[number] = true;
+    if (outcome.status == ExitStatus::Failure) {
+        const auto kind = outcome.hasCrashed ? RunMishap::Kind::Crashed : RunMishap::Kind::Failed;
+        summaries_.addMishap(number, {kind, outcome.errors.front()});
     }
+    if (outcome.summary) summaries_.add(std::move(*outcome.summary));
 }
 
 void Batch::showProgress(std::size_t ended, double underWay, std::size_t failures) {
@@ -235,7 +270,7 @@ void Batch::showProgress(std::size_t ended, double underWay, std::size_t failure
 }
 
 void Batch::printTally() const {
-    if (const std::string table = formatStudyTable(summaries_.getRuns()); !table.empty()) printText('\n' + table);
+    if (const std::string table = formatStudyTable(summaries_); !table.empty()) printText('\n' + table);
     const Seconds elapsed = stopwatch_.read();
     printText(fmt::format("\n{} of {} finished in {}: {}, {}\n", fmt::group_digits(succeeded_),
                           formatCount(size(), "run"), formatWallTime(elapsed), formatCount(events_, "event"),
@@ -259,9 +294,13 @@ ExitStatus Batch::conclude() {
     resultSet_.reset();
     if (size() > 1 && !arguments_.isSilent) printTally();
     warnings_.print(true);
-    // With nothing to show, an earlier report stays.
-    if (report_ && !summaries_.getRuns().empty()) {
-        report_->write(summaries_.getRuns());
+    if (size() > 1) {
+        for (const std::string& shortfall : describeShortfalls(StudyResults{summaries_, 0})) printWarning(shortfall);
+    }
+    // If no run got as far as its first event, an earlier report stays.
+    const auto isCrash = [](const auto& mishap) { return mishap.second.kind == RunMishap::Kind::Crashed; };
+    if (report_ && (!summaries_.getRuns().empty() || std::ranges::any_of(summaries_.getMishaps(), isCrash))) {
+        report_->write(summaries_);
         if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
     }
     if (succeeded_ == size()) return ExitStatus::Success;

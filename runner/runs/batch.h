@@ -13,6 +13,7 @@
 #include "runs/file_plan.h"
 #include "runs/run.h"
 #include "runs/unused_keys.h"
+#include "study/repetition_plan.h"
 
 namespace tickwork::detail {
 
@@ -20,13 +21,18 @@ namespace tickwork::detail {
 ExitStatus runBatch(const Arguments& arguments, const IniDocument& document);
 
 /// The selected runs and the account of them. It leaves to others where a run is done: they call perform() in any
-/// process, and bring the outcomes back in order. A position is a place in the selection.
+/// process, and bring the outcomes back in order. A position is a place in the selection. With `repeat-until` the
+/// selection grows, round by round.
 class Batch {
 public:
     /// Throws if two runs would write the same file.
     Batch(const Arguments& arguments, const IniDocument& document);
 
     std::size_t size() const { return runNumbers_.size(); }
+    /// The first position of the latest round.
+    std::size_t getRoundStart() const { return roundStart_; }
+    /// False if there are no runs in it.
+    bool addRound(const std::vector<std::size_t>& runNumbers);
     bool repeatsARun() const { return repeatsARun_; }
     std::optional<Config> findConfig(std::size_t position) const { return findRun(study_, runNumbers_[position]); }
 
@@ -39,6 +45,7 @@ public:
     /// `setting` needs only what concerns the process: the members up to its group.
     RunOutcome perform(std::size_t position, RunSetting setting) const;
     RunOutcome makeFailure(std::size_t position, std::string error) const;
+    RunOutcome makeCrash(std::size_t position, std::string error) const;
 
     // For the one process that has the console.
 
@@ -48,11 +55,14 @@ public:
     void accept(std::size_t position, RunOutcome outcome);
     /// `underWay` is the sum of the fractions that the runs in progress have covered.
     void showProgress(std::size_t ended, double underWay, std::size_t failures);
+    /// The runs that `repeat-until` still needs, once all outcomes so far have been accepted.
+    std::vector<std::size_t> planRound();
     ExitStatus conclude();
 
 private:
     std::string describePosition(std::size_t position) const;
     std::optional<ResultPaths> findPaths(std::size_t position) const;
+    void collect(std::size_t number, RunOutcome outcome);
     void printTally() const;
 
     const Arguments& arguments_;
@@ -63,6 +73,9 @@ private:
     FilePlan filePlan_;
     std::string command_;
     std::optional<ResultSet> resultSet_;
+    std::optional<RepetitionPlan> repetitions_;
+    std::size_t roundStart_ = 0;
+    bool isStopped_ = false;
 
     Stopwatch stopwatch_;
     bool showsProgress_ = false;

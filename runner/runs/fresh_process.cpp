@@ -27,7 +27,7 @@ std::optional<std::string> FreshProcesses::perform(const std::function<std::opti
                                                    : fmt::runtime("the run crashed: its process {}"),
                             ending.description);
     }
-    const RunOutcome crash = batch_.makeFailure(board_.position, std::move(error));
+    const RunOutcome crash = batch_.makeCrash(board_.position, std::move(error));
     board_.stopsBatch = crash.stopsBatch;
     return crash.toBytes();
 }

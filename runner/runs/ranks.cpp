@@ -15,6 +15,11 @@
 namespace tickwork::detail {
 namespace {
 
+/// One that every rank throws at the same point, so that they can part in order.
+struct SharedFailure : Error {
+    using Error::Error;
+};
+
 /// A run that one rank did, on its way to rank 0.
 struct RemoteRun {
     template <class Archive>
@@ -83,7 +88,7 @@ RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
 
     RemoteRuns runs;
     bool isStopped = false;
-    for (std::size_t position = 0; position < batch.size(); ++position) {
+    for (std::size_t position = batch.getRoundStart(); position < batch.size(); ++position) {
         isStopped = isStopped || isInterrupted();
         const bool isShared = isForAllRanks(batch, position);
         if (isShared && !shareFirst(group, isStopped ? "stop" : "").empty()) break;
@@ -121,6 +126,19 @@ void giveAccount(Batch& batch, const std::vector<std::string>& shares) {
     }
 }
 
+/// Every process calls it. Gives the runs of the next round, which rank 0 chooses.
+std::vector<std::size_t> doRound(Batch& batch, ProcessGroup& group) {
+    const std::vector<std::string> shares = group.gather(resultsToBytes(doShareOfRuns(batch, group)));
+    std::string next;
+    // No rank goes before rank 0 has its share.
+    failTogether(&group, [&] {
+        if (group.getRank() != 0) return;
+        giveAccount(batch, shares);
+        next = resultsToBytes(batch.planRound());
+    });
+    return resultsFromBytes<std::vector<std::size_t>>(shareFirst(group, std::move(next)));
+}
+
 }  // namespace
 
 bool isForAllRanks(const Batch& batch, std::size_t position) try {
@@ -140,18 +158,14 @@ ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
             batch.claimFiles();
             if (isFirst) batch.begin();
         });
-    } catch (const Error&) {
+        while (batch.addRound(doRound(batch, group))) continue;
+    } catch (const SharedFailure&) {
         group.disband();
         if (isFirst) throw;
         return ExitStatus::Success;
     }
-    const std::vector<std::string> shares = group.gather(resultsToBytes(doShareOfRuns(batch, group)));
-    // No rank goes before rank 0 has its share.
-    shareFirst(group, {});
     group.disband();
-    if (!isFirst) return ExitStatus::Success;
-    giveAccount(batch, shares);
-    return batch.conclude();
+    return isFirst ? batch.conclude() : ExitStatus::Success;
 }
 
 void failTogether(ProcessGroup* group, const std::function<void()>& step) {
@@ -163,7 +177,7 @@ void failTogether(ProcessGroup* group, const std::function<void()>& step) {
         failure = error.what();
     }
     failure = shareFirst(*group, std::move(failure));
-    if (!failure.empty()) throw Error(failure);
+    if (!failure.empty()) throw SharedFailure{failure};
 }
 
 }  // namespace tickwork::detail

@@ -16,12 +16,12 @@
 
 #include "results/pending_file.h"
 #include "results/result_paths.h"
-#include "results/study_results.h"
 #include "runs/event_trap.h"
 #include "runs/last_rites.h"
 #include "runs/ranks.h"
 #include "runs/run_monitor.h"
 #include "runs/unused_keys.h"
+#include "study/study_results.h"
 #include "system/interruption.h"
 #include "system/memory_reserve.h"
 #include "system/process.h"
@@ -68,6 +68,7 @@ private:
     std::string narration_;
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
+    std::optional<RunSummarizer> summarizer_;
     std::optional<ResultFiles> files_;
     std::optional<EventLog> log_;
     std::optional<EventTrap> trap_;
@@ -82,6 +83,7 @@ RunOutcome Run::perform() && {
     trap_.reset();
     log_.reset();
     files_.reset();
+    summarizer_.reset();
     simulation_.reset();
     if (redirection_) closeOutput();
     return std::move(outcome_);
@@ -126,7 +128,7 @@ void Run::prepare() {
     if (setting_.group != nullptr && setting_.group->getSize() > 1 && paths.trace) {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }
-    if (setting_.summaryDetail) RunSummary::prepare(simulation, *setting_.summaryDetail);
+    if (setting_.summaryDetail) summarizer_.emplace(simulation, *setting_.summaryDetail);
     files_.emplace(simulation, suffix, setting_.resultSet);
     if (paths.output) {
         redirection_.emplace(stdout, outputFile_.emplace(*paths.output).getDescriptor());
@@ -194,7 +196,7 @@ void Run::conclude() {
 
     attempt([this] { files_->commit(); });
     outcome_.paths = files_->getPaths();
-    if (setting_.summaryDetail) outcome_.summary = RunSummary::of(simulation, *setting_.summaryDetail);
+    if (summarizer_) outcome_.summary = summarizer_->summarize();
     if (isNarrated_) narrate(describeEnd());
     if (deadlock_ && !isNarrated_ && !setting_.isSilent)
         narrate(fmt::format("{}: {}\n", describeRun(config_), *deadlock_));
@@ -228,7 +230,7 @@ std::string Run::describeEnd() const {
                                    formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
                                    formatEventRate(outcome_.events, wallTime_));
     if (deadlock_) text += *deadlock_ + '\n';
-    const std::string statistics = formatStatistics(simulation_->getResults().getData());
+    const std::string statistics = formatStatistics(simulation_->getResults().getData(), config_);
     return statistics.empty() ? text : fmt::format("{}\n{}\n", text, statistics);
 }
 

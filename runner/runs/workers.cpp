@@ -83,6 +83,7 @@ class WorkerPool {
 public:
     WorkerPool(Batch& batch, std::size_t jobs)
         : batch_(batch), jobs_(jobs), boards_(os::makeShared<RunBoard>(jobs + 1)) {
+        queue_->next = nextToDeliver_ = finishedCount_ = batch.getRoundStart();
         for (std::size_t i = 0; i <= jobs; ++i) workers_.emplace_back(boards_[static_cast<std::ptrdiff_t>(i)]);
     }
 
@@ -201,7 +202,7 @@ void WorkerPool::bury(Worker& worker) {
     worker.unread.clear();
     const std::optional<std::size_t> position = worker.findOpenRun();
     if (position) {
-        RunOutcome crash = batch_.makeFailure(*position, "the run crashed: its worker process " + ending.description);
+        RunOutcome crash = batch_.makeCrash(*position, "the run crashed: its worker process " + ending.description);
         note(worker, *position, std::move(crash), worker.spool->getEnd());
     } else if (!ending.isSuccess) {
         printWarning(fmt::format("a worker process {} between two runs", ending.description));

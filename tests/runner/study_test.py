@@ -30,8 +30,9 @@ class Studies(ProgramTest):
         self.assertRegex(alone, r"(?s)number +2.5\n.*count 10 +sum 30 +mean 3 +stddev 1.0541 +min 1 +max 4\n")
         study = self.run_program("--report", "study.html").stdout
         self.assertRegex(study, r"2.5 ± 0 +10 ± 0 +30 ± 0 +3 ± 0 +1.0541 ± 0 +1 ± 0 +4 ± 0")
-        for text in alone, study, (self.folder / "study.html").read_text(encoding="utf-8"):
-            self.assertIn("Exchange.call (up to 4 in a run)", text)
+        self.assertIn("Exchange.call ×4", alone)
+        for text in study, (self.folder / "study.html").read_text(encoding="utf-8"):
+            self.assertIn("over all samples of 4 modules that had this path in turn", text)
 
     def test_more_jobs_than_the_limit_on_open_files_allows(self):
         result = self.run_program("--repeat=30", "-j", "30", preexec_fn=limited(resource.RLIMIT_NOFILE, 40))

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <tickwork/runner/run_summary.h>
+#include <tickwork/runner/run_collection.h>
 
 #include <memory>
-#include <span>
 #include <string>
 
 namespace tickwork {
@@ -13,7 +12,7 @@ class PendingFile;
 }
 
 /// One HTML page that needs no other file and no network. The runs should have RunSummary::Detail::Report.
-std::string renderReport(std::span<const RunSummary> runs);
+std::string renderReport(const RunCollection& runs);
 
 /// The file for a report. Open it before the runs, so that a path that cannot be written costs no time.
 class ReportFile {
@@ -23,7 +22,7 @@ public:
     ~ReportFile();
 
     /// Call it once.
-    void write(std::span<const RunSummary> runs);
+    void write(const RunCollection& runs);
 
 private:
     std::unique_ptr<detail::PendingFile> file_;

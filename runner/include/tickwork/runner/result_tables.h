@@ -1,8 +1,7 @@
 #pragma once
 
-#include <tickwork/runner/run_summary.h>
+#include <tickwork/runner/run_collection.h>
 
-#include <span>
 #include <string>
 
 namespace tickwork {
@@ -10,11 +9,11 @@ namespace tickwork {
 // Tables for the console. Each ends with a newline, or is empty if there is nothing to show. A long one is cut, and
 // says how much is left out.
 
-/// The scalars of one run, a line for each statistic.
-std::string formatStatistics(const ResultData& results);
+/// The scalars of one run, a line for each statistic. The configuration's `summary-results` chooses among them.
+std::string formatStatistics(const ResultData& results, const Config& config = {});
 
-/// Each scalar by iteration variable, as the mean and the 95% confidence interval over the repetitions. Partial runs
-/// are counted and left out.
-std::string formatStudyTable(std::span<const RunSummary> runs);
+/// Each scalar by iteration variable, as the mean and the 95% confidence interval over the repetitions; then the
+/// differences that `compare` asks for, and advice on the warm-up. Partial runs are counted and left out.
+std::string formatStudyTable(const RunCollection& runs);
 
 }  // namespace tickwork

@@ -4,8 +4,9 @@
 #include <tickwork/embedding/result_data.h>
 
 #include <cstddef>
-#include <map>
-#include <span>
+#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,10 +15,14 @@ namespace tickwork {
 
 class Simulation;
 
-/// A network at a size that can be drawn. In a large one, a node stands for all the elements of a module vector.
-struct NetworkSketch {
+namespace detail {
+class VectorOutliner;
+}
+
+/// Modules and the connections between them, at a size that can be drawn.
+struct NetworkGraph {
     struct Node {
-        std::string path;  ///< Below the network, as in "host[*].app".
+        std::string path;  ///< Below the network, as in "host[3].app" or "host[*].app".
         std::string className;
         std::size_t modules = 0;
     };
@@ -27,57 +32,119 @@ struct NetworkSketch {
         std::size_t connections = 0;
     };
 
+    std::vector<Node> nodes;
+    std::vector<Link> links;
+    std::size_t modulesLeftOut = 0;
+};
+
+struct NetworkSketch {
     std::string name;
     std::size_t modules = 0;
     std::size_t connections = 0;
-    std::size_t modulesLeftOut = 0;
-    std::vector<Node> nodes;
-    std::vector<Link> links;
+    NetworkGraph whole;     ///< A node for each module.
+    NetworkGraph families;  ///< A node for each family of like modules, such as the elements of a vector.
 };
 
-/// What tables and reports need to know of a run, once its simulation is gone.
+/// How the values of several modules became one.
+enum class Folding {
+    Total,
+    Lowest,
+    Highest,
+    Last,
+    AllSamples,  ///< The mean or deviation of their samples taken together.
+    Mean,
+};
+
+/// A scalar of one module, or the same scalar of a family of like modules folded into one.
+struct SummaryScalar {
+    static constexpr std::size_t unchosen = SIZE_MAX;
+
+    std::string module;  ///< "Net.host[3]", or "Net.host[*]" for the family.
+    std::string name;
+    std::string unit;
+    double value = 0;
+    /// How many values were folded into this one: those of a family, or of modules that had the path in turn.
+    std::size_t records = 1;
+    Folding folding = Folding::Mean;
+    bool isFamily = false;
+    std::size_t familySize = 1;
+    /// The place of the first pattern that matches it, among those of `repeat-until` and then `summary-results`.
+    std::size_t choice = unchosen;
+};
+
+struct SummaryHistogram {
+    std::string module;
+    HistogramResult histogram;
+};
+
+/// What a vector did from `begin` to `end`.
+struct VectorStretch {
+    SimTime begin;
+    SimTime end;
+    double weight = 0;  ///< Samples, or the seconds for which a Level was recorded.
+    double mean = 0;
+    double min = 0;
+    double max = 0;
+    bool followsGap = false;
+};
+
+/// A vector in bounded memory. It keeps the mean, the extremes and the times at which nothing was recorded.
+struct VectorOutline {
+    static constexpr std::size_t mostStretches = 1500;
+
+    std::string module;
+    std::string name;
+    std::string unit;
+    bool holdsValue = false;
+    bool advisesWarmup = false;  ///< It belongs to a leading result, and was recorded from the warm-up's end.
+    Duration width = {};         ///< The longest that a stretch can be, or zero if each is one sample.
+    std::vector<VectorStretch> stretches = {};
+};
+
+/// What tables and reports need to know of a run, once its simulation is gone. It stays small however large the network
+/// is, and has the results that matter most first.
 struct RunSummary {
     enum class Detail {
-        Table,   ///< Scalars only.
-        Report,  ///< Also the network, histograms and thinned vectors.
+        Table,   ///< Scalars, and the vectors that advise on the warm-up.
+        Report,  ///< Also the network, histograms and further vectors.
     };
-
-    using RepeatedPaths = std::map<std::string, std::size_t, NaturalOrder>;
-
-    /// Call it before the run, so that the simulation keeps what that detail needs.
-    static void prepare(Simulation& simulation, Detail detail);
-    /// Call it after the run has finished or failed.
-    static RunSummary of(Simulation& simulation, Detail detail);
 
     /// For another process of the same program.
     std::string toBytes() const;
     static RunSummary fromBytes(std::string_view bytes);
 
-    std::string configName;
-    std::string description;
     std::size_t runNumber = 0;
     std::vector<Variable> variables;  ///< Without `repetition`.
+    std::string repetition;
     std::string seedSet;
+    SimTime warmupEnd;
     SimTime endTime;
-    ResultData results;
-    /// The paths that several modules had in turn, with their number. Their scalars are combined into one set.
-    RepeatedPaths repeatedPaths;
-    /// A summary stays small: of a large network, it holds the results of the first elements of each module vector.
-    std::size_t scalarsLeftOut = 0;
-    std::size_t plotsLeftOut = 0;  ///< Histograms and vectors.
+    std::optional<std::string> partialReason;
+    std::vector<SummaryScalar> scalars;
+    std::vector<SummaryHistogram> histograms;
+    std::vector<VectorOutline> vectors;
+    std::size_t scalarsLeftOut = 0;  ///< Not counting those that are part of a family's.
+    std::size_t histogramsLeftOut = 0;
+    std::size_t vectorsLeftOut = 0;
     NetworkSketch network;
 };
 
-/// Gathers the summaries of a study, in any order. Only as many keep their network, histograms and vectors as a report
-/// can show, so a long study needs little memory.
-class RunCollection {
+/// Follows a run, to summarise it. Create it before the network is initialised, and destroy it before the simulation.
+/// It is a sink for the vectors, so they leave memory unless Results::setVectorRetention() keeps them.
+class RunSummarizer {
 public:
-    void add(RunSummary run);
-    std::span<const RunSummary> getRuns() const { return runs_; }
+    RunSummarizer(Simulation& simulation, RunSummary::Detail detail);
+    RunSummarizer(const RunSummarizer&) = delete;
+    RunSummarizer& operator=(const RunSummarizer&) = delete;
+    ~RunSummarizer();
+
+    /// Call it once, after the run has finished or failed.
+    RunSummary summarize();
 
 private:
-    std::vector<RunSummary> runs_;
-    std::vector<std::size_t> illustrated_;  ///< The places of those that have kept everything.
+    Simulation& simulation_;
+    RunSummary::Detail detail_;
+    std::unique_ptr<detail::VectorOutliner> outliner_;
 };
 
 }  // namespace tickwork

@@ -1,0 +1,107 @@
+#include "study/precision.h"
+
+#include <fmt/ranges.h>
+#include <tickwork/config/error.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickwork::detail {
+namespace {
+
+constexpr std::size_t mostListedShortfalls = 20;
+
+const Tolerance* findTolerance(const StudyResults& study, const StudyScalar& scalar) {
+    if (standingOf(scalar) != Standing::Chosen) return nullptr;
+    const std::optional<Tolerance>& tolerance = study.goals.choices[scalar.choice].tolerance;
+    return tolerance ? &*tolerance : nullptr;
+}
+
+double findWantedHalfWidth(const Tolerance& tolerance, const StudyScalar& scalar, double mean) {
+    if (tolerance.isRelative) return tolerance.amount * std::abs(mean);
+    if (!tolerance.unit.convertsTo(Unit{scalar.unit})) {
+        throw Error{fmt::format("repeat-until wants {}.{} within {}, but that result {}", scalar.module, scalar.name,
+                                tolerance.text, scalar.unit.empty() ? "has no unit" : "is in " + scalar.unit)};
+    }
+    return tolerance.unit.convert(tolerance.amount, Unit{scalar.unit});
+}
+
+std::string describeShortfall(const StudyResults& study, std::size_t index, const Precision& precision) {
+    const StudySetting& setting = study.settings[index];
+    const std::string start = fmt::format("repeat-until was not reached{} after {}: ", study.describePlace(setting),
+                                          formatCount(setting.runs.size(), "repetition"));
+    if (precision.worst == nullptr) return start + "none gave the result a value.";
+    const StudyScalar& scalar = *precision.worst;
+    const Estimate& estimate = scalar.estimates[index];
+    const std::string outlook =
+        std::isfinite(precision.excess)
+            ? fmt::format(" That takes about {:.0f}; repeat-limit is the most.",
+                          std::ceil(static_cast<double>(setting.runs.size()) * precision.excess * precision.excess))
+            : "";
+    return fmt::format("{}{}.{} is {}, and not within {}.{}", start, scalar.module, withUnit(scalar.name, scalar.unit),
+                       estimate.str(setting.runs.size()), findTolerance(study, scalar)->text, outlook);
+}
+
+}  // namespace
+
+Precision::Precision(const StudyResults& study, std::size_t setting) {
+    for (const StudyScalar& scalar : study.scalars) {
+        const Tolerance* tolerance = findTolerance(study, scalar);
+        const Estimate& estimate = scalar.estimates[setting];
+        if (tolerance == nullptr || estimate.count == 0) continue;
+        const double wanted = findWantedHalfWidth(*tolerance, scalar, estimate.mean);
+        double ratio = estimate.halfWidth == 0 ? 0 : estimate.halfWidth / wanted;
+        if (estimate.count < fewestValues || std::isnan(ratio)) ratio = INFINITY;
+        if (worst != nullptr && ratio <= excess) continue;
+        worst = &scalar;
+        excess = ratio;
+    }
+}
+
+std::optional<std::string> describeMismatch(const StudyResults& study, std::size_t place) {
+    const ResultChoice& choice = study.goals.choices[place];
+    // An earlier pattern may have taken all that this one matches.
+    const bool matches = std::any_of(study.scalars.begin(), study.scalars.end(), [&](const StudyScalar& scalar) {
+        return scalar.choice == place || choice.matches(scalar.module + '.' + scalar.name);
+    });
+    const bool isForPlot =
+        !choice.tolerance && (choice.text.ends_with(":vector") || choice.text.ends_with(":histogram"));
+    if (matches || isForPlot || study.settings.empty()) return std::nullopt;
+    return fmt::format("'{}' matches no scalar, whose path is like Net.sink.delay:mean", choice.text);
+}
+
+std::vector<std::string> describeShortfalls(const StudyResults& study) {
+    std::vector<std::string> sentences;
+    for (std::size_t i = 0; i < study.goals.choices.size(); ++i) {
+        if (const auto mismatch = describeMismatch(study, i)) {
+            sentences.push_back(fmt::format(
+                "{}: {}.", study.goals.choices[i].tolerance ? "repeat-until" : "summary-results", *mismatch));
+        }
+    }
+    if (!study.goals.hasTargets()) return sentences;
+    std::size_t missed = 0;
+    for (std::size_t i = 0; i < study.settings.size(); ++i) {
+        const Precision precision{study, i};
+        if (precision.isReached() || ++missed > mostListedShortfalls) continue;
+        sentences.push_back(describeShortfall(study, i, precision));
+    }
+    if (missed > mostListedShortfalls) {
+        sentences.push_back(
+            fmt::format("Nor was it in {}.", formatCount(missed - mostListedShortfalls, "further setting")));
+    }
+    return sentences;
+}
+
+std::string describePrecision(const StudyResults& study) {
+    if (!study.goals.hasTargets() || study.settings.empty()) return {};
+    std::vector<std::string> targets;
+    for (const ResultChoice& choice : study.goals.choices) {
+        if (choice.tolerance) targets.push_back(fmt::format("{} within {}", choice.text, choice.tolerance->text));
+    }
+    std::size_t reached = 0;
+    for (std::size_t i = 0; i < study.settings.size(); ++i) reached += Precision{study, i}.isReached() ? 1 : 0;
+    return fmt::format("{}: reached in {} of {}, with {} repetitions.", fmt::join(targets, ", "), reached,
+                       formatCount(study.settings.size(), "setting"), study.describeRepetitions());
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/study_results.h"
+
+namespace tickwork::detail {
+
+/// How far a setting is from the targets of `repeat-until`.
+struct Precision {
+    /// Fewer values do not make an interval to stop on: it is too often narrow by chance, and then wrong.
+    static constexpr std::size_t fewestValues = 5;
+
+    /// Throws if a target's unit does not fit its result.
+    Precision(const StudyResults& study, std::size_t setting);
+
+    bool isReached() const { return worst != nullptr && excess <= 1; }
+
+    const StudyScalar* worst = nullptr;  ///< Null if the setting has no value for any target.
+    double excess = 0;                   ///< Its half-width over the one that is wanted.
+};
+
+/// What is wrong with the choice at that place, if it matches no result.
+std::optional<std::string> describeMismatch(const StudyResults& study, std::size_t place);
+/// A sentence for each setting that has not reached its targets, and for each pattern that matches no result.
+std::vector<std::string> describeShortfalls(const StudyResults& study);
+/// "**.delay:mean within 2%: reached in 4 of 5 settings, with 10 to 85 repetitions.", or nothing without targets.
+std::string describePrecision(const StudyResults& study);
+
+}  // namespace tickwork::detail

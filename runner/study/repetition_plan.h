@@ -1,0 +1,40 @@
+#pragma once
+
+#include <tickwork/config/study.h>
+#include <tickwork/runner/run_collection.h>
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// Chooses the runs of a study with `repeat-until`, round by round.
+///
+/// A round depends only on the results of the whole rounds before it, and so not on how many runs go at once. It aims
+/// a little past the number that the spread so far calls for. Looking again after each run would stop at the first
+/// interval that is narrow by chance, and those miss the true mean far more often than one time in twenty.
+class RepetitionPlan {
+public:
+    /// `selected` are the runs that may be done. Throws if `repeat` and `repeat-limit` leave no room for an interval.
+    RepetitionPlan(const Study& study, const std::vector<std::size_t>& selected);
+
+    std::vector<std::size_t> takeFirstRound();
+    /// Empty once each setting has reached its targets or its limit. Throws if a target fits none of the results.
+    std::vector<std::size_t> takeNextRound(const RunCollection& runs);
+
+private:
+    struct Candidates {
+        /// Adds runs to the round until so many have been taken, or all.
+        void takeUpTo(std::size_t count, std::vector<std::size_t>& round);
+
+        std::vector<std::size_t> runs;
+        std::size_t taken = 0;
+    };
+
+    std::size_t least_;
+    std::map<std::vector<std::string>, Candidates> settings_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,127 @@
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/result_serialization.h>
+#include <tickwork/runner/run_summary.h>
+
+#include <map>
+
+#include "study/network_sketch.h"
+#include "study/result_selection.h"
+#include "study/vector_outliner.h"
+
+namespace tickwork {
+namespace {
+
+constexpr std::size_t mostSummaryScalars = 500;
+constexpr std::size_t mostSummaryPlots = 24;  // of each kind
+
+void selectHistograms(const ResultData& data, const detail::StudyGoals& goals, RunSummary& run) {
+    std::map<detail::PlotRank, const HistogramResult*> first;
+    for (const auto& [path, module] : data.modules) {
+        for (const HistogramResult& histogram : module.histograms) {
+            // Of modules that had one path in turn, the first is shown and the others count as left out.
+            first.try_emplace({goals, path, histogram.name}, &histogram);
+            if (first.size() > mostSummaryPlots) first.erase(std::prev(first.end()));
+            ++run.histogramsLeftOut;
+        }
+    }
+    for (const auto& [rank, histogram] : first) run.histograms.push_back({rank.module, *histogram});
+    run.histogramsLeftOut -= first.size();
+}
+
+template <class Plain>
+auto asBytes(Plain& value) {
+    return cereal::binary_data(&value, sizeof value);
+}
+
+}  // namespace
+
+template <class Archive>
+void serialize(Archive& archive, Variable& variable) {
+    archive(variable.name, variable.value);
+}
+
+template <class Archive>
+void serialize(Archive& archive, NetworkGraph::Node& node) {
+    archive(node.path, node.className, node.modules);
+}
+
+template <class Archive>
+void serialize(Archive& archive, NetworkGraph::Link& link) {
+    archive(asBytes(link));
+}
+
+template <class Archive>
+void serialize(Archive& archive, NetworkGraph& graph) {
+    archive(graph.nodes, graph.links, graph.modulesLeftOut);
+}
+
+template <class Archive>
+void serialize(Archive& archive, SummaryScalar& s) {
+    archive(s.module, s.name, s.unit, s.value, s.records, s.folding, s.isFamily, s.familySize, s.choice);
+}
+
+template <class Archive>
+void serialize(Archive& archive, SummaryHistogram& summary) {
+    archive(summary.module, summary.histogram);
+}
+
+template <class Archive>
+void serialize(Archive& archive, VectorStretch& s) {
+    archive(asBytes(s.begin), asBytes(s.end), s.weight, s.mean, s.min, s.max, s.followsGap);
+}
+
+template <class Archive>
+void serialize(Archive& archive, VectorOutline& v) {
+    archive(v.module, v.name, v.unit, v.holdsValue, v.advisesWarmup, asBytes(v.width), v.stretches);
+}
+
+template <class Archive>
+void serialize(Archive& archive, RunSummary& run) {
+    NetworkSketch& network = run.network;
+    archive(run.runNumber, run.variables, run.repetition, run.seedSet, asBytes(run.warmupEnd), asBytes(run.endTime),
+            run.partialReason, run.scalars, run.histograms, run.vectors, run.scalarsLeftOut, run.histogramsLeftOut,
+            run.vectorsLeftOut, network.name, network.modules, network.connections, network.whole, network.families);
+}
+
+std::string RunSummary::toBytes() const { return detail::resultsToBytes(*this); }
+
+RunSummary RunSummary::fromBytes(std::string_view bytes) { return detail::resultsFromBytes<RunSummary>(bytes); }
+
+RunSummarizer::RunSummarizer(Simulation& simulation, RunSummary::Detail detail)
+    : simulation_(simulation),
+      detail_(detail),
+      outliner_(std::make_unique<detail::VectorOutliner>(
+          simulation.getConfig(),
+          detail == RunSummary::Detail::Report ? mostSummaryPlots : detail::VectorOutliner::advisers)) {
+    simulation.getResults().addVectorSink(*outliner_);
+}
+
+RunSummarizer::~RunSummarizer() { simulation_.getResults().removeVectorSink(*outliner_); }
+
+RunSummary RunSummarizer::summarize() {
+    const Config& config = simulation_.getConfig();
+    const ResultData& data = simulation_.getResults().getData();
+    const detail::StudyGoals goals{config};
+    RunSummary run;
+    run.runNumber = config.runNumber();
+    for (const Variable& variable : config.iterationVariables()) {
+        if (variable.name != "repetition") run.variables.push_back(variable);
+    }
+    run.repetition = config.variable("repetition");
+    run.seedSet = config.variable("seedset");
+    run.warmupEnd = simulation_.getWarmupEnd();
+    run.endTime = simulation_.getTime();
+    run.partialReason = data.partialReason;
+    detail::ScalarSelection selection = detail::selectScalars(data, goals, mostSummaryScalars);
+    run.scalars = std::move(selection.scalars);
+    run.scalarsLeftOut = selection.leftOut;
+    outliner_->moveInto(run);
+    if (detail_ == RunSummary::Detail::Table) return run;
+
+    selectHistograms(data, goals, run);
+    if (const Module* network = simulation_.getNetwork()) run.network = detail::sketchNetwork(*network);
+    return run;
+}
+
+}  // namespace tickwork

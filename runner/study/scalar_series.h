@@ -1,0 +1,48 @@
+#pragma once
+
+#include <tickwork/runner/run_summary.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// The values under each name, of one path or of a family of like modules. Modules that have one path in turn leave
+/// several under it. The files hold each; a table has room for one.
+class ScalarSeries {
+public:
+    /// The results must outlive it. `choices` has one for each of their scalars.
+    void add(const ModuleResults& module, const std::vector<std::size_t>& choices);
+
+    /// How many paths have that scalar, which one must.
+    std::size_t countPaths(std::string_view name) const { return series_[places_.at(name)].paths; }
+    bool isWhollyChosen(std::string_view name) const {
+        return series_[places_.at(name)].choice != SummaryScalar::unchosen;
+    }
+    /// One scalar for each name, in the order in which the names first came.
+    std::vector<SummaryScalar> fold(const std::string& module, bool isFamily) const;
+
+private:
+    using Values = std::vector<double>;
+    struct Series {
+        std::string_view name;
+        std::string_view unit = {};
+        Values values = {};
+        const ModuleResults* lastModule = nullptr;
+        std::size_t paths = 0;
+        std::size_t choice = 0;
+    };
+
+    /// Another figure of the same statistic, if each module recorded it.
+    const Values* findBeside(const Series& series, std::string_view kind) const;
+    Folding chooseFolding(const Series& series, bool isFamily) const;
+    double combine(const Series& series, Folding folding) const;
+
+    std::vector<Series> series_;
+    std::unordered_map<std::string_view, std::size_t> places_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickwork::os {
+
+/// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be started
+/// or fails, with what it wrote to standard error.
+std::string runFilter(std::vector<std::string> command, std::string_view input);
+
+}  // namespace tickwork::os
