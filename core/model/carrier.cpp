@@ -45,7 +45,10 @@ Carrier::~Carrier() {
     detail::networkOf(*this).wiring.untie(*this);
 }
 
-void Carrier::announceChange() const { detail::networkOf(*this).wiring.noteChanging(*this); }
+void Carrier::announceChange() const {
+    detail::agendaOf(*this).noteChange();
+    detail::networkOf(*this).wiring.noteChanging(*this);
+}
 
 void Carrier::findDestinations() {
     destinations_.clear();

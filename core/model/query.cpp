@@ -25,6 +25,7 @@ Answering::Answering(const Port& query)
     constexpr std::size_t stackReserve = 128 << 10;
     constexpr int deepest = 1'000'000;
     if (depth_ > 4 && (os::measureFreeStack() < stackReserve || depth_ > deepest)) refuse();
+    agendaOf(*query.getOwner()).noteChange();
     innermostAnswer = this;
     agendaOf(*query.getOwner()).setCurrentModule(query.getOwner());
 }

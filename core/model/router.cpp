@@ -44,6 +44,7 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
         const bool isCollector = input.getKind() == MemberKind::Collector;
         if (delivery.getArrivalTime() == agenda_.getTime() && (isCollector || input.getCarrier() != nullptr)) {
             Module* const running = agenda_.getCurrentModule();
+            agenda_.noteChange();
             delivery.getKind().execute(delivery, agenda_);
             return agenda_.setCurrentModule(running);
         }

@@ -37,6 +37,7 @@ void AnySignal::outliveOwner() {
 Subscription AnySignal::subscribe(SignalHandler handler) { return Signals::subscribe(*this, std::move(handler)); }
 
 void AnySignal::deliver(const void* value) {
+    detail::agendaOf(*getOwner()).noteChange();
     // A handler could meet members that are destroyed already.
     if (detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying) return;
     if (constexpr long deepestNesting = 100; audience_.use_count() > deepestNesting) {

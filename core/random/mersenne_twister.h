@@ -10,10 +10,12 @@ class MersenneTwister {
 public:
     explicit MersenneTwister(std::uint32_t seed) : engine_(seed) {}
 
-    std::uint32_t next() { return static_cast<std::uint32_t>(engine_()); }
+    std::uint32_t next() { return ++draws_, static_cast<std::uint32_t>(engine_()); }
+    std::uint64_t countDraws() const { return draws_; }
 
 private:
     std::mt19937 engine_;
+    std::uint64_t draws_ = 0;
 };
 
 }  // namespace tickwork::detail

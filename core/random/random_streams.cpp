@@ -79,6 +79,12 @@ RandomStreams::RandomStreams(const Config& config)
 
 RandomStreams::~RandomStreams() = default;
 
+std::uint64_t RandomStreams::countSharedDraws() const {
+    std::uint64_t draws = 0;
+    for (const auto& [number, generator] : shared_) draws += generator ? generator->countDraws() : 0;
+    return draws;
+}
+
 Rng RandomStreams::makeStream(std::string_view modulePath, int localNumber, std::uint64_t incarnation) const {
     if (localNumber < 0) throw Error(fmt::format("there is no random stream {}; they count from 0", localNumber));
     if (isShared()) {

@@ -18,6 +18,8 @@ public:
 
     /// True in OMNeT++ mode, where modules share generators, so that every draw depends on the order of all events.
     bool isShared() const { return sharedCount_ > 0; }
+    /// From all shared generators together.
+    std::uint64_t countSharedDraws() const;
 
     /// The stream that a module knows as `localNumber`. `incarnation` counts the earlier modules that had this path.
     /// Unless isShared(), the stream depends on the seed set and the arguments alone, and any thread may call this.

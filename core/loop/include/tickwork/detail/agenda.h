@@ -63,6 +63,11 @@ public:
     /// Drops the events that `isUnwanted` picks.
     void discard(const std::function<bool(KernelEvent&)>& isUnwanted);
 
+    /// Within one handler, grows with each event that is scheduled, moved or cancelled, and with each noteChange().
+    std::uint64_t countChanges() const { return nextOrder + events_->deadCount_ + otherChanges_; }
+    /// For a call that may change the model or its results, and makes no event.
+    void noteChange() { ++otherChanges_; }
+
     /// Moves the clock between events.
     void setTime(SimTime time) { now_ = time; }
     void setIndex(int index) { index_ = index; }
@@ -93,6 +98,7 @@ private:
     EventPool pool_;
     RunContext& run_;
     std::unique_ptr<EventLoop> loop_;
+    std::uint64_t otherChanges_ = 0;
 };
 
 }  // namespace tickwork::detail
