@@ -3,40 +3,40 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/processor.h>
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
-#include <csignal>
 #include <system_error>
 #include <vector>
 
 namespace tickwork::os {
-namespace {
 
-[[noreturn]] void throwCallFailed(std::string_view call, int error = errno) {
+void throwCallFailed(std::string_view call, int error) {
     throw Error(fmt::format("{} failed: {}", call, std::generic_category().message(error)));
 }
 
-bool pollFor(std::span<pollfd> descriptors, int milliseconds) {
-    const int ready = poll(descriptors.data(), descriptors.size(), milliseconds);
-    if (ready < 0 && errno != EINTR) throwCallFailed("poll");
+bool isNetworkTrouble(int error) {
+    constexpr std::array errors{ECONNREFUSED, ECONNRESET, ECONNABORTED, ETIMEDOUT, EHOSTUNREACH, EHOSTDOWN,
+                                ENETUNREACH,  ENETDOWN,   ENETRESET,    ENONET,    ENOBUFS,      ESHUTDOWN};
+    return std::find(errors.begin(), errors.end(), error) != errors.end();
+}
+
+bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout) {
+    const int ready = poll(descriptors.data(), descriptors.size(), static_cast<int>(timeout.count()));
+    if (ready < 0 && errno != EINTR) throwCallFailed("poll", errno);
     return ready > 0;
 }
 
-}  // namespace
-
 Descriptor::Descriptor(int descriptor, const char* madeBy) : descriptor_(descriptor) {
-    if (descriptor < 0) throwCallFailed(madeBy);
+    if (descriptor < 0) throwCallFailed(madeBy, errno);
 }
 
 Descriptor::~Descriptor() { close(descriptor_); }
@@ -59,48 +59,15 @@ bool Sleeper::sleep(std::optional<std::chrono::steady_clock::time_point> deadlin
         const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
         setting.it_value = {seconds.count(), (time - seconds).count()};
     }
-    if (timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr) != 0) throwCallFailed("timerfd_settime");
+    if (timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr) != 0)
+        throwCallFailed("timerfd_settime", errno);
 
     std::vector<pollfd> all{{bell_.get(), POLLIN, 0}, {timer_.get(), POLLIN, 0}};
     all.insert(all.end(), watched.begin(), watched.end());
-    pollFor(all, -1);
+    pollFor(all, std::chrono::milliseconds{-1});
     std::copy(all.begin() + 2, all.end(), watched.begin());
     if (eventfd_t rings = 0; all[0].revents != 0) eventfd_read(bell_.get(), &rings);
     return all[1].revents != 0;
-}
-
-bool pollNow(std::span<pollfd> watched) { return pollFor(watched, 0); }
-
-void makeNonBlocking(int descriptor) {
-    const int flags = fcntl(descriptor, F_GETFL);
-    if (flags < 0 || fcntl(descriptor, F_SETFL, flags | O_NONBLOCK) != 0) {
-        const int error = errno;
-        throwCallFailed(fmt::format("watching descriptor {}", descriptor), error);
-    }
-}
-
-bool isAtEnd(const pollfd& polled) {
-    int available = 0;
-    if (ioctl(polled.fd, FIONREAD, &available) == 0 && available > 0) return false;
-    struct stat status {};
-    return (polled.revents & (POLLHUP | POLLRDHUP)) != 0 || (fstat(polled.fd, &status) == 0 && S_ISREG(status.st_mode));
-}
-
-std::optional<std::size_t> writeSome(int descriptor, std::string_view bytes) {
-    sigset_t brokenPipe;
-    sigset_t callersMask;
-    sigemptyset(&brokenPipe);
-    sigaddset(&brokenPipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &brokenPipe, &callersMask);
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    const int error = written < 0 ? errno : 0;
-    if (const timespec noWait{}; error == EPIPE) sigtimedwait(&brokenPipe, nullptr, &noWait);
-    pthread_sigmask(SIG_SETMASK, &callersMask, nullptr);
-
-    if (written >= 0) return static_cast<std::size_t>(written);
-    if (error == EAGAIN || error == EINTR) return 0;
-    if (error == EPIPE || error == ECONNRESET || error == ECONNREFUSED) return std::nullopt;
-    throwCallFailed(fmt::format("writing to descriptor {}", descriptor), error);
 }
 
 ThreadCpuClock::ThreadCpuClock() {

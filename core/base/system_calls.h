@@ -30,13 +30,9 @@ private:
     Descriptor timer_;
 };
 
-/// Fills in the `revents` without waiting; true if any is set.
-bool pollNow(std::span<pollfd> watched);
-void makeNonBlocking(int descriptor);
-/// True if a read would only find the end of the input, given what poll said about the descriptor.
-bool isAtEnd(const pollfd& polled);
-/// How many bytes were taken, or nothing if nobody is listening any more. Raises no SIGPIPE.
-std::optional<std::size_t> writeSome(int descriptor, std::string_view bytes);
+/// Both fill in the `revents`, and are true if any is set. A signal ends the wait.
+bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout);
+inline bool pollNow(std::span<pollfd> descriptors) { return pollFor(descriptors, {}); }
 
 /// The CPU time of the thread that made it, readable from any thread.
 class ThreadCpuClock {

@@ -35,7 +35,8 @@ class Lookout {
 public:
     /// True if there is something to wait for.
     virtual bool isBusy() const = 0;
-    /// What to poll. noteReadiness() then reads the outcome; it is true if a handler is due.
+    /// What to poll: a few descriptors, however many are watched. noteReadiness() then reads the outcome; it is true if
+    /// a handler is due.
     virtual std::span<pollfd> prepare() = 0;
     virtual bool noteReadiness() = 0;
     virtual bool isAnyReady() = 0;

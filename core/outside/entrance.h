@@ -34,6 +34,8 @@ public:
     bool isVisited() const { return isVisited_; }
     /// False once nothing more can be injected.
     bool isOpen() const { return inbox_ ? inbox_->isOpen() : stage_ < Stage::Over; }
+    /// True once no event will run any more.
+    bool isOver() const { return stage_ >= Stage::Over; }
 
     /// Both are safe on any thread.
     SchedulerHandle getHandle();

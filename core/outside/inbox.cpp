@@ -123,7 +123,8 @@ SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>&
     followedEnd_ = std::min(followedEnd_, *time);
     enqueue({*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key,
              request.deadline ? Call::Type::Schedule : Call::Type::Inject});
-    if (isLoopThread() && !isWaiting_) admitAt(time_, lock);
+    // The calls of a watch's handler are admitted after it, so that any other change that it makes stands out.
+    if (isLoopThread() && !isWaiting_ && !watches_.isServing()) admitAt(time_, lock);
     return SchedulingCode::Ok;
 }
 

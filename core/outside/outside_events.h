@@ -22,7 +22,8 @@ struct KeyState {
     bool isPending() const { return status == Status::Pending; }
     /// The model's own keys are numbered apart from the others, as a replay makes them again by itself.
     static std::uint64_t makeId(std::uint64_t number, bool isOwn) { return 2 * number + (isOwn ? 1 : 0); }
-    bool isOwn() const { return id % 2 == 1; }
+    static bool isOwn(std::uint64_t id) { return id % 2 == 1; }
+    bool isOwn() const { return isOwn(id); }
 
     std::weak_ptr<Inbox> inbox;
     std::uint64_t id = 0;  ///< Names the key in a recording.

@@ -31,13 +31,24 @@ void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
         Port* port = findPort(call.port);
         // A call for a port that is gone has no effect.
         if (port == nullptr && call.type != Call::Type::Cancel) continue;
-        shown.push_back({port, call.key ? std::optional{call.key->id} : std::nullopt,
-                         call.type == Call::Type::Inject ? entrance_.getSite().agenda.getTime() : call.time,
+        SimTime time = call.type == Call::Type::Schedule ? call.time : entrance_.getSite().agenda.getTime();
+        if (call.type == Call::Type::Cancel && call.key->event != nullptr) time = call.key->event->getArrivalTime();
+        shown.push_back({port, call.key ? std::optional{call.key->id} : std::nullopt, time,
                          call.period != Duration{} ? std::optional{call.period} : std::nullopt, call.message.view()});
     }
     if (shown.empty()) return;
     for (InputTap* tap : taps_) tap->inputEntering(place, shown);
 }
+
+void OutsideInput::noteOutput(const DeviceOutput& output) {
+    if (source_ == nullptr && taps_.empty()) return;
+    const bool isModels = entrance_.isVisited() && entrance_.getSite().agenda.getCurrentModule() != nullptr &&
+                          !entrance_.getWatches().isServing();
+    if (source_ != nullptr && isModels) source_->takeOutput(output);
+    for (InputTap* tap : taps_) tap->outputLeaving(output, isModels);
+}
+
+bool OutsideInput::isModelsKey(std::uint64_t key) { return KeyState::isOwn(key); }
 
 void OutsideInput::supply(const OutsideCall& supplied) {
     Call call;

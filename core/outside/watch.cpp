@@ -5,62 +5,85 @@
 
 namespace tickwork {
 
+using Fate = os::WatchedFile::Fate;
+
+detail::WatchList& Watch::getList() const { return detail::Entrance::of(*getOwner()).getWatches(); }
+
 void Watch::start(int descriptor) {
     stop();
     if (getOwner()->isReplaying()) return;
     if (detail::networkOf(*getOwner()).run.isSplit()) {
         throw Error("a parallel run takes no input from watches; use the sequential scheduler");
     }
-    os::makeNonBlocking(descriptor);
-    descriptor_ = descriptor;
-    detail::Entrance::of(*getOwner()).getWatches().add(*this);
+    getList().add(*this, descriptor);
 }
 
 void Watch::stop() {
     if (descriptor_ < 0) return;
-    detail::Entrance::of(*getOwner()).getWatches().remove(*this);
-    if (unsentBytes_ > 0) {
+    getList().remove(*this);
+    if (unsentBytes_ > 0 && !isQuiet_) {
         warn(fmt::format("{} bytes for descriptor {} were never taken by its peer", unsentBytes_, descriptor_));
     }
     descriptor_ = -1;
-    hasPeerClosed_ = hasWarnedOfLoss_ = false;
+    state_ = State::Stopped;
+    hasWarnedOfLoss_ = awaitsWritable_ = false;
     unsent_.clear();
     sentOfFirst_ = unsentBytes_ = 0;
 }
 
 void Watch::write(std::string_view bytes) {
+    detail::Entrance::of(*getOwner()).getSeam().noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
     if (getOwner()->isReplaying()) return;
-    if (descriptor_ < 0) throw Error("a watch can only write between start() and stop()");
-    flush();
-    if (unsent_.empty() && trySend(bytes)) return;
-    if (unsentBytes_ + bytes.size() > mostUnsentBytes) {
+    if (state_ == State::Unused) throw Error("a watch can only write once it has been started");
+    tryWrite(bytes);
+    if (unsentBytes_ > mostUnsentBytes) {
+        unsentBytes_ -= unsent_.back().size();
+        unsent_.pop_back();
         throw Error(fmt::format("the peer of descriptor {} is not reading: over {} MiB are waiting for it", descriptor_,
                                 mostUnsentBytes >> 20));
     }
-    unsent_.emplace_back(bytes);
-    unsentBytes_ += bytes.size();
+}
+
+bool Watch::tryWrite(std::string_view bytes) {
+    if (descriptor_ < 0) return noteLoss(), false;
+    flush();
+    const Fate fate = unsent_.empty() ? getList().getFile(*this).write(bytes) : Fate::Blocked;
+    if (fate == Fate::Unheard || fate == Fate::SentAfterLoss) noteLoss();
+    if (fate == Fate::Blocked) {
+        unsent_.emplace_back(bytes);
+        unsentBytes_ += bytes.size();
+    }
+    getList().update(descriptor_);
+    return fate != Fate::Unheard;
+}
+
+void Watch::callWhenWritable() {
+    if (descriptor_ < 0) return;
+    awaitsWritable_ = true;
+    getList().update(descriptor_);
 }
 
 void Watch::flush() {
     while (!unsent_.empty()) {
-        std::string& first = unsent_.front();
-        std::string_view rest = std::string_view{first}.substr(sentOfFirst_);
+        std::string_view rest = std::string_view{unsent_.front()}.substr(sentOfFirst_);
         const std::size_t before = rest.size();
-        const bool isDone = trySend(rest);
-        unsentBytes_ -= before - rest.size();
-        sentOfFirst_ = isDone ? 0 : first.size() - rest.size();
-        if (!isDone) return;
+        const Fate fate = getList().getFile(*this).write(rest);
+        if (fate == Fate::Blocked) {
+            sentOfFirst_ += before - rest.size();
+            unsentBytes_ -= before - rest.size();
+            return;
+        }
+        if (fate != Fate::Sent) noteLoss();
+        unsentBytes_ -= before;
+        sentOfFirst_ = 0;
         unsent_.pop_front();
     }
 }
 
-bool Watch::trySend(std::string_view& bytes) {
-    const std::optional<std::size_t> sent = os::writeSome(descriptor_, bytes);
-    if (!sent && !std::exchange(hasWarnedOfLoss_, true)) {
-        warn(fmt::format("nobody is listening on descriptor {}, so what is written to it is dropped", descriptor_));
-    }
-    bytes.remove_prefix(sent.value_or(bytes.size()));
-    return bytes.empty();
+void Watch::noteLoss() {
+    if (isQuiet_ || std::exchange(hasWarnedOfLoss_, true)) return;
+    if (descriptor_ < 0) return warn("a watch has been stopped, so what is written to it is dropped");
+    warn(fmt::format("nobody is listening on descriptor {}, so what is written to it is dropped", descriptor_));
 }
 
 void Watch::warn(std::string_view text) const {

@@ -2,6 +2,7 @@
 
 #include "entrance.h"
 #include "event_loop.h"
+#include "model_snapshot.h"
 
 #include <algorithm>
 
@@ -9,40 +10,53 @@ namespace tickwork::detail {
 
 WatchList::WatchList(Entrance& entrance) : entrance_(entrance), loop_(entrance.getSite().agenda.getLoop()) {}
 
-void WatchList::add(Watch& watch) {
+void WatchList::add(Watch& watch, int descriptor) {
+    if (const auto old = sources_.find(descriptor); old != sources_.end() && !old->second.file.isIntact()) {
+        // The number was closed, and has gone to another file.
+        for (Watch* earlier : std::vector{old->second.watches}) {
+            if (earlier->isActive()) os::throwClosedWhileWatched(descriptor);
+            earlier->stop();
+        }
+    }
+    sources_.try_emplace(descriptor, descriptor, looks_ + 1).first->second.watches.push_back(&watch);
+    watch.descriptor_ = descriptor;
+    watch.state_ = Watch::State::Reading;
+    update(descriptor);
     loop_.setLookout(this);
-    watches_.push_back(&watch);
     loop_.raise(EventLoop::Watching);
 }
 
 void WatchList::remove(Watch& watch) {
-    std::replace(watches_.begin(), watches_.end(), &watch, static_cast<Watch*>(nullptr));
+    if (!watch.unsent_.empty() && entrance_.isOver()) drain();
+    std::vector<Watch*>& watches = sources_.at(watch.descriptor_).watches;
+    std::erase(watches, &watch);
+    update(watch.descriptor_);
+    if (watches.empty()) sources_.erase(watch.descriptor_);
 }
 
-bool WatchList::isBusy() const {
-    return std::any_of(watches_.begin(), watches_.end(), [](const Watch* watch) {
-        return watch != nullptr && (watch->isActive() || !watch->unsent_.empty());
-    });
-}
-
-std::span<pollfd> WatchList::prepare() {
-    std::erase(watches_, nullptr);
-    polled_.clear();
-    for (const Watch* watch : watches_) {
-        const int wanted = (watch->isActive() ? POLLIN | POLLRDHUP : 0) | (watch->unsent_.empty() ? 0 : POLLOUT);
-        // poll passes over a negative descriptor; any other would keep reporting that the peer has hung up.
-        polled_.push_back({wanted != 0 ? watch->descriptor_ : -1, static_cast<short>(wanted), 0});
+void WatchList::update(int descriptor) {
+    using enum Watch::State;
+    Source& source = sources_.at(descriptor);
+    int events = 0;
+    bool isEdge = true;
+    bool isBusy = false;
+    for (const Watch* watch : source.watches) {
+        const bool writes = !watch->unsent_.empty() || watch->awaitsWritable_;
+        events |= (watch->state_ != Ended ? POLLIN | POLLRDHUP : 0) | (writes ? POLLOUT : 0);
+        isEdge &= watch->state_ != Reading && !writes;
+        isBusy |= watch->isActive() || writes;
     }
-    return polled_;
+    busySources_ += (isBusy ? 1 : 0) - (std::exchange(source.isBusy, isBusy) ? 1 : 0);
+    poller_.set(descriptor, {static_cast<short>(events), isEdge});
 }
 
 bool WatchList::noteReadiness() {
-    const bool isReady = std::any_of(polled_.begin(), polled_.end(), [](pollfd each) { return each.revents != 0; });
+    const bool isReady = poller_.hasNews();
     isDue_ |= isReady;
     return isReady;
 }
 
-bool WatchList::isAnyReady() { return !watches_.empty() && os::pollNow(prepare()) && noteReadiness(); }
+bool WatchList::isAnyReady() { return !sources_.empty() && os::pollNow(prepare()) && noteReadiness(); }
 
 void WatchList::serveIfDue() {
     constexpr int mostEventsBetweenLooks = 16;
@@ -62,42 +76,110 @@ void WatchList::serveIfDue() {
 }
 
 bool WatchList::serveNow() {
-    if (watches_.empty()) {
+    if (sources_.empty()) {
         if (loop_.isRaised(EventLoop::Watching)) loop_.lower(EventLoop::Watching);
         return false;
     }
     if (!entrance_.isOpen()) return false;
+    ++looks_;
     const bool isReady = os::pollNow(prepare());
-    for (std::size_t i = 0; isReady && i < polled_.size(); ++i) {
-        if (watches_[i] != nullptr && polled_[i].revents != 0) serve(i);
+    for (const pollfd outcome : isReady ? poller_.takeReady() : std::vector<pollfd>{}) {
+        const auto source = sources_.find(outcome.fd);
+        if (source == sources_.end()) continue;
+        // A copy, as a handler may start, stop and destroy any watch.
+        for (Watch* watch : std::vector{source->second.watches}) {
+            if (holds(outcome.fd, watch)) serve(*watch, outcome);
+        }
     }
+    // What the handlers have injected.
+    if (Gate* gate = loop_.getGate(); isReady && gate != nullptr) gate->admit();
     isDue_ = false;
     eventsSinceLook_ = 0;
     lastLook_ = std::chrono::steady_clock::now();
     return isReady;
 }
 
-void WatchList::serve(std::size_t place) {
-    Watch& watch = *watches_[place];
-    const pollfd outcome = polled_[place];
+bool WatchList::holds(int descriptor, const Watch* watch) const {
+    const auto source = sources_.find(descriptor);
+    if (source == sources_.end() || source->second.firstLook > looks_) return false;
+    return std::ranges::count(source->second.watches, watch) != 0;
+}
+
+void WatchList::serve(Watch& watch, pollfd outcome) {
+    using enum Watch::State;
     Agenda& agenda = loop_.getAgenda();
     agenda.setCurrentModule(watch.getOwner());
-    if ((outcome.revents & POLLNVAL) != 0) {
-        throw Error(fmt::format("descriptor {} was closed while it was watched; call stop() first", outcome.fd));
-    }
+    os::WatchedFile& file = getFile(watch);
+    const os::WatchedFile::Use use{file};
 
     watch.flush();
-    if (watch.isActive() && (outcome.revents & ~POLLOUT) != 0) {
-        const bool isLastCall = os::isAtEnd(outcome);
-        isServing_ = true;
-        const Finally done{[this] { isServing_ = false; }};
-        watch.call_(watch);
-        if (isLastCall && watches_[place] != nullptr) {
-            watch.hasPeerClosed_ = true;
-            watch.warn(fmt::format("the peer of descriptor {} has closed, so it is no longer watched", outcome.fd));
-        }
+    const bool hasInput = watch.state_ != Ended && (outcome.revents & ~POLLOUT) != 0;
+    const bool isAtEnd = hasInput && file.isAtEnd(outcome.revents);
+    if (hasInput && !isAtEnd) watch.state_ = Reading;
+    const bool isRead = hasInput && watch.state_ == Reading;
+    const bool hasWaited = watch.unsent_.empty() && (outcome.revents & (POLLOUT | POLLERR | POLLHUP)) != 0 &&
+                           std::exchange(watch.awaitsWritable_, false);
+    if (isRead || hasWaited) callHandler(watch);
+
+    if (holds(outcome.fd, &watch)) {
+        if (isRead && isAtEnd) endReading(watch);
+        if (watch.state_ == Reading && !file.isIntact()) os::throwClosedWhileWatched(outcome.fd);
+        update(outcome.fd);
     }
     agenda.setCurrentModule(nullptr);
+}
+
+void WatchList::callHandler(Watch& watch) {
+    const Module& owner = *watch.getOwner();
+    std::optional<ModelSnapshot> before;
+    if (entrance_.getSeam().isTapped()) before.emplace(owner);
+    isServing_ = true;
+    const Finally done{[this] { isServing_ = false; }};
+    watch.call_(watch);
+
+    if (const std::string_view change = before ? ModelSnapshot{owner}.describeChangeSince(*before) : "";
+        !change.empty()) {
+        throw Error(
+            fmt::format("the handler of a watch has {}, which the recording would miss; pass what it reads to "
+                        "inject(), and do the rest in that input's handler",
+                        change));
+    }
+}
+
+void WatchList::endReading(Watch& watch) {
+    using enum os::WatchedFile::Kind;
+    const os::WatchedFile::Kind kind = getFile(watch).getKind();
+    if ((kind == PtyMaster || kind == NamedPipe) && getFile(watch).isIntact()) {
+        watch.state_ = kind == PtyMaster ? Watch::State::ExpectingPeer : Watch::State::OpenToPeer;
+        watch.hasWarnedOfLoss_ = false;
+        return;
+    }
+    watch.state_ = Watch::State::Ended;
+    if (watch.isQuiet_) return;
+    watch.warn(fmt::format("the peer of descriptor {} has closed, so it is no longer watched", watch.descriptor_));
+}
+
+void WatchList::drain() {
+    // Both are for all peers together, so that many stalled ones delay the end no more than one does.
+    constexpr std::chrono::seconds mostTime{3};
+    constexpr std::chrono::milliseconds mostSilence{250};
+    const auto now = std::chrono::steady_clock::now;
+    if (!drainingEnds_) drainingEnds_ = now() + mostTime;
+    try {
+        while (now() < *drainingEnds_) {
+            std::vector<pollfd> waiting;
+            for (auto& [descriptor, source] : sources_) {
+                for (Watch* watch : source.watches) {
+                    if (watch->unsent_.empty() || !source.file.isIntact()) continue;
+                    watch->flush();
+                    if (!watch->unsent_.empty()) waiting.push_back({descriptor, POLLOUT, 0});
+                }
+            }
+            if (waiting.empty()) return;
+            if (!os::pollFor(waiting, mostSilence)) drainingEnds_ = now();
+        }
+    } catch (const Error&) {  // The caller may be a destructor, and reports the bytes that are left.
+    }
 }
 
 }  // namespace tickwork::detail

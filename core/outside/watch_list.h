@@ -3,9 +3,12 @@
 #include <tickwork/model/watch.h>
 
 #include "gate.h"
+#include "poller.h"
+#include "watched_file.h"
 
 #include <chrono>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace tickwork::detail {
@@ -17,13 +20,16 @@ class WatchList final : public Lookout {
 public:
     explicit WatchList(Entrance& entrance);
 
-    void add(Watch& watch);
+    void add(Watch& watch, int descriptor);
     void remove(Watch& watch);
+    /// Called when what a watch of this descriptor waits for may have changed.
+    void update(int descriptor);
+    os::WatchedFile& getFile(const Watch& watch) { return sources_.at(watch.descriptor_).file; }
     /// True while a callback runs, whose injections are outside input.
     bool isServing() const { return isServing_; }
 
-    bool isBusy() const override;
-    std::span<pollfd> prepare() override;
+    bool isBusy() const override { return busySources_ > 0; }
+    std::span<pollfd> prepare() override { return poller_.prepare(); }
     bool noteReadiness() override;
     bool isAnyReady() override;
     void serveIfDue() override;
@@ -31,18 +37,38 @@ public:
     bool serveNow() override;
 
 private:
-    void serve(std::size_t place);
+    using TimePoint = std::chrono::steady_clock::time_point;
 
-    const Entrance& entrance_;
+    /// A descriptor, which several watches may share.
+    struct Source {
+        Source(int descriptor, std::uint64_t look) : file(descriptor), firstLook(look) {}
+
+        os::WatchedFile file;
+        std::uint64_t firstLook;  ///< What earlier looks found was about another file of this number.
+        std::vector<Watch*> watches;
+        bool isBusy = false;
+    };
+
+    bool holds(int descriptor, const Watch* watch) const;
+    void serve(Watch& watch, pollfd outcome);
+    void callHandler(Watch& watch);
+    void endReading(Watch& watch);
+    /// Once the run is over: gives the peers a moment to take the bytes that wait for them.
+    void drain();
+
+    Entrance& entrance_;
     EventLoop& loop_;
-    std::vector<Watch*> watches_;  ///< One that has stopped leaves a null until the next prepare().
-    std::vector<pollfd> polled_;   ///< In step with `watches_`.
+    std::unordered_map<int, Source> sources_;
+    os::Poller poller_;
+    std::size_t busySources_ = 0;
+    std::uint64_t looks_ = 0;
     bool isDue_ = false;
     bool isServing_ = false;
     int eventsSinceLook_ = 0;
     int servingsAtInstant_ = 0;
     SimTime instant_;
-    std::chrono::steady_clock::time_point lastLook_;
+    TimePoint lastLook_;
+    std::optional<TimePoint> drainingEnds_;
 };
 
 }  // namespace tickwork::detail

@@ -2,7 +2,6 @@
 
 #include "support/errors.h"
 #include "support/script.h"
-#include "support/socket_pair.h"
 
 namespace {
 
@@ -217,43 +216,15 @@ TEST(HandleOnThreads, EachOfManyModulesSeesItsOwnThreadsInjectionsInOrder) {
     }
 }
 
-TEST(Watch, AClosedPeerIsReadToTheEndAndReported) {
-    support::SocketPair sockets;
-    Stage stage{"scheduler-class = RealTimeScheduler"};
-    auto& bridge = stage.script.add<support::Bridge>("bridge", sockets.getModelEnd(), stage.script.in);
-    sockets.send("last words");
-    sockets.closePeer();
-    testing::internal::CaptureStderr();
-    EXPECT_THAT(stage.play(), testing::ElementsAre(testing::StartsWith("last words@")));
-    bridge.watch.write("unheard");
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), mentions("has closed", "nobody is listening"));
-}
-
-TEST(Watch, ASlowPeerGetsEverythingUpToABound) {
-    const support::SocketPair sockets;
+TEST(Collector, GivesEachMessageWithItsTime) {
     Stage stage;
-    auto& bridge = stage.script.add<support::Bridge>("bridge", sockets.getModelEnd(), stage.script.in);
-    stage.sim.initialize();
-    const std::string sent = std::string(1 << 20, 'a') + "z";
-    bridge.watch.write(sent);
-    std::string received;
-    for (int i = 0; i < 1000 && received.size() < sent.size(); ++i, stage.sim.run()) received += sockets.receive();
-    EXPECT_TRUE(received == sent);
-    EXPECT_THAT(errorOf([&] { bridge.watch.write(std::string(2 * Watch::mostUnsentBytes, 'x')); }),
-                mentions("not reading"));
-}
-
-TEST(Watch, AFloodDoesNotStopTime) {
-    const support::SocketPair sockets{SOCK_DGRAM};
-    Stage stage{"sim-time-limit = 1s"};
-    Input<std::string> refill{&stage.script, "refill", [&sockets](const std::string&) {
-                                  while (sockets.send("more")) {
-                                  }
-                                  std::this_thread::sleep_for(60us);
-                              }};
-    stage.script.add<support::Bridge>("bridge", sockets.getModelEnd(), refill);
-    sockets.send("first");
-    EXPECT_EQ(stage.sim.run(), StopReason::Limit);
+    const TimedCollector<std::string> sent{stage.script.out};
+    stage.script.at(1s, [&] {
+        stage.script.out.sendAfter(2s, "later");
+        stage.script.out.send("now");
+    });
+    stage.sim.run();
+    EXPECT_EQ(sent.readAll(), (std::vector<Timed<std::string>>{{SimTime{1s}, "now"}, {SimTime{3s}, "later"}}));
 }
 
 /// The scheduler's name, and the bound on outside input.

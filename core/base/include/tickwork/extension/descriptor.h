@@ -1,6 +1,13 @@
 #pragma once
 
+#include <string_view>
+
 namespace tickwork::os {
+
+/// Throws an Error that names the call, and says what the error number means.
+[[noreturn]] void throwCallFailed(std::string_view call, int error);
+/// True if a socket's error is the doing of the peer or the network, and no mistake of the caller's.
+bool isNetworkTrouble(int error);
 
 /// Owns a file descriptor.
 class Descriptor {

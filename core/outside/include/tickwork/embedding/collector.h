@@ -9,26 +9,46 @@ namespace detail {
 /// Hands a port to its owner, and connects the output to it.
 void attachCollector(Port& output, std::unique_ptr<Port> collector);
 
-template <class T>
+/// `Kept` is T or Timed<T>.
+template <class T, class Kept>
 class CollectorPort final : public Receiver<T> {
 public:
-    CollectorPort(Module* owner, MailboxWriter<T> writer)
+    CollectorPort(Module* owner, const Reader<Kept>& reader)
         : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call>),
-          writer_(std::move(writer)) {}
+          writer_(reader) {}
 
 private:
     struct Call {
         static void handle(Receiver<T>& port, T&& message) {
-            static_cast<CollectorPort&>(port).writer_.write(std::move(message));
+            MailboxWriter<Kept>& writer = static_cast<CollectorPort&>(port).writer_;
+            if constexpr (std::same_as<Kept, T>) {
+                writer.write(std::move(message));
+            } else {
+                writer.write({port.getOwner()->simTime(), std::move(message)});
+            }
         }
     };
 
     void writeResults(Results& /*results*/) override { writer_.close(); }
 
-    MailboxWriter<T> writer_;
+    MailboxWriter<Kept> writer_;
 };
 
+template <class T, class Kept>
+void collect(Output<T>& output, const Reader<Kept>& reader) {
+    attachCollector(output, std::make_unique<CollectorPort<Message<T>, Kept>>(output.getOwner(), reader));
+}
+
 }  // namespace detail
+
+/// A message, and when it arrived.
+template <class T>
+struct Timed {
+    SimTime time;
+    T message;
+
+    friend bool operator==(const Timed&, const Timed&) = default;
+};
 
 /// Keeps what an output sends, for any thread to read. It counts as a connection, but adds no event to the run: a
 /// message sent without delay is there when the handler returns.
@@ -37,11 +57,14 @@ private:
 template <class T>
 class Collector : public Reader<detail::Message<T>> {
 public:
-    explicit Collector(Output<T>& output) {
-        using Sink = detail::CollectorPort<detail::Message<T>>;
-        detail::attachCollector(
-            output, std::make_unique<Sink>(output.getOwner(), detail::MailboxWriter<detail::Message<T>>{*this}));
-    }
+    explicit Collector(Output<T>& output) { detail::collect(output, *this); }
+};
+
+/// A Collector that gives each message with its time: `for (const auto& [time, job] : done.readAll())`.
+template <class T>
+class TimedCollector : public Reader<Timed<detail::Message<T>>> {
+public:
+    explicit TimedCollector(Output<T>& output) { detail::collect(output, *this); }
 };
 
 }  // namespace tickwork

@@ -18,7 +18,7 @@ struct KeyState;
 
 /// What a handle, a key, a watch's `inject` or `processEvent` has asked for.
 struct OutsideCall {
-    /// Null for the cancellation of `key`. The fields that follow the key then have no meaning.
+    /// Null for the cancellation of `key`. `time` is then that of the first event that it prevents.
     Port* port = nullptr;
     /// Names the event, if it can be cancelled.
     std::optional<std::uint64_t> key = {};
@@ -38,11 +38,22 @@ struct InputPlace {
     friend bool operator==(InputPlace, InputPlace) = default;
 };
 
+/// What a module hands to a device.
+struct DeviceOutput {
+    const Module* device = nullptr;
+    std::string_view peer = {};  ///< Who is to get it, if the device has several peers.
+    std::string_view bytes = {};
+    /// The write may stand behind a test of isReplaying() or Watch::isActive(), and so be missing from a sound replay.
+    bool isGuarded = false;
+};
+
 /// Sees outside input before it has any effect. What it throws fails the run.
 class InputTap {
 public:
     virtual ~InputTap() = default;
     virtual void inputEntering(InputPlace place, std::span<const OutsideCall> calls) = 0;
+    /// `isModels` is false for what a watch's handler or the embedding program writes, which a replay does not run.
+    virtual void outputLeaving(const DeviceOutput& /*output*/, bool /*isModels*/) {}
 };
 
 /// Takes the place of the outside world.
@@ -52,6 +63,8 @@ public:
     /// Calls OutsideInput::supply for what is due at this place. The kernel does not stop at every gap between two
     /// events, so a scheduler with a source also asks it in takeNextEvent().
     virtual void supplyInput(InputPlace place) = 0;
+    /// Gets what the model would have written to a device.
+    virtual void takeOutput(const DeviceOutput& /*output*/) {}
 };
 
 /// The seam for taps and sources of a simulation's outside input. Both are set before the run, and outlive it.
@@ -63,11 +76,16 @@ public:
     /// From now on handles are refused, watches are left alone, and Module::isReplaying() is true.
     void replaceBy(InputSource& source);
     bool isReplaced() const { return source_ != nullptr; }
+    bool isTapped() const { return !taps_.empty(); }
+    /// For a device module, in a replay too: shows the taps or the source what it was given to send.
+    void noteOutput(const DeviceOutput& output);
 
     /// For a source: where the run is, if that is between two events.
     InputPlace getPlace() const;
     /// For a source: carries out a call, and moves from its message. Its time must not be in the past.
     void supply(const OutsideCall& call);
+    /// True for a key that the model made itself. Those are numbered by its calls, so another model has others.
+    static bool isModelsKey(std::uint64_t key);
     /// Null if that port is gone.
     Port* findPort(PortKey key) const;
 

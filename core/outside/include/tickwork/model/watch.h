@@ -13,53 +13,83 @@ namespace detail {
 class WatchList;
 }
 
+struct WatchOptions {
+    bool isQuiet = false;  ///< For a module that tells the model itself: a peer that leaves is no warning.
+};
+
 /// Calls a handler when a descriptor can be read, or has been closed by its peer.
 ///
 /// The call is not an event. It only reads, and hands what it read to the model with `inject`, so that a recording
-/// holds all outside input. In a replay a watch neither fires nor writes.
+/// holds all outside input; in a recorded run, any other change to the model is an error. In a replay a watch neither
+/// fires nor writes.
 class Watch : public detail::Part {
 public:
     /// How many bytes may wait for a slow peer. One more is an error.
     static constexpr std::size_t mostUnsentBytes = std::size_t{64} << 20;
 
     template <class Owner, class Function>
-    Watch(Owner* owner, Function handler)
+    Watch(Owner* owner, Function handler, WatchOptions options = {})
         : Part(owner),
           handler_(handler),
-          call_([](Watch& watch) { watch.handler_.call<Owner, Function>(watch.getOwner()); }) {
+          call_([](Watch& watch) { watch.handler_.call<Owner, Function>(watch.getOwner()); }),
+          isQuiet_(options.isQuiet) {
         static_assert(detail::HandlerFor<Function, Owner>, "the handler of a Watch takes no arguments");
     }
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
     ~Watch() { stop(); }
 
-    /// Makes the descriptor non-blocking. It stays the module's to close, after stop(). Once the peer has closed and
-    /// the handler has read all that there was, the watch stops by itself and logs a warning.
+    /// Makes the descriptor non-blocking until stop(). It stays the module's to close, after that. Once the peer has
+    /// closed and the handler has read all that there was, the watch stops reading and logs a warning. On the master of
+    /// a pty and on a named pipe it goes on when the next peer writes.
     void start(int descriptor);
-    /// Bytes that the peer has not taken yet are dropped.
+    /// Bytes that the peer has not taken yet are dropped, unless the run is over: the peer then gets a moment for them.
     void stop();
-    bool isActive() const { return descriptor_ >= 0 && !hasPeerClosed_; }
+    /// True while input is expected.
+    bool isActive() const { return state_ == State::Reading || state_ == State::ExpectingPeer; }
 
     /// Sends in order, without blocking the loop; each call is one datagram on a datagram socket. What is written
-    /// to a peer that has closed is dropped, with a warning.
+    /// to a peer that has closed, or after stop(), is dropped with a warning. A recording keeps the bytes.
     void write(std::string_view bytes);
     void write(std::span<const std::byte> bytes) { write({reinterpret_cast<const char*>(bytes.data()), bytes.size()}); }
     void write(std::span<const unsigned char> bytes) { write(std::as_bytes(bytes)); }
 
+    // For a module that looks after its peers itself, and records its output with OutsideInput::noteOutput.
+
+    /// As write(), but with no bound and no record. False if nobody is listening.
+    bool tryWrite(std::string_view bytes);
+    /// How many bytes wait for the peer.
+    std::size_t getBacklog() const { return unsentBytes_; }
+    /// Has the handler called once more, when no bytes wait and the descriptor takes more, or has failed. That is
+    /// also how a non-blocking `connect` ends.
+    void callWhenWritable();
+    /// Logs a warning as the owner's, in express mode too.
+    void warn(std::string_view text) const;
+
 private:
     friend class detail::WatchList;
 
+    enum class State : std::uint8_t {
+        Unused,
+        Reading,
+        ExpectingPeer,  ///< The peer has left, and is expected back.
+        OpenToPeer,     ///< The peer has left. Another may come, but that is no reason for a run to wait.
+        Ended,
+        Stopped,
+    };
+
+    detail::WatchList& getList() const;
     /// Sends what the descriptor takes now.
     void flush();
-    /// True once the bytes are dealt with; otherwise drops from them what was sent.
-    bool trySend(std::string_view& bytes);
-    void warn(std::string_view text) const;
+    void noteLoss();
 
     detail::HandlerStorage handler_;
     void (*call_)(Watch&);
     int descriptor_ = -1;
-    bool hasPeerClosed_ = false;
+    State state_ = State::Unused;
+    bool isQuiet_;
     bool hasWarnedOfLoss_ = false;
+    bool awaitsWritable_ = false;
     std::list<std::string> unsent_;
     std::size_t sentOfFirst_ = 0;
     std::size_t unsentBytes_ = 0;

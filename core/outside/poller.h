@@ -1,0 +1,55 @@
+#pragma once
+
+#include <tickwork/extension/descriptor.h>
+
+#include <poll.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+namespace tickwork::os {
+
+/// Finds the ready ones among many descriptors, at a cost that does not grow with the idle ones.
+///
+/// It is an epoll set, which is itself polled along with what epoll cannot report: the descriptors that it refuses,
+/// such as regular files, and a few others in turn, since it forgets a closed descriptor in silence.
+class Poller {
+public:
+    struct Interest {
+        short events = 0;     ///< As for poll. With none, not even a hang-up is reported.
+        bool isEdge = false;  ///< Reports changes only, so that a hang-up that lasts is no news.
+
+        friend bool operator==(Interest, Interest) = default;
+    };
+
+    void set(int descriptor, Interest interest);
+    /// What to poll. hasNews() and takeReady() then read the outcome.
+    std::span<pollfd> prepare();
+    bool hasNews() const;
+    /// Each descriptor once.
+    std::vector<pollfd> takeReady();
+
+private:
+    struct Entry {
+        Interest interest;
+        std::uint32_t serial;  ///< Tells it from an earlier descriptor of this number.
+    };
+
+    /// False if epoll does not take that kind of file.
+    bool enrol(int descriptor, const Entry& entry, int operation);
+    void addEpollsFindings(std::vector<pollfd>& ready);
+    void renew();
+
+    std::optional<Descriptor> epoll_;
+    std::map<int, Entry> entries_;
+    std::set<int> refused_;
+    std::uint32_t lastSerial_ = 0;
+    int lastSampled_ = -1;
+    std::vector<pollfd> polled_;  ///< The epoll set comes first.
+};
+
+}  // namespace tickwork::os
