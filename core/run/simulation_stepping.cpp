@@ -83,14 +83,17 @@ void Simulation::initialize() {
 }
 
 template <class Body>
-StopReason Simulation::drive(bool resumes, const Body& body) {
+StopReason Simulation::drive(Resuming resuming, const Body& body) {
     if (phase_ < Phase::Initialized) initialize();
     if (phase_ == Phase::Finished) throw Error("the simulation has finished, and cannot run again");
     return guard([&] {
         if (finalStop_) return *finalStop_;
-        if (std::exchange(phase_, Phase::Started) == Phase::Initialized)
-            parts_->listeners.notify(LifecycleEvent::SimulationStart);
-        if (std::exchange(isPaused_, false) || resumes) parts_->listeners.notify(LifecycleEvent::SimulationResume);
+        const bool isFirst = std::exchange(phase_, Phase::Started) == Phase::Initialized;
+        if (isFirst) parts_->listeners.notify(LifecycleEvent::SimulationStart);
+        if (isFirst || resuming == Resuming::Always || (isPaused_ && resuming == Resuming::AfterHalt)) {
+            isPaused_ = false;
+            parts_->listeners.notify(LifecycleEvent::SimulationResume);
+        }
         if (parts_->watchdog) parts_->watchdog->resume();
         const detail::Finally pause{[this] {
             if (parts_->watchdog) parts_->watchdog->pause();
@@ -114,8 +117,7 @@ StopReason Simulation::conclude(StopReason reason) {
             break;
         case StopReason::Halted:
             stopDescription_ = "halted";
-            isPaused_ = true;
-            parts_->listeners.notify(LifecycleEvent::SimulationPause);
+            if (!std::exchange(isPaused_, true)) parts_->listeners.notify(LifecycleEvent::SimulationPause);
             break;
         case StopReason::Limit:
             stopDescription_ = "simulation time limit reached";
@@ -142,7 +144,7 @@ StopReason Simulation::conclude(StopReason reason) {
 }
 
 StopReason Simulation::run() {
-    return drive(true, [this] { return parts_->partitions.run({}); });
+    return drive(Resuming::Always, [this] { return parts_->partitions.run({}); });
 }
 
 StopReason Simulation::runUntil(Deadline target) {
@@ -153,17 +155,18 @@ StopReason Simulation::runUntil(Deadline target) {
                               fmt::format("cannot run until t={}, as it is t={} already", time, getTime()));
     }
     const bool isReachable = parts_->getMainLoop().getAgenda().admits(time);
-    return drive(false, [&] { return parts_->partitions.run(isReachable ? std::optional{time} : std::nullopt); });
+    return drive(Resuming::AfterHalt,
+                 [&] { return parts_->partitions.run(isReachable ? std::optional{time} : std::nullopt); });
 }
 
 StopReason Simulation::step() {
     requireSequential("step()");
-    return drive(false, [this] { return parts_->getMainLoop().run(1); });
+    return drive(Resuming::AfterHalt, [this] { return parts_->getMainLoop().run(1); });
 }
 
 StopReason Simulation::stepTime() {
     requireSequential("stepTime()");
-    return drive(false, [this] {
+    return drive(Resuming::AfterHalt, [this] {
         const StopReason reason = parts_->getMainLoop().run(1);
         return reason == StopReason::Reached ? parts_->partitions.run(getTime()) : reason;
     });
@@ -172,7 +175,7 @@ StopReason Simulation::stepTime() {
 StopReason Simulation::process(PortId port, AnyMessage message) {
     requireSequential("processing an event or a query");
     parts_->entrance.requireProcessable(port);
-    return drive(false, [&] {
+    return drive(Resuming::Never, [&] {
         if (const auto reason = parts_->getMainLoop().takeStopRequest()) return *reason;
         parts_->entrance.getInbox().injectFromOutside(port, std::move(message));
         return parts_->partitions.run(getTime());

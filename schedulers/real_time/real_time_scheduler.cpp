@@ -18,6 +18,9 @@ const Option scalingOption{{.name = "realtimescheduler-scaling",
                             .type = OptionType::Double,
                             .defaultValue = "1",
                             .doc = "How many times as fast as the wall clock to run. 0 means 1."}};
+const Option startAtOption{{.name = "realtimescheduler-start-at",
+                            .type = OptionType::Time,
+                            .doc = "Run flat out up to this simulated time, and in real time from there."}};
 const Option onLagOption{{.name = "realtimescheduler-on-lag",
                           .type = OptionType::String,
                           .defaultValue = "catch-up",
@@ -46,6 +49,9 @@ constexpr ChoiceNames waitModeNames{"adaptive", "sleep", "spin"};
 
 /// Bounds the CPU time that an event costs on a machine whose wake-ups are erratic.
 constexpr nanoseconds widestSpinMargin = std::chrono::microseconds{150};
+
+/// A second for each tick of the clock. No run keeps up with that, so whoever asks for it means "flat out".
+constexpr double rushingScaling = 1e9;
 
 template <class Enum>
 Enum readChoice(const Config& config, const Option& option, const ChoiceNames& names) {
@@ -85,6 +91,13 @@ Event* RealTimeScheduler::takeNextEvent() {
     if (scaling_ != pace_.scaling) pace_ = getPace();
 
     const Event* next = guessNextEvent();
+    if (next != nullptr && next->getArrivalTime() < liveFrom_) {
+        isFastForwarding_ = true;
+        return SequentialScheduler::takeNextEvent();
+    }
+    // processEvent and processQuery run the current instant of a halted run, for which no clock is ticking.
+    if (isHalted_) return SequentialScheduler::takeNextEvent();
+    if (std::exchange(isFastForwarding_, false)) rebase();
     if (next == nullptr) {
         if (waitsWhenIdle_ || Wait::isWatching(*this)) waitUntil({});
         return nullptr;
@@ -96,7 +109,7 @@ Event* RealTimeScheduler::takeNextEvent() {
         if (!waitUntil(due != TimePoint::max() ? std::optional{due} : std::nullopt)) return nullptr;
         now = clock_->now();
     }
-    if (!next->isStop()) {
+    if (!next->isStop() && !isRushed_) {
         lastLag_ = std::max(now - due, nanoseconds{});
         if (*lastLag_ > tolerance_) applyLagPolicy(*lastLag_, *next);
     }
@@ -142,14 +155,15 @@ void RealTimeScheduler::applyLagPolicy(nanoseconds lag, const Event& event) {
 detail::Pace RealTimeScheduler::getPace() const {
     const double scaling = scaling_;
     if (scaling == pace_.scaling) return pace_;
-    const SimTime time = getPartition().getTime();
+    const SimTime time = std::max(getPartition().getTime(), liveFrom_);
     const TimePoint due = pace_.toWallTime(time);
     const TimePoint now = clock_->now();
-    return {now - due > tolerance_ ? now : due, time, scaling};
+    return {now - due > tolerance_ || pace_.scaling >= rushingScaling ? now : due, time, scaling};
 }
 
 void RealTimeScheduler::setScaling(double scaling) {
     const double checked = checkScaling(scaling);
+    isRushed_ = checked >= rushingScaling;
     // Any interjection ends the wait, which was for the old deadline.
     if (scaling_.exchange(checked) != checked) getSimulation()->interject([] {});
 }
@@ -171,6 +185,8 @@ void RealTimeScheduler::setSimulation(Simulation* simulation) {
     if (tolerance < Duration{}) config.find(lagToleranceOption)->fail("a tolerance cannot be negative");
     tolerance_ = std::min(tolerance, Duration{nanoseconds::max()}).to<nanoseconds>();
     spinMargin_ = widestSpinMargin;
+    const std::optional<Picoseconds> startAt = config.getPicoseconds(startAtOption);
+    liveFrom_ = startAt ? SimTime::fromTicks(*startAt) : simulation->getStartTime();
 }
 
 void RealTimeScheduler::startRun() {
@@ -181,9 +197,10 @@ void RealTimeScheduler::startRun() {
     rebase();
 }
 
-void RealTimeScheduler::rebase() { pace_ = {clock_->now(), getPartition().getTime(), scaling_}; }
+void RealTimeScheduler::rebase() { pace_ = {clock_->now(), std::max(getPartition().getTime(), liveFrom_), scaling_}; }
 
 void RealTimeScheduler::executionResumed() {
+    isHalted_ = false;
     adjustThread();
     rebase();
 }
@@ -200,6 +217,7 @@ void RealTimeScheduler::adjustThread() {
 }
 
 void RealTimeScheduler::lifecycleEvent(LifecycleEvent event) {
+    isHalted_ |= event == LifecycleEvent::SimulationPause;
     if (event == LifecycleEvent::SimulationPause || event == LifecycleEvent::RunEnd) threadSettings_.reset();
     SequentialScheduler::lifecycleEvent(event);
 }
@@ -223,7 +241,8 @@ Lateness RealTimeScheduler::getLateness() const {
 }
 
 std::string RealTimeScheduler::str() const {
-    return fmt::format("real time, scaling {}, {} wait, {} when over {} late", getScaling(),
+    const std::string from = liveFrom_ > getSimulation()->getStartTime() ? fmt::format(" from t={}", liveFrom_) : "";
+    return fmt::format("real time{}, scaling {}, {} wait, {} when over {} late", from, getScaling(),
                        waitModeNames.at(static_cast<std::size_t>(waitMode_)),
                        lagPolicyNames.at(static_cast<std::size_t>(lagPolicy_)), Duration{tolerance_});
 }

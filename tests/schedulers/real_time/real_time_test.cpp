@@ -70,6 +70,69 @@ TEST(RealTime, APauseMovesNoTime) {
     }
 }
 
+TEST(RealTime, LookingAtAHaltedRunDoesNotResumeIt) {
+    Live live{"realtimescheduler-on-lag = stop"};
+    Query<void, int> state{&live.script, "state", [] { return 7; }};
+    live.work({2s});
+    live.clock.at(1s, [&] { live.handle.halt(); });
+    live.sim.run();
+    for (int i = 0; i < 2; ++i) {
+        live.clock.advance(5s);
+        EXPECT_EQ(live.sim.processQuery(state), 7);
+        live.sim.processEvent(live.script.in, "poke");
+    }
+    live.clock.advance(5s);
+    live.sim.runUntil(5s);
+    EXPECT_EQ(live.walls, Walls{17s});
+    EXPECT_EQ(live.scheduler.getLateness().getCount(), 1U);
+}
+
+TEST(RealTime, RunsFlatOutUpToItsStartAndCountsOnlyTheRest) {
+    Live live{"realtimescheduler-start-at = 100s\nrealtimescheduler-on-lag = stop\nrealtimescheduler-scaling = 2"};
+    live.work({0s, 1s, 99s}, 3s);
+    live.work({102s, 104s});
+    live.clock.at(9500ms, [&] { live.handle.inject(live.script.in, "x"); });
+    EXPECT_EQ(live.play(), Trace{"x@101s"});
+    EXPECT_EQ(live.walls, (Walls{0s, 3s, 6s, 10s, 11s}));
+    EXPECT_EQ(live.scheduler.getLateness().getCount(), 3U);
+    EXPECT_THAT(live.scheduler.str(), mentions("from t=100s"));
+}
+
+TEST(RealTime, AFastForwardByScalingIsNotLateness) {
+    Live live{"realtimescheduler-on-lag = stop"};
+    live.work({1s, 2s, 3s}, 1s);
+    live.work({6s});
+    live.scheduler.setScaling(1e9);
+    live.sim.runUntil(5s);
+    live.scheduler.setScaling(1);
+    live.sim.run();
+    EXPECT_EQ(live.walls.back(), 4s + 1ns);
+    EXPECT_EQ(live.scheduler.getLateness().getCount(), 1U);
+}
+
+TEST(RealTime, AClockMayHaveAnyEpochAndRate) {
+    struct Station : WallClock {
+        TimePoint now() const override {
+            ++readings;
+            return TimePoint{epoch + (std::chrono::steady_clock::now() - start) * rate};
+        }
+        TimePoint start = std::chrono::steady_clock::now();
+        std::chrono::nanoseconds epoch{};
+        int rate = 1;
+        mutable int readings = 0;
+    };
+    for (const auto& [hours, rate] : {std::pair{1'000'000, 1}, std::pair{-1'500'000, 1}, std::pair{0, 100'000}}) {
+        support::Stage stage{"scheduler-class = RealTimeScheduler\nrealtimescheduler-wait = sleep"};
+        const auto station = std::make_shared<Station>();
+        station->epoch = std::chrono::hours{hours};
+        station->rate = rate;
+        dynamic_cast<RealTimeScheduler&>(*stage.sim.getScheduler()).setClock(station);
+        stage.sim.runUntil(30ms * rate);
+        EXPECT_LT(station->readings, 100);
+        EXPECT_GE(station->now().time_since_epoch() - station->epoch, 30ms * rate);
+    }
+}
+
 TEST(RealTime, CatchesUpOrSlipsAndReportsIt) {
     for (const auto& [policy, last] : {std::pair{"catch-up", 400ms}, std::pair{"slip", 440ms}}) {
         Live live{fmt::format("realtimescheduler-on-lag = {}", policy)};

@@ -19,7 +19,8 @@ struct Pace {
         const auto offset = narrow == ticks ? static_cast<long double>(narrow) : static_cast<long double>(ticks);
         const long double count = wallBase.time_since_epoch().count() + offset / (1000.0L * scaling);
         if (count >= 0x1p63L - 1) return TimePoint::max();
-        return TimePoint{std::chrono::nanoseconds{static_cast<std::int64_t>(std::max(count, -0x1p62L) + 0.5L)}};
+        return TimePoint{std::chrono::nanoseconds{
+            static_cast<std::int64_t>(std::max(count + (count < 0 ? -0.5L : 0.5L), -0x1p63L))}};
     }
 
     SimTime toSimTime(TimePoint time) const {

@@ -31,19 +31,20 @@ public:
     /// Replaces the monotonic clock. Call it while the simulation is not running.
     void setClock(std::shared_ptr<WallClock> clock);
     /// Changes the speed from the current time on; 2 is twice as fast as the wall clock. Lag past the tolerance is
-    /// forgiven, so a run can be slowed down after a fast-forward. Both are safe in a handler and on any thread.
+    /// forgiven. 1e9 or more is a fast-forward, in which no event counts as late. Both are safe in a handler and on any
+    /// thread.
     void setScaling(double scaling);
     double getScaling() const { return scaling_; }
     /// When that time is due, as things stand; TimePoint::max() if it is beyond the clock's range.
     TimePoint getWallTime(SimTime time) const { return getPace().toWallTime(time); }
-    /// Of all events that have begun.
+    /// Of all events that have begun, but for those of a fast-forward or a halt.
     Lateness getLateness() const;
 
 private:
     enum class LagPolicy { CatchUp, Slip, Stop };
     enum class WaitMode { Adaptive, Sleep, Spin };
 
-    /// Ties the current time to the present.
+    /// Ties the current time, or the start of the live part, to the present.
     void rebase();
     /// `pace_`, with a change of scaling applied.
     detail::Pace getPace() const;
@@ -57,13 +58,17 @@ private:
     WaitMode waitMode_ = WaitMode::Adaptive;
     bool waitsWhenIdle_ = false;
     std::chrono::nanoseconds tolerance_{};
+    SimTime liveFrom_;
     std::atomic<double> scaling_ = 1;
+    std::atomic<bool> isRushed_ = false;  ///< setScaling has asked for a fast-forward.
     std::shared_ptr<WallClock> clock_ = std::make_shared<WallClock>();
 
     detail::Pace pace_;                      ///< Handles read it during a wait, so it changes only between waits.
     std::chrono::nanoseconds spinMargin_{};  ///< How long before an event a sleep is to end.
     /// That of the event taken last. It counts once the event can no longer be put back.
     std::optional<std::chrono::nanoseconds> lastLag_;
+    bool isFastForwarding_ = false;  ///< The event taken last was before `liveFrom_`.
+    bool isHalted_ = false;
     std::optional<ThreadSettings> threadSettings_;
     Lateness lateness_;
 };

@@ -7,7 +7,7 @@
 
 namespace tickwork {
 
-/// The monotonic clock, and the two ways to wait for it. A test derives a clock of its own.
+/// The monotonic clock, and the two ways to wait for it. A derived clock needs only now(), with any epoch and rate.
 class WallClock {
 public:
     using TimePoint = std::chrono::steady_clock::time_point;
@@ -17,7 +17,7 @@ public:
     /// Handles call this from their own threads.
     virtual TimePoint now() const { return std::chrono::steady_clock::now(); }
     /// Both wait without end if there is no deadline, and give false if `wait` was interrupted. A sleep may end late.
-    virtual bool sleepUntil(Wait& wait, std::optional<TimePoint> deadline) { return wait.sleepUntil(deadline); }
+    virtual bool sleepUntil(Wait& wait, std::optional<TimePoint> deadline);
     virtual bool spinUntil(Wait& wait, std::optional<TimePoint> deadline);
 };
 

@@ -74,7 +74,8 @@ public:
     /// All events up to and at that time, which is then the current time.
     StopReason runUntil(Deadline target);
     StopReason run();
-    /// Delivers a message now, and runs the rest of the instant. Nothing is delivered if a halt was pending.
+    /// Delivers a message now, and runs the rest of the instant. Nothing is delivered if a halt was pending. A
+    /// halted run stays halted.
     template <class Target>
     StopReason processEvent(const Target& input,
                             detail::ValueFor<Target> value = detail::omitted<detail::ValueFor<Target>>()) {
@@ -148,6 +149,7 @@ public:
 
 private:
     enum class Phase { Empty, Built, Initialized, Started, Finished, Failed };
+    enum class Resuming { Never, AfterHalt, Always };
     struct Parts;
 
     Module& buildNamed(std::string_view className, const detail::Blueprint& blueprint);
@@ -159,7 +161,7 @@ private:
     StopReason process(PortId port, AnyMessage message);
     /// The frame of every stepping call.
     template <class Body>
-    StopReason drive(bool resumes, const Body& body);
+    StopReason drive(Resuming resuming, const Body& body);
     StopReason conclude(StopReason reason);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
@@ -172,7 +174,7 @@ private:
 
     std::unique_ptr<Parts> parts_;
     Phase phase_ = Phase::Empty;
-    bool isPaused_ = true;
+    bool isPaused_ = false;
     bool isRunOpen_ = false;
     std::optional<StopReason> finalStop_;  ///< Set once no further event can run.
     std::string_view stopDescription_;
