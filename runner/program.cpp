@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
 #include <tickwork/runner/program.h>
+#include <tickwork/schedulers/replay_scheduler.h>
 
 #include "command_line/arguments.h"
 #include "command_line/listings.h"
@@ -18,6 +19,10 @@ ExitStatus obey(const Arguments& arguments) {
     if (arguments.mergesErrors) os::sendErrorsToOutput();
     if (arguments.help || arguments.showsVersion) {
         fmt::print("{}", arguments.help.value_or("Tickwork " TICKWORK_VERSION "\n"));
+        return ExitStatus::Success;
+    }
+    if (arguments.recordingToList) {
+        listRecording(*arguments.recordingToList, printText);
         return ExitStatus::Success;
     }
     loadLibraries(arguments);

@@ -37,6 +37,7 @@ po::options_description describeFlags() {
     add(",e", one("OPTION"), "print an option's value in the selected run");
     add("list", one("TOPIC")->implicit_value("all"),
         "print the registered networks, schedulers, event-sets, options or options-markdown");
+    add("list-recording", one("FILE"), "print the input and output that a recording holds");
     add(",u", one("Cmdenv"), "accepted for OMNeT++'s scripts");
     add(",n", many("PATH"), "accepted for OMNeT++'s scripts, and ignored");
     add("help,h", "print this text");
@@ -121,6 +122,7 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     arguments.mergesErrors = has("-m");
     arguments.usesMpi = !has("no-mpi");
     arguments.listing = one("list");
+    arguments.recordingToList = one("list-recording");
     arguments.query = one("-q");
     arguments.optionToShow = one("-e");
     arguments.countsRuns = has("-a");

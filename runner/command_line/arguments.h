@@ -31,6 +31,7 @@ struct Arguments {
     // Any of these takes the place of running.
     std::optional<std::string> help;
     std::optional<std::string> listing;
+    std::optional<std::string> recordingToList;
     std::optional<std::string> query;
     std::optional<std::string> optionToShow;
     bool countsRuns = false;

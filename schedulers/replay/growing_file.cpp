@@ -27,13 +27,17 @@ GrowingFile::GrowingFile(const std::string& path, std::string_view head) : path_
         fail(error.code().value());
     }
 
+    const auto lock = [this](const Descriptor& file) {
+        if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            throw Error(fmt::format("cannot write '{}': another run is writing it", path_));
+        }
+    };
+    // The lock of a run that has published its file has moved with it.
+    if (const int earlier = open(path_.c_str(), O_RDONLY | O_CLOEXEC); earlier >= 0) lock({earlier, "open"});
     const std::string temporary = path_ + ".tmp";
     const int descriptor = open(temporary.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (descriptor < 0) fail(errno);
-    descriptor_.emplace(descriptor, "open");
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw Error(fmt::format("cannot write '{}': another run is writing it", path_));
-    }
+    lock(descriptor_.emplace(descriptor, "open"));
     try {
         if (ftruncate(descriptor, 0) != 0) fail(errno);
         append(head);
@@ -65,6 +69,11 @@ void GrowingFile::append(std::string_view bytes) {
 void GrowingFile::publish() {
     if (!temporary_.empty() && rename(temporary_.c_str(), path_.c_str()) != 0) fail(errno);
     temporary_.clear();
+}
+
+void GrowingFile::sync() const {
+    // EINVAL is a file system that has no such thing.
+    if (fdatasync(descriptor_->get()) != 0 && errno != EINVAL) fail(errno);
 }
 
 void GrowingFile::fail(int error) const {

@@ -21,6 +21,8 @@ public:
 
     void append(std::string_view bytes);
     void publish();
+    /// Waits until the file is on the disk.
+    void sync() const;
     std::size_t getSize() const { return size_; }
     /// The head, mapped: changing it needs no system call.
     char* getHead() const { return head_; }

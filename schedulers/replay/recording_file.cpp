@@ -2,13 +2,14 @@
 
 #include <boost/crc.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace tickwork::detail {
 namespace {
 
 constexpr std::string_view recordingSignature = "TICKWORK-REC";
-constexpr std::uint32_t recordingVersion = 1;
+constexpr std::uint32_t recordingVersion = 2;
 
 /// Follows the signature and the version.
 struct ProgressMark {
@@ -41,13 +42,13 @@ std::string makeRecordingHead() {
 
 RecordingWriter::RecordingWriter(const std::string& path) : file_(path, makeRecordingHead()) {}
 
-void RecordingWriter::writeBody() {
+void RecordingWriter::write(std::string_view body) {
     if (std::exchange(isBroken_, true)) return;
     frame_.clear();
-    encode(frame_, std::uint64_t{body_.size()});
+    encode(frame_, std::uint64_t{body.size()});
     encode(frame_, checksumOf(frame_));
-    encode(frame_, checksumOf(body_));
-    file_.append(frame_ += body_);
+    encode(frame_, checksumOf(body));
+    file_.append(frame_ += body);
     isBroken_ = false;
 }
 
@@ -58,7 +59,7 @@ void RecordingWriter::mark(Progress progress) {
     std::memcpy(file_.getHead() + markOffset, &mark, sizeof mark);
 }
 
-RecordingReader::RecordingReader(std::string path) : path_(std::move(path)) {
+RecordCursor::RecordCursor(std::string path, std::string_view purpose) : path_(std::move(path)), purpose_(purpose) {
     std::error_code error;
     size_ = std::filesystem::file_size(path_, error);
     if (error) {
@@ -72,71 +73,86 @@ RecordingReader::RecordingReader(std::string path) : path_(std::move(path)) {
     if (!head.starts_with(recordingSignature.substr(0, head.size()))) fail("it is not a recording");
     if (head.size() < recordingHeadSize) fail("it is cut short before its first record");
     std::string_view rest = std::string_view{head}.substr(recordingSignature.size());
-    if (const auto version = decode<std::uint32_t>(rest); version != recordingVersion) {
-        fail(fmt::format("it has format version {}, and this Tickwork reads version {}", version, recordingVersion));
+    version_ = decode<std::uint32_t>(rest);
+    if (version_ < 1 || version_ > recordingVersion) {
+        fail(fmt::format("it has format version {}, and this Tickwork reads 1 to {}", version_, recordingVersion));
     }
     ProgressMark mark{};
     takeBytes(rest, &mark, sizeof mark);
-
+    if (mark.check == mark.computeCheck()) mark_ = mark.progress;
+    markedSize_ = mark.fileSize;
     offset_ = recordingHeadSize;
-    if (!readBody()) fail("it is cut short before its first record");
-    model_ = decodeBody<ModelRecord>();
-    const std::uint64_t firstBatch = offset_;
-    while (!end_ && readBody()) {
-        if (body_.starts_with(static_cast<char>(EndRecord::type))) {
-            end_ = decodeBody<EndRecord>();
-        } else {
-            last_ = decodeBody<InputBatch>().after;
-        }
-    }
-    if (end_) {
-        if (offset_ != size_) fail(fmt::format("it is damaged: more follows its end, at byte {}", offset_));
-        last_ = end_->after;
-    } else if (mark.check == mark.computeCheck() && mark.fileSize <= offset_ && mark.progress.events > last_.events) {
-        last_ = mark.progress;
-    }
-    offset_ = firstBatch;
-    file_.seekg(static_cast<std::streamoff>(offset_));
 }
 
-std::string RecordingReader::readBytes(std::size_t count) {
+std::string RecordCursor::readBytes(std::size_t count) {
     std::string bytes(count, '\0');
     if (!file_.read(bytes.data(), static_cast<std::streamsize>(count))) fail("it cannot be read to its end");
     return bytes;
 }
 
-bool RecordingReader::readBody() {
+std::optional<RecordType> RecordCursor::advance() {
     const auto verify = [this](std::string_view bytes, std::uint32_t checksum) {
         if (checksumOf(bytes) == checksum) return;
         fail(fmt::format("it is damaged in the record at byte {0}; a copy of its first {0} bytes replays up to there",
                          offset_));
     };
-    if (size_ - offset_ < recordFrameSize) return false;
+    if (size_ - offset_ < recordFrameSize) return std::nullopt;
     const std::string frame = readBytes(recordFrameSize);
     std::string_view rest = frame;
     const auto length = decode<std::uint64_t>(rest);
     verify({frame.data(), sizeof length}, decode<std::uint32_t>(rest));
-    if (length > size_ - offset_ - recordFrameSize) return false;
+    if (length > size_ - offset_ - recordFrameSize) {
+        size_ = offset_;
+        return std::nullopt;
+    }
     body_ = readBytes(length);
     verify(body_, decode<std::uint32_t>(rest));
     offset_ += recordFrameSize + length;
-    return true;
+    const auto type = static_cast<RecordType>(body_[0]);
+    if (body_.empty() || type > RecordType::Events) fail("it has a record of an unknown type");
+    return type;
 }
 
-template <class Record>
-Record RecordingReader::decodeBody() const {
-    std::string_view bytes = body_;
-    if (bytes.empty() || decode<RecordType>(bytes) != Record::type) fail("it is damaged: its records are out of order");
-    return decode<Record>(bytes);
+void RecordCursor::requireNothingMore() const {
+    if (offset_ != size_) fail(fmt::format("it is damaged: more follows its end, at byte {}", offset_));
 }
 
-std::optional<InputBatch> RecordingReader::readBatch() {
-    if (!readBody() || body_.starts_with(static_cast<char>(EndRecord::type))) return std::nullopt;
-    return decodeBody<InputBatch>();
+void RecordCursor::fail(std::string_view cause) const {
+    throw Error(fmt::format("cannot {} '{}': {}", purpose_, path_, cause));
 }
 
-void RecordingReader::fail(std::string_view cause) const {
-    throw Error(fmt::format("cannot replay '{}': {}", path_, cause));
+Recording::Recording(std::string file, std::string_view purpose) : path(std::move(file)) {
+    RecordCursor cursor{path, purpose};
+    version = cursor.getVersion();
+    std::optional<RecordType> type = cursor.advance();
+    if (!type) cursor.fail("it is cut short before its first record");
+    if (type != RecordType::Model) cursor.fail("it is damaged: its records are out of order");
+    model = cursor.get<ModelRecord>();
+
+    const auto reach = [this](Progress progress, std::optional<SimTime> time) {
+        last = progress;
+        lastTime = std::max(lastTime, time);
+    };
+    while (!end && (type = cursor.advance())) {
+        if (type == RecordType::Inputs) {
+            const auto batch = cursor.get<InputBatch>();
+            reach(batch.after, batch.time);
+            if (std::ranges::any_of(batch.calls,
+                                    [](const auto& call) { return call.kind >= CallKind::FirstUnknown; })) {
+                cursor.fail("it has a kind of input that only a later Tickwork knows");
+            }
+        } else if (type == RecordType::Events) {
+            const auto block = cursor.get<EventBlock>();
+            reach(block.after, block.time);
+        } else if (type == RecordType::Output) {
+            reach(last, cursor.get<OutputRecord>().time);
+        } else if (type == RecordType::End) {
+            end = cursor.get<EndRecord>();
+            reach(end->after, end->time);
+            cursor.requireNothingMore();
+        }
+    }
+    if (const auto mark = cursor.getMark(); !end && mark && mark->events > last.events) last = *mark;
 }
 
 }  // namespace tickwork::detail

@@ -1,5 +1,3 @@
-
-
 #include <tickwork/extension/event_hash.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
@@ -17,21 +15,6 @@ const Option recordingFileOption{{.name = "input-recording-file",
                                   .defaultValue = "${resultdir}/${configname}-${iterationvarsf}#${repetition}.rec",
                                   .doc = "The file that record-input writes and ReplayScheduler reads."}};
 
-void addToModelRecord(detail::ModelRecord& record, const Module& module) {
-    const auto add = [&record](std::string_view text) { record.hash = hashText(record.hash, text); };
-    ++record.modules;
-    add(module.getFullPath());
-    add(module.getClassName());
-    module.forEachMember([&](const Member& member) {
-        const auto* port = dynamic_cast<const Port*>(&member);
-        // A collector only looks on, so a replay may do without it.
-        if (port == nullptr || port->getKind() == MemberKind::Collector) return;
-        add(port->getFullName());
-        add(port->getMessageType().getName());
-    });
-    module.forEachChild([&record](const Module& child) { addToModelRecord(record, child); });
-}
-
 }  // namespace
 
 void detail::Progress::add(Event& event) {
@@ -39,10 +22,22 @@ void detail::Progress::add(Event& event) {
     hash = hashEvent(hash, event);
 }
 
-detail::ModelRecord detail::ModelRecord::of(const Simulation& simulation) {
-    ModelRecord record{simulation.getNetwork()->getClassName()};
-    addToModelRecord(record, *simulation.getNetwork());
-    return record;
+std::string detail::OutputRecord::describe(std::size_t limit) const {
+    return toText(bytes, limit) + (peer.empty() ? "" : " to " + peer);
+}
+
+detail::OutputRecord detail::recordOutput(const DeviceOutput& output, std::uint64_t event, bool isModels) {
+    return {event,
+            output.device->simTime(),
+            output.device->getFullPath(),
+            std::string{output.peer},
+            std::string{output.bytes},
+            isModels,
+            output.isGuarded};
+}
+
+std::vector<std::string> detail::listFieldNames(const MessageType& type) {
+    return type.shape != nullptr ? type.shape->getFieldNames() : std::vector<std::string>{};
 }
 
 std::string detail::readRecordingPath(const Config& config) { return *config.getString(recordingFileOption); }

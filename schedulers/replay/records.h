@@ -1,7 +1,10 @@
 #pragma once
 
-// What a recording holds: a ModelRecord, any number of InputBatches and, unless the run crashed, an EndRecord.
-// Changing any of this, or hashEvent, needs a new version in recording_file.cpp.
+// What a recording of version 2 holds: a ModelRecord; any number of InputBatches, OutputRecords and EventBlocks; and,
+// unless the run crashed, an EndRecord.
+//
+// Changing a record, or hashEvent, needs a new version in recording_file.cpp. A new CallKind does not: a reader refuses
+// a file that has a kind which it does not know.
 
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/outside_input.h>
@@ -12,7 +15,7 @@
 
 namespace tickwork::detail {
 
-enum class RecordType : std::uint8_t { Model, Inputs, End };
+enum class RecordType : std::uint8_t { Model, Inputs, End, Output, Events };
 
 /// How far a run has come.
 struct Progress {
@@ -20,42 +23,54 @@ struct Progress {
     std::uint64_t hash = 0;  ///< Of those events.
 
     void add(Event& event);
-    void serialize(auto& archive) { archive(events, hash); }
+    friend bool operator==(Progress, Progress) = default;
+    TICKWORK_FIELDS(events, hash)
+};
+
+/// Such as "port Net.in" and "int", or "Net.period" and "10ms".
+struct Fact {
+    std::string subject;
+    std::string value;
+
+    TICKWORK_FIELDS(subject, value)
 };
 
 struct ModelRecord {
     static constexpr RecordType type = RecordType::Model;
 
-    /// Of the network as it is built.
-    static ModelRecord of(const Simulation& simulation);
-
     std::string network;
     std::uint64_t modules = 0;
     std::uint64_t hash = 0;  ///< Of the modules' paths and classes, and their ports' names and types.
+    std::string tieOrder;
+    // These two only serve to name a difference, so a large network has just its first ones here.
+    std::vector<Fact> parts;     ///< What the hash covers.
+    std::vector<Fact> settings;  ///< The seed set, and the parameters.
 
-    void serialize(auto& archive) { archive(network, modules, hash); }
+    TICKWORK_FIELDS(network, modules, hash, tieOrder, parts, settings)
 };
 
-struct RecordedCall {
-    struct PortName {
-        std::string path;
-        std::string messageType;
+enum class CallKind : std::uint8_t { Deliver, Cancel, FirstUnknown };
 
-        void serialize(auto& archive) { archive(path, messageType); }
+/// Every kind has the same fields, and leaves empty those that it has no use for.
+struct RecordedCall {
+    struct Target {
+        std::string path;
+        std::string typeName;
+        std::vector<std::string> fieldNames;
+
+        TICKWORK_FIELDS(path, typeName, fieldNames)
     };
 
-    bool isCancel = false;
+    CallKind kind = CallKind::Deliver;
     std::optional<std::uint64_t> key;
-    SimTime time;
+    SimTime time;  ///< As in OutsideCall.
     std::optional<Duration> period;
-    std::uint32_t port = 0;
-    std::optional<PortName> portName;  ///< What that number stands for from now on.
-    std::string message;
+    std::uint32_t target = 0;
+    std::optional<Target> newTarget;  ///< What that number stands for from now on.
+    std::string bytes;
+    std::string text;  ///< The same for a reader, who may not have the model.
 
-    void serialize(auto& archive) {
-        archive(isCancel, key);
-        if (!isCancel) archive(time, period, port, portName, message);
-    }
+    TICKWORK_FIELDS(kind, key, time, period, target, newTarget, bytes, text)
 };
 
 /// Calls that entered together. Their place, after so many events and so many of the model's own handle calls, fixes
@@ -65,22 +80,76 @@ struct InputBatch {
 
     Progress after;
     InputPlace place{};
+    std::optional<SimTime> time;  ///< When they entered. Version 1 does not say.
     std::vector<RecordedCall> calls;
 
-    void serialize(auto& archive) { archive(after, place.ownCalls, place.gap, calls); }
+    TICKWORK_FIELDS(after, place.ownCalls, place.gap, time, calls)
+};
+
+/// A DeviceOutput.
+struct OutputRecord {
+    static constexpr RecordType type = RecordType::Output;
+
+    std::uint64_t event = 0;  ///< How many had begun.
+    SimTime time;
+    std::string device;
+    std::string peer;
+    std::string bytes;
+    bool isModels = true;
+    bool isGuarded = false;
+
+    /// "\"ping\" to client 2".
+    std::string describe(std::size_t limit) const;
+    TICKWORK_FIELDS(event, time, device, peer, bytes, isModels, isGuarded)
+};
+
+/// The events since the last block. See event_notes.h.
+struct EventBlock {
+    static constexpr RecordType type = RecordType::Events;
+
+    Progress after;
+    SimTime time;  ///< Of the last one.
+    std::vector<std::string> targets;
+    std::string notes;  ///< Empty past `input-recording-events`.
+
+    TICKWORK_FIELDS(after, time, targets, notes)
+};
+
+enum class Ending : std::uint8_t { Stopped, EndedInEvent, EndedBetweenEvents, Failed, FailedInFinish };
+
+struct RecordedScalar {
+    std::string module;
+    std::string name;
+    double value = 0;
+
+    TICKWORK_FIELDS(module, name, value)
 };
 
 struct EndRecord {
     static constexpr RecordType type = RecordType::End;
 
+    bool isFailure() const { return ending == Ending::Failed || ending == Ending::FailedInFinish; }
+
     Progress after;
     SimTime time;
     std::string cause;
+    Ending ending = Ending::Stopped;
+    /// When the model's next event would have been, if that is known. Events from handles do not count.
+    std::optional<SimTime> nextEventTime;
+    bool hasFinished = false;  ///< False if the run failed, or was destroyed without finish().
+    std::vector<RecordedScalar> scalars;
 
-    void serialize(auto& archive) { archive(after, time, cause); }
+    TICKWORK_FIELDS(after, time, cause, ending, nextEventTime, hasFinished, scalars)
 };
 
 /// The value of `input-recording-file`.
 std::string readRecordingPath(const Config& config);
+OutputRecord recordOutput(const DeviceOutput& output, std::uint64_t event, bool isModels);
+/// The names of the message's own fields, if it has any.
+std::vector<std::string> listFieldNames(const MessageType& type);
+
+// What Simulation::describeStop() says. Recordings of version 1 keep nothing else of how a run ended.
+inline constexpr std::string_view endedByTheModel = "ended by the model";
+inline constexpr std::string_view timeLimitReached = "simulation time limit reached";
 
 }  // namespace tickwork::detail

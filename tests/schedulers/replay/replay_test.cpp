@@ -1,11 +1,10 @@
 #include <csignal>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 #include <thread>
 
 #include "support/errors.h"
 #include "support/fake_clock.h"
+#include "support/recording_test.h"
 #include "support/script.h"
 #include "support/socket_pair.h"
 
@@ -18,20 +17,8 @@ using support::mentions;
 using support::Stage;
 using support::Trace;
 
-class Replay : public testing::Test {
+class Replay : public support::RecordingTest {
 protected:
-    void TearDown() override { std::filesystem::remove(path); }
-
-    std::string settings(std::string_view scheduler = "SequentialScheduler") const {
-        return fmt::format(
-            "record-input = true\nrecord-fingerprint = true\ninput-recording-file = \"{}\"\n"
-            "scheduler-class = {}\n",
-            path, scheduler);
-    }
-    std::string replaying() const { return settings("ReplayScheduler"); }
-    std::string load() const { return (std::ostringstream{} << std::ifstream{path}.rdbuf()).str(); }
-    void save(const std::string& bytes) const { std::ofstream{path} << bytes; }
-
     Trace recordThree() const {
         Stage live{settings()};
         for (const char* text : {"a", "b", "c"}) {
@@ -48,8 +35,6 @@ protected:
         EXPECT_EQ(replay.sim.getTime(), live.sim.getTime());
         EXPECT_EQ(replay.sim.getFingerprint(), live.sim.getFingerprint());
     }
-
-    std::string path = fmt::format("{}tickwork-{}.rec", testing::TempDir(), getpid());
 };
 using ReplayThreads = Replay;
 
@@ -128,9 +113,15 @@ TEST_F(ReplayThreads, RepeatsARace) {
     live.sim.run();
     other.join();
     live.sim.finish();
-    Stage replay{replaying()};
-    replay.script.timer.schedulePeriodic(100us, 100us);
-    expectSame(live, replay);
+    for (const std::string& mode : {replaying(), stimulating()}) {
+        Stage replay{mode};
+        replay.script.timer.schedulePeriodic(100us, 100us);
+        replay.sim.run();
+        // A halt may have come in the middle of the last instant, which a stimulus plays to its end.
+        if (mode == stimulating()) replay.trace.resize(live.trace.size());
+        if (mode == replaying()) expectSame(live, replay);
+        EXPECT_EQ(replay.trace, live.trace);
+    }
 }
 
 TEST_F(Replay, ReachesTheEventThatCrashed) {
@@ -180,10 +171,11 @@ TEST_F(Replay, RefusesAMissingFileAnotherModelAndAnotherCourse) {
     recordThree();
     Stage larger{replaying()};
     larger.addScript("extra");
-    EXPECT_THAT(errorOf([&] { larger.play(); }), mentions("another model"));
+    EXPECT_THAT(errorOf([&] { larger.play(); }), mentions("another model", "module Script.extra is new", "stimulus"));
     Stage busier{replaying()};
     busier.script.noteAt(1500ms, "extra");
-    EXPECT_THAT(errorOf([&] { busier.play(); }), mentions("diverged", "since event #1"));
+    EXPECT_THAT(errorOf([&] { busier.play(); }),
+                mentions("diverged", "since event #1", "event #2 is Script.in at t=1.5s", "had Script.in at t=2s"));
 }
 
 TEST_F(Replay, AFailedStartKeepsTheEarlierRecording) {
@@ -192,6 +184,12 @@ TEST_F(Replay, AFailedStartKeepsTheEarlierRecording) {
     EXPECT_THROW(Stage{settings("RealTimeScheduler") + "realtimescheduler-priority = 0"}.play(), Error);
     EXPECT_EQ(load(), recording);
     EXPECT_FALSE(std::filesystem::exists(path + ".tmp"));
+}
+
+TEST_F(Replay, ASecondRunCannotTakeTheFileOfOneThatIsGoing) {
+    Stage first{settings()};
+    first.sim.runUntil(1s);
+    EXPECT_THAT(errorOf([&] { Stage{settings()}.play(); }), mentions(path, "another run is writing it"));
 }
 
 TEST_F(Replay, NamesATypeThatCannotBeEncodedOnlyWhenItComesFromOutside) {

@@ -16,8 +16,11 @@ struct StoredReplay {
     stored::Depot& depot = sim.build<stored::Depot>();
 };
 
-TEST(StoredRecording, Version1ReplaysToItsFingerprint) {
-    StoredReplay replay;
+class StoredRecordingInMode : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Both, StoredRecordingInMode, testing::Values("exact", "stimulus"));
+
+TEST_P(StoredRecordingInMode, Version1ReplaysToItsFingerprint) {
+    StoredReplay replay{fmt::format("replay-mode = {}", GetParam())};
     replay.sim.run();
     replay.sim.finish();
     EXPECT_EQ(replay.sim.getFingerprint(), "ea939bf8cf70d85e");
@@ -27,6 +30,36 @@ TEST(StoredRecording, Version1ReplaysToItsFingerprint) {
                              "delivery 1@1s", "delivery 0@1s", "injected 7@1.25s", "series 6@1.5s", "delivery 0@1.5s",
                              "audit 9@1.75s", "delivery 10@1.75s", "keyed 4@2s", "audit 8@2s", "delivery 1@2s",
                              "delivery 0@2s", "bell 0@2.5s", "delivery 0@2.5s", "delivery 1@3s", "delivery 0@3s"));
+}
+
+TEST(StoredRecording, Version1FeedsAChangedModel) {
+    using namespace std::chrono_literals;
+    const auto change = [](StoredReplay& replay) {
+        tickwork::Module::connect(replay.depot.add<stored::Supplier>("third", 100ms).out, replay.depot.delivery);
+    };
+    StoredReplay exact;
+    change(exact);
+    EXPECT_THAT(support::errorOf([&] { exact.sim.run(); }), support::mentions("another model", "3 modules"));
+
+    StoredReplay replay{"replay-mode = stimulus"};
+    change(replay);
+    testing::internal::CaptureStderr();
+    replay.sim.run();
+    replay.sim.finish();
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), support::mentions("series was cancelled", "t=1.75s"));
+    std::erase_if(replay.depot.notes, [](const std::string& note) { return note.starts_with("delivery"); });
+    EXPECT_THAT(replay.depot.notes, testing::UnorderedElementsAre(
+                                        "series 6@0.5s", "one-off 3@1s", "bell 0@1s", "series 6@1s", "injected 7@1.25s",
+                                        "series 6@1.5s", "audit 9@1.75s", "keyed 4@2s", "audit 8@2s", "bell 0@2.5s"));
+    EXPECT_FALSE(replay.sim.getResults().isPartial());
+}
+
+TEST(StoredRecording, Version1IsListedAndHasNoOutputToCompare) {
+    std::string text;
+    tickwork::listRecording(storedRecording, [&text](std::string_view line) { text += line; });
+    EXPECT_THAT(text, support::mentions("version 1", "Depot.order stored::Order<03000000", "Depot.delivery 10\n",
+                                        "cancel", "every 1.5s", "simulation time limit reached"));
+    EXPECT_THAT(support::errorOf([] { StoredReplay{"replay-compare-output = true"}; }), support::mentions("version 1"));
 }
 
 }  // namespace

@@ -2,18 +2,26 @@
 
 #include <tickwork/schedulers/sequential_scheduler.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 namespace tickwork {
 
+namespace detail {
+class Player;
+}
+
 /// The file that a run with this configuration records its outside input in, if `record-input` is on.
 std::optional<std::string> findRecordingPath(const Config& config);
+/// Gives a recording's input and output as text, a line at a time. It needs no model.
+void listRecording(const std::string& path, const std::function<void(std::string_view)>& print);
 
-/// Runs a recorded run again at full speed, with the same events, and stops where that run stopped.
+/// Runs a recorded run again at full speed, with the same events, and stops where that run stopped. With
+/// `replay-mode = stimulus`, feeds its input to a model that may have changed.
 ///
-/// A missing or damaged file is an Error when the scheduler is installed; a recording of another model, and a run that
-/// departs from the recorded one, are Errors of the run.
+/// A missing or damaged file is an Error when the scheduler is installed; a difference from the recording is an Error
+/// of the run.
 class ReplayScheduler : public SequentialScheduler {
 public:
     ReplayScheduler();
@@ -25,9 +33,7 @@ public:
     std::string getSummary() const override;
 
 private:
-    class Player;
-
-    std::unique_ptr<Player> player_;
+    std::unique_ptr<detail::Player> player_;
 };
 
 }  // namespace tickwork

@@ -1,0 +1,88 @@
+#include "replay/model_outline.h"
+
+#include <tickwork/extension/event_hash.h>
+#include <tickwork/model/param.h>
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace tickwork::detail {
+namespace {
+
+constexpr std::size_t mostFacts = 100'000;
+
+void addToOutline(ModelRecord& record, const Module& module) {
+    const auto addPart = [&record](std::string_view what, const std::string& path, std::string_view name,
+                                   const std::string& type) {
+        record.hash = hashText(hashText(record.hash, name), type);
+        if (record.parts.size() < mostFacts) record.parts.push_back({fmt::format("{} {}", what, path), type});
+    };
+    ++record.modules;
+    const std::string path = module.getFullPath();
+    addPart("module", path, path, module.getClassName());
+    module.forEachMember([&](const Member& member) {
+        const std::string name = member.getFullName();
+        // A collector only looks on, so a replay may do without it.
+        if (const auto* port = dynamic_cast<const Port*>(&member); port && port->getKind() != MemberKind::Collector) {
+            addPart("port", path + '.' + name, name, port->getMessageType().getName());
+        }
+        if (const auto* parameter = dynamic_cast<const Parameter*>(&member);
+            parameter != nullptr && record.settings.size() < mostFacts) {
+            record.settings.push_back({path + '.' + name, parameter->str()});
+        }
+    });
+    module.forEachChild([&record](const Module& child) { addToOutline(record, child); });
+}
+
+}  // namespace
+
+ModelRecord outlineModel(const Simulation& simulation) {
+    ModelRecord record;
+    record.network = simulation.getNetwork()->getClassName();
+    record.tieOrder = "scheduled";
+    record.settings.push_back({"seed-set", std::to_string(*simulation.getConfig().getInteger(options::seedSet))});
+    addToOutline(record, *simulation.getNetwork());
+    return record;
+}
+
+std::string describeOtherParts(const ModelRecord& recorded, const ModelRecord& built) {
+    const auto isSame = [](const Fact& a, const Fact& b) { return a.subject == b.subject && a.value == b.value; };
+    const auto [was, is] = std::ranges::mismatch(recorded.parts, built.parts, isSame);
+    const bool hasOld = was != recorded.parts.end();
+    const bool hasNew = is != built.parts.end();
+    if (recorded.parts.empty() || (!hasOld && !hasNew)) {
+        if (built.network == recorded.network && built.modules == recorded.modules) {
+            return "a module or a port has another name or type";
+        }
+        return fmt::format("it was {} with {} modules, and is {} with {}", recorded.network, recorded.modules,
+                           built.network, built.modules);
+    }
+    if (hasOld && hasNew && was->subject == is->subject) {
+        return fmt::format("{} was of type {}, and is of type {}", was->subject, was->value, is->value);
+    }
+    const auto lacks = [](const ModelRecord& model, const Fact& part) {
+        return std::ranges::count(model.parts, part.subject, &Fact::subject) == 0;
+    };
+    if (hasOld && (!hasNew || lacks(built, *was))) return fmt::format("{} is gone", was->subject);
+    if (!hasOld || lacks(recorded, *is)) return fmt::format("{} is new", is->subject);
+    return fmt::format("{} has changed places with {}", was->subject, is->subject);
+}
+
+std::string describeOtherSettings(const ModelRecord& recorded, const ModelRecord& built) {
+    constexpr std::size_t mostShown = 5;
+    constexpr std::size_t longestValue = 60;
+    std::unordered_map<std::string_view, std::string_view> values;
+    for (const Fact& setting : built.settings) values.emplace(setting.subject, setting.value);
+    std::vector<std::string> changes;
+    for (const auto& [subject, value] : recorded.settings) {
+        const auto now = values.find(subject);
+        if (now == values.end() || now->second == value || changes.size() == mostShown) continue;
+        changes.push_back(fmt::format("{} was {} and is {}", subject, value.substr(0, longestValue),
+                                      now->second.substr(0, longestValue)));
+    }
+    return fmt::format("{}", fmt::join(changes, ", "));
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <tickwork/extension/scheduler.h>
+
+#include "replay/output_check.h"
+
+namespace tickwork::detail {
+
+/// Feeds a recording to a run. A subclass decides when each call is due, and what the run is held against.
+class Player : public InputSource, public EventObserver, public LifecycleListener {
+public:
+    /// Supplies the input that is due. False if the first pending event is not to be taken, as the replay is over.
+    virtual bool prepareNextEvent() = 0;
+    virtual std::string describeMode() const = 0;
+    std::string describeProgress() const;
+    const std::string& getPath() const { return recording_.path; }
+
+protected:
+    /// `isExact` is the default of the comparisons.
+    Player(Scheduler& scheduler, bool isExact);
+
+    void lifecycleEvent(LifecycleEvent event) override;
+
+    void supply(const RecordedCall& call);
+    /// Learns what the call's target number stands for. supply() does that too.
+    void learnTarget(const RecordedCall& call);
+    bool hasFed(const Port& port) const;
+    /// Ends the replay at that time, which no pending event may precede.
+    void moveTimeTo(SimTime time);
+    void requireOutputBefore(std::uint64_t event);
+
+    /// True if the recording has been played to its end.
+    virtual bool isAtEnd() const = 0;
+    /// True if the live run may not have got as far as the current event's end.
+    virtual bool isPastRecording() const = 0;
+    virtual std::string describeRest() const = 0;
+    /// Throws the Error that says how the replay differs from the recording.
+    [[noreturn]] virtual void depart(std::string_view how) const = 0;
+
+    Scheduler& scheduler_;
+    Simulation& simulation_;
+    OutsideInput& input_;
+    const Recording recording_;
+    Progress progress_;
+
+private:
+    struct Target {
+        RecordedCall::Target name;
+        std::optional<PortKey> port;
+    };
+
+    void takeOutput(const DeviceOutput& output) override;
+    Port& findPort(Target& target, SimTime time) const;
+    void compareScalars() const;
+
+    std::unordered_map<std::uint32_t, Target> targets_;
+    std::optional<OutputCheck> outputCheck_;
+    bool comparesResults_;
+    std::uint64_t supplied_ = 0;
+};
+
+/// The two values of `replay-mode`.
+std::unique_ptr<Player> makeExactPlayer(Scheduler& scheduler);
+std::unique_ptr<Player> makeStimulusPlayer(Scheduler& scheduler);
+
+}  // namespace tickwork::detail
