@@ -1,5 +1,8 @@
-tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${CMAKE_DL_LIBS}
+find_library(METIS_LIBRARY metis REQUIRED)
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${METIS_LIBRARY} ${CMAKE_DL_LIBS}
                    EXCLUDE parallel/mpi/mpi_process_group.cpp)
+target_include_directories(tickwork_schedulers SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 
 option(TICKWORK_MPI "Build the MPI plug-in, if MPI is installed" ON)
 if(TICKWORK_MPI)

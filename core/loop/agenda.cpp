@@ -47,11 +47,6 @@ bool Agenda::admitsUnusual(SimTime time) const {
     throw Error(fmt::format("cannot schedule into the past: t={} is before the current time", time));
 }
 
-void Agenda::addToJournal(KernelEvent* event) {
-    if (outsideCallCount != nullptr) outsideCalls.push_back((*outsideCallCount)++);
-    if (event != nullptr) journal->push_back(event);
-}
-
 void Agenda::cancel(KernelEvent& event) {
     events_->markDead(event);
     if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);

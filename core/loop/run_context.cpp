@@ -14,6 +14,11 @@ const Option warmupOption{{.name = "warmup-period",
                            .type = OptionType::Time,
                            .defaultValue = "0s",
                            .doc = "Statistics ignore this long a time after the start."}};
+const Option tieOrderOption{
+    {.name = "tie-order",
+     .type = OptionType::String,
+     .doc = "Among events of one time and priority: `scheduled` or `sender`. The default is `sender` if the network is "
+            "parallel safe."}};
 
 /// Far inside the range of a time, so that no sum of these options overflows.
 Duration readTimeOption(const Config& config, const Option& option, Ticks absent = 0) {
@@ -40,6 +45,11 @@ RunContext::RunContext(Simulation& owner, Config settings)
     // A negative limit is none, as in OMNeT++.
     if (const Duration limit = readTimeOption(config, timeLimitOption, -1); limit >= Duration{}) {
         timeLimit = startTime + limit;
+    }
+    if (const std::optional<std::string> name = config.getString(tieOrderOption)) {
+        if (name != "scheduled" && name != "sender")
+            config.find(tieOrderOption)->fail("the choices are scheduled, sender");
+        tieOrder = name == "sender" ? TieOrder::Sender : TieOrder::Scheduled;
     }
 }
 

@@ -29,6 +29,7 @@ struct RunContext {
     SimTime startTime;
     SimTime warmupEnd;
     std::optional<SimTime> timeLimit;
+    std::optional<TieOrder> tieOrder;  ///< If none is asked for, the network decides when it is initialised.
     int partitionCount = 1;
     std::vector<EventObserver*> observers;
 

@@ -33,6 +33,11 @@ void Scheduler::deliverToPartition(const Crossing& /*crossing*/) {
     throw Error(fmt::format("{} splits the network, so it must override deliverToPartition", getClassName()));
 }
 
+void Scheduler::partitionEnded() {
+    throw Error(
+        fmt::format("endSimulation() cannot stop the other partitions of {}; use sim-time-limit", getClassName()));
+}
+
 Wait::Wait(Scheduler& scheduler, std::function<SimTime()> currentTime)
     : loop_(detail::Agenda::of(scheduler.getPartition()).getLoop()), currentTime_(std::move(currentTime)) {
     const Event* first = scheduler.getPartition().getFES().peekFirst();

@@ -60,7 +60,9 @@ void Borders::requireDeletable(const Module& module, const Partition& caller) co
         const auto* port = dynamic_cast<const Port*>(&member);
         isReached |= port != nullptr && isReachedFromOutside(*port);
     });
-    if (isReached || &module.getPartition() != &caller || &module.parent_->getPartition() != &caller) {
+    // Only processes are split while they initialise, and each of those has its own copy of the parent.
+    const bool sharesParent = &module.parent_->getPartition() != &caller && !networkOf(module).tree.isInitializing();
+    if (isReached || &module.getPartition() != &caller || sharesParent) {
         throw Error(fmt::format(
             "cannot delete {} during a parallel run, as another partition can reach it; give it, its parent and the "
             "modules that send to it the same partition-id, or use the sequential scheduler",

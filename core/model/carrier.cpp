@@ -105,7 +105,7 @@ void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Pa
     if (passenger.isScheduled) [[likely]] {
         detail::schedule(*this, delivery);
     } else {
-        delivery.setOrderKey(agenda.takeOrderKey(nullptr));
+        delivery.setOrderKey(agenda.takeOrderKey(detail::rankOf(*this), delivery.getArrivalTime()));
     }
     board(passenger);
     if (destination.isCollector) return;
@@ -138,7 +138,7 @@ void Carrier::handOver(KernelEvent& delivery) {
     detail::Agenda& agenda = detail::agendaOf(*this);
     const detail::Finally release{[&] { agenda.getPool().discard(delivery); }};
     if (!agenda.isLocal()) return;
-    agenda.getScheduler().deliverToPartition({delivery.getArrivalTime() - simTime(),
+    agenda.getScheduler().deliverToPartition({delivery.getArrivalTime(),
                                               delivery.getModule()->getPartition().getIndex(), delivery.getPriority(),
                                               delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
 }

@@ -129,13 +129,13 @@ Member* Members::find(const Module& module, std::string_view name, MemberKind ki
     return find(module, name, [kind](Member& member) { return member.getKind() == kind; });
 }
 
-Member* Members::findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member&)) {
+Member* Members::findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member*)) {
     // A name may itself end in an index, as that of a statistic does that is made in a loop.
     for (const auto& [name, index] : {std::pair{fullName, -1}, splitFullName(fullName)}) {
         Member* element = nullptr;
         const auto hasElement = [&element, fits, wanted = index](Member& member) {
             element = member.findElement(wanted);
-            return element != nullptr && fits(*element);
+            return element != nullptr && fits(element);
         };
         if (find(module, name, hasElement) != nullptr) return element;
     }

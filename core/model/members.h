@@ -24,7 +24,7 @@ public:
     static Member* find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits);
     static Member* find(const Module& module, std::string_view name, MemberKind kind);
     /// Also takes the name of an element.
-    static Member* findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member&));
+    static Member* findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member*));
     /// For the destructor of a module.
     static void abandon(Module& module);
 

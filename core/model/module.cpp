@@ -56,6 +56,7 @@ Module::Module() {
     group_ = &construction.group;
     index_ = construction.index;
     site_ = &construction.site;
+    rank_ = site_->network.tree.takeRank(parent_);
     logLevel_ = site_->network.log.findLevel(*this);
     if (parent_ == nullptr) return;
 
@@ -108,7 +109,7 @@ void Module::forEachChild(const std::function<void(Module&)>& visit) const {
 
 void Module::forEachMember(const std::function<void(Member&)>& visit) const { detail::Members::forEach(*this, visit); }
 
-Member* Module::findMemberThat(bool (*fits)(Member&), std::string_view fullName) const {
+Member* Module::findMemberThat(bool (*fits)(Member*), std::string_view fullName) const {
     return detail::Members::findByFullName(*this, fullName, fits);
 }
 
@@ -183,14 +184,9 @@ std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view 
 
 void Module::deleteModule() { site_->network.tree.scheduleDeletion(*this); }
 
-void Module::endSimulation() {
-    if (site_->network.run.isSplit()) {
-        throw Error(
-            "endSimulation() cannot stop the other partitions of a parallel run at the same event; use sim-time-limit, "
-            "or the sequential scheduler");
-    }
-    throw detail::EndOfSimulation{};
-}
+constinit std::atomic<bool> detail::someCodeEndsRuns = false;
+
+void detail::throwEndOfSimulation() { throw EndOfSimulation{}; }
 
 Rng& Module::rng(int number) {
     detail::ModuleExtras& extras = detail::extrasOf(*this);

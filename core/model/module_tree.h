@@ -45,14 +45,20 @@ public:
     /// The index that the next element of that vector gets.
     static int getNextIndex(const Module& parent, std::string_view name);
 
-    void initialize();
+    /// For the constructor of a module.
+    SenderRank takeRank(const Module* parent) { return isRanked_ ? rankOf(*parent) : SenderRank{earlyRanks_++}; }
+    /// Gives the modules their ranks, and the events that are scheduled already their final keys.
+    void chooseTieOrder(TieOrder order);
+    /// `site` is the one of this thread. The modules of other processes are left out.
+    void initialize(Site& site);
     void scheduleDeletion(Module& module);
     void applyChanges(Site& site);
     /// Completes the results of all modules; calls their finish() first if `callsFinish`.
     void finish(bool callsFinish);
     /// Destroys all modules.
     void clear();
-    bool hasStarted() const { return hasStarted_; }
+    bool isRanked() const { return isRanked_; }
+    bool isInitializing() const { return isInitializing_; }
     bool isClosing() const { return isClosing_; }
     /// Until some module has had Residents, none are looked for.
     void noteResidents() { hasResidents_.store(true, std::memory_order_relaxed); }
@@ -72,7 +78,10 @@ private:
 
     Network& network_;
     std::int64_t deepestNesting_;
+    std::uint32_t earlyRanks_ = 0;
+    bool isRanked_ = false;
     bool hasStarted_ = false;
+    bool isInitializing_ = false;
     bool isClosing_ = false;
     std::atomic<bool> hasResidents_ = false;
     std::string rootName_;

@@ -30,6 +30,8 @@ void Router::update() {
 void Router::requireReachable(const Port& input) const {
     const Agenda& home = agendaOf(*input.getOwner());
     if (&home == &agenda_ || &home.getRun() != &agenda_.getRun() || borders_.isReachedFromOutside(input)) return;
+    // What is sent during initialisation is handed over before any event runs.
+    if (networkOf(*input.getOwner()).tree.isInitializing()) return;
     throw Error(
         fmt::format("cannot schedule directly to {} in partition {}; {}, or give both modules the same partition-id",
                     input.getFullPath(), home.getIndex(),
@@ -67,20 +69,19 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
             fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
     }
     requireReachable(input);
-    delivery.setOrderKey(agenda_.nextOrder);
+    delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
     observe();
-    cross(home.getIndex(), input, delivery.getArrivalTime(), delivery.getPriority(), delivery.getMessage());
+    cross({delivery.getArrivalTime(), home.getIndex(), delivery.getPriority(), delivery.getOrderKey(), &input,
+           delivery.getMessage()});
 }
 
-void Router::sendAcross(Port& input, SimTime time, Priority priority, MessageView message) {
-    cross(atlas_->findPartition(input), input, time, priority, message);
+void Router::sendAcross(const Module& sender, Port& input, SimTime time, Priority priority, MessageView message) {
+    cross({time, atlas_->findPartition(input), priority, agenda_.takeOrderKey(rankOf(sender), time), &input, message});
 }
 
-void Router::cross(int partition, Port& input, SimTime time, Priority priority, MessageView message) {
+void Router::cross(const Crossing& crossing) {
     // Otherwise the process that runs the sender sends it.
-    if (!agenda_.isLocal()) return;
-    agenda_.getScheduler().deliverToPartition(
-        {time - agenda_.getTime(), partition, priority, agenda_.takeOrderKey(nullptr), &input, message});
+    if (agenda_.isLocal()) agenda_.getScheduler().deliverToPartition(crossing);
 }
 
 }  // namespace tickwork::detail

@@ -44,7 +44,7 @@ bool Timer::tryPostpone(SimTime time, Priority priority) {
         cancel();
         return false;
     }
-    const OrderKey order = detail::agendaOf(*getOwner()).takeOrderKey(event_);
+    const OrderKey order = detail::agendaOf(*getOwner()).takeOrderKey(detail::rankOf(*getOwner()), time);
     event_->emplace<detail::Postponement>(detail::Postponement{static_cast<std::uint64_t>(later), order});
     event_->set(KernelEvent::Postponed);
     return true;

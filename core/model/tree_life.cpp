@@ -1,5 +1,7 @@
 
 
+#include <tickwork/detail/handler.h>
+
 #include "located_error.h"
 #include "network.h"
 #include "signals.h"
@@ -15,8 +17,31 @@ void ModuleTree::clear() {
     destroy(std::move(root_));
 }
 
-void ModuleTree::initialize() {
-    Site& site = siteOf(*root_);
+void ModuleTree::chooseTieOrder(TieOrder order) {
+    std::uint32_t count = 0;
+    std::vector<SenderRank> byEarlyRank(earlyRanks_);
+    const std::function<void(Module&)> rank = [&](Module& module) {
+        module.rank_ = byEarlyRank[static_cast<std::size_t>(module.rank_)] = SenderRank{count++};
+        module.forEachChild(rank);
+    };
+    rank(*root_);
+    isRanked_ = true;
+
+    Agenda& agenda = agendaOf(*root_);
+    TieBreaker& ties = agenda.getTies();
+    order == TieOrder::Sender ? ties.chooseSenderOrder(count) : ties.chooseScheduledOrder();
+    agenda.filter([&](KernelEvent& event) {
+        event.renumber([&](OrderKey key) {
+            const auto early = static_cast<std::size_t>(TieBreaker::getEarlyRank(key));
+            return ties.translate(key, early < byEarlyRank.size() ? byEarlyRank[early] : ties.getOutsideRank());
+        });
+        return true;
+    });
+}
+
+void ModuleTree::initialize(Site& site) {
+    isInitializing_ = true;
+    const Finally done{[this] { isInitializing_ = false; }};
     applyChanges(site);
     hasStarted_ = true;
     try {
@@ -39,6 +64,12 @@ void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
 }
 
 bool ModuleTree::initializeStage(Module& module, int stage) {
+    const auto initializeChildren = [&](bool needsMore) {
+        module.forEachChild([&](Module& child) { needsMore |= initializeStage(child, stage); });
+        return needsMore;
+    };
+    if (!agendaOf(module).isLocal()) return initializeChildren(false);
+
     agendaOf(module).setCurrentModule(&module);
     const int stages = module.numInitStages();
     if (stages > UINT8_MAX) throw Error(fmt::format("{} initialisation stages are over the limit of 255", stages));
@@ -46,10 +77,9 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
     while (module.stagesDone_ <= stage && module.stagesDone_ < stages) module.initialize(module.stagesDone_++);
     agendaOf(module).setCurrentModule(nullptr);
 
-    bool needsMore = module.stagesDone_ < stages;
+    const bool needsMore = module.stagesDone_ < stages;
     if (!needsMore) module.phase_ = ModulePhase::Initialized;
-    module.forEachChild([&](Module& child) { needsMore |= initializeStage(child, stage); });
-    return needsMore;
+    return initializeChildren(needsMore);
 }
 
 void ModuleTree::scheduleDeletion(Module& module) {

@@ -46,7 +46,7 @@ void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMes
                                                          PortAccess::getEventTag(*target));
         event.emplace<SmallPayload>(SmallPayload{{}, this});
         std::memcpy(event.payload<SmallPayload>().message, view.data, view.type->size);
-        return site_.agenda.schedule(event);
+        return site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), event);
     }
     const bool isQuestion = target->getKind() == MemberKind::Query;
     insert(*target, time, {period, std::move(message), std::move(key), this, isQuestion});
@@ -59,7 +59,7 @@ void OutsideEvents::insert(Port& port, SimTime time, Payload payload) {
     if (payload.key) payload.key->event = &event;
     if (payload.isQuestion) questions_[port.getKey().slot].insert(&event);
     event.emplace<Payload>(std::move(payload));
-    site_.agenda.schedule(event);
+    site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), event);
 }
 
 void OutsideEvents::execute(KernelEvent& event, Agenda& agenda) {

@@ -17,7 +17,20 @@ void PartitionGroup::receive(Partition& partition, Port& input, SimTime time, Pr
     partition.getFES().insert(&delivery);
 }
 
+bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
+
 namespace detail {
+namespace {
+
+StopReason runLoop(Agenda& agenda, std::optional<SimTime> target) try {
+    return agenda.getLoop().runUntil(target);
+} catch (const EndOfSimulation&) {
+    agenda.getScheduler().partitionEnded();
+    agenda.setCurrentModule(nullptr);
+    return StopReason::Ended;
+}
+
+}  // namespace
 
 Partitions::Partitions(Network& network, Listeners& listeners, Fingerprint* fingerprint)
     : network_(network),
@@ -36,8 +49,15 @@ void Partitions::forEach(const std::function<void(Site&)>& visit) const {
     }
 }
 
+SimTime Partitions::getTime() const {
+    if (areApart_ || sites_.size() == 1) return getCurrent().getTime();
+    SimTime latest = standstill_.time;
+    forEach([&latest](const Site& site) { latest = std::max(latest, site.agenda.getTime()); });
+    return latest;
+}
+
 std::uint64_t Partitions::countEvents() const {
-    std::uint64_t count = areApart_ ? 0 : eventsElsewhere_;
+    std::uint64_t count = areApart_ ? 0 : standstill_.eventsElsewhere;
     forEach([&count](Site& site) { count += site.agenda.getEventNumber(); });
     return count;
 }
@@ -55,8 +75,11 @@ std::string Partitions::describeEvent() const {
 }
 
 void Partitions::split(const PartitionPlan& plan) {
-    if (!network_.tree.hasStarted() || main_->agenda.getEventNumber() != 0 || sites_.size() != 1 || plan.count < 1) {
-        throw Error("a network can be split once, into one partition or more, when it has just been initialised");
+    if (network_.run.tieOrder != TieOrder::Sender || !network_.tree.isRanked() || main_->agenda.getEventNumber() != 0 ||
+        sites_.size() != 1 || plan.count < 1) {
+        throw Error(
+            "a network can be split once, into one partition or more, around its initialisation and under `tie-order = "
+            "sender`");
     }
     if (plan.count == 1) return;
     if (network_.streams.isShared()) {
@@ -76,11 +99,12 @@ void Partitions::split(const PartitionPlan& plan) {
         auto scheduler = plan.onlyPartition ? nullptr : plan.makeScheduler(index);
         Site& added =
             **sites_.insert(sites_.begin() + index, std::make_unique<Site>(network_, index, std::move(scheduler)));
-        added.agenda.nextOrder = main_->agenda.nextOrder;
+        added.agenda.getTies() = main_->agenda.getTies();
         added.router.continueFrom(main_->router);
         if (run.timeLimit) added.agenda.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
     }
     run.partitionCount = plan.count;
+    standstill_.time = run.startTime;
     const auto siteFor = [&](const Module& module) -> Site& { return *sites_.at(plan.partitionOf(module)); };
     network_.borders.draw(*network_.tree.getRoot(), siteFor, plan.schedulesAcross);
     main_->agenda.filter([this](KernelEvent& event) {
@@ -88,7 +112,6 @@ void Partitions::split(const PartitionPlan& plan) {
         agendaOf(*event.getModule()).getFES().insert(&event);
         return false;
     });
-    setApart(false);
     if (network_.tree.hasResidents()) requireProcessesWithinBorders(*network_.tree.getRoot());
 
     forEach([&](Site& site) {
@@ -119,18 +142,37 @@ void Partitions::requestStop(StopReason reason) {
     main_->agenda.getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : EventLoop::Halt);
 }
 
-void Partitions::synchronize(SimTime time, std::uint64_t eventsElsewhere) {
-    main_->agenda.setTime(std::max(main_->agenda.getTime(), time));
-    eventsElsewhere_ = eventsElsewhere;
+void Partitions::settle(const Standstill& standstill) {
+    if (&getCurrent() == &main_->agenda) standstill_ = standstill;
 }
 
 void Partitions::addFingerprintShare(std::uint64_t share) {
     if (fingerprint_ != nullptr) fingerprint_->add(share);
 }
 
-void Partitions::setApart(bool areApart) {
-    areApart_ = areApart;
-    for (const auto& site : sites_) site->agenda.outsideCallCount = areApart ? nullptr : &outsideCallCount_;
+void Partitions::initialize() {
+    const OrderKey untouched = main_->agenda.peekInstantKey();
+    const auto countChanges = [](const Site& site) {
+        return site.router.getTopologyVersion() + site.changes->added.size() + site.changes->deleted.size();
+    };
+    std::vector<std::size_t> changes;
+    forEach([&](const Site& site) { changes.push_back(countChanges(site)); });
+    try {
+        network_.tree.initialize(*main_);
+    } catch (const EndOfSimulation&) {
+        if (sites_.size() == 1) throw;
+        throw Error("endSimulation() cannot stop the initialisation of the other MPI ranks; call it from an event");
+    }
+    forEach([&](Site& site) {
+        if (!site.agenda.isLocal() &&
+            (site.agenda.peekInstantKey() != untouched || countChanges(site) != changes[site.agenda.getIndex()])) {
+            throw Error(fmt::format(
+                "an initialize() on MPI rank {} has scheduled, connected, added or deleted for a module of rank {}, "
+                "which initialises its modules itself; do that in build(), or in the module's own initialize()",
+                main_->agenda.getIndex(), site.agenda.getIndex()));
+        }
+        site.agenda.getTies().endInitialization();
+    });
 }
 
 StopReason Partitions::run(std::optional<SimTime> target) {
@@ -144,7 +186,7 @@ StopReason Partitions::runApart(std::optional<SimTime> target) {
         Partition* const outer = std::exchange(Borders::ofThisThread(), &agenda);
         try {
             try {
-                const StopReason own = agenda.getLoop().runUntil(target);
+                const StopReason own = runLoop(agenda, target);
                 if (&agenda == &main_->agenda) reason = own;
             } catch (...) {
                 rethrowAt(describeEvent());
@@ -156,9 +198,9 @@ StopReason Partitions::runApart(std::optional<SimTime> target) {
         Borders::ofThisThread() = outer;
     };
 
-    setApart(true);
+    areApart_ = true;
     {
-        const Finally rejoin{[this] { setApart(false); }};
+        const Finally rejoin{[this] { areApart_ = false; }};
         std::vector<std::jthread> threads;
         try {
             for (const std::unique_ptr<Site>& site : sites_) {
@@ -173,16 +215,16 @@ StopReason Partitions::runApart(std::optional<SimTime> target) {
 
     // Of several errors, the earliest is the one that a sequential run would have met.
     const Agenda* failed = nullptr;
-    SimTime end = main_->agenda.getTime();
     forEach([&](const Site& site) {
         const Agenda& agenda = site.agenda;
         if (errors[agenda.getIndex()] && (failed == nullptr || agenda.getTime() < failed->getTime())) failed = &agenda;
-        end = std::max(end, agenda.getTime());
     });
     if (failed != nullptr) std::rethrow_exception(errors[failed->getIndex()]);
 
-    forEach([end](Site& site) { site.agenda.setTime(end); });
+    const SimTime end = getTime();
+    if (standstill_.isEven) forEach([end](Site& site) { site.agenda.setTime(end); });
     network_.run.entrance->getInbox().showTime(end);
+    if (standstill_.hasEnded) return StopReason::Ended;
     return reason == StopReason::Idle ? main_->agenda.getLoop().takeStopRequest().value_or(reason) : reason;
 }
 

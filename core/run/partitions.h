@@ -21,11 +21,15 @@ public:
     Partition& getCurrent() const { return areApart_ ? findCurrent() : main_->agenda; }
     /// Those whose state the calling thread may read.
     void forEach(const std::function<void(Site&)>& visit) const;
+    /// While they stand still, that of the foremost.
+    SimTime getTime() const;
     std::uint64_t countEvents() const;
     /// "in module Net.a, " if the code of one is running.
     std::string describeModule() const;
     std::string describeEvent() const;
 
+    /// Initialises the modules that this process runs.
+    void initialize();
     StopReason run(std::optional<SimTime> target);
 
     /// For the end: moves all modules back to one site, so that each of them notices when the ports of any other go.
@@ -34,14 +38,13 @@ public:
     void split(const PartitionPlan& plan) override;
     std::optional<StopReason> getStopRequest() const override;
     void requestStop(StopReason reason) override;
-    void synchronize(SimTime time, std::uint64_t eventsElsewhere) override;
+    void settle(const Standstill& standstill) override;
     std::uint64_t getFingerprintShare() const override { return fingerprint_ != nullptr ? fingerprint_->getSum() : 0; }
     void addFingerprintShare(std::uint64_t share) override;
 
 private:
     Partition& findCurrent() const;
     StopReason runApart(std::optional<SimTime> target);
-    void setApart(bool areApart);
 
     Network& network_;
     Listeners& listeners_;
@@ -49,8 +52,7 @@ private:
     std::vector<std::unique_ptr<Site>> sites_;  ///< By index.
     Site* main_;
     bool areApart_ = false;  ///< Their loops are running side by side.
-    std::uint64_t eventsElsewhere_ = 0;
-    std::uint64_t outsideCallCount_ = 0;
+    Standstill standstill_;
 };
 
 }  // namespace tickwork::detail

@@ -131,6 +131,7 @@ void Simulation::abandon(std::string reason) {
 }
 
 const Module* Simulation::getRunningModule() const { return detail::Agenda::of(getPartition()).getCurrentModule(); }
+SimTime Simulation::getTime() const { return parts_->partitions.getTime(); }
 std::uint64_t Simulation::getEventNumber() const { return parts_->partitions.countEvents(); }
 SimTime Simulation::getStartTime() const { return parts_->run.startTime; }
 SimTime Simulation::getWarmupEnd() const { return parts_->run.warmupEnd; }
@@ -145,6 +146,17 @@ PartitionGroup& Simulation::getPartitions() const { return parts_->partitions; }
 std::optional<std::string> Simulation::getFingerprint() const {
     const bool isComplete = phase_ == Phase::Finished || phase_ == Phase::Failed;
     return parts_->fingerprint && isComplete ? std::optional{parts_->fingerprint->str()} : std::nullopt;
+}
+
+TieOrder Simulation::getTieOrder() const {
+    if (parts_->run.tieOrder) return *parts_->run.tieOrder;
+    if (getNetwork() == nullptr) throw Error("the order of ties depends on the network, and none has been built");
+    return getNetwork()->isParallelSafe() ? TieOrder::Sender : TieOrder::Scheduled;
+}
+
+void Simulation::setTieOrder(TieOrder order) {
+    if (parts_->network.tree.isRanked()) throw Error("the order of ties cannot change once the network is initialised");
+    parts_->run.tieOrder = order;
 }
 
 void Simulation::addLifecycleListener(LifecycleListener* listener) { parts_->listeners.add(*listener); }

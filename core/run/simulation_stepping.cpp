@@ -68,12 +68,14 @@ void Simulation::initialize() {
     if (phase_ == Phase::Empty) build();
     if (phase_ != Phase::Built) return;
     guard([this] {
+        setTieOrder(getTieOrder());
+        parts_->network.tree.chooseTieOrder(getTieOrder());
         if (getTimeLimit()) parts_->getMainLoop().scheduleStop(*getTimeLimit(), StopReason::Limit);
         isRunOpen_ = true;
         parts_->listeners.notify(LifecycleEvent::PreNetworkInitialize);
         parts_->entrance.start();
         try {
-            parts_->network.tree.initialize();
+            parts_->partitions.initialize();
         } catch (const detail::EndOfSimulation&) {
             conclude(StopReason::Ended);
         }

@@ -25,21 +25,8 @@ const Option lookaheadOption{
     {.name = "parsim-lookahead",
      .type = OptionType::Time,
      .doc = "The least delay with which a module schedules directly to an input in another partition."}};
-const Option instantLimitOption{
-    {.name = "parsim-max-calls-per-instant",
-     .type = OptionType::Integer,
-     .defaultValue = "30000000",
-     .doc = "How many events a partition may schedule in one instant. Stops a loop without delay."}};
-const Option logSizeOption{{.name = "parsim-log-size",
-                            .type = OptionType::Integer,
-                            .defaultValue = "65536",
-                            .doc = "After so many scheduling calls, a partition meets the others early."}};
 
-std::size_t readPositive(const Config& config, const Option& option) {
-    const std::int64_t value = *config.getInteger(option);
-    if (value < 1 || value > INT_MAX) config.find(option)->fail(fmt::format("this must be 1 to {}", INT_MAX));
-    return static_cast<std::size_t>(value);
-}
+constexpr int mostPartitions = 4096;
 
 bool isTransportMpi(const Config& config) {
     const std::string name = *config.getString(transportOption);
@@ -49,23 +36,20 @@ bool isTransportMpi(const Config& config) {
 
 }  // namespace
 
-/// Splits the network once it is initialised, and runs the first partition, or this MPI rank's.
+/// Splits the network, and runs the first partition, or this MPI rank's.
 class ParallelScheduler final : public parallel::PartitionScheduler {
 public:
     void setSimulation(Simulation* simulation) override {
         PartitionScheduler::setSimulation(simulation);
         const Config& config = simulation->getConfig();
         requestedCount_ = config.getInteger(partitionCountOption);
-        if (requestedCount_ && (*requestedCount_ < 1 || *requestedCount_ > parallel::mostPartitions)) {
-            config.find(partitionCountOption)
-                ->fail(fmt::format("there can be 1 to {} partitions", parallel::mostPartitions));
+        if (requestedCount_ && (*requestedCount_ < 1 || *requestedCount_ > mostPartitions)) {
+            config.find(partitionCountOption)->fail(fmt::format("there can be 1 to {} partitions", mostPartitions));
         }
         if (const auto declared = config.getPicoseconds(lookaheadOption)) {
             if (*declared <= 0) config.find(lookaheadOption)->fail("a lookahead must be above zero");
             declaredLookahead_ = Duration::fromTicks(*declared);
         }
-        rules_.mostCallsPerInstant = readPositive(config, instantLimitOption);
-        rules_.pausingLogSize = readPositive(config, logSizeOption);
         if (!isTransportMpi(config)) return;
 
         const int ranks = ProcessGroup::get().getSize();
@@ -81,12 +65,17 @@ public:
     void lifecycleEvent(LifecycleEvent event) override {
         PartitionScheduler::lifecycleEvent(event);
         if (event == LifecycleEvent::PostNetworkSetup) requireParallelSafe();
-        if (event == LifecycleEvent::PostNetworkInitialize) splitNetwork();
+        if (event == LifecycleEvent::PreNetworkInitialize) requireSenderOrder();
+        if (event == (processes_ ? LifecycleEvent::PreNetworkInitialize : LifecycleEvent::PostNetworkInitialize))
+            splitNetwork();
         if (event == LifecycleEvent::SimulationStart) start_ = std::chrono::steady_clock::now();
         if (event == LifecycleEvent::PreNetworkFinish) elapsed_ = std::chrono::steady_clock::now() - start_;
         if (!processes_) return;
 
-        if (event == LifecycleEvent::PostNetworkFinish) {
+        if (event == LifecycleEvent::PostNetworkInitialize) {
+            processes_->listInputs();
+            endInitialization();
+        } else if (event == LifecycleEvent::PostNetworkFinish) {
             if (const auto failure = processes_->close({})) throw Error(*failure);
         } else if (event == LifecycleEvent::SimulationError || event == LifecycleEvent::RunEnd) {
             processes_->close(getSimulation()->getResults().getData().partialReason.value_or("it did not finish"));
@@ -109,11 +98,15 @@ public:
         const auto ratio = [](auto a, auto b) { return static_cast<double>(a) / static_cast<double>(b); };
         auto waited = transport_->getTimeWaited();
         for (std::size_t index = 1; index < threads_.size(); ++index) waited += threads_[index]->getTimeWaited();
+        const std::uint64_t letters = processes_ ? processes_->countLettersSent() : 0;
+        const std::string traffic = letters == 0 ? ""
+                                                 : fmt::format(", {:.1f} bytes a crossing message",
+                                                               ratio(processes_->countBytesSent(), letters));
         return fmt::format(
-            "{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time", count_,
+            "{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time{}", count_,
             tally.windows, ratio(tally.events, tally.windows),
             100 * ratio(tally.events, tally.eventsOfBusiest * count_),
-            100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)));
+            100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)), traffic);
     }
 
 private:
@@ -126,14 +119,22 @@ private:
             network.getClassName()));
     }
 
+    void requireSenderOrder() const {
+        if (getSimulation()->getTieOrder() == TieOrder::Sender) return;
+        throw Error(
+            "a parallel run needs `tie-order = sender`, as no partition knows the order of the others' calls; "
+            "remove the option, or use the sequential scheduler");
+    }
+
     void splitNetwork() {
         Simulation& simulation = *getSimulation();
-        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig()};
+        rules_.spansProcesses = processes_.has_value();
+        rules_.hasLeader = PartitionGroup::mayModulesEnd();
+        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), rules_};
         const int cores = std::max(cpu::countUsableCores(), partitioner.countPinnedPartitions());
-        const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, parallel::mostPartitions)));
+        const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, mostPartitions)));
         const int needed = partitioner.divide(wanted);
         count_ = processes_ ? wanted : needed;
-        rules_.spansProcesses = processes_.has_value();
         rules_.lookahead = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
         if (count_ == 1) return;
 
@@ -150,11 +151,27 @@ private:
              .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
              .schedulesAcross = declaredLookahead_.has_value()});
         if (processes_) {
+            requireLocalFinish(*simulation.getNetwork(), nullptr);
             processes_->open(simulation);
             return join(*processes_, rules_);
         }
         threads_ = parallel::makeThreadTransports(count_);
-        for (int index = 0; index < count_; ++index) members[index]->join(*threads_[index], rules_);
+        for (int index = 0; index < count_; ++index) {
+            members[index]->join(*threads_[index], rules_);
+            members[index]->endInitialization();
+        }
+    }
+
+    /// `finisher` is the nearest module above that has a finish().
+    static void requireLocalFinish(const Module& module, const Module* finisher) {
+        if (finisher != nullptr && &finisher->getPartition() != &module.getPartition()) {
+            throw Error(fmt::format(
+                "{} has a finish(), which would find {} as it was built, since another MPI rank runs that; sum up with "
+                "pooled statistics and counters, move the finish() to a module without children, or use threads",
+                finisher->getFullPath(), module.getFullPath()));
+        }
+        module.forEachChild(
+            [&](const Module& child) { requireLocalFinish(child, module.overridesFinish() ? &module : finisher); });
     }
 
     std::optional<std::int64_t> requestedCount_;

@@ -14,6 +14,11 @@ public:
     Event* takeNextEvent() override {
         return keeper_ ? keeper_->takeNextEvent() : SequentialScheduler::takeNextEvent();
     }
+    void putBackEvent(Event* event) override {
+        if (keeper_) keeper_->notePutBack(*event);
+        SequentialScheduler::putBackEvent(event);
+    }
+    void partitionEnded() override { keeper_->end(); }
     void deliverToPartition(const Crossing& crossing) override { keeper_->send(crossing); }
     void partitionFailed() noexcept override { transport_->abandon(); }
 
@@ -21,6 +26,7 @@ public:
         transport_ = &transport;
         keeper_.emplace(getPartition(), transport, rules);
     }
+    void endInitialization() { keeper_->endInitialization(); }
 
 protected:
     Transport* transport_ = nullptr;

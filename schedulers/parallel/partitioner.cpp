@@ -1,11 +1,14 @@
 #include "parallel/partitioner.h"
 
 #include <tickwork/config/error.h>
-#include <tickwork/model/port.h>
+
+#include "parallel/event_counts.h"
+#include "parallel/metis_cut.h"
 
 #include <algorithm>
 #include <charconv>
-#include <unordered_set>
+#include <typeindex>
+#include <unordered_map>
 
 namespace tickwork::parallel {
 namespace {
@@ -18,13 +21,17 @@ const Option partitionIdOption{
 
 }  // namespace
 
-Partitioner::Partitioner(Module& network, const Config& config) : config_(config) {
+Partitioner::Partitioner(Module& network, const Config& config, const WindowRules& rules)
+    : config_(config), rules_(rules) {
     collectNodes(network, unplaced);
     decltype(numbers_)::sequence_type numbered;
     numbered.reserve(nodes_.size());
     for (const Node& node : nodes_) numbered.emplace_back(node.module, node.clusterRoot);
     numbers_.adopt_sequence(std::move(numbered));
-    collectEdges();
+    // The network itself is mostly just a container, and would take up a partition of a small model.
+    if (nodes_.size() > 1) nodes_.front().weight = 0;
+    for (const auto& [module, events] : readEventCounts(network, config)) nodes_[numbers_.at(module)].weight += events;
+    collectEdges(network);
 }
 
 void Partitioner::collectNodes(Module& module, int inheritedPartition) {
@@ -49,23 +56,21 @@ int Partitioner::readPinnedPartition(const Module& module, int inheritedPartitio
     return unplaced;
 }
 
-void Partitioner::collectEdges() {
-    std::unordered_set<const Port*> forwarders;
-    for (const Node& node : nodes_) {
-        node.module->forEachMember([&](const Member& member) {
-            // What is scheduled to a compound module's input takes the routes from there, in the sender's partition.
-            if (member.getKind() != MemberKind::Output && member.getKind() != MemberKind::Requestor) return;
-            const auto& port = static_cast<const Port&>(member);
-            for (const Route& route : port.getRoutes()) edges_.push_back({&port, route.target, route.delay, false});
-            for (const Route& link : port.getLinks()) {
-                if (link.target->getKind() == MemberKind::Output) forwarders.insert(link.target);
-            }
-        });
+void Partitioner::collectEdges(Module& network) {
+    const std::vector<Hop> hops = listHops(network);
+    std::unordered_map<const Port*, std::size_t> relays;
+    for (const Hop& hop : hops) {
+        if (hop.to->hasHandler() || !relays.emplace(hop.to, nodes_.size()).second) continue;
+        nodes_.push_back({nullptr, nodes_.size(), 0, unplaced});
     }
-    for (Edge& edge : edges_) edge.isIndirect = forwarders.contains(edge.from);
-    std::stable_sort(edges_.begin(), edges_.end(), [](const Edge& a, const Edge& b) {
-        return std::pair{a.delay, a.isIndirect} < std::pair{b.delay, b.isIndirect};
-    });
+    const auto numberOf = [&](const Port* port) {
+        const auto relay = relays.find(port);
+        return relay != relays.end() ? relay->second : numbers_.at(port->getOwner());
+    };
+    for (const Hop& hop : hops) {
+        edges_.push_back(
+            {hop.from == hop.to ? numbers_.at(hop.from->getOwner()) : numberOf(hop.from), numberOf(hop.to), hop});
+    }
 }
 
 Partitioner::Node& Partitioner::findCluster(std::size_t number) {
@@ -75,73 +80,129 @@ Partitioner::Node& Partitioner::findCluster(std::size_t number) {
     return nodes_[number];
 }
 
-void Partitioner::closeUp(const Edge& edge, std::size_t heaviestCluster) {
-    // The root is the module that comes first in the tree.
-    const auto [first, second] = std::minmax({&findClusterOf(*edge.from), &findClusterOf(*edge.to)});
-    const bool isInstant = edge.delay == Duration{};
-    if (first == second || (!isInstant && first->weight + second->weight > heaviestCluster)) return;
-
-    if (first->partition != unplaced && second->partition != unplaced && first->partition != second->partition) {
-        if (!isInstant || edge.isIndirect) return;
-        throw Error(fmt::format(
-            "the link from {} to {} has no delay, yet partition-id puts its ends, or modules joined to them without "
-            "delay, in partitions {} and {}; give the link a delay, or the modules the same partition-id",
-            edge.from->getFullPath(), edge.to->getFullPath(), findClusterOf(*edge.from).partition,
-            findClusterOf(*edge.to).partition));
-    }
+bool Partitioner::join(std::size_t one, std::size_t other, std::uint64_t heaviestCluster) {
+    // The root is the node that comes first.
+    const auto [first, second] = std::minmax({&findCluster(one), &findCluster(other)});
+    if (first->partition != unplaced && second->partition != unplaced && first->partition != second->partition)
+        return false;
+    if (first == second || first->weight + second->weight > heaviestCluster) return true;
     second->clusterRoot = first->clusterRoot;
     first->weight += second->weight;
     first->partition = std::max(first->partition, second->partition);
+    return true;
+}
+
+/// A finish() may read the modules inside its own, which in another process it could not.
+void Partitioner::joinFamilies(std::uint64_t share) {
+    for (std::size_t number = 1; number < numbers_.size(); ++number) {
+        for (const Module* above = nodes_[number].module->getOwner(); above->getOwner() != nullptr;
+             above = above->getOwner()) {
+            if (above->overridesFinish()) join(number, numbers_.at(above), share);
+        }
+    }
+}
+
+/// A run is mostly ended by the network, or by a sink or a judge: one of a kind, and added late.
+void Partitioner::pinLikelyEnders(std::uint64_t share) {
+    std::unordered_map<std::type_index, int> instances;
+    const auto countOf = [&instances](const Module& module) -> int& { return instances[typeid(module)]; };
+    for (const auto& [module, number] : numbers_) ++countOf(*module);
+    if (Node& network = findCluster(0); network.partition == unplaced) network.partition = 0;
+    std::uint64_t load = findCluster(0).weight;
+    for (std::size_t number = numbers_.size(); number-- > 0 && load < share;) {
+        Node& cluster = findCluster(number);
+        if (cluster.partition != unplaced || countOf(*nodes_[number].module) > 1) continue;
+        cluster.partition = 0;
+        load += cluster.weight;
+    }
 }
 
 int Partitioner::divide(int count) {
+    std::uint64_t total = 0;
     for (const Node& node : nodes_) {
+        total += node.weight;
         if (node.partition < count) continue;
         config_.find(partitionIdOption, node.module->getFullPath())
             ->fail(fmt::format("there are {} partitions, numbered from 0", count));
     }
-    // Clusters this small can be dealt out evenly to within a few percent.
-    const std::size_t heaviestCluster = nodes_.size() / count / 16;
-    for (const Edge& edge : edges_) closeUp(edge, heaviestCluster);
-    const int needed = dealOut(count);
+    const std::uint64_t share = (total + count - 1) / count;
 
-    for (std::size_t number = 0; number < nodes_.size(); ++number)
-        nodes_[number].partition = findCluster(number).partition;
-    for (const Edge& edge : edges_) {
-        const bool crosses = getPartitionOf(*edge.from->getOwner()) != getPartitionOf(*edge.to->getOwner());
-        if (crosses && edge.delay > Duration{}) lookahead_ = std::min(lookahead_, edge.delay);
+    const auto isInstant = [](const Edge& edge) { return edge.hop.delay == Duration{}; };
+    const auto firstDelayed = std::partition_point(edges_.begin(), edges_.end(), isInstant);
+    std::for_each(edges_.begin(), firstDelayed, [this](const Edge& edge) {
+        if (join(edge.from, edge.to) || edge.hop.isIndirect) return;
+        throw Error(fmt::format(
+            "the link from {} to {} has no delay, yet partition-id puts its ends, or modules joined to them without "
+            "delay, in partitions {} and {}; give the link a delay, or the modules the same partition-id",
+            edge.hop.from->getFullPath(), edge.hop.to->getFullPath(), findCluster(edge.from).partition,
+            findCluster(edge.to).partition));
+    });
+    if (rules_.spansProcesses) joinFamilies(share);
+    if (rules_.hasLeader) pinLikelyEnders(share);
+    // Clusters this small can be divided evenly to within a few percent. The links of the typical delay, and longer
+    // ones, are left to METIS.
+    if (firstDelayed != edges_.end()) {
+        const Duration typical = firstDelayed[(edges_.end() - firstDelayed) * 3 / 4].hop.delay;
+        for (auto edge = firstDelayed; edge->hop.delay < typical; ++edge) join(edge->from, edge->to, share / 16);
     }
-    return needed;
-}
 
-int Partitioner::dealOut(int count) {
-    // The network itself is mostly just a container, and would take up a partition of a small model.
-    if (nodes_.size() > 1) --nodes_.front().weight;
-    std::vector<std::size_t> loads(count);
+    std::vector<std::uint64_t> loads(count);
     std::vector<Node*> loose;
-    std::size_t weightLeft = 0;
     for (std::size_t number = 0; number < nodes_.size(); ++number) {
         Node& node = nodes_[number];
         if (node.clusterRoot != number) continue;
-        weightLeft += node.weight;
-        if (node.partition != unplaced) {
-            loads[node.partition] += node.weight;
-        } else {
-            loose.push_back(&node);
-        }
+        node.partition == unplaced ? loose.push_back(&node) : void(loads[node.partition] += node.weight);
     }
+    cut(loose, loads, share);
+    if (!loose.empty() && loose.front()->partition == unplaced) dealOut(loose, loads, total);
 
-    int partition = 0;
+    int needed = std::max(pinnedPartitions_, 1);
+    for (std::size_t number = 0; number < nodes_.size(); ++number) {
+        nodes_[number].partition = findCluster(number).partition;
+        if (nodes_[number].module != nullptr) needed = std::max(needed, nodes_[number].partition + 1);
+    }
+    const auto crosses = [this](const Edge& edge) { return nodes_[edge.from].partition != nodes_[edge.to].partition; };
+    if (const auto shortest = std::find_if(firstDelayed, edges_.end(), crosses); shortest != edges_.end())
+        lookahead_ = shortest->hop.delay;
+    return needed;
+}
+
+void Partitioner::cut(const std::vector<Node*>& loose, const std::vector<std::uint64_t>& loads, std::uint64_t share) {
+    std::vector<int> partitionsWithRoom;
+    std::vector<std::uint64_t> room;
+    for (int partition = 0; partition < std::ssize(loads); ++partition) {
+        if (loads[partition] >= share) continue;
+        partitionsWithRoom.push_back(partition);
+        room.push_back(share - loads[partition]);
+    }
+    std::vector<int> vertexOf(nodes_.size(), -1);
+    std::vector<std::uint64_t> weights;
+    for (const Node* cluster : loose) {
+        vertexOf[cluster->clusterRoot] = static_cast<int>(weights.size());
+        weights.push_back(cluster->weight);
+    }
+    std::vector<std::pair<int, int>> links;
+    for (const Edge& edge : edges_) {
+        const int from = vertexOf[findCluster(edge.from).clusterRoot];
+        const int to = vertexOf[findCluster(edge.to).clusterRoot];
+        if (from != to && from >= 0 && to >= 0) links.emplace_back(from, to);
+    }
+    const std::vector<int> parts = cutWithMetis(weights, std::move(links), room);
+    for (std::size_t vertex = 0; vertex < parts.size(); ++vertex)
+        loose[vertex]->partition = partitionsWithRoom[parts[vertex]];
+}
+
+void Partitioner::dealOut(const std::vector<Node*>& loose, std::vector<std::uint64_t> loads, std::uint64_t weightLeft) {
+    std::size_t partition = 0;
     for (Node* cluster : loose) {
         // A cluster goes on to the next partition if most of it would be over this one's share.
         const auto overflows = [&] {
-            return (2 * loads[partition] + cluster->weight) * (count - partition) > 2 * weightLeft;
+            return (2 * loads[partition] + cluster->weight) * (loads.size() - partition) > 2 * weightLeft;
         };
-        while (partition + 1 < count && loads[partition] > 0 && overflows()) weightLeft -= loads[partition++];
-        cluster->partition = partition;
+        while (partition + 1 < loads.size() && loads[partition] > 0 && overflows()) weightLeft -= loads[partition++];
+        cluster->partition = static_cast<int>(partition);
         loads[partition] += cluster->weight;
     }
-    return std::max(partition + 1, pinnedPartitions_);
 }
 
 }  // namespace tickwork::parallel

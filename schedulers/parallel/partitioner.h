@@ -1,12 +1,12 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/model/module.h>
-#include <tickwork/model/port.h>
+
+#include "parallel/link_graph.h"
+#include "parallel/window_keeper.h"
 
 #include <boost/container/flat_map.hpp>
 
-#include <optional>
 #include <vector>
 
 namespace tickwork::parallel {
@@ -14,48 +14,52 @@ namespace tickwork::parallel {
 /// Divides a network among partitions.
 ///
 /// Modules that are joined without delay stay together. Then the shortest links are closed up first, as far as balance
-/// allows, since the shortest link that is cut sets the lookahead. The resulting clusters are dealt out in tree order.
+/// allows, since the shortest link that is cut sets the lookahead. METIS divides the resulting clusters; too few or
+/// unlinked ones are dealt out in tree order.
 class Partitioner {
 public:
-    /// Reads the `partition-id` options.
-    Partitioner(Module& network, const Config& config);
+    /// Reads the `partition-id` options and the weights. The rules' lookahead is not used.
+    Partitioner(Module& network, const Config& config, const WindowRules& rules);
 
     /// One more than the highest `partition-id`.
     int countPinnedPartitions() const { return pinnedPartitions_; }
     /// Returns how many of the `count` partitions are needed, which is fewer if the network does not divide that far.
     int divide(int count);
     int getPartitionOf(const Module& module) const { return nodes_[numbers_.at(&module)].partition; }
-    /// The least delay of a link between partitions, or never.
+    /// The least delay of a route between partitions, or never.
     Duration getLookahead() const { return lookahead_; }
 
 private:
     static constexpr int unplaced = -1;
 
-    /// A module. The root of a cluster speaks for it, in `weight` and `partition`.
+    /// A module, or a port that passes messages on. The root of a cluster speaks for it, in `weight` and `partition`.
     struct Node {
-        Module* module;
+        Module* module;  ///< Null for a port.
         std::size_t clusterRoot;
-        std::size_t weight;
+        std::uint64_t weight;
         int partition;
     };
     struct Edge {
-        const Port* from;
-        const Port* to;
-        Duration delay;
-        /// The port passes on what others send, so its own module may never use this route.
-        bool isIndirect;
+        std::size_t from;
+        std::size_t to;
+        Hop hop;
     };
 
     void collectNodes(Module& module, int inheritedPartition);
     int readPinnedPartition(const Module& module, int inheritedPartition) const;
-    void collectEdges();
+    void collectEdges(Module& network);
     Node& findCluster(std::size_t number);
-    Node& findClusterOf(const Port& port) { return findCluster(numbers_.at(port.getOwner())); }
-    void closeUp(const Edge& edge, std::size_t heaviestCluster);
-    int dealOut(int count);
+    /// False if they are pinned apart.
+    bool join(std::size_t one, std::size_t other, std::uint64_t heaviestCluster = UINT64_MAX);
+    void joinFamilies(std::uint64_t share);
+    void pinLikelyEnders(std::uint64_t share);
+    /// `loads` are those of the pinned clusters.
+    void cut(const std::vector<Node*>& loose, const std::vector<std::uint64_t>& loads, std::uint64_t share);
+    static void dealOut(const std::vector<Node*>& loose, std::vector<std::uint64_t> loads, std::uint64_t weightLeft);
 
     const Config& config_;
-    std::vector<Node> nodes_;
+    WindowRules rules_;
+    std::vector<Node> nodes_;  ///< The modules in tree order, then the ports.
     boost::container::flat_map<const Module*, std::size_t> numbers_;
     std::vector<Edge> edges_;
     int pinnedPartitions_ = 0;

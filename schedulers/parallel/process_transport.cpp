@@ -4,68 +4,76 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include <bit>
+#include <cstring>
+
 namespace tickwork::parallel {
 namespace {
 
+/// A letter without its message, for a process in which the input has another address.
+struct [[gnu::packed]] Envelope {
+    Ticks arrival;
+    OrderKey order;
+    std::uint32_t slot;
+    std::uint32_t serial;
+    int priority;
+};
+
 /// All ranks run the same program on the same kind of machine, so plain data travels as it lies in memory.
 template <class T>
-void appendPlain(std::string& bytes, const T* values, std::size_t count) {
+void appendPlain(std::string& bytes, const T& value) {
     static_assert(std::is_trivially_copyable_v<T>);
-    bytes.append(reinterpret_cast<const char*>(values), count * sizeof(T));
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 template <class T>
-void takePlain(std::string_view& bytes, T* values, std::size_t count) {
-    detail::takeBytes(bytes, values, count * sizeof(T));
+T takePlain(std::string_view& bytes) {
+    T value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.remove_prefix(sizeof value);
+    return value;
 }
 
-template <class T>
-void appendList(std::string& bytes, const std::vector<T>& values) {
-    encode(bytes, values.size());
-    appendPlain(bytes, values.data(), values.size());
-}
-
-template <class T>
-void takeList(std::string_view& bytes, std::vector<T>& values) {
-    values.resize(decode<std::size_t>(bytes));
-    takePlain(bytes, values.data(), values.size());
+void forEachPort(Module& module, const std::function<void(Port&)>& visit) {
+    module.forEachMember([&visit](Member& member) {
+        if (auto* port = dynamic_cast<Port*>(&member)) visit(*port);
+    });
+    module.forEachChild([&visit](Module& child) { forEachPort(child, visit); });
 }
 
 }  // namespace
 
-ProcessTransport::ProcessTransport(ProcessGroup& group) : group_(group), reports_(getSize()), farewells_(getSize()) {
-    for (WindowReport& report : reports_) {
-        report.lettersTo.resize(getSize());
-        reportPointers_.push_back(&report);
-    }
-}
-
 ProcessTransport::~ProcessTransport() {
     simulation_ = nullptr;
-    close("it gave up before the run had finished");
+    try {
+        close("it gave up before the run had finished");
+    } catch (const Error&) {  // Another process is gone, and the job is ending.
+    }
 }
 
 void ProcessTransport::open(Simulation& simulation) {
     simulation_ = &simulation;
-    networkHash_ = detail::Agenda::of(simulation.getPartition()).nextOrder;
-    const std::function<void(Module&)> enrol = [&](Module& module) {
+    networkHash_ = simulation.getPartition().peekInstantKey();
+    const std::function<void(Module&)> hashTree = [&](Module& module) {
         boost::hash_combine(networkHash_, module.getPartition().getIndex());
-        module.forEachMember([this](Member& member) {
-            auto* port = dynamic_cast<Port*>(&member);
-            if (port == nullptr) return;
-            portsBySlot_.resize(std::max<std::size_t>(portsBySlot_.size(), port->getKey().slot + 1));
-            portsBySlot_[port->getKey().slot] = port;
-            boost::hash_combine(networkHash_, port->getKey().slot);
-        });
-        module.forEachChild(enrol);
+        module.forEachChild(hashTree);
     };
-    enrol(*simulation.getNetwork());
+    hashTree(*simulation.getNetwork());
+    forEachPort(*simulation.getNetwork(),
+                [this](Port& port) { boost::hash_combine(networkHash_, port.getKey().slot); });
 
     if (getRank() == 0) return;
     simulation.getResults().addVectorSink(*this);
     for (const auto& [path, results] : simulation.getResults().getData().modules) {
         sharedResults_[path] = {std::ssize(results.scalars), std::ssize(results.histograms)};
     }
+}
+
+void ProcessTransport::listInputs() {
+    forEachPort(*simulation_->getNetwork(), [this](Port& port) {
+        portsBySlot_.resize(std::max<std::size_t>(portsBySlot_.size(), port.getKey().slot + 1));
+        portsBySlot_[port.getKey().slot] = &port;
+    });
 }
 
 void ProcessTransport::checkCarries(const Crossing& crossing) const {
@@ -75,93 +83,121 @@ void ProcessTransport::checkCarries(const Crossing& crossing) const {
     crossing.message.type->requireEncodable(fmt::format("its way over MPI to {}", crossing.input->getFullPath()));
 }
 
-void ProcessTransport::write(const VectorBatch& batch) { vectorBatches_.push_back(batch.toBytes()); }
+/// Bruck's scheme, in log2(size) rounds. After the round with `distance`, `block` covers twice that many ranks up to
+/// this one, and `rest` as many as the bits of the size so far stand for. An advice moves by the bits of the way that
+/// it has left.
+Standing ProcessTransport::reduce(const Standing& own) {
+    const int size = getSize();
+    Standing block = own;
+    Standing rest;
+    for (int distance = 1; distance < size; distance *= 2) {
+        bytes_.clear();
+        appendPlain(bytes_, block);
+        appendPlain(bytes_, rest);
+        appendPlain(bytes_, networkHash_);
+        std::erase_if(advices_, [&](const Advice& advice) {
+            const bool moves = ((advice.to - getRank() + size) % size & distance) != 0;
+            if (moves) appendPlain(bytes_, advice);
+            return moves;
+        });
+        group_.send((getRank() + distance) % size, bytes_);
 
-void ProcessTransport::encodeVectors(int rank) {
-    encode(outgoing_, rank == 0 ? vectorBatches_.size() : 0);
-    if (rank != 0) return;
-    for (const std::string& batch : vectorBatches_) encode(outgoing_, batch);
-    vectorBatches_.clear();
+        const int source = (getRank() - distance + size) % size;
+        group_.receive(source, bytes_);
+        std::string_view bytes = bytes_;
+        const auto theirBlock = takePlain<Standing>(bytes);
+        const auto theirRest = takePlain<Standing>(bytes);
+        if (takePlain<std::size_t>(bytes) != networkHash_) unlikeRank_ = source;
+        while (!bytes.empty()) advices_.push_back(takePlain<Advice>(bytes));
+        if ((size & distance) != 0) (rest = block).include(theirRest);
+        block.include(theirBlock);
+    }
+    return std::has_single_bit(static_cast<unsigned>(size)) ? block : rest;
 }
 
-void ProcessTransport::decodeVectors(std::string_view& bytes) {
-    for (auto count = decode<std::size_t>(bytes); count > 0; --count) {
-        simulation_->getResults().recordVector(VectorBatch::fromBytes(decode<std::string>(bytes)));
+void ProcessTransport::pack(int rank, const std::string& announcement) {
+    bytes_.clear();
+    encode(bytes_, announcement);
+    encode(bytes_, rank == 0 ? std::exchange(vectorBatches_, {}) : std::vector<std::string>{});
+    std::vector<Letter>& letters = outbox_[rank];
+    encode(bytes_, letters.size());
+    for (const Letter& letter : letters) {
+        const auto [slot, serial] = letter.input->getKey();
+        appendPlain(bytes_, Envelope{letter.arrival.ticks(), letter.order, slot, serial, letter.priority.value});
     }
-}
-
-void ProcessTransport::encodeWindow(int rank) {
-    WindowReport& draft = getDraft();
-    encode(outgoing_, Content::Window);
-    encodeVectors(rank);
-    encode(outgoing_, networkHash_);
-    appendPlain(outgoing_, &draft.standing, 1);
-    encode(outgoing_, draft.calls.firstKey);
-    appendList(outgoing_, draft.calls.stamps);
-    appendList(outgoing_, draft.calls.causes);
-    envelopes_.clear();
-    for (const Letter& letter : draft.lettersTo[rank]) {
-        envelopes_.push_back({letter.arrival, letter.input->getKey().slot, letter.priority, letter.call});
-    }
-    appendList(outgoing_, envelopes_);
-    for (Letter& letter : draft.lettersTo[rank]) {
+    for (Letter& letter : letters) {
         const MessageView message = letter.message.view();
-        message.type->encode(outgoing_, message.data);
+        message.type->encode(bytes_, message.data);
     }
-}
-
-void ProcessTransport::decodeWindow(int rank, std::string_view bytes) {
-    WindowReport& report = reports_[rank];
-    decodeVectors(bytes);
-    if (decode<std::size_t>(bytes) != networkHash_) {
-        throw Error(
-            fmt::format("MPI ranks {} and {} have built different networks; each needs the same program, ini files and "
-                        "input files, and randomness from rng() alone",
-                        getRank(), rank));
-    }
-    takePlain(bytes, &report.standing, 1);
-    report.calls.firstKey = decode<OrderKey>(bytes);
-    takeList(bytes, report.calls.stamps);
-    takeList(bytes, report.calls.causes);
-    takeList(bytes, envelopes_);
-
-    for (const Envelope& envelope : envelopes_) cpu::prefetchToRead(portsBySlot_.at(envelope.slot), 0);
-    std::vector<Letter>& letters = report.lettersTo[getRank()];
+    lettersSent_ += letters.size();
+    bytesSent_ += bytes_.size();
     letters.clear();
-    for (const Envelope& envelope : envelopes_) {
-        Port* input = portsBySlot_[envelope.slot];
-        AnyMessage message = AnyMessage::decode(input->getMessageType(), bytes);
-        letters.emplace_back(envelope.arrival, input, envelope.priority, envelope.call, message.view());
-    }
 }
 
-std::optional<std::string_view> ProcessTransport::receiveFrom(int rank) {
+Standing ProcessTransport::exchange(const Standing& own, const std::string& announcement) {
+    addressees_.clear();
+    advices_.clear();
+    for (int rank = 0; rank < getSize(); ++rank) {
+        const bool hasAny = !outbox_[rank].empty() || !announcement.empty() || (rank == 0 && !vectorBatches_.empty());
+        if (!hasAny || rank == getRank()) continue;
+        addressees_.push_back(rank);
+        advices_.push_back({getRank(), rank});
+    }
     const auto start = std::chrono::steady_clock::now();
-    group_.receive(rank, incoming_);
+    const Standing all = reduce(own);
     timeWaited_ += std::chrono::steady_clock::now() - start;
-    std::string_view bytes = incoming_;
-    if (decode<Content>(bytes) == Content::Window) return bytes;
-    farewells_[rank] = bytes;
-    return std::nullopt;
+    hasAnyLeft_ = all.has(Standing::HasLeft);
+
+    for (const int rank : addressees_) {
+        pack(rank, announcement);
+        group_.send(rank, bytes_);
+    }
+    parcels_.resize(std::max(parcels_.size(), advices_.size()));
+    for (std::size_t i = 0; i < advices_.size(); ++i) group_.receive(advices_[i].from, parcels_[i]);
+    return all;
 }
 
-std::span<WindowReport* const> ProcessTransport::exchange() {
-    for (int rank = 0; rank < getSize(); ++rank) {
-        if (rank == getRank()) continue;
-        encodeWindow(rank);
-        group_.send(rank, outgoing_);
+void ProcessTransport::unpackResults(std::string_view& parcel, std::string& announcement) {
+    if (auto theirs = decode<std::string>(parcel); !theirs.empty()) announcement = std::move(theirs);
+    for (const std::string& batch : decode<std::vector<std::string>>(parcel)) {
+        if (simulation_ != nullptr) simulation_->getResults().recordVector(VectorBatch::fromBytes(batch));
     }
-    for (int rank = 0; rank < getSize(); ++rank) {
-        if (rank == getRank()) continue;
-        if (const auto window = receiveFrom(rank)) {
-            decodeWindow(rank, *window);
-            continue;
+}
+
+void ProcessTransport::unpackLetters(Partition& partition, std::string_view parcel) {
+    const auto count = decode<std::size_t>(parcel);
+    const std::string_view envelopes = parcel.substr(0, count * sizeof(Envelope));
+    parcel.remove_prefix(envelopes.size());
+    for (std::string_view ahead = envelopes; !ahead.empty();) {
+        cpu::prefetchToRead(portsBySlot_.at(takePlain<Envelope>(ahead).slot), sizeof(Member));
+    }
+    for (std::string_view rest = envelopes; !rest.empty();) {
+        const auto envelope = takePlain<Envelope>(rest);
+        Port* input = portsBySlot_[envelope.slot];
+        if (input == nullptr || input->getKey().serial != envelope.serial) {
+            throw Error(
+                "a module was deleted during initialisation that another MPI rank has sent to; leave it out in "
+                "build()");
         }
-        std::string_view farewell = *farewells_[rank];
-        const auto failure = decode<std::optional<std::string>>(farewell);
-        throw Error(fmt::format("MPI rank {} stopped: {}", rank, failure.value_or("it finished before this one")));
+        AnyMessage message = AnyMessage::decode(input->getMessageType(), parcel);
+        PartitionGroup::receive(partition, *input, SimTime::fromTicks(envelope.arrival), Priority{envelope.priority},
+                                envelope.order, message.view().data);
     }
-    return reportPointers_;
+}
+
+Standing ProcessTransport::meet(Partition& partition, const Standing& own, std::string& announcement) {
+    const Standing all = exchange(own, announcement);
+    for (std::size_t i = 0; i < advices_.size(); ++i) {
+        std::string_view parcel = parcels_[i];
+        unpackResults(parcel, announcement);
+        if (!hasAnyLeft_ && !unlikeRank_) unpackLetters(partition, parcel);
+    }
+    if (hasAnyLeft_) throw Error(announcement.empty() ? "another MPI rank has finished before this one" : announcement);
+    if (!unlikeRank_) return all;
+    throw Error(
+        fmt::format("MPI ranks {} and {} have built different networks; each needs the same program, ini files and "
+                    "input files, and randomness from rng() alone",
+                    getRank(), *unlikeRank_));
 }
 
 ResultData ProcessTransport::collectOwnResults() const {
@@ -181,33 +217,40 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     if (std::exchange(isClosed_, true)) return std::nullopt;
     const bool hasResults = simulation_ != nullptr;
     if (hasResults && getRank() != 0) simulation_->getResults().removeVectorSink(*this);
-    for (int rank = 0; rank < getSize(); ++rank) {
-        if (rank == getRank()) continue;
-        outgoing_.clear();
-        encode(outgoing_, Content::Farewell);
-        encode(outgoing_, failure);
-        encode(outgoing_, hasResults ? simulation_->getPartitions().getFingerprintShare() : 0);
-        encodeVectors(rank);
-        encode(outgoing_, (hasResults && rank == 0 ? collectOwnResults() : ResultData{}).toBytes());
-        group_.send(rank, outgoing_);
+    for (std::vector<Letter>& letters : outbox_) letters.clear();
+    std::string cause = failure ? fmt::format("MPI rank {} stopped: {}", getRank(), *failure) : "";
+    if (!hasAnyLeft_) {
+        exchange({.flags = Standing::HasLeft}, cause);
+        for (std::size_t i = 0; i < advices_.size(); ++i) {
+            std::string_view parcel = parcels_[i];
+            unpackResults(parcel, cause);
+        }
     }
 
-    std::optional<std::string> othersFailure;
-    for (int rank = 0; rank < getSize(); ++rank) {
-        if (rank == getRank()) continue;
-        while (!farewells_[rank]) {
-            auto window = receiveFrom(rank);
-            if (window && hasResults) decodeVectors(*window);
-        }
-        std::string_view bytes = *farewells_[rank];
-        const auto theirs = decode<std::optional<std::string>>(bytes);
-        if (theirs && !othersFailure) othersFailure = fmt::format("MPI rank {} stopped: {}", rank, *theirs);
-        if (!hasResults) continue;
-        simulation_->getPartitions().addFingerprintShare(decode<std::uint64_t>(bytes));
-        decodeVectors(bytes);
-        simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(bytes)));
+    // Rank 0 gets the results, and tells all ranks the whole fingerprint.
+    std::uint64_t sum = hasResults ? simulation_->getPartitions().getFingerprintShare() : 0;
+    const std::uint64_t share = sum;
+    pack(0, {});
+    encode(bytes_, share);
+    encode(bytes_, (hasResults && getRank() != 0 ? collectOwnResults() : ResultData{}).toBytes());
+    const std::vector<std::string> farewells = group_.gather(std::move(bytes_));
+    for (int rank = 1; rank < std::ssize(farewells); ++rank) {
+        std::string_view parcel = farewells[rank];
+        unpackResults(parcel, cause);
+        decode<std::size_t>(parcel);
+        sum += decode<std::uint64_t>(parcel);
+        if (hasResults) simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(parcel)));
     }
-    return othersFailure;
+    for (int rank = 1; rank < std::ssize(farewells); ++rank) {
+        appendPlain(bytes_ = {}, sum);
+        group_.send(rank, bytes_);
+    }
+    if (getRank() != 0) {
+        group_.receive(0, bytes_);
+        std::memcpy(&sum, bytes_.data(), sizeof sum);
+    }
+    if (hasResults) simulation_->getPartitions().addFingerprintShare(sum - share);
+    return cause.empty() ? std::nullopt : std::optional{cause};
 }
 
 }  // namespace tickwork::parallel

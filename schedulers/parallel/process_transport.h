@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include "parallel/transport.h"
@@ -11,62 +12,71 @@
 
 namespace tickwork::parallel {
 
-/// Connects partitions that are processes. Each has built the same network, so a port's slot names it everywhere.
-/// Results travel along, to rank 0: vectors as they fill up, the rest at the end.
+/// Connects partitions that are processes. Each has built the same network, so a port's key names it everywhere.
+///
+/// A meeting is one reduction, and then a parcel to each rank that this one has something for. Results travel along, to
+/// rank 0: vectors as they fill up, the rest at the end.
 class ProcessTransport final : public Transport, private VectorSink {
 public:
-    explicit ProcessTransport(ProcessGroup& group);
+    explicit ProcessTransport(ProcessGroup& group) : group_(group), outbox_(getSize()) {}
     ~ProcessTransport() override;
 
     int getRank() const { return group_.getRank(); }
     int getSize() const { return group_.getSize(); }
-    /// When the network has been initialised.
+    /// When the network has been split.
     void open(Simulation& simulation);
-    /// Every rank ends with this, whatever became of its run. `failure` is this rank's, if any; the result is
-    /// another's.
+    /// When it has been initialised.
+    void listInputs();
+    /// Every rank ends with this, whatever became of its run. `failure` is this rank's, if any; the result is any
+    /// rank's.
     std::optional<std::string> close(const std::optional<std::string>& failure);
 
+    std::vector<Letter>* getOutbox() override { return outbox_.data(); }
     void checkCarries(const Crossing& crossing) const override;
-    WindowReport& getDraft() override { return reports_[getRank()]; }
     /// The failure of another rank is an Error here, as this process has nobody else to report it.
-    std::span<WindowReport* const> exchange() override;
+    Standing meet(Partition& partition, const Standing& own, std::string& announcement) override;
     void abandon() noexcept override {}
 
-private:
-    enum class Content : char { Window, Farewell };
+    /// Of this rank's parcels.
+    std::uint64_t countLettersSent() const { return lettersSent_; }
+    std::uint64_t countBytesSent() const { return bytesSent_; }
 
-    /// A letter without its message, for a process in which the input has another address.
-    struct Envelope {
-        SimTime arrival;
-        std::uint32_t slot;
-        Priority priority;
-        std::uint32_t call;
+private:
+    /// Says that one rank has a parcel for another.
+    struct Advice {
+        int from;
+        int to;
     };
 
-    void write(const VectorBatch& batch) override;
-    void encodeWindow(int rank);
-    void decodeWindow(int rank, std::string_view bytes);
-    void encodeVectors(int rank);
-    void decodeVectors(std::string_view& bytes);
-    /// Waits for the next message of that rank. Gives a window's bytes, or nothing if it was the farewell.
-    std::optional<std::string_view> receiveFrom(int rank);
+    void write(const VectorBatch& batch) override { vectorBatches_.push_back(batch.toBytes()); }
+    /// Gives the joint standing, and leaves in `advices_` those that are for this rank.
+    Standing reduce(const Standing& own);
+    /// Leaves the parcels for this rank in `parcels_`, in step with `advices_`.
+    Standing exchange(const Standing& own, const std::string& announcement);
+    void pack(int rank, const std::string& announcement);
+    /// Leaves the letters in `parcel`.
+    void unpackResults(std::string_view& parcel, std::string& announcement);
+    void unpackLetters(Partition& partition, std::string_view parcel);
     ResultData collectOwnResults() const;
 
     ProcessGroup& group_;
     Simulation* simulation_ = nullptr;
     std::vector<Port*> portsBySlot_;
-    std::vector<WindowReport> reports_;
-    std::vector<WindowReport*> reportPointers_;
-    std::vector<Envelope> envelopes_;
-    std::string outgoing_;
-    std::string incoming_;
+    std::vector<std::vector<Letter>> outbox_;
+    std::vector<int> addressees_;
+    std::vector<Advice> advices_;
+    std::vector<std::string> parcels_;
+    std::string bytes_;
     std::vector<std::string> vectorBatches_;
-    /// Every rank ran the initialisation, so rank 0 has these already. How many scalars and histograms, by module.
+    /// Every rank has built the network, so rank 0 has these already. How many scalars and histograms, by module.
     std::map<std::string, std::pair<std::ptrdiff_t, std::ptrdiff_t>> sharedResults_;
-    /// Of the initialised network and its division. Ranks that differ in it would misread each other's letters.
+    /// Of the built network and its division. Ranks that differ in it would misread each other's letters.
     std::size_t networkHash_ = 0;
-    std::vector<std::optional<std::string>> farewells_;
+    std::optional<int> unlikeRank_;
+    bool hasAnyLeft_ = false;
     bool isClosed_ = false;
+    std::uint64_t lettersSent_ = 0;
+    std::uint64_t bytesSent_ = 0;
 };
 
 }  // namespace tickwork::parallel

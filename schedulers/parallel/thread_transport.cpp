@@ -6,47 +6,87 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 namespace tickwork::parallel {
 namespace {
 
-/// Where one thread publishes. The others read its reports in place: it comes back to one of the two only after the
-/// next exchange, which they join when they are done with it.
+using Clock = std::chrono::steady_clock;
+
+struct Notice {
+    alignas(64) Standing standing;
+    alignas(64) std::vector<std::vector<Letter>> lettersTo;  ///< By partition.
+    std::string announcement;
+};
+
+/// Where one thread publishes. The others read its notices in place: it comes back to one of the two only after the
+/// next meeting, which they join when they are done with it.
 struct NoticeBoard {
     static constexpr std::uint32_t abandoned = 1;
-    static constexpr std::uint32_t exchangeStep = 2;
+    static constexpr std::uint32_t meetingStep = 2;
 
-    /// Twice the number of exchanges, wrapping round, plus `abandoned`.
+    /// Twice the number of meetings, wrapping round, plus `abandoned`.
     alignas(64) std::atomic<std::uint32_t> edition = 0;
-    std::array<WindowReport, 2> reports;
-    /// Not std::atomic::wait, which yields before it sleeps, and on a busy machine loses a time slice each time.
+    std::array<Notice, 2> notices;
     alignas(64) std::atomic<int> sleepers = 0;
     std::mutex mutex;
     std::condition_variable changed;
 };
+
+/// Takes a buffer's first cache lines from the other cores all at once.
+void prefetch(const std::vector<Letter>& letters, std::size_t mostBytes, void (*fetch)(const void*, std::ptrdiff_t)) {
+    const auto size = static_cast<std::ptrdiff_t>(std::min(letters.size() * sizeof(Letter), mostBytes));
+    for (std::ptrdiff_t offset = 0; offset < size; offset += cpu::cacheLineSize) fetch(letters.data(), offset);
+}
+
+void deliver(Partition& partition, std::vector<Letter>& letters) {
+    constexpr std::size_t lead = 16;
+    prefetch(letters, 8192, cpu::prefetchToRead);
+    for (std::size_t i = 0; i < letters.size(); ++i) {
+        const Port* upcoming = letters[std::min(i + lead, letters.size() - 1)].input;
+        cpu::prefetchToRead(upcoming, 0);
+        cpu::prefetchToRead(upcoming, sizeof(Port));
+        Letter& letter = letters[i];
+        cpu::prefetchToRead(&letter, 4 * lead * sizeof(Letter));
+        PartitionGroup::receive(partition, *letter.input, letter.arrival, letter.priority, letter.order,
+                                letter.message.view().data);
+    }
+}
 
 class ThreadTransport final : public Transport {
 public:
     ThreadTransport(std::shared_ptr<std::vector<NoticeBoard>> boards, int index)
         : boards_(std::move(boards)),
           own_((*boards_)[index]),
-          reports_(boards_->size()),
-          spins_(static_cast<int>(boards_->size()) <= cpu::countUsableCores() ? 20'000 : 0) {
-        for (WindowReport& report : own_.reports) report.lettersTo.resize(boards_->size());
+          hasOwnCore_(std::ssize(*boards_) <= cpu::countUsableCores()) {
+        for (Notice& notice : own_.notices) notice.lettersTo.resize(boards_->size());
     }
 
-    WindowReport& getDraft() override { return own_.reports[side_]; }
+    std::vector<Letter>* getOutbox() override { return own_.notices[side_].lettersTo.data(); }
 
-    std::span<WindowReport* const> exchange() override {
-        const std::uint32_t previous = std::exchange(edition_, edition_ + NoticeBoard::exchangeStep);
+    Standing meet(Partition& partition, const Standing& own, std::string& announcement) override {
+        own_.notices[side_].standing = own;
+        if (own.has(Standing::HasEnded)) own_.notices[side_].announcement = announcement;
+        const std::uint32_t previous = std::exchange(edition_, edition_ + NoticeBoard::meetingStep);
         publish(edition_);
-        for (std::size_t index = 0; index < reports_.size(); ++index) {
-            NoticeBoard& board = (*boards_)[index];
-            if (awaitChange(board, previous) == (previous | NoticeBoard::abandoned)) return {};
-            reports_[index] = &board.reports[side_];
+
+        Standing all = own;
+        for (NoticeBoard& board : *boards_) {
+            if (&board == &own_) continue;
+            if (awaitChange(board, previous) == (previous | NoticeBoard::abandoned))
+                return {.flags = Standing::HasLeft};
+            Notice& notice = board.notices[side_];
+            all.include(notice.standing);
+            if (notice.standing.has(Standing::HasEnded)) announcement = notice.announcement;
+            if (auto& letters = notice.lettersTo[partition.getIndex()]; !letters.empty()) deliver(partition, letters);
         }
         side_ ^= 1;
-        return reports_;
+        for (std::vector<Letter>& letters : own_.notices[side_].lettersTo) {
+            if (letters.empty()) continue;
+            prefetch(letters, 2048, cpu::prefetchToWrite);
+            letters.clear();
+        }
+        return all;
     }
 
     void abandon() noexcept override { publish(edition_ | NoticeBoard::abandoned); }
@@ -61,31 +101,31 @@ private:
     }
 
     /// Windows can be microseconds long, so this spins first, unless that would keep a partition from its core.
-    std::uint32_t awaitChange(NoticeBoard& board, std::uint32_t previous) {
+    [[gnu::noinline]] std::uint32_t awaitChange(NoticeBoard& board, std::uint32_t previous) {
         const std::atomic<std::uint32_t>& edition = board.edition;
-        if (edition == previous) {
-            const auto start = std::chrono::steady_clock::now();
-            // On a busy machine, spinning keeps the awaited thread from running. Then it is only tried now and again.
-            if (vainSpins_ < 4 || vainSpins_ % 64 == 0) {
-                for (int spin = 0; spin < spins_ && edition == previous; ++spin) cpu::relax();
-                if (edition != previous) vainSpins_ = 0;
-            }
-            if (edition == previous) {
-                ++vainSpins_;
-                ++board.sleepers;
-                std::unique_lock lock{board.mutex};
-                board.changed.wait(lock, [&] { return edition != previous; });
-                --board.sleepers;
-            }
-            timeWaited_ += std::chrono::steady_clock::now() - start;
+        if (edition != previous) return edition;
+        const Clock::time_point start = Clock::now();
+        // Where spins have been in vain, the awaited thread is probably waiting for a core. One is tried now and again.
+        constexpr std::chrono::microseconds longestSpin{100};
+        if (hasOwnCore_ && (vainSpins_ < 4 || vainSpins_ % 256 == 0)) {
+            for (int spin = 1; edition == previous && (spin % 64 != 0 || Clock::now() - start < longestSpin); ++spin)
+                cpu::relax();
+            if (edition != previous) vainSpins_ = 0;
         }
+        if (edition == previous) {
+            ++vainSpins_;
+            ++board.sleepers;
+            std::unique_lock lock{board.mutex};
+            board.changed.wait(lock, [&] { return edition != previous; });
+            --board.sleepers;
+        }
+        timeWaited_ += Clock::now() - start;
         return edition;
     }
 
     std::shared_ptr<std::vector<NoticeBoard>> boards_;
     NoticeBoard& own_;
-    std::vector<WindowReport*> reports_;
-    int spins_;
+    bool hasOwnCore_;
     unsigned vainSpins_ = 0;  ///< Waits that ended asleep, since one last ended in a spin.
     std::uint32_t edition_ = 0;
     unsigned side_ = 0;

@@ -1,27 +1,88 @@
 #pragma once
 
-#include "parallel/window_report.h"
+#include <tickwork/extension/partition_group.h>
+#include <tickwork/model/port.h>
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
-#include <span>
 #include <vector>
 
 namespace tickwork::parallel {
 
-/// One partition's way to the others. It moves reports, and knows nothing of what they mean.
+/// A message for another partition.
+struct Letter {
+    /// Moves the message out of the crossing.
+    explicit Letter(const Crossing& crossing)
+        : arrival(crossing.arrival),
+          input(crossing.input),
+          order(crossing.order),
+          priority(crossing.priority),
+          message(crossing.message) {}
+
+    SimTime arrival;
+    Port* input;
+    OrderKey order;
+    Priority priority;
+    AnyMessage message;
+};
+
+/// Twice a time, plus one for a stop, which follows the other events of that time.
+struct Moment {
+    static Moment at(SimTime time) { return {2 * time.ticks()}; }
+    static Moment of(const Event* event) {
+        return event != nullptr ? Moment{at(event->getArrivalTime()).value + (event->isStop() ? 1 : 0)} : Moment{};
+    }
+    bool isStop() const { return (value & 1) != 0; }
+    SimTime getTime() const { return SimTime::fromTicks(value >> 1); }
+    /// The first time whose events do not precede this.
+    SimTime roundUp() const { return SimTime::fromTicks((value >> 1) + (value & 1)); }
+    friend auto operator<=>(const Moment&, const Moment&) = default;
+
+    Ticks value = Duration::never().ticks();  ///< Without an event, a stop that never comes.
+};
+
+/// Where some partitions stand at the end of a window.
+struct Standing {
+    enum Flag : std::uint32_t {
+        Halts = 1,
+        IsOutOfTime = 2,
+        WasCutShort = 4,  ///< It came to the meeting before the window was over.
+        HasEnded = 8,
+        HasLeft = 16,  ///< It has failed or finished, and will not meet again.
+    };
+
+    void include(const Standing& other) {
+        next = std::min(next, other.next);
+        nextOfLeader = std::min(nextOfLeader, other.nextOfLeader);
+        now = std::max(now, other.now);
+        events += other.events;
+        eventsOfBusiest = std::max(eventsOfBusiest, other.eventsOfBusiest);
+        flags |= other.flags;
+    }
+    bool has(std::uint32_t any) const { return (flags & any) != 0; }
+
+    Moment next;          ///< The first pending event or letter.
+    Moment nextOfLeader;  ///< The first of those that are for partition 0.
+    SimTime now = SimTime{-Duration::never()};
+    std::uint64_t events = 0;           ///< Since the run began.
+    std::uint32_t eventsOfBusiest = 0;  ///< In this window.
+    std::uint32_t flags = 0;
+};
+
+/// One partition's way to the others.
 class Transport {
 public:
     virtual ~Transport() = default;
 
-    /// Throws if such a message cannot travel.
+    /// Where to put letters until the next meeting, by partition.
+    virtual std::vector<Letter>* getOutbox() = 0;
+    /// Throws if such a message cannot travel. Only asked of a transport between processes.
     virtual void checkCarries(const Crossing& /*crossing*/) const {}
-    /// The report that this partition is filling. It changes with each exchange.
-    virtual WindowReport& getDraft() = 0;
-    /// Publishes the draft and waits for everybody else's. Gives all reports by partition, valid until the next
-    /// exchange and with at least the letters for this one; or none, if another partition has failed.
-    virtual std::span<WindowReport* const> exchange() = 0;
-    /// This partition will exchange no more, and nobody must wait for it.
+    /// Waits for all partitions, schedules the letters for this one, and gives their joint standing. One partition at
+    /// most brings an `announcement`, which the others then find there.
+    virtual Standing meet(Partition& partition, const Standing& own, std::string& announcement) = 0;
+    /// This partition will meet no more, and nobody must wait for it.
     virtual void abandon() noexcept = 0;
 
     std::chrono::steady_clock::duration getTimeWaited() const { return timeWaited_; }

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <tickwork/extension/scheduler.h>
-
 #include <tickwork/extension/processor.h>
 
-#include "parallel/key_merger.h"
+#include "parallel/instant_log.h"
 #include "parallel/transport.h"
-
-#include <memory>
-#include <vector>
 
 namespace tickwork::parallel {
 
@@ -22,92 +17,72 @@ struct WindowTally {
 struct WindowRules {
     Duration lookahead;
     bool spansProcesses;
-    /// Of one partition. An instant's log cannot be merged in parts, so this bounds the memory of an endless one.
-    std::size_t mostCallsPerInstant;
-    /// With so many calls in its log, a partition pauses at the end of the instant.
-    std::size_t pausingLogSize;
+    /// Partition 0 runs half a window ahead, so that none of the others has gone too far if one of its modules ends the
+    /// run.
+    bool hasLeader;
 };
 
 /// Keeps one partition in step with the others, whatever the transport.
 ///
 /// No message crosses in less than the lookahead. So from the earliest pending event anywhere, all partitions can run
-/// that far without hearing from each other: one window. Then they meet, hand over their messages, and replace the
-/// provisional order keys of the window by those of a sequential run, which makes ties come out the same.
-///
-/// A window's width is a guess from those before it. If it turns out to hold far more, the window pauses: the
-/// partitions merge their logs as far as all of them have come, and end it where the foremost stands.
+/// that far without hearing from each other: one window. Then they meet, and hand over their messages.
 class WindowKeeper {
 public:
     WindowKeeper(Partition& partition, Transport& transport, const WindowRules& rules);
 
     /// Null when all partitions agree to stop, or when another has failed.
     Event* takeNextEvent() {
-        logCalls();
         Event* event = partition_.getFES().removeFirst();
-        if (!isInWindow(event) || firstUnlogged_ >= pausingKey_) [[unlikely]] {
-            return takeAfterMeeting(event);
+        if (--eventsUntilLook_ > 0 && isInWindow(event)) [[likely]] {
+            return event;
         }
-        noteCause(*event);
-        return event;
+        return takeCarefully(event);
     }
+    void notePutBack(const Event& event);
     void send(const Crossing& crossing);
+    /// For the partition whose module has called endSimulation().
+    void end();
+    /// Before this, a message needs no delay to cross.
+    void endInitialization() { leastDelay_ = rules_.lookahead; }
 
     const WindowTally& getTally() const { return tally_; }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
     bool isInWindow(const Event* event) const {
         return event != nullptr && event->getArrivalTime() < windowEnd_ && !event->isStop();
     }
-    Stamp stampOf(SimTime time) const {
-        return static_cast<Stamp>(time.ticks() - windowStart_.ticks()) << partitionBits;
-    }
-    void noteCause(const Event& event) {
-        stamp_ = stampOf(event.getArrivalTime()) | index_;
-        cause_ = {event.getOrderKey(), event.getPriority()};
-    }
-    /// Puts the calls since the last look down to the event that was taken last.
-    void logCalls() {
-        for (const OrderKey end = partition_.nextOrder; firstUnlogged_ != end; ++firstUnlogged_) {
-            draft_->calls.stamps.push_back(stamp_);
-            draft_->calls.causes.push_back(cause_);
-            cpu::prefetchToWrite(&draft_->calls.stamps.back(), 4 * cpu::cacheLineSize);
-            cpu::prefetchToWrite(&draft_->calls.causes.back(), 8 * cpu::cacheLineSize);
-        }
-    }
-    Event* takeAfterMeeting(Event* first);
-    /// False if the partitions must meet before the event runs.
-    bool mayRun(Event* event);
-    /// Publishes this partition's report, and puts the event back.
-    std::span<WindowReport* const> meet(Event* first);
+    bool isLeader() const { return rules_.hasLeader && partition_.getIndex() == 0; }
+    Event* takeCarefully(Event* first);
+    Event* takeBeforeEnd(Event* first);
+    /// Puts the event back first.
+    Standing meet(Event* first, std::uint32_t flags);
+    /// False if the partitions are to stop instead.
+    bool openWindow(const Standing& all);
+    void settle(const Standing& all);
     [[noreturn]] void refuseTooEarly(const Crossing& crossing) const;
-    void absorb(std::span<WindowReport* const> reports, Stamp limit);
-    /// Sums up the reports, as if they were of one partition.
-    Standing survey(std::span<WindowReport* const> reports);
-    void switchDraft();
-    void startWindow();
-    /// Carries what was not merged over into the next draft.
-    void continueWindow();
 
-    detail::Agenda& partition_;
+    Partition& partition_;
+    SimTime windowEnd_;
+    int eventsUntilLook_ = 0;
+    std::vector<Letter>* outbox_;
+    Duration leastDelay_;
+    SimTime firstSent_ = SimTime::never();
+    SimTime firstSentToLeader_ = SimTime::never();
+
     PartitionGroup& group_;
     Transport& transport_;
-    WindowReport* draft_ = nullptr;
-    SimTime windowStart_;
-    SimTime windowEnd_;
-    SimTime mergedUpTo_;
-    Stamp stamp_ = 0;
-    Cause cause_{};
-    OrderKey firstUnlogged_ = firstProvisionalKey;
-    OrderKey pausingKey_ = 0;
-    std::size_t index_;
     WindowRules rules_;
-    /// Narrower than the lookahead where that holds so many events that logs would grow large and halts would be slow.
-    Duration width_;
-    SimTime firstSent_ = SimTime::never();
-    std::vector<detail::KernelEvent*> journal_;
-    KeyMerger merger_;
+    /// Narrower than the lookahead where that holds so many events that the partitions would drift far apart.
+    Duration width_ = Duration::fromTicks(1);
+    Clock::time_point windowOpened_;
+    std::uint64_t eventsAtMeeting_ = 0;
+    int meetingsSinceStopRequest_ = 0;
+    bool isEnding_ = false;
+    InstantLog log_{partition_};
+    std::string announcement_;
     WindowTally tally_;
-    std::vector<std::uint64_t> eventCounts_;
 };
 
 }  // namespace tickwork::parallel

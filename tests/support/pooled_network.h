@@ -39,7 +39,7 @@ class Inn : public Contributor {
 class Inns : public tickwork::Module {
     bool isParallelSafe() const override { return true; }
     void build() override { addVector<Inn>("inn", 6); }
-    void finish() override { recordScalar("inns", 6); }
+    void initialize() override { recordScalar("inns", 6); }
 };
 
 }  // namespace support

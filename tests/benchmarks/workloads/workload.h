@@ -29,12 +29,19 @@ private:
 /// A network of nodes, numbered in the order in which they are added, that prints the sum of their tallies at the end.
 class Workload : public tw::Module {
 public:
+    Workload() { add<Judge>("judge"); }
+
     Tally getTotal() const {
         Tally total;
         for (const Node* node : nodes_) total += node->tally_;
         return total;
     }
     bool isParallelSafe() const override { return true; }
+    /// Under MPI this process runs only some of the nodes; the fingerprint then stands in for the checksum.
+    bool isWhole() const {
+        return std::all_of(nodes_.begin(), nodes_.end(),
+                           [](const Node* node) { return node->getPartition().isLocal(); });
+    }
 
 protected:
     template <class T>
@@ -55,16 +62,17 @@ protected:
     tw::Param<int> seed{this, "seed", {.defaultValue = 1}};
 
 private:
+    class Judge : public tw::Module {
+        void finish() override {
+            const auto& workload = static_cast<const Workload&>(*getOwner());
+            if (workload.isWhole()) workload.getTotal().print();
+        }
+    };
+
     void enrol(Node& node) {
         node.stream_ = Stream{static_cast<std::uint64_t>(seed()), nodes_.size()};
         nodes_.push_back(&node);
     }
-    void finish() override {
-        // Under MPI this process has run only some of the nodes; the fingerprint then stands in for the checksum.
-        const auto isHere = [](const Node* node) { return node->getPartition().isLocal(); };
-        if (std::all_of(nodes_.begin(), nodes_.end(), isHere)) getTotal().print();
-    }
-
     std::vector<const Node*> nodes_;
 };
 

@@ -37,6 +37,7 @@ private:
     }
     void initialize() override {
         failAt("initialize");
+        fmt::print("{} begins on rank {}\n", getName(), tw::ProcessGroup::get().getRank());
         clock_.schedulePeriodic(1ms, 1ms);
     }
     void finish() override { failAt("finish"); }
@@ -62,5 +63,18 @@ class Trouble : public tw::Module {
     }
 };
 TICKWORK_REGISTER_CLASS(Trouble);
+
+class Summing : public Trouble {
+    void finish() override { recordScalar("children", 2); }
+};
+TICKWORK_REGISTER_CLASS(Summing);
+
+class Meddling : public Trouble {
+    void initialize() override {
+        auto& wild = dynamic_cast<Troublemaker&>(*findChild("wild"));
+        wild.scheduleAfter(1s, wild.in, {});
+    }
+};
+TICKWORK_REGISTER_CLASS(Meddling);
 
 }  // namespace

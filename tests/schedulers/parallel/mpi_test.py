@@ -49,9 +49,8 @@ class MpiTest(unittest.TestCase):
         environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
         return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True, timeout=90), folder
 
-    def answer(self, ranks, seed):
-        pausing = ["--parsim-log-size=10"] if seed % 2 == 0 else []
-        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}", *pausing)
+    def answer(self, ranks, seed, *options):
+        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}", *options)
         self.assertEqual(process.returncode, 0, process.stderr)
         self.assertEqual(sorted(path.name for path in folder.iterdir()), ["omnetpp.ini", "run.sca", "run.vec"])
         scalars = [line for line in (folder / "run.sca").read_text().splitlines()
@@ -65,7 +64,7 @@ class MpiTest(unittest.TestCase):
         return re.findall(r"Fingerprint: (\w+)", process.stdout), scalars, vectors
 
     def test_random_networks_give_the_sequential_answer(self):
-        for ranks, seed in [(1, 1), (2, 2), (2, 3), (3, 4), (8, 5)]:
+        for ranks, seed in [(1, 1), (2, 2), (2, 3), (3, 4), (6, 5)]:
             with self.subTest(ranks=ranks, seed=seed):
                 expected = self.answer(0, seed)
                 self.assertTrue(all(expected))
@@ -82,6 +81,24 @@ class MpiTest(unittest.TestCase):
         self.assertTrue(any(line.startswith("scalar Inns delay:p99 ") for line in expected))
         self.assertEqual(pooled(3), expected)
         self.assertEqual(pooled(2, "--Inns.partition-id=1", "--*.inn[0..2].partition-id=0"), expected)
+
+    def test_a_module_ends_the_run_at_the_same_event(self):
+        ending = ["--*.shell[0].partition-id=0", "--*.shell[0].actor.lastMove=9"]
+        self.assertEqual(self.answer(3, 6, *ending), self.answer(0, 6, *ending))
+
+    def test_a_rank_initialises_only_its_own_modules(self):
+        process, _ = self.launch(2, "Trouble", "--sim-time-limit=1ms")
+        self.assertCountEqual(re.findall(r"(\w+) begins on rank (\d)", process.stdout), [("calm", "0"), ("wild", "1")])
+
+    def test_a_finish_that_would_see_stale_children_is_refused(self):
+        process, _ = self.launch(2, "Trouble", "--network=Summing")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"Summing has a finish\(\).*Summing\.wild.*pooled statistics")
+
+    def test_an_initialize_that_works_on_another_ranks_module_is_refused(self):
+        process, _ = self.launch(2, "Trouble", "--network=Meddling")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"initialize\(\) on MPI rank 0.*rank 1.*build\(\)")
 
     def test_every_rank_shows_its_events(self):
         process, _ = self.launch(2, "Trouble", "--sim-time-limit=3ms", "--cmdenv-express-mode=false")

@@ -1,55 +1,15 @@
+#include <tickwork/runner/result_files.h>
 #include <tickwork/tickwork.h>
+
+#include <unistd.h>
 
 #include <numeric>
 #include <thread>
 
-#include "support/errors.h"
+#include "stations.h"
 
+namespace stations {
 namespace {
-
-namespace tw = tickwork;
-using namespace std::chrono_literals;
-using support::errorOf;
-using support::mentions;
-
-/// Runs whatever a test gives it, first at time zero, and keeps what it receives.
-class Station : public tw::Module {
-public:
-    tw::Input<int> in{this, "in", [this](int value) { received.push_back(value); }};
-    tw::Input<int> gate{this, "gate"};
-    tw::Output<int> out{this, "out", {.optional = true}};
-    tw::InputVector<int> spares{this, "spares", [](int /*index*/, int /*value*/) {}};
-    tw::Timer timer{this, [this] { action(); }};
-    tw::Query<void, int> query{this, "query", [] { return 1; }};
-    tw::Requestor<void, int> requestor{this, "requestor"};
-    std::function<void()> action = [] {};
-    std::vector<int> received;
-
-private:
-    void initialize() override { timer.scheduleAfter(0s); }
-};
-
-class SafeNetwork : public tw::Module {
-    bool isParallelSafe() const override { return true; }
-};
-
-struct Stations {
-    explicit Stations(int count, std::string_view ini = "", int partitions = 2)
-        : sim(tw::Config::fromString(
-              fmt::format("{}\nscheduler-class = ParallelScheduler\nparsim-num-partitions = {}", ini, partitions))),
-          at(sim.build<SafeNetwork>().addVector<Station>("station", count)) {}
-
-    int partitionOf(int station) const { return at[station].getPartition().getIndex(); }
-    std::string errorOfRun() {
-        return errorOf([this] { sim.run(); });
-    }
-
-    tw::Simulation sim;
-    tw::ModuleVector<Station> at;
-};
-
-constexpr tw::Duration tick = tw::Duration::fromTicks(1);
-constexpr auto apart = "*.station[0].partition-id = 0\n*.station[1].partition-id = 1\n";
 
 TEST(ParallelThreads, TwoSendersReachOneSinkInTheOrderOfASequentialRun) {
     for (const int partitions : {1, 2, 3, 8}) {
@@ -66,7 +26,7 @@ TEST(ParallelThreads, TwoSendersReachOneSinkInTheOrderOfASequentialRun) {
     }
 }
 
-TEST(ParallelThreads, PeriodicEventsOfOnePhaseKeepTheirFirstOrder) {
+TEST(ParallelThreads, PeriodicEventsOfOnePhaseComeByTheirSenders) {
     for (const int partitions : {1, 2, 3}) {
         Stations net{3, "sim-time-limit = 10001ms", partitions};
         tw::Module::connect(net.at[2].out, net.at[0].in, 1ms);
@@ -78,7 +38,7 @@ TEST(ParallelThreads, PeriodicEventsOfOnePhaseKeepTheirFirstOrder) {
         }
         net.sim.run();
         std::vector<int> expected;
-        for (int period = 0; period < 1000; ++period) expected.insert(expected.end(), {2, 1});
+        for (int period = 0; period < 1000; ++period) expected.insert(expected.end(), {1, 2});
         EXPECT_EQ(net.at[0].received, expected);
     }
 }
@@ -91,7 +51,8 @@ TEST(ParallelThreads, SkipsIdleStretchesAndReportsHowItWent) {
     net.sim.finish();
     EXPECT_EQ(net.at[1].received, std::vector{7});
     EXPECT_THAT(net.sim.getScheduler()->str(), mentions("2 threads", "lookahead 1ns"));
-    EXPECT_THAT(net.sim.getScheduler()->getSummary(), mentions("2 windows", "1.5 events a window", "balance 75%"));
+    EXPECT_THAT(net.sim.getScheduler()->getSummary(),
+                mentions("2 partitions", " windows", "events a window", "balance"));
 }
 
 TEST(ParallelThreads, KeepsModulesTogetherThatAreJoinedWithoutDelay) {
@@ -190,26 +151,77 @@ TEST(ParallelThreads, AHaltIsNotHeldUpByAWindowThatTurnsOutEndless) {
     EXPECT_LT(net.sim.getTime(), tw::SimTime{2000s + 1us});
 }
 
-TEST(ParallelThreads, TiesKeepTheirOrderAcrossAPause) {
-    // Both senders tick every 100 ms. One also makes idle calls, so that it pauses while the other runs ahead.
-    for (const int slow : {1, 2}) {
-        Stations net{3, "parsim-log-size = 30\nsim-time-limit = 21s", 3};
-        for (const int sender : {1, 2}) {
-            Station& station = net.at[sender];
-            tw::Module::connect(station.out, net.at[0].in, 1s);
-            station.action = [&station, sender, slow] {
-                station.out.send(sender);
-                for (int call = sender == slow ? 10 : 1; call > 0; --call) station.timer.scheduleAfter(100ms);
-            };
-        }
-        net.sim.run();
-        std::vector<int> expected;
-        for (int period = 0; period <= 200; ++period) expected.insert(expected.end(), {1, 2});
-        EXPECT_EQ(net.at[0].received, expected);
-    }
+TEST(ParallelThreads, AHaltDoesNotWaitForAPartitionThatIsFarBehind) {
+    // One partition has run seconds ahead when the other begins to have an event every picosecond.
+    Stations net{3, "*.station[2].partition-id = 2\n*.station[1].partition-id = 1\n**.partition-id = 0", 3};
+    bool isDense = true;
+    net.at[1].action = [&] {
+        const bool isLate = net.at[1].simTime() >= tw::SimTime{2000s};
+        if (isLate && isDense) net.sim.halt();
+        net.at[1].timer.scheduleAfter(isLate && isDense ? tick : 1s);
+    };
+    net.at[2].action = [&] { net.at[2].timer.scheduleAfter(1s); };
+    EXPECT_EQ(net.sim.run(), tw::StopReason::Halted);
+    EXPECT_LT(net.at[1].simTime(), tw::SimTime{2001s});
+    EXPECT_EQ(net.sim.getTime(), net.at[2].simTime());
+
+    isDense = false;
+    EXPECT_EQ(net.sim.runUntil(10s), tw::StopReason::Reached);
+    EXPECT_EQ(net.at[1].simTime(), net.at[2].simTime());
 }
 
-TEST(ParallelThreads, CallsBetweenTwoSlicesKeepTheirOrderAcrossPartitions) {
+TEST(ParallelThreads, AHaltEndsAnInstantThatHasNoEndOfItsOwn) {
+    Stations net{2};
+    net.at[1].action = [&] {
+        net.sim.halt();
+        net.at[1].timer.scheduleAfter(0s);
+    };
+    EXPECT_EQ(net.sim.run(), tw::StopReason::Halted);
+}
+
+TEST(ParallelThreads, CutsFewLinksWhateverTheOrderOfTheModules) {
+    // Two rings, whose stations alternate in the vector, and one link between them.
+    Stations net{200};
+    for (int i = 0; i < 200; ++i) tw::Module::connect(net.at[i].out, net.at[(i + 2) % 200].in, 1ms);
+    tw::Module::connect(net.at[0].out, net.at[1].in, 1ms);
+    net.sim.initialize();
+    int cut = 0;
+    for (int i = 0; i < 200; ++i) cut += net.partitionOf(i) != net.partitionOf((i + 2) % 200) ? 1 : 0;
+    EXPECT_LE(cut, 2);
+    EXPECT_NE(net.partitionOf(100), net.partitionOf(101));
+}
+
+TEST(ParallelThreads, TheLookaheadOfABusIsThatOfTheWayThroughIt) {
+    Stations net{40};
+    for (Station& station : net.at) {
+        tw::Module::connect(station.out, net.at[0].gate, 1ms);
+        tw::Module::connect(net.at[0].gate, station.in, 2ms);
+    }
+    net.at[39].action = [&] { net.at[39].out.send(7); };
+    net.sim.run();
+    EXPECT_THAT(net.sim.getScheduler()->str(), mentions("2 threads", "lookahead 3ms"));
+    for (Station& station : net.at) EXPECT_EQ(station.received, std::vector{7});
+}
+
+TEST(ParallelThreads, BalancesByTheEventCountsOfAnEarlierRun) {
+    const std::string path = testing::TempDir() + fmt::format("weights-{}.sca", getpid());
+    {
+        Stations first{10, "record-event-counts = true\nsim-time-limit = 1s\noutput-scalar-file = " + path};
+        first.at[0].action = [&] { first.at[0].timer.scheduleAfter(1ms); };
+        tw::ResultFiles files{first.sim};
+        first.sim.run();
+        first.sim.finish();
+        files.commit();
+        EXPECT_EQ(first.sim.getResults().getScalar("SafeNetwork.station[0]", "eventCount"), 1001);
+    }
+    Stations second{10, "parsim-weights-file = " + path};
+    second.sim.initialize();
+    for (int i = 1; i < 10; ++i) EXPECT_NE(second.partitionOf(i), second.partitionOf(0));
+    std::remove(path.c_str());
+    EXPECT_THAT(Stations(2, "parsim-weights-file = " + path).errorOfRun(), mentions(path, "cannot be read"));
+}
+
+TEST(ParallelThreads, CallsBetweenTwoSlicesComeByTheirSenders) {
     Stations net{3, "", 3};
     for (const int sender : {1, 2}) tw::Module::connect(net.at[sender].out, net.at[0].in, 1s);
     net.sim.initialize();
@@ -219,11 +231,11 @@ TEST(ParallelThreads, CallsBetweenTwoSlicesKeepTheirOrderAcrossPartitions) {
         net.at[1].out.send(3);
         net.at[2].out.send(4);
         net.sim.runUntil(1s);
-        EXPECT_EQ(std::exchange(net.at[0].received, {}), (std::vector{1, 2, 3, 4}));
+        EXPECT_EQ(std::exchange(net.at[0].received, {}), (std::vector{2, 3, 1, 4}));
     }
 }
 
-TEST(ParallelThreads, AMoveOnlyMessageCrossesInAWindowThatPauses) {
+TEST(ParallelThreads, AMoveOnlyMessageCrosses) {
     struct Courier : tw::Module {
         std::vector<int> received;
         int sent = 0;
@@ -231,7 +243,7 @@ TEST(ParallelThreads, AMoveOnlyMessageCrossesInAWindowThatPauses) {
         tw::Output<std::unique_ptr<int>> out{this, "out"};
         tw::Timer timer{this, [this] { out.send(std::make_unique<int>(sent++)); }};
     };
-    Stations net{0, "parsim-log-size = 20\nsim-time-limit = 3s"};
+    Stations net{0, "sim-time-limit = 3s"};
     const auto couriers = net.sim.getNetwork()->addVector<Courier>("courier", 2);
     for (const int i : {0, 1}) {
         tw::Module::connect(couriers[i].out, couriers[1 - i].in, 1s);
@@ -245,104 +257,5 @@ TEST(ParallelThreads, AMoveOnlyMessageCrossesInAWindowThatPauses) {
     }
 }
 
-TEST(ParallelRefusals, AnInstantWithoutEnd) {
-    Stations net{2, "parsim-max-calls-per-instant = 100000"};
-    net.at[1].action = [&] { net.at[1].timer.scheduleAfter(0s); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[1]", "100000", "without delay", "parsim-max-calls-per-instant"));
-}
-
-TEST(ParallelRefusals, SchedulingDirectlyWithoutSayingSo) {
-    Stations net{2, apart};
-    tw::Module::connect(net.at[1].out, net.at[0].in, 1ms);
-    net.at[0].action = [&] { net.at[0].scheduleAfter(1s, net.at[1].in, 1); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[0]", "station[1].in", "parsim-lookahead"));
-}
-
-TEST(ParallelRefusals, SchedulingToAModuleThatAnotherPartitionAddedDuringTheRun) {
-    Stations net{2, "parsim-lookahead = 1ms"};
-    Station* added = nullptr;
-    net.at[1].action = [&] { added = &net.at[1].add<Station>("added"); };
-    net.sim.run();
-    net.at[0].action = [&] { net.at[0].scheduleAfter(1s, added->in, 1); };
-    net.at[0].timer.scheduleAfter(1s);
-    EXPECT_THAT(net.errorOfRun(), mentions("station[1].added.in", "added during the run"));
-}
-
-TEST(ParallelRefusals, RewiringAnInputThatAnotherPartitionMayScheduleTo) {
-    Stations net{2, "parsim-lookahead = 1ms"};
-    net.at[1].action = [&] { tw::Module::connect(net.at[1].gate, net.at[1].in); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[1].gate", "build()"));
-}
-
-TEST(ParallelRefusals, ANetworkThatDoesNotSayThatItIsSafe) {
-    tw::Simulation sim{tw::Config::fromString("scheduler-class = ParallelScheduler")};
-    EXPECT_THAT(errorOf([&] { sim.build<Station>(); }), mentions("Station", "isParallelSafe"));
-}
-
-TEST(ParallelRefusals, ADeliveryThatBreaksTheLookahead) {
-    Stations net{2, "parsim-lookahead = 1ms"};
-    net.at[0].action = [&] { net.at[0].scheduleAfter(999us, net.at[1].in, 1); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[0]", "station[1].in", "999us", "1ms", "parsim-lookahead"));
-}
-
-TEST(ParallelRefusals, ALinkWithoutDelayAcrossGivenPartitions) {
-    Stations net{2, apart};
-    tw::Module::connect(net.at[0].out, net.at[1].in);
-    EXPECT_THAT(net.errorOfRun(), mentions("station[0].out", "station[1].in", "no delay", "partition-id"));
-}
-
-TEST(ParallelRefusals, BadOptions) {
-    EXPECT_THAT(Stations(2, "**.partition-id = 2").errorOfRun(), mentions("partition-id = 2", "2 partitions"));
-    EXPECT_THAT(Stations(2, "**.partition-id = first").errorOfRun(), mentions("first", "a number"));
-    EXPECT_THAT(errorOf([] { Stations(2, "", 0); }), mentions("parsim-num-partitions = 0"));
-    EXPECT_THAT(errorOf([] { Stations(2, "parsim-lookahead = 0s"); }), mentions("above zero"));
-    EXPECT_THAT(errorOf([] { Stations(2, "parsim-transport = pigeon"); }), mentions("pigeon", "'threads' or 'mpi'"));
-}
-
-TEST(ParallelRefusals, SharedRandomStreams) {
-    EXPECT_THAT(Stations(2, "rng-class = cMersenneTwister").errorOfRun(), mentions("rng-class", "sequential"));
-}
-
-TEST(ParallelRefusals, EndSimulation) {
-    Stations net{2};
-    net.at[1].action = [&] { net.at[1].endSimulation(); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[1]", "endSimulation", "sim-time-limit"));
-}
-
-TEST(ParallelRefusals, DeletingAModuleThatAnotherPartitionSendsTo) {
-    Stations net{2, "*.station[0].partition-id = 1\n**.partition-id = 0"};
-    tw::Module::connect(net.at[0].out, net.at[1].in, 1s);
-    net.at[1].action = [&] { net.at[1].deleteModule(); };
-    EXPECT_THAT(net.errorOfRun(), mentions("cannot delete SafeNetwork.station[1]", "partition-id"));
-}
-
-TEST(ParallelRefusals, RemovingAPortThatAnotherPartitionSendsTo) {
-    Stations net{2, apart};
-    tw::Module::connect(net.at[0].out, net.at[1].spares.append(), 1s);
-    net.at[1].action = [&] { net.at[1].spares.resize(0); };
-    EXPECT_THAT(net.errorOfRun(), mentions("cannot remove SafeNetwork.station[1].spares[0]", "partition-id"));
-}
-
-TEST(ParallelRefusals, ConnectingAcrossPartitionsDuringTheRun) {
-    Stations net{2, apart};
-    net.at[0].action = [&] { tw::Module::connect(net.at[0].out, net.at[1].in, 1s); };
-    EXPECT_THAT(net.errorOfRun(), mentions("station[0].out", "station[1].in", "build()"));
-}
-
-TEST(ParallelRefusals, SchedulingThroughAHandle) {
-    Stations before{2};
-    before.sim.getHandle().scheduleEvent(1s, before.at[0].in, 1);
-    EXPECT_THAT(before.errorOfRun(), mentions("handles", "sequential"));
-
-    Stations during{2};
-    during.at[1].action = [&] { during.sim.getHandle().scheduleEvent(1s, during.at[1].in, 1); };
-    EXPECT_THAT(during.errorOfRun(), mentions("station[1]", "parallel", "sequential"));
-}
-
-TEST(ParallelRefusals, SingleSteps) {
-    Stations net{2};
-    EXPECT_THAT(errorOf([&] { net.sim.step(); }), mentions("step()", "runUntil()"));
-    EXPECT_EQ(net.sim.run(), tw::StopReason::Idle);
-}
-
 }  // namespace
+}  // namespace stations

@@ -18,7 +18,7 @@ struct Token {
     int hopsLeft = 0;
     std::string trail;
 
-    void serialize(auto& archive) { archive(history, hopsLeft, trail); }
+    TICKWORK_FIELDS(history, hopsLeft, trail)
 };
 
 /// Comes and goes during the run.
@@ -82,6 +82,7 @@ private:
         if (token.hopsLeft-- > 0) act(std::move(token));
     }
     void act(Token token) {
+        if (++moves_ == lastMove_()) endSimulation();
         token.history = history_;
         token.trail += getFullName();
         for (int moves = choose(3); moves > 0; --moves) {
@@ -107,6 +108,8 @@ private:
 
     const Addresses& all_;
     tw::Param<bool> reachesAll_{this, "reachesAll", {.defaultValue = false}};
+    tw::Param<int> lastMove_{this, "lastMove", {.defaultValue = 0}};
+    int moves_ = 0;
     tw::Timer pulse_{this, [this] { act({0, 4, ""}); }};
     tw::Timer timeout_{this, [this] { act({0, 0, "timeout"}); }};
     tw::Statistic trails_{this, "trails", {.vector = true, .histogram = true}};

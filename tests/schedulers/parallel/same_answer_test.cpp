@@ -36,10 +36,10 @@ Answer concludeTangle(tw::Simulation& sim) {
     return answer;
 }
 
-Answer runTangle(const tw::Config& config) {
+Answer runTangle(const tw::Config& config, tw::StopReason reason = tw::StopReason::Limit) {
     tw::Simulation sim{config};
     sim.build<tangle::Tangle>();
-    EXPECT_EQ(sim.run(), tw::StopReason::Limit);
+    EXPECT_EQ(sim.run(), reason);
     return concludeTangle(sim);
 }
 
@@ -69,11 +69,12 @@ TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
                      runTangle(configureTangle(4, 0)));
 }
 
-TEST(ParallelThreads, WindowsThatPauseGiveTheSameAnswer) {
-    for (int seed = 0; seed < 16; ++seed) {
+TEST(ParallelThreads, AModuleEndsTheRunAtTheSameEvent) {
+    for (int seed = 0; seed < 60; ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
-        const std::string pausing = fmt::format("parsim-log-size = {}", 1 + seed / 2 * 3);
-        expectSameAnswer(runTangle(configureTangle(seed, 2 + seed % 3, pausing)), runTangle(configureTangle(seed, 0)));
+        const auto ending = fmt::format("*.shell[0].partition-id = 0\n*.shell[0].actor.lastMove = {}", 2 + seed % 14);
+        expectSameAnswer(runTangle(configureTangle(seed, 2 + seed % 3, ending), tw::StopReason::Ended),
+                         runTangle(configureTangle(seed, 0, ending), tw::StopReason::Ended));
     }
 }
 

@@ -86,7 +86,7 @@ class Link final : public Carrier {
 public:
     /// Null for messages that have no length.
     using Measure = std::int64_t (*)(const void* message);
-    explicit Link(Measure measure) : measure_(measure) {}
+    explicit Link(Measure bitsOf) : measure_(bitsOf) {}
 
     /// In bits a second; infinite if it has none.
     double getDatarate() const { return datarate_(); }

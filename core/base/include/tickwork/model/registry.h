@@ -14,6 +14,14 @@ class FutureEventSet;
 class Module;
 class Scheduler;
 
+namespace detail {
+
+/// Tells a new module which functions its class overrides.
+template <class T>
+std::unique_ptr<T> noteOverrides(std::unique_ptr<T> module);
+
+}  // namespace detail
+
 /// Makes a class available by name for as long as it exists. TICKWORK_REGISTER_CLASS defines one.
 class ClassRegistration {
 public:
@@ -62,7 +70,13 @@ private:
                       "a registered class derives publicly from Module, Scheduler or FutureEventSet");
         static_assert(std::is_default_constructible_v<T>,
                       "a registered class has a public default constructor, and overrides every pure virtual function");
-        return Factory<Base>{[]() -> std::unique_ptr<Base> { return std::make_unique<T>(); }};
+        return Factory<Base>{[]() -> std::unique_ptr<Base> {
+            if constexpr (std::is_same_v<Base, Module>) {
+                return detail::noteOverrides(std::make_unique<T>());
+            } else {
+                return std::make_unique<T>();
+            }
+        }};
     }
 
     std::string name_;

@@ -71,7 +71,7 @@ public:
         order_ = order;
         tag_ &= ~std::uint32_t{Postponed};
     }
-    /// Replaces each order key of the event by `renumbered(key)`. The order among pending events must not change.
+    /// Replaces each order key of the event by `renumbered(key)`.
     void renumber(const auto& renumbered) {
         order_ = renumbered(order_);
         if (has(Postponed)) payload<Postponement>().order = renumbered(payload<Postponement>().order);

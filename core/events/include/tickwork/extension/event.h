@@ -21,7 +21,13 @@ struct Priority {
     int value = 0;
 };
 
-/// Numbers the scheduling calls, and so breaks ties of time and priority.
+/// How events of one time and priority are ordered.
+enum class TieOrder : std::uint8_t {
+    Scheduled,  ///< By their scheduling calls.
+    Sender,     ///< By sender, and after those, by their calls, the ones that were scheduled during this instant.
+};
+
+/// Breaks ties of time and priority: the smaller runs first.
 using OrderKey = std::uint64_t;
 
 namespace detail {

@@ -43,17 +43,12 @@ public:
     bool admits(SimTime time) const { return (time >= now_ && time.ticks() < horizon) || admitsUnusual(time); }
 
     /// Gives the event its order key, and stores it.
-    void schedule(KernelEvent& event) {
-        event.setOrderKey(takeOrderKey(&event));
+    void schedule(SenderRank sender, KernelEvent& event) {
+        event.setOrderKey(takeOrderKey(sender, event.getArrivalTime()));
         events_->insert(&event);
     }
-    /// The event is null if it goes to another partition.
-    OrderKey takeOrderKey(KernelEvent* event) {
-        if (journal != nullptr) [[unlikely]] {
-            addToJournal(event);
-        }
-        return nextOrder++;
-    }
+    OrderKey takeOrderKey(SenderRank sender, SimTime due) { return ties_.takeKey(sender, due == now_); }
+    TieBreaker& getTies() { return ties_; }
     void cancel(KernelEvent& event);
     /// Drops the events for the port in this slot. The slot is taken until sweep() gives it back.
     void cancelAllFor(std::uint32_t slot);
@@ -75,14 +70,6 @@ public:
     Module* getCurrentModule() const { return currentModule_; }
     void setCurrentModule(Module* module) { currentModule_ = module; }
 
-    OrderKey nextOrder = 0;
-    /// If set, every local event that takes an order key is appended. An entry may be stale by the time that it is
-    /// read, but renumbering it is always safe.
-    std::vector<KernelEvent*>* journal = nullptr;
-    /// While a split simulation stands still: the count of calls that all its partitions share, and this one's numbers.
-    std::uint64_t* outsideCallCount = nullptr;
-    std::vector<std::uint64_t> outsideCalls;
-
 private:
     friend class EventLoop;
 
@@ -90,7 +77,6 @@ private:
 
     SimTime afterUnusual(Duration delay) const;
     bool admitsUnusual(SimTime time) const;
-    void addToJournal(KernelEvent* event);
     std::uint32_t getSuspectFlags() const { return events_->suspectFlags_; }
     bool setAsideIfStale(KernelEvent& event) { return events_->setAsideIfStale(event); }
 

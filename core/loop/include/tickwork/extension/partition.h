@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/tie_breaker.h>
 #include <tickwork/extension/future_event_set.h>
 
 #include <cstdint>
@@ -23,6 +24,9 @@ public:
     SimTime getTime() const { return now_; }
     /// How many of the model's events have begun here.
     std::uint64_t getEventNumber() const { return eventNumber_; }
+    /// In the `sender` order, during the run: the key that an event for this very instant would get. Such keys rise
+    /// with each scheduling call, and follow those of all other events.
+    OrderKey peekInstantKey() const { return ties_.peekInstantKey(); }
 
 protected:
     Partition(Simulation& simulation, int index, std::unique_ptr<Scheduler> scheduler);
@@ -31,6 +35,7 @@ protected:
     SimTime now_;
     std::uint64_t eventNumber_ = 0;
     std::unique_ptr<FutureEventSet> events_;
+    detail::TieBreaker ties_;
     std::unique_ptr<Scheduler> scheduler_;
     Simulation* simulation_;
     int index_;

@@ -18,7 +18,7 @@ class EventLoop;
 
 /// A message on its way to another partition, whose scheduler ends the journey with PartitionGroup::receive.
 struct Crossing {
-    Duration delay;  ///< From the sender's time.
+    SimTime arrival;
     int partition;
     Priority priority;
     OrderKey order;
@@ -68,6 +68,8 @@ public:
     virtual bool spansProcesses(const Config& /*config*/) const { return false; }
     /// Takes a message for a module of another partition, and moves it out of the crossing.
     virtual void deliverToPartition(const Crossing& crossing);
+    /// A module of this partition has called endSimulation(). Returns once the others will stop at the same event.
+    virtual void partitionEnded();
     /// This partition's loop has stopped with an error; the other partitions must not wait for it.
     virtual void partitionFailed() noexcept {}
 

@@ -5,6 +5,10 @@
 
 #include <algorithm>
 
+namespace tickwork {
+struct Crossing;
+}
+
 namespace tickwork::detail {
 
 class Borders;
@@ -28,7 +32,7 @@ public:
     /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
     void requireReachable(const Port& input) const;
     /// For an input that is known to be remote: hands the message to the scheduler, moving from it.
-    void sendAcross(Port& input, SimTime time, Priority priority, MessageView message);
+    void sendAcross(const Module& sender, Port& input, SimTime time, Priority priority, MessageView message);
     /// Schedules any delivery.
     void dispatch(const Module& sender, KernelEvent& delivery);
 
@@ -48,7 +52,7 @@ public:
     void update();
 
 private:
-    void cross(int partition, Port& input, SimTime time, Priority priority, MessageView message);
+    void cross(const Crossing& crossing);
 
     const PortAtlas* atlas_ = nullptr;  ///< Null unless the run is parallel and unobserved.
     std::uint32_t plainHome_;

@@ -160,13 +160,13 @@ private:
         Site& site = siteOf(sender);
         KernelEvent& event = makeEvent(site.agenda, time, priority, std::forward<Source>(message));
         if (site.router.isPlainHome(home_)) [[likely]] {
-            site.agenda.schedule(event);
+            detail::schedule(sender, event);
         } else {
             site.router.dispatch(sender, event);
         }
     }
     [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
-        siteOf(sender).router.sendAcross(*this, time, priority, {&messageType<T>, &message});
+        siteOf(sender).router.sendAcross(sender, *this, time, priority, {&messageType<T>, &message});
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
         siteOf(sender).router.requireReachable(*this);

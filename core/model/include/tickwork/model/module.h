@@ -1,11 +1,13 @@
 #pragma once
 
 #include <tickwork/config/format_text.h>
+#include <tickwork/detail/ending_verb.h>
 #include <tickwork/detail/site.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
 #include <tickwork/model/member.h>
 #include <tickwork/model/module_vector.h>
+#include <tickwork/model/registry.h>
 #include <tickwork/model/rng.h>
 #include <tickwork/model/schedule_key.h>
 
@@ -43,8 +45,9 @@ inline ModulePhase phaseOf(const Module& module);
 ModuleExtras& extrasOf(const Module& module);
 /// Null if it has needed none so far.
 inline ModuleExtras* findExtras(const Module& module);
+inline SenderRank rankOf(const Module& module);
 /// Gives an event of this sender its place among ties, and stores it.
-inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(event); }
+inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(rankOf(sender), event); }
 
 template <class T>
 concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
@@ -96,7 +99,7 @@ T& withBlueprint(const auto& use, Arguments&&... arguments) {
         const auto make = []<class... Each>(Each&&... each) {
             static_assert(std::is_constructible_v<T, Each...>,
                           "the module needs a public constructor for the arguments that follow its name");
-            return std::make_unique<T>(std::forward<Each>(each)...);
+            return noteOverrides(std::make_unique<T>(std::forward<Each>(each)...));
         };
         return std::apply(make, std::move(rest));
     };
@@ -106,7 +109,7 @@ T& withBlueprint(const auto& use, Arguments&&... arguments) {
 }  // namespace detail
 
 /// A part of a model: state, and handlers that change it. Modules form a tree, and only `add` and `build` make them.
-class Module {
+class Module : public detail::EndingVerb<Module> {
 public:
     Module();
     Module(const Module&) = delete;
@@ -134,8 +137,10 @@ public:
     template <class T = Member>
     T* findMember(std::string_view fullName) const {
         return dynamic_cast<T*>(
-            findMemberThat([](Member& each) { return dynamic_cast<T*>(&each) != nullptr; }, fullName));
+            findMemberThat([](Member* each) { return dynamic_cast<T*>(each) != nullptr; }, fullName));
     }
+    /// True if its class has a finish() of its own.
+    bool overridesFinish() const { return overridesFinish_; }
     /// One line about the module's state.
     virtual std::string str() const { return {}; }
 
@@ -259,7 +264,7 @@ public:
     Subscription subscribe(std::string_view pattern, Handler handler);
 
     /// Ends the run. The rest of the handler is skipped.
-    [[noreturn]] void endSimulation();
+    using EndingVerb::endSimulation;
 
     /// The module's random stream of this number.
     Rng& rng(int number = 0);
@@ -314,6 +319,9 @@ private:
     friend class detail::ModuleTree;
     friend class detail::Signals;
     friend detail::Site& detail::siteOf(const Module& module);
+    friend detail::SenderRank detail::rankOf(const Module& module);
+    template <class T>
+    friend std::unique_ptr<T> detail::noteOverrides(std::unique_ptr<T> module);
     friend detail::ModulePhase detail::phaseOf(const Module& module);
     friend detail::ModuleExtras& detail::extrasOf(const Module& module);
     friend detail::ModuleExtras* detail::findExtras(const Module& module);
@@ -346,7 +354,14 @@ private:
                                                            const std::function<Module&()>& addElement);
     void injectMessage(const Port& input, AnyMessage message);
     void writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const;
-    Member* findMemberThat(bool (*fits)(Member&), std::string_view fullName) const;
+    /// The expression is ill-formed, or has another type, if T or a class between has a finish() of its own.
+    template <class T>
+    static constexpr bool inheritsFinish() {
+        return requires {
+            { &T::finish } -> std::same_as<void (Module::*)()>;
+        };
+    }
+    Member* findMemberThat(bool (*fits)(Member*), std::string_view fullName) const;
     std::shared_ptr<const bool> getLifeline() const;
 
     // Kept to one cache line, as a network may have millions of modules. What only some need is in the extras.
@@ -356,16 +371,25 @@ private:
     mutable std::unique_ptr<detail::ModuleExtras> extras_;
     int index_;
     std::uint32_t place_ = 0;  ///< Among the parent's children.
+    detail::SenderRank rank_;
     std::uint8_t stagesDone_ = 0;
     detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
     LogLevel logLevel_ = LogLevel::Off;
-    bool wasDistributed_ = false;  ///< It was there when the network was split into partitions.
+    bool overridesFinish_ : 1 = false;
+    bool wasDistributed_ : 1 = false;  ///< It was there when the network was split into partitions.
     detail::Site* site_;
 };
 
 inline detail::Site& detail::siteOf(const Module& module) { return *module.site_; }
 inline detail::ModuleExtras* detail::findExtras(const Module& module) { return module.extras_.get(); }
+inline detail::SenderRank detail::rankOf(const Module& module) { return module.rank_; }
 inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }
+
+template <class T>
+std::unique_ptr<T> detail::noteOverrides(std::unique_ptr<T> module) {
+    static_cast<Module&>(*module).overridesFinish_ = !Module::inheritsFinish<T>();
+    return module;
+}
 
 /// Refers to a module, and becomes empty when that is deleted.
 template <class T>

@@ -71,7 +71,7 @@ private:
         }
         detail::Agenda& agenda = detail::agendaOf(*getOwner());
         event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, 0);
-        agenda.schedule(*event_);
+        detail::schedule(*getOwner(), *event_);
     }
     /// Moves the timer to a later time by a note in its event, as most timeouts are moved many times before they come
     /// up. Where that cannot be done, cancels it and returns false.

@@ -110,7 +110,7 @@ public:
 
     // State.
 
-    SimTime getTime() const { return getPartition().getTime(); }
+    SimTime getTime() const;
     /// How many of the model's events have begun.
     std::uint64_t getEventNumber() const;
     /// When the next event or the time limit is due, if there is one.
@@ -118,6 +118,8 @@ public:
     SimTime getStartTime() const;
     SimTime getWarmupEnd() const;
     std::optional<SimTime> getTimeLimit() const;
+    /// What `tie-order` says, or else the default for the network, which must have been built.
+    TieOrder getTieOrder() const;
     /// Why the last stepping call returned, in words: "simulation time limit reached".
     std::string_view describeStop() const { return stopDescription_; }
     /// The module whose code is running in the calling thread's partition, or null. Safe in a signal handler.
@@ -143,6 +145,8 @@ public:
     void removeObserver(EventObserver* observer);
     /// Replaces the sink that prints to standard output.
     void setLogSink(LogSink sink);
+    /// Overrules `tie-order`. Only before the network is initialised.
+    void setTieOrder(TieOrder order);
     /// The seams for schedulers that do more than pick the next event.
     OutsideInput& getOutsideInput() const;
     PartitionGroup& getPartitions() const;

@@ -17,11 +17,21 @@ struct PartitionPlan {
     bool schedulesAcross = false;
 };
 
+/// Where the partitions have stopped.
+struct Standstill {
+    SimTime time = {};  ///< Of the foremost.
+    /// False if some still have earlier events to run. Otherwise all clocks are set to `time`.
+    bool isEven = true;
+    bool hasEnded = false;              ///< By endSimulation().
+    std::uint64_t eventsElsewhere = 0;  ///< In other processes.
+};
+
 /// The partitions of a simulation: the seam for a scheduler that runs several.
 class PartitionGroup {
 public:
-    /// At PostNetworkInitialize: spreads the modules and their events over the partitions. Each stepping call then runs
-    /// their loops on as many threads, and the schedulers keep them in step.
+    /// Spreads the modules and their events over the partitions: at PreNetworkInitialize for processes, which then
+    /// initialise just their own, and at PostNetworkInitialize for threads. Each stepping call then runs the loops side
+    /// by side, and the schedulers keep them in step.
     virtual void split(const PartitionPlan& plan) = 0;
     /// Schedules a message that came from another partition, moving from it.
     static void receive(Partition& partition, Port& input, SimTime time, Priority priority, OrderKey order,
@@ -31,12 +41,12 @@ public:
     /// the way to pass on one from another process.
     virtual std::optional<StopReason> getStopRequest() const = 0;
     virtual void requestStop(StopReason reason) = 0;
+    /// Each partition's scheduler calls this before it lets its loop return.
+    virtual void settle(const Standstill& standstill) = 0;
+    /// False if the program has no call of endSimulation() in it.
+    static bool mayModulesEnd();
 
-    // For partitions that are processes.
-
-    /// Catches up with what the others did. The clock only goes forwards.
-    virtual void synchronize(SimTime time, std::uint64_t eventsElsewhere) = 0;
-    /// At PostNetworkFinish: the fingerprint is the sum of their shares.
+    /// For processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
     virtual std::uint64_t getFingerprintShare() const = 0;
     virtual void addFingerprintShare(std::uint64_t share) = 0;
 
