@@ -112,8 +112,7 @@ std::vector<std::string> knownOptionNames() {
 
 void throwUnknownOption(std::string_view name) {
     std::string advice = suggestNames(name, knownOptionNames());
-    if (advice.empty() && name.find('-') == npos)
-        advice = fmt::format("; a parameter needs a path, as in **.{}", excerpt(name));
+    if (name.find('-') == npos) advice.insert(0, fmt::format("; a parameter needs a path, as in **.{}", excerpt(name)));
     fail("unknown option '{}'{}", excerpt(name), advice);
 }
 

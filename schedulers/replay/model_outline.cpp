@@ -41,7 +41,7 @@ void addToOutline(ModelRecord& record, const Module& module) {
 ModelRecord outlineModel(const Simulation& simulation) {
     ModelRecord record;
     record.network = simulation.getNetwork()->getClassName();
-    record.tieOrder = "scheduled";
+    record.tieOrder = simulation.getTieOrder() == TieOrder::Sender ? "sender" : "scheduled";
     record.settings.push_back({"seed-set", std::to_string(*simulation.getConfig().getInteger(options::seedSet))});
     addToOutline(record, *simulation.getNetwork());
     return record;

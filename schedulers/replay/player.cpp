@@ -26,6 +26,7 @@ Player::Player(Scheduler& scheduler, bool isExact)
       simulation_(*scheduler.getSimulation()),
       input_(simulation_.getOutsideInput()),
       recording_(readRecordingPath(simulation_.getConfig())) {
+    simulation_.setTieOrder(recording_.model.tieOrder == "sender" ? TieOrder::Sender : TieOrder::Scheduled);
     const Config& config = simulation_.getConfig();
     for (const Option* option : {&compareOutputOption, &compareResultsOption}) {
         if (recording_.version > 1 || !config.getBool(*option).value_or(false)) continue;

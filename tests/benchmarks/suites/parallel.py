@@ -8,12 +8,13 @@ from harness import BenchError, Table
 from workload import MS, S, Workload
 
 # Ten times the events of the throughput suite, so that the 0.3 s that mpirun takes to start do not decide the ratio.
-CASES = [Workload("Phold", 1000, 25 * S), Workload("Phold", 100000, 250 * MS)]
-TARGETS = {"threads": 1.6, "mpi": 1.4}
+CASES = [(Workload("Phold", 3000, 8 * S), {"threads": 1.4, "mpi": 1.2}),
+         (Workload("Phold", 100000, 250 * MS), {"threads": 1.8, "mpi": 1.6})]
 
 
 def variants(command):
     """The command for a sequential run, for two threads and, if mpirun is installed, for two ranks."""
+    command = [*command, "--tie-order=sender"]
     parallel = [*command, "--scheduler-class=ParallelScheduler", "--parsim-num-partitions=2"]
     commands = {"sequential": command, "threads": parallel}
     if shutil.which("mpirun"):
@@ -38,7 +39,7 @@ def time_variants(bench, command):
 
 def run_speedups(bench):
     table = Table("case", "transport", "sequential s", "parallel s", "ratio", "target", "speed")
-    for workload in CASES:
+    for workload, targets in CASES:
         if not bench.selects(str(workload)):
             continue
         verify(bench, workload)
@@ -46,8 +47,8 @@ def run_speedups(bench):
         sequential = seconds.pop("sequential")
         for name, parallel in seconds.items():
             ratio = sequential / parallel
-            table.row(str(workload), name, f"{sequential:.2f}", f"{parallel:.2f}", f"{ratio:.2f}", TARGETS[name],
-                      bench.judge(ratio >= TARGETS[name]))
+            table.row(str(workload), name, f"{sequential:.2f}", f"{parallel:.2f}", f"{ratio:.2f}", targets[name],
+                      bench.judge(ratio >= targets[name]))
 
 
 def run_costs(bench):

@@ -9,14 +9,24 @@ namespace {
 
 using tw::StopReason;
 
-class AnyScheduler : public testing::TestWithParam<SchedulerCase> {
+class AnyScheduler : public SchedulerContract {
 protected:
+    /// The scripts share their trace, so all live in one partition, which is not the first. The others must keep in
+    /// step.
     Stage& open(const std::string& iniLines = {}) {
-        skipWaits(stage_.emplace(GetParam().iniLines + iniLines).sim);
+        const int last = GetParam().partitions - 1;
+        stage_.emplace(fmt::format("{}{}\nScript.partition-id = {}", chooseScheduler(), iniLines, last));
+        skipWaits(stage_->sim);
         return *stage_;
     }
 
 private:
+    void endRuns() override { stage_.reset(); }
+    void TearDown() override {
+        EXPECT_EQ(stage_->sim.getPartitionCount(), GetParam().partitions);
+        SchedulerContract::TearDown();
+    }
+
     std::optional<Stage> stage_;
 };
 
@@ -72,23 +82,23 @@ TEST_P(AnyScheduler, NeverSeesACancelledOrMovedEntry) {
     stage.script.timer.scheduleAfter(2s);
     stage.script.timer.scheduleAfter(4s);
     stage.sim.initialize();
-    EXPECT_EQ(stage.sim.getScheduler()->guessNextEvent()->getArrivalTime(), tw::SimTime{4s});
+    EXPECT_EQ(stage.script.getPartition().getScheduler().guessNextEvent()->getArrivalTime(), tw::SimTime{4s});
     EXPECT_THAT(stage.play(), ElementsAre("timer@4s"));
 }
 
 TEST_P(AnyScheduler, TakePutBackTakeEqualsOneTake) {
-    auto& [trace, sim, script] = open();
-    script.noteAt(2s, "a");
-    script.noteAt(2s, "b");
-    sim.runUntil(1s);
-    tw::Scheduler& scheduler = *sim.getScheduler();
-    tw::Event* taken = scheduler.takeNextEvent();
-    scheduler.putBackEvent(taken);
-    EXPECT_EQ(scheduler.takeNextEvent(), taken);
-    script.noteAt(2s, "earlier", tw::Priority{-1});
-    scheduler.putBackEvent(taken);
-    sim.run();
-    EXPECT_THAT(trace, ElementsAre("earlier@2s", "a@2s", "b@2s"));
+    Stage& stage = open();
+    stage.script.at(2s, [&] {
+        tw::Scheduler& scheduler = *stage.sim.getScheduler();
+        tw::Event* taken = scheduler.takeNextEvent();
+        scheduler.putBackEvent(taken);
+        EXPECT_EQ(scheduler.takeNextEvent(), taken);
+        stage.script.noteAt(2s, "earlier", tw::Priority{-1});
+        scheduler.putBackEvent(taken);
+    });
+    stage.script.noteAt(2s, "a");
+    stage.script.noteAt(2s, "b");
+    EXPECT_THAT(stage.play(), ElementsAre("earlier@2s", "a@2s", "b@2s"));
 }
 
 TEST_P(AnyScheduler, KeepsPeriodicEventsOfOnePhaseInTheirFirstOrder) {
@@ -116,7 +126,8 @@ TEST_P(AnyScheduler, HaltsBetweenTwoEventsAndResumes) {
     stage.script.at(1s, [&] { stage.sim.halt(); });
     stage.script.noteAt(1s, "pending");
     EXPECT_EQ(stage.sim.run(), StopReason::Halted);
-    EXPECT_THAT(stage.trace, IsEmpty());
+    // Partitions stop where they next meet.
+    EXPECT_TRUE(stage.trace.empty() || GetParam().partitions > 1);
     EXPECT_THAT(stage.play(), ElementsAre("pending@1s"));
 }
 

@@ -52,17 +52,17 @@ Answer runLine(const std::string& iniLines = {}) {
     return complete(sim);
 }
 
-using LineUnderAnyScheduler = testing::TestWithParam<SchedulerCase>;
+using LineUnderAnyScheduler = SchedulerContract;
 
 TEST_P(LineUnderAnyScheduler, GivesTheSameAnswerWithEitherEventSet) {
     const Answer expected = runLine();
     EXPECT_NEAR(static_cast<double>(expected.events), 6000, 600);
-    EXPECT_EQ(runLine(GetParam().iniLines), expected);
-    EXPECT_EQ(runLine(GetParam().iniLines + "futureeventset-class = EventHeap"), expected);
+    EXPECT_EQ(runLine(chooseScheduler()), expected);
+    EXPECT_EQ(runLine(chooseScheduler() + "futureeventset-class = EventHeap"), expected);
 }
 
 TEST_P(LineUnderAnyScheduler, GivesTheSameAnswerInPieces) {
-    tw::Simulation sim{configureLine(GetParam().iniLines)};
+    tw::Simulation sim{configureLine(chooseScheduler())};
     skipWaits(sim);
     for (int piece = 0; piece < 100; ++piece) sim.runUntil(700ms);
     EXPECT_EQ(complete(sim), runLine());

@@ -131,11 +131,11 @@ TEST(ParallelThreads, AnErrorEndsAllPartitions) {
 
 TEST(ParallelThreads, AnErrorIsNotHeldUpByAWindowThatTurnsOutEndless) {
     // The windows grow to minutes, and then one partition has an event every picosecond.
-    Stations net{2};
-    net.at[0].action = [&] { net.at[0].timer.scheduleAfter(net.at[0].simTime() < tw::SimTime{2000s} ? 1s : tick); };
-    net.at[1].action = [&] {
-        if (net.at[1].simTime() == tw::SimTime{2001s}) throw std::runtime_error("broken");
-        net.at[1].timer.scheduleAfter(1s);
+    Stations net{2, apart};
+    net.at[1].action = [&] { net.at[1].timer.scheduleAfter(net.at[1].simTime() < tw::SimTime{2000s} ? 1s : tick); };
+    net.at[0].action = [&] {
+        if (net.at[0].simTime() == tw::SimTime{2001s}) throw std::runtime_error("broken");
+        net.at[0].timer.scheduleAfter(1s);
     };
     EXPECT_THAT(net.errorOfRun(), mentions("broken", "t=2001s"));
 }

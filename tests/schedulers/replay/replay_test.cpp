@@ -86,7 +86,7 @@ TEST_F(ReplayThreads, KeepsThePlaceOfInputThatCameInTheMiddleOfAHandler) {
             std::exchange(outsideKey, {}).cancel();
         });
     };
-    Stage live{settings()};
+    Stage live{settings() + "tie-order = scheduled"};
     equip(live);
     outsideKey = live.sim.getHandle().scheduleKeyedEvent(1s, live.script.in, "cancelled by the handler");
     live.sim.run();
