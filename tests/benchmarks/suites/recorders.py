@@ -33,7 +33,8 @@ GROWTH = [
 
 def measure(bench: Bench, network: str, size: int, options: list[str]) -> Measurement:
     results = bench.scratch / "recorders"
-    command = [bench.program("statistics"), f"--network={network}", f"--*.size={size}", f"--result-dir={results}"]
+    (bench.scratch / "recorders.ini").write_text(f"[General]\nnetwork = {network}\nresult-dir = {results.name}\n")
+    command = [bench.program("statistics"), "recorders.ini", f"--*.size={size}"]
     measurement: Measurement = bench.compare([[*command, *options]], lambda _: shutil.rmtree(results))[0]
     return measurement
 
