@@ -35,7 +35,8 @@ def measure(bench: Bench, network: str, size: int, options: list[str]) -> Measur
     results = bench.scratch / "recorders"
     (bench.scratch / "recorders.ini").write_text(f"[General]\nnetwork = {network}\nresult-dir = {results.name}\n")
     command = [bench.program("statistics"), "recorders.ini", f"--*.size={size}"]
-    measurement: Measurement = bench.compare([[*command, *options]], lambda _: shutil.rmtree(results))[0]
+    measurement: Measurement = bench.compare([[*command, *options]])[0]
+    shutil.rmtree(results)
     return measurement
 
 
