@@ -2,6 +2,7 @@
 #include <tickwork/model/statistic.h>
 
 #include <cmath>
+#include <utility>
 
 #include "recorder_extras.h"
 
@@ -74,16 +75,24 @@ void Level::takeLate(SimTime time, double value) {
 }
 
 void Level::take(SimTime now, double value) {
-    if (now > heldSince_) {
-        if (summary_.count == 0) announceFirstValue();
-        addHeldValue(summary_.moments, extras_ ? &extras_->details : nullptr, value_, heldSince_, now);
-        heldSince_ = now;
-    }
-    value_ = value;
-    if (now < start_) return;
+    // Out of line, so that the usual way keeps nothing across a call.
+    const auto takeUnusual = [](Level & level, SimTime time, double next) __attribute__((noinline)) {
+        if (time > level.heldSince_) {
+            if (level.summary_.count == 0) level.announceFirstValue();
+            detail::Details* details = level.extras_ ? &level.extras_->details : nullptr;
+            addHeldValue(level.summary_.moments, details, level.value_, level.heldSince_, time);
+            level.heldSince_ = time;
+        }
+        level.value_ = next;
+        if (time < level.start_) return;
+        level.summary_.extremes.add(next);
+        ++level.summary_.count;
+        if (level.extras_) addToVector(*level.extras_, time, next);
+    };
+    if (extras_ || summary_.count == 0 || now < heldSince_) return takeUnusual(*this, now, value);
     summary_.extremes.add(value);
     ++summary_.count;
-    if (extras_) addToVector(*extras_, now, value);
+    addHeldValue(summary_.moments, nullptr, std::exchange(value_, value), std::exchange(heldSince_, now), now);
 }
 
 /// The value that the level brought into the measured time has had no set() to announce it.
