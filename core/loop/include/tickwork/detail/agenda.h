@@ -59,7 +59,7 @@ public:
     void discard(const std::function<bool(KernelEvent&)>& isUnwanted);
 
     /// Within one handler, grows with each event that is scheduled, moved or cancelled, and with each noteChange().
-    std::uint64_t countChanges() const { return nextOrder + events_->deadCount_ + otherChanges_; }
+    std::uint64_t countChanges() const { return peekInstantKey() + events_->deadCount_ + otherChanges_; }
     /// For a call that may change the model or its results, and makes no event.
     void noteChange() { ++otherChanges_; }
 
