@@ -21,7 +21,7 @@ void Watch::start(int descriptor) {
 void Watch::stop() {
     if (descriptor_ < 0) return;
     getList().remove(*this);
-    if (unsentBytes_ > 0 && !isQuiet_) {
+    if (unsentBytes_ > 0 && (!isQuiet_ || detail::Entrance::of(*getOwner()).isOver())) {
         warn(fmt::format("{} bytes for descriptor {} were never taken by its peer", unsentBytes_, descriptor_));
     }
     descriptor_ = -1;
@@ -35,13 +35,12 @@ void Watch::write(std::string_view bytes) {
     detail::Entrance::of(*getOwner()).getSeam().noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
     if (getOwner()->isReplaying()) return;
     if (state_ == State::Unused) throw Error("a watch can only write once it has been started");
-    tryWrite(bytes);
-    if (unsentBytes_ > mostUnsentBytes) {
-        unsentBytes_ -= unsent_.back().size();
-        unsent_.pop_back();
+    flush();
+    if (unsentBytes_ + bytes.size() > mostUnsentBytes) {
         throw Error(fmt::format("the peer of descriptor {} is not reading: over {} MiB are waiting for it", descriptor_,
                                 mostUnsentBytes >> 20));
     }
+    tryWrite(bytes);
 }
 
 bool Watch::tryWrite(std::string_view bytes) {
@@ -50,7 +49,11 @@ bool Watch::tryWrite(std::string_view bytes) {
     const Fate fate = unsent_.empty() ? getList().getFile(*this).write(bytes) : Fate::Blocked;
     if (fate == Fate::Unheard || fate == Fate::SentAfterLoss) noteLoss();
     if (fate == Fate::Blocked) {
-        unsent_.emplace_back(bytes);
+        // Many small writes would otherwise take many times their size.
+        constexpr std::size_t largestJoined = 65536;
+        const bool joins =
+            !unsent_.empty() && unsent_.back().size() < largestJoined && getList().getFile(*this).isByteStream();
+        (joins ? unsent_.back() : unsent_.emplace_back()) += bytes;
         unsentBytes_ += bytes.size();
     }
     getList().update(descriptor_);

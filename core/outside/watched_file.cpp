@@ -29,7 +29,7 @@ WatchedFile::Kind classifyFile(int descriptor, const struct stat& status) {
         int type = 0;
         socklen_t size = sizeof type;
         getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &size);
-        return type == SOCK_STREAM || type == SOCK_SEQPACKET ? Stream : Datagram;
+        return type == SOCK_STREAM ? Stream : type == SOCK_SEQPACKET ? Packets : Datagram;
     }
     if (struct statfs system{}; S_ISFIFO(status.st_mode)) {
         return fstatfs(descriptor, &system) == 0 && system.f_type == PIPEFS_MAGIC ? Pipe : NamedPipe;
@@ -140,7 +140,7 @@ WatchedFile::Fate WatchedFile::write(std::string_view& bytes) {
 
 ssize_t WatchedFile::writeOnce(std::string_view bytes) {
     const auto outcomeOf = [](ssize_t count) { return count < 0 ? -errno : count; };
-    if (kind_ == Kind::Stream || kind_ == Kind::Datagram) {
+    if (kind_ == Kind::Stream || kind_ == Kind::Packets || kind_ == Kind::Datagram) {
         return outcomeOf(TEMP_FAILURE_RETRY(send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL)));
     }
     sigset_t brokenPipe;

@@ -18,7 +18,18 @@ namespace tickwork::os {
 /// command. So a terminal gets an open file of its own, and another such stream is changed only while it is in use.
 class WatchedFile {
 public:
-    enum class Kind : std::uint8_t { Stored, Null, Stream, Datagram, Terminal, PtyMaster, Pipe, NamedPipe, Other };
+    enum class Kind : std::uint8_t {
+        Stored,
+        Null,
+        Stream,
+        Packets,
+        Datagram,
+        Terminal,
+        PtyMaster,
+        Pipe,
+        NamedPipe,
+        Other
+    };
     enum class Fate : std::uint8_t {
         Sent,
         SentAfterLoss,  ///< An earlier datagram found nobody.
@@ -44,6 +55,8 @@ public:
     ~WatchedFile();
 
     Kind getKind() const { return kind_; }
+    /// True if it makes no difference where one write ends and the next begins.
+    bool isByteStream() const { return kind_ != Kind::Packets && kind_ != Kind::Datagram && kind_ != Kind::Other; }
     /// False if the descriptor has been closed.
     bool isIntact() const;
     /// True if a read would only find the end of the input, given what poll said about the descriptor.
