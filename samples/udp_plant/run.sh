@@ -8,7 +8,7 @@ coproc controller { exec python3 "$here/controller.py"; }
 trap "kill $controller_PID" EXIT
 read -r port <&"${controller[0]}"
 
-live=$("${plant[@]}" "--**.port=$port")
+live=$("${plant[@]}" "--**.peerPort=$port")
 echo "$live"
 fingerprint=$(grep -i fingerprint <<<"$live" | grep -oE '[0-9a-f]{16}')
 

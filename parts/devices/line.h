@@ -1,0 +1,47 @@
+#pragma once
+
+#include <tickwork/devices.h>
+
+#include "devices/stream.h"
+
+namespace tickwork {
+
+/// The part of a StreamDevice that deals with the operating system, and so is absent from a replay. It tells the device
+/// what happens only from the handlers of watches, as a recording needs.
+class StreamDevice::Line {
+public:
+    explicit Line(StreamDevice& device) : device_(device), timer_(device, [this] { onTimer(); }) {}
+    virtual ~Line() = default;
+
+    virtual void send(std::string_view bytes) = 0;
+
+protected:
+    virtual void onTimer() = 0;
+    virtual void onReady() = 0;
+
+    /// Takes over the descriptor.
+    void adopt(int descriptor);
+    void reportOpened(std::string peer);
+    /// Passes on what can be read, or the end of the connection. True at that end.
+    bool forwardInput();
+    /// For a line that cannot hang up on a slow peer.
+    void sendOrDrop(std::string_view bytes);
+    /// Closes the stream, and has onTimer() called after `retryInterval`.
+    void retryLater();
+    /// Warns once, unless there has been a connection: the setting may be wrong.
+    void warnOfFirstFailure(std::string_view what, int error);
+    Duration getRetryInterval() const { return device_.retryInterval_(); }
+    std::int64_t getSendLimit() const { return device_.sendLimit_(); }
+
+    StreamDevice& device_;
+    detail::WallTimer timer_;
+    std::optional<detail::Stream> stream_;
+    bool isOpen_ = false;
+    Connection connection_;  ///< The current or last one.
+
+private:
+    bool hasWarnedOfFailure_ = false;
+    bool isDropping_ = false;
+};
+
+}  // namespace tickwork

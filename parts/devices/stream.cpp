@@ -1,0 +1,81 @@
+#include "devices/stream.h"
+
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/outside_input.h>
+
+#include "devices/sockets.h"
+
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+namespace tickwork::detail {
+
+void noteDeviceOutput(const Module& device, std::string_view peer, std::string_view bytes) {
+    device.getSimulation()->getOutsideInput().noteOutput({.device = &device, .peer = peer, .bytes = bytes});
+}
+
+Stream::~Stream() {
+    watch_.stop();
+    // Closing a socket with unread input resets it, and so loses what is still on its way to the peer.
+    std::array<char, 16384> unread;
+    for (int left = 1024; left > 0 && recv(getDescriptor(), unread.data(), unread.size(), MSG_DONTWAIT) > 0;) --left;
+}
+
+Stream::Reading Stream::read() {
+    if (isAborted_) return {{}, "the peer is not reading"};
+    std::array<char, 65536> buffer;
+    const ssize_t count = ::read(getDescriptor(), buffer.data(), buffer.size());
+    if (count > 0) return {{buffer.data(), static_cast<std::size_t>(count)}, {}};
+    // EIO is how a terminal says so.
+    if (count == 0 || errno == EIO) return {{}, "closed by the peer"};
+    if (errno == EAGAIN || errno == EINTR) return {};
+    return {{}, describeErrorNumber(errno)};
+}
+
+bool Stream::send(std::string_view bytes, std::int64_t limit) {
+    if (isAborted_ || bytes.empty()) return true;
+    const std::size_t backlog = watch_.getBacklog();
+    if (backlog > 0 && backlog + bytes.size() > static_cast<std::size_t>(limit)) return false;
+    watch_.tryWrite(bytes);
+    return true;
+}
+
+void Stream::abort(std::string_view peer) {
+    watch_.warn(fmt::format("{} is not reading, and sendLimit is reached, so it is disconnected", peer));
+    isAborted_ = true;
+    // With a reset, the peer cannot take what it has got for the whole.
+    const linger reset{1, 0};
+    setsockopt(getDescriptor(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+    shutdown(getDescriptor(), SHUT_RDWR);
+    watch_.callWhenWritable();
+}
+
+WallTimer::WallTimer(Module& owner, std::function<void()> action)
+    : action_(std::move(action)),
+      descriptor_(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC), "timerfd_create"),
+      watch_(&owner, [this] { expire(); }) {}
+
+void WallTimer::start(Duration delay) {
+    // Zero would disarm it.
+    const auto time = std::clamp<Duration>(delay, std::chrono::microseconds{1}, std::chrono::years{100})
+                          .to<std::chrono::nanoseconds>();
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+    const itimerspec setting{{}, {seconds.count(), (time - seconds).count()}};
+    if (timerfd_settime(descriptor_.get(), 0, &setting, nullptr) != 0) os::throwCallFailed("timerfd_settime", errno);
+    if (!watch_.isActive()) watch_.start(descriptor_.get());
+}
+
+void WallTimer::cancel() { watch_.stop(); }
+
+void WallTimer::expire() {
+    // It finds nothing if another handler has just started the timer anew.
+    if (std::uint64_t count = 0; ::read(descriptor_.get(), &count, sizeof count) < 0) return;
+    cancel();
+    action_();
+}
+
+}  // namespace tickwork::detail

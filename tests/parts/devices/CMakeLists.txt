@@ -1,0 +1,1 @@
+tickwork_add_tests(device_tests)

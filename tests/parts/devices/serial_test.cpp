@@ -1,0 +1,98 @@
+#include <numeric>
+
+#include "rig.h"
+
+namespace devices {
+namespace {
+
+using support::mentions;
+using Serial = DeviceTest;
+
+tw::os::Descriptor openTerminal(const std::string& path) { return {open(path.c_str(), O_RDWR | O_NOCTTY), "open"}; }
+
+TEST_F(Serial, APtyPassesEveryByteToEachProgramThatOpensItAndReplays) {
+    const std::string symlink = path + ".pty";
+    Bench<tw::SerialPort> bench{live() + fmt::format("**.symlink = \"{}\"", symlink)};
+    bench.echo();
+    EXPECT_EQ(std::filesystem::read_symlink(symlink), bench.device.getDevicePath());
+    bench.sim.processEvent(bench.device.in, "for nobody");
+    std::string everyByte(256, '\0');
+    std::iota(everyByte.begin(), everyByte.end(), '\0');
+    {
+        const tw::os::Descriptor terminal = openTerminal(symlink);
+        support::writeAll(terminal.get(), everyByte);
+        EXPECT_EQ(bench.readFrom(terminal.get()), everyByte);
+        bench.sim.processEvent(bench.device.in, "left unread");
+    }
+    bench.await("-1");
+    {
+        const tw::os::Descriptor silent = openTerminal(symlink);
+        bench.await("+2");
+        bench.sim.processEvent(bench.device.in, "fresh");
+        EXPECT_EQ(bench.readFrom(silent.get()), "fresh");
+    }
+    bench.await("-2");
+    support::writeAll(openTerminal(symlink).get(), "in passing");
+    bench.await("-3");
+    EXPECT_EQ(bench.rig.log, (Log{"+1", everyByte, "-1", "+2", "-2", "+3", "in passing", "-3"}));
+    EXPECT_EQ(bench.warnings, "");
+    expectReplays(bench);
+    EXPECT_FALSE(std::filesystem::is_symlink(symlink));
+}
+
+TEST_F(Serial, ADeviceIsSetUpEachTimeThatItIsPluggedIn) {
+    const std::string name = path + ".tty";
+    Bench<tw::SerialPort> bench{live() + fmt::format("**.device = \"{}\"\n**.baud = 9600\n**.format = \"8N2\"", name)};
+    bench.echo();
+    EXPECT_THAT(std::exchange(bench.warnings, {}), mentions(name, "No such file", "trying again"));
+    for (const std::string round : {"1", "2"}) {
+        {
+            const support::Pty hardware;
+            std::filesystem::create_symlink(hardware.getPath(), name);
+            bench.await("+" + round);
+            std::filesystem::remove(name);
+            termios settings{};
+            tcgetattr(hardware.getMaster(), &settings);
+            EXPECT_EQ(cfgetospeed(&settings), speed_t{B9600});
+            EXPECT_NE(settings.c_cflag & CSTOPB, 0U);
+            support::writeAll(hardware.getMaster(), "ping\r");
+            EXPECT_EQ(bench.readFrom(hardware.getMaster()), "ping\r");
+        }
+        bench.await("-" + round);
+    }
+    EXPECT_EQ(bench.rig.log, (Log{"+1", "ping\r", "-1", "+2", "ping\r", "-2"}));
+    EXPECT_EQ(bench.warnings, "");
+    expectReplays(bench);
+}
+
+TEST_F(Serial, ALineThatIsNotReadDropsWholeMessagesWithOneWarning) {
+    Bench<tw::SerialPort> bench{"scheduler-class = RealTimeScheduler\n**.sendLimit = 10kB"};
+    const tw::os::Descriptor terminal = openTerminal(bench.device.getDevicePath());
+    for (int i = 0; i < 300; ++i) bench.sim.processEvent(bench.device.in, std::string(999, 'x') + '\n');
+    EXPECT_THAT(std::exchange(bench.warnings, {}), mentions("sendLimit"));
+    std::string received;
+    // The first may still find the line full.
+    while (received.find("end") == std::string::npos && !HasFailure()) {
+        received += bench.readFrom(terminal.get());
+        bench.sim.processEvent(bench.device.in, "end");
+    }
+    EXPECT_EQ(received.find("end") % 1000, 0U);
+    EXPECT_LT(received.size(), 300'000U);
+}
+
+TEST_F(Serial, RefusesWrongSettingsAndSparesAFileAtTheSymlink) {
+    std::ofstream{path} << "precious";
+    for (const auto& [line, words] :
+         std::vector<std::pair<std::string, std::string>>{{"baud = 13", "standard rate"},
+                                                          {"format = \"9N1\"", "8N1"},
+                                                          {"flowControl = \"rts\"", "hardware"},
+                                                          {"sendLimit = -1B", "negative"},
+                                                          {fmt::format("device = \"{}\"", path), "as a serial port"},
+                                                          {fmt::format("symlink = \"{}\"", path), "exists"}}) {
+        EXPECT_THAT(errorAtStart<tw::SerialPort>("**." + line), mentions(words, "device"));
+    }
+    EXPECT_EQ(load(), "precious");
+}
+
+}  // namespace
+}  // namespace devices
