@@ -1,7 +1,7 @@
 find_library(METIS_LIBRARY metis REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${METIS_LIBRARY} ${CMAKE_DL_LIBS}
-                   EXCLUDE parallel/mpi/mpi_process_group.cpp)
+                   EXCLUDE mpi/mpi_process_group.cpp)
 target_include_directories(tickwork_schedulers SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 
 option(TICKWORK_MPI "Build the MPI plug-in, if MPI is installed" ON)
@@ -10,7 +10,7 @@ if(TICKWORK_MPI)
     find_package(MPI QUIET COMPONENTS CXX)
 endif()
 if(TICKWORK_MPI AND MPI_FOUND)
-    add_library(tickwork_mpi MODULE parallel/mpi/mpi_process_group.cpp)
+    add_library(tickwork_mpi MODULE mpi/mpi_process_group.cpp)
     target_include_directories(tickwork_mpi PRIVATE include ${PROJECT_SOURCE_DIR}/config/include)
     target_link_libraries(tickwork_mpi PRIVATE MPI::MPI_CXX)
     # mpi.h defines its constants with C casts.

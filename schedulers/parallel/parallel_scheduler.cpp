@@ -5,8 +5,8 @@
 #include <tickwork/extension/processor.h>
 
 #include "parallel/partition_scheduler.h"
-#include "parallel/partitioner.h"
 #include "parallel/process_transport.h"
+#include "partitioning/partitioner.h"
 
 #include <chrono>
 
@@ -130,7 +130,8 @@ private:
         Simulation& simulation = *getSimulation();
         rules_.spansProcesses = processes_.has_value();
         rules_.hasLeader = PartitionGroup::mayModulesEnd();
-        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), rules_};
+        parallel::Partitioner partitioner{
+            *simulation.getNetwork(), simulation.getConfig(), {rules_.spansProcesses, rules_.hasLeader}};
         const int cores = std::max(cpu::countUsableCores(), partitioner.countPinnedPartitions());
         const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, mostPartitions)));
         const int needed = partitioner.divide(wanted);

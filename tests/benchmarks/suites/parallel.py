@@ -12,15 +12,20 @@ CASES = [(Workload("Phold", 3000, 8 * S), {"threads": 1.4, "mpi": 1.2}),
          (Workload("Phold", 100000, 250 * MS), {"threads": 1.8, "mpi": 1.6})]
 
 
+def over_mpi(command, ranks):
+    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    crowded = ["--oversubscribe"] if ranks > 2 else []
+    return ["mpirun", *as_root, *crowded, "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
+            "-n", str(ranks), *command, "--parsim-transport=mpi"]
+
+
 def variants(command):
     """The command for a sequential run, for two threads and, if mpirun is installed, for two ranks."""
     command = [*command, "--tie-order=sender"]
     parallel = [*command, "--scheduler-class=ParallelScheduler", "--parsim-num-partitions=2"]
     commands = {"sequential": command, "threads": parallel}
     if shutil.which("mpirun"):
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        commands["mpi"] = ["mpirun", *as_root, "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
-                           "-n", "2", *parallel, "--parsim-transport=mpi"]
+        commands["mpi"] = over_mpi(parallel, 2)
     return commands
 
 

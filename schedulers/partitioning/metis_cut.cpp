@@ -1,4 +1,4 @@
-#include "parallel/metis_cut.h"
+#include "partitioning/metis_cut.h"
 
 #include <tickwork/config/error.h>
 

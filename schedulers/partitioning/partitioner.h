@@ -2,8 +2,7 @@
 
 #include <tickwork/config/config.h>
 
-#include "parallel/link_graph.h"
-#include "parallel/window_keeper.h"
+#include "partitioning/link_graph.h"
 
 #include <boost/container/flat_map.hpp>
 
@@ -18,8 +17,13 @@ namespace tickwork::parallel {
 /// unlinked ones are dealt out in tree order.
 class Partitioner {
 public:
-    /// Reads the `partition-id` options and the weights. The rules' lookahead is not used.
-    Partitioner(Module& network, const Config& config, const WindowRules& rules);
+    struct Needs {
+        bool keepsFamiliesTogether;  ///< Where a parent's finish() could not see into another partition.
+        bool leadsWithEnders;        ///< The modules that are likely to end the run go to partition 0.
+    };
+
+    /// Reads the `partition-id` options and the weights.
+    Partitioner(Module& network, const Config& config, Needs needs);
 
     /// One more than the highest `partition-id`.
     int countPinnedPartitions() const { return pinnedPartitions_; }
@@ -58,7 +62,7 @@ private:
     static void dealOut(const std::vector<Node*>& loose, std::vector<std::uint64_t> loads, std::uint64_t weightLeft);
 
     const Config& config_;
-    WindowRules rules_;
+    Needs needs_;
     std::vector<Node> nodes_;  ///< The modules in tree order, then the ports.
     boost::container::flat_map<const Module*, std::size_t> numbers_;
     std::vector<Edge> edges_;

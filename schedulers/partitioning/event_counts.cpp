@@ -1,4 +1,4 @@
-#include "parallel/event_counts.h"
+#include "partitioning/event_counts.h"
 
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>

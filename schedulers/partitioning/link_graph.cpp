@@ -1,4 +1,4 @@
-#include "parallel/link_graph.h"
+#include "partitioning/link_graph.h"
 
 #include <algorithm>
 #include <queue>

@@ -1,9 +1,9 @@
-#include "parallel/partitioner.h"
+#include "partitioning/partitioner.h"
 
 #include <tickwork/config/error.h>
 
-#include "parallel/event_counts.h"
-#include "parallel/metis_cut.h"
+#include "partitioning/event_counts.h"
+#include "partitioning/metis_cut.h"
 
 #include <algorithm>
 #include <charconv>
@@ -21,8 +21,7 @@ const Option partitionIdOption{
 
 }  // namespace
 
-Partitioner::Partitioner(Module& network, const Config& config, const WindowRules& rules)
-    : config_(config), rules_(rules) {
+Partitioner::Partitioner(Module& network, const Config& config, Needs needs) : config_(config), needs_(needs) {
     collectNodes(network, unplaced);
     decltype(numbers_)::sequence_type numbered;
     numbered.reserve(nodes_.size());
@@ -137,8 +136,8 @@ int Partitioner::divide(int count) {
             edge.hop.from->getFullPath(), edge.hop.to->getFullPath(), findCluster(edge.from).partition,
             findCluster(edge.to).partition));
     });
-    if (rules_.spansProcesses) joinFamilies(share);
-    if (rules_.hasLeader) pinLikelyEnders(share);
+    if (needs_.keepsFamiliesTogether) joinFamilies(share);
+    if (needs_.leadsWithEnders) pinLikelyEnders(share);
     // Clusters this small can be divided evenly to within a few percent. The links of the typical delay, and longer
     // ones, are left to METIS.
     if (firstDelayed != edges_.end()) {
