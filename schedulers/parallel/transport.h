@@ -62,8 +62,8 @@ struct Standing {
     }
     bool has(std::uint32_t any) const { return (flags & any) != 0; }
 
-    Moment next;          ///< The first pending event or letter.
-    Moment nextOfLeader;  ///< The first of those that are for partition 0.
+    Moment next = {};          ///< The first pending event or letter.
+    Moment nextOfLeader = {};  ///< The first of those that are for partition 0.
     SimTime now = SimTime{-Duration::never()};
     std::uint64_t events = 0;           ///< Since the run began.
     std::uint32_t eventsOfBusiest = 0;  ///< In this window.

@@ -7,6 +7,7 @@ from harness import BenchError, Table
 from suites.parallel import over_mpi
 from workload import MS, Workload, read_tally
 
+ON_REQUEST = True
 PARTITIONS = [2, 8, 32]
 NODES_EACH = 2000
 
