@@ -13,14 +13,28 @@ namespace tickwork {
 using detail::KernelEvent;
 using detail::PortAccess;
 
+namespace {
+
+/// "out.link", then "out.2.link" and so on, so that **.link fits each.
+std::string nameCarrierAt(const Port& from) {
+    const auto nameOf = [port = from.getFullName()](std::size_t number) {
+        return number == 1 ? port + ".link" : fmt::format("{}.{}.link", port, number);
+    };
+    const auto isTaken = [&](std::size_t number) { return from.getOwner()->findChild(nameOf(number)) != nullptr; };
+    // By doubling and halving, as one output may have thousands.
+    std::size_t free = 1;
+    while (isTaken(free)) free *= 2;
+    for (std::size_t step = free / 4; step != 0; step /= 2) {
+        if (!isTaken(free - step)) free -= step;
+    }
+    return nameOf(free);
+}
+
+}  // namespace
+
 Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts) {
     requireLinkable(from, to, {});
     Module& parent = *from.getOwner();
-    // The last part is the same for all, so that **.link fits each.
-    std::string name = fmt::format("{}.link", from.getFullName());
-    for (std::size_t number = std::max<std::size_t>(from.getLinks().size() + 1, 2); parent.findChild(name); ++number) {
-        name = fmt::format("{}.{}.link", from.getFullName(), number);
-    }
     const auto construct = [&] {
         std::unique_ptr<Module> module = blueprint.construct();
         auto& carrier = static_cast<Carrier&>(*module);
@@ -29,7 +43,8 @@ Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, Mak
         carrier.makePorts_ = makePorts;
         return module;
     };
-    return networkOf(parent).tree.createChild(parent, name, false, {construct, blueprint.assignments, true});
+    return networkOf(parent).tree.createChild(parent, nameCarrierAt(from), false,
+                                              {construct, blueprint.assignments, true});
 }
 
 void Carrier::build() {

@@ -28,7 +28,7 @@ ScheduleKey KeyedEvents::add(KernelEvent& delivery) {
     key.serial = ++lastSerial_;
     const bool isLocal = &input.getOwner()->getPartition() == &sender_.getPartition();
     const auto call = static_cast<std::uint32_t>(delivery.getOrderKey());
-    entries_.push_back({time, key.serial, isLocal ? &delivery : nullptr, call, input.getKey()});
+    entries_.push_back({time, key.serial, isLocal ? &delivery : nullptr, &delivery.getKind(), call, input.getKey()});
     return key;
 }
 
@@ -36,10 +36,11 @@ bool KeyedEvents::mayBePending(const Entry& entry) const {
     if (entry.time < sender_.simTime() || entry.time == SimTime::never()) return false;
     const KernelEvent* event = entry.event;
     if (event == nullptr) return true;
-    if (networkOf(sender_).ports.find(entry.target) == nullptr) return false;
-    if (entry.time > sender_.simTime()) return true;
-    return !event->has(KernelEvent::Dead) && static_cast<std::uint32_t>(event->getOrderKey()) == entry.call &&
-           event->getArrivalTime() == entry.time;
+    const Port* target = networkOf(sender_).ports.find(entry.target);
+    if (target == nullptr || entry.time > sender_.simTime()) return target != nullptr;
+    // Its memory may be free, which clears the target, or hold any other event.
+    return event->getTarget() == target && &event->getKind() == entry.kind && !event->has(KernelEvent::Dead) &&
+           static_cast<std::uint32_t>(event->getOrderKey()) == entry.call;
 }
 
 KeyedEvents::Entry* KeyedEvents::findPending(ScheduleKey key) {

@@ -30,6 +30,7 @@ private:
         SimTime time;  ///< Never, once it is cancelled.
         std::uint64_t serial;
         KernelEvent* event;  ///< Null if it is another partition's.
+        const EventKind* kind;
         std::uint32_t call;  ///< The low bits of its order key, which stay when the order of ties is chosen.
         PortKey target;
     };

@@ -25,10 +25,10 @@ void requireWithinReach(const Module& module, std::string_view action) {
     if (!detail::networkOf(module).run.isSplit()) return;
     const Partition& home = module.getPartition();
     if (home.isLocal() && &findCallingPartition(module) == &home) return;
-    throw Error(
-        fmt::format("cannot {} {} from outside its partition, {}, which has a clock of its own; do that in a module "
-                    "with the same partition-id, or use the sequential scheduler",
-                    action, module.getFullPath(), home.getIndex()));
+    throw Error(fmt::format(
+        "cannot {} {} from outside its partition, {}, which has a clock of its own; do that in build() or in "
+        "a module with the same partition-id, or use the sequential scheduler",
+        action, module.getFullPath(), home.getIndex()));
 }
 
 namespace detail {

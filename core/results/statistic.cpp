@@ -130,13 +130,13 @@ Counter::Counter(Module* owner, std::string_view name, const CounterOptions& opt
     attachIfLate();
 }
 
-void Counter::addUnusual(Ticks amount) {
+void Counter::addUnusual(SimTime time, Ticks amount) {
     if (amount < 0 || amount > INT64_MAX - summary_.count) {
         throw Error{fmt::format("counter '{}' stands at {}, and cannot add {}: it only rises, up to 2^63 - 1",
                                 getName(), summary_.count, amount)};
     }
     summary_.count += static_cast<std::int64_t>(amount);
-    addToVector(*extras_, getOwner()->simTime(), static_cast<double>(summary_.count));
+    addToVector(*extras_, time, static_cast<double>(summary_.count));
 }
 
 }  // namespace tickwork

@@ -1,5 +1,4 @@
 #include <tickwork/config/error.h>
-#include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/wiring_observer.h>
 #include <tickwork/model/link.h>
 
@@ -67,7 +66,6 @@ Duration Link::prepare() {
     clock_ = detail::BitClock{datarate_()};
     longestQueue_ = static_cast<std::int64_t>(std::min(queue_(), 0x1p62));
     hasErrors_ = ber_() > 0 || per_() > 0;
-    warmupEnd_ = getSimulation()->getWarmupEnd();
     return latency_();
 }
 
@@ -119,12 +117,11 @@ void Link::departed(SimTime time, std::uint64_t note) {
     } else if (busy_.get() > 0) {
         busy_.setSince(time, 0);
     }
-    if (time < warmupEnd_) return;
 
     const auto fate = static_cast<Fate>(note % (1U << fateBits));
-    if (fate != Arrives) return (fate == BitError ? lostToBitErrors_ : lostToPacketErrors_).add();
-    sent_.add();
-    sentBits_.add(bits);
+    if (fate != Arrives) return (fate == BitError ? lostToBitErrors_ : lostToPacketErrors_).addAt(time);
+    sent_.addAt(time);
+    sentBits_.addAt(time, bits);
 }
 
 void Link::finish() { recordScalar("unsent", getBacklog()); }

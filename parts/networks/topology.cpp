@@ -22,7 +22,7 @@ public:
           options_(std::move(options)),
           paths_(static_cast<std::size_t>(countPartitions(*nodes_.get(0)))) {
         if (!isSplit()) return;
-        for (const Module* module : modules) requireWithinReach(*module, "make a Topology during a parallel run with");
+        for (const Module* module : modules) requireWithinReach(*module, "make a Topology of");
         survey();
     }
 
@@ -50,7 +50,7 @@ public:
         if (isSplit()) {
             throw Error(fmt::format(
                 "cannot {} during a parallel run, as a Topology would have to tell all partitions at once; call "
-                "Link::planOutage before the run, keep no Topology during it, or use the sequential scheduler",
+                "Link::planOutage in build(), keep no Topology during it, or use the sequential scheduler",
                 describe()));
         }
         survey_.reset();

@@ -60,6 +60,17 @@ TEST(KeyedEvents, AKeyNeverCancelsAnotherEvent) {
     EXPECT_EQ(a.got.size(), timeouts.size() - cancelled);
 }
 
+TEST(KeyedEvents, AnEventStaysOverWhenASendOfItsInstantBorrowsItsMemory) {
+    TwoHosts two;
+    const tw::Collector<Packet> collector{two.a.out};
+    const tw::ScheduleKey key = two.a.scheduleKeyedAfter(1s, two.a.in, {});
+    two.a.at(1s, [&] {
+        two.a.out.send({});
+        EXPECT_FALSE(two.a.isEventPending(key));
+    });
+    two.sim.run();
+}
+
 TEST(KeyedEvents, EitherModuleMayBeDeleted) {
     TwoHosts two;
     auto& doomed = two.net.add<Host>("doomed");

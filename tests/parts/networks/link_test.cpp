@@ -148,6 +148,17 @@ TEST(Link, CountsWhatLeavesAfterTheWarmUpHoweverLateItLooks) {
     EXPECT_DOUBLE_EQ(two.finishAndRead("busy:timeavg"), 1);
 }
 
+TEST(Link, ACountersVectorHasTheTimesOfLeaving) {
+    TwoHosts two{"**.link.sent.result-recording-modes = +vector"};
+    const tw::Link& link = two.connect({.datarate = 1e6, .delay = 1s});
+    two.a.sendAt(0ms, 125, 2);
+    two.sim.run();
+    two.sim.finish();
+    const auto timeIs = [](tw::Duration time) { return testing::Field(&tw::VectorSample::time, tw::SimTime{time}); };
+    EXPECT_THAT(two.sim.getResults().getData().modules.at(link.getFullPath()).vectors.at(0).samples,
+                ElementsAre(timeIs(1ms), timeIs(2ms)));
+}
+
 TEST(Link, AMessageThatIsLostToAnErrorStillTakesItsTime) {
     TwoHosts two;
     const tw::Link& link = two.connect({.datarate = 1e6, .per = 1});
@@ -203,6 +214,13 @@ TEST(Link, TheIniFileFillsInWhatTheCodeLeftOpen) {
     EXPECT_EQ(two.sim.find(a + ".outs[0].link").str(), "1Gbps, 1s, ber 1e-09");
     EXPECT_EQ(two.sim.find(a + ".outs[1].link").str(), "2Mbps, 1s, queue 3");
     EXPECT_EQ(two.sim.find<tw::Param<double>>(a + ".out.2.link.datarate")(), 2e6);
+}
+
+TEST(Link, SeveralOnOneOutputAreNumbered) {
+    TwoHosts two;
+    EXPECT_EQ(two.connect({}).getName(), "out.link");
+    for (int number = 2; number < 20; ++number)
+        EXPECT_EQ(two.connect({}).getName(), fmt::format("out.{}.link", number));
 }
 
 TEST(Link, RefusesBadSettingsAndLeavesNothingBehind) {

@@ -132,7 +132,6 @@ private:
     Measure measure_;
     detail::BitClock clock_{std::numeric_limits<double>::infinity()};
     SimTime freeTime_ = SimTime::fromTicks(-1);
-    SimTime warmupEnd_;
     std::int64_t backlogBits_ = 0;
     std::int64_t longestQueue_ = 0;
     bool isSetUp_ = true;

@@ -207,11 +207,16 @@ public:
     /// A negative amount is an error.
     template <class Amount = int>
     void add(Amount amount = 1) {
+        addAt(getOwner()->simTime(), amount);
+    }
+    /// For what is noticed late. The time is no later than now, and no earlier than that of the last amount.
+    template <class Amount = int>
+    void addAt(SimTime time, Amount amount = 1) {
         static_assert(std::integral<Amount>, "a Counter counts whole numbers; a Statistic has a sum of any");
-        if (!isMeasuring(getOwner()->simTime())) return;
+        if (!isMeasuring(time)) return;
         std::int64_t count = 0;
         if (__builtin_add_overflow(summary_.count, +amount, &count) || count < summary_.count || extras_) [[unlikely]] {
-            return addUnusual(amount);
+            return addUnusual(time, amount);
         }
         summary_.count = count;
     }
@@ -222,7 +227,7 @@ public:
     double getRate() const { return getFigure("rate"); }
 
 private:
-    void addUnusual(Ticks amount);
+    void addUnusual(SimTime time, Ticks amount);
 };
 
 }  // namespace tickwork
