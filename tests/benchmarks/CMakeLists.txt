@@ -38,6 +38,7 @@ if(NS3_CORE)
         cmake_path(GET source STEM name)
         add_benchmark(ns3_${name} ${NS3_CORE} ${source})
     endforeach()
+    target_link_libraries(bench_ns3_chain PRIVATE ns3-network ns3-point-to-point)
 endif()
 
 # The workloads once more, as a library for `tickwork -l`.
