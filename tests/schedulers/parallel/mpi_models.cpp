@@ -4,11 +4,13 @@
 
 #include <csignal>
 
+#include "../../parts/networks/mesh.h"
 #include "../../support/pooled_network.h"
 #include "random_network.h"
 
 TICKWORK_REGISTER_CLASS(tangle::Tangle);
 TICKWORK_REGISTER_CLASS(support::Inns);
+TICKWORK_REGISTER_CLASS(mesh::Mesh);
 
 namespace {
 

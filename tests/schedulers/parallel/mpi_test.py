@@ -28,6 +28,12 @@ network = Inns
 sim-time-limit = 30s
 *.inn[*].**.scalar-recording = false
 
+[Mesh]
+network = Mesh
+sim-time-limit = 100ms
+**.link.*.result-recording-modes = +vector
+**.vector-record-eventnumbers = false
+
 [Trouble]
 network = Trouble
 """
@@ -49,10 +55,11 @@ class MpiTest(unittest.TestCase):
         environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
         return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True, timeout=90), folder
 
-    def answer(self, ranks, seed, *options):
-        process, folder = self.launch(ranks, "Tangle", f"--seed-set={seed}", *options)
+    def answer(self, ranks, seed, *options, section="Tangle"):
+        process, folder = self.launch(ranks, section, f"--seed-set={seed}", *options)
         self.assertEqual(process.returncode, 0, process.stderr)
-        self.assertEqual(sorted(path.name for path in folder.iterdir()), ["omnetpp.ini", "run.sca", "run.vec"])
+        self.assertEqual(sorted(path.name for path in folder.iterdir()),
+                         ["omnetpp.ini", "run.sca", "run.vci", "run.vec"])
         scalars = [line for line in (folder / "run.sca").read_text().splitlines()
                    if line.startswith(("scalar", "statistic", "field", "bin"))]
         names, vectors = {}, {}
@@ -69,6 +76,12 @@ class MpiTest(unittest.TestCase):
                 expected = self.answer(0, seed)
                 self.assertTrue(all(expected))
                 self.assertEqual(self.answer(ranks, seed), expected)
+
+    def test_links_that_fail_give_the_sequential_answer(self) -> None:
+        for ranks, seed in [(2, 1), (3, 2)]:
+            expected = self.answer(0, seed, section="Mesh")
+            self.assertTrue(all(expected))
+            self.assertEqual(self.answer(ranks, seed, section="Mesh"), expected)
 
     def test_pools_have_the_bits_of_a_sequential_run(self):
         def pooled(ranks, *options):
