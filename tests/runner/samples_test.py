@@ -67,6 +67,31 @@ class Samples(ProgramTest):
         self.assertRegex(sequential, "Fingerprint: ")
         self.assertEqual(self.run_sample("routers", "-s", "--sim-time-limit=2ms", "-c", "Threads"), sequential)
 
+    def backbone_totals(self, *arguments: str) -> dict[str, float]:
+        self.run_sample("backbone", "--sim-time-limit=600ms", "--*.failAt=300ms", "--*.repairAt=500ms", *arguments,
+                        f"--output-scalar-file={self.folder}/backbone.sca")
+        found = re.findall(r"^scalar Backbone (\S+) (\S+)", (self.folder / "backbone.sca").read_text(), re.MULTILINE)
+        return {name: float(value) for name, value in found}
+
+    def test_the_backbone_reroutes_around_its_failure_and_saturates(self) -> None:
+        light = self.backbone_totals()
+        self.assertAlmostEqual(light["goodput:rate"] / 400e6, 1, delta=0.03)
+        self.assertEqual(light["unroutable:count"], 0)
+        self.assertLess(light["lostWhileDown:count"], 10)
+        self.assertGreater(light["delay:mean"], self.backbone_totals("--*.failing=[]")["delay:mean"])
+        self.assertEqual(self.backbone_totals("-c", "Threads", "--parsim-num-partitions=2"), light)
+        heavy = self.backbone_totals("--**.load=120Mbps")
+        self.assertLess(heavy["goodput:rate"], 0.95 * 1200e6)
+        self.assertGreater(heavy["lostToQueue:count"], 0)
+        self.assertGreater(heavy["delay:p99"], 1.5 * light["delay:p99"])
+
+    def test_the_backbones_links_are_edges_with_parameters(self) -> None:
+        topology = self.run_sample("backbone", "-q", "topology")
+        self.assertIn('"Backbone.Lisbon" -> "Backbone.Madrid" [label="out[0] -> in\\n100Mbps, 2.5ms, queue 100"]',
+                      topology)
+        self.assertNotIn("link", topology)
+        self.assertRegex(self.run_sample("backbone", "-q", "params"), r"Backbone\.Lisbon\.out\[0\]\.link\.queue +100 ")
+
     def test_the_demo_ends_by_naming_its_report(self):
         (self.folder / "samples").symlink_to(BUILD / "samples")
         output = subprocess.check_output(["bash", ROOT / "samples/demo.sh", self.folder], text=True, encoding="utf-8")
