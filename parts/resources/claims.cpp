@@ -10,7 +10,7 @@ using detail::Holding;
 void Resource::Request::begin() {
     if (hasQueue() && resource_->queue_.isOpen()) {
         requirePartitionOf(*resource_->getOwner());
-        resource_->attach();
+        if (resource_->capacity_ < 0) resource_->attach();
         resource_->requirePossible(amount_);
     }
     Place::begin();
@@ -18,11 +18,13 @@ void Resource::Request::begin() {
 
 bool Resource::Request::tryTake() {
     Resource& resource = *resource_;
-    if (!resource.makeRoom(amount_, getPriority())) return false;
+    const bool fits = amount_ <= resource.capacity_ - resource.inUse_;
+    if (!fits && !(resource.isPreemptive_ && resource.makeRoom(amount_, getPriority()))) return false;
     holding_ = std::make_unique<Holding>(resource, amount_, getProcess());
-    // Only pre-emption needs the holders in the order of their priorities.
+    // Only pre-emption needs the holders ranked as they were in line.
     holding_->priority = resource.isPreemptive_ ? getPriority() : 0;
-    holding_->ticket = resource.grants_++;
+    holding_->ticket = resource.isPreemptive_ ? getTicket() : resource.grants_;
+    ++resource.grants_;
     resource.holders_.insert(*holding_);
     resource.inUse_ += amount_;
     resource.recordUse();
@@ -43,7 +45,7 @@ ProcessRef Resource::Request::findHolder() const {
 
 void Resource::Acquire::onTaken() {
     finish();
-    resource_->tellEvicted();
+    if (resource_->isPreemptive_) resource_->tellEvicted();
 }
 
 void Resource::Use::begin() {

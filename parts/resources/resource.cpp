@@ -15,8 +15,8 @@ Resource::Resource(Module* owner, std::string_view name, ResourceOptions options
       isPreemptive_(options.preemptive),
       firstCapacity_(owner, getName() + ".capacity",
                      {.defaultValue = options.capacity, .doc = "How many units the resource has at the start."}),
-      inUseRecord_(owner, getName() + ".inUse"),
-      utilization_(owner, getName() + ".utilization"),
+      inUseRecord_(owner, getName() + ".inUse", {.onlyIfRecorded = true}),
+      utilization_(owner, getName() + ".utilization", {.onlyIfRecorded = true}),
       queue_(owner, name) {
     attachIfLate();
 }
@@ -54,9 +54,6 @@ void Resource::requirePossible(std::int64_t amount) const {
 
 bool Resource::makeRoom(std::int64_t amount, int priority) {
     std::int64_t free = capacity_ - inUse_;
-    if (free >= amount) return true;
-    if (!isPreemptive_) return false;
-
     // From the least urgent and latest holder on, until there is enough.
     auto* victim = static_cast<Holding*>(holders_.getLast());
     for (;; victim = static_cast<Holding*>(holders_.getPrevious(*victim))) {
@@ -104,6 +101,7 @@ void Resource::release(Holding& holding) {
 
 void Resource::recordUse() {
     inUseRecord_.set(inUse_);
+    if (!utilization_.isRecording()) return;
     // Holders who stay on after the capacity was lowered count as capacity. Closed time does not count.
     const std::int64_t present = std::max(capacity_, inUse_);
     utilization_.set(present > 0 ? static_cast<double>(inUse_) / static_cast<double>(present)

@@ -7,7 +7,7 @@ Stock::Stock(Module* owner, std::string_view name)
     : Member(owner, name, MemberKind::Other),
       getters_(owner, getName() + ".get"),
       putters_(owner, getName() + ".put", WaitQueue::Unrecorded{}),
-      levelRecord_(owner, getName() + ".level") {}
+      levelRecord_(owner, getName() + ".level", {.onlyIfRecorded = true}) {}
 
 void Stock::close() {
     getters_.close();

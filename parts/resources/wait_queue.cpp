@@ -4,9 +4,9 @@
 namespace tickwork {
 
 WaitQueue::Records::Records(Module* owner, const std::string& name)
-    : length(owner, name + ".queueLength"),
-      waitingTime(owner, name + ".waitingTime", {.unit = "s"}),
-      timeToGiveUp(owner, name + ".timeToGiveUp", {.unit = "s"}) {}
+    : length(owner, name + ".queueLength", {.onlyIfRecorded = true}),
+      waitingTime(owner, name + ".waitingTime", {.unit = "s", .onlyIfRecorded = true}),
+      timeToGiveUp(owner, name + ".timeToGiveUp", {.unit = "s", .onlyIfRecorded = true}) {}
 
 void WaitQueue::startRecording() {
     if (!records_) records_.emplace(owner_, name_);
@@ -104,7 +104,8 @@ bool WaitQueue::Place::onAlarm() {
 
 void WaitQueue::Place::recordWait(Statistic Records::*statistic) {
     if (std::exchange(isRecorded_, true) || !queue_->records_) return;
-    (*queue_->records_.*statistic).record(getModule().simTime() - since_);
+    Statistic& record = *queue_->records_.*statistic;
+    if (record.isRecording()) record.record(getModule().simTime() - since_);
 }
 
 }  // namespace tickwork

@@ -16,6 +16,10 @@ target_compile_options(study_models PRIVATE -O0)
 add_library(twin_model MODULE twin_model.cpp)
 target_link_libraries(twin_model PRIVATE tickwork::tickwork)
 
+add_library(deadlock_model MODULE deadlock_model.cpp)
+target_link_libraries(deadlock_model PRIVATE tickwork::tickwork)
+target_compile_options(deadlock_model PRIVATE -O0)
+
 if(TARGET tickwork_mpi)
     set(MPI_CXX_SKIP_MPICXX ON)
     find_package(MPI REQUIRED COMPONENTS CXX)

@@ -74,6 +74,35 @@ TEST(Memory, IsNotAllocatedPerEvent) {
     EXPECT_LT(allocationCount - before, 20);
 }
 
+struct HelpDesk : tw::Module {
+    void initialize() override { spawn(door()); }
+    tw::Process door() {
+        for (int serial = 0;; ++serial) {
+            co_await tw::delay(rng().exponential(1s));
+            spawn(visit(serial));
+        }
+    }
+    tw::Process visit(int serial) {
+        co_await receipts.put(serial);
+        co_await tw::anyOf(consult(serial % 5), tw::delay(9s));
+        co_await receipts.get();
+    }
+    tw::Process consult(int priority) { co_await clerks.use(rng().exponential(2s), {.priority = priority}); }
+    tw::Resource clerks{this, "clerks", {.capacity = 2, .preemptive = true}};
+    tw::Store<int> receipts{this, "receipts"};
+};
+
+TEST(Memory, IsNotAllocatedPerProcess) {
+    tw::Simulation sim;
+    sim.build<HelpDesk>();
+    sim.runUntil(10'000s);
+    const std::int64_t before = allocationCount;
+    sim.runUntil(10'000s);
+    EXPECT_GT(sim.getEventNumber(), 40'000U);
+    // The number of visitors may still reach a new record.
+    EXPECT_LT(allocationCount - before, 50);
+}
+
 TEST(Memory, StaysFlatWhileModulesComeAndGo) {
     Stage stage;
     Script& parent = stage.script;

@@ -63,3 +63,21 @@ struct Linked {
     TICKWORK_FIELDS(next)
 };
 std::string linkedText = tw::toText(Linked{});
+
+struct Story : tw::Module {
+    // expect: a const or rvalue reference may die at the first wait
+    tw::Process tell(const std::string& words) { co_return logInfo("{}", words); }
+    tw::Process wait() {
+        // expect: a process awaits a wait such as
+        co_await std::chrono::seconds{1};
+    }
+    void initialize() override {
+        // expect: the captures of a lambda die at the first wait
+        spawn([this]() -> tw::Process { co_await wait(); }());
+        // expect: nodiscard
+        wait();
+    }
+    tw::Task<int> answer() { co_return 1; }
+    // expect: a handler that is a coroutine returns tickwork::Process
+    tw::Timer timer{this, &Story::answer};
+};

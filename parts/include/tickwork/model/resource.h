@@ -133,7 +133,7 @@ private:
     void outliveOwner() override { close(); }
     void close();
     void requirePossible(std::int64_t amount) const;
-    /// True if that many units are free afterwards.
+    /// For an amount that does not fit: evicts holders so that it does, or none and gives false.
     bool makeRoom(std::int64_t amount, int priority);
     void tellEvicted();
     void release(detail::Holding& holding);

@@ -38,8 +38,8 @@ public:
     /// To be awaited; gives false if patience ran out. Whenever the process is first in line, `take` is asked to take
     /// what it waits for, and says whether it could. It must not cancel a process.
     template <std::predicate Take>
-    Turn<Take> wait(Take take, WaitOptions options = {}) {
-        return {*this, std::move(take), options};
+    Turn<std::decay_t<Take>> wait(Take&& take, WaitOptions options = {}) {
+        return {*this, detail::forwardToWait<Take>(take), options};
     }
     /// Call it when something has become free: serves from the front, up to the first who cannot be served.
     void serve() {
@@ -117,6 +117,8 @@ protected:
                 owner->getEventNumber() != 0);
     }
     int getPriority() const { return priority; }
+    /// Numbers the arrivals.
+    std::uint64_t getTicket() const { return ticket; }
 
 private:
     friend WaitQueue;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What `co_await` turns its operand into. Each does its work in await_ready(), where an exception is an ordinary one.
+// What `co_await` turns its operand into. The work is done before the coroutine suspends, where an exception is an
+// ordinary one.
 
 #include <tickwork/extension/waiter.h>
 
@@ -15,16 +16,10 @@ template <class T>
 using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
 /// A delay on its own needs no Waiter, which keeps a sleeping process small.
-template <class Span>
 struct Sleeping : std::suspend_always {
-    bool await_ready() const {
-        process->sleep(*span);
-        return false;
-    }
     void await_resume() const { process->endWait(); }
 
     Strand* process;
-    const Span* span;
 };
 
 /// `Wait` is a Waiter, or a reference to one.

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace tickwork {
 
@@ -113,6 +114,24 @@ private:
 void requireOwnPartition(const Module& module, std::string_view name);
 
 namespace detail {
+
+/// In a statement with `co_await`, GCC 12 copies the members of a temporary aggregate or lambda byte by byte, and then
+/// destroys both copies.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
+inline constexpr bool copiesAwaitedTemporariesAsBytes = true;
+#else
+inline constexpr bool copiesAwaitedTemporariesAsBytes = false;
+#endif
+
+/// Forwards a function that a wait is to keep, unless it is a lambda that would suffer from that.
+template <class Function>
+Function&& forwardToWait(std::remove_reference_t<Function>& function) {
+    static_assert(
+        !copiesAwaitedTemporariesAsBytes || std::is_reference_v<Function> || std::is_trivially_copyable_v<Function> ||
+            std::is_move_assignable_v<Function>,
+        "GCC 12 miscompiles this lambda's captures inside co_await; capture by reference, or name the lambda");
+    return static_cast<Function&&>(function);
+}
 
 /// Waits for the end of a process.
 class Join final : public Waiter, public ListNode {

@@ -59,12 +59,12 @@ public:
 
     /// Gives true when the predicate holds, which it still does as the process goes on; false if patience runs out.
     template <std::predicate Predicate>
-    Wait<Predicate> until(Predicate predicate, ConditionOptions options = {}) {
-        return {*this, std::move(predicate), options.patience};
+    Wait<std::decay_t<Predicate>> until(Predicate&& predicate, ConditionOptions options = {}) {
+        return {*this, detail::forwardToWait<Predicate>(predicate), options.patience};
     }
     template <std::predicate Predicate>
-    Wait<Predicate> until(Predicate predicate, Duration patience) {
-        return {*this, std::move(predicate), patience};
+    Wait<std::decay_t<Predicate>> until(Predicate&& predicate, Duration patience) {
+        return until(std::forward<Predicate>(predicate), ConditionOptions{patience});
     }
     /// Each waiter whose predicate is true now looks again in an event of its own, in the order in which they came.
     void notify();

@@ -73,7 +73,9 @@ public:
     auto await_transform(Operand&& operand) {
         using Plain = std::remove_cvref_t<Operand>;
         if constexpr (std::same_as<Plain, Delay> || std::same_as<Plain, Until>) {
-            return Sleeping<Plain>{{}, &getProcess(), &operand};
+            Strand& process = getProcess();
+            process.sleep(operand);
+            return Sleeping{{}, &process};
         } else if constexpr (std::derived_from<Plain, Waiter>) {
             return Awaiting<Plain&>{getProcess(), operand};
         } else if constexpr (std::same_as<Plain, ProcessRef>) {
