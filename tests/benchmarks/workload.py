@@ -17,9 +17,12 @@ class Workload:
     def __str__(self):
         return f"{self.network}/{self.n}"
 
+    def tickwork_options(self, bench):
+        return ["-c", self.network, f"--*.n={self.n}", f"--*.seed={bench.options.seed}",
+                f"--sim-time-limit={self.limit}ns", f"--result-dir={bench.scratch}"]
+
     def tickwork_command(self, bench):
-        return [bench.program("workloads"), FOLDER / "workloads/omnetpp.ini", "-c", self.network, f"--*.n={self.n}",
-                f"--*.seed={bench.options.seed}", f"--sim-time-limit={self.limit}ns", f"--result-dir={bench.scratch}"]
+        return [bench.program("workloads"), FOLDER / "workloads/omnetpp.ini", *self.tickwork_options(bench)]
 
     def ns3_command(self, bench):
         return [bench.program("ns3_workloads"), f"--network={self.network}", f"--n={self.n}",
