@@ -4,130 +4,69 @@
 #include <tickwork/tickwork.h>
 
 #include <algorithm>
-#include <deque>
 
 namespace tw = tickwork;
-using namespace std::chrono_literals;
-
-struct Order {
-    tw::SimTime placed;
-    tw::Duration work;  ///< What is left to do.
-    bool isUrgent = false;
-};
 
 /// Works on one order at a time. An urgent order or a breakdown interrupts it, and the work done so far is kept.
-class Machine : public tw::Module {
-public:
-    tw::Input<Order> in{this, "in", &Machine::accept};
-    tw::Output<Order> out{this, "out"};
-    tw::Query<void, tw::Duration> backlog{this, "backlog", &Machine::sumWork};
-
-private:
-    void initialize() override { failure_.scheduleAfter(uptime_()); }
-
-    void accept(const Order& order) {
-        pause();
-        const auto isNormal = [](const Order& waiting) { return !waiting.isUrgent; };
-        orders_.insert(order.isUrgent ? std::find_if(orders_.begin(), orders_.end(), isNormal) : orders_.end(), order);
-        resume();
+struct Machine : tw::Module {
+    void initialize() override { spawn(wearOut()); }
+    tw::Process wearOut() {
+        for (;;) {
+            co_await tw::delay(uptime());
+            co_await occupy(downtime(), -1);
+        }
     }
-    void complete() {
-        out.send(orders_.front());
-        orders_.pop_front();
-        resume();
-    }
-    void fail() {
-        pause();
-        broken_.set(1);
-        repair_.scheduleAfter(downtime_());
-    }
-    void recover() {
-        broken_.set(0);
-        failure_.scheduleAfter(uptime_());
-        resume();
+    tw::Process occupy(tw::Duration time, int priority) {
+        freeAt = std::max(freeAt, simTime()) + time;
+        co_await bench.use(time, {.priority = priority});
     }
 
-    void pause() {
-        if (done_.isScheduled()) orders_.front().work = done_.getArrivalTime() - simTime();
-        done_.cancel();
-    }
-    void resume() {
-        length_.set(orders_.size());
-        if (!orders_.empty() && !repair_.isScheduled()) done_.scheduleAfter(orders_.front().work);
-    }
-    tw::Duration sumWork() const {
-        tw::Duration sum = done_.isScheduled() ? done_.getArrivalTime() - simTime() - orders_.front().work : 0s;
-        for (const Order& order : orders_) sum += order.work;
-        return sum;
-    }
-
-    tw::VolatileParam<tw::Duration> uptime_{this, "uptime", {.doc = "from a repair to the next breakdown"}};
-    tw::VolatileParam<tw::Duration> downtime_{this, "downtime", {.doc = "how long a repair takes"}};
-    tw::Timer done_{this, &Machine::complete};
-    tw::Timer failure_{this, &Machine::fail};
-    tw::Timer repair_{this, &Machine::recover};
-    tw::Level length_{this, "orders"};
-    tw::Level broken_{this, "broken"};
-    std::deque<Order> orders_;
+    tw::SimTime freeAt;  ///< Unless more comes.
+    tw::Resource bench{this, "bench", {.preemptive = true}};
+    tw::VolatileParam<tw::Duration> uptime{this, "uptime", {.doc = "from a repair to the next breakdown"}};
+    tw::VolatileParam<tw::Duration> downtime{this, "downtime", {.doc = "how long a repair takes"}};
 };
 
-/// Takes orders and hands each to a machine. A subclass chooses which.
-class Dispatcher : public tw::Module {
-public:
-    tw::OutputVector<Order> out{this, "out"};
-    tw::Requestor<void, tw::Duration> backlogs{this, "backlogs"};
-
-private:
-    virtual int choose() = 0;
-
-    void initialize() override { next_.scheduleAfter(interval_()); }
-    void dispatch() {
-        out[choose()].send({simTime(), work_(), rng().bernoulli(urgentShare_())});
-        next_.scheduleAfter(interval_());
+struct Dispatcher : tw::Module {
+    virtual Machine& choose(const tw::ModuleVector<Machine>& all) = 0;
+};
+struct AtRandom : Dispatcher {
+    Machine& choose(const tw::ModuleVector<Machine>& all) override { return all[rng().intuniformexcl(0, all.size())]; }
+};
+struct LeastWork : Dispatcher {
+    Machine& choose(const tw::ModuleVector<Machine>& all) override {
+        return *std::min_element(all.begin(), all.end(), [](Machine& a, Machine& b) { return a.freeAt < b.freeAt; });
     }
-
-    tw::VolatileParam<tw::Duration> interval_{this, "interval", {.doc = "between orders"}};
-    tw::VolatileParam<tw::Duration> work_{this, "work", {.doc = "machine time for one order"}};
-    tw::Param<double> urgentShare_{this, "urgentShare", {.defaultValue = 0.2}};
-    tw::Timer next_{this, &Dispatcher::dispatch};
-};
-
-class AtRandom : public Dispatcher {
-    int choose() override { return static_cast<int>(rng(1).intuniformexcl(0, out.size())); }
-};
-TICKWORK_REGISTER_CLASS(AtRandom);
-
-class LeastWork : public Dispatcher {
-    int choose() override {
-        const std::vector<tw::Duration> work = backlogs.ask();
-        return static_cast<int>(std::min_element(work.begin(), work.end()) - work.begin());
-    }
-};
-TICKWORK_REGISTER_CLASS(LeastWork);
-
-class Shipping : public tw::Module {
-public:
-    tw::Input<Order> in{this, "in", &Shipping::ship};
-
-private:
-    void ship(const Order& order) { (order.isUrgent ? urgent_ : normal_).record(simTime() - order.placed); }
-
-    tw::Statistic urgent_{this, "urgentLeadTime", {.unit = "min", .percentiles = true}};
-    tw::Statistic normal_{this, "normalLeadTime", {.unit = "min", .percentiles = true}};
 };
 
 class Factory : public tw::Module {
     void build() override {
-        auto& dispatcher = addByTypename<Dispatcher>("dispatcher", "LeastWork");
-        const auto machines = addVector<Machine>("machine", machines_());
-        auto& shipping = add<Shipping>("shipping");
-        for (Machine& machine : machines) {
-            connect(dispatcher.out.append(), machine.in);
-            connect(dispatcher.backlogs, machine.backlog);
-            connect(machine.out, shipping.in);
+        dispatcher_ = &addByTypename<Dispatcher>("dispatcher", "LeastWork");
+        machines_ = addVector<Machine>("machine", machineCount_());
+    }
+    void initialize() override { spawn(takeOrders()); }
+    tw::Process takeOrders() {
+        for (;;) {
+            co_await tw::delay(interval_());
+            spawn(order(rng().bernoulli(urgentShare_())));
         }
     }
+    tw::Process order(bool isUrgent) {
+        const tw::SimTime placed = simTime();
+        co_await dispatcher_->choose(machines_).occupy(work_(), isUrgent ? 0 : 1);
+        (isUrgent ? urgent_ : normal_).record(simTime() - placed);
+    }
 
-    tw::Param<int> machines_{this, "machines", {.defaultValue = 3}};
+    Dispatcher* dispatcher_ = nullptr;
+    tw::ModuleVector<Machine> machines_;
+    tw::Param<int> machineCount_{this, "machines", {.defaultValue = 3}};
+    tw::Param<double> urgentShare_{this, "urgentShare", {.defaultValue = 0.2}};
+    tw::VolatileParam<tw::Duration> interval_{this, "interval", {.doc = "between orders"}};
+    tw::VolatileParam<tw::Duration> work_{this, "work", {.doc = "machine time for one order"}};
+    tw::Statistic urgent_{this, "urgentLeadTime", {.unit = "min", .percentiles = true}};
+    tw::Statistic normal_{this, "normalLeadTime", {.unit = "min", .percentiles = true}};
 };
+
+TICKWORK_REGISTER_CLASS(AtRandom);
+TICKWORK_REGISTER_CLASS(LeastWork);
 TICKWORK_REGISTER_CLASS(Factory);

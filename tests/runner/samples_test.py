@@ -62,6 +62,17 @@ class Samples(ProgramTest):
                                  for name in self.result_names("*.sca"))
         self.assertGreater(at_random, 2 * least_work)
 
+    def test_the_clinics_night_staff_matters(self):
+        self.run_sample("clinic", "-c", "Staffing", "-r", "$repetition == 0", "--sim-time-limit=60d")
+
+        def mean(name, nurses, doctors):
+            scalars = self.read_result(f"Staffing-nurses={nurses},doctors={doctors}-#0.sca")
+            return float(re.search(rf"{name}:mean (\S+)", scalars)[1])
+
+        self.assertGreater(mean("leftUnseen", 1, 2), 5 * mean("leftUnseen", 2, 2))
+        self.assertGreater(mean("routineStay", 2, 1), 2 * mean("routineStay", 2, 3))
+        self.assertLess(mean("urgentStay", 1, 2), mean("routineStay", 1, 2))
+
     def test_the_routers_fingerprint_is_the_same_on_threads(self):
         sequential = self.run_sample("routers", "-s", "--sim-time-limit=2ms")
         self.assertRegex(sequential, "Fingerprint: ")
