@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 #include <span>
+#include <tuple>
 
 namespace tickwork {
 
@@ -28,6 +29,14 @@ std::string nameCarrierAt(const Port& from) {
         if (!isTaken(free - step)) free -= step;
     }
     return nameOf(free);
+}
+
+[[noreturn, gnu::noinline]] void refuseLeaving(SimTime time) {
+    throw Error(fmt::format("a message cannot leave at t={}; each leaves some time, and none before the last", time));
+}
+
+[[noreturn, gnu::noinline]] void refuseExtraDelay(Duration delay) {
+    throw Error(fmt::format("the extra delay {} is negative", delay));
 }
 
 }  // namespace
@@ -65,7 +74,7 @@ void Carrier::announceChange() const {
     detail::networkOf(*this).wiring.noteChanging(*this);
 }
 
-void Carrier::findDestinations() {
+[[gnu::noinline]] void Carrier::findDestinations() {
     destinations_.clear();
     for (const auto& [port, delay] : PortAccess::getUsableRoutes(getExit())) {
         if (port->getCarrier() != nullptr) detail::findFinalTargets(getExit());  // throws if there is a loop
@@ -77,24 +86,23 @@ void Carrier::findDestinations() {
 
 /// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
 bool Carrier::mustWaitFor(SimTime leaves) const {
-    if (leaves < lastLeaves_ || !detail::agendaOf(*this).admits(leaves)) [[unlikely]] {
-        throw Error(fmt::format("a message cannot leave at t={}; each leaves some time, and none before the one before",
-                                leaves));
-    }
+    if (leaves < lastLeaves_ || !detail::agendaOf(*this).admits(leaves)) refuseLeaving(leaves);
     return leaves != simTime() || leaves == lastLeaves_;
 }
 
-void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
+/// Flat, as a time that is handed on in memory is written in halves and read whole, which stalls the processor.
+[[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
+    if (extraDelay < Duration{}) refuseExtraDelay(extraDelay);
+    const Duration untilUnderWay = leaves - simTime() + extraDelay;
     detail::Site& site = detail::siteOf(*this);
     if (destinationsVersion_ != site.router.getTopologyVersion()) [[unlikely]] {
         findDestinations();
     }
-    if (extraDelay < Duration{}) throw Error(fmt::format("the extra delay {} is negative", extraDelay));
     if (destinations_.empty()) return passLost(leaves, note);
 
     const bool waits = mustWaitFor(leaves);
     const auto sendTo = [&](const Destination& destination, void* message, bool isCopy) {
-        const SimTime arrival = site.agenda.after(leaves - simTime() + destination.delay + extraDelay);
+        const SimTime arrival = site.agenda.after(untilUnderWay + destination.delay);
         KernelEvent& delivery =
             PortAccess::makeDelivery(*destination.port, site.agenda, arrival, transit.priority, message);
         if (!waits) return site.router.dispatch(*this, delivery);
@@ -128,7 +136,11 @@ void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Pa
 }
 
 void Carrier::board(const Passenger& passenger) {
-    aboard_.push_back(passenger);
+    // Field by field, or the compiler would assemble it on the stack first.
+    Passenger& place = aboard_.emplace_back();
+    std::tie(place.leaves, place.delivery, place.note, place.target, place.isScheduled, place.isCopy) =
+        std::tie(passenger.leaves, passenger.delivery, passenger.note, passenger.target, passenger.isScheduled,
+                 passenger.isCopy);
     lastLeaves_ = passenger.leaves;
     if (!passenger.isCopy) ++countAboard_;
     // For a lost message too, or a run with nothing else to do would end before it has left.
@@ -197,7 +209,7 @@ void Carrier::withdrawAll() {
     alarm_.cancel();
 }
 
-void Carrier::Alarm::ringBy(SimTime time) {
+[[gnu::noinline]] void Carrier::Alarm::ringBy(SimTime time) {
     static constexpr detail::EventKind kind{ring, nullptr, nullptr, 0};
     if (event_ != nullptr && event_->getArrivalTime() <= time) return;
     cancel();

@@ -24,6 +24,11 @@ void requireOfLink(bool holds, const Parameter& parameter, std::string_view rule
                             source == "parent" ? "its Channel" : source, rule));
 }
 
+[[noreturn, gnu::noinline]] void refuseBitLength(MessageView message, std::int64_t bits) {
+    throw Error(fmt::format("the bitLength() of {} is {}; a length cannot be negative, or over 2^53 bits",
+                            message.str(), bits));
+}
+
 std::string describeDatarate(double datarate) {
     constexpr std::array prefixes{"", "k", "M", "G", "T"};
     std::size_t prefix = 0;
@@ -71,10 +76,7 @@ Duration Link::prepare() {
 
 std::uint64_t Link::measure(const Transit& transit) const {
     const std::int64_t bits = measure_ != nullptr ? measure_(transit.message.data) : 0;
-    if (bits < 0 || bits > longestMessage) [[unlikely]] {
-        throw Error(fmt::format("the bitLength() of {} is {}; a length cannot be negative, or over 2^53 bits",
-                                transit.message.str(), bits));
-    }
+    if (bits < 0 || bits > longestMessage) refuseBitLength(transit.message, bits);
     return static_cast<std::uint64_t>(bits);
 }
 
