@@ -115,6 +115,10 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     include(CTest)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=.*undefined")
+        # With this one check of UBSan, Clang 14 fails to compile a coroutine that is inline or a template.
+        target_compile_options(tickwork INTERFACE -fno-sanitize=function)
+    endif()
     if(TICKWORK_SAMPLES)
         add_subdirectory(samples)
     endif()

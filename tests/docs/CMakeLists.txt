@@ -4,6 +4,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/*.md
      ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/samples/*.md ${PROJECT_SOURCE_DIR}/samples/*/*.md)
 separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+get_target_property(options tickwork INTERFACE_COMPILE_OPTIONS)
+if(options)
+    list(APPEND flags ${options})
+endif()
 set(compile
     ${CMAKE_CXX_COMPILER} ${flags} -O0 -std=c++20 -pthread example.cpp -o example
     "-I$<JOIN:$<TARGET_PROPERTY:tickwork,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
