@@ -118,7 +118,7 @@ template <class T>
 template <class Result>
 class [[nodiscard]] Store<T>::Get final : public Side<Store> {
 public:
-    Get(Get&&) = default;
+    Get(Get&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if that of the item is
     ~Get() override {
         if (item_ && this->hasQueue()) this->stock_->giveBack(*item_);
     }

@@ -15,6 +15,8 @@ namespace tickwork::detail {
 template <class T>
 using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
+// NOLINTBEGIN(readability-identifier-naming): the language calls these functions by name
+
 /// A delay on its own needs no Waiter, which keeps a sleeping process small.
 struct Sleeping : std::suspend_always {
     void await_resume() const { process->endWait(); }
@@ -70,5 +72,7 @@ struct Calling : std::suspend_always, TaskCall {
 
     std::optional<ValueOf<T>> result;
 };
+
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace tickwork::detail

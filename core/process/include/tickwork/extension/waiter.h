@@ -95,6 +95,7 @@ private:
 /// An interrupt that can be taken back: destroying it does so, unless a wait has been ended by it already.
 class Notice : public ListNode, public Pooled {
 public:
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the wait throws it
     explicit Notice(Interrupted content) : content_(std::move(content)) {}
 
     /// As ProcessRef::interrupt.

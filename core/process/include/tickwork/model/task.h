@@ -60,6 +60,8 @@ struct IsTask<Task<T>> : std::true_type {
     }
 };
 
+// NOLINTBEGIN(readability-identifier-naming): the language calls these functions by name
+
 class PromiseBase : public Strand {
 public:
     std::suspend_always initial_suspend() const noexcept { return {}; }
@@ -136,6 +138,8 @@ struct ProcessPromise : PromiseBase {
     }
     void return_void() const {}
 };
+
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace detail
 }  // namespace tickwork
