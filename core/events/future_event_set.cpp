@@ -9,6 +9,14 @@ std::size_t FutureEventSet::getLength() {
     return countStored();
 }
 
+void FutureEventSet::forEach(const std::function<void(Event&)>& visit) {
+    filter([&visit](KernelEvent& event) {
+        if (event.has(KernelEvent::Postponed)) event.applyPostponement();
+        visit(event);
+        return true;
+    });
+}
+
 bool FutureEventSet::isObsolete(const KernelEvent& event) const {
     if (event.has(KernelEvent::Dead)) return true;
     return event.has(KernelEvent::ForPort) && event.getPortSlot() < isSlotGone_.size() &&

@@ -43,7 +43,10 @@ LogLevel detail::Logbook::findLevel(const Module& module) const {
 }
 
 void detail::Logbook::write(const Module& module, LogLevel level, std::string_view text) const {
-    if (sink_) return sink_(module, level, text);
+    sink_ ? sink_(module, level, text) : printLogLine(module, level, text);
+}
+
+void printLogLine(const Module& module, LogLevel level, std::string_view text) {
     fmt::print(level >= LogLevel::Warn ? stderr : stdout, "[{}] t={} {}: {}\n", getLogLevelName(level),
                module.simTime(), module.getFullPath(), text);
 }

@@ -43,6 +43,8 @@ public:
     bool isEmpty() { return peekFirst() == nullptr; }
     /// Takes time in proportion to the result.
     std::size_t getLength();
+    /// In any order. `visit` must not schedule or cancel anything.
+    void forEach(const std::function<void(Event&)>& visit);
 
 protected:
     virtual void push(Event* event) = 0;

@@ -24,6 +24,8 @@ public:
         return (static_cast<OrderKey>(sender) * rankUnit_ | (isDueAtOnce ? instantBits_ : 0)) + calls_++;
     }
     OrderKey peekInstantKey() const { return instantBits_ + calls_; }
+    std::uint64_t countCalls() const { return calls_; }
+    std::uint64_t getCallOf(OrderKey key) const { return rankUnit_ == 0 ? key : key % rankUnit_; }
     /// That of outside input, which follows all modules.
     SenderRank getOutsideRank() const { return outsideRank_; }
 

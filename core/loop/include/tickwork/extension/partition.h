@@ -27,6 +27,10 @@ public:
     /// In the `sender` order, during the run: the key that an event for this very instant would get. Such keys rise
     /// with each scheduling call, and follow those of all other events.
     OrderKey peekInstantKey() const { return ties_.peekInstantKey(); }
+    /// How many scheduling calls have been made here. Moving a timer is one too.
+    std::uint64_t countCalls() const { return ties_.countCalls(); }
+    /// What countCalls() was in the sender's partition, just before the call that gave an event this key.
+    std::uint64_t getCallOf(OrderKey key) const { return ties_.getCallOf(key); }
 
 protected:
     Partition(Simulation& simulation, int index, std::unique_ptr<Scheduler> scheduler);
