@@ -12,6 +12,10 @@ foreach(script IN LISTS scripts)
     string(APPEND reportScript "${text}")
 endforeach()
 configure_file(report/page_files.h.in page_files.h @ONLY)
+# So is the script for gdb.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS debugging/enter_handler.py)
+file(READ debugging/enter_handler.py enterHandlerScript)
+configure_file(debugging/gdb_script.h.in gdb_script.h @ONLY)
 target_include_directories(tickwork_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # tickwork::main turns a model's sources into a program.

@@ -7,6 +7,7 @@
 #include "command_line/listings.h"
 #include "command_line/loading.h"
 #include "command_line/queries.h"
+#include "debugging/tools.h"
 #include "runs/batch.h"
 #include "runs/console.h"
 #include "system/process.h"
@@ -25,6 +26,7 @@ ExitStatus obey(const Arguments& arguments) {
         listRecording(*arguments.recordingToList, printText);
         return ExitStatus::Success;
     }
+    if (arguments.tool) return useDebuggingTool(arguments);
     loadLibraries(arguments);
     if (arguments.listing) {
         if (hasIniFile(arguments)) loadDocument(arguments);

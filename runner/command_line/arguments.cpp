@@ -38,6 +38,12 @@ po::options_description describeFlags() {
     add("list", one("TOPIC")->implicit_value("all"),
         "print the registered networks, schedulers, event-sets, options or options-markdown");
     add("list-recording", one("FILE"), "print the input and output that a recording holds");
+    add("why", one("EVENT"), "print the chain of events that caused this one");
+    add("state-at", one("TIME"), "print each module's state, waiting processes and pending events");
+    add("state-before", one("EVENT"), "the same, just before an event");
+    add("gdb", one("EVENT"), "start gdb, and stop in this event's handler");
+    add("list-events", "print each event with its whole message");
+    add("diff", "print the first event that differs in another run; its program and flags follow, where they differ");
     add(",u", one("Cmdenv"), "accepted for OMNeT++'s scripts");
     add(",n", many("PATH"), "accepted for OMNeT++'s scripts, and ignored");
     add("help,h", "print this text");
@@ -125,6 +131,12 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     arguments.recordingToList = one("list-recording");
     arguments.query = one("-q");
     arguments.optionToShow = one("-e");
+    for (const char* flag : {"why", "state-at", "state-before", "gdb", "list-events", "diff"}) {
+        if (!has(flag)) continue;
+        if (arguments.tool)
+            throw Error(fmt::format("--{} cannot be used together with --{}", arguments.tool->flag, flag));
+        arguments.tool = {flag, *one(flag)};
+    }
     arguments.countsRuns = has("-a");
     arguments.showsVersion = has("version");
     if (const auto interface = one("-u"); interface && *interface != "Cmdenv") {
@@ -147,13 +159,17 @@ Arguments Arguments::parse(int argc, const char* const* argv) try {
     const po::options_description flags = describeFlags();
     po::options_description all;
     all.add(flags).add_options()("file", po::value<Words>())("entry", po::value<Words>());
-    const po::parsed_options parsed = parseWords({argv + 1, argv + argc}, all, flags);
+    const char* const* const end = argv + argc;
+    const char* const* const diff = std::find(argv + 1, end, std::string_view{"--diff"});
+    const char* const* const otherRun = diff == end ? end : diff + 1;
+    const po::parsed_options parsed = parseWords({argv + 1, otherRun}, all, flags);
     po::variables_map values;
     po::store(parsed, values);
 
     Arguments arguments;
     readValues(values, arguments);
     if (values.contains("help")) arguments.help = formatHelp(argv[0], flags);
+    arguments.wordsOfOtherRun.assign(otherRun, end);
     arguments.wordsOfOneRun = {argv[0]};
     for (const po::option& option : parsed.options) {
         if (option.string_key == "-r" || option.string_key == "jobs" || option.string_key == "report") continue;

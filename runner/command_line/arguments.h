@@ -9,6 +9,12 @@
 
 namespace tickwork::detail {
 
+/// One of the flags of docs/debugging.md.
+struct DebuggingTool {
+    std::string flag;  ///< Without its dashes.
+    std::string value;
+};
+
 /// What the command line asks for.
 struct Arguments {
     /// Throws for an unknown flag, or a missing or wrong value.
@@ -34,11 +40,14 @@ struct Arguments {
     std::optional<std::string> recordingToList;
     std::optional<std::string> query;
     std::optional<std::string> optionToShow;
+    std::optional<DebuggingTool> tool;
     bool countsRuns = false;
     bool showsVersion = false;
 
     /// The program and its arguments, without those that concern a study as a whole.
     std::vector<std::string> wordsOfOneRun;
+    /// What follows `--diff`.
+    std::vector<std::string> wordsOfOtherRun;
 };
 
 }  // namespace tickwork::detail

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "debugging/event_filter.h"
 #include "results/event_text.h"
 
 namespace tickwork {
@@ -10,26 +11,24 @@ namespace tickwork {
 class EventLog::Observer final : public EventObserver {
 public:
     Observer(Simulation& simulation, std::function<void(std::string_view)> write)
-        : simulation_(simulation), write_(std::move(write)) {
+        : simulation_(simulation),
+          filter_(detail::EventFilter::ofLog(simulation.getConfig())),
+          write_(std::move(write)) {
         simulation_.addObserver(this);
     }
     ~Observer() override { simulation_.removeObserver(this); }
 
     void eventStarting(Event& event, const Partition& partition) override {
-        const Module* module = event.getModule();
-        if (module == nullptr) return;
-        const std::string type = detail::nameOfMessageType(event);
-        const bool isParallel = simulation_.getPartitionCount() > 1;
-        print(fmt::format("** Event #{}{}  t={}  {} ({})  {}{}\n", partition.getEventNumber(),
-                          isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "", partition.getTime(),
-                          module->getFullPath(), module->getClassName(), event.getName(),
-                          type.empty() ? "" : ": " + type));
+        if (!filter_.covers(*event.getModule(), partition)) return;
+        print(fmt::format("** Event {}\n", detail::describeStartingEvent(event, partition)));
     }
 
-    void messageSent(const Module& sender, Event& delivery, const Partition& /*partition*/) override {
-        const std::string type = detail::nameOfMessageType(delivery);
-        print(fmt::format("   {} sends {}to {}.{}, due at {}\n", sender.getFullPath(), type.empty() ? "" : type + ' ',
-                          delivery.getModule()->getFullPath(), delivery.getName(), delivery.getArrivalTime()));
+    void messageSent(const Module& sender, Event& delivery, const Partition& partition) override {
+        if (!filter_.covers(sender, partition)) return;
+        const std::string message = detail::describeMessageOf(delivery);
+        print(fmt::format("   {} sends {}to {}.{}, due at {}\n", sender.getFullPath(),
+                          message.empty() ? "" : message + ' ', delivery.getModule()->getFullPath(), delivery.getName(),
+                          delivery.getArrivalTime()));
     }
 
 private:
@@ -39,6 +38,7 @@ private:
     }
 
     Simulation& simulation_;
+    detail::EventFilter filter_;
     std::function<void(std::string_view)> write_;
     std::mutex mutex_;
 };

@@ -1,16 +1,28 @@
 #pragma once
 
 #include <tickwork/extension/event.h>
-#include <tickwork/model/port.h>
 
+#include <cstddef>
 #include <string>
 
+namespace tickwork {
+class Partition;
+}
+
+// Events in words, for logs, traces and the debugging tools. A message's text is cut after `limit` bytes.
 namespace tickwork::detail {
 
+inline constexpr std::size_t usualMessageLength = 200;
+
 /// Empty if the event carries nothing.
-inline std::string nameOfMessageType(Event& event) {
-    const MessageType* type = event.getMessage().type;
-    return type == nullptr || *type->info == typeid(Nothing) ? std::string{} : type->getName();
-}
+std::string nameOfMessageType(Event& event);
+/// "Packet{bytes: 3}", "int 7", or the name of a type without fields. Empty if the event carries nothing.
+std::string describeMessageOf(Event& event, std::size_t limit = usualMessageLength);
+/// What the event is for: "in[2]", "timer retry", "process visit".
+std::string nameHandler(const Event& event);
+/// The same with what it brings: "in[2]: int 7", "process visit, which waited for Net.doctors".
+std::string describeHandling(Event& event, std::size_t limit = usualMessageLength);
+/// "#12  t=1s  Net.sink (Sink)  in: int 7", for the event that is starting.
+std::string describeStartingEvent(Event& event, const Partition& partition, std::size_t limit = usualMessageLength);
 
 }  // namespace tickwork::detail

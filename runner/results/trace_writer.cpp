@@ -10,10 +10,6 @@
 namespace tickwork::detail {
 namespace {
 
-const Option traceIntervalsOption{{.name = "trace-recording-intervals",
-                                   .type = OptionType::Custom,
-                                   .doc = "When the trace is recorded, as in 5s..6s."}};
-
 std::string jsonString(std::string_view text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -25,13 +21,22 @@ std::string startOfTrace(const Config& run) {
         jsonString(fmt::format("{}, run {}", run.sectionName(), run.runNumber())));
 }
 
+/// The members that give an event's message, each with its comma.
+std::string describeMessageInTrace(Event& event) {
+    const std::string type = nameOfMessageType(event);
+    if (type.empty()) return {};
+    const MessageView message = event.getMessage();
+    return fmt::format(R"(,"message":{}{})", jsonString(type),
+                       message.type->shape != nullptr ? R"(,"fields":)" + jsonString(message.str()) : "");
+}
+
 }  // namespace
 
 TraceWriter::TraceWriter(std::string path, const Simulation& simulation, RunStamp stamp)
     : ResultWriter(std::move(path), startOfTrace(simulation.getConfig())),
       stamp_(std::move(stamp)),
       start_(simulation.getStartTime()),
-      intervals_(simulation.getConfig(), traceIntervalsOption) {}
+      filter_(EventFilter::ofTrace(simulation.getConfig())) {}
 
 /// A record starts with its comma, so that the file can be closed after any of them.
 void TraceWriter::addRecord(const std::string& members) { add(",\n{" + members + '}'); }
@@ -48,28 +53,32 @@ std::string TraceWriter::place(const Module& module, SimTime time) {
 }
 
 void TraceWriter::eventStarting(Event& event, const Partition& partition) {
-    if (event.getModule() == nullptr || !intervals_.contains(partition.getTime())) return;
+    if (!filter_.getTimes().contains(partition.getTime()) || !filter_.getModules().contains(*event.getModule())) return;
     const std::lock_guard lock{mutex_};
+    const std::optional<std::uint64_t> arrow = takeArrow(event, partition);
+    if (!filter_.coversNow(partition)) return;
+
     const std::string where = place(*event.getModule(), partition.getTime());
-    const std::string type = nameOfMessageType(event);
     endSlice(openSlices_[&partition]);
     addRecord(fmt::format(R"("ph":"B",{},"cat":"event","name":{},"args":{{"event":{}{}}})", where,
-                          jsonString(event.getName()), partition.getEventNumber(),
-                          type.empty() ? "" : ",\"message\":" + jsonString(type)));
+                          jsonString(nameHandler(event)), partition.getEventNumber(), describeMessageInTrace(event)));
     openSlices_[&partition] = {event.getModule(), where};
+    if (arrow)
+        addRecord(fmt::format(R"("ph":"f",{},"bp":"e","cat":"message","name":"message","id":{})", where, *arrow));
+}
 
-    const DeliveryKey key{partition.getTime(), event.getPriority(), event.getPort()};
-    const auto arrow = arrowsInFlight_.lower_bound(key);
-    if (arrow == arrowsInFlight_.end() || arrow->first != key) return;
-    if (arrow->second != 0) {
-        addRecord(
-            fmt::format(R"("ph":"f",{},"bp":"e","cat":"message","name":"message","id":{})", where, arrow->second));
-    }
-    arrowsInFlight_.erase(arrow);
+std::optional<std::uint64_t> TraceWriter::takeArrow(const Event& event, const Partition& partition) {
+    const Port* const port = event.getPort();
+    const SimTime now = partition.getTime();
+    // Any that were due earlier have been cancelled, or lost on a link.
+    arrowsInFlight_.erase(arrowsInFlight_.lower_bound({port, start_, 0}), arrowsInFlight_.lower_bound({port, now, 0}));
+    auto arrow = arrowsInFlight_.extract({port, now, event.getOrderKey()});
+    if (!arrow) arrow = earlyArrows_.extract({port, now, partition.getCallOf(event.getOrderKey())});
+    return arrow ? std::optional{arrow.mapped()} : std::nullopt;
 }
 
 void TraceWriter::eventEnded(const Partition& partition) {
-    if (!intervals_.contains(partition.getTime())) return;
+    if (!filter_.coversNow(partition)) return;
     const std::lock_guard lock{mutex_};
     endSlice(openSlices_[&partition]);
 }
@@ -79,12 +88,16 @@ void TraceWriter::endSlice(OpenSlice& slice) {
 }
 
 void TraceWriter::messageSent(const Module& sender, Event& delivery, const Partition& partition) {
-    if (!intervals_.contains(delivery.getArrivalTime())) return;
+    if (!filter_.covers(sender, partition) || !filter_.getTimes().contains(delivery.getArrivalTime()) ||
+        !filter_.getModules().contains(*delivery.getModule())) {
+        return;
+    }
     const std::lock_guard lock{mutex_};
-    // A message from outside the intervals gets no arrow, but holds its place among those that arrive with it.
-    const std::uint64_t id = intervals_.contains(partition.getTime()) ? ++arrowCount_ : 0;
-    arrowsInFlight_.emplace(DeliveryKey{delivery.getArrivalTime(), delivery.getPriority(), delivery.getPort()}, id);
-    if (id == 0) return;
+    const std::uint64_t id = ++arrowCount_;
+    const bool isEarly = partition.getEventNumber() == 0;
+    const OrderKey order = isEarly ? partition.getCallOf(delivery.getOrderKey()) : delivery.getOrderKey();
+    (isEarly ? earlyArrows_ : arrowsInFlight_)
+        .emplace(DeliveryKey{delivery.getPort(), delivery.getArrivalTime(), order}, id);
 
     // An arrow starts at a slice, and a module that sends from initialize() has none yet.
     const std::string where = place(sender, partition.getTime());

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <tickwork/extension/observer.h>
-#include <tickwork/extension/time_intervals.h>
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <unordered_map>
 
+#include "debugging/event_filter.h"
 #include "results/result_writer.h"
 #include "results/stamps.h"
 
@@ -32,8 +33,9 @@ public:
     void seal(bool isPartial) override;
 
 private:
-    /// Messages with the same key arrive in the order of sending. Unlike an event's address, it crosses partitions.
-    using DeliveryKey = std::tuple<SimTime, Priority, const Port*>;
+    /// Unlike an event's address, this crosses partitions. An order key alone would not do, as those of the events
+    /// that are due at once count within each partition.
+    using DeliveryKey = std::tuple<const Port*, SimTime, OrderKey>;
 
     struct OpenSlice {
         const Module* module = nullptr;
@@ -41,15 +43,19 @@ private:
     };
 
     void endSlice(OpenSlice& slice);
+    /// The arrow that ends at this event, if any.
+    std::optional<std::uint64_t> takeArrow(const Event& event, const Partition& partition);
     void addRecord(const std::string& members);
     /// The members that place something on a module's track. Names the track when it is new.
     std::string place(const Module& module, SimTime time);
 
     RunStamp stamp_;
     SimTime start_;
-    TimeIntervals intervals_;
+    EventFilter filter_;
     std::unordered_map<std::string, std::size_t> tracks_;
-    std::multimap<DeliveryKey, std::uint64_t> arrowsInFlight_;
+    std::map<DeliveryKey, std::uint64_t> arrowsInFlight_;
+    /// Those from before the first event go by their call, as a key changes when the order of ties is chosen.
+    std::map<DeliveryKey, std::uint64_t> earlyArrows_;
     std::uint64_t arrowCount_ = 0;
     std::map<const Partition*, OpenSlice> openSlices_;
 };

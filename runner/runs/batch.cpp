@@ -56,6 +56,11 @@ std::string chooseSection(const Arguments& arguments, const IniDocument& documen
     });
 }
 
+std::vector<std::size_t> chooseRuns(const Arguments& arguments, const IniDocument& document, const Study& study) {
+    return useFlagOrOption(arguments.runFilter, document, runsToExecuteOption,
+                           [&](const std::string& filter) { return study.select(filter); });
+}
+
 /// The longest folder that holds both, with its final slash.
 std::string findCommonFolder(std::string_view a, std::string_view b) {
     const std::string_view common{a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first};
@@ -63,6 +68,13 @@ std::string findCommonFolder(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+Config selectOneRun(const Arguments& arguments, const IniDocument& document) {
+    const Study study{document, chooseSection(arguments, document)};
+    const std::vector<std::size_t> runs = chooseRuns(arguments, document, study);
+    if (runs.size() == 1) return study.run(runs.front());
+    throw Error(fmt::format("this needs one run, and {} are selected; choose one with -r", runs.size()));
+}
 
 ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
     Batch batch{arguments, document};
@@ -96,8 +108,7 @@ Batch::Batch(const Arguments& arguments, const IniDocument& document)
     : arguments_(arguments),
       section_(chooseSection(arguments, document)),
       study_(document, section_),
-      runNumbers_(useFlagOrOption(arguments.runFilter, document, runsToExecuteOption,
-                                  [this](const std::string& filter) { return study_.select(filter); })),
+      runNumbers_(chooseRuns(arguments, document, study_)),
       repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
       filePlan_(study_, runNumbers_),
       command_(arguments.formatCommandOfOneRun()),

@@ -20,6 +20,9 @@ namespace tickwork::detail {
 /// Does the runs that the command line selects, and tells how they went.
 ExitStatus runBatch(const Arguments& arguments, const IniDocument& document);
 
+/// Throws unless the command line selects exactly one.
+Config selectOneRun(const Arguments& arguments, const IniDocument& document);
+
 /// The selected runs and the account of them. It leaves to others where a run is done: they call perform() in any
 /// process, and bring the outcomes back in order. A position is a place in the selection. With `repeat-until` the
 /// selection grows, round by round.

@@ -7,16 +7,15 @@
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/process.h>
 #include <tickwork/model/registry.h>
-#include <tickwork/runner/event_log.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/runner/result_tables.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>
 
+#include "debugging/debug_aids.h"
 #include "results/pending_file.h"
 #include "results/result_paths.h"
-#include "runs/event_trap.h"
 #include "runs/last_rites.h"
 #include "runs/ranks.h"
 #include "runs/run_monitor.h"
@@ -28,12 +27,6 @@
 
 namespace tickwork::detail {
 namespace {
-
-const Option eventBannersOption{
-    {.name = "cmdenv-event-banners",
-     .type = OptionType::Bool,
-     .defaultValue = "true",
-     .doc = "Whether the log has a line for each event and message, outside express mode."}};
 
 class Run {
 public:
@@ -70,8 +63,7 @@ private:
     std::optional<Simulation> simulation_;
     std::optional<RunSummarizer> summarizer_;
     std::optional<ResultFiles> files_;
-    std::optional<EventLog> log_;
-    std::optional<EventTrap> trap_;
+    std::optional<DebugAids> aids_;
 };
 
 RunOutcome Run::perform() && {
@@ -80,8 +72,7 @@ RunOutcome Run::perform() && {
         attempt([this] { simulate(); });
         attempt([this] { conclude(); });
     }
-    trap_.reset();
-    log_.reset();
+    aids_.reset();
     files_.reset();
     summarizer_.reset();
     simulation_.reset();
@@ -117,10 +108,7 @@ bool Run::attempt(const std::function<void()>& step) try {
 
 void Run::prepare() {
     Simulation& simulation = simulation_.emplace(config_);
-    if (isLogShown(config_) && *config_.getBool(eventBannersOption)) {
-        log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
-    }
-    trap_.emplace(simulation);
+    aids_.emplace(simulation, setting_);
     if (!isLeader_) return;
     std::string suffix = setting_.fileSuffix;
     if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
@@ -155,6 +143,7 @@ void Run::simulate() {
     simulation.initialize();
     // From here on it has its name, so that it can be followed while it grows.
     if (outputFile_) outputPath_ = outputFile_->publish();
+    aids_->start();
     lastRites.enter(LastRites::Stage::Running);
     const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
     const Stopwatch stopwatch;
@@ -203,6 +192,7 @@ void Run::conclude() {
     if (const std::string summary = simulation.getScheduler()->getSummary(); !summary.empty()) {
         if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
     }
+    narrate(aids_->conclude());
     if (const auto fingerprint = simulation.getFingerprint()) narrate(fmt::format("Fingerprint: {}\n", *fingerprint));
 }
 

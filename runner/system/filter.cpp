@@ -11,21 +11,27 @@
 
 namespace tickwork::os {
 
+void replaceProcess(std::vector<std::string> command) {
+    std::vector<char*> arguments(command.size() + 1);
+    for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+    ::execvp(arguments[0], arguments.data());
+    const int error = errno;
+    failTo("start " + command[0], error);
+}
+
 std::string runFilter(std::vector<std::string> command, std::string_view input) {
     // With files and not pipes, neither side can be left waiting for the other.
     const File source = File::createTemporary();
     const File output = File::createTemporary();
     const File errors = File::createTemporary();
     source.write(input);
-    std::vector<char*> arguments(command.size() + 1);
-    for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
 
     const Child::Ending ending = Child{[&] {
                                      ::lseek(source.getDescriptor(), 0, SEEK_SET);
                                      ::dup2(source.getDescriptor(), STDIN_FILENO);
                                      ::dup2(output.getDescriptor(), STDOUT_FILENO);
                                      ::dup2(errors.getDescriptor(), STDERR_FILENO);
-                                     attemptTo("start it", [&] { return ::execvp(arguments[0], arguments.data()); });
+                                     replaceProcess(command);
                                  }}.wait();
     if (ending.isSuccess) return output.readStart(output.getSize());
     throw Error{fmt::format("'{}' {} ({})", command[0], ending.description,

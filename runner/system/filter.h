@@ -6,6 +6,9 @@
 
 namespace tickwork::os {
 
+/// Turns this process into a program from PATH, with no shell. Throws if that cannot be started.
+[[noreturn]] void replaceProcess(std::vector<std::string> command);
+
 /// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be started
 /// or fails, with what it wrote to standard error.
 std::string runFilter(std::vector<std::string> command, std::string_view input);

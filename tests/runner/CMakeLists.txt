@@ -13,6 +13,10 @@ add_library(study_models MODULE study_models.cpp)
 target_link_libraries(study_models PRIVATE tickwork::tickwork)
 target_compile_options(study_models PRIVATE -O0)
 
+add_library(debugging_models MODULE debugging_models.cpp)
+target_link_libraries(debugging_models PRIVATE tickwork::tickwork)
+target_compile_options(debugging_models PRIVATE -O0 -g)
+
 add_library(twin_model MODULE twin_model.cpp)
 target_link_libraries(twin_model PRIVATE tickwork::tickwork)
 
@@ -30,7 +34,7 @@ endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 if(NOT TICKWORK_SAMPLES)
-    list(REMOVE_ITEM scripts samples_test.py)
+    list(REMOVE_ITEM scripts samples_test.py debugging_page_test.py)
 endif()
 if(NOT TARGET tickwork_mpi OR NOT MPIRUN)
     list(REMOVE_ITEM scripts mpirun_test.py)

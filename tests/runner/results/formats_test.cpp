@@ -267,10 +267,10 @@ TEST(EventLog, DescribesEventsAndMessages) {
     sim.build<Net>();
     sim.run();
     EXPECT_EQ(text,
-              "   Net.counter sends int to Net.tally[0].in, due at 0.25s\n"
-              "** Event #1  t=0.25s  Net.tally[0] (Tally)  in: int\n"
+              "   Net.counter sends int 1 to Net.tally[0].in, due at 0.25s\n"
+              "** Event #1  t=0.25s  Net.tally[0] (Tally)  in: int 1\n"
               "** Event #2  t=1s  Net.counter (Counter)  timer[0]\n"
-              "   Net.counter sends int to Net.tally[0].in, due at 1.25s\n");
+              "   Net.counter sends int 2 to Net.tally[0].in, due at 1.25s\n");
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace tickwork {
 
 class Simulation;
 
-/// Describes each event, and each message that it sends, in a line of text.
+/// Describes each event, and each message that it sends, in a line of text. The options `cmdenv-log-intervals`,
+/// `cmdenv-log-events` and `cmdenv-log-modules` limit it.
 class EventLog {
 public:
     /// Create it before the run, and destroy it before the simulation. `write` gets whole lines with their newline,

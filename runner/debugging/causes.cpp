@@ -1,0 +1,190 @@
+// Every scheduling call has a number, which is part of its event's order key; moving a timer is such a call too. So an
+// event's cause is the last event that began before that call was made, and the kernel need keep no record of causes.
+
+#include "debugging/causes.h"
+
+#include <tickwork/config/error.h>
+#include <tickwork/embedding/simulation.h>
+
+#include <algorithm>
+#include <deque>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "debugging/inquiry.h"
+#include "results/event_text.h"
+#include "system/child.h"
+
+namespace tickwork::detail {
+namespace {
+
+const Option whyDepthOption{{.name = "debug-why-depth",
+                             .type = OptionType::Integer,
+                             .defaultValue = "20",
+                             .doc = "How many causes --why prints at most, up to 1,000,000."}};
+const Option whyWindowOption{
+    {.name = "debug-why-window",
+     .type = OptionType::Integer,
+     .defaultValue = "8000000",
+     .doc = "How many events --why remembers, at 16 bytes each. A chain that goes further back takes further runs."}};
+
+std::size_t readWhyLimit(const Config& config, const Option& option, std::int64_t most) {
+    const std::int64_t limit = *config.getInteger(option);
+    if (limit < 1 || limit > most) config.find(option)->fail(fmt::format("this is from 1 to {}", most));
+    return static_cast<std::size_t>(limit);
+}
+
+bool isPeriodicTick(const Event& event) { return KernelEvent::of(event).has(KernelEvent::Periodic); }
+
+/// Tells which call each event goes back to. For all ticks of a periodic timer, that is the one that started it.
+class Origins {
+public:
+    /// To be called for every event, as it starts.
+    std::uint64_t find(const Event& event, const Partition& partition) {
+        const std::uint64_t call = partition.getCallOf(event.getOrderKey());
+        if (!isPeriodicTick(event)) return call;
+        Series& series = series_[event.getMember()];
+        // The first thing that a tick does is to schedule the next.
+        series = {call == series.nextCall ? series.origin : call, partition.countCalls()};
+        return series.origin;
+    }
+
+private:
+    struct Series {
+        std::uint64_t origin = 0;
+        std::uint64_t nextCall = UINT64_MAX;
+    };
+
+    std::unordered_map<const Member*, Series> series_;
+};
+
+/// An event and its causes, latest first, as far as they are known. It is shared with the runs that look for them.
+class CauseChain {
+public:
+    struct Step {
+        std::uint64_t event;
+        std::uint64_t origin;
+    };
+
+    explicit CauseChain(std::size_t longest) : longest_(longest), steps_(os::makeShared<Step>(longest)) {}
+
+    std::span<const Step> getSteps() const { return {steps_.get(), extent_[0].length}; }
+    void add(Step step) { steps_.get()[extent_[0].length++] = step; }
+    /// True if its last event was scheduled before the first event ran.
+    bool isWhole() const { return extent_[0].isWhole; }
+    void markWhole() { extent_[0].isWhole = true; }
+    bool isDone() const { return isWhole() || extent_[0].length == longest_; }
+
+private:
+    struct Extent {
+        std::size_t length = 0;
+        bool isWhole = false;
+    };
+
+    std::size_t longest_;
+    std::shared_ptr<Step[]> steps_;
+    std::shared_ptr<Extent[]> extent_ = os::makeShared<Extent>();
+};
+
+/// Runs up to the chain's open end, and lengthens the chain by what lies within a window of the latest events.
+class CauseSearch final : public Inquiry {
+public:
+    CauseSearch(CauseChain& chain, std::uint64_t event, std::size_t window)
+        : chain_(chain), wanted_(event), window_(window) {}
+
+private:
+    struct Past {
+        std::uint64_t callsBefore;
+        std::uint64_t origin;
+    };
+
+    void see(Event& event, const Partition& partition) override {
+        const std::uint64_t calls = partition.countCalls();
+        const bool isFirstRun = chain_.getSteps().empty();
+        if (recent_.empty()) callsAtStart_ = calls;
+        if (!isFirstRun && calls > chain_.getSteps().back().origin) walkBack();
+
+        if (recent_.size() == window_) recent_.pop_front();
+        recent_.push_back({calls, origins_.find(event, partition)});
+        newest_ = partition.getEventNumber();
+        if (!isFirstRun || newest_ != wanted_) return;
+        chain_.add({wanted_, recent_.back().origin});
+        walkBack();
+    }
+
+    [[noreturn]] void walkBack() {
+        for (;;) {
+            const std::uint64_t call = chain_.getSteps().back().origin;
+            if (call < callsAtStart_) chain_.markWhole();
+            const auto later = std::ranges::upper_bound(recent_, call, {}, &Past::callsBefore);
+            if (chain_.isDone() || later == recent_.begin()) conclude();
+            chain_.add({newest_ - (recent_.end() - later), std::prev(later)->origin});
+        }
+    }
+
+    CauseChain& chain_;
+    std::uint64_t wanted_;
+    std::size_t window_;
+    Origins origins_;
+    std::deque<Past> recent_;
+    std::uint64_t newest_ = 0;
+    std::uint64_t callsAtStart_ = 0;
+};
+
+/// Runs once more, to put the events of a chain into words.
+class CauseAccount final : public Inquiry {
+public:
+    explicit CauseAccount(const CauseChain& chain) : chain_(chain), ahead_(chain.getSteps()) {
+        for (const CauseChain::Step& step : ahead_) senders_[step.origin];
+    }
+
+private:
+    void messageSent(const Module& sender, Event& delivery, const Partition& partition) override {
+        const auto wanted = senders_.find(partition.getCallOf(delivery.getOrderKey()));
+        if (wanted != senders_.end()) wanted->second = sender.getFullPath();
+    }
+
+    void see(Event& event, const Partition& partition) override {
+        const std::uint64_t origin = origins_.find(event, partition);
+        if (partition.getEventNumber() != ahead_.back().event) return;
+        if (origin != ahead_.back().origin) {
+            throw Error("the run is not the same each time; --diff with nothing after it finds where it varies");
+        }
+        const std::string& sender = senders_.at(origin);
+        std::string tie = isPeriodicTick(event) ? "a periodic timer, started in"
+                          : sender.empty()      ? "scheduled in"
+                                                : fmt::format("sent by {} in", sender);
+        // Every message that a module sends is observed. What was going on when another came in is not its cause.
+        if (event.getPort() != nullptr && sender.empty()) {
+            paragraphs_.clear();
+            tie = "came from outside the model, or through a handle";
+        } else if (paragraphs_.empty()) {
+            tie += chain_.isWhole() ? " the initialisation" : " an earlier event; debug-why-depth goes further";
+        }
+        paragraphs_.push_back(fmt::format("{}\n    {}\n", describeStartingEvent(event, partition), tie));
+
+        ahead_ = ahead_.first(ahead_.size() - 1);
+        if (!ahead_.empty()) return;
+        for (; !paragraphs_.empty(); paragraphs_.pop_back()) say(paragraphs_.back());
+        conclude();
+    }
+
+    const CauseChain& chain_;
+    std::span<const CauseChain::Step> ahead_;
+    Origins origins_;
+    std::unordered_map<std::uint64_t, std::string> senders_;  ///< By call.
+    std::vector<std::string> paragraphs_;
+};
+
+}  // namespace
+
+void printCauses(const Config& config, std::uint64_t event) {
+    CauseChain chain{readWhyLimit(config, whyDepthOption, 1'000'000) + 1};
+    CauseSearch search{chain, event, readWhyLimit(config, whyWindowOption, INT64_MAX)};
+    const std::string goal = fmt::format("event #{}", event);
+    while (!chain.isDone()) search.rerunUpTo(config, goal);
+    CauseAccount{chain}.rerunUpTo(config, goal);
+}
+
+}  // namespace tickwork::detail

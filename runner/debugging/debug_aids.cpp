@@ -1,0 +1,57 @@
+#include "debugging/debug_aids.h"
+
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include "debugging/event_filter.h"
+#include "runs/run.h"
+
+namespace tickwork::detail {
+namespace {
+
+const Option eventBannersOption{
+    {.name = "cmdenv-event-banners",
+     .type = OptionType::Bool,
+     .defaultValue = "true",
+     .doc = "Whether the log has a line for each event and message, outside express mode."}};
+const Option debugProfileOption{{.name = "debug-profile",
+                                 .type = OptionType::Bool,
+                                 .defaultValue = "false",
+                                 .doc = "Print a table of events and CPU time by module class and handler."}};
+
+}  // namespace
+
+DebugAids::DebugAids(Simulation& simulation, const RunSetting& setting) : simulation_(simulation) {
+    const Config& config = simulation.getConfig();
+    if (isLogShown(config)) {
+        simulation.setLogSink(
+            [filter = EventFilter::ofLog(config)](const Module& module, LogLevel level, std::string_view text) {
+                if (filter.covers(module, module.getPartition())) printLogLine(module, level, text);
+            });
+        if (*config.getBool(eventBannersOption)) {
+            log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
+        }
+    }
+    trap_.emplace(simulation, setting.group == nullptr && !setting.isAlone);
+    if (*config.getBool(debugProfileOption) && setting.group != nullptr && setting.group->getSize() > 1) {
+        config.find(debugProfileOption)
+            ->fail("it would miss the events of the other MPI ranks; use parsim-transport = threads for it");
+    }
+}
+
+void DebugAids::start() {
+    if (*simulation_.getConfig().getBool(debugProfileOption)) profile_.emplace(simulation_);
+}
+
+std::string DebugAids::conclude() const {
+    if (const auto miss = trap_->findMiss()) printWarning(*miss);
+    if (const Module* network = simulation_.getNetwork()) {
+        const Config& config = simulation_.getConfig();
+        for (const EventFilter& filter : {EventFilter::ofLog(config), EventFilter::ofTrace(config)}) {
+            if (const auto complaint = filter.getModules().findIdlePattern(*network)) printWarning(*complaint);
+        }
+    }
+    return profile_ ? profile_->formatTable() : std::string{};
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <tickwork/runner/event_log.h>
+
+#include <optional>
+#include <string>
+
+#include "debugging/event_trap.h"
+#include "debugging/profile.h"
+
+namespace tickwork::detail {
+
+struct RunSetting;
+
+/// What the options add to an ordinary run: the log, the trap for a debugger, and the profile.
+class DebugAids {
+public:
+    /// Create it before the network is built, and destroy it before the simulation.
+    DebugAids(Simulation& simulation, const RunSetting& setting);
+
+    /// Between initialisation and the first event.
+    void start();
+    /// Warns of what was asked for in vain, and gives the text for the end of the run's output.
+    std::string conclude() const;
+
+private:
+    Simulation& simulation_;
+    std::optional<EventLog> log_;
+    std::optional<EventTrap> trap_;
+    std::optional<Profile> profile_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,140 @@
+#include "debugging/inquiry.h"
+
+#include <fcntl.h>
+#include <tickwork/config/error.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/outside_input.h>
+#include <tickwork/schedulers/real_time_scheduler.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "runs/console.h"
+#include "runs/unused_keys.h"
+#include "system/child.h"
+#include "system/sudden_end.h"
+
+namespace tickwork::detail {
+namespace {
+
+constexpr std::string_view replayAdvice =
+    "run it with --record-input=true, and ask again with --scheduler-class=ReplayScheduler";
+
+[[noreturn]] void refuseParallelInquiry() {
+    throw Error(
+        "a parallel run has no one order of events, and numbers them within each partition; add "
+        "--scheduler-class=SequentialScheduler, which gives each module the same events");
+}
+
+[[noreturn]] void refuseLiveInquiry() {
+    throw Error(fmt::format("a run that deals with the outside world cannot be repeated; {}", replayAdvice));
+}
+
+class LiveInputRefusal final : public InputTap {
+    void inputEntering(InputPlace /*place*/, std::span<const OutsideCall> /*calls*/) override { refuseLiveInquiry(); }
+    void outputLeaving(const DeviceOutput& /*output*/, bool /*isModels*/) override { refuseLiveInquiry(); }
+};
+
+/// Input that came in the first run may fail to come in this one, so a watch is enough.
+void requireNoWatch(const Scheduler& scheduler) {
+    if (Wait::isWatching(scheduler)) refuseLiveInquiry();
+}
+
+void requireRepeatableScheduler(const Config& config) {
+    const std::unique_ptr<Scheduler> scheduler = Scheduler::make(config);
+    if (scheduler->spansProcesses(config)) refuseParallelInquiry();
+    if (dynamic_cast<const RealTimeScheduler*>(scheduler.get()) == nullptr) return;
+    throw Error(
+        fmt::format("a run in real time cannot be repeated; {}, or with SequentialScheduler if it has no outside input",
+                    replayAdvice));
+}
+
+}  // namespace
+
+/// Lies in shared memory, and so can still be read after a crash.
+struct Inquiry::Board {
+    bool isConcluded = false;
+    bool hasBegun = false;
+    bool hasSucceeded = false;
+    std::uint64_t lastEvent = 0;
+    FixedText ending;
+    std::size_t unsaid = 0;
+    std::array<char, 1 << 15> text;
+};
+
+Inquiry::Inquiry() : output_(os::File::duplicate(stdout)) {}
+
+Inquiry::~Inquiry() = default;
+
+std::optional<RerunEnding> Inquiry::rerun(const Config& config) {
+    requireRepeatableScheduler(config);
+    board_ = os::makeShared<Board>();
+    const os::Child::Ending process = os::Child{[&] { runHere(config); }}.wait();
+    flush();
+    const Board& board = board_[0];
+    if (board.isConcluded) return std::nullopt;
+    std::string description{board.ending.view()};
+    if (description.empty()) description = "its process " + process.description;
+    return RerunEnding{board.hasBegun, !board.hasSucceeded, board.lastEvent, std::move(description)};
+}
+
+void Inquiry::rerunUpTo(const Config& config, std::string_view goal) {
+    const std::optional<RerunEnding> ending = rerun(config);
+    if (!ending) return;
+    if (!ending->hasBegun) throw Error(ending->description);
+    throw Error(fmt::format("the run does not reach {}, as it ends {} event #{}: {}", goal,
+                            ending->isFailure ? "in" : "after", ending->lastEvent, ending->description));
+}
+
+void Inquiry::runHere(const Config& config) {
+    Board& board = board_[0];
+    const os::Redirection silence{
+        stdout, os::attemptTo("open /dev/null", [] { return ::open("/dev/null", O_WRONLY | O_CLOEXEC); })};
+    try {
+        LiveInputRefusal refusal;
+        Simulation simulation{config};
+        simulation.getResults().setVectorRetention(VectorRetention::None);
+        if (!simulation.getOutsideInput().isReplaced()) simulation.getOutsideInput().addTap(refusal);
+        simulation.addObserver(this);
+        const CommandLineKeyCheck keyCheck{simulation};
+        simulation.initialize();
+        if (simulation.getPartitionCount() > 1) refuseParallelInquiry();
+        requireNoWatch(*simulation.getScheduler());
+        board.hasBegun = true;
+        drive(simulation);
+        simulation.finish();
+        board.hasSucceeded = !simulation.getResults().isPartial();
+        board.ending.add("{} at t={}", simulation.describeStop(), simulation.getTime());
+    } catch (const std::exception& error) {
+        board.ending.add("{}", describeError(error));
+    }
+}
+
+void Inquiry::drive(Simulation& simulation) { simulation.run(); }
+
+void Inquiry::eventStarting(Event& event, const Partition& partition) {
+    board_[0].lastEvent = partition.getEventNumber();
+    requireNoWatch(partition.getScheduler());
+    see(event, partition);
+}
+
+void Inquiry::say(std::string_view text) {
+    Board& board = board_[0];
+    if (text.size() > board.text.size() - board.unsaid) flush();
+    if (text.size() > board.text.size()) return output_.write(text);
+    board.unsaid += text.copy(board.text.data() + board.unsaid, text.size());
+}
+
+void Inquiry::flush() {
+    Board& board = board_[0];
+    output_.write({board.text.data(), std::exchange(board.unsaid, 0)});
+}
+
+void Inquiry::conclude() {
+    board_[0].isConcluded = true;
+    ::_exit(EXIT_SUCCESS);
+}
+
+}  // namespace tickwork::detail

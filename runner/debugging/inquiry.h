@@ -1,0 +1,64 @@
+#pragma once
+
+#include <tickwork/config/config.h>
+#include <tickwork/extension/observer.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "system/process.h"
+
+namespace tickwork {
+class Simulation;
+}
+
+namespace tickwork::detail {
+
+/// How a run ended that was done for an Inquiry.
+struct RerunEnding {
+    bool hasBegun;  ///< It got through initialisation.
+    bool isFailure;
+    std::uint64_t lastEvent;
+    std::string description;
+};
+
+/// A question that is answered by doing a run again. That takes place in a copy of the process, so that it finds the
+/// model's globals untouched and may crash. It writes no result file, and the model's standard output is dropped.
+///
+/// What a subclass changes during the run is lost with that process, unless it lies in shared memory.
+class Inquiry : protected EventObserver {
+public:
+    /// Gives nothing if the run was left by conclude().
+    std::optional<RerunEnding> rerun(const Config& config);
+    /// Throws if the run ends without conclude(). `goal` is what it fails to reach: "event #7".
+    void rerunUpTo(const Config& config, std::string_view goal);
+
+protected:
+    Inquiry();
+    ~Inquiry() override;
+
+    /// Takes the simulation, which has been initialised, as far as it is needed.
+    virtual void drive(Simulation& simulation);
+    /// Called before each event's handler.
+    virtual void see(Event& event, const Partition& partition) = 0;
+
+    /// To the program's standard output, also if the run crashes afterwards.
+    void say(std::string_view text);
+    /// Leaves the run at once.
+    [[noreturn]] void conclude();
+
+private:
+    struct Board;
+
+    void eventStarting(Event& event, const Partition& partition) final;
+    void runHere(const Config& config);
+    void flush();
+
+    std::shared_ptr<Board[]> board_;
+    os::File output_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,144 @@
+// Networks for the tests of the debugging tools.
+
+#include <tickwork/tickwork.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <string>
+#include <thread>
+
+namespace tw = tickwork;
+using namespace std::chrono_literals;
+
+/// `timeout` is set at the start, moved later by `later` and earlier by `sooner`. It starts `beat`.
+class Timers : public tw::Module {
+    void initialize() override {
+        std::puts("the model's own output");
+        timeout.scheduleAt(tw::SimTime{5s});
+        later.scheduleAfter(1s);
+        sooner.scheduleAfter(2s);
+    }
+    void expire() {
+        beat.schedulePeriodic(1s, 1s);  // in expire
+    }
+    void tick() {
+        logInfo("tick");
+        if (++ticks == crashesAt()) std::abort();
+    }
+
+    tw::Param<bool> movesBack{this, "movesBack", {.defaultValue = false}};
+    tw::Param<int> crashesAt{this, "crashesAt", {.defaultValue = 0}};
+    tw::Timer timeout{this, "timeout", &Timers::expire};
+    tw::Timer later{this, "later", [this] {
+                        timeout.scheduleAt(tw::SimTime{7s});  // in later
+                    }};
+    tw::Timer sooner{this, "sooner", [this] {
+                         if (movesBack()) timeout.scheduleAt(tw::SimTime{6s});
+                     }};
+    tw::Timer beat{this, "beat", &Timers::tick};
+    int ticks = 0;
+};
+TICKWORK_REGISTER_CLASS(Timers);
+
+class Newcomer : public tw::Module {
+    void initialize() override { scheduleAfter(1s, in, std::string(500, 'x') + ending() + std::string(500, 'y')); }
+
+    tw::Param<std::string> ending{this, "ending", {.defaultValue = "a"}};
+    tw::Input<std::string> in{this, "in", [](const std::string& /*text*/) {}};
+};
+
+class Growing : public tw::Module {
+    void initialize() override { grow.scheduleAfter(1s); }
+
+    tw::Timer grow{this, "grow", [this] { add<Newcomer>("newcomer"); }};
+};
+TICKWORK_REGISTER_CLASS(Growing);
+
+/// Hears from a pipe what it has written into it.
+class Echo : public tw::Module {
+public:
+    ~Echo() override {
+        watch.stop();
+        for (const int end : ends) ::close(end);
+    }
+
+private:
+    void initialize() override {
+        if (::pipe(ends.data()) != 0) throw tw::Error("no pipe");
+        watch.start(ends[0]);
+        call.scheduleAfter(1ms);
+    }
+    void write() {
+        if (::write(ends[1], "*", 1) != 1) throw tw::Error("cannot write");
+    }
+    void read() {
+        if (char byte = 0; ::read(ends[0], &byte, 1) == 1) inject(in, int{byte});
+    }
+
+    std::array<int, 2> ends{-1, -1};
+    tw::Watch watch{this, &Echo::read};
+    tw::Timer call{this, "call", &Echo::write};
+    tw::Input<int> in{this, "in", [this](int /*byte*/) { answer.scheduleAfter(1ms); }};
+    tw::Timer answer{this, "answer", [this] { endSimulation(); }};
+};
+TICKWORK_REGISTER_CLASS(Echo);
+
+/// The later a runner starts, the lower its index, and all arrive at once with their index. Each also sends one
+/// message while it is built, and cancels one.
+class Runner : public tw::Module {
+public:
+    tw::Output<int> out{this, "out"};
+
+private:
+    void build() override { scheduleAfter(5s, own, getIndex()); }
+    void initialize() override { start.scheduleAfter(3s - getIndex() * 1s); }
+    void run() {
+        out.sendAfter(getIndex() * 1s, getIndex());
+        cancelEvent(scheduleKeyedAt(tw::SimTime{6s}, own, -1));
+        scheduleAt(tw::SimTime{6s}, own, getIndex());
+    }
+
+    tw::Input<int> own{this, "own", [](int /*index*/) {}};
+    tw::Timer start{this, "start", &Runner::run};
+};
+
+class Finish : public tw::Module {
+public:
+    tw::Input<int> in{this, "in", [](int /*index*/) {}};
+};
+
+class Race : public tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        auto& finish = add<Finish>("finish");
+        for (Runner& runner : addVector<Runner>("runner", 3)) connect(runner.out, finish.in, 1s);
+    }
+};
+TICKWORK_REGISTER_CLASS(Race);
+
+/// One handler computes, and the other sleeps for longer.
+class Effort : public tw::Module {
+    void initialize() override {
+        work.scheduleAfter(1s);
+        rest.scheduleAfter(2s);
+    }
+
+    tw::Timer work{this, "work", [] {
+                       for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 50;) {
+                       }
+                   }};
+    tw::Timer rest{this, "rest", [] { std::this_thread::sleep_for(60ms); }};
+};
+TICKWORK_REGISTER_CLASS(Effort);
+
+/// Differs from run to run.
+class Erratic : public tw::Module {
+    void initialize() override { scheduleAfter(1s, in, ::getpid()); }
+
+    tw::Input<int> in{this, "in", [](int /*process*/) {}};
+};
+TICKWORK_REGISTER_CLASS(Erratic);
