@@ -33,6 +33,7 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
     Agenda& agenda = agenda_;
     Scheduler& scheduler = agenda.getScheduler();
     const std::uint64_t lastEvent = agenda.eventNumber_ + std::min(eventLimit, UINT64_MAX - agenda.eventNumber_);
+    const bool isPlain = eventLimit == UINT64_MAX && scheduler.onlyTakesFirst();
 
     for (;;) {
         if (attention_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
@@ -40,7 +41,7 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
         }
         if (agenda.eventNumber_ == lastEvent) return StopReason::Reached;
 
-        Event* next = scheduler.takeNextEvent();
+        Event* next = isPlain ? runPlainEvents() : scheduler.takeNextEvent();
         if (next == nullptr) [[unlikely]] {
             if (isIdle()) return StopReason::Idle;
             continue;
@@ -57,16 +58,29 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
         if (gate_ != nullptr) [[unlikely]] {
             if (!gate_->letsRun(event)) continue;
         }
-
-        agenda.now_ = event.getArrivalTime();
-        ++agenda.eventNumber_;
-        if (isObserved_) [[unlikely]] {
-            runObserved(event);
-        } else {
-            event.getKind().execute(event, agenda);
-        }
-        agenda.currentModule_ = nullptr;
+        isObserved_ ? runObserved(event) : runEvent(agenda, event);
     }
+}
+
+inline void EventLoop::runEvent(Agenda& agenda, KernelEvent& event) {
+    agenda.now_ = event.getArrivalTime();
+    ++agenda.eventNumber_;
+    event.getKind().execute(event, agenda);
+    agenda.currentModule_ = nullptr;
+}
+
+/// Runs events for as long as none needs any of the checks above. Gives the one that does, or null.
+inline Event* EventLoop::runPlainEvents() {
+    Agenda& agenda = agenda_;
+    FutureEventSet& events = agenda.getFES();
+    if (gate_ != nullptr || isObserved_ || isRaised(Watching)) return events.removeFirst();
+    do {
+        Event* next = events.removeFirst();
+        if (next == nullptr || KernelEvent::of(*next).has(KernelEvent::Uncounted)) return next;
+        runEvent(agenda, KernelEvent::of(*next));
+    } while (attention_.load(std::memory_order_relaxed) == 0);
+    wasInterrupted_ = true;
+    return nullptr;
 }
 
 StopReason EventLoop::runUntil(std::optional<SimTime> target) {
@@ -107,6 +121,8 @@ std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
 
 void EventLoop::runObserved(KernelEvent& event) {
     const std::vector<EventObserver*>& observers = agenda_.getRun().observers;
+    agenda_.now_ = event.getArrivalTime();
+    ++agenda_.eventNumber_;
     try {
         agenda_.currentModule_ = event.getModule();
         for (EventObserver* observer : observers) observer->eventStarting(event, agenda_);
@@ -116,6 +132,7 @@ void EventLoop::runObserved(KernelEvent& event) {
     }
     event.getKind().execute(event, agenda_);
     for (EventObserver* observer : observers) observer->eventEnded(agenda_);
+    agenda_.currentModule_ = nullptr;
 }
 
 void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pending) {
@@ -130,6 +147,7 @@ void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pend
 
 std::optional<StopReason> EventLoop::attend(bool mayStop) {
     wasInterrupted_ = false;
+    if (isRaised(Refitted)) lower(Refitted);
     if (isRaised(TreeChanged)) {
         applyTreeChanges();
         lower(TreeChanged);

@@ -27,7 +27,8 @@ public:
         Interjection = 8,
         TreeChanged = 16,
         Sweep = 32,
-        Watching = 64,  ///< Stays set while descriptors are watched.
+        Watching = 64,   ///< Stays set while descriptors are watched.
+        Refitted = 128,  ///< The loop has got a gate or observers.
     };
 
     explicit EventLoop(Agenda& agenda) : agenda_(agenda) {}
@@ -55,14 +56,20 @@ public:
     bool hasReachedTimeLimit() const { return hasReachedTimeLimit_; }
     Agenda& getAgenda() const { return agenda_; }
     bool isWatching() const { return lookout_ != nullptr && lookout_->isBusy(); }
-    void setObserved(bool isObserved) { isObserved_ = isObserved; }
+    void setObserved(bool isObserved) {
+        isObserved_ = isObserved;
+        raise(Refitted);
+    }
 
     // What the later rooms plug in.
 
     /// What to do about TreeChanged and Sweep.
     std::function<void()> applyTreeChanges;
     std::function<void()> sweep;
-    void setGate(Gate* gate) { gate_ = gate; }
+    void setGate(Gate* gate) {
+        gate_ = gate;
+        raise(Refitted);
+    }
     Gate* getGate() const { return gate_; }
     void setLookout(Lookout* lookout) { lookout_ = lookout; }
 
@@ -73,6 +80,8 @@ public:
 
 private:
     std::optional<StopReason> attend(bool mayStop);
+    static void runEvent(Agenda& agenda, KernelEvent& event);
+    Event* runPlainEvents();
     bool isIdle();
     std::optional<StopReason> handleUnusual(KernelEvent& event);
     void runObserved(KernelEvent& event);

@@ -12,8 +12,6 @@ Partition*& Borders::ofThisThread() {
 }
 
 void Borders::draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross) {
-    std::vector<const Port*> inputs;
-    std::vector<const Port*> forwarders;
     std::vector<KeyedEvents*> keyedEvents;
     const std::function<void(Module&)> move = [&](Module& module) {
         if (module.extras_ && module.extras_->keyedEvents) keyedEvents.push_back(module.extras_->keyedEvents.get());
@@ -21,9 +19,7 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
         module.wasDistributed_ = true;
         module.forEachMember([&](Member& member) {
             if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
-            auto& input = static_cast<Port&>(member);
-            PortAccess::rehome(input);
-            (input.hasHandler() ? inputs : forwarders).push_back(&input);
+            PortAccess::rehome(static_cast<Port&>(member));
         });
         module.forEachChild(move);
     };
@@ -31,11 +27,12 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
     move(root);
     networkOf(root).wiring.noteSplit(first);
     for (KeyedEvents* each : keyedEvents) each->noteSplit();
-    atlas_ = std::make_unique<PortAtlas>(std::move(inputs));
-    for (const Port* forwarder : forwarders) atlas_->leaveOut(*forwarder);
+    chart(networkOf(root).ports);
     networkOf(root).ports.share();
     schedulesAcross_ = schedulesAcross;
 }
+
+void Borders::chart(const PortTable& ports) { atlas_ = std::make_unique<PortAtlas>(ports.getAll()); }
 
 void Borders::erase(Module& module, Site& site) {
     atlas_.reset();

@@ -13,7 +13,9 @@ public:
 
     void erase(Module& module, Site& site);
 
-    /// Null until the borders are drawn.
+    /// Makes the atlas. A large network gains from one even if it is not split.
+    void chart(const PortTable& ports);
+    /// Null until it is made.
     const PortAtlas* getAtlas() const { return atlas_.get(); }
     bool schedulesAcross() const { return schedulesAcross_; }
     /// For a port that is made later.

@@ -63,6 +63,7 @@ void Port::leaveNetwork() {
     site.router.noteTopologyChange();
     if (site.network.tree.isClosing()) return;
     site.network.wiring.noteRemoving(*this);
+    site.router.noteGoing(*this);
     site.agenda.cancelAllFor(key_.slot);
     if (detail::Gate* gate = site.agenda.getLoop().getGate()) gate->forgetPort(key_.slot);
 }

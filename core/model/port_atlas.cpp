@@ -7,31 +7,53 @@ namespace tickwork::detail {
 
 static_assert(sizeof(Input<void>) >= 64);
 
-PortAtlas::PortAtlas(std::vector<const Port*> inputs) {
-    if (inputs.empty()) return;
+PortAtlas::PortAtlas(std::span<Port* const> ports) {
+    const auto middle =
+        std::find_if(ports.begin() + std::ssize(ports) / 2, ports.end(), [](Port* port) { return port; });
+    if (middle == ports.end()) return;
     // The heap may have parts that lie far apart, and the table must not span the gaps.
-    const std::size_t middle = cellOf(*inputs[inputs.size() / 2]);
-    const std::size_t reach = 64 * inputs.size() + (std::size_t{1} << 16);
-    std::erase_if(inputs, [&](const Port* input) { return cellOf(*input) - middle + reach > 2 * reach; });
-
-    const auto [first, last] = std::minmax_element(inputs.begin(), inputs.end(), std::less{});
-    firstCell_ = cellOf(**first);
-    cells_ = decltype(cells_)(cellOf(**last) - firstCell_ + 1);
-    regions_ = decltype(regions_)(cells_.size() / cellsPerRegion + 1);
-    std::vector<bool> isRegionSeen(regions_.size());
-    for (const Port* input : inputs) {
-        const int partition = input->getOwner()->getPartition().getIndex();
-        const std::size_t cell = cellOf(*input) - firstCell_;
-        const std::size_t region = cell / cellsPerRegion;
-        write(cells_[cell], partition);
-        write(regions_[region], !isRegionSeen[region] || read(regions_[region]) == partition ? partition : unknown);
-        isRegionSeen[region] = true;
+    const std::size_t reach = 64 * ports.size() + (std::size_t{1} << 16);
+    const auto isNear = [&](const Port* port) {
+        return port != nullptr && cellOf(*port) - cellOf(**middle) + reach <= 2 * reach;
+    };
+    std::size_t lastCell = firstCell_ = cellOf(**middle);
+    for (const Port* port : ports) {
+        if (!isNear(port)) continue;
+        firstCell_ = std::min(firstCell_, cellOf(*port));
+        lastCell = std::max(lastCell, cellOf(*port));
     }
+    cellCount_ = lastCell - firstCell_ + 1;
+    regions_ = decltype(regions_)(cellCount_ / cellsPerRegion + 1);
+    cells_.reset(static_cast<Mark*>(std::calloc(cellCount_, sizeof(Mark))));
+    if (!cells_) throw std::bad_alloc{};
+
+    const auto forEachInput = [&](const auto& visit) {
+        for (const Port* port : ports) {
+            if (!isNear(port) || (port->getKind() != MemberKind::Input && port->getKind() != MemberKind::Collector))
+                continue;
+            const bool isPlain =
+                port->getKind() == MemberKind::Input && port->hasHandler() && port->getCarrier() == nullptr;
+            visit(cellOf(*port) - firstCell_, isPlain ? port->getOwner()->getPartition().getIndex() : unknown);
+        }
+    };
+    std::vector<bool> isSeen(regions_.size());
+    bool isAnyMixed = false;
+    forEachInput([&](std::size_t cell, int partition) {
+        const std::size_t region = cell / cellsPerRegion;
+        const bool isMixed = isSeen[region] && read(regions_[region]) != partition;
+        write(regions_[region], isMixed ? unknown : partition);
+        isSeen[region] = true;
+        isAnyMixed |= isMixed;
+    });
+    if (!isAnyMixed) return;
+    forEachInput([this](std::size_t cell, int partition) {
+        if (read(regions_[cell / cellsPerRegion]) == unknown) write(cells_[cell], partition);
+    });
 }
 
-void PortAtlas::leaveOut(const Port& input) {
-    if (findPartition(input) == unknown) return;
-    const std::size_t cell = cellOf(input) - firstCell_;
+void PortAtlas::leaveOut(const Port& port) {
+    if (findPartition(port) == unknown) return;
+    const std::size_t cell = cellOf(port) - firstCell_;
     write(cells_[cell], unknown);
     write(regions_[cell / cellsPerRegion], unknown);
 }

@@ -22,7 +22,8 @@ void requireShortChain(const Port& port, int depth) {
 PortKey PortTable::add(Port& port) {
     const auto lock = lockIfShared();
     if (freeSlots_.empty()) {
-        if (ports_.size() == mostPorts) throw Error(fmt::format("a network may have {} ports at most", mostPorts));
+        if (ports_.size() == KernelEvent::unknownSlot)
+            throw Error(fmt::format("a network may have {} ports at most", mostPorts));
         ports_.push_back(&port);
         return {static_cast<std::uint32_t>(ports_.size() - 1), ++lastSerial_};
     }

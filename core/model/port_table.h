@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <vector>
 
 namespace tickwork::detail {
@@ -24,6 +25,8 @@ public:
     /// The slot stays taken until it is recycled, as pending events may still name it.
     void remove(Port& port);
     void recycle(const std::vector<std::uint32_t>& slots);
+    /// By slot, with nulls for those that are gone.
+    std::span<Port* const> getAll() const { return ports_; }
     /// Null if that port is gone.
     Port* find(PortKey key) const;
 

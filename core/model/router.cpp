@@ -23,8 +23,25 @@ void Router::update() {
     const bool isObserved = !agenda_.getRun().observers.empty();
     plainHome_ = isObserved ? UINT32_MAX : home_;
     atlas_ = isObserved ? nullptr : borders_.getAtlas();
+    if (borders_.getAtlas() != nullptr && !hasLostChartedPort_) unseenPartition_ = agenda_.getIndex();
     schedulesAcross_ = borders_.schedulesAcross();
     agenda_.getLoop().setObserved(isObserved);
+}
+
+void Router::noteGoing(const Port& port) {
+    if (unseenPartition_ == noPartition || borders_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
+    unseenPartition_ = noPartition;
+    hasLostChartedPort_ = true;
+    agenda_.filter([](KernelEvent& event) {
+        if (event.has(KernelEvent::ForPort) && event.getPortSlot() == KernelEvent::unknownSlot) {
+            event.setPortSlot(event.getPort()->getKey().slot);
+        }
+        return true;
+    });
+}
+
+void throwOfAnotherSimulation(const Port& input) {
+    throw Error(fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
 }
 
 void Router::requireReachable(const Port& input) const {
@@ -64,10 +81,7 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
         return observe();
     }
     const Finally release{[&] { agenda_.getPool().discard(delivery); }};
-    if (&home.getRun() != &agenda_.getRun()) {
-        throw Error(
-            fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
-    }
+    if (&home.getRun() != &agenda_.getRun()) throwOfAnotherSimulation(input);
     requireReachable(input);
     delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
     observe();
@@ -75,8 +89,9 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
            delivery.getMessage()});
 }
 
-void Router::sendAcross(const Module& sender, Port& input, SimTime time, Priority priority, MessageView message) {
-    cross({time, atlas_->findPartition(input), priority, agenda_.takeOrderKey(rankOf(sender), time), &input, message});
+void Router::sendAcross(const Module& sender, int partition, Port& input, SimTime time, Priority priority,
+                        MessageView message) {
+    cross({time, partition, priority, agenda_.takeOrderKey(rankOf(sender), time), &input, message});
 }
 
 void Router::cross(const Crossing& crossing) {

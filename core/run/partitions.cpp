@@ -176,7 +176,13 @@ void Partitions::initialize() {
 }
 
 StopReason Partitions::run(std::optional<SimTime> target) {
-    return sites_.size() > 1 ? runApart(target) : main_->agenda.getLoop().runUntil(target);
+    if (sites_.size() > 1) return runApart(target);
+    constexpr std::size_t cachedPorts = 16384;
+    if (network_.borders.getAtlas() == nullptr && network_.ports.getAll().size() > cachedPorts) {
+        network_.borders.chart(network_.ports);
+        main_->router.update();
+    }
+    return main_->agenda.getLoop().runUntil(target);
 }
 
 StopReason Partitions::runApart(std::optional<SimTime> target) {

@@ -109,6 +109,24 @@ TEST_F(Misuse, MessagesForDeletedModulesDoNotPileUp) {
     EXPECT_LT(mostHeld, 15'000);
 }
 
+TEST_F(Misuse, InALargeNetworkMessagesForADeletedModuleAreDroppedToo) {
+    const auto hosts = script.addVector<support::Keeper<int>>("host", 20'000);
+    auto& relay = script.add<tw::Module>("relay");
+    tw::Input<int> gate{&relay, "gate"};
+    Script::connect(gate, hosts[9].in, 1s);
+    script.at(1s, [&] {
+        for (const int i : {7, 8}) script.scheduleAfter(2s, hosts[i].in, i);
+        script.scheduleAfter(1s, gate, 9);
+    });
+    script.at(2s, [&] { hosts[7].deleteModule(); });
+    script.at(2500ms, [&] { script.scheduleAfter(1s, script.add<support::Keeper<int>>("heir").in, 1); });
+    sim.run();
+    EXPECT_THAT(hosts[8].got, ElementsAre(8));
+    EXPECT_THAT(hosts[9].got, ElementsAre(9));
+    EXPECT_THAT(sim.find<support::Keeper<int>>("Script.heir").got, ElementsAre(1));
+    EXPECT_EQ(sim.getEventNumber(), 6U);
+}
+
 struct Quitter : tw::Module {
     explicit Quitter(Trace& notes) : trace(notes) {}
     void initialize() override {

@@ -40,6 +40,8 @@ public:
         Uncounted = 16,  ///< Not an event of the model.
     };
     static constexpr unsigned flagBits = 5;
+    /// Stands in for the slot of a port that has not been looked at. It is filled in before that port goes.
+    static constexpr std::uint32_t unknownSlot = UINT32_MAX >> flagBits;
 
     static KernelEvent& of(Event& event) { return static_cast<KernelEvent&>(event); }
     static const KernelEvent& of(const Event& event) { return static_cast<const KernelEvent&>(event); }
@@ -64,6 +66,7 @@ public:
     bool has(std::uint32_t flags) const { return (tag_ & flags) != 0; }
     void set(Flag flag) { tag_ |= flag; }
     std::uint32_t getPortSlot() const { return tag_ >> flagBits; }
+    void setPortSlot(std::uint32_t slot) { tag_ = slot << flagBits | (tag_ & ~(unknownSlot << flagBits)); }
     void setOrderKey(OrderKey order) { order_ = order; }
     void applyPostponement() {
         const auto [ticks, order] = payload<Postponement>();

@@ -26,7 +26,7 @@ struct Crossing {
     MessageView message;
 };
 
-/// Decides when the next event runs. The loop takes every event from here, whichever scheduler it is.
+/// Decides when the next event runs. The loop takes every event from here.
 ///
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
 class Scheduler : public LifecycleListener {
@@ -42,6 +42,9 @@ public:
     virtual void putBackEvent(Event* event) = 0;
     /// Peeks without waiting. It may be null, or turn out wrong.
     virtual Event* guessNextEvent() = 0;
+
+    /// True promises that takeNextEvent() does nothing but remove the first event, so that the loop may do so itself.
+    virtual bool onlyTakesFirst() const { return false; }
 
     /// Before the modules are initialised. Always paired with endRun().
     virtual void startRun() {}

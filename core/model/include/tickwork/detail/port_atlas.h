@@ -2,6 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
 #include <vector>
 
 namespace tickwork {
@@ -10,23 +13,24 @@ class Port;
 
 namespace tickwork::detail {
 
-/// Tells the partition of an input from its address alone. Reading the input itself would pull a cache line away from
-/// the core that is writing to its module, which costs more than a whole event.
+/// Tells the partition of a plain input, one with a handler, from its address alone. Reading the input itself would
+/// wait for memory in a large network, or pull a cache line away from the core that is writing to its module. Either
+/// costs more than a whole event.
 class PortAtlas {
 public:
     static constexpr int unknown = -1;
 
-    /// Knows those of the inputs that lie close to each other in memory, which usually are all.
-    explicit PortAtlas(std::vector<const Port*> inputs);
+    /// Knows those of the ports that lie close to each other in memory, which usually are all. Some may be null.
+    explicit PortAtlas(std::span<Port* const> ports);
 
     int findPartition(const Port& input) const {
         const std::size_t cell = cellOf(input) - firstCell_;
-        if (cell >= cells_.size()) return unknown;
+        if (cell >= cellCount_) return unknown;
         const int partition = read(regions_[cell / cellsPerRegion]);
         return partition != unknown ? partition : read(cells_[cell]);
     }
-    /// For an input that the constructor did not get, which must not pass for one of its neighbours.
-    void leaveOut(const Port& input);
+    /// For a port that the constructor did not get, which must not pass for one of its neighbours.
+    void leaveOut(const Port& port);
 
 private:
     using Mark = std::atomic<std::uint16_t>;  ///< One more than a partition.
@@ -40,9 +44,11 @@ private:
     }
 
     std::size_t firstCell_ = 0;
-    std::vector<Mark> cells_;
-    /// Known where all inputs of a region are of one partition. Unlike the cells, these stay in the cache.
+    std::size_t cellCount_ = 0;
+    /// Known where all inputs of a region are plain and of one partition. Unlike the cells, these stay in the cache.
     std::vector<Mark> regions_;
+    /// Filled in for the other regions only, so that most of their pages are never touched.
+    std::unique_ptr<Mark[], decltype(&std::free)> cells_{nullptr, std::free};
 };
 
 }  // namespace tickwork::detail

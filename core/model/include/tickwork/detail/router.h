@@ -13,26 +13,33 @@ namespace tickwork::detail {
 
 class Borders;
 
+[[noreturn]] void throwOfAnotherSimulation(const Port& input);
+
 /// Takes the deliveries of one partition that need more than a place on its agenda: those that are observed, those for
 /// a collector or a carrier, and those for another partition.
 class Router {
 public:
     Router(Agenda& agenda, const Borders& borders);
 
-    /// True if the input is known to be another partition's, without a look at it.
-    bool isKnownRemote(const Port& input) const {
+    /// The partition of a plain input, if that is known without a look at it; otherwise PortAtlas::unknown.
+    int locate(const Port& input) const {
         if (atlas_ == nullptr) [[likely]] {
-            return false;
+            return PortAtlas::unknown;
         }
-        const int partition = atlas_->findPartition(input);
-        return partition != agenda_.getIndex() && partition != PortAtlas::unknown;
+        return atlas_->findPartition(input);
     }
+    bool isRemote(int located) const { return located != PortAtlas::unknown && located != agenda_.getIndex(); }
+    /// True if an event for an input that was located there may be made without a look at that.
+    bool sendsUnseen(int located) const { return located == unseenPartition_; }
+    /// For a port that is about to go: fills in what such events lack, and makes no more of them.
+    void noteGoing(const Port& port);
     /// True if the model has declared that it schedules directly to the inputs of other partitions.
     bool schedulesAcross() const { return schedulesAcross_; }
     /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
     void requireReachable(const Port& input) const;
     /// For an input that is known to be remote: hands the message to the scheduler, moving from it.
-    void sendAcross(const Module& sender, Port& input, SimTime time, Priority priority, MessageView message);
+    void sendAcross(const Module& sender, int partition, Port& input, SimTime time, Priority priority,
+                    MessageView message);
     /// Schedules any delivery.
     void dispatch(const Module& sender, KernelEvent& delivery);
 
@@ -54,7 +61,10 @@ public:
 private:
     void cross(const Crossing& crossing);
 
-    const PortAtlas* atlas_ = nullptr;  ///< Null unless the run is parallel and unobserved.
+    const PortAtlas* atlas_ = nullptr;  ///< Null if the run is observed, or small and sequential.
+    static constexpr int noPartition = -2;
+    int unseenPartition_ = noPartition;
+    bool hasLostChartedPort_ = false;
     std::uint32_t plainHome_;
     std::uint32_t topologyVersion_ = 1;
     std::uint32_t home_;

@@ -96,8 +96,12 @@ private:
 
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        if (siteOf(sender).router.isKnownRemote(*this) && siteOf(sender).router.schedulesAcross()) [[unlikely]] {
-            sendAcross(sender, time, priority, std::move(message));
+        const Router& router = siteOf(sender).router;
+        const int located = router.locate(*this);
+        if (located != PortAtlas::unknown && router.sendsUnseen(located)) [[unlikely]] {
+            scheduleUnseen(sender, time, priority, std::move(message));
+        } else if (router.isRemote(located) && router.schedulesAcross()) [[unlikely]] {
+            sendAcross(sender, located, time, priority, std::move(message));
         } else if (kind_ == nullptr) [[unlikely]] {
             passOn(sender, time, priority, std::move(message));
         } else {
@@ -108,8 +112,9 @@ private:
     /// As post(), for a port that is known to have a handler.
     template <class Source>
     void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
-        if (siteOf(sender).router.isKnownRemote(*this)) [[unlikely]] {
-            sendAcross(sender, time, priority, std::forward<Source>(message));
+        if (const int located = siteOf(sender).router.locate(*this); siteOf(sender).router.isRemote(located))
+            [[unlikely]] {
+            sendAcross(sender, located, time, priority, std::forward<Source>(message));
         } else {
             schedule(sender, time, priority, std::forward<Source>(message));
         }
@@ -165,8 +170,24 @@ private:
             site.router.dispatch(sender, event);
         }
     }
-    [[gnu::noinline]] void sendAcross(Module& sender, SimTime time, Priority priority, T message) {
-        siteOf(sender).router.sendAcross(sender, *this, time, priority, {&messageType<T>, &message});
+    /// Leaves the look at this port to the event, which the event set prefetches it for.
+    [[gnu::noinline]] void scheduleUnseen(Module& sender, SimTime time, Priority priority, T message) {
+        static constexpr EventKind kind{executeUnseen, destroyMessage, viewMessage, sizeClass};
+        constexpr std::uint32_t tag = KernelEvent::unknownSlot << KernelEvent::flagBits | KernelEvent::ForPort;
+        KernelEvent& event = agendaOf(sender).getPool().make(kind, sizeClass, this, time, priority, tag);
+        event.emplace<T>(std::move(message));
+        detail::schedule(sender, event);
+    }
+    static void executeUnseen(KernelEvent& event, Agenda& agenda) {
+        const auto& port = static_cast<Receiver&>(*event.getTarget());
+        if (&agendaOf(*port.getOwner()) != &agenda) [[unlikely]] {
+            agenda.getPool().discard(event);
+            throwOfAnotherSimulation(port);
+        }
+        port.kind_->execute(event, agenda);
+    }
+    [[gnu::noinline]] void sendAcross(Module& sender, int partition, SimTime time, Priority priority, T message) {
+        siteOf(sender).router.sendAcross(sender, partition, *this, time, priority, {&messageType<T>, &message});
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
         siteOf(sender).router.requireReachable(*this);
