@@ -16,7 +16,7 @@ private:
     bool prepareNextEvent() override;
     void supplyInput(InputPlace place) override;
     void eventStarting(Event& event, const Partition& partition) override;
-    void eventEnded(const Partition& partition) override;
+    void eventEnded(const Partition& /*partition*/) override { hasLastEventReturned_ = true; }
     void lifecycleEvent(LifecycleEvent event) override;
 
     bool isAtEnd() const override { return progress_.events >= recording_.last.events && !isShortOfEnd(); }
@@ -76,6 +76,8 @@ void ExactPlayer::supplyInput(InputPlace place) {
 
 void ExactPlayer::eventStarting(Event& event, const Partition& /*partition*/) {
     progress_.add(event);
+    // Not at the end of the last event, as modules that it added or deleted write after that.
+    requireOutputBefore(progress_.events);
     hasLastEventReturned_ = false;
     if (const EventNote* expected = notes_.getExpected()) compareWithNote(event, *expected);
     for (const auto milestone : {notes_.getMilestone(), std::optional{next_ ? next_->after : recording_.last}}) {
@@ -102,12 +104,6 @@ void ExactPlayer::compareWithNote(Event& event, const EventNote& expected) {
                                                    : "another priority"));
     }
     lastAgreement_ = progress_.events;
-}
-
-void ExactPlayer::eventEnded(const Partition& /*partition*/) {
-    hasLastEventReturned_ = true;
-    // The writes of finish() count as the last event's.
-    if (progress_.events < recording_.last.events) requireOutputBefore(progress_.events + 1);
 }
 
 bool ExactPlayer::prepareNextEvent() {

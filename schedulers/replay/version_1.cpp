@@ -30,6 +30,7 @@ void decodeVersion1(std::string_view& bytes, InputBatch& batch) {
 
 void decodeVersion1(std::string_view& bytes, EndRecord& end) {
     decodeEach(bytes, end.after, end.time, end.cause);
+    if (end.cause == "no more events") end.nextEventTime = SimTime::never();
     // Every error of that version gave its place in one of these forms, and no other cause did.
     const auto says = [&end](std::string_view words) { return end.cause.find(words) != std::string::npos; };
     if (says(", event #")) end.ending = Ending::Failed;

@@ -226,6 +226,28 @@ TEST_F(Divergence, WhatAWatchMayDoReplays) {
     }
 }
 
+TEST_F(Divergence, AModuleThatComesAndGoesMayWriteBetweenEvents) {
+    struct Greeter : Module {
+        explicit Greeter(int socket) : descriptor(socket) {}
+        void initialize() override {
+            watch.start(descriptor);
+            watch.write("hello");
+            leave.scheduleAfter(1s);
+        }
+        void finish() override { watch.write("bye"); }
+        int descriptor;
+        Watch watch{this, [] {}};
+        Timer leave{this, [this] { deleteModule(); }};
+    };
+    const support::SocketPair sockets;
+    const Setup setup = [&](Stage& stage) {
+        stage.script.at(1s, [&] { stage.script.add<Greeter>("greeter", sockets.getModelEnd()); });
+        stage.script.noteAt(3s, "last");
+    };
+    EXPECT_EQ(errorOfChange(setup, setup, "replay-compare-output = true"), "");
+    EXPECT_EQ(sockets.receive(), "hellobye");
+}
+
 TEST_F(Divergence, ComparesWhatIsWritten) {
     const support::SocketPair sockets;
     const auto writing = [&](const std::vector<std::string>& words) -> Setup {
