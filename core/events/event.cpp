@@ -1,4 +1,5 @@
 #include <tickwork/detail/event_pool.h>
+#include <tickwork/extension/processor.h>
 
 #include <algorithm>
 
@@ -14,6 +15,13 @@ void* detail::EventPool::grow(unsigned sizeClass) {
     // The size of a block is a multiple of the alignment of whatever it may hold.
     const std::size_t size = lines * lineSize;
     return arena_.allocate(size, std::min(std::size_t{1} << std::countr_zero(size), widestAlignment));
+}
+
+void Event::prefetch() const {
+    if (isStop()) return;
+    cpu::prefetch(reinterpret_cast<const void*>(kind_->execute), 512);
+    cpu::prefetch(target_, 128);
+    cpu::prefetch(getModule(), 128);
 }
 
 }  // namespace tickwork

@@ -1,5 +1,6 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/processor.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
 
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <typeinfo>
 
 namespace tickwork {
 namespace {
@@ -49,6 +51,10 @@ constexpr ChoiceNames waitModeNames{"adaptive", "sleep", "spin"};
 
 /// Bounds the CPU time that an event costs on a machine whose wake-ups are erratic.
 constexpr nanoseconds widestSpinMargin = std::chrono::microseconds{150};
+
+/// After a sleep the caches are cold, and ending the wait and taking the event need microseconds. So both are done this
+/// long before the event is due, and a bare spin follows.
+constexpr nanoseconds lastSpin = std::chrono::microseconds{5};
 
 /// A second for each tick of the clock. No run keeps up with that, so whoever asks for it means "flat out".
 constexpr double rushingScaling = 1e9;
@@ -104,16 +110,34 @@ Event* RealTimeScheduler::takeNextEvent() {
     }
 
     const TimePoint due = pace_.toWallTime(next->getArrivalTime());
+    const nanoseconds lead = getLead();
     TimePoint now = clock_->now();
-    if (now < due) {
-        if (!waitUntil(due != TimePoint::max() ? std::optional{due} : std::nullopt)) return nullptr;
+    if (now + lead < due) {
+        if (!waitUntil(due != TimePoint::max() ? std::optional{due - lead} : std::nullopt)) return nullptr;
         now = clock_->now();
     }
-    if (!next->isStop() && !isRushed_) {
-        lastLag_ = std::max(now - due, nanoseconds{});
-        if (*lastLag_ > tolerance_) applyLagPolicy(*lastLag_, *next);
+    const bool counts = !next->isStop() && !isRushed_;
+    if (counts && now - due > tolerance_) {
+        lastLag_ = now - due;
+        applyLagPolicy(*lastLag_, *next);
     }
-    return SequentialScheduler::takeNextEvent();
+    Event* event = SequentialScheduler::takeNextEvent();
+    if (lead != nanoseconds{} && now < due) {
+        // What runs between here and the handler: the loop, and the event set, if a periodic event is stored again.
+        cpu::prefetch(__builtin_return_address(0), 512);
+        SequentialScheduler::putBackEvent(event);
+        event = SequentialScheduler::takeNextEvent();
+        event->prefetch();
+        while (now < due) now = std::chrono::steady_clock::now();
+    }
+    if (counts) lastLag_ = std::max(now - due, nanoseconds{});
+    return event;
+}
+
+nanoseconds RealTimeScheduler::getLead() const {
+    const WallClock& clock = *clock_;
+    // A clock of the user's may move only while it is waited for.
+    return waitMode_ != WaitMode::Sleep && typeid(clock) == typeid(WallClock) ? lastSpin : nanoseconds{};
 }
 
 void RealTimeScheduler::putBackEvent(Event* event) {
@@ -135,7 +159,7 @@ bool RealTimeScheduler::sleepThenSpin(Wait& wait, TimePoint due) {
     if (clock_->now() < due - 3 * lastNap && !clock_->sleepUntil(wait, due - lastNap)) return false;
 
     spinMargin_ -= spinMargin_ / 256;
-    if (const TimePoint alarm = due - spinMargin_; clock_->now() < alarm) {
+    if (const TimePoint alarm = std::min(due + getLead() - spinMargin_, due); clock_->now() < alarm) {
         if (!clock_->sleepUntil(wait, alarm)) return false;
         const nanoseconds overslept = clock_->now() - alarm;
         spinMargin_ = std::clamp(overslept + overslept / 4, spinMargin_, widestSpinMargin);

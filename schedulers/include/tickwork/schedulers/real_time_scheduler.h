@@ -48,6 +48,8 @@ private:
     void rebase();
     /// `pace_`, with a change of scaling applied.
     detail::Pace getPace() const;
+    /// How long before an event its wait ends, and a bare spin begins.
+    std::chrono::nanoseconds getLead() const;
     /// False if interrupted.
     bool waitUntil(std::optional<TimePoint> due);
     bool sleepThenSpin(Wait& wait, TimePoint due);

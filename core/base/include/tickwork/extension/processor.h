@@ -17,6 +17,10 @@ inline void prefetchToRead(const void* start, std::ptrdiff_t offset = 0) {
     asm volatile("");  // Or GCC deletes a loop that only prefetches.
 }
 
+inline void prefetch(const void* start, std::ptrdiff_t size) {
+    for (std::ptrdiff_t offset = 0; offset < size; offset += cacheLineSize) prefetchToRead(start, offset);
+}
+
 inline void prefetchToWrite(const void* start, std::ptrdiff_t offset = 0) {
     const std::intptr_t address = reinterpret_cast<std::intptr_t>(start) + offset;
 #if defined(__x86_64__)

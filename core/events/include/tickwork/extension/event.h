@@ -68,6 +68,8 @@ public:
     MessageView getMessage();
     /// True for the time limit and for the target of a `runUntil`, which follow every other event at their time.
     bool isStop() const { return target_ == nullptr; }
+    /// For a scheduler that has slept: fetches into the cache the code and data that running the event begins with.
+    void prefetch() const;
 
     bool precedes(const Event& other) const { return time_ != other.time_ ? time_ < other.time_ : precedesTie(other); }
     /// For two events of one time.
