@@ -15,6 +15,12 @@ void Module::injectMessage(const Port& input, AnyMessage message) {
 
 bool Module::isReplaying() const { return detail::Entrance::of(*this).getSeam().isReplaced(); }
 
+AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(output.makeSinkPort(sink)) {
+    output.getMessageType().requireEncodable(fmt::format("collecting {}", output.getFullPath()));
+    if (!port_) throw Error(fmt::format("{} is no output", output.getFullPath()));
+    detail::linkPorts(output, *port_, {});
+}
+
 namespace detail {
 
 void attachCollector(Port& output, std::unique_ptr<Port> collector) {

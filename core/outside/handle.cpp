@@ -30,6 +30,24 @@ void SchedulerHandle::halt() const { inbox_->halt(); }
 
 std::string SchedulerHandle::str() const { return inbox_->describe(); }
 
+PortId detail::addressTo(const Port& port, MessageView message) {
+    const bool takesMessages = port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Query;
+    if (takesMessages && *message.type->info == *port.getMessageType().info) return port.getPortId();
+    throw Error(fmt::format("{} takes no {}", port.getFullPath(), message.type->getName()));
+}
+
+EventKey SchedulerHandle::scheduleAny(Deadline first, const Port& port, AnyMessage message,
+                                      std::optional<Duration> period) const {
+    const PortId id = detail::addressTo(port, message.view());
+    if (period && message.view().type->copy == nullptr) throw Error("a move-only message cannot be periodic");
+    return require(submitKeyed({id, first, period, std::move(message)}), first);
+}
+
+void SchedulerHandle::injectAny(const Port& port, AnyMessage message) const {
+    const PortId id = detail::addressTo(port, message.view());
+    require(submit({id, {}, {}, std::move(message)}), Duration{});
+}
+
 SchedulingCode SchedulerHandle::submit(detail::Request&& request) const {
     return inbox_->submit(std::move(request), {});
 }

@@ -184,6 +184,16 @@ StopReason Simulation::process(PortId port, AnyMessage message) {
     });
 }
 
+StopReason Simulation::processAny(Port& port, AnyMessage message) {
+    const PortId id = detail::addressTo(port, message.view());
+    if (!finalStop_ || phase_ == Phase::Finished || port.getKind() != MemberKind::Query) {
+        return process(id, std::move(message));
+    }
+    requireSequential("processing a query");
+    guard([&] { detail::PortAccess::receive(port, message.view().data); });
+    return *finalStop_;
+}
+
 void Simulation::requireSequential(std::string_view call) {
     if (phase_ < Phase::Initialized) initialize();
     if (getPartitionCount() == 1) return;

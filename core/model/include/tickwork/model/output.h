@@ -4,6 +4,35 @@
 
 namespace tickwork {
 
+/// Takes what an AnyCollector collects, on the thread of the output's partition.
+class MessageSink {
+public:
+    virtual ~MessageSink() = default;
+    virtual void take(SimTime time, MessageView message) = 0;
+};
+
+namespace detail {
+
+template <class T>
+class SinkPort final : public Receiver<T> {
+public:
+    SinkPort(Module* owner, MessageSink& sink)
+        : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call>),
+          sink_(sink) {}
+
+private:
+    struct Call {
+        static void handle(Receiver<T>& port, T&& message) {
+            static_cast<SinkPort&>(port).sink_.take(port.getOwner()->simTime(),
+                                                    {&messageType<T>, std::addressof(message)});
+        }
+    };
+
+    MessageSink& sink_;
+};
+
+}  // namespace detail
+
 /// Sends messages of type T. With several targets it copies to each in connection order, and moves into the last.
 template <class T>
 class Output final : public detail::SourcePort {
@@ -46,6 +75,11 @@ private:
 
     Output(Module* owner, std::string_view name, int index, PortOptions options)
         : SourcePort(owner, name, MemberKind::Output, index, options) {}
+
+    Port* makeSinkPort([[maybe_unused]] MessageSink& sink) override {
+        if constexpr (Encodable<Message>) return new detail::SinkPort<Message>{getOwner(), sink};
+        return nullptr;
+    }
 
     void sendAt(SimTime start, Priority priority, Message&& message) {
         Module& owner = *getOwner();

@@ -10,6 +10,7 @@
 namespace tickwork {
 
 class Carrier;
+class MessageSink;
 
 namespace detail {
 class PortTable;
@@ -73,6 +74,7 @@ protected:
     std::vector<Route> getUsableRoutes() const;
 
 private:
+    friend class AnyCollector;
     friend class detail::PortTable;
     friend struct detail::PortAccess;
 
@@ -80,6 +82,8 @@ private:
     virtual void receive(void* message);
     /// Makes the event that delivers a message to this port's handler, moving from it.
     virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
+    /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
+    virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
     void outliveOwner() override { leaveNetwork(); }
     void leaveNetwork();
     /// Called when the owner has moved to another partition.

@@ -60,9 +60,23 @@ concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...
 
 }  // namespace detail
 
+/// A query whose types are not known, as `Simulation::find<AnyQuery>(path)` gives it.
+class AnyQuery : public Port {
+public:
+    /// Gives the reply once it is there.
+    using ReplyPoll = std::function<std::optional<AnyMessage>()>;
+
+    virtual const MessageType& getReplyType() const = 0;
+    /// For a message of getMessageType(), whose fields are those of the argument, before it is delivered.
+    virtual ReplyPoll expectReply(MessageView question) const = 0;
+
+protected:
+    using Port::Port;
+};
+
 /// Answers questions, at once and within the event of whoever asks.
 template <class Argument, class Reply>
-class Query final : public Port {
+class Query final : public AnyQuery {
     static_assert(!std::is_void_v<Reply>, "a query has a reply; use an Input for a message without one");
     using Message = detail::Message<Argument>;
     using Question = detail::Question<Message, Reply>;
@@ -72,15 +86,26 @@ public:
 
     template <class Owner, class Function>
     Query(Owner* owner, std::string_view name, Function handler)
-        : Port(owner, name, MemberKind::Query, -1), handler_(handler), call_(callAs<Owner, Function>) {}
+        : AnyQuery(owner, name, MemberKind::Query, -1), handler_(handler), call_(callAs<Owner, Function>) {}
     /// Without a handler, the query of a compound module: it passes questions on to what it is connected to.
-    Query(Module* owner, std::string_view name) : Port(owner, name, MemberKind::Query, -1) {}
+    Query(Module* owner, std::string_view name) : AnyQuery(owner, name, MemberKind::Query, -1) {}
 
     QueryId<Argument, Reply> id() const { return {getPortId()}; }
     operator QueryId<Argument, Reply>() const { return id(); }  // NOLINT(google-explicit-constructor)
     bool hasHandler() const override { return call_ != nullptr; }
     const MessageType& getMessageType() const override { return detail::messageType<Question>; }
     std::string getTypeName() const override { return detail::nameOfSignature<Message, Reply>(); }
+    const MessageType& getReplyType() const override { return detail::messageType<Reply>; }
+    ReplyPoll expectReply(MessageView question) const override {
+        const Reader<Reply> reader;
+        auto* writer = &static_cast<Question*>(question.data)->reply;
+        std::destroy_at(writer);
+        std::construct_at(writer, reader);
+        return [reader]() -> std::optional<AnyMessage> {
+            if (std::optional<Reply> reply = reader.tryRead()) return AnyMessage::of(std::move(*reply));
+            return std::nullopt;
+        };
+    }
 
 private:
     friend class Requestor<Argument, Reply>;

@@ -67,4 +67,14 @@ public:
     explicit TimedCollector(Output<T>& output) { detail::collect(output, *this); }
 };
 
+/// While it exists, hands a sink what an output of any type with fields sends. It counts as a connection, as a
+/// Collector does. Make and destroy it between two events.
+class AnyCollector {
+public:
+    AnyCollector(Port& output, MessageSink& sink);
+
+private:
+    std::unique_ptr<Port> port_;
+};
+
 }  // namespace tickwork

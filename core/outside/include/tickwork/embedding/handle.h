@@ -66,6 +66,9 @@ struct Request {
     AnyMessage message;
 };
 
+/// Throws unless the port is an input or a query that takes this message.
+PortId addressTo(const Port& port, MessageView message);
+
 template <class T>
 InputId<T> toId(const Input<T>& input) {
     return input.id();
@@ -237,6 +240,12 @@ public:
     [[nodiscard]] SchedulingCode tryInject(const Target& input, Given<Target> value = none<Target>()) const {
         return submit({detail::toId(input), {}, {}, AnyMessage::of(std::move(value))});
     }
+
+    // For an input or a query whose type is not known. The message must be of the port's getMessageType().
+
+    EventKey scheduleAny(Deadline first, const Port& port, AnyMessage message,
+                         std::optional<Duration> period = {}) const;
+    void injectAny(const Port& port, AnyMessage message) const;
 
 private:
     friend class Module;

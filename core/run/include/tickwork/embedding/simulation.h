@@ -89,6 +89,9 @@ public:
         process(detail::toId(query), detail::makeQuestion<Target>(std::move(argument), reader));
         return reader.tryRead();
     }
+    /// The same for a message of the port's getMessageType(). A query is also answered between the end of the run and
+    /// finish(), and is then no event.
+    StopReason processAny(Port& port, AnyMessage message);
     /// Calls finish() on the modules, which completes the results. Does nothing the second time, or after a failure.
     void finish();
     /// For a process that is ending inside the model's code, as in exit(): completes the results, as partial, without
