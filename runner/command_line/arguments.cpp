@@ -28,6 +28,7 @@ po::options_description describeFlags() {
     add(",l", many("LIBRARY"), "load a model or a scheduler; 'dir/name' also finds dir/libname.so");
     add("jobs,j", po::value<int>()->value_name("N"), "do N runs at a time; 0 is one for each core");
     add("report", one("FILE"), "write an HTML report of the runs");
+    add("file-list", one("FILE"), "write the names of the runs' files, each ended by a zero byte");
     add("no-mpi", "under mpirun or srun, work alone and leave MPI untouched");
     add(",s", "print only the model's output, fingerprints, warnings and errors");
     add(",m", "print errors and warnings to standard output");
@@ -123,6 +124,7 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     arguments.section = one("-c");
     arguments.runFilter = one("-r");
     arguments.report = one("report");
+    arguments.fileList = one("file-list");
     if (has("jobs")) arguments.jobs = readJobs(values["jobs"].as<int>());
     arguments.isSilent = has("-s");
     arguments.mergesErrors = has("-m");
@@ -173,6 +175,7 @@ Arguments Arguments::parse(int argc, const char* const* argv) try {
     arguments.wordsOfOneRun = {argv[0]};
     for (const po::option& option : parsed.options) {
         if (option.string_key == "-r" || option.string_key == "jobs" || option.string_key == "report") continue;
+        if (option.string_key == "file-list" || option.original_tokens.front().starts_with("--control-")) continue;
         for (const std::string& word : option.original_tokens) arguments.wordsOfOneRun.push_back(word);
     }
     return arguments;

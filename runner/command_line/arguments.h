@@ -29,6 +29,7 @@ struct Arguments {
     std::optional<std::string> section;
     std::optional<std::string> runFilter;
     std::optional<std::string> report;
+    std::optional<std::string> fileList;
     std::size_t jobs = 1;
     bool isSilent = false;
     bool mergesErrors = false;

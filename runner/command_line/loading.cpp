@@ -5,6 +5,7 @@
 #include <tickwork/config/study.h>
 #include <tickwork/model/registry.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
@@ -59,10 +60,12 @@ bool hasIniFile(const Arguments& arguments) {
 }
 
 IniDocument loadDocument(const Arguments& arguments) {
-    if (!hasIniFile(arguments)) {
+    const auto namesNetwork = [](const CommandLineEntry& entry) { return entry.key == options::network.name(); };
+    const bool hasFile = hasIniFile(arguments);
+    if (!hasFile && std::ranges::none_of(arguments.entries, namesNetwork)) {
         throw Error(fmt::format("there is no {} in this folder; name an ini file, or see --help", defaultIniFile));
     }
-    const auto files = arguments.files.empty() ? std::vector<std::string>{defaultIniFile} : arguments.files;
+    const auto files = arguments.files.empty() && hasFile ? std::vector<std::string>{defaultIniFile} : arguments.files;
     IniDocument document = IniDocument::fromFiles(files, arguments.entries);
     const Config startup = Study::startupConfig(document);
     if (const Entry* libraries = startup.find(loadLibsOption)) {

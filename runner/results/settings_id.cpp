@@ -29,7 +29,7 @@ constexpr std::string_view optionsOfNoConsequence[] = {
     "output-vector-file", "record-csv-results", "record-input", "record-scalar-results", "record-vector-results",
     "replication-label", "result-dir", "resultdir-subdivision", "runnumber-width",
     // Logging and debugging.
-    "cmdenv-*", "debug-*", "display-*", "fingerprint", "module-eventlog-recording", "record-fingerprint",
+    "cmdenv-*", "control-*", "debug-*", "display-*", "fingerprint", "module-eventlog-recording", "record-fingerprint",
     "record-trace", "trace-*",
     // How the same answer is reached.
     "futureeventset-class", "load-libs", "output-vectors-memory-limit", "parsim-*", "partition-id", "vector-buffer"};

@@ -210,6 +210,8 @@ RunOutcome Batch::makeCrash(std::size_t position, std::string error) const {
 }
 
 void Batch::begin() {
+    if (arguments_.fileList) fileList_.open(*arguments_.fileList);
+    if (!fileList_) os::failTo(fmt::format("write '{}'", *arguments_.fileList), errno);
     if (arguments_.report) report_.emplace(*arguments_.report);
     if (arguments_.isSilent || size() == 1) return;
     showsProgress_ = canShowStatusLine();
@@ -236,6 +238,7 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     if (std::exchange(isLineOpen_, false)) printText("\n");
     const std::size_t number = runNumbers_[position];
     for (const std::string& path : outcome.paths) {
+        if (fileList_.is_open() && !(fileList_ << path << '\0' << std::flush)) os::failTo("write the file list", errno);
         commonFolder_ = findCommonFolder(fileCount_++ == 0 ? path : commonFolder_, path);
         if (size() > 1 || arguments_.isSilent) continue;
         printText(fmt::format("Wrote {}{}\n", path, outcome.status == ExitStatus::Success ? "" : " (partial)"));

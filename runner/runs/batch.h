@@ -4,6 +4,7 @@
 #include <tickwork/runner/report.h>
 
 #include <cstdio>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -95,6 +96,7 @@ private:
     std::uint64_t events_ = 0;
     std::size_t fileCount_ = 0;
     std::string commonFolder_;
+    std::ofstream fileList_;
 };
 
 }  // namespace tickwork::detail

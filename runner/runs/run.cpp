@@ -13,6 +13,7 @@
 
 #include <algorithm>
 
+#include "control/session.h"
 #include "debugging/debug_aids.h"
 #include "results/pending_file.h"
 #include "results/result_paths.h"
@@ -64,6 +65,7 @@ private:
     std::optional<RunSummarizer> summarizer_;
     std::optional<ResultFiles> files_;
     std::optional<DebugAids> aids_;
+    std::unique_ptr<control::Session> session_;
 };
 
 RunOutcome Run::perform() && {
@@ -72,6 +74,8 @@ RunOutcome Run::perform() && {
         attempt([this] { simulate(); });
         attempt([this] { conclude(); });
     }
+    if (session_) attempt([this] { session_->conclude(outcome_); });
+    session_.reset();
     aids_.reset();
     files_.reset();
     summarizer_.reset();
@@ -109,6 +113,7 @@ bool Run::attempt(const std::function<void()>& step) try {
 void Run::prepare() {
     Simulation& simulation = simulation_.emplace(config_);
     aids_.emplace(simulation, setting_);
+    session_ = control::Session::openIfAsked(simulation, setting_.isAlone && setting_.group == nullptr);
     if (!isLeader_) return;
     std::string suffix = setting_.fileSuffix;
     if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
@@ -140,6 +145,7 @@ void Run::simulate() {
         printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
     }
     lastRites.enter(LastRites::Stage::Initialising);
+    if (session_) session_->serveUntilStart();
     simulation.initialize();
     // From here on it has its name, so that it can be followed while it grows.
     if (outputFile_) outputPath_ = outputFile_->publish();
@@ -149,7 +155,7 @@ void Run::simulate() {
     const Stopwatch stopwatch;
     const StopReason reason = [&] {
         const Finally measure{[&] { wallTime_ = stopwatch.read(); }};
-        return simulation.run();
+        return session_ ? session_->run() : simulation.run();
     }();
     eraseStatusLine();
     if (const auto cause = HaltOnInterruption::findReason(); cause && reason == StopReason::Halted) {

@@ -1,0 +1,151 @@
+#include "control/client.h"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+
+namespace tickwork::control {
+namespace {
+
+constexpr std::size_t longestLine = 16 << 20;
+constexpr std::size_t mostUnsent = 1 << 20;
+constexpr std::size_t longestRequestList = 1000;
+
+/// Looks before the parser does, which would build the whole value first.
+bool isNestedTooDeep(std::string_view line) {
+    constexpr std::ptrdiff_t deepest = deepestJson + 10;
+    if (std::ssize(line) <= deepest) return false;
+    std::ptrdiff_t depth = 0;
+    bool isInString = false;
+    for (std::size_t i = 0; i < line.size() && depth <= deepest; ++i) {
+        const char letter = line[i];
+        if (letter == '"') isInString = !isInString;
+        if (letter == '\\') ++i;
+        if (!isInString && (letter == '[' || letter == '{')) ++depth;
+        if (!isInString && (letter == ']' || letter == '}')) --depth;
+    }
+    return depth > deepest;
+}
+
+bool isPassing(int error) { return error == EAGAIN || error == EINTR; }
+
+}  // namespace
+
+void Client::receive() {
+    std::array<char, 64 << 10> bytes;
+    const ssize_t size = ::recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+    if (size > 0) {
+        input_.append(bytes.data(), size);
+    } else if ((size == 0 || !isPassing(errno)) && !std::exchange(isInputOver_, true)) {
+        input_ += '\n';
+    }
+}
+
+void Client::noteHangUp() {
+    hasHungUp_ = true;
+    // What it sent before it went is no more than the socket holds.
+    for (std::size_t size = SIZE_MAX; !isInputOver_ && std::exchange(size, input_.size()) != input_.size();) receive();
+    output_.clear();
+    sent_ = 0;
+}
+
+bool Client::isBackedUp() const { return output_.size() - sent_ > mostUnsent; }
+
+Request* Client::peek() {
+    for (;;) {
+        if (isBackedUp()) flush();
+        if (isBackedUp()) return nullptr;
+        if (requests_.empty()) {
+            if (!takeLine()) return nullptr;
+            continue;
+        }
+        Request& request = requests_.front();
+        if (request.ticket.list && request.ticket.list->done < request.placeInList) return nullptr;
+        if (request.fault.empty()) return &request;
+        request.ticket.refuse(ErrorCode::NoRequest, request.fault);
+        pop();
+    }
+}
+
+bool Client::takeLine() {
+    const std::size_t end = input_.find('\n', scanned_);
+    const bool isWhole = end != std::string::npos;
+    const std::string_view line = std::string_view{input_}.substr(lineStart_, end - lineStart_);
+    if (line.size() > longestLine && !std::exchange(isSkippingLine_, true)) {
+        Ticket{weak_from_this(), "null"}.refuse(ErrorCode::NoRequest,
+                                                fmt::format("a line may have {} MiB at most", longestLine >> 20));
+    }
+    if (isWhole) {
+        if (!std::exchange(isSkippingLine_, false)) parse(line);
+        lineStart_ = scanned_ = end + 1;
+    } else {
+        input_.erase(0, isSkippingLine_ ? input_.size() : lineStart_);
+        lineStart_ = 0;
+        scanned_ = input_.size();
+    }
+    return isWhole;
+}
+
+void Client::parse(std::string_view line) {
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    const Ticket nobody{weak_from_this(), "null"};
+    if (isNestedTooDeep(line)) {
+        return nobody.refuse(ErrorCode::NoRequest, fmt::format("a value may be nested {} deep at most", deepestJson));
+    }
+    nlohmann::json json;
+    try {
+        json = nlohmann::json::parse(line);
+    } catch (const nlohmann::json::exception& error) {
+        const std::string_view cause = error.what();
+        return nobody.refuse(ErrorCode::NotJson, fmt::format("this is not JSON: {}", cause.substr(0, 300)));
+    }
+    if (!json.is_array()) return requests_.push_back(makeRequest(json));
+    if (json.empty() || json.size() > longestRequestList) {
+        return nobody.refuse(ErrorCode::NoRequest, fmt::format("a batch has 1 to {} requests", longestRequestList));
+    }
+    const auto list = std::make_shared<ReplyList>(ReplyList{json.size()});
+    for (std::size_t place = 0; place < json.size(); ++place) {
+        Request& request = requests_.emplace_back(makeRequest(json[place]));
+        request.ticket.list = list;
+        request.placeInList = place;
+    }
+}
+
+Request Client::makeRequest(nlohmann::json& json) {
+    const auto take = [&json](const char* key) { return json.contains(key) ? std::move(json[key]) : nlohmann::json{}; };
+    const bool hasId = json.contains("id");
+    const nlohmann::json id = take("id");
+    const nlohmann::json method = take("method");
+    const nlohmann::json version = take("jsonrpc");
+    nlohmann::json params = take("params");
+    const bool isIdValid = id.is_null() || id.is_number() || id.is_string();
+    const bool isOfVersion2 = version.is_string() && version.get_ref<const std::string&>() == "2.0";
+    if (isIdValid && isOfVersion2 && method.is_string() && (params.is_null() || params.is_structured())) {
+        return {{weak_from_this(), hasId ? id.dump() : ""}, method.get<std::string>(), Params{std::move(params)}};
+    }
+    return {{weak_from_this(), isIdValid ? id.dump() : "null"},
+            {},
+            Params{nlohmann::json{}},
+            0,
+            R"(a request looks like {"jsonrpc": "2.0", "id": 1, "method": "step", "params": {"count": 2}})"};
+}
+
+void Client::sendLine(std::string_view json) {
+    if (!hasHungUp_) (output_ += json) += '\n';
+}
+
+void Client::notify(std::string_view method, std::string_view paramsJson) {
+    sendLine(fmt::format(R"({{"jsonrpc":"2.0","method":"{}","params":{}}})", method, paramsJson));
+}
+
+void Client::flush() {
+    if (!hasOutput()) return;
+    const ssize_t size =
+        ::send(socket_.get(), output_.data() + sent_, output_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (size < 0 && !isPassing(errno)) return noteHangUp();
+    sent_ += std::max(size, ssize_t{0});
+    if (sent_ >= output_.size() / 2) output_.erase(0, std::exchange(sent_, 0));
+}
+
+}  // namespace tickwork::control

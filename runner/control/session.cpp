@@ -1,0 +1,229 @@
+#include "control/session.h"
+
+#include <fmt/ranges.h>
+#include <tickwork/config/parameter_lookup.h>
+#include <tickwork/embedding/results.h>
+
+#include <algorithm>
+
+#include "control/inspection.h"
+#include "control/session_methods.h"
+#include "runs/console.h"
+#include "system/interruption.h"
+
+namespace tickwork::control {
+namespace {
+
+const Option controlSocketOption{{.name = "control-socket",
+                                  .type = OptionType::Filename,
+                                  .doc = "A Unix socket to make, on which clients can watch and steer the run."}};
+const Option controlWaitOption{{.name = "control-wait",
+                                .type = OptionType::Bool,
+                                .defaultValue = "false",
+                                .doc = "Whether a run with a control socket stands until a client starts it."}};
+const Option controlDescriptorOption{
+    {.name = "control-descriptor",
+     .type = OptionType::Integer,
+     .doc = "An inherited Unix socket, whose peer drives the run. The run ends when the peer goes."}};
+
+/// How often a standing run looks for a signal that another thread has caught.
+constexpr std::chrono::milliseconds longestStandingWait{100};
+
+void useOption(const Config& config, const Option& option, const auto& use) {
+    const Entry* entry = config.find(option);
+    try {
+        if (entry != nullptr) use();
+    } catch (const Error& error) {
+        entry->fail(error.what());
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Session> Session::openIfAsked(Simulation& simulation, bool isAlone) {
+    const Config& config = simulation.getConfig();
+    if (config.find(controlDescriptorOption) == nullptr && config.find(controlSocketOption) == nullptr) return nullptr;
+    if (!isAlone) throw Error("a client controls one run in one process; select one run with -r, and use no MPI");
+    return std::make_unique<Session>(simulation);
+}
+
+Session::Session(Simulation& simulation) : simulation_(simulation) {
+    const Config& config = simulation.getConfig();
+    const auto descriptor =
+        std::clamp<std::int64_t>(config.getInteger(controlDescriptorOption).value_or(0), -1, INT_MAX);
+    const std::string path = config.getString(controlSocketOption).value_or("");
+    useOption(config, controlDescriptorOption, [&] { owner_ = switchboard_.adoptOwner(static_cast<int>(descriptor)); });
+    useOption(config, controlSocketOption, [&] { switchboard_.listen(path); });
+    if (!owner_ && !*config.getBool(controlWaitOption)) driver_.aimAt({});
+}
+
+bool Session::isOver() const { return isOver_ || detail::HaltOnInterruption::findReason(); }
+
+void Session::serveUntilStart() {
+    while (!isOver() && !isStartWanted_ && !driver_.isGoing()) {
+        switchboard_.receive(longestStandingWait);
+        serve();
+    }
+}
+
+StopReason Session::run() {
+    const detail::Finally noteEnding{[this] { switchboard_.noteEnding(); }};
+    isInitialised_ = true;
+    if (!driver_.isGoing()) driver_.halt();
+    for (serve(); !isOver(); serve()) {
+        if (!driver_.isGoing() || isBlocked()) {
+            switchboard_.receive(longestStandingWait);
+            continue;
+        }
+        switchboard_.setLookout(true);
+        const bool isAwaited = driver_.getGoal()->caller.has_value();
+        const bool hasStopped = driver_.advance();
+        if (hasStopped) switchboard_.flush();
+        switchboard_.setLookout(false);
+        // A run that is only watched ends as it would without a socket.
+        if (hasStopped && !isAwaited && !owner_) return driver_.getReason();
+        if (!hasStopped) switchboard_.receive({});
+    }
+    return isOver_ || driver_.hasEnded() ? driver_.getReason() : StopReason::Halted;
+}
+
+void Session::alert() {
+    simulation_.interject([this] { interrupt(); });
+}
+
+void Session::interrupt() {
+    if (!driver_.isStepping()) return;
+    // The other partitions are running, so nothing of the model can be looked at.
+    if (simulation_.getPartitionCount() > 1) return driver_.pause();
+    switchboard_.receive({});
+    serve();
+    if (isOver_ || isBlocked()) driver_.pause();
+    switchboard_.setLookout(true);
+}
+
+void Session::serve() {
+    const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
+    // Answering a reader or giving up a goal may be what the next request of a batch is waiting for.
+    const auto hasTurn = [](const auto& client) { return client->peek() != nullptr; };
+    for (bool isFirst = true;; isFirst = false) {
+        const std::uint64_t taken = takenCount_;
+        for (const std::shared_ptr<Client>& client : clients) serve(*client);
+        relieveCollectors();
+        if ((!isFirst && taken == takenCount_) || std::ranges::none_of(clients, hasTurn)) break;
+    }
+    switchboard_.flush();
+    for (const std::shared_ptr<Client>& client : clients) {
+        const bool hasLeft = client->hasHungUp() && (client == owner_ || client->peek() == nullptr);
+        if (!isOver_ && (hasLeft || (client->isDone() && !isOwed(*client)))) dismiss(*client);
+    }
+}
+
+void Session::serve(Client& client) {
+    for (Request* request = nullptr; !isOver_ && (request = client.peek()) != nullptr; client.pop(), ++takenCount_) {
+        try {
+            if (take(*request) == Progress::TryAgain) return;
+        } catch (const ProtocolError& error) {
+            request->ticket.refuse(error.getCode(), error.what());
+        } catch (const std::exception& error) {
+            if (simulation_.hasFailed()) throw;
+            request->ticket.refuse(ErrorCode::Refused, detail::describeError(error));
+        }
+        if (question_ && question_->request == request) question_.reset();
+    }
+}
+
+Session::Progress Session::take(Request& request) {
+    // One question at a time, and nothing overtakes it.
+    if (question_ && question_->request != &request) {
+        if (driver_.isStepping()) alert();
+        return Progress::TryAgain;
+    }
+    const Method& method = findMethod(request.method);
+    request.params.requireAmong(method.params);
+    if (method.needs >= Needs::Initialised && !isInitialised_) {
+        isStartWanted_ = true;
+        return Progress::TryAgain;
+    }
+    if (method.needs == Needs::Standing && driver_.isStepping()) {
+        driver_.pause();
+        return Progress::TryAgain;
+    }
+    return (this->*method.take)(request);
+}
+
+void Session::relieveCollectors() {
+    for (auto& entry : collections_) {
+        Collection& collection = entry.second;
+        collection.settle(driver_.isGoing());
+        // A client that waits for the run cannot read.
+        if (collection.blocksRun() && !driver_.isStepping() && driver_.isAwaitedBy(collection.getClient())) {
+            driver_.giveUp(ErrorCode::Refused, collection.describeBlock());
+        }
+    }
+}
+
+bool Session::isBlocked() const {
+    return std::ranges::any_of(collections_, [](const auto& entry) { return entry.second.blocksRun(); });
+}
+
+bool Session::isOwed(const Client& client) const {
+    const auto isReading = [&](const auto& entry) {
+        return entry.second.hasReader() && entry.second.belongsTo(client);
+    };
+    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_, isReading);
+}
+
+void Session::dismiss(Client& client) {
+    if (&client == owner_.get()) return endEarly("the controlling program has gone");
+    std::erase_if(collections_, [&](const auto& entry) { return entry.second.belongsTo(client); });
+    const bool wasSteering = driver_.isAwaitedBy(client);
+    switchboard_.drop(client);
+    // One that has asked for nothing, such as a check whether the socket is in use, does not start the run.
+    const bool isLast = !switchboard_.hasClients() && takenCount_ > 0;
+    if (wasSteering || isLast) driver_.aimAt({});
+}
+
+void Session::endEarly(std::optional<std::string> cause) {
+    isOver_ = true;
+    if (driver_.hasEnded()) return;
+    if (!cause && simulation_.getTimeLimit() && driver_.getReason() != StopReason::Idle) {
+        cause = fmt::format("finished by its client at t={}, before sim-time-limit", simulation_.getTime());
+    }
+    if (!cause) return;
+    // The runner says nothing of these in a partial run, as it cannot tell whether they would yet have been used.
+    for (const Finding& finding : simulation_.findUnusedEntries()) {
+        if (finding.entry->location.isCommandLine()) detail::printWarning("so far, " + finding.message);
+    }
+    simulation_.getResults().markPartial(std::move(*cause));
+}
+
+void Session::conclude(const detail::RunOutcome& outcome) {
+    switchboard_.noteEnding();
+    const auto orNull = [](const std::optional<std::string>& text) { return text ? FieldJson(*text) : FieldJson{}; };
+    const std::string error = fmt::format("{}", fmt::join(outcome.errors, "\n"));
+    FieldJson ending{{"time", simulation_.getTime().sinceEpoch().toDecimal()},
+                     {"events", simulation_.getEventNumber()},
+                     {"error", error.empty() ? FieldJson{} : FieldJson(error)},
+                     {"partial", orNull(simulation_.getResults().getData().partialReason)},
+                     {"fingerprint", orNull(simulation_.getFingerprint())},
+                     {"files", outcome.paths}};
+    for (auto& entry : collections_) {
+        entry.second.deliver();
+        entry.second.settle(false);
+    }
+    const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
+    for (const std::shared_ptr<Client>& client : clients) client->notify("finished", dump(ending));
+    for (const auto& [ticket, wantsScalars] : finishers_) {
+        ending["scalars"] = wantsScalars ? listScalars(simulation_) : FieldJson{};
+        error.empty() ? ticket.answer(dump(ending)) : ticket.refuse(ErrorCode::RunIsOver, error);
+    }
+    const std::string message = error.empty() ? "the run has finished" : error;
+    driver_.giveUp(ErrorCode::RunIsOver, message);
+    for (const std::shared_ptr<Client>& client : clients) {
+        for (; const Request* request = client->peek(); client->pop())
+            request->ticket.refuse(ErrorCode::RunIsOver, message);
+    }
+    switchboard_.drain();
+}
+
+}  // namespace tickwork::control

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "control/collection.h"
+#include "control/driver.h"
+#include "control/inputs.h"
+#include "control/switchboard.h"
+#include "runs/outcome.h"
+
+namespace tickwork::control {
+
+/// Serves the protocol of docs/protocol.md for one run, in place of a plain Simulation::run().
+///
+/// Requests are served on the thread that runs the model: between two stepping calls, or else in an interjection, which
+/// leaves a real-time run its pace. What needs the run to stand makes it stand for just that long.
+class Session {
+public:
+    /// Null unless the configuration asks for one. `isAlone` is false for one of several runs or processes.
+    static std::unique_ptr<Session> openIfAsked(Simulation& simulation, bool isAlone);
+
+    explicit Session(Simulation& simulation);
+
+    /// Serves a network that has been built, until something needs it initialised.
+    void serveUntilStart();
+    /// Serves the initialised network, until it is to be finished.
+    StopReason run();
+    /// Tells the clients how the run has ended.
+    void conclude(const detail::RunOutcome& outcome);
+
+private:
+    /// What a method asks of the run. Each includes the one before.
+    enum class Needs { Built, Initialised, Standing };
+    enum class Progress { Done, TryAgain };
+    struct Method;
+    /// A query that has been sent.
+    struct Question {
+        const Request* request;
+        PortKey port;
+        AnyQuery::ReplyPoll poll;
+    };
+
+    void alert();
+    void interrupt();
+    void serve();
+    void serve(Client& client);
+    Progress take(Request& request);
+    void relieveCollectors();
+    bool isBlocked() const;
+    bool isOwed(const Client& client) const;
+    void dismiss(Client& client);
+    void endEarly(std::optional<std::string> cause);
+    bool isOver() const;
+
+    static const Method& findMethod(const std::string& name);
+    template <auto Inspect>
+    Progress inspect(Request& request);
+    Progress status(Request& request);
+    Progress step(Request& request);
+    Progress runOn(Request& request);
+    Progress start(Request& request);
+    Progress halt(Request& request);
+    Progress inject(Request& request);
+    Progress schedule(Request& request);
+    Progress scheduleMany(Request& request);
+    Progress cancel(Request& request);
+    Progress isPending(Request& request);
+    Progress query(Request& request);
+    Progress collect(Request& request);
+    Progress read(Request& request);
+    Progress stopCollecting(Request& request);
+    Progress finish(Request& request);
+    void aimAt(Goal goal);
+    void prepareForInput();
+    Collection& findCollection(const Request& request);
+
+    Simulation& simulation_;
+    Driver driver_{simulation_};
+    Inputs inputs_{simulation_};
+    std::uint64_t lastCollection_ = 0;
+    std::optional<Question> question_;
+    std::uint64_t takenCount_ = 0;                    ///< Of requests.
+    std::vector<std::pair<Ticket, bool>> finishers_;  ///< And whether each wants the scalars.
+    bool isStartWanted_ = false;
+    bool isInitialised_ = false;
+    bool isOver_ = false;
+    Switchboard switchboard_{[this] { alert(); }};
+    std::shared_ptr<Client> owner_;  ///< The client on the inherited descriptor, with which the run ends.
+    std::map<std::uint64_t, Collection> collections_;
+};
+
+}  // namespace tickwork::control

@@ -1,0 +1,228 @@
+// What each method of the protocol does.
+
+#include "control/session_methods.h"
+
+#include <tickwork/extension/outside_input.h>
+
+#include "control/inspection.h"
+
+namespace tickwork::control {
+namespace {
+
+constexpr std::uint64_t defaultCollectionLimit = 1'000'000;
+
+}  // namespace
+
+template <auto Inspect>
+Session::Progress Session::inspect(Request& request) {
+    request.ticket.answer(dump(Inspect(simulation_, request.params)));
+    return Progress::Done;
+}
+
+const Session::Method& Session::findMethod(const std::string& name) {
+    using enum Needs;
+    static constexpr Method methods[] = {
+        {"status", "", Built, &Session::status},
+        {"step", "count", Standing, &Session::step},
+        {"run", "until after", Standing, &Session::runOn},
+        {"start", "", Initialised, &Session::start},
+        {"halt", "", Standing, &Session::halt},
+        {"inject", "path value values", Built, &Session::inject},
+        {"schedule", "path value at after period", Built, &Session::schedule},
+        {"schedule_many", "path events", Built, &Session::scheduleMany},
+        {"cancel", "key", Built, &Session::cancel},
+        {"is_pending", "key", Built, &Session::isPending},
+        {"query", "path value shape", Initialised, &Session::query},
+        {"collect", "path limit when_full", Built, &Session::collect},
+        {"read", "collector wait", Built, &Session::read},
+        {"stop_collecting", "collector", Built, &Session::stopCollecting},
+        {"modules", "path depth", Built, &Session::inspect<listModules>},
+        {"members", "path", Built, &Session::inspect<listMembers>},
+        {"get_param", "path", Built, &Session::inspect<readParameter>},
+        {"statistic", "path pooled", Initialised, &Session::inspect<readStatistic>},
+        {"next_event_time", "", Initialised, &Session::inspect<readNextEventTime>},
+        {"finish", "partial scalars", Standing, &Session::finish},
+    };
+    for (const Method& method : methods) {
+        if (method.name == name) return method;
+    }
+    std::vector<std::string> names;
+    for (const Method& method : methods) names.emplace_back(method.name);
+    const std::string shown = name.substr(0, 60);
+    throw ProtocolError(ErrorCode::UnknownMethod,
+                        fmt::format("there is no method '{}'{}", shown, suggestNames(shown, names)));
+}
+
+Session::Progress Session::status(Request& request) {
+    request.ticket.answer(driver_.describe());
+    return Progress::Done;
+}
+
+void Session::aimAt(Goal goal) {
+    if (const Goal* other = driver_.getGoal(); other != nullptr && other->caller) {
+        throw Error("another call is stepping the run; wait for it, or halt it");
+    }
+    driver_.aimAt(std::move(goal));
+}
+
+Session::Progress Session::step(Request& request) {
+    if (simulation_.getPartitionCount() > 1) throw Error("a parallel run has no single steps; run it until a time");
+    const std::uint64_t done = simulation_.getEventNumber();
+    const std::uint64_t count = std::min(request.params.getCount("count", 1), UINT64_MAX - done);
+    aimAt({.lastEvent = done + count, .caller = request.ticket});
+    return Progress::Done;
+}
+
+Session::Progress Session::runOn(Request& request) {
+    const Params& params = request.params;
+    const SimTime now = simulation_.getTime();
+    if (params.has("until") && params.has("after")) {
+        throw ProtocolError(ErrorCode::BadParams, "give 'until' or 'after', not both");
+    }
+    std::optional<SimTime> until;
+    if (params.has("until") || params.has("after")) {
+        const Duration time = params.getTime(params.has("until") ? "until" : "after");
+        if (time != Duration::never()) until = params.has("until") ? SimTime{time} : now + time;
+    }
+    if (until && *until < now) throw Error(fmt::format("cannot run until t={}, as it is t={} already", *until, now));
+    aimAt({.until = until, .caller = request.ticket});
+    return Progress::Done;
+}
+
+Session::Progress Session::start(Request& request) {
+    aimAt({});
+    return status(request);
+}
+
+Session::Progress Session::halt(Request& request) {
+    driver_.halt();
+    return status(request);
+}
+
+void Session::prepareForInput() {
+    if (driver_.hasEnded()) {
+        throw Error(fmt::format("the run is over, and takes no more input: {}", simulation_.describeStop()));
+    }
+    driver_.noteInput();
+}
+
+Session::Progress Session::inject(Request& request) {
+    prepareForInput();
+    inputs_.inject(request.params);
+    request.ticket.answer("null");
+    return Progress::Done;
+}
+
+Session::Progress Session::schedule(Request& request) {
+    prepareForInput();
+    request.ticket.answer(std::to_string(inputs_.schedule(request.params)));
+    return Progress::Done;
+}
+
+Session::Progress Session::scheduleMany(Request& request) {
+    prepareForInput();
+    inputs_.scheduleMany(request.params);
+    request.ticket.answer("null");
+    return Progress::Done;
+}
+
+Session::Progress Session::cancel(Request& request) {
+    request.ticket.answer(dump(inputs_.cancel(request.params)));
+    return Progress::Done;
+}
+
+Session::Progress Session::isPending(Request& request) {
+    request.ticket.answer(dump(inputs_.isPending(request.params)));
+    return Progress::Done;
+}
+
+Session::Progress Session::query(Request& request) {
+    const bool wantsShape = request.params.isSet("shape");
+    std::optional<AnyMessage> reply = question_ ? question_->poll() : std::nullopt;
+    if (!reply && question_ && driver_.isStepping() &&
+        simulation_.getOutsideInput().findPort(question_->port) != nullptr) {
+        alert();
+        return Progress::TryAgain;
+    }
+    // A halt that was pending takes a try, and so may the end of the run.
+    for (int tries = 0; !reply && tries < 3; ++tries) {
+        auto& port = dynamic_cast<AnyQuery&>(findTarget(simulation_, request.params, MemberKind::Query));
+        port.getReplyType().requireEncodable("the reply of " + port.getFullPath());
+        AnyMessage message = makeMessage(port, request.params.getAny("value"));
+        AnyQuery::ReplyPoll poll = port.expectReply(message.view());
+        if (driver_.isStepping()) {
+            simulation_.getHandle().injectAny(port, std::move(message));
+            question_ = {&request, port.getKey(), std::move(poll)};
+            alert();
+            return Progress::TryAgain;
+        }
+        driver_.process(port, std::move(message));
+        // Its handler may have scheduled something.
+        if (driver_.getGoal() != nullptr) driver_.noteInput();
+        reply = poll();
+    }
+    if (!reply) throw Error("the model has halted the run before the query's turn");
+    FieldJson result{{"value", toJsonValue(reply->view())}};
+    if (wantsShape) result["shape"] = shapeToJsonValue(*reply->view().type->shape);
+    request.ticket.answer(dump(result));
+    return Progress::Done;
+}
+
+Session::Progress Session::collect(Request& request) {
+    const Params& params = request.params;
+    Client& client = *request.ticket.client.lock();
+    const std::string whenFull = params.has("when_full")   ? params.getText("when_full")
+                                 : &client == owner_.get() ? "hold"
+                                                           : "fail";
+    if (whenFull != "hold" && whenFull != "fail") {
+        throw ProtocolError(ErrorCode::BadParams, "'when_full' must be 'hold' or 'fail'");
+    }
+    // A statistic or a parameter often has the name of a signal.
+    Member* source = &findMember(simulation_, params);
+    if (auto* signal = source->getOwner()->findMember<AnySignal>(source->getFullName())) {
+        if (source->getKind() != MemberKind::Output) source = signal;
+    }
+    const bool wasOpen = source->getKind() == MemberKind::Output && !static_cast<Port*>(source)->isConnected();
+    const std::uint64_t number = ++lastCollection_;
+    Collection::Setting setting{number, client, params.getCount("limit", defaultCollectionLimit), whenFull == "hold",
+                                [this] { alert(); }};
+    const Collection& collection = collections_.try_emplace(number, *source, std::move(setting)).first->second;
+    request.ticket.answer(
+        dump({{"collector", number}, {"shape", shapeToJsonValue(*collection.getType().shape)}, {"was_open", wasOpen}}));
+    return Progress::Done;
+}
+
+Collection& Session::findCollection(const Request& request) {
+    const std::uint64_t number = request.params.getCount("collector");
+    const auto found = collections_.find(number);
+    if (found != collections_.end() && found->second.belongsTo(*request.ticket.client.lock())) return found->second;
+    throw Error(fmt::format("this client has no collector {}", number));
+}
+
+Session::Progress Session::read(Request& request) {
+    Collection& collection = findCollection(request);
+    const bool mayWait = request.params.isSet("wait") && driver_.isGoing();
+    collection.addReader(request.ticket);
+    collection.settle(mayWait);
+    return Progress::Done;
+}
+
+Session::Progress Session::stopCollecting(Request& request) {
+    Collection& collection = findCollection(request);
+    collection.addReader(request.ticket);
+    collection.settle(false);
+    collections_.erase(request.params.getCount("collector"));
+    return Progress::Done;
+}
+
+Session::Progress Session::finish(Request& request) {
+    const Params& params = request.params;
+    std::optional<std::string> cause = params.has("partial") ? std::optional{params.getText("partial")} : std::nullopt;
+    finishers_.emplace_back(request.ticket, params.isSet("scalars"));
+    if (!cause && driver_.isGoing())
+        cause = fmt::format("finished by a client at t={}, while running", simulation_.getTime());
+    endEarly(std::move(cause));
+    return Progress::Done;
+}
+
+}  // namespace tickwork::control

@@ -1,0 +1,144 @@
+#include "control/switchboard.h"
+
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "runs/outcome.h"
+#include "system/process.h"
+#include "system/sudden_end.h"
+
+namespace tickwork::control {
+namespace {
+
+constexpr std::size_t mostClients = 64;
+/// After the owner has gone: how long a handler may take to return, and then the run to finish.
+constexpr std::chrono::seconds graceToNotice{2};
+constexpr std::chrono::seconds graceToFinish{60};
+constexpr std::chrono::seconds patienceWithReaders{2};
+
+void changeSet(const os::Descriptor& set, int operation, int descriptor, std::uint32_t events) {
+    epoll_event event{events, {.fd = descriptor}};
+    os::attemptTo("watch a control socket", [&] { return ::epoll_ctl(set.get(), operation, descriptor, &event); });
+}
+
+}  // namespace
+
+Switchboard::Switchboard(std::function<void()> alert)
+    : alert_(std::move(alert)),
+      sockets_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
+      sights_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
+      dismissal_(::eventfd(0, EFD_CLOEXEC), "eventfd") {
+    changeSet(sights_, EPOLL_CTL_ADD, sockets_.get(), 0);
+    changeSet(sights_, EPOLL_CTL_ADD, dismissal_.get(), EPOLLIN);
+    lookout_ = std::thread{[this] { lookOut(); }};
+}
+
+Switchboard::~Switchboard() {
+    ::eventfd_write(dismissal_.get(), 1);
+    lookout_.join();
+}
+
+void Switchboard::listen(std::string path) {
+    // By edge, so that a connection which cannot be accepted for want of descriptors does not keep the run busy.
+    changeSet(sockets_, EPOLL_CTL_ADD, listener_.emplace(std::move(path)).getDescriptor(), EPOLLIN | EPOLLET);
+}
+
+std::shared_ptr<Client> Switchboard::adoptOwner(int descriptor) {
+    adoptSocket(descriptor);
+    // A hang-up is reported without being asked for.
+    changeSet(sights_, EPOLL_CTL_ADD, descriptor, EPOLLONESHOT);
+    return add(descriptor);
+}
+
+std::shared_ptr<Client> Switchboard::add(int descriptor) {
+    auto client = std::make_shared<Client>(descriptor);
+    changeSet(sockets_, EPOLL_CTL_ADD, descriptor, EPOLLIN);
+    clients_[descriptor] = {client, EPOLLIN};
+    return client;
+}
+
+std::vector<std::shared_ptr<Client>> Switchboard::listClients() const {
+    std::vector<std::shared_ptr<Client>> clients;
+    clients.reserve(clients_.size());
+    for (const auto& entry : clients_) clients.push_back(entry.second.client);
+    return clients;
+}
+
+void Switchboard::drop(const Client& client) {
+    // Closing would not do, as a process that the model has forked may hold the socket too.
+    changeSet(sockets_, EPOLL_CTL_DEL, client.getDescriptor(), 0);
+    clients_.erase(client.getDescriptor());
+}
+
+void Switchboard::flush() {
+    for (auto& [descriptor, line] : clients_) {
+        // One that has just been cleared may have requests left over, and its readiness to take more brings them up.
+        const bool wasBackedUp = line.client->isBackedUp();
+        line.client->flush();
+        const bool wantsRoom = wasBackedUp || line.client->hasOutput();
+        const std::uint32_t events =
+            (line.client->wantsInput() ? std::uint32_t{EPOLLIN} : 0) | (wantsRoom ? std::uint32_t{EPOLLOUT} : 0);
+        if (std::exchange(line.events, events) != events) changeSet(sockets_, EPOLL_CTL_MOD, descriptor, events);
+    }
+}
+
+bool Switchboard::receive(std::chrono::milliseconds timeout) {
+    std::array<epoll_event, mostClients + 1> ready;
+    const int count = ::epoll_wait(sockets_.get(), ready.data(), ready.size(), static_cast<int>(timeout.count()));
+    for (const epoll_event& event : std::span{ready}.first(std::max(count, 0))) {
+        const int source = event.data.fd;
+        if (const auto line = clients_.find(source); line != clients_.end()) {
+            Client& client = *line->second.client;
+            if ((event.events & EPOLLIN) != 0) client.receive();
+            if ((event.events & (EPOLLHUP | EPOLLERR)) != 0) client.noteHangUp();
+            continue;
+        }
+        for (int descriptor = 0; listener_ && (descriptor = listener_->accept()) >= 0;) {
+            const std::shared_ptr<Client> client = add(descriptor);
+            if (clients_.size() <= mostClients) continue;
+            Ticket{client, "null"}.refuse(ErrorCode::Refused, fmt::format("a run takes {} clients", mostClients));
+            client->flush();
+            drop(*client);
+        }
+    }
+    return count > 0;
+}
+
+void Switchboard::setLookout(bool isOn) {
+    changeSet(sights_, EPOLL_CTL_MOD, sockets_.get(), isOn ? EPOLLIN | EPOLLONESHOT : 0);
+}
+
+void Switchboard::drain() {
+    listener_.reset();
+    for (const std::shared_ptr<Client>& client : listClients()) {
+        pollfd room{client->getDescriptor(), POLLOUT, 0};
+        const int patience = std::chrono::milliseconds{patienceWithReaders}.count();
+        while (client->hasOutput() && ::poll(&room, 1, patience) != 0) client->flush();
+    }
+}
+
+bool Switchboard::isDismissedWithin(std::chrono::seconds timeout) const {
+    pollfd dismissal{dismissal_.get(), POLLIN, 0};
+    const auto milliseconds = static_cast<int>(std::chrono::milliseconds{timeout}.count());
+    return os::attemptTo("wait for the run's end", [&] { return ::poll(&dismissal, 1, milliseconds); }) > 0;
+}
+
+void Switchboard::lookOut() {
+    for (;;) {
+        epoll_event sight{};
+        os::attemptTo("watch the control sockets", [&] { return ::epoll_wait(sights_.get(), &sight, 1, -1); });
+        if (sight.data.fd == dismissal_.get()) return;
+        alert_();
+        if (sight.data.fd == sockets_.get()) continue;
+        if (isDismissedWithin(graceToNotice) || (isEnding_ && isDismissedWithin(graceToFinish))) return;
+        detail::prepareForSuddenEnd("the controlling program has gone, and the model did not return");
+        ::_exit(static_cast<int>(detail::ExitStatus::Interrupted));
+    }
+}
+
+}  // namespace tickwork::control

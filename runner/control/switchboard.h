@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <map>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "control/client.h"
+#include "control/sockets.h"
+
+namespace tickwork::control {
+
+/// The connections of a run. The thread that runs the model does all reading and writing, so a call to a standing run
+/// wakes no other. While events run, a lookout thread says when there is something to do.
+class Switchboard {
+public:
+    /// `alert` is called on the lookout's thread.
+    explicit Switchboard(std::function<void()> alert);
+    Switchboard(const Switchboard&) = delete;
+    Switchboard& operator=(const Switchboard&) = delete;
+    ~Switchboard();
+
+    void listen(std::string path);
+    /// If this client hangs up and the model does not return, the lookout ends the process.
+    std::shared_ptr<Client> adoptOwner(int descriptor);
+    /// The run is ending, which gives it more time after its owner has gone.
+    void noteEnding() { isEnding_ = true; }
+
+    std::vector<std::shared_ptr<Client>> listClients() const;
+    bool hasClients() const { return !clients_.empty(); }
+    void drop(const Client& client);
+
+    /// Sends what can be sent.
+    void flush();
+    /// Accepts and reads what comes within this time. False if nothing was ready.
+    bool receive(std::chrono::milliseconds timeout);
+    /// While it is on, the lookout alerts once when receive() or flush() has work.
+    void setLookout(bool isOn);
+    /// Sends the rest to those who read it, and gives up on those who do not.
+    void drain();
+
+private:
+    struct Line {
+        std::shared_ptr<Client> client;
+        std::uint32_t events;
+    };
+
+    std::shared_ptr<Client> add(int descriptor);
+    void lookOut();
+    bool isDismissedWithin(std::chrono::seconds timeout) const;
+
+    std::function<void()> alert_;
+    os::Descriptor sockets_;  ///< An epoll set.
+    os::Descriptor sights_;   ///< The lookout's: the set above, the owner's hang-up, and the dismissal.
+    os::Descriptor dismissal_;
+    std::optional<Listener> listener_;
+    std::map<int, Line> clients_;
+    std::atomic<bool> isEnding_ = false;
+    std::thread lookout_;
+};
+
+}  // namespace tickwork::control
