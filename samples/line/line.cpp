@@ -7,6 +7,7 @@ using namespace std::chrono_literals;
 
 struct Job {
     tw::SimTime created;
+    TICKWORK_FIELDS(created)
 };
 
 class Source : public tw::Module {
@@ -28,6 +29,7 @@ class Server : public tw::Module {
 public:
     tw::Input<Job> in{this, "in", &Server::arrive};
     tw::Output<Job> out{this, "out"};
+    tw::Query<void, std::size_t> backlog{this, "backlog", [this] { return jobs_.size(); }};
 
 private:
     void arrive(Job job) {

@@ -1,6 +1,9 @@
 add_executable(test_bench bench.cpp)
 target_link_libraries(test_bench PRIVATE tickwork::tickwork)
 
+add_executable(thermostat thermostat.cpp)
+target_link_libraries(thermostat PRIVATE tickwork::main)
+
 if(BUILD_TESTING)
     add_test(NAME Samples.test_bench COMMAND test_bench)
     set_tests_properties(Samples.test_bench PROPERTIES

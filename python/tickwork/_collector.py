@@ -1,0 +1,79 @@
+from collections import deque
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from ._errors import Error
+from ._values import Decoder
+
+
+class Timed(NamedTuple):
+    time: Decimal
+    message: Any
+
+
+class Collector:
+    """What an output has sent or a signal has emitted, in order and each once. It can be read after the run, too."""
+
+    def __init__(self, path: str, decode: Decoder, ask: Callable[[str, dict[str, Any], float | None], None]) -> None:
+        self.path = path
+        self._decode = decode
+        self._ask = ask
+        self._unread: deque[list[Any]] = deque()
+        self._failure: str | None = None
+        self._is_closed = False
+
+    def read_all(self) -> list[Timed]:
+        """The messages that are there now. If the collector has failed since the last of them, the next read raises."""
+        self._fetch("read", {})
+        if not self._unread and self._failure:
+            raise Error(self._failure)
+        entries = [self._unread.popleft() for _ in range(len(self._unread))]
+        decode = self._decode
+        return [Timed(Decimal(time), decode(message)) for time, message in entries]
+
+    def read(self, timeout: float | None = None) -> Timed:
+        """The next message. Waits while the run is going, for `timeout` seconds of wall time at most.
+
+        Raises TimeoutError after that time, and Error if the run stands or has ended with no message left.
+        """
+        if (timed := self._read_next(timeout)) is None:
+            raise Error(f"{self.path} has no message left, and the run is not going")
+        return timed
+
+    def __iter__(self) -> Iterator[Timed]:
+        """The messages as they come, until the run stands or ends."""
+        return iter(lambda: self._read_next(None), None)
+
+    def close(self) -> None:
+        """Stops collecting. What has been collected can still be read."""
+        self._fetch("stop_collecting", {})
+        self._is_closed = True
+
+    def _read_next(self, timeout: float | None) -> Timed | None:
+        if not self._unread and timeout is not None:
+            self._fetch("read", {})
+        if not self._unread and not self._failure:
+            try:
+                self._fetch("read", {"wait": True}, timeout)
+            except TimeoutError:
+                raise TimeoutError(f"{self.path} has sent nothing in {timeout} s") from None
+        if self._unread:
+            time, message = self._unread.popleft()
+            return Timed(Decimal(time), self._decode(message))
+        if self._failure:
+            raise Error(self._failure)
+        return None
+
+    def _fetch(self, method: str, params: dict[str, Any], timeout: float | None = None) -> None:
+        try:
+            if not self._is_closed:
+                self._ask(method, params, timeout)
+        except Error:
+            # What came before the model failed is read first.
+            if not self._unread:
+                raise
+
+    def _take(self, news: dict[str, Any]) -> None:
+        self._unread.extend(news["messages"])
+        self._failure = news["error"]

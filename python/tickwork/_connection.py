@@ -1,0 +1,133 @@
+"""JSON-RPC over a socket, for any number of threads."""
+
+import itertools
+import json
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ._errors import Error
+
+LONGEST_LINE = 16 << 20
+_DEEPEST = 500
+
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode
+
+
+class TooLarge(Error):
+    """The request would not fit a line."""
+
+
+class Closed(Exception):
+    """The connection has ended."""
+
+
+class Connection:
+    """Whichever thread waits for a reply reads the socket, for the others too. There is no thread of its own."""
+
+    def __init__(self, peer: socket.socket, on_notification: Callable[[str, Any], None]) -> None:
+        self._socket = peer
+        self._on_notification = on_notification
+        self._ids = itertools.count(1)
+        self._replies: dict[int, Any] = {}  # None while one is awaited
+        self._sending = threading.Lock()
+        self._receiving = threading.Lock()
+        self._start_of_line: list[bytes] = []
+        self._is_line_torn = False
+        self._is_closed = False
+
+    def call(self, method: str, params: Any = None, timeout: float | None = None) -> Any:
+        number = next(self._ids)
+        replies = self._replies
+        replies[number] = None
+        try:
+            self._send(f'"id":{number},', method, params)
+            deadline = None if timeout is None else time.monotonic() + timeout
+            while replies[number] is None:
+                self._take_turn(number, deadline)
+        finally:
+            reply = replies.pop(number)
+        if "error" in reply:
+            raise Error(reply["error"]["message"])
+        return reply["result"]
+
+    def notify(self, method: str) -> None:
+        self._send("", method, None)
+
+    def close(self) -> None:
+        """Wakes any thread that waits, and ends the connection also for processes that were forked from this one."""
+        self._is_closed = True
+        if self._socket.fileno() >= 0:
+            self._socket.shutdown(socket.SHUT_RDWR)
+            self._socket.close()
+
+    def _send(self, id_member: str, method: str, params: Any) -> None:
+        rest = "" if params is None else ',"params":' + _encode(params)
+        line = f'{{"jsonrpc":"2.0",{id_member}"method":"{method}"{rest}}}\n'.encode()
+        if len(line) > _DEEPEST:
+            _check_limits(line, params)
+        with self._sending:
+            # After Ctrl-C in the middle of a line, a line end lets the program drop it.
+            line = b"\n" + line if self._is_line_torn else line
+            self._is_line_torn = True
+            try:
+                self._socket.sendall(line, socket.MSG_NOSIGNAL)
+            except OSError:
+                pass  # The program has gone. Reading gives its last words, and then the end.
+            self._is_line_torn = False
+
+    def _take_turn(self, number: int, deadline: float | None) -> None:
+        if deadline is not None and time.monotonic() >= deadline:
+            raise TimeoutError
+        if self._receiving.acquire(timeout=0.001):
+            try:
+                if self._replies[number] is None and (deadline is None or self._is_readable_by(deadline)):
+                    self._receive()
+            finally:
+                self._receiving.release()
+
+    def _is_readable_by(self, deadline: float) -> bool:
+        if self._is_closed:
+            return True
+        poller = select.poll()
+        poller.register(self._socket, select.POLLIN)
+        return bool(poller.poll(min(max(deadline - time.monotonic(), 0), 3600) * 1000))
+
+    def _receive(self) -> None:
+        try:
+            data = self._socket.recv(1 << 16)
+        except OSError:
+            data = b""
+        if not data:
+            raise Closed
+        *lines, rest = data.split(b"\n")
+        if lines and self._start_of_line:
+            lines[0] = b"".join([*self._start_of_line, lines[0]])
+            self._start_of_line.clear()
+        if rest:
+            self._start_of_line.append(rest)
+        for line in lines:
+            message = _decode(line.decode())[0]
+            if "method" in message:
+                self._on_notification(message["method"], message["params"])
+            elif message["id"] in self._replies:
+                self._replies[message["id"]] = message
+            elif message["id"] is None and message["error"]["code"] > 0:  # The run has no room for this client.
+                raise Error(message["error"]["message"])
+
+
+def _check_limits(line: bytes, params: Any) -> None:
+    """The program cannot tell whose line it has refused, so such a call would get no reply."""
+    if len(line) > LONGEST_LINE:
+        raise TooLarge(f"a request may have {LONGEST_LINE >> 20} MiB at most, and this one has {len(line)} bytes")
+    level = [params]
+    for _ in range(_DEEPEST + 3):
+        level = [item for parent in level for item in (parent.values() if isinstance(parent, dict) else parent)
+                 if isinstance(item, (dict, list))]
+        if not level:
+            return
+    raise Error(f"a value may be nested {_DEEPEST} deep at most")

@@ -1,0 +1,187 @@
+"""Readers of .sca, .vec and CSV files. They need no pandas."""
+
+import csv
+import math
+import os
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TextIO
+
+from ._errors import Error
+
+
+@dataclass
+class Series:
+    """A scalar (values), a vector (times, values) or a histogram (lower and upper edges, weights)."""
+
+    module: str
+    name: str
+    unit: str = ""
+    columns: tuple["array[float]", ...] = field(default_factory=lambda: (array("d"), array("d"), array("d")))
+
+    def add(self, *numbers: float) -> None:
+        for column, number in zip(self.columns, numbers):
+            column.append(number)
+
+
+@dataclass
+class RunFile:
+    """What one file says of one run."""
+
+    path: str
+    config: str = ""
+    run: int = 0
+    repetition: int = 0
+    run_id: str = ""  # A CSV file of 0.1 has none.
+    status: str = "partial"
+    variables: dict[str, str] = field(default_factory=dict)
+    series: dict[str, list[Series]] = field(default_factory=lambda: {"scalar": [], "vector": [], "bin": []})
+
+
+_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)', re.ASCII)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\x(\w\w)|\\(.)", lambda m: chr(int(m[1], 16)) if m[1] else _ESCAPES.get(m[2], m[2]), text)
+
+
+def _split(line: str) -> list[str]:
+    return [plain or _unescape(quoted) for quoted, plain in _TOKEN.findall(line)]
+
+
+class _OmnetppReader:
+    def __init__(self, path: str) -> None:
+        self.run = RunFile(path)
+        self._latest: Series | None = None  # what an attribute or a bin belongs to
+        self._vectors: dict[str, Series] = {}
+
+    def read(self, file: TextIO, is_whole: bool) -> None:
+        """Without `is_whole`, samples are skipped."""
+        if file.readline().split() != ["version", "3"]:
+            raise Error(f"{self.run.path}:1: this is not a .sca or .vec file of version 3")
+        for number, line in enumerate(file, 2):
+            try:
+                if not line.endswith("\n"):
+                    raise ValueError("the file ends in the middle of a line")
+                if not line[0].isdigit():
+                    self._take(*_split(line) or ["#"])
+                elif is_whole:
+                    cells = line.split()
+                    times, values, _ = self._vectors[cells[0]].columns
+                    times.append(float(cells[-2]))
+                    values.append(float(cells[-1]))
+                elif self.run.status != "running":
+                    return
+            except (ValueError, LookupError) as error:
+                raise Error(f"{self.run.path}:{number}: cannot read {line.strip()[:80]!r}: {error}") from None
+
+    def _begin(self, kind: str, module: str, name: str) -> Series:
+        self._latest = Series(module, name)
+        self.run.series[kind].append(self._latest)
+        return self._latest
+
+    def _take(self, keyword: str, *words: str) -> None:
+        if keyword == "scalar":
+            self._begin("scalar", words[0], words[1]).add(float(words[2]))
+        elif keyword == "attr" and self._latest is None:
+            self._take_run_attribute(words[0], words[1])
+        elif keyword == "attr" and self._latest is not None and words[0] == "unit":
+            self._latest.unit = words[1]
+        elif keyword == "vector":
+            self._vectors[words[0]] = self._begin("vector", words[1], words[2])
+        elif keyword == "statistic":
+            self._begin("bin", words[0], words[1])
+        elif keyword == "bin" and self._latest is not None:
+            if uppers := self._latest.columns[1]:
+                uppers[-1] = float(words[0])
+            self._latest.add(float(words[0]), math.inf, float(words[1]))
+        elif keyword == "itervar":
+            is_string = re.fullmatch(r'"((?:[^"\\]|\\.)*)"', words[1])
+            self.run.variables[words[0]] = is_string[1] if is_string else words[1]
+        elif keyword == "run":
+            if self.run.run_id:
+                raise ValueError("a file holds one run")
+            self.run.run_id = words[0]
+        elif keyword == "#" and len(words) == 2 and words[0] == "status":
+            self.run.status = words[1]
+        elif keyword not in ("attr", "config", "field", "par") and not keyword.startswith("#"):
+            raise ValueError("no line starts like that")
+
+    def _take_run_attribute(self, name: str, value: str) -> None:
+        if name == "status":
+            self.run.status = value
+        elif name == "configname":
+            self.run.config = value
+        elif name == "runnumber":
+            self.run.run = int(value)
+        elif name == "repetition":
+            self.run.repetition = int(value)
+
+
+_CSV_START = ["config", "run", "repetition"]
+_CSV_RESULT = ["type", "module", "name", "unit", "time", "value", "lower", "upper"]
+
+
+def _as_text(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@", "'\t", "'\r")) else cell
+
+
+def _open(path: str) -> TextIO:
+    try:
+        return open(path, encoding="utf-8-sig", errors="replace", newline="" if path.endswith(".csv") else None)
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}") from None
+
+
+def is_result_csv(path: str) -> bool:
+    """Also true for one that a spreadsheet has saved with other separators, so that reading it can say so."""
+    with _open(path) as file:
+        return re.findall(r"\w+", file.read(60))[:3] == _CSV_START
+
+
+def _read_csv(path: str, file: TextIO) -> Iterator[RunFile]:
+    """Several runs may have been appended to one file, each with its heading."""
+    rows = csv.reader(file)
+    heading: list[str] = []
+    run: RunFile | None = None
+    try:
+        for row in filter(any, rows):
+            if row[:3] == _CSV_START or not heading:
+                start = row.index("type") if "type" in row else 0
+                if row[:3] != _CSV_START or row[start:start + len(_CSV_RESULT)] != _CSV_RESULT:
+                    raise ValueError(f"expected the columns {','.join([*_CSV_START, '...', *_CSV_RESULT])}, by commas")
+                heading, run = row, None
+                continue
+            if len(row) != len(heading):
+                raise ValueError(f"the row has {len(row)} cells, and the heading {len(heading)}")
+            if run is None or run.status == "complete" or int(row[1]) != run.run:
+                names = (name.removesuffix(".var") for name in heading[3:start])
+                run = RunFile(path, _as_text(row[0]), int(row[1]), int(row[2]),
+                              _as_text(dict(zip(heading, row)).get("runid", "")),
+                              variables=dict(zip(names, map(_as_text, row[3:start]))))
+                known: dict[tuple[str, ...], Series] = {}
+                yield run
+            kind, module, name, unit, time, value, lower, upper = row[start:start + len(_CSV_RESULT)]
+            if kind == "status":
+                run.status = name
+                continue
+            if (series := known.get((kind, module, name))) is None:
+                series = known[kind, module, name] = Series(_as_text(module), _as_text(name), _as_text(unit))
+                run.series[kind].append(series)
+            cells = (time, value) if kind == "vector" else (lower, upper, value) if kind == "bin" else (value,)
+            series.add(*map(float, cells))
+    except (ValueError, LookupError, csv.Error) as error:
+        raise Error(f"{path}:{rows.line_num}: cannot read this row: {error}") from None
+
+
+def read_file(path: str, with_samples: bool) -> list[RunFile]:
+    with _open(path) as file:
+        if os.path.splitext(path)[1] == ".csv":
+            return list(_read_csv(path, file))
+        reader = _OmnetppReader(path)
+        reader.read(file, with_samples)
+        return [reader.run]

@@ -1,0 +1,175 @@
+"""Result files as tidy pandas frames."""
+
+import os
+import re
+import warnings
+from array import array
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ._errors import Error, PartialRunWarning
+from ._process import Path
+from ._result_files import RunFile, is_result_csv, read_file
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_RUN_COLUMNS = ["config", "run", "repetition", "partial"]
+_SERIES_COLUMNS = ["module", "name", "unit"]
+_NUMBER_COLUMNS = {"scalar": ["value"], "vector": ["time", "value"], "bin": ["lower", "upper", "value"]}
+_TAKEN_NAMES = {*_RUN_COLUMNS, *_SERIES_COLUMNS, "time", "value", "lower", "upper"}
+
+_QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *([A-Za-z]*)")
+_PREFIXES = {"p": "1e-12", "n": "1e-9", "u": "1e-6", "m": "1e-3", "k": "1e3", "M": "1e6", "G": "1e9", "T": "1e12"}
+_UNITS = {
+    **{prefix + base: (base, Decimal(factor)) for prefix, factor in _PREFIXES.items()
+       for base in ("s", "bps", "b", "B", "Hz", "m", "W")},
+    **{f"{prefix}i{base}": (base, Decimal(1024 ** power)) for power, prefix in enumerate("KMGT", 1) for base in "bB"},
+    "min": ("s", Decimal(60)), "h": ("s", Decimal(3600)), "d": ("s", Decimal(86400)), "cm": ("m", Decimal("0.01")),
+}
+
+
+def _convert_variable(texts: set[str]) -> tuple[dict[str, Any], str]:
+    """The value of each text, all of one type, and their unit."""
+    if texts <= {"true", "false"}:
+        return {text: text == "true" for text in texts}, ""
+    if all(re.fullmatch(r"[-+]?(0|[1-9]\d*)", text) for text in texts):
+        return {text: int(text) for text in texts}, ""
+    numbers, units = {}, set()
+    for text in texts:
+        quantity = _QUANTITY.fullmatch(text)
+        if not quantity or re.match(r"[-+]?0\d", text):
+            break
+        unit, factor = _UNITS.get(quantity[2], (quantity[2], Decimal(1)))
+        numbers[text] = float(Decimal(quantity[1]) * factor)
+        units.add(unit)
+    if len(numbers) == len(texts) and len(units) == 1:
+        return numbers, units.pop()
+    return {text: text for text in texts}, ""
+
+
+def _import_pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise Error("results come as pandas frames; install pandas, or tickwork[pandas]") from None
+    return pandas
+
+
+class Results:
+    """Each frame has the columns config, run, repetition, partial and the iteration variables, and then its own."""
+
+    def __init__(self, runs: list[list[RunFile]]) -> None:
+        self._runs = runs  # the files of each
+        names = dict.fromkeys(name for files in runs for name in files[0].variables)
+        self._variables: dict[str, list[Any]] = {}
+        self.units: dict[str, str] = {}  # of the iteration variables that have one
+        for name in names:
+            texts = [files[0].variables.get(name) for files in runs]
+            values, unit = _convert_variable({text for text in texts if text is not None})
+            column = f"{name}.var" if name in _TAKEN_NAMES else name
+            self._variables[column] = [None if text is None else values[text] for text in texts]
+            if unit:
+                self.units[column] = unit
+
+    @cached_property
+    def runs(self) -> "DataFrame":
+        """A row for each run."""
+        rows = [(files[0].config, files[0].run, files[0].repetition, _is_partial(files)) for files in self._runs]
+        return _import_pandas().DataFrame(rows, columns=_RUN_COLUMNS).assign(**self._variables)
+
+    @cached_property
+    def scalars(self) -> "DataFrame":
+        """A row for each scalar: module, name, unit, value."""
+        return self._make_frame("scalar", ".sca")
+
+    @cached_property
+    def vectors(self) -> "DataFrame":
+        """A row for each sample: module, name, unit, time in seconds, value. The .vec files are read only now."""
+        return self._make_frame("vector", ".vec")
+
+    @cached_property
+    def histograms(self) -> "DataFrame":
+        """A row for each bin: module, name, unit, lower, upper, and its weight as value."""
+        return self._make_frame("bin", ".sca")
+
+    def _make_frame(self, kind: str, ending: str) -> "DataFrame":
+        pandas = _import_pandas()
+        owners, labels, sizes = [], [], []
+        numbers = {name: array("d") for name in _NUMBER_COLUMNS[kind]}
+        for index, files in enumerate(self._runs):
+            # A run's CSV file repeats its other files.
+            source = next((file for wanted in (ending, ".csv") for file in files if file.path.endswith(wanted)), None)
+            if source and source.path.endswith(".vec"):
+                source = _read_samples(source)
+            for series in source.series[kind] if source else []:
+                owners.append(index)
+                labels.append((series.module, series.name, series.unit))
+                sizes.append(len(series.columns[0]))
+                for column, more in zip(numbers.values(), series.columns):
+                    column.extend(more)
+        frame = self.runs.take(owners).reset_index(drop=True).join(pandas.DataFrame(labels, columns=_SERIES_COLUMNS))
+        frame = frame.take(frame.index.repeat(sizes)).reset_index(drop=True)
+        return frame.assign(**{name: pandas.Series(memoryview(column), dtype=float) if column else 0.0
+                               for name, column in numbers.items()})
+
+
+def _read_samples(heading: RunFile) -> RunFile:
+    whole = read_file(heading.path, with_samples=True)[0]
+    if whole.run_id != heading.run_id:
+        raise Error(f"{heading.path} has been written anew since these results were read; read them again")
+    return whole
+
+
+def _is_partial(files: list[RunFile]) -> bool:
+    return any(file.status != "complete" for file in files)
+
+
+def _find_files(path: str) -> Iterator[str]:
+    if not os.path.isdir(path):
+        yield path
+        return
+    for folder, folders, names in os.walk(path):
+        # These hold the results of other settings.
+        folders[:] = sorted(name for name in folders if name != "earlier" and not name.endswith(".replaced"))
+        for name in sorted(names):
+            file = os.path.join(folder, name)
+            is_result = name.endswith((".sca", ".vec")) or (name.endswith(".csv") and is_result_csv(file))
+            # A replay would pass for one more repetition.
+            if is_result and not name.startswith(".") and not re.search(r"-replay(\.partial)?\.\w+$", name):
+                yield file
+
+
+def _group_by_run(files: list[RunFile]) -> list[list[RunFile]]:
+    runs: dict[object, list[RunFile]] = {}
+    keys_by_name: dict[object, object] = {}
+    # A CSV file with no run id goes with the files of its name.
+    for file in sorted(files, key=lambda file: not file.run_id):
+        name = (os.path.splitext(file.path)[0], file.config, file.run)
+        key = (file.run_id, file.config, file.run) if file.run_id else keys_by_name.get(name, name)
+        keys_by_name[name] = key
+        runs.setdefault(key, []).append(file)
+    return sorted(runs.values(), key=lambda files: (files[0].config, files[0].run, files[0].path))
+
+
+def read_results(paths: Path | Iterable[Path] = "results", *, config: str | None = None,
+                 partial: bool = False) -> Results:
+    """Reads .sca, .vec and CSV files, or folders of them.
+
+    config: only the runs of this section. partial: also those that did not reach their end.
+    """
+    given = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
+    found = dict.fromkeys(os.path.abspath(file) for path in given for file in _find_files(path))
+    runs = _group_by_run([run for file in found for run in read_file(file, with_samples=False)])
+    if not runs:
+        raise Error(f"there are no result files{' in ' if given else ''}{', '.join(given)}")
+    sections = sorted({files[0].config for files in runs})
+    if config is not None and config not in sections:
+        raise Error(f"there are no results of the section {config}, only of {', '.join(sections)}")
+    runs = [files for files in runs if config in (None, files[0].config)]
+    if not partial and (left_out := [files[0].path for files in runs if _is_partial(files)]):
+        warnings.warn(f"left out {len(left_out)} of {len(runs)} runs as partial, such as {left_out[0]}; "
+                      "partial=True takes them", PartialRunWarning, stacklevel=2)
+    return Results([files for files in runs if partial or not _is_partial(files)])

@@ -1,0 +1,128 @@
+"""Python's values as the protocol's JSON, and back."""
+
+import dataclasses
+import enum
+import math
+import numbers
+import os
+from collections import deque
+from collections.abc import Callable, Mapping, Set
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from ._errors import Error
+
+Time = str | int | float | Decimal | timedelta
+Decoder = Callable[[Any], Any]
+
+_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
+
+
+def _seconds_of(time: timedelta) -> Decimal:
+    return Decimal(f"{time // timedelta(microseconds=1)}e-6")
+
+
+def encode(value: Any) -> Any:
+    kind = type(value)
+    if kind in _AS_THEY_ARE:
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(Decimal(value))
+    if isinstance(value, Decimal):
+        # A number serves a field of any numeric type, but only text keeps all the digits of a time.
+        if not value.is_finite():
+            return str(value)
+        if value == value.to_integral_value():
+            return int(value)
+        return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
+    if kind is dict or isinstance(value, Mapping):
+        if all(isinstance(key, str) for key in value):
+            return {key: encode(item) for key, item in value.items()}
+        return [[encode(key), encode(item)] for key, item in value.items()]
+    if isinstance(value, (list, tuple, Set, deque, range)):
+        return [encode(item) for item in value]
+    if isinstance(value, timedelta):
+        return f"{_seconds_of(value):f}"
+    if isinstance(value, (bytes, bytearray)):
+        return {"hex": value.hex()}
+    if isinstance(value, enum.Enum):
+        return encode(value.value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        return encode(value.tolist())
+    if isinstance(value, (str, int)):
+        return value
+    if isinstance(value, numbers.Real):
+        return float(value)
+    raise Error(f"a {kind.__name__} cannot be sent; give a number, a string, a time, a list, a dict or a dataclass")
+
+
+def _quote(text: str) -> str:
+    """As a string of an ini file."""
+    for plain, escaped in ("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("${", "\\x24{"):
+        text = text.replace(plain, escaped)
+    return f'"{text}"'
+
+
+def to_ini(value: object) -> str:
+    """A string is ini text already, so that it can be "80ms" or "exponential(1s)"."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, timedelta):
+        return f"{_seconds_of(value):f}s"
+    if isinstance(value, os.PathLike):
+        return _quote(os.path.abspath(value))
+    if isinstance(value, (list, tuple)):
+        return f"[{', '.join(map(to_ini, value))}]"
+    if isinstance(value, (str, numbers.Number)):
+        return str(value)
+    raise Error(f"{value!r} cannot stand in an ini file; give text, a number, a timedelta, a path or a list")
+
+
+def _keep(value: Any) -> Any:
+    return value
+
+
+def _decode_bytes(value: Any) -> Any:
+    return value if isinstance(value, str) else bytes.fromhex(value["hex"])
+
+
+_LEAVES: dict[str, Decoder] = {"bool": _keep, "integer": _keep, "real": float, "time": Decimal, "duration": Decimal,
+                               "string": _decode_bytes, "opaque": _decode_bytes}
+
+
+def _decode_map(pair: Decoder, by_name: Decoder) -> Decoder:
+    def decode(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: by_name(item) for key, item in value.items()}
+        return [pair(item) for item in value]
+
+    return decode
+
+
+def make_decoder(shape: Any, records: dict[str, dict[str, Decoder]] | None = None) -> Decoder:
+    """For the values of a shape. `records` has those met so far, as a shape gives the fields of each only once."""
+    records = {} if records is None else records
+    kind = shape["kind"]
+    if kind in _LEAVES:
+        return _LEAVES[kind]
+    if kind == "record":
+        fields = records.setdefault(shape["type"], {})
+        for name, field in shape.get("fields", {}).items():
+            fields[name] = make_decoder(field, records)
+        if shape["type"] == "void" or shape["type"].endswith("detail::Nothing"):
+            return lambda value: None
+        return lambda value: {name: fields[name](item) for name, item in value.items()}
+    if kind == "map":
+        key, mapped = (make_decoder(half, records) for half in shape["of"][0]["of"])
+        return _decode_map(lambda pair: (key(pair[0]), mapped(pair[1])), mapped)
+    parts = [make_decoder(part, records) for part in shape["of"]]
+    if kind == "tuple":
+        return lambda value: tuple(part(item) for part, item in zip(parts, value))
+    if kind == "variant":
+        return lambda value: {"index": value["index"], "value": parts[value["index"]](value["value"])}
+    if kind == "optional" and shape["of"][0]["kind"] != "optional":
+        return lambda value: None if value is None else parts[0](value)
+    return lambda value: None if value is None else [parts[0](item) for item in value]

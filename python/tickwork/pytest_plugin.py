@@ -1,0 +1,96 @@
+"""The `launch` fixture: tickwork.launch, with a recording of each run that stays if the test fails.
+
+pip registers it. Otherwise, give pytest `-p tickwork.pytest_plugin`.
+"""
+
+import hashlib
+import os
+import pathlib
+import re
+import shlex
+import shutil
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from ._launching import NO_RESULT_FILES, launch_command
+from ._process import Command, Path
+from ._simulation import Simulation
+
+
+@dataclass
+class _RecordedRun:
+    simulation: Simulation
+    command: Command
+    recording: pathlib.Path
+
+    def describe_replay(self) -> str:
+        options = {**NO_RESULT_FILES, "scheduler-class": "ReplayScheduler", "input-recording-file": self.recording}
+        if outputs := self.simulation._open_outputs:
+            options["open-outputs"] = " ".join(outputs)
+        folder = os.path.abspath(self.command.cwd or ".")
+        return f"cd {shlex.quote(folder)} && {shlex.join(self.command.to_words(options))}"
+
+
+class Launcher:
+    """Takes the arguments of tickwork.launch. Result files go to a temporary folder unless `results` names another."""
+
+    def __init__(self, folder: pathlib.Path) -> None:
+        self._folder = folder
+        self._runs: list[_RecordedRun] = []
+
+    def __call__(self, program: Path, *, run: int | str | None = None, options: Mapping[str, object] | None = None,
+                 results: Path | bool = True, cwd: Path | None = None, **selection: Any) -> Simulation:
+        command = Command(program, runs=run, options=options or {}, cwd=os.path.abspath(cwd or "."), **selection)
+        own_folder = self._folder / str(len(self._runs) + 1)
+        recording = own_folder / "input.rec"
+        simulation = launch_command(command, own_folder if results is True else results,
+                                    {"record-input": True, "input-recording-file": recording})
+        self._runs.append(_RecordedRun(simulation, command, recording))
+        return simulation
+
+    def _keep_recordings(self, folder: pathlib.Path, test: str) -> Iterator[str]:
+        """Ends the runs, and gives the command that replays each."""
+        checksum = hashlib.sha256(test.encode(errors="replace")).hexdigest()[:8]
+        name = re.sub(r"[^A-Za-z0-9_]+", "-", test.rpartition("::")[2])[:80].strip("-")
+        for number, run in enumerate(self._runs, 1):
+            run.simulation._link.close("the test has failed", is_urgent=True)
+            if run.recording.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                run.recording = pathlib.Path(shutil.move(run.recording, folder / f"{name}-{checksum}-{number}.rec"))
+                yield run.describe_replay()
+
+    def _finish_runs(self) -> None:
+        for run in self._runs:
+            run.simulation.close()
+
+
+_LAUNCHER = pytest.StashKey[Launcher]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--tickwork-recordings", metavar="FOLDER",
+                     help="where the recordings of failed tests go (default: tickwork-recordings in the root folder)")
+
+
+@pytest.fixture
+def launch(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launcher]:
+    """Launches a model for this test, and records its input."""
+    launcher = request.node.stash[_LAUNCHER] = Launcher(tmp_path_factory.mktemp("tickwork"))
+    yield launcher
+    launcher._finish_runs()
+    # Not reached if a module's finish() fails, so that the report of that still finds the recordings.
+    del request.node.stash[_LAUNCHER]
+    shutil.rmtree(launcher._folder)
+
+
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    if report.failed and (launcher := item.stash.get(_LAUNCHER, None)):
+        folder = item.config.getoption("tickwork_recordings") or item.config.rootpath / "tickwork-recordings"
+        commands = launcher._keep_recordings(item.config.invocation_params.dir / folder, item.nodeid)
+        if text := "\n".join(commands):
+            report.sections.append(("Tickwork: to replay this test's input", text))

@@ -1,0 +1,33 @@
+"""The pytest fixture, in a pytest of its own."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from support import MODELS
+
+TESTS = f"""
+import pytest
+
+@pytest.mark.parametrize("order", ["wait", "throw", "../a $b"])
+def test_desk(launch, order):
+    sim = launch({str(MODELS)!r}, network="Desk", options={{"**.period": "1s"}})
+    sim.collect("Desk.echo")
+    sim.schedule("Desk.parcels", {{"weight": 2}}, at=1.5)
+    sim.schedule("Desk.command", order, at=2.5)
+    sim.run_until(3)
+    assert sim.query("Desk.served") == 0 and order == "wait"
+"""
+
+
+def test_a_failed_test_keeps_its_recording_and_gives_the_command_that_replays_it():
+    Path("desk_test.py").write_text(TESTS)
+    output = subprocess.run([sys.executable, "-m", "pytest", "-p", "tickwork.pytest_plugin"], text=True,
+                            stdout=subprocess.PIPE).stdout
+    assert "2 failed, 1 passed in" in output
+    assert len(list(Path("tickwork-recordings").iterdir())) == 2 and not Path("results").exists()
+    thrown, asserted = (subprocess.run(command, shell=True, capture_output=True, text=True)
+                        for command in re.findall(r"^cd .*", output, re.MULTILINE))
+    assert re.search(r"out of paper.*t=2\.5s", thrown.stderr)
+    assert "Error" not in asserted.stderr and "Stopped at t=3s" in asserted.stdout and "6 events" in asserted.stdout

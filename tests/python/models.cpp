@@ -1,0 +1,90 @@
+// What the tests of the Python package drive.
+
+#include <tickwork/tickwork.h>
+
+#include <cstdlib>
+#include <map>
+#include <thread>
+#include <variant>
+
+namespace tw = tickwork;
+using namespace std::chrono_literals;
+
+namespace {
+
+struct Job {
+    std::int8_t size = 0;
+    tw::SimTime created;
+    TICKWORK_FIELDS(size, created)
+};
+
+struct Parcel {
+    double weight = 0;
+    std::string label;
+    std::vector<Job> jobs;
+    std::optional<Job> spare;
+    std::map<int, tw::Duration> waits;
+    std::map<std::string, double> prices;
+    std::variant<int, tw::Duration> either;
+    TICKWORK_FIELDS(weight, label, jobs, spare, waits, prices, either)
+};
+
+struct Secret {
+    int value = 0;
+};
+
+class Desk : public tw::Module {
+public:
+    tw::Input<Job> in{this, "in", &Desk::serve};
+    tw::Output<Job> out{this, "out", {.optional = true}};
+    tw::Input<Parcel> parcels{this, "parcels", [this](const Parcel& parcel) { echo.send(parcel); }};
+    tw::Output<Parcel> echo{this, "echo"};
+    tw::Input<Secret> secrets{this, "secrets", [](Secret) {}};
+    tw::Output<Secret> whispers{this, "whispers"};
+    tw::Input<std::string> command{this, "command", &Desk::obey};
+    tw::Query<void, int> served{this, "served", [this] { return served_; }};
+    tw::Query<tw::Duration, tw::SimTime> later{this, "later", [this](tw::Duration delay) { return simTime() + delay; }};
+    tw::Signal<double> drew{this, "drew"};
+
+private:
+    void initialize() override {
+        if (period_() > 0s) tick_.scheduleAfter(period_());
+    }
+    void finish() override { recordScalar("served", served_); }
+    void serve(Job job) {
+        ++served_;
+        size_.record(job.size);
+        out.sendAfter(service_(), job);
+    }
+    void tick() {
+        const double draw = rng().uniform(0, 1);
+        draws_.record(draw);
+        drew.emit(draw);
+        if (draw < endChance_()) endSimulation();
+        tick_.scheduleAfter(period_());
+    }
+    void obey(const std::string& order) {
+        if (order == "throw") throw tw::Error("out of paper");
+        if (order == "abort") std::abort();
+        while (order == "hang") std::this_thread::sleep_for(10ms);
+    }
+
+    tw::VolatileParam<tw::Duration> service_{this, "service", {.defaultValue = 1s, .doc = "time for one job"}};
+    tw::Param<tw::Duration> period_{this, "period", {.defaultValue = 0s}};
+    tw::Param<double> endChance_{this, "endChance", {.defaultValue = 0}};
+    tw::Param<std::vector<int>> shifts_{this, "shifts", {.defaultValue = {2, 5}}};
+    tw::Statistic size_{this, "size"};
+    tw::Statistic draws_{this, "draws"};
+    tw::Timer tick_{this, "tick", &Desk::tick};
+    int served_ = 0;
+};
+
+class Office : public tw::Module {
+    void build() override { addVector<Desk>("desk", 2); }
+    bool isParallelSafe() const override { return true; }
+};
+
+}  // namespace
+
+TICKWORK_REGISTER_CLASS(Desk);
+TICKWORK_REGISTER_CLASS(Office);

@@ -1,0 +1,46 @@
+"""The Python samples, and the examples of the manual."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from support import BUILD, ROOT
+
+
+def run_python(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def test_the_test_bench(monkeypatch):
+    monkeypatch.setenv("PATH", str(BUILD / "samples/test_bench"), prepend=":")
+    output = run_python("-m", "pytest", "-p", "tickwork.pytest_plugin", "-p", "no:cacheprovider",
+                        "--tickwork-recordings=.", ROOT / "samples/test_bench")
+    assert "2 passed" in output
+
+
+def test_the_controller_holds_the_volume_and_repeats():
+    command = ROOT / "samples/reservoir/controller.py", BUILD / "samples/reservoir/reservoir"
+    outputs = {run_python(*command), run_python(*command)}
+    assert len(outputs) == 1 and 0 < float(re.search(r"within (\S+) litres", outputs.pop())[1]) < 15
+
+
+def test_the_plot_of_the_study_agrees_with_theory():
+    output = run_python(ROOT / "samples/line/plot_study.py", BUILD / "samples/line/line", "sim-time-limit=700s")
+    load, mean, _, theory = map(float, output.splitlines()[3].split())
+    assert load == 0.3 and abs(mean / theory - 1) < 0.1
+    assert Path("delay.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_examples_of_the_manual():
+    Path("line").symlink_to(BUILD / "samples/line/line")
+    ini = (ROOT / "samples/line/omnetpp.ini").read_text()
+    Path("omnetpp.ini").write_text(ini.replace("5000s", "300s"))
+    examples = re.findall(r"(?<!-->)\n```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert len(examples) == 3
+    command = ["./line", "--scheduler-class=RealTimeScheduler", "--control-socket=line.sock", "--result-dir=live"]
+    with subprocess.Popen(command) as live:
+        try:
+            run_python("-c", "\n".join(examples))
+        finally:
+            live.terminate()
