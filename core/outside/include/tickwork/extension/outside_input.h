@@ -83,7 +83,7 @@ public:
     /// For a source: where the run is, if that is between two events.
     InputPlace getPlace() const;
     /// For a source: carries out a call, and moves from its message. Its time must not be in the past.
-    void supply(const OutsideCall& call);
+    void supply(const OutsideCall& supplied);
     /// True for a key that the model made itself. Those are numbered by its calls, so another model has others.
     static bool isModelsKey(std::uint64_t key);
     /// Null if that port is gone.
