@@ -67,6 +67,17 @@ std::string findCommonFolder(std::string_view a, std::string_view b) {
     return std::string{common.substr(0, common.rfind('/') + 1)};
 }
 
+void runRounds(Batch& batch, std::size_t jobs) try {
+    do {
+        // A run that is listed twice must not meet itself at its files.
+        runOnWorkers(batch, std::min(batch.repeatsARun() ? 1 : jobs, batch.size() - batch.getRoundStart()));
+    } while (batch.addRound(batch.planRound()));
+} catch (const Error&) {
+    // An earlier report would pass for this study's.
+    batch.writeReport();
+    throw;
+}
+
 }  // namespace
 
 Config selectOneRun(const Arguments& arguments, const IniDocument& document) {
@@ -95,11 +106,7 @@ ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
         Pulse pulse;
         batch.accept(0, batch.perform(0, {.pulse = pulse}));
     } else if (batch.size() > 1) {
-        // A run that is listed twice must not meet itself at its files.
-        do {
-            runOnWorkers(batch,
-                         std::min(batch.repeatsARun() ? 1 : arguments.jobs, batch.size() - batch.getRoundStart()));
-        } while (batch.addRound(batch.planRound()));
+        runRounds(batch, arguments.jobs);
     }
     return batch.conclude();
 }
@@ -303,6 +310,15 @@ void Batch::printTally() const {
                           commonFolder_));
 }
 
+void Batch::writeReport() {
+    // If no run got as far as its first event, an earlier report stays.
+    const auto isCrash = [](const auto& mishap) { return mishap.second.kind == RunMishap::Kind::Crashed; };
+    if (report_ && (!summaries_.getRuns().empty() || std::ranges::any_of(summaries_.getMishaps(), isCrash))) {
+        report_->write(summaries_);
+        if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
+    }
+}
+
 ExitStatus Batch::conclude() {
     eraseStatusLine();
     resultSet_.reset();
@@ -311,12 +327,7 @@ ExitStatus Batch::conclude() {
     if (size() > 1) {
         for (const std::string& shortfall : describeShortfalls(StudyResults{summaries_, 0})) printWarning(shortfall);
     }
-    // If no run got as far as its first event, an earlier report stays.
-    const auto isCrash = [](const auto& mishap) { return mishap.second.kind == RunMishap::Kind::Crashed; };
-    if (report_ && (!summaries_.getRuns().empty() || std::ranges::any_of(summaries_.getMishaps(), isCrash))) {
-        report_->write(summaries_);
-        if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
-    }
+    writeReport();
     if (succeeded_ == size()) return ExitStatus::Success;
     const bool isOnlyCutShort = failedRuns_.empty() && (interrupted_ > 0 || !runsCutShort_.empty());
     return isInterrupted() || isOnlyCutShort ? ExitStatus::Interrupted : ExitStatus::Failure;

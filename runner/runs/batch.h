@@ -61,6 +61,8 @@ public:
     void showProgress(std::size_t ended, double underWay, std::size_t failures);
     /// The runs that `repeat-until` still needs, once all outcomes so far have been accepted.
     std::vector<std::size_t> planRound();
+    /// For a batch that an error keeps from concluding.
+    void writeReport();
     ExitStatus conclude();
 
 private:

@@ -110,6 +110,10 @@ class RepeatUntil(StudyTest):
         # With a coverage of 95%, fewer would come once in a hundred sets of seeds.
         self.assertGreaterEqual(sum(abs(mean - 2) <= half for _, mean, half in studies), 53)
 
+    def test_an_error_between_rounds_leaves_a_report_that_tells_of_it(self):
+        self.study(LOADS + "repeat-until = **.dealy:mean within 2%", "--report=study.html", status=1)
+        self.assertIn("matches no scalar", (self.folder / "study.html").read_text(encoding="utf-8"))
+
     def test_mistakes_are_refused(self):
         for line, *mentions in [
                 ("repeat-until = **.delay:mean", "omnetpp.ini:4", "within 2%"),

@@ -26,6 +26,16 @@ class Ranks(ProgramTest):
         self.use_ranks()
         self.assertEqual(run_study(), alone)
 
+    def test_repeat_until_takes_the_rounds_of_one_process(self):
+        arguments = ["-c", "Study", "-s", "--repeat=5", "--repeat-until=*.draws:mean within 20%"]
+        self.run_program(*arguments)
+        alone = self.read_scalars()
+        self.assertGreater(len(alone), 10)
+        shutil.rmtree(self.folder / "results")
+        self.use_ranks(2)
+        self.run_program(*arguments)
+        self.assertEqual(self.read_scalars(), alone)
+
     def test_failures_are_reported_once(self):
         self.use_ranks()
         self.assertEqual(self.run_program("-c", "Faulty", status=1).stderr.count("the valve is stuck"), 1)
