@@ -77,7 +77,7 @@ const Option repeat{
      .type = OptionType::Integer,
      .defaultValue = "1",
      .doc = "How many runs each combination of iteration variables gets. With repeat-until it is the least, "
-            "and 10 unless set."}};
+            "and 20 unless set."}};
 const Option repeatUntil{{.name = "repeat-until",
                           .type = OptionType::Custom,
                           .doc = "Adds repetitions to each setting until a 95% interval is narrow enough, as in "

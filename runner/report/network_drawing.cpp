@@ -19,6 +19,7 @@ constexpr std::size_t mostNamedNodes = 64;
 /// Routing more links than this round the boxes takes long, and shows nothing.
 constexpr std::size_t mostRoutedLinks = 400;
 constexpr std::size_t longestNodeLabel = 40;
+constexpr std::chrono::seconds longestLayout{60};
 
 /// For a quoted string, in which Graphviz would read backslashes and entities.
 std::string escapeDot(std::string_view text, std::size_t longest) {
@@ -60,7 +61,8 @@ private:
     /// A flow reads best in layers from left to right, and a mesh, whose links go both ways, as if they were springs.
     std::string chooseStyle() const {
         if (!hasNames()) {
-            return "layout=sfdp; overlap=true; outputorder=edgesfirst; size=\"7.5,7.5!\";\n"
+            // The usual packing of unconnected parts takes minutes for a few thousand.
+            return "layout=sfdp; overlap=true; packmode=array; outputorder=edgesfirst; size=\"7.5,7.5!\";\n"
                    "node [shape=point width=0.06 color=\"#1a85c7\"]; edge [dir=none color=\"#8a8f98a0\"];";
         }
         const auto twoWay =
@@ -103,7 +105,7 @@ private:
 
 std::string drawGraph(const NetworkGraph& graph, std::string caption) {
     const DotGraph dot{graph};
-    const std::string svg = os::runFilter({"dot", "-Tsvg"}, dot.write());
+    const std::string svg = os::runFilter({"dot", "-Tsvg"}, dot.write(), longestLayout);
     const std::size_t start = svg.find("<svg");
     if (start == std::string::npos) throw Error{"'dot' gave no SVG"};
     if (!dot.hasNames()) caption += " Rest the pointer on a dot for its name.";

@@ -10,6 +10,7 @@
 #include "report/study_charts.h"
 #include "report/study_tables.h"
 #include "results/pending_file.h"
+#include "study/module_families.h"
 #include "study/precision.h"
 #include "study/warmup_advice.h"
 
@@ -21,6 +22,11 @@ constexpr std::size_t mostReportedScalars = 500;
 /// These keep a page with very many settings quick to open.
 constexpr std::size_t mostChartedEstimates = 60'000;
 constexpr std::size_t mostTabledDifferences = 5000;
+
+/// The first that has any scalars is open, and the others are folded away under their titles.
+enum class ScalarGroup { Leading, Other, Minor, Members };
+constexpr std::array scalarGroupTitles{"", "Other results", "Counts, sums, deviations and extremes",
+                                       "The first of the like modules, one by one"};
 
 std::string inCards(std::string_view cards, std::string_view kind = {}) {
     return cards.empty() ? "" : fmt::format("<div class='cards {}'>{}</div>\n", kind, cards);
@@ -40,7 +46,7 @@ public:
         addScalars();
         addDifferences();
         addWarmup();
-        addSection("Lateness", "How long after their time on the wall clock the events ran.", renderLateness(study_));
+        addSection("Lateness", "How long after their time on the wall clock the events ran.", lateness_);
         addNetwork();
         addPlots("Histograms", "histogram", renderHistograms(study_), "");
         addVectors();
@@ -85,30 +91,33 @@ private:
                            escapeHtml(config.getString(options::description).value_or("")), facts, links_);
     }
 
+    ScalarGroup groupOf(const StudyScalar& scalar) const {
+        const Standing standing = standingOf(scalar);
+        if (standing == Standing::Chosen) return ScalarGroup::Leading;
+        if (standing == Standing::Member) return ScalarGroup::Members;
+        if (study_.settings.size() > 1 && isMinor(scalar)) return ScalarGroup::Minor;
+        const bool hasOwnSection =
+            !lateness_.empty() && statisticOf(scalar.name) == "lateness" && depthOf(scalar.module) == 0;
+        return study_.goals.isSelective() || hasOwnSection ? ScalarGroup::Other : ScalarGroup::Leading;
+    }
+
     void addScalars() {
         if (study_.scalars.empty()) return;
         const bool isSweep = study_.settings.size() > 1;
         const std::size_t shown =
             std::min(study_.scalars.size(), std::max<std::size_t>(mostChartedEstimates / study_.settings.size(), 10));
-        enum Group { Leading, Other, Minor, Members };
-        constexpr std::array titles{"", "Other results", "Counts, sums, deviations and extremes",
-                                    "The first of the like modules, one by one"};
-        std::array<std::vector<const StudyScalar*>, titles.size()> groups;
+        std::array<std::vector<const StudyScalar*>, scalarGroupTitles.size()> groups;
         for (const StudyScalar& scalar : std::span{study_.scalars}.first(shown)) {
-            const Standing standing = standingOf(scalar);
-            const Group group = standing == Standing::Member                                   ? Members
-                                : isSweep && isMinor(scalar)                                   ? Minor
-                                : standing == Standing::Ordinary && study_.goals.isSelective() ? Other
-                                                                                               : Leading;
-            groups.at(group).push_back(&scalar);
+            groups.at(static_cast<std::size_t>(groupOf(scalar))).push_back(&scalar);
         }
         std::string content;
         for (std::size_t i = 0; i < groups.size(); ++i) {
             if (groups[i].empty()) continue;
             const std::string cards =
                 inCards(isSweep ? renderCharts(groups[i]) : renderScalarTables(study_, groups[i]));
-            content +=
-                content.empty() ? cards : fmt::format("<details><summary>{}</summary>{}</details>\n", titles[i], cards);
+            content += content.empty()
+                           ? cards
+                           : fmt::format("<details><summary>{}</summary>{}</details>\n", scalarGroupTitles[i], cards);
         }
         const std::string place =
             isSweep || study_.variables.empty() ? "" : "At " + study_.describe(study_.settings.front()) + ". ";
@@ -190,6 +199,7 @@ private:
     const RunCollection& runs_;
     RunAccount account_;
     StudyResults study_;
+    std::string lateness_ = renderLateness(study_);
     std::string links_;
     std::string sections_;
     std::string library_;

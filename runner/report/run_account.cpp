@@ -14,6 +14,8 @@ constexpr std::size_t mostListedRuns = 1000;
 constexpr std::size_t mostQuotedMishaps = 5;
 
 std::string describeMishap(const RunMishap& mishap) {
+    constexpr std::string_view subject = "the run ";
+    if (mishap.reason.starts_with("the run crashed")) return mishap.reason.substr(subject.size());
     constexpr std::array kinds{"cut short", "failed", "crashed"};
     return fmt::format("{}: {}", kinds.at(static_cast<std::size_t>(mishap.kind)), mishap.reason);
 }

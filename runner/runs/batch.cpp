@@ -313,7 +313,7 @@ void Batch::printTally() const {
 void Batch::writeReport() {
     // If no run got as far as its first event, an earlier report stays.
     const auto isCrash = [](const auto& mishap) { return mishap.second.kind == RunMishap::Kind::Crashed; };
-    if (report_ && (!summaries_.getRuns().empty() || std::ranges::any_of(summaries_.getMishaps(), isCrash))) {
+    if (report_ && (succeeded_ > 0 || events_ > 0 || std::ranges::any_of(summaries_.getMishaps(), isCrash))) {
         report_->write(summaries_);
         if (!arguments_.isSilent) printText(fmt::format("Wrote the report {}\n", *arguments_.report));
     }

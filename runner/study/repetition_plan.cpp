@@ -10,7 +10,7 @@ namespace tickwork::detail {
 namespace {
 
 std::size_t readLeastRepetitions(const Config& config) {
-    constexpr std::int64_t unlessSet = 10;
+    constexpr std::int64_t unlessSet = 20;
     const std::int64_t most = *config.getInteger(options::repeatLimit);
     const Entry* repeat = config.find(options::repeat);
     const bool isSet = repeat != nullptr && !repeat->value.empty();
@@ -28,7 +28,7 @@ std::size_t readLeastRepetitions(const Config& config) {
 
 /// A half-width falls with the root of the count. An estimate from few runs can be wild, so growth is bounded.
 std::size_t projectRepetitions(std::size_t done, double excess) {
-    const double growth = std::isfinite(excess) ? std::clamp(1.1 * excess * excess, 1.25, 8.0) : 2;
+    const double growth = std::isfinite(excess) ? std::min(1.5 * excess * excess, 8.0) : 2;
     return static_cast<std::size_t>(std::ceil(static_cast<double>(done) * growth));
 }
 
@@ -47,7 +47,7 @@ RepetitionPlan::RepetitionPlan(const Study& study, const std::vector<std::size_t
 
 std::vector<std::size_t> RepetitionPlan::takeFirstRound() {
     std::vector<std::size_t> round;
-    for (auto& setting : settings_) setting.second.takeUpTo(least_, round);
+    for (auto& setting : settings_) setting.second.takeUpTo(std::max(least_ / 2, Precision::fewestValues), round);
     std::sort(round.begin(), round.end());
     return round;
 }
@@ -65,6 +65,7 @@ std::vector<std::size_t> RepetitionPlan::takeNextRound(const RunCollection& runs
         Candidates& candidates = settings_.at(study.settings[i].values);
         candidates.takeUpTo(projectRepetitions(candidates.taken, precision.excess), round);
     }
+    for (auto& setting : settings_) setting.second.takeUpTo(least_, round);
     std::sort(round.begin(), round.end());
     return round;
 }

@@ -12,9 +12,11 @@ namespace tickwork::detail {
 
 /// Chooses the runs of a study with `repeat-until`, round by round.
 ///
-/// A round depends only on the results of the whole rounds before it, and so not on how many runs go at once. It aims
-/// a little past the number that the spread so far calls for. Looking again after each run would stop at the first
-/// interval that is narrow by chance, and those miss the true mean far more often than one time in twenty.
+/// A round depends only on the results of the whole rounds before it, and so not on how many runs go at once.
+///
+/// Looking after each run would stop at the first interval that is narrow by chance, and those miss the true mean far
+/// more often than one time in twenty. So the first round, of half the least number, only measures the spread, and each
+/// further one aims well past the number that the spread calls for. Mostly the second is the last, whatever it finds.
 class RepetitionPlan {
 public:
     /// `selected` are the runs that may be done. Throws if `repeat` and `repeat-limit` leave no room for an interval.

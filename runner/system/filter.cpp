@@ -19,20 +19,22 @@ void replaceProcess(std::vector<std::string> command) {
     failTo("start " + command[0], error);
 }
 
-std::string runFilter(std::vector<std::string> command, std::string_view input) {
+std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds patience) {
     // With files and not pipes, neither side can be left waiting for the other.
     const File source = File::createTemporary();
     const File output = File::createTemporary();
     const File errors = File::createTemporary();
     source.write(input);
 
-    const Child::Ending ending = Child{[&] {
-                                     ::lseek(source.getDescriptor(), 0, SEEK_SET);
-                                     ::dup2(source.getDescriptor(), STDIN_FILENO);
-                                     ::dup2(output.getDescriptor(), STDOUT_FILENO);
-                                     ::dup2(errors.getDescriptor(), STDERR_FILENO);
-                                     replaceProcess(command);
-                                 }}.wait();
+    const auto becomeFilter = [&] {
+        ::lseek(source.getDescriptor(), 0, SEEK_SET);
+        ::dup2(source.getDescriptor(), STDIN_FILENO);
+        ::dup2(output.getDescriptor(), STDOUT_FILENO);
+        ::dup2(errors.getDescriptor(), STDERR_FILENO);
+        ::alarm(static_cast<unsigned>(patience.count()));  // It outlives the exec, and ends the program.
+        replaceProcess(command);
+    };
+    const Child::Ending ending = Child{becomeFilter}.wait();
     if (ending.isSuccess) return output.readStart(output.getSize());
     throw Error{fmt::format("'{}' {} ({})", command[0], ending.description,
                             boost::trim_copy(errors.readStart(errors.getSize())))};

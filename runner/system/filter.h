@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,8 +10,8 @@ namespace tickwork::os {
 /// Turns this process into a program from PATH, with no shell. Throws if that cannot be started.
 [[noreturn]] void replaceProcess(std::vector<std::string> command);
 
-/// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be started
-/// or fails, with what it wrote to standard error.
-std::string runFilter(std::vector<std::string> command, std::string_view input);
+/// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be
+/// started, fails or outlasts the patience, with what it wrote to standard error.
+std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds patience);
 
 }  // namespace tickwork::os

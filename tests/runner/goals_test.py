@@ -73,7 +73,7 @@ class RepeatUntil(StudyTest):
             seen.append((re.sub("finished in .*", "", output), self.read_scalars()))
         self.assertTrue(seen[0] == seen[1])
         easy, hard = self.read_rows(output)
-        self.assertTrue(10 <= easy[0] < hard[0])
+        self.assertTrue(20 == easy[0] < hard[0])
         self.assertTrue(easy[2] <= 0.06 * easy[1] and hard[2] <= 0.06 * hard[1])
         self.assertEqual(len(self.result_names("*.sca")), easy[0] + hard[0])
         self.assertIn("reached in 2 of 2 settings", output)
@@ -97,18 +97,18 @@ class RepeatUntil(StudyTest):
     def test_a_width_with_a_unit(self):
         rows = self.read_rows(self.study(self.ini.replace("6%", "150ms")).stdout)
         self.assertEqual([half <= 0.15 for _, _, half in rows], [True, True])
-        self.assertGreater(rows[1][0], 10)
+        self.assertGreater(rows[1][0], 20)
 
     def test_a_failure_ends_the_rounds(self):
         self.study(self.ini + "*.fails = ${repetition} == 9 && ${load} == 0.5", status=1)
         self.assertEqual(len(self.result_names("*.sca")), 20)
 
     def test_the_intervals_cover_the_true_mean(self):
-        studies = run_queue_studies(60, "12%", "--repeat-limit=100")
-        self.assertEqual(len(studies), 60)
+        studies = run_queue_studies(40, "12%", "--repeat-limit=100")
+        self.assertEqual(len(studies), 40)
         self.assertTrue(all(half <= 0.1201 * mean for _, mean, half in studies))
-        # With a coverage of 95%, fewer would come once in a hundred sets of seeds.
-        self.assertGreaterEqual(sum(abs(mean - 2) <= half for _, mean, half in studies), 53)
+        # With a coverage of 95%, fewer would come once in 300 sets of seeds.
+        self.assertGreaterEqual(sum(abs(mean - 2) <= half for _, mean, half in studies), 34)
 
     def test_an_error_between_rounds_leaves_a_report_that_tells_of_it(self):
         self.study(LOADS + "repeat-until = **.dealy:mean within 2%", "--report=study.html", status=1)

@@ -46,6 +46,11 @@ class Studies(ProgramTest):
                          r"(?s)95% confidence.*6 of 6 runs finished.*Wrote 12 files in results/\n.*study.html\n")
         self.assertIn("period", (self.folder / "study.html").read_text(encoding="utf-8"))
 
+    def test_a_run_that_fails_before_its_first_event_leaves_the_report_alone(self):
+        (self.folder / "study.html").write_text("earlier")
+        self.run_program("-c", "Study", "--report=study.html", "--*.period=1m", status=1)
+        self.assertEqual((self.folder / "study.html").read_text(), "earlier")
+
     def test_a_bad_run_is_reported_and_costs_no_other(self):
         for fault, cause in ("throw", "the valve is stuck"), ("crash", "signal 9"), ("exit", "exited with status 0"):
             for jobs in "1", "2":

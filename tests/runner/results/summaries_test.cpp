@@ -229,7 +229,7 @@ TEST_F(Report, KeepsHostileNamesAsTextAndSurvivesExtremeValues) {
     EXPECT_THAT(page, Not(HasSubstr("<hostile")));
     EXPECT_THAT(page, HasSubstr("1 cut short"));
     // Graphviz, if it is there, has read the name as that of one node.
-    if (page.find("cannot start it") != std::string::npos) return;
+    if (page.find("cannot start dot") != std::string::npos) return;
     EXPECT_THAT(page, mentions("id=\"node1\"", "&lt;hostile a=&#39;x&#39;&gt;&amp;lt;"));
     EXPECT_THAT(page, Not(HasSubstr("id=\"node2\"")));
 }
