@@ -28,13 +28,23 @@ function chooseUnit(unit, values) {
     let shown = unit;
     if (secondsIn.has(unit) && magnitude > 0 && (magnitude < 1 || magnitude >= 10800)) {
         const seconds = magnitude * secondsIn.get(unit);
-        const starts = [['d', 2 * 86400], ['h', 10800], ['s', 1], ['ms', 1e-3], ['us', 1e-6], ['ns', 0]];
+        const starts = [
+            ['d', 2 * 86400],
+            ['h', 10800],
+            ['s', 1],
+            ['ms', 1e-3],
+            ['us', 1e-6],
+            ['ns', 0],
+        ];
         shown = starts.find(([, start]) => seconds >= start)[0];
     }
-    return {name: unitNames.get(shown) ?? shown, factor: shown === unit ? 1 : secondsIn.get(unit) / secondsIn.get(shown)};
+    return {
+        name: unitNames.get(shown) ?? shown,
+        factor: shown === unit ? 1 : secondsIn.get(unit) / secondsIn.get(shown),
+    };
 }
 
-const withUnit = (text, unit) => unit ? `${text} (${unit})` : text;
+const withUnit = (text, unit) => (unit ? `${text} (${unit})` : text);
 
 const ruler = document.createElement('canvas').getContext('2d');
 ruler.font = '12px sans-serif';
@@ -52,7 +62,8 @@ function roundTicks(low, high, pixels, isWhole, room) {
             for (let i = Math.ceil(low / step - 1e-9); i <= high / step + 1e-9; ++i) {
                 ticks.push({v: i * step, label: formatNumber(i * step + 0, digits)});
             }
-            if (ticks.length < 2 || ticks.every(tick => room(tick.label) <= pixels * step / (high - low))) return ticks;
+            if (ticks.length < 2 || ticks.every(tick => room(tick.label) <= (pixels * step) / (high - low)))
+                return ticks;
         }
     }
 }
@@ -74,20 +85,24 @@ function makeScale(axis, [low, high], pixels, room) {
     const margin = axis.categories ? 0 : (end - start) * (axis.margin ?? 0);
     if (start !== 0 || !axis.startsAtZero) start -= margin;
     end += margin;
-    const place = value => (warp(value) - start) / (end - start) * pixels;
-    const valueAt = pixel => (axis.isLog ? power => 10 ** power : value => value)(start + pixel / pixels * (end - start));
+    const place = value => ((warp(value) - start) / (end - start)) * pixels;
+    const valueAt = pixel =>
+        (axis.isLog ? power => 10 ** power : value => value)(start + (pixel / pixels) * (end - start));
 
     const marks = axis.marks?.map(v => ({v, label: formatNumber(v)}));
     const fits = (tick, i) =>
         i === 0 || place(tick.v) - place(marks[i - 1].v) >= (room(tick.label) + room(marks[i - 1].label)) / 2 - 16;
     let ticks;
     if (axis.categories) {
-        const stride = Math.ceil(axis.categories.length * 22 / pixels);
+        const stride = Math.ceil((axis.categories.length * 22) / pixels);
         ticks = axis.categories.map((label, v) => ({v, label})).filter(tick => tick.v % stride === 0);
     } else if (marks?.every(fits)) {
         ticks = marks;
     } else if (axis.isLog && Math.floor(end) > Math.ceil(start)) {
-        ticks = roundTicks(start, end, pixels, true, () => room('1e-10')).map(({v}) => ({v: 10 ** v, label: formatNumber(10 ** v)}));
+        ticks = roundTicks(start, end, pixels, true, () => room('1e-10')).map(({v}) => ({
+            v: 10 ** v,
+            label: formatNumber(10 ** v),
+        }));
     } else {
         ticks = roundTicks(valueAt(0), valueAt(pixels), axis.isLog ? pixels / 2 : pixels, axis.isWhole, room);
     }
@@ -100,8 +115,12 @@ function shortenCategories(title, names) {
     const shortest = Math.min(...words.map(list => list.length));
     let [before, after] = [0, 0];
     while (before < shortest - 1 && words.every(list => list[before] === words[0][before])) ++before;
-    while (before + after < shortest - 1 && words.every(list => list.at(-1 - after) === words[0].at(-1 - after))) ++after;
+    while (before + after < shortest - 1 && words.every(list => list.at(-1 - after) === words[0].at(-1 - after)))
+        ++after;
     const [prefix, suffix] = [words[0].slice(0, before).join(''), words[0].slice(words[0].length - after).join('')];
     if (names.length < 2 || prefix.length + suffix.length < 4) return {title, categories: names};
-    return {title: `${title} = ${prefix}…${suffix}`, categories: words.map(list => list.slice(before, list.length - after).join(''))};
+    return {
+        title: `${title} = ${prefix}…${suffix}`,
+        categories: words.map(list => list.slice(before, list.length - after).join('')),
+    };
 }

@@ -18,13 +18,31 @@ const svg = (tag, attributes = {}, ...children) =>
 
 /** The first row holds the headings. */
 function tabulate([headings, ...rows]) {
-    const row = (tag, cells) => html('tr', {}, cells.map(cell => html(tag, {}, cell)));
-    return html('div', {class: 'scroll'}, html('table', {}, row('th', headings), rows.map(cells => row('td', cells))));
+    const row = (tag, cells) =>
+        html(
+            'tr',
+            {},
+            cells.map(cell => html(tag, {}, cell)),
+        );
+    return html(
+        'div',
+        {class: 'scroll'},
+        html(
+            'table',
+            {},
+            row('th', headings),
+            rows.map(cells => row('td', cells)),
+        ),
+    );
 }
 
 function saveFile(name, extension, type, text) {
     const href = URL.createObjectURL(new Blob([text], {type}));
-    const stem = name.replace(/[^\p{L}\p{N}.[\]_-]+/gu, '_').replace(/^[._-]+/, '').slice(0, 100) || 'chart';
+    const stem =
+        name
+            .replace(/[^\p{L}\p{N}.[\]_-]+/gu, '_')
+            .replace(/^[._-]+/, '')
+            .slice(0, 100) || 'chart';
     html('a', {href, download: `${stem}.${extension}`}).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

@@ -3,8 +3,9 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const dataOf = figure => JSON.parse(figure.querySelector('script').textContent);
 
-const chunksOf = (items, size) => groupBy(items.keys(), i => Math.floor(i / size)).map(chunk => chunk.map(i => items[i]));
-const spanOf = labels => labels.length > 1 ? `${labels[0]} to ${labels.at(-1)}` : labels[0];
+const chunksOf = (items, size) =>
+    groupBy(items.keys(), i => Math.floor(i / size)).map(chunk => chunk.map(i => items[i]));
+const spanOf = labels => (labels.length > 1 ? `${labels[0]} to ${labels.at(-1)}` : labels[0]);
 
 /** More curves than this cannot be told apart, so a list chooses among views of the settings. */
 const mostCurves = 8;
@@ -12,13 +13,27 @@ const mostCurves = 8;
 function listViews(kind) {
     const settings = [...study.settings.keys()];
     if (kind === 'sweep') {
-        return chunksOf(groupBy(settings, i => study.settings[i].curve), mostCurves).map(curves =>
-            ({settings: curves.flat(), label: spanOf(curves.map(([i]) => study.curves[study.settings[i].curve]))}));
+        return chunksOf(
+            groupBy(settings, i => study.settings[i].curve),
+            mostCurves,
+        ).map(curves => ({
+            settings: curves.flat(),
+            label: spanOf(curves.map(([i]) => study.curves[study.settings[i].curve])),
+        }));
     }
-    const groups = groupBy(settings.filter(i => study.settings[i].hasPlots), i => hasCurves ? study.settings[i].x : 0);
-    return groups.flatMap(group => chunksOf(group, mostCurves).map(chunk => ({
-        settings: chunk,
-        label: hasCurves && chunk.length === group.length ? study.settings[chunk[0]].place : spanOf(chunk.map(i => study.settings[i].label))})));
+    const groups = groupBy(
+        settings.filter(i => study.settings[i].hasPlots),
+        i => (hasCurves ? study.settings[i].x : 0),
+    );
+    return groups.flatMap(group =>
+        chunksOf(group, mostCurves).map(chunk => ({
+            settings: chunk,
+            label:
+                hasCurves && chunk.length === group.length
+                    ? study.settings[chunk[0]].place
+                    : spanOf(chunk.map(i => study.settings[i].label)),
+        })),
+    );
 }
 
 const viewOfSection = new Map();
@@ -37,8 +52,18 @@ function offerViews(section) {
         }
     };
     const total = views.reduce((sum, view) => sum + view.settings.length, 0);
-    section.querySelector('.cards').before(html('label', {class: 'views'}, `The ${total} settings are too many for one chart. Shown: `,
-                                                html('select', {change}, views.map(view => html('option', {}, view.label)))));
+    section.querySelector('.cards').before(
+        html(
+            'label',
+            {class: 'views'},
+            `The ${total} settings are too many for one chart. Shown: `,
+            html(
+                'select',
+                {change},
+                views.map(view => html('option', {}, view.label)),
+            ),
+        ),
+    );
 }
 
 function chartOf(figure) {
@@ -58,13 +83,18 @@ function refresh(figure) {
 }
 
 function watchCharts(figures) {
-    const onResize = new ResizeObserver(entries => requestAnimationFrame(() => entries.forEach(entry => refresh(entry.target))));
-    const onApproach = new IntersectionObserver(entries => {
-        for (const {target} of entries.filter(entry => entry.isIntersecting)) {
-            refresh(target);
-            onResize.observe(target);
-        }
-    }, {rootMargin: '800px'});
+    const onResize = new ResizeObserver(entries =>
+        requestAnimationFrame(() => entries.forEach(entry => refresh(entry.target))),
+    );
+    const onApproach = new IntersectionObserver(
+        entries => {
+            for (const {target} of entries.filter(entry => entry.isIntersecting)) {
+                refresh(target);
+                onResize.observe(target);
+            }
+        },
+        {rootMargin: '800px'},
+    );
     for (const figure of figures) onApproach.observe(figure);
 
     addEventListener('beforeprint', () => {
@@ -82,7 +112,10 @@ function watchCharts(figures) {
 
 /** Keeps the results whose name holds every word. */
 function filterResults(text) {
-    const words = text.toLowerCase().split(/[\s*]+/).filter(Boolean);
+    const words = text
+        .toLowerCase()
+        .split(/[\s*]+/)
+        .filter(Boolean);
     const matches = name => words.every(word => name.toLowerCase().includes(word));
     const figures = all('figure[data-name]');
     for (const figure of figures) {
@@ -115,6 +148,16 @@ for (const figure of all('figure:has(table):has(script)')) {
 }
 all('section[data-views]').forEach(offerViews);
 watchCharts(all('figure:has(.chart)'));
-document.querySelector('nav').append(html('input', {type: 'search', placeholder: 'Filter results by name',
-    'aria-label': 'Filter results by name', input: event => filterResults(event.target.value)}));
-document.querySelector('main').append(html('p', {id: 'unmatched', class: 'warning', hidden: ''}, 'No result on this page has such a name.'));
+document
+    .querySelector('nav')
+    .append(
+        html('input', {
+            type: 'search',
+            placeholder: 'Filter results by name',
+            'aria-label': 'Filter results by name',
+            input: event => filterResults(event.target.value),
+        }),
+    );
+document
+    .querySelector('main')
+    .append(html('p', {id: 'unmatched', class: 'warning', hidden: ''}, 'No result on this page has such a name.'));
