@@ -35,7 +35,7 @@ std::string describeShortfall(const StudyResults& study, std::size_t index, cons
     const Estimate& estimate = scalar.estimates[index];
     const std::string outlook =
         std::isfinite(precision.excess)
-            ? fmt::format(" That takes about {:.0f}; repeat-limit is the most.",
+            ? fmt::format(" That takes about {:.0f}, if repeat-limit allows.",
                           std::ceil(static_cast<double>(setting.runs.size()) * precision.excess * precision.excess))
             : "";
     return fmt::format("{}{}.{} is {}, and not within {}.{}", start, scalar.module, withUnit(scalar.name, scalar.unit),

@@ -107,8 +107,8 @@ class RepeatUntil(StudyTest):
         studies = run_queue_studies(40, "12%", "--repeat-limit=100")
         self.assertEqual(len(studies), 40)
         self.assertTrue(all(half <= 0.1201 * mean for _, mean, half in studies))
-        # With a coverage of 95%, fewer would come once in 300 sets of seeds.
-        self.assertGreaterEqual(sum(abs(mean - 2) <= half for _, mean, half in studies), 34)
+        # Runs this short cover 93% of the time, so fewer would come about once in 600 sets of seeds.
+        self.assertGreaterEqual(sum(abs(mean - 2) <= half for _, mean, half in studies), 32)
 
     def test_an_error_between_rounds_leaves_a_report_that_tells_of_it(self):
         self.study(LOADS + "repeat-until = **.dealy:mean within 2%", "--report=study.html", status=1)
