@@ -64,7 +64,7 @@ Comparison::Comparison(const StudyResults& study) {
         values.reserve(others.size());
         for (const std::size_t other : others) values.push_back(study.settings[i].values[other]);
         const auto [group, isNew] = groupOfValues.try_emplace(values, groups.size());
-        if (isNew) groups.push_back({std::move(values), {}});
+        if (isNew) groups.emplace_back(std::move(values), std::vector<std::size_t>{});
         groups[group->second].second.push_back(i);
     }
     for (const auto& [values, settings] : groups) {
