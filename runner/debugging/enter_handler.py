@@ -1,5 +1,6 @@
 """For gdb: runs the program, and goes on from the trap of debug-at-event to the first line of the model's handler."""
 
+import linecache
 import re
 
 import gdb  # type: ignore
@@ -38,23 +39,20 @@ def skip_prologue() -> None:
             quietly("nexti")
 
 
-def is_coroutine(frame: gdb.Frame) -> bool:
-    return re.search(r"coroutine_handle<|Strand::run", frame.older().name() or "") is not None
-
-
-def step_to_handler() -> bool:
-    """A coroutine is entered at its head, and jumps from there to where it was waiting."""
-    head = None
+def step_to_handler(is_process: bool) -> bool:
+    """A coroutine is entered at its head, and jumps to where it waited; GCC files the jump under its last brace."""
+    entered, head = None, 0
     for _ in range(MOST_STEPS):
         frame = gdb.newest_frame()
         if is_in_handler(frame):
-            if head is None and not is_coroutine(frame):
+            if not is_process:
                 skip_prologue()
                 return True
-            head = head or frame.find_sal().line
-            if frame.find_sal().line > head:
+            place = frame.find_sal()
+            entered, head = entered or frame, head or place.line
+            if place.line > head and not linecache.getline(place.symtab.fullname(), place.line).strip().startswith("}"):
                 return True
-        elif head is not None and "Strand::run" in (frame.name() or ""):
+        elif entered is not None and not entered.is_valid():
             return False  # It is written on one line.
         # These never call a handler, and may be long.
         is_aside = re.match(r"(__libc_|__GI_+(libc_)?)?(malloc|free)\b|operator (new|delete)", frame.name() or "")
@@ -68,6 +66,7 @@ def enter_handler() -> None:
         gdb.execute("info program")  # It has stopped for something else.
         return
     class_name = name.string()
+    is_process = bool(gdb.parse_and_eval("*(char*)&tickworkTrappedIsProcess"))
     dispatch = int(gdb.parse_and_eval("*(unsigned long*)&tickworkTrappedDispatch"))
     quietly(f"tbreak *{dispatch} thread {gdb.selected_thread().num}")
     quietly("with scheduler-locking on -- continue")
@@ -76,7 +75,7 @@ def enter_handler() -> None:
         return
     quietly("set scheduler-locking on")
     try:
-        if not step_to_handler():
+        if not step_to_handler(is_process):
             print("No line of the handler was met; it may have run by now.")
     finally:
         quietly("set scheduler-locking replay")

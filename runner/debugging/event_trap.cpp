@@ -14,6 +14,7 @@ extern "C" {
 /// The function that will run the event.
 void (*tickworkTrappedDispatch)(tickwork::detail::KernelEvent&, tickwork::detail::Agenda&) = nullptr;
 const char* tickworkTrappedClass = nullptr;
+bool tickworkTrappedIsProcess = false;
 }
 
 namespace tickwork::detail {
@@ -47,6 +48,7 @@ void EventTrap::eventStarting(Event& event, const Partition& partition) {
     const std::string className = event.getModule()->getClassName();
     tickworkTrappedDispatch = KernelEvent::of(event).getKind().execute;
     tickworkTrappedClass = className.c_str();
+    tickworkTrappedIsProcess = event.getMember() == nullptr;
     std::raise(SIGTRAP);
     tickworkTrappedClass = nullptr;
 }

@@ -44,6 +44,16 @@ class Timers : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Timers);
 
+class Sleeper : public tw::Module {
+    void initialize() override { spawn(sleep()); }
+    tw::Process sleep() {
+        co_await tw::delay(1s);
+        co_await tw::delay(1s);  // second wait
+        logInfo("awake");
+    }
+};
+TICKWORK_REGISTER_CLASS(Sleeper);
+
 class Newcomer : public tw::Module {
     void initialize() override { scheduleAfter(1s, in, std::string(500, 'x') + ending() + std::string(500, 'y')); }
 

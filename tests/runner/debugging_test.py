@@ -15,6 +15,8 @@ network = Timers
 sim-time-limit = 20s
 [Growing]
 network = Growing
+[Sleeper]
+network = Sleeper
 [Effort]
 network = Effort
 [Erratic]
@@ -208,6 +210,9 @@ class Debugger(DebuggingTest):
 
     def test_it_stops_in_a_lambda(self):
         self.assertIn("// in later\n", self.debug("--gdb", "1"))
+
+    def test_it_stops_where_a_process_resumes(self):
+        self.assertIn("// second wait\n", self.debug("-c", "Sleeper", "--gdb", "2"))
 
 
 class Circumstances(DebuggingTest):
