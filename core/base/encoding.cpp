@@ -15,8 +15,8 @@ void CodingLimits::countEmptyElement() {
     if (++emptyElements > 1'000'000) throwEncodingDamaged("it has over a million elements with no fields");
 }
 
-void appendSorted(std::string& bytes, std::vector<std::string>& elements) {
-    std::sort(elements.begin(), elements.end());
+void appendElements(std::string& bytes, std::vector<std::string>& elements) {
+    if (!isCodingCheckpoint()) std::sort(elements.begin(), elements.end());
     for (const std::string& element : elements) bytes += element;
 }
 

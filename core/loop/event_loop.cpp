@@ -83,7 +83,8 @@ inline Event* EventLoop::runPlainEvents() {
     return nullptr;
 }
 
-StopReason EventLoop::runUntil(std::optional<SimTime> target) {
+StopReason EventLoop::runUntil(std::optional<SimTime> target, bool isIdleAlike) {
+    isTargetIdleAlike_ = isIdleAlike;
     KernelEvent* stop = nullptr;
     if (target) scheduleStop(*target, StopReason::Reached, &stop);
     const Finally forget{[&] {
@@ -99,8 +100,12 @@ std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
         throw Error(fmt::format("{} gave an event for t={}, which would take time backwards; events come in time order",
                                 agenda_.getScheduler().getClassName(), time));
     }
-    if (gate_ != nullptr && !gate_->letsRun(event)) return std::nullopt;
-    agenda_.now_ = event.getArrivalTime();
+    const bool isLast = event.isStop() && isTargetIdleAlike_ &&
+                        event.payload<StopNote>().reason == StopReason::Reached && agenda_.getFES().isEmpty();
+    if (!isLast) {
+        if (gate_ != nullptr && !gate_->letsRun(event)) return std::nullopt;
+        agenda_.now_ = event.getArrivalTime();
+    }
     if (!event.isStop()) {
         event.getKind().execute(event, agenda_);
         agenda_.currentModule_ = nullptr;
@@ -181,7 +186,7 @@ void EventLoop::catchUp() {
 
 std::optional<StopReason> EventLoop::takeStopRequest() {
     if (isRaised(OutOfTime)) return StopReason::Limit;
-    if (!isRaised(Halt)) return std::nullopt;
+    if (!isRaised(Halt)) return isRaised(Pause) ? std::optional{StopReason::Reached} : std::nullopt;
     lower(Halt);
     return StopReason::Halted;
 }
@@ -190,7 +195,7 @@ std::optional<StopReason> EventLoop::takeStopRequest() {
 bool EventLoop::isIdle() {
     if (std::exchange(wasInterrupted_, false)) return false;
     if (agenda_.getRun().isSplit()) return true;
-    if (isRaised(Halt | OutOfTime)) return false;
+    if (isRaised(Halt | OutOfTime | Pause)) return false;
     const bool hasServed = lookout_ != nullptr && lookout_->serveNow();
     const bool hasAdmitted = gate_ != nullptr && gate_->admit();
     return !hasAdmitted && (!hasServed || agenda_.getFES().isEmpty());

@@ -29,6 +29,7 @@ public:
         Sweep = 32,
         Watching = 64,   ///< Stays set while descriptors are watched.
         Refitted = 128,  ///< The loop has got a gate or observers.
+        Pause = 256,     ///< Has the loop return Reached, for a checkpoint. Stays set until whoever asked lowers it.
     };
 
     explicit EventLoop(Agenda& agenda) : agenda_(agenda) {}
@@ -36,7 +37,8 @@ public:
     /// Runs until something stops it, or until `eventLimit` more of the model's events have run.
     StopReason run(std::uint64_t eventLimit = UINT64_MAX);
     /// Runs until something stops it, or until all events up to and at the target have run.
-    StopReason runUntil(std::optional<SimTime> target);
+    /// If `isIdleAlike`, the clock does not move to a target that no other event follows.
+    StopReason runUntil(std::optional<SimTime> target, bool isIdleAlike = false);
     /// Sees to all that could add or remove events, so that the first in the set is the one that runs next.
     void catchUp();
     /// Makes the loop return after all other events at that time. The event is null once it has come up.
@@ -92,6 +94,7 @@ private:
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
     bool hasReachedTimeLimit_ = false;
+    bool isTargetIdleAlike_ = false;
     std::atomic<std::uint32_t> attention_ = 0;
     std::atomic<bool> isSleeping_ = false;
     std::optional<os::Sleeper> sleeper_;  ///< Made when first needed.

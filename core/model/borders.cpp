@@ -16,7 +16,9 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
     const std::function<void(Module&)> move = [&](Module& module) {
         if (module.extras_ && module.extras_->keyedEvents) keyedEvents.push_back(module.extras_->keyedEvents.get());
         module.site_ = &siteFor(module);
-        module.wasDistributed_ = true;
+        // One that a checkpoint has brought back must stay as free to go as it was.
+        module.wasDistributed_ =
+            !module.wasAddedLate_ || module.site_->agenda.getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
             if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
             PortAccess::rehome(static_cast<Port&>(member));

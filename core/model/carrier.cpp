@@ -41,9 +41,11 @@ std::string nameCarrierAt(const Port& from) {
 
 }  // namespace
 
-Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts) {
+Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts,
+                           std::string name) {
     requireLinkable(from, to, {});
     Module& parent = *from.getOwner();
+    if (name.empty()) name = nameCarrierAt(from);
     const auto construct = [&] {
         std::unique_ptr<Module> module = blueprint.construct();
         auto& carrier = static_cast<Carrier&>(*module);
@@ -52,8 +54,8 @@ Module& detail::addCarrier(Port& from, Port& to, const Blueprint& blueprint, Mak
         carrier.makePorts_ = makePorts;
         return module;
     };
-    return networkOf(parent).tree.createChild(parent, nameCarrierAt(from), false,
-                                              {construct, blueprint.assignments, true});
+    return networkOf(parent).tree.createChild(parent, name, false,
+                                              {construct, blueprint.assignments, true, blueprint.keepArguments});
 }
 
 void Carrier::build() {
@@ -173,7 +175,9 @@ void Carrier::handOver(KernelEvent& delivery) {
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
     destinationsVersion_ = 0;
     for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
-        const Port* target = passenger.isScheduled ? detail::networkOf(*this).ports.find(passenger.target) : nullptr;
+        // The delivery of one that has left is an event like any other, if it still exists.
+        const bool waits = passenger.isScheduled && passenger.delivery != nullptr;
+        const Port* target = waits ? detail::networkOf(*this).ports.find(passenger.target) : nullptr;
         if (target == nullptr || &target->getOwner()->getPartition() == &getPartition()) continue;
         passenger.isScheduled = false;
         kept.push_back(passenger.delivery);
@@ -207,6 +211,42 @@ void Carrier::withdrawAll() {
     }
     aboard_.clear();
     alarm_.cancel();
+}
+
+void Carrier::savePassengers(StateWriter& out) const {
+    out.write(lastLeaves_);
+    out.writeCount(aboard_.size() - first_);
+    for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
+        // The books are kept late, so one that has left may have arrived too.
+        const bool isKept = passenger.delivery != nullptr &&
+                            detail::networkOf(*this).ports.find(passenger.target) != nullptr &&
+                            (!passenger.isScheduled || passenger.leaves > simTime());
+        out.write(passenger.leaves, passenger.isCopy, !passenger.isScheduled && !isKept, isKept);
+        out.writeCount(passenger.note);
+        if (isKept) out.writeDelivery(*passenger.delivery);
+    }
+}
+
+void Carrier::restorePassengers(StateReader& in) {
+    in.read(lastLeaves_);
+    for (std::size_t count = in.readLength(); count > 0; --count) {
+        Passenger passenger;
+        bool isLost = false;
+        bool isKept = false;
+        in.read(passenger.leaves, passenger.isCopy, isLost, isKept);
+        passenger.note = in.readCount();
+        passenger.isScheduled = !isLost;
+        passenger.delivery = isKept ? in.readDelivery() : nullptr;
+        if (passenger.delivery != nullptr) passenger.target = passenger.delivery->getPort()->getKey();
+        StateReader::require(
+            passenger.leaves <= lastLeaves_ && (aboard_.empty() || aboard_.back().leaves <= passenger.leaves) &&
+            (!isLost || detail::agendaOf(*this).admits(passenger.leaves)) &&
+            (passenger.delivery == nullptr || passenger.leaves <= passenger.delivery->getArrivalTime()));
+        aboard_.push_back(passenger);
+        if (!passenger.isCopy) ++countAboard_;
+    }
+    setAlarm();
+    announceChange();
 }
 
 [[gnu::noinline]] void Carrier::Alarm::ringBy(SimTime time) {

@@ -69,7 +69,37 @@ bool KeyedEvents::cancel(ScheduleKey key) {
 void KeyedEvents::noteSplit() {
     std::erase_if(entries_, [this](const Entry& entry) { return !mayBePending(entry); });
     for (Entry& entry : entries_) {
-        if (&entry.event->getModule()->getPartition() != &sender_.getPartition()) entry.event = nullptr;
+        if (entry.event != nullptr && &entry.event->getModule()->getPartition() != &sender_.getPartition())
+            entry.event = nullptr;
+    }
+}
+
+void KeyedEvents::save(StateWriter& out) const {
+    std::vector<Entry> pending = entries_;
+    std::erase_if(pending, [this](const Entry& entry) { return !mayBePending(entry); });
+    out.writeCount(lastSerial_);
+    out.writeCount(pending.size());
+    for (const Entry& entry : pending) {
+        out.writeCount(entry.serial);
+        out.write(entry.event != nullptr);
+        entry.event != nullptr ? out.writeDelivery(*entry.event) : out.write(entry.time);
+    }
+}
+
+void KeyedEvents::restore(StateReader& in) {
+    lastSerial_ = in.readCount();
+    for (std::size_t count = in.readLength(); count > 0; --count) {
+        const std::uint64_t serial = in.readCount(lastSerial_);
+        if (!in.take<bool>()) {
+            entries_.push_back({in.take<SimTime>(), serial, nullptr, nullptr, 0, {}});
+            continue;
+        }
+        KernelEvent* event = in.readDelivery();
+        StateReader::require(event != nullptr);
+        event->setKind(*PortAccess::findKeyedKind(*event->getPort()));
+        const auto call = static_cast<std::uint32_t>(event->getOrderKey());
+        entries_.push_back(
+            {event->getArrivalTime(), serial, event, &event->getKind(), call, event->getPort()->getKey()});
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/extension/state_stream.h>
 #include <tickwork/model/port.h>
 #include <tickwork/model/schedule_key.h>
 
@@ -24,6 +25,9 @@ public:
 
     /// Lets go of the events that are about to move to other partitions.
     void noteSplit();
+
+    void save(StateWriter& out) const;
+    void restore(StateReader& in);
 
 private:
     struct Entry {

@@ -3,7 +3,7 @@
 
 #include "catalogue.h"
 #include "members.h"
-#include "module_extras.h"
+#include "network.h"
 
 #include <boost/container/small_vector.hpp>
 
@@ -18,7 +18,8 @@ Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isEle
       name_(detail::siteOf(*owner).catalogue->internName(name)),
       kind_(kind),
       isElement_(isElement),
-      ownsName_(name_ == nullptr) {
+      ownsName_(name_ == nullptr),
+      isLate_(detail::networkOf(*owner).tree.isPastBuilding()) {
     const bool isParameter = kind == MemberKind::Parameter;
     if ((isParameter || kind == MemberKind::Statistic) && Members::find(*owner, name, kind) != nullptr) {
         throw Error(fmt::format("the module has two {} named '{}'", isParameter ? "parameters" : "statistics", name));
@@ -30,6 +31,11 @@ Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isEle
 Member::~Member() {
     if (!isElement_ && getOwner() != nullptr) Members::remove(*this);
     if (ownsName_) delete name_;
+}
+
+void Member::saveState(StateWriter& out) const {
+    if (kind_ != MemberKind::Other) return;
+    out.refuse(fmt::format("a {} cannot be saved, as it has no saveState()", detail::demangle(typeid(*this))));
 }
 
 std::string Member::getFullPath() const { return fmt::format("{}.{}", getOwner()->getFullPath(), getFullName()); }
@@ -90,6 +96,12 @@ void Members::add(Member& member) {
 }
 
 void Members::remove(Member& member) {
+    const Module& owner = *member.getOwner();
+    const bool hasState = member.kind_ == MemberKind::Statistic || member.kind_ == MemberKind::Parameter;
+    if (hasState && !member.isLate_ && phaseOf(owner) >= ModulePhase::Built &&
+        phaseOf(owner) < ModulePhase::Finishing && networkOf(owner).tree.isPastBuilding()) {
+        historyOf(owner).lostMember = member.getName();
+    }
     if (Roster* roster = findRoster(*member.getOwner())) {
         roster->byPlace.erase(member.place_);
         roster->byName.erase({member.getName(), member.place_});
@@ -101,6 +113,10 @@ void Members::remove(Member& member) {
 }
 
 void Members::forEach(const Module& module, const std::function<void(Member&)>& visit) {
+    forEachDeclared(module, [&visit](Member& member) { member.accept(visit); });
+}
+
+void Members::forEachDeclared(const Module& module, const std::function<void(Member&)>& visit) {
     boost::container::small_vector<Member*, 16> newestFirst;
     for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
         newestFirst.push_back(member);
@@ -109,7 +125,7 @@ void Members::forEach(const Module& module, const std::function<void(Member&)>& 
         std::for_each(roster->byPlace.rbegin(), roster->byPlace.rend(),
                       [&](const auto& entry) { newestFirst.push_back(entry.second); });
     }
-    std::for_each(newestFirst.rbegin(), newestFirst.rend(), [&visit](Member* member) { member->accept(visit); });
+    std::for_each(newestFirst.rbegin(), newestFirst.rend(), [&visit](Member* member) { visit(*member); });
 }
 
 Member* Members::find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits) {

@@ -20,6 +20,8 @@ public:
     static void remove(Member& member);
     /// In declaration order. The visitor may add members, but not remove any.
     static void forEach(const Module& module, const std::function<void(Member&)>& visit);
+    /// The same with a vector in place of its elements.
+    static void forEachDeclared(const Module& module, const std::function<void(Member&)>& visit);
     /// The newest member of that name that `fits`, or null. A vector counts as one member.
     static Member* find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits);
     static Member* find(const Module& module, std::string_view name, MemberKind kind);
@@ -27,6 +29,14 @@ public:
     static Member* findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member*));
     /// For the destructor of a module.
     static void abandon(Module& module);
+
+    // For checkpoints.
+    static void save(const Member& member, StateWriter& out) { member.saveState(out); }
+    static void restore(Member& member, StateReader& in) { member.restoreState(in); }
+    static bool isLate(const Member& member) { return member.isLate_; }
+    static int countElements(const Member& member) { return member.countElements(); }
+    static void resize(Member& vector, int size) { vector.resizeTo(size); }
+    static Member& getElement(Member& vector, int index) { return *vector.findElement(index); }
 
 private:
     static Roster* findRoster(const Module& module);

@@ -17,6 +17,11 @@ const Option typenameOption{{.name = "typename",
                              .perObject = true,
                              .isAlwaysRead = true}};
 
+constexpr detail::Recipe registeredClassRecipe{[](StateReader& in) -> std::unique_ptr<detail::KeptArguments> {
+    return std::make_unique<detail::RegisteredClass>(in.take<std::string>());
+}};
+const detail::TypeEntry registeredClassEntry{typeid(detail::RegisteredClass), &registeredClassRecipe};
+
 detail::Construction& claimConstruction(Module& module) {
     detail::Construction* construction = detail::Construction::current();
     if (construction == nullptr || construction->module != nullptr) {
@@ -46,6 +51,25 @@ void detail::ViewedModules::throwDeleted(std::size_t index) const {
         fmt::format("{}[{}] is used after it was deleted; a Ref tells whether its module is still there", path, index));
 }
 
+void detail::ViewedModules::save(const ViewedModules* viewed, StateWriter& out) {
+    out.write(viewed != nullptr);
+    if (viewed != nullptr) out.write(viewed->path, viewed->elements);
+}
+
+std::shared_ptr<const detail::ViewedModules> detail::ViewedModules::restore(StateReader& in) {
+    if (!in.take<bool>()) return nullptr;
+    auto viewed = std::make_shared<ViewedModules>();
+    in.read(viewed->path, viewed->elements);
+    const auto last = std::find_if(viewed->elements.rbegin(), viewed->elements.rend(), std::identity{});
+    if (last == viewed->elements.rend()) return viewed;
+    StateReader::require((*last)->getOwner() != nullptr);
+    ChildGroup& group = extrasOf(*(*last)->getOwner()).family->groups.find((*last)->getName())->second;
+    if (auto shared = group.viewed.lock()) return shared;
+    group.viewed = viewed;
+    group.lastViewed = (*last)->getIndex();
+    return viewed;
+}
+
 void detail::throwEmptyRef(const std::type_info& type) {
     throw Error(fmt::format("a Ref<{}> is used that is empty, or whose module has been deleted", demangle(type)));
 }
@@ -57,6 +81,7 @@ Module::Module() {
     index_ = construction.index;
     site_ = &construction.site;
     rank_ = site_->network.tree.takeRank(parent_);
+    wasAddedLate_ = site_->network.tree.isRanked();
     logLevel_ = site_->network.log.findLevel(*this);
     if (parent_ == nullptr) return;
 
@@ -78,6 +103,12 @@ Module::~Module() {
 detail::ModuleExtras& detail::extrasOf(const Module& module) {
     if (!module.extras_) module.extras_ = std::make_unique<ModuleExtras>();
     return *module.extras_;
+}
+
+detail::ModuleHistory& detail::historyOf(const Module& module) {
+    std::unique_ptr<ModuleHistory>& history = extrasOf(module).history;
+    if (!history) history = std::make_unique<ModuleHistory>();
+    return *history;
 }
 
 std::shared_ptr<const bool> Module::getLifeline() const {
@@ -161,7 +192,8 @@ Module& Module::addRegistered(std::string_view name, bool isElement, std::string
         if (!fits(*child)) refuse(fmt::format("{} does not derive from {}", className, detail::demangle(base)));
         return child;
     };
-    return addChild(name, isElement, {construct, std::move(assignments)});
+    const auto keepName = [&] { return std::make_unique<detail::RegisteredClass>(className); };
+    return addChild(name, isElement, {construct, std::move(assignments), false, keepName});
 }
 
 std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view name, Ticks size,

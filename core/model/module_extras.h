@@ -50,6 +50,7 @@ private:
     std::map<std::string, std::uint64_t> ended_;
     std::uint64_t endings_ = 0;
     std::uint64_t base_ = 0;
+    TICKWORK_FIELDS(ended_, endings_, base_)
 };
 
 struct Family {
@@ -68,6 +69,32 @@ struct Residents {
     virtual ~Residents() = default;
 };
 
+/// What makes a module of addByTypename again.
+class RegisteredClass final : public KeptArguments {
+public:
+    explicit RegisteredClass(std::string name) : name_(std::move(name)) {}
+    void save(StateWriter& out) const override { out.write(name_); }
+    std::unique_ptr<Module> construct() override { return ClassRegistration::find<Module>(name_).create<Module>(); }
+
+private:
+    std::string name_;
+};
+
+struct ChangedParameter {
+    std::string configured;  ///< Its first setting; see SavedParameter.
+    std::string iniFile;
+};
+
+/// How a module differs from what building the network again would make.
+struct ModuleHistory {
+    /// Its parent's build() did not make it. Without `arguments`, nothing can make it again.
+    bool wasAddedAlone = false;
+    std::unique_ptr<KeptArguments> arguments;
+    std::map<std::string, ChangedParameter> parameters;
+    std::vector<std::unique_ptr<Member>> plans;
+    std::string lostMember;
+};
+
 /// What only some modules need.
 struct ModuleExtras {
     std::optional<Rng> firstStream;
@@ -82,6 +109,14 @@ struct ModuleExtras {
     std::unique_ptr<Residents> processes;
     std::shared_ptr<bool> isAlive;
     std::vector<std::unique_ptr<Port>> collectors;
+    std::unique_ptr<ModuleHistory> history;
 };
+
+ModuleHistory& historyOf(const Module& module);
+/// Null if it has needed none so far.
+inline ModuleHistory* findHistory(const Module& module) {
+    const ModuleExtras* extras = findExtras(module);
+    return extras != nullptr ? extras->history.get() : nullptr;
+}
 
 }  // namespace tickwork::detail

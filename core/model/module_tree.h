@@ -27,6 +27,8 @@ struct Construction {
 struct TreeChanges {
     std::vector<Ref<Module>> added;
     std::vector<Ref<Module>> deleted;
+    /// Those that are gone for good, of the modules that were there at the start.
+    std::vector<SenderRank> gone;
 };
 
 /// The modules, and their way through life: building, initialising, finishing, deleting.
@@ -58,6 +60,12 @@ public:
     /// Destroys all modules.
     void clear();
     bool isRanked() const { return isRanked_; }
+    /// True if what the model does now would not be done again by building the network.
+    bool isPastBuilding() const { return isRanked_ && findBuilder() == nullptr; }
+    /// The module whose constructor or build() is running on this thread, or null.
+    static Module* findBuilder();
+    /// False if a module that was there at the start has data that a checkpoint would miss.
+    bool isAllListed() const { return isAllListed_; }
     bool isInitializing() const { return isInitializing_; }
     bool isClosing() const { return isClosing_; }
     /// Until some module has had Residents, none are looked for.
@@ -65,8 +73,10 @@ public:
     bool hasResidents() const { return hasResidents_.load(std::memory_order_relaxed); }
 
 private:
-    static std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
-    static void build(Module& module);
+    friend class TreeRestorer;
+
+    std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
+    void build(Module& module) const;
     static TreeChanges& noteChange(const Module& module);
     void initializeTrees(const std::vector<Ref<Module>>& roots);
     /// True if some module needs a later stage.
@@ -79,6 +89,10 @@ private:
     Network& network_;
     std::int64_t deepestNesting_;
     std::uint32_t earlyRanks_ = 0;
+    bool hasParameterPlans_;
+    /// While a checkpoint is restored: sees each new module before its build().
+    std::function<void(Module&)> adjustNewModule_;
+    bool isAllListed_ = true;
     bool isRanked_ = false;
     bool hasStarted_ = false;
     bool isInitializing_ = false;

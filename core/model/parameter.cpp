@@ -15,58 +15,6 @@ public:
     using Error::Error;
 };
 
-/// Answers an expression's questions on behalf of the module that owns the parameter.
-class ModuleContext final : public ExpressionContext {
-public:
-    explicit ModuleContext(const Parameter& parameter) : parameter_(parameter), module_(*parameter.getOwner()) {}
-
-    Value readParameter(std::span<const std::string> path) override {
-        const Module* holder = &module_;
-        for (const std::string& step : path.first(path.size() - 1)) {
-            if (step == "this") continue;
-            const Module* next = step == "parent" ? holder->getOwner() : holder->findChild(step);
-            if (next == nullptr) {
-                throw Error(fmt::format("{} has no '{}'; a module can only be named once it exists",
-                                        holder->getFullPath(), step));
-            }
-            holder = next;
-        }
-        const Parameter* parameter = detail::findParameter(*holder, path.back());
-        if (parameter == nullptr) detail::throwNoParameter(*holder, path.back());
-        if (parameter->isVolatile() && &holder->getPartition() != &module_.getPartition()) {
-            throw Error(fmt::format("{} is volatile and in another partition; give both modules the same partition-id",
-                                    parameter->getFullPath()));
-        }
-        return parameter->getValue();
-    }
-    std::int64_t getIndex(int ancestor) override {
-        const Module* element = &module_;
-        for (int i = 0; i < ancestor && element != nullptr; ++i) element = element->getOwner();
-        if (element == nullptr || ancestor < 0) {
-            throw Error(fmt::format("{} has no ancestor number {}", module_.getFullPath(), ancestor));
-        }
-        if (element->getIndex() < 0) {
-            throw Error(fmt::format("{} has no index, as it is not in a vector", element->getFullPath()));
-        }
-        return element->getIndex();
-    }
-    std::string getFullPath() override { return module_.getFullPath(); }
-    std::string getFullName() override { return module_.getFullName(); }
-    Picoseconds getSimTimePicoseconds() override { return module_.simTime().ticks(); }
-    double draw(Distribution distribution, std::span<const double> arguments, int generator) override {
-        return module_.rng(generator).draw(distribution, arguments);
-    }
-    std::int64_t drawInteger(std::int64_t low, std::int64_t high, int generator) override {
-        return module_.rng(generator).intuniform(low, high);
-    }
-    std::string_view getIniFile() override { return parameter_.getIniFile(); }
-    InputCache& getInputCache() override { return tickwork::getInputCache(module_); }
-
-private:
-    const Parameter& parameter_;
-    Module& module_;
-};
-
 /// Applies `change` to a value, or to all those in a list.
 template <class Change>
 Value changeLeaves(const Value& value, const Change& change) {
@@ -87,6 +35,69 @@ const Assign* findAssignment(const Parameter& parameter) {
 }
 
 }  // namespace
+
+/// Answers an expression's questions on behalf of the module that owns the parameter.
+class Parameter::Context final : public ExpressionContext {
+public:
+    explicit Context(const Parameter& parameter) : parameter_(parameter), module_(*parameter.getOwner()) {}
+    /// For a trial, which must leave the module's streams alone.
+    Context(const Parameter& parameter, Rng& scratch, std::string_view iniFile)
+        : parameter_(parameter), module_(*parameter.getOwner()), scratch_(&scratch), iniFile_(iniFile) {}
+
+    Value readParameter(std::span<const std::string> path) override {
+        const Module* holder = &module_;
+        for (const std::string& step : path.first(path.size() - 1)) {
+            if (step == "this") continue;
+            const Module* next = step == "parent" ? holder->getOwner() : holder->findChild(step);
+            if (next == nullptr) {
+                throw Error(fmt::format("{} has no '{}'; a module can only be named once it exists",
+                                        holder->getFullPath(), step));
+            }
+            holder = next;
+        }
+        const Parameter* parameter = detail::findParameter(*holder, path.back());
+        if (parameter == nullptr) detail::throwNoParameter(*holder, path.back());
+        if (parameter->isVolatile() && &holder->getPartition() != &module_.getPartition()) {
+            throw Error(fmt::format("{} is volatile and in another partition; give both modules the same partition-id",
+                                    parameter->getFullPath()));
+        }
+        const Expression* expression = scratch_ != nullptr ? parameter->findExpression() : nullptr;
+        if (expression == nullptr) return parameter->getValue();
+        parameter->resolve();  // throws if it is the one on trial
+        Context other{*parameter, *scratch_, parameter->getIniFile()};
+        return expression->evaluate(other);
+    }
+    std::int64_t getIndex(int ancestor) override {
+        const Module* element = &module_;
+        for (int i = 0; i < ancestor && element != nullptr; ++i) element = element->getOwner();
+        if (element == nullptr || ancestor < 0) {
+            throw Error(fmt::format("{} has no ancestor number {}", module_.getFullPath(), ancestor));
+        }
+        if (element->getIndex() < 0) {
+            throw Error(fmt::format("{} has no index, as it is not in a vector", element->getFullPath()));
+        }
+        return element->getIndex();
+    }
+    std::string getFullPath() override { return module_.getFullPath(); }
+    std::string getFullName() override { return module_.getFullName(); }
+    Picoseconds getSimTimePicoseconds() override { return module_.simTime().ticks(); }
+    double draw(Distribution distribution, std::span<const double> arguments, int generator) override {
+        return stream(generator).draw(distribution, arguments);
+    }
+    std::int64_t drawInteger(std::int64_t low, std::int64_t high, int generator) override {
+        return stream(generator).intuniform(low, high);
+    }
+    std::string_view getIniFile() override { return scratch_ != nullptr ? iniFile_ : parameter_.getIniFile(); }
+    InputCache& getInputCache() override { return tickwork::getInputCache(module_); }
+
+private:
+    Rng& stream(int generator) { return scratch_ != nullptr ? *scratch_ : module_.rng(generator); }
+
+    const Parameter& parameter_;
+    Module& module_;
+    Rng* scratch_ = nullptr;
+    std::string_view iniFile_;
+};
 
 void detail::throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most) {
     throw Error(fmt::format("{} is outside the range from {} to {}", number, least, most));
@@ -111,9 +122,10 @@ const Parameter* detail::findParameter(const Module& module, std::string_view na
 }
 
 Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc,
-                     bool hasConstant, const std::optional<Expr>& defaultExpression)
+                     bool hasConstant, const std::optional<Expr>& defaultExpression, bool isMutable)
     : Member(owner, name, MemberKind::Parameter),
       hasDefault_(hasConstant || defaultExpression),
+      isMutable_(isMutable),
       info_(&detail::siteOf(*owner).catalogue->internParameter(name, unit, doc, defaultExpression)) {}
 
 const Entry* Parameter::findEntry() const {
@@ -122,11 +134,13 @@ const Entry* Parameter::findEntry() const {
 }
 
 std::string Parameter::getSource() const {
+    if (isChanged_) return "a change during the run";
     if (origin_ == Origin::Configuration) return findEntry()->location.str();
     return origin_ == Origin::Parent ? "parent" : "default";
 }
 
 std::string_view Parameter::getIniFile() const {
+    if (isChanged_) return detail::historyOf(*getOwner()).parameters.at(getName()).iniFile;
     const std::string* file = origin_ == Origin::Configuration ? findEntry()->location.file.get() : nullptr;
     return file != nullptr ? *file : std::string_view{};
 }
@@ -183,8 +197,8 @@ void Parameter::assignFromParent(const Assign& assignment) {
 }
 
 void Parameter::assignExpression(const Expression& expression) {
-    if (!expression.isConstant() && keep(expression)) return;
-    ModuleContext context{*this};
+    if (keep(expression.isConstant() ? nullptr : &expression) && !expression.isConstant()) return;
+    Context context{*this};
     try {
         assign(expression.evaluate(context));
     } catch (const Error&) {
@@ -192,9 +206,17 @@ void Parameter::assignExpression(const Expression& expression) {
     }
 }
 
+void Parameter::tryOut(const Expression& expression, std::string_view iniFile) const {
+    Rng scratch;
+    Context context{*this, scratch, iniFile};
+    if (isVolatile()) state_ = State::Evaluating;
+    const detail::Finally settle{[this] { state_ = State::Resolved; }};
+    requireFit(expression.evaluate(context));
+}
+
 void Parameter::evaluate(const Expression& expression, void (*take)(const Parameter&, const Value&, void*),
                          void* result) const {
-    ModuleContext context{*this};
+    Context context{*this};
     state_ = State::Evaluating;
     const detail::Finally settle{[this] { state_ = State::Resolved; }};
     try {
@@ -212,9 +234,10 @@ void Parameter::rethrowWithSource(std::string_view text) const {
     } catch (const detail::LocatedError&) {
         throw;
     } catch (const Error& error) {
-        const std::string source = origin_ == Origin::Configuration ? findEntry()->describe()
-                                   : origin_ == Origin::Parent      ? "the Assign of its parent"
-                                                                    : fmt::format("the default \"{}\"", text);
+        const std::string source = isChanged_                         ? fmt::format("the new value \"{}\"", text)
+                                   : origin_ == Origin::Configuration ? findEntry()->describe()
+                                   : origin_ == Origin::Parent        ? "the Assign of its parent"
+                                                                      : fmt::format("the default \"{}\"", text);
         throw SourcedError(fmt::format("{}: parameter '{}': {}", source, getName(), error.what()));
     }
 }

@@ -94,6 +94,11 @@ void PortTable::link(Port& from, Port& to, Duration delay) {
                       to.key_, std::exchange(from.newestLink_, number)};
 }
 
+void PortTable::unlinkAll(const Port& from) {
+    const auto lock = lockIfShared();
+    while (from.newestLink_ != 0) dropLink(from.newestLink_);
+}
+
 std::vector<Route> PortTable::getLinks(const Port& from) {
     const auto lock = lockIfShared();
     std::vector<Route> links;

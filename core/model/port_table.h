@@ -31,6 +31,7 @@ public:
     Port* find(PortKey key) const;
 
     void link(Port& from, Port& to, Duration delay);
+    void unlinkAll(const Port& from);
     std::vector<Route> getLinks(const Port& from);
     std::vector<Route> getRoutes(const Port& from);
     bool hasRoute(const Port& from);

@@ -54,8 +54,27 @@ std::string readPattern(Subscriber& subscriber, const std::string& ownPath) {
 
 Subscriber::Subscriber(Module& listener, SignalHandler call) : module(listener), handler(std::move(call)) {
     if (!handler) throw Error("a subscription needs a handler");
+    number = takeNumber();
+}
+
+std::uint64_t Subscriber::takeNumber() {
     static std::atomic<std::uint64_t> count = 0;
-    number = count++;
+    return count++;
+}
+
+Subscribers& Signals::enrol(Module& module, Subscriber& subscriber) {
+    std::shared_ptr<Subscribers>& all = extrasOf(module).subscribers;
+    if (!all) all = std::make_shared<Subscribers>();
+    if (!networkOf(module).tree.isPastBuilding()) subscriber.placeInBuild = ++all->madeInBuild;
+    return *all;
+}
+
+void Signals::sortAudiences(const Module& module) {
+    forEachMemberInside(module, [](Member& member) {
+        if (member.getKind() != MemberKind::Signal) return;
+        if (const auto& audience = static_cast<AnySignal&>(member).audience_)
+            std::ranges::sort(audience->subscribers, {}, &Subscriber::number);
+    });
 }
 
 Subscribers* Signals::findSubscribers(const Module& module) {
@@ -88,9 +107,7 @@ Subscription Signals::subscribe(Module& module, std::string_view pattern, const 
         subscriber->isCancelled = true;
         throw;
     }
-    std::shared_ptr<Subscribers>& all = extrasOf(module).subscribers;
-    if (!all) all = std::make_shared<Subscribers>();
-    subscriber->place = all->byScope.emplace(std::move(scope), subscriber);
+    subscriber->place = enrol(module, *subscriber).byScope.emplace(std::move(scope), subscriber);
     return Subscription{subscriber};
 }
 
@@ -98,6 +115,14 @@ Subscription Signals::subscribe(AnySignal& signal, SignalHandler handler) {
     if (signal.getOwner() == nullptr) throw Error("cannot subscribe to a signal whose module has been deleted");
     const auto subscriber = std::make_shared<Subscriber>(*signal.getOwner(), std::move(handler));
     join(signal, subscriber);
+    Module* maker = ModuleTree::findBuilder();
+    if (maker == nullptr) maker = agendaOf(*signal.getOwner()).getCurrentModule();
+    if (maker != nullptr) {
+        subscriber->text = signal.getFullPath();
+        auto& direct = enrol(*maker, *subscriber).direct;
+        if (direct.size() == direct.capacity()) std::erase_if(direct, [](const auto& each) { return each.expired(); });
+        direct.push_back(subscriber);
+    }
     return Subscription{subscriber};
 }
 

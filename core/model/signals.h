@@ -14,14 +14,19 @@ namespace tickwork::detail {
 /// signal meets only those that concern it.
 struct Subscribers {
     std::multimap<std::string, std::shared_ptr<Subscriber>, std::less<>> byScope;
+    /// Those that the module's code has made to single signals.
+    std::vector<std::weak_ptr<Subscriber>> direct;
+    std::uint64_t madeInBuild = 0;
 };
 
 struct Subscriber {
     Subscriber(Module& listener, SignalHandler call);
+    static std::uint64_t takeNumber();
 
     Module& module;
     SignalHandler handler;
-    std::uint64_t number;  ///< Rises with the time of subscribing.
+    std::uint64_t number;            ///< Rises with the time of subscribing.
+    std::uint64_t placeInBuild = 0;  ///< From 1, among those of its module. Zero if it was made later.
     // Another partition may read or set these two, when it makes a signal inside the module.
     std::atomic<bool> isCancelled = false;
     std::atomic<bool> hasMatched = false;
@@ -55,7 +60,12 @@ public:
     /// Forgets those that have cancelled, unless an emission is walking the list.
     static void dropCancelled(AnySignal& signal);
 
+    /// For when subscribers inside the module have been given new numbers.
+    static void sortAudiences(const Module& module);
+
 private:
+    /// Gives the list that it belongs in.
+    static Subscribers& enrol(Module& module, Subscriber& subscriber);
     static Subscribers* findSubscribers(const Module& module);
     static void offer(AnySignal& signal, std::string_view path, const std::shared_ptr<Subscriber>& subscriber);
     static void join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber);

@@ -58,4 +58,29 @@ void Timer::repeat(KernelEvent& fired) {
     event_->emplace<Duration>(period);
 }
 
+void Timer::saveState(StateWriter& out) const {
+    if (detail::Members::isLate(*this) && number_ >= 0) {
+        out.refuse("a timer that is made during the run needs a name of its own");
+    }
+    out.write(isScheduled());
+    if (event_ == nullptr) return;
+    const bool isMoved = event_->has(KernelEvent::Postponed);
+    out.writeDue(getArrivalTime(), event_->getPriority(),
+                 isMoved ? event_->payload<detail::Postponement>().order : event_->getOrderKey());
+    out.write(event_->has(KernelEvent::Periodic) ? std::optional{event_->payload<Duration>()} : std::nullopt);
+}
+
+void Timer::restoreState(StateReader& in) {
+    cancel();
+    if (!in.take<bool>()) return;
+    const auto [time, priority, order] = in.readDue();
+    const auto period = in.take<std::optional<Duration>>();
+    StateReader::require(!period || *period > Duration{});
+    detail::Agenda& agenda = detail::agendaOf(*getOwner());
+    event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, period ? KernelEvent::Periodic : 0U);
+    if (period) event_->emplace<Duration>(*period);
+    event_->setOrderKey(order);
+    agenda.getFES().insert(event_);
+}
+
 }  // namespace tickwork

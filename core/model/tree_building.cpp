@@ -5,6 +5,7 @@
 
 #include "located_error.h"
 #include "network.h"
+#include "parameter_changes.h"
 
 #include <algorithm>
 #include <climits>
@@ -34,6 +35,8 @@ ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view 
     return group;
 }
 
+thread_local Module* innermostBuilder = nullptr;
+
 std::string describeBuilding(const Construction& construction) {
     const std::string parent = construction.parent != nullptr ? construction.parent->getFullPath() + "." : "";
     const Partition& partition = construction.site.agenda;
@@ -51,7 +54,13 @@ Construction*& Construction::current() {
 }
 
 ModuleTree::ModuleTree(Network& network)
-    : network_(network), deepestNesting_(*network.run.config.getInteger(deepestNestingOption)) {}
+    : network_(network),
+      deepestNesting_(*network.run.config.getInteger(deepestNestingOption)),
+      hasParameterPlans_(ParameterChanges::arePlanned(network.run.config)) {}
+
+Module* ModuleTree::findBuilder() {
+    return Construction::current() != nullptr ? Construction::current()->module : innermostBuilder;
+}
 
 std::string_view ModuleTree::getFirstName(const Module* parent, std::string_view path) {
     constexpr std::string_view ending = ".link";
@@ -118,7 +127,14 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
     Construction construction{*parent.site_, &parent, group, index, blueprint.assignments};
     Module* child = nullptr;
     try {
+        const bool isAlone = isRanked_ && parent.phase_ >= ModulePhase::Built;
+        // Before the constructor can move from them.
+        auto arguments = isAlone && blueprint.keepArguments && isAllListed_ ? blueprint.keepArguments() : nullptr;
         child = family->children.emplace_back(construct(construction, blueprint)).get();
+        if (isAlone && isAllListed_) {
+            historyOf(*child).wasAddedAlone = true;
+            historyOf(*child).arguments = std::move(arguments);
+        }
         child->place_ = static_cast<std::uint32_t>(family->children.size() - 1);
         if (!isElement) group.single = child;
         if (group.elements) group.elements->emplace(index, child);
@@ -157,11 +173,14 @@ std::unique_ptr<Module> ModuleTree::construct(Construction& construction, const 
     module->forEachMember([](Member& member) {
         if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();
     });
+    if (adjustNewModule_) adjustNewModule_(*module);
     return module;
 }
 
-void ModuleTree::build(Module& module) {
+void ModuleTree::build(Module& module) const {
+    const Finally leave{[outer = std::exchange(innermostBuilder, &module)] { innermostBuilder = outer; }};
     module.phase_ = ModulePhase::Building;
+    if (hasParameterPlans_) ParameterChanges::plan(module);
     module.forEachMember([](Member& member) { member.attach(); });
     module.build();
     module.phase_ = ModulePhase::Built;

@@ -22,6 +22,7 @@ void ModuleTree::chooseTieOrder(TieOrder order) {
     std::vector<SenderRank> byEarlyRank(earlyRanks_);
     const std::function<void(Module&)> rank = [&](Module& module) {
         module.rank_ = byEarlyRank[static_cast<std::size_t>(module.rank_)] = SenderRank{count++};
+        if (module.hasUnlistedData_) isAllListed_ = false;
         module.forEachChild(rank);
     };
     rank(*root_);
@@ -147,6 +148,7 @@ void ModuleTree::evictResidents(Module& module) const {
 }
 
 void ModuleTree::remove(Module& module) {
+    if (isRanked_ && !module.wasAddedLate_) siteOf(module).changes->gone.push_back(module.rank_);
     evictResidents(module);
     Family& family = *module.parent_->extras_->family;
     ChildGroup& group = *module.group_;

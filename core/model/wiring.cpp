@@ -11,7 +11,9 @@
 namespace tickwork {
 
 void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> observer) {
-    detail::networkOf(module).wiring.add(std::move(observer));
+    detail::Network& network = detail::networkOf(module);
+    Module* running = detail::Agenda::of(findCallingPartition(module)).getCurrentModule();
+    network.wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
 }
 
 int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
@@ -33,12 +35,14 @@ void requireWithinReach(const Module& module, std::string_view action) {
 
 namespace detail {
 
-void Wiring::add(std::weak_ptr<WiringObserver> observer) {
+void Wiring::add(std::weak_ptr<WiringObserver> observer, Module* lateMaker) {
     const std::lock_guard lock{mutex_};
     isUsed_ = true;
     if (observers_.size() == observers_.capacity()) {
         std::erase_if(observers_, [](const auto& each) { return each.expired(); });
+        std::erase_if(lateObservers_, [](const auto& each) { return each.first.expired(); });
     }
+    if (lateMaker != nullptr) lateObservers_.emplace_back(observer, lateMaker);
     observers_.push_back(std::move(observer));
 }
 
@@ -101,6 +105,24 @@ void Wiring::noteChanging(const Carrier& carrier) {
 
 void Wiring::noteSplitting(int partitions) {
     tell([partitions](WiringObserver& observer) { observer.networkSplitting(partitions); });
+}
+
+std::vector<std::pair<const Module*, std::string>> Wiring::findObstacles() {
+    std::vector<std::pair<const Module*, std::string>> obstacles;
+    for (const auto& [observer, maker] : lateObservers_) {
+        if (observer.expired() || (maker && canReinitialize(*maker))) continue;
+        obstacles.emplace_back(maker.get(),
+                               "a Topology was made after build(); make it there, or again in reinitialize()");
+    }
+    tell([&obstacles](WiringObserver& observer) {
+        if (std::string cause = observer.findObstacle(); !cause.empty())
+            obstacles.emplace_back(nullptr, std::move(cause));
+    });
+    return obstacles;
+}
+
+void Wiring::noteRestored() {
+    tell([](WiringObserver& observer) { observer.networkRestored(); });
 }
 
 void Wiring::noteSplit(Agenda& first) {

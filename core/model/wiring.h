@@ -16,7 +16,8 @@ namespace tickwork::detail {
 /// Those who must hear of changes to the connections: observers, and the carriers that end with their ports.
 class Wiring {
 public:
-    void add(std::weak_ptr<WiringObserver> observer);
+    /// `lateMaker` is the module that made it, if building the network again would not.
+    void add(std::weak_ptr<WiringObserver> observer, Module* lateMaker);
     /// Has the carrier deleted when its source or target goes.
     void tie(Carrier& carrier);
     void untie(Carrier& carrier);
@@ -29,6 +30,9 @@ public:
     }
     void noteChanging(const Carrier& carrier);
     void noteSplitting(int partitions);
+    /// Each with the module that it concerns, or null.
+    std::vector<std::pair<const Module*, std::string>> findObstacles();
+    void noteRestored();
     /// For when the modules have moved, and all events are still on the first agenda.
     void noteSplit(Agenda& first);
 
@@ -43,6 +47,7 @@ private:
     std::atomic<bool> isUsed_ = false;
     std::mutex mutex_;
     std::vector<std::weak_ptr<WiringObserver>> observers_;
+    std::vector<std::pair<std::weak_ptr<WiringObserver>, Ref<Module>>> lateObservers_;
     std::map<Tie, Carrier*> carriers_;
 };
 

@@ -40,6 +40,8 @@ public:
     /// Both are safe on any thread.
     SchedulerHandle getHandle();
     Inbox& getInbox();
+    /// For the loop's thread. Null if none has been needed.
+    Inbox* findInbox() const { return inbox_.get(); }
     /// Throws unless the embedding program may deliver to this port.
     void requireProcessable(PortId port);
 

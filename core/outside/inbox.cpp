@@ -315,7 +315,8 @@ void Inbox::dropPending() {
     if (state_ >= State::Over) return;
     state_ = State::Over;
     admitAt(time_, lock);
-    if (accepted_ != events_.countDone()) events_.dropAll();
+    hasDroppedEvents_ = accepted_ != events_.countDone();
+    if (hasDroppedEvents_) events_.dropAll();
 }
 
 void Inbox::close() {

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -93,6 +94,18 @@ public:
     /// For a loop that does not ask letsRun().
     void showTime(SimTime time);
 
+    // For checkpoints.
+
+    void saveCounts(StateWriter& out);
+    static void saveEvent(KernelEvent& event, StateWriter& out);
+    /// Throws if a call is waiting that this would leave in the past.
+    void jumpTo(SimTime time);
+    void restoreCounts(StateReader& in);
+    void restoreEvent(StateReader& in);
+    std::shared_ptr<KeyState> restoreKey(std::uint64_t id);
+    /// Null if there is none. Safe on any thread.
+    std::shared_ptr<KeyState> findRestoredKey(std::uint64_t id);
+
 private:
     enum class State : std::uint8_t { Open, Ending, Over, Unsupported, Closed };
     using Lock = std::unique_lock<std::mutex>;
@@ -164,6 +177,8 @@ private:
     SimTime followedTime_;
     SimTime followedEnd_;
     std::condition_variable roomMade_;
+    bool hasDroppedEvents_ = false;
+    std::map<std::uint64_t, std::shared_ptr<KeyState>> restoredKeys_;
 };
 
 }  // namespace tickwork::detail

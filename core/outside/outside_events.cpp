@@ -52,14 +52,31 @@ void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMes
     insert(*target, time, {period, std::move(message), std::move(key), this, isQuestion});
 }
 
-void OutsideEvents::insert(Port& port, SimTime time, Payload payload) {
+KernelEvent& OutsideEvents::make(Port& port, SimTime time, Payload payload) {
     const EventKind& kind = payload.key ? keyedKind : plainKind;
     KernelEvent& event =
         site_.agenda.getPool().make(kind, kind.sizeClass, &port, time, {}, PortAccess::getEventTag(port));
     if (payload.key) payload.key->event = &event;
     if (payload.isQuestion) questions_[port.getKey().slot].insert(&event);
     event.emplace<Payload>(std::move(payload));
-    site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), event);
+    return event;
+}
+
+void OutsideEvents::insert(Port& port, SimTime time, Payload payload) {
+    site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), make(port, time, std::move(payload)));
+}
+
+void OutsideEvents::restore(Port& port, SimTime time, OrderKey order, Duration period, AnyMessage message,
+                            std::shared_ptr<KeyState> key) {
+    KernelEvent& event =
+        make(port, time, {period, std::move(message), std::move(key), this, port.getKind() == MemberKind::Query});
+    event.setOrderKey(order);
+    site_.agenda.getFES().insert(&event);
+}
+
+std::pair<Duration, const KeyState*> OutsideEvents::describe(KernelEvent& event) {
+    if (&event.getKind() == &smallKind) return {};
+    return {event.payload<Payload>().period, event.payload<Payload>().key.get()};
 }
 
 void OutsideEvents::execute(KernelEvent& event, Agenda& agenda) {
@@ -116,11 +133,7 @@ void OutsideEvents::dropQuestionsFor(std::uint32_t slot) {
     while (questions_.contains(slot)) expire(**questions_.at(slot).begin());
 }
 
-void OutsideEvents::dropAll() {
-    site_.agenda.discard([](KernelEvent& event) {
-        return &event.getKind() == &smallKind || &event.getKind() == &plainKind || isKeyed(event);
-    });
-}
+void OutsideEvents::dropAll() { site_.agenda.discard(isOutside); }
 
 bool OutsideEvents::isCancelled(KernelEvent& event) {
     const std::shared_ptr<KeyState>& key = event.payload<Payload>().key;

@@ -42,6 +42,15 @@ public:
     /// Drops all of them, which wakes whoever waits for a reply.
     void dropAll();
 
+    static bool isOutside(const KernelEvent& event) {
+        return &event.getKind() == &smallKind || &event.getKind() == &plainKind || isKeyed(event);
+    }
+    /// The period and the key of one, which may be zero and null.
+    static std::pair<Duration, const KeyState*> describe(KernelEvent& event);
+    /// As schedule(), for an event that has its place among ties already.
+    void restore(Port& port, SimTime time, OrderKey order, Duration period, AnyMessage message,
+                 std::shared_ptr<KeyState> key);
+    void skipDone(std::uint64_t count) { done_.store(countDone() + count, std::memory_order_relaxed); }
     static bool isKeyed(const KernelEvent& event) { return &event.getKind() == &keyedKind; }
     /// For a keyed event: true if its key has been cancelled.
     static bool isCancelled(KernelEvent& event);
@@ -60,8 +69,9 @@ private:
     static void destroy(KernelEvent& event);
     static MessageView viewMessage(KernelEvent& event);
     static void expire(KernelEvent& event);
+    KernelEvent& make(Port& port, SimTime time, Payload payload);
     void insert(Port& port, SimTime time, Payload payload);
-    void noteDone() { done_.store(countDone() + 1, std::memory_order_relaxed); }
+    void noteDone() { skipDone(1); }
 
     static const EventKind smallKind;
     static const EventKind plainKind;

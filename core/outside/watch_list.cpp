@@ -34,6 +34,13 @@ void WatchList::remove(Watch& watch) {
     if (watches.empty()) sources_.erase(watch.descriptor_);
 }
 
+std::vector<const Watch*> WatchList::listAll() const {
+    std::vector<const Watch*> all;
+    for (const auto& [descriptor, source] : sources_)
+        all.insert(all.end(), source.watches.begin(), source.watches.end());
+    return all;
+}
+
 void WatchList::update(int descriptor) {
     using enum Watch::State;
     Source& source = sources_.at(descriptor);

@@ -22,6 +22,7 @@ public:
 
     void add(Watch& watch, int descriptor);
     void remove(Watch& watch);
+    std::vector<const Watch*> listAll() const;
     /// Called when what a watch of this descriptor waits for may have changed.
     void update(int descriptor);
     os::WatchedFile& getFile(const Watch& watch) { return sources_.at(watch.descriptor_).file; }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <random>
+#include <sstream>
+#include <string>
 
 namespace tickwork::detail {
 
@@ -12,6 +14,19 @@ public:
 
     std::uint32_t next() { return ++draws_, static_cast<std::uint32_t>(engine_()); }
     std::uint64_t countDraws() const { return draws_; }
+
+    std::string save() const {
+        std::ostringstream text;
+        text.imbue(std::locale::classic());
+        text << engine_;
+        return text.str();
+    }
+    /// False if that is no saved state.
+    bool restore(const std::string& saved) {
+        std::istringstream text{saved};
+        text.imbue(std::locale::classic());
+        return !(text >> engine_).fail();
+    }
 
 private:
     std::mt19937 engine_;

@@ -101,6 +101,29 @@ Rng RandomStreams::makeStream(std::string_view modulePath, int localNumber, std:
     return Rng{seed};
 }
 
+void RandomStreams::reseed(std::uint64_t seedSet) {
+    seedSet_ = seedSet;
+    for (const auto& [number, generator] : shared_) {
+        if (generator) *generator = detail::MersenneTwister{chooseSeed(number)};
+    }
+}
+
+std::map<int, std::string> RandomStreams::saveShared() const {
+    std::map<int, std::string> saved;
+    for (const auto& [number, generator] : shared_) {
+        if (generator) saved.emplace(number, generator->save());
+    }
+    return saved;
+}
+
+void RandomStreams::restoreShared(const std::map<int, std::string>& saved) {
+    for (const auto& [number, state] : saved) {
+        auto& generator = shared_[number];
+        if (!generator) generator = std::make_unique<detail::MersenneTwister>(0);
+        if (!generator->restore(state)) throw Error(fmt::format("the state of random generator {} is damaged", number));
+    }
+}
+
 int RandomStreams::mapToShared(std::string_view modulePath, int localNumber) const {
     const auto requireGenerator = [&](std::int64_t number) {
         if (number < 0 || number >= sharedCount_) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace tickwork {
@@ -24,6 +25,15 @@ public:
     /// The stream that a module knows as `localNumber`. `incarnation` counts the earlier modules that had this path.
     /// Unless isShared(), the stream depends on the seed set and the arguments alone, and any thread may call this.
     Rng makeStream(std::string_view modulePath, int localNumber = 0, std::uint64_t incarnation = 0) const;
+
+    // For checkpoints.
+
+    std::uint64_t getSeedSet() const { return seedSet_; }
+    /// Starts the shared generators afresh. Other streams are their owners' to make again.
+    void reseed(std::uint64_t seedSet);
+    int countShared() const { return sharedCount_; }
+    std::map<int, std::string> saveShared() const;
+    void restoreShared(const std::map<int, std::string>& saved);
 
 private:
     int mapToShared(std::string_view modulePath, int localNumber) const;

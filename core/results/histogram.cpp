@@ -68,6 +68,17 @@ void AutoHistogram::merge(const AutoHistogram& other) {
     addCells(other.cells_, other.firstCell_, other.exponent_);
 }
 
+bool AutoHistogram::isSound() const {
+    const double min = range_.getMin();
+    const double max = range_.getMax();
+    if (cells_.empty()) return std::isnan(min);
+    const double magnitude = std::max(std::abs(min), std::abs(max));
+    return exponent_ >= finestExponent && exponent_ <= -finestExponent + 1 && magnitude <= largestBinnedValue &&
+           powerOfTen_ == std::pow(10.0, std::abs(exponent_)) && std::log10(magnitude) < exponent_ + 15 &&
+           std::ssize(cells_) <= maxHistogramCells && firstCell_ == cellOf(min) &&
+           std::ssize(cells_) == cellOf(max) - firstCell_ + 1;
+}
+
 void AutoHistogram::setExponent(int exponent) {
     exponent_ = exponent;
     powerOfTen_ = std::pow(10.0, std::abs(exponent));

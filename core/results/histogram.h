@@ -18,6 +18,7 @@ public:
 
     /// The value must not be NaN.
     void add(double value, Weight weight);
+    bool isSound() const { return !edges_.empty() && weights_.size() == edges_.size() + 1; }
     bool hasBinsOf(const FixedHistogram& other) const { return edges_ == other.edges_; }
     /// The other must have the same bins.
     void merge(const FixedHistogram& other);
@@ -37,6 +38,7 @@ public:
     /// The value must not be NaN. Infinities count as underflow and overflow.
     void add(double value, Weight weight);
     void merge(const AutoHistogram& other);
+    bool isSound() const;
     void fillBins(HistogramResult& result, double unitWeight) const;
 
 private:

@@ -28,6 +28,12 @@ void PercentileSketch::merge(const PercentileSketch& other) {
     for (const Bucket& bucket : other.buckets_) insert(bucket);
 }
 
+bool PercentileSketch::isSound() const {
+    const auto hasWeight = [](const Bucket& bucket) { return bucket.weight > Weight{}; };
+    return droppedBits_ >= 0 && droppedBits_ <= 56 && buckets_.size() <= maxBuckets &&
+           std::ranges::all_of(buckets_, hasWeight);
+}
+
 void PercentileSketch::coarsen() {
     ++droppedBits_;
     std::size_t kept = 0;

@@ -19,6 +19,7 @@ public:
     /// The value must not be NaN, and the weight must be above zero. -0 counts as 0.
     void add(double value, Weight weight) { insert({value + 0.0, value + 0.0, weight}); }
     void merge(const PercentileSketch& other);
+    bool isSound() const;
     /// The lowest value with at least `percent` of the weight at or below it; NaN if there is none.
     double get(double percent) const;
 

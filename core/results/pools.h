@@ -43,6 +43,8 @@ public:
     void merge(const PoolSet& theirs);
 
 private:
+    friend class SavedResults;
+
     /// For the end of the run. A conflict is thrown when all else has been written.
     static void writeAll(const Module& network);
     void write();

@@ -5,6 +5,7 @@
 #include "pools.h"
 #include "result_index.h"
 #include "run_context.h"
+#include "vector_history.h"
 
 #include <algorithm>
 #include <iterator>
@@ -40,6 +41,7 @@ Results::Results(const Config& config)
     : config_(config),
       index_(std::make_unique<detail::ResultIndex>()),
       pools_(std::make_unique<detail::Pools>(*this)),
+      history_(std::make_unique<detail::VectorHistory>()),
       bufferLimit_(readBufferLimit(config)) {}
 
 Results::~Results() = default;
@@ -73,7 +75,7 @@ void Results::recordHistogram(std::string_view modulePath, HistogramResult histo
 }
 
 void Results::recordVector(const VectorBatch& batch) {
-    retain(batch.modulePath, batch.vector);
+    retain(batch);
     std::exception_ptr failure;
     for (VectorSink* sink : sinks_) {
         try {
@@ -86,13 +88,17 @@ void Results::recordVector(const VectorBatch& batch) {
     if (failure) std::rethrow_exception(failure);
 }
 
-void Results::retain(std::string_view modulePath, const VectorResult& batch) {
+void Results::retain(const VectorBatch& whole) {
     const std::lock_guard lock{mutex_};
-    if (retention_ == VectorRetention::None || (retention_ == VectorRetention::Automatic && !sinks_.empty())) {
+    const VectorResult& batch = whole.vector;
+    const bool isDropped =
+        retention_ == VectorRetention::None || (retention_ == VectorRetention::Automatic && !sinks_.empty());
+    history_->note(whole, !isDropped && retention_ != VectorRetention::Thinned);
+    if (isDropped) {
         hasDroppedVectors_ = true;
         return;
     }
-    std::vector<VectorResult>& vectors = resultsOf(modulePath).vectors;
+    std::vector<VectorResult>& vectors = resultsOf(whole.modulePath).vectors;
     VectorResult* vector = index_->findLast(vectors, batch.name);
     if (vector == nullptr) {
         vector = &index_->append(vectors, batch);

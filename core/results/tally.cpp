@@ -39,6 +39,19 @@ void Details::add(double value, Weight weight) {
     if (holdTimes) holdTimes->add(toDouble(weight.ticks()));
 }
 
+bool Details::isSound() const {
+    const auto areSound = [](const auto&... part) { return ((!part || part->isSound()) && ...); };
+    return areSound(fixedHistogram, autoHistogram, sketch, holdTimes, overTime);
+}
+
+bool Details::hasPartsOf(const Details& other) const {
+    const auto listParts = [](const Details& each) {
+        return std::array{!each.fixedHistogram, !each.autoHistogram, !each.sketch, !each.holdTimes, !each.overTime};
+    };
+    return listParts(*this) == listParts(other) &&
+           (!fixedHistogram || fixedHistogram->hasBinsOf(*other.fixedHistogram));
+}
+
 std::string Tally::findConflict(const Tally& other) const {
     if (kind != other.kind) {
         constexpr std::array names{"Statistic", "Level", "Counter"};

@@ -16,6 +16,9 @@ namespace tickwork::detail {
 struct Details {
     /// For the histogram and the percentiles.
     void add(double value, Weight weight);
+    /// False if no values can have led to them, as in a damaged file.
+    bool isSound() const;
+    bool hasPartsOf(const Details& other) const;
 
     std::optional<FixedHistogram> fixedHistogram;
     std::optional<AutoHistogram> autoHistogram;

@@ -37,9 +37,6 @@ const Option vectorBufferOption{{.name = "vector-buffer",
                                  .unit = "B",
                                  .perObject = true}};
 
-/// Every vector gets this much, whatever the limits say.
-constexpr std::size_t smallestVectorBuffer = 8;
-
 }  // namespace
 
 std::unique_ptr<VectorRecorder> VectorRecorder::make(const Member& statistic, const std::string& unit,
@@ -66,7 +63,7 @@ void VectorRecorder::makeRoom() {
     std::vector<VectorSample>& samples = batch_.vector.samples;
     const std::size_t bytes = samples.size() * sizeof(VectorSample);
     if (samples.empty()) {
-        samples.reserve(smallestVectorBuffer);
+        samples.reserve(smallestBuffer);
     } else if (2 * bytes <= maxBufferBytes_ && results_.reserveBuffer(bytes)) {
         reservedBytes_ += bytes;
         samples.reserve(2 * samples.size());

@@ -25,7 +25,13 @@ public:
     /// Hands over the rest. An error of a sink does not come out: it has marked the results as partial.
     void close();
 
+    void save(StateWriter& out) const;
+    void restore(StateReader& in);
+
 private:
+    /// Every vector gets this much, whatever the limits say.
+    static constexpr std::size_t smallestBuffer = 8;
+
     void makeRoom();
     void flush();
 

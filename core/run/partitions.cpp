@@ -3,6 +3,7 @@
 #include "entrance.h"
 #include "located_error.h"
 #include "processes.h"
+#include "saved_results.h"
 
 #include <algorithm>
 #include <thread>
@@ -22,8 +23,8 @@ bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
 namespace detail {
 namespace {
 
-StopReason runLoop(Agenda& agenda, std::optional<SimTime> target) try {
-    return agenda.getLoop().runUntil(target);
+StopReason runLoop(Agenda& agenda, std::optional<SimTime> target, bool isIdleAlike) try {
+    return agenda.getLoop().runUntil(target, isIdleAlike);
 } catch (const EndOfSimulation&) {
     agenda.getScheduler().partitionEnded();
     agenda.setCurrentModule(nullptr);
@@ -75,8 +76,8 @@ std::string Partitions::describeEvent() const {
 }
 
 void Partitions::split(const PartitionPlan& plan) {
-    if (network_.run.tieOrder != TieOrder::Sender || !network_.tree.isRanked() || main_->agenda.getEventNumber() != 0 ||
-        sites_.size() != 1 || plan.count < 1) {
+    if (network_.run.tieOrder != TieOrder::Sender || !network_.tree.isRanked() ||
+        main_->agenda.getEventNumber() != eventsAtStart_ || sites_.size() != 1 || plan.count < 1) {
         throw Error(
             "a network can be split once, into one partition or more, around its initialisation and under `tie-order = "
             "sender`");
@@ -100,11 +101,25 @@ void Partitions::split(const PartitionPlan& plan) {
         Site& added =
             **sites_.insert(sites_.begin() + index, std::make_unique<Site>(network_, index, std::move(scheduler)));
         added.agenda.getTies() = main_->agenda.getTies();
+        added.agenda.setTime(main_->agenda.getTime());
         added.router.continueFrom(main_->router);
         if (run.timeLimit) added.agenda.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
     }
     run.partitionCount = plan.count;
-    standstill_.time = run.startTime;
+    standstill_.time = main_->agenda.getTime();
+    if (plan.onlyPartition) {
+        gather_ = plan.gather ? plan.gather
+                              : [](const std::string& /*bytes*/, bool /*isForAll*/) -> std::vector<std::string> {
+            throw Error("this scheduler gives its PartitionPlan no `gather`, which checkpoints need");
+        };
+    }
+    if (mainIndex != 0) {
+        // So far all processes have done the same, and only the first may count it.
+        SavedResults::leaveToFirstProcess(*run.results);
+        standstill_.eventsElsewhere = eventsAtStart_;
+        main_->agenda.setEventNumber(0);
+        if (fingerprint_ != nullptr) fingerprint_->add(-fingerprint_->getSum());
+    }
     const auto siteFor = [&](const Module& module) -> Site& { return *sites_.at(plan.partitionOf(module)); };
     network_.borders.draw(*network_.tree.getRoot(), siteFor, plan.schedulesAcross);
     main_->agenda.filter([this](KernelEvent& event) {
@@ -135,11 +150,13 @@ void Partitions::rejoin() {
 std::optional<StopReason> Partitions::getStopRequest() const {
     const EventLoop& loop = main_->agenda.getLoop();
     if (loop.isRaised(EventLoop::OutOfTime)) return StopReason::Limit;
-    return loop.isRaised(EventLoop::Halt) ? std::optional{StopReason::Halted} : std::nullopt;
+    return loop.isRaised(EventLoop::Halt | EventLoop::Pause) ? std::optional{StopReason::Halted} : std::nullopt;
 }
 
 void Partitions::requestStop(StopReason reason) {
-    main_->agenda.getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : EventLoop::Halt);
+    // A halt may be just another's pause. The process that was truly halted says so in runTogether().
+    const EventLoop::Attention halt = mayPause_ ? EventLoop::Pause : EventLoop::Halt;
+    main_->agenda.getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : halt);
 }
 
 void Partitions::settle(const Standstill& standstill) {
@@ -175,24 +192,48 @@ void Partitions::initialize() {
     });
 }
 
-StopReason Partitions::run(std::optional<SimTime> target) {
-    if (sites_.size() > 1) return runApart(target);
+StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
+    if (sites_.size() > 1) return runApart(target, isIdleAlike);
     constexpr std::size_t cachedPorts = 16384;
     if (network_.borders.getAtlas() == nullptr && network_.ports.getAll().size() > cachedPorts) {
         network_.borders.chart(network_.ports);
         main_->router.update();
     }
-    return main_->agenda.getLoop().runUntil(target);
+    return main_->agenda.getLoop().runUntil(target, isIdleAlike);
 }
 
-StopReason Partitions::runApart(std::optional<SimTime> target) {
+Partitions::Outcome Partitions::runTogether(std::optional<SimTime> target, bool isIdleAlike) {
+    EventLoop& loop = main_->agenda.getLoop();
+    mayPause_ = true;
+    const Finally done{[&] {
+        mayPause_ = false;
+        loop.lower(EventLoop::Pause);
+    }};
+    Outcome outcome{run(target, isIdleAlike), loop.isRaised(EventLoop::Pause)};
+    if (!gather_) return outcome;
+    for (const auto& [reason, isPaused, time] : hearAll(std::tuple{outcome.reason, outcome.isPaused, getTime()})) {
+        outcome = {std::max(outcome.reason, reason), outcome.isPaused || isPaused};
+        if (isEven() && time > main_->agenda.getTime())
+            forEach([later = time](Site& site) { site.agenda.setTime(later); });
+    }
+    return outcome;
+}
+
+std::vector<std::string> Partitions::gather(std::string bytes, bool isForAll) {
+    if (gather_) return gather_(std::move(bytes), isForAll);
+    std::vector<std::string> all;
+    all.push_back(std::move(bytes));
+    return all;
+}
+
+StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike) {
     StopReason reason = StopReason::Idle;
     std::vector<std::exception_ptr> errors(sites_.size());
     const auto runOne = [&](Agenda& agenda) {
         Partition* const outer = std::exchange(Borders::ofThisThread(), &agenda);
         try {
             try {
-                const StopReason own = runLoop(agenda, target);
+                const StopReason own = runLoop(agenda, target, isIdleAlike);
                 if (&agenda == &main_->agenda) reason = own;
             } catch (...) {
                 rethrowAt(describeEvent());

@@ -30,7 +30,27 @@ public:
 
     /// Initialises the modules that this process runs.
     void initialize();
-    StopReason run(std::optional<SimTime> target);
+    StopReason run(std::optional<SimTime> target, bool isIdleAlike = false);
+    struct Outcome {
+        StopReason reason;
+        bool isPaused;
+    };
+    /// As run(), for a loop that may be asked to pause. All processes get the same outcome.
+    Outcome runTogether(std::optional<SimTime> target, bool isIdleAlike);
+    /// False if a stop has left some partitions with events before the current time.
+    bool isEven() const { return standstill_.isEven; }
+    /// Every process calls these two. Only the first gets anything from gather().
+    std::vector<std::string> gather(std::string bytes, bool isForAll = false);
+    template <class T>
+    std::vector<T> hearAll(const T& own) {
+        std::string bytes;
+        encode(bytes, own);
+        std::vector<T> all;
+        for (std::string_view each : gather(std::move(bytes), true)) all.push_back(decode<T>(each));
+        return all;
+    }
+    /// A checkpoint has brought the events that the first partition counts.
+    void noteRestored() { eventsAtStart_ = main_->agenda.getEventNumber(); }
 
     /// For the end: moves all modules back to one site, so that each of them notices when the ports of any other go.
     void rejoin();
@@ -44,7 +64,7 @@ public:
 
 private:
     Partition& findCurrent() const;
-    StopReason runApart(std::optional<SimTime> target);
+    StopReason runApart(std::optional<SimTime> target, bool isIdleAlike);
 
     Network& network_;
     Listeners& listeners_;
@@ -53,6 +73,9 @@ private:
     Site* main_;
     bool areApart_ = false;  ///< Their loops are running side by side.
     Standstill standstill_;
+    bool mayPause_ = false;
+    std::uint64_t eventsAtStart_ = 0;
+    decltype(PartitionPlan::gather) gather_;
 };
 
 }  // namespace tickwork::detail

@@ -142,6 +142,7 @@ Partition& Simulation::getPartition() const { return parts_->partitions.getCurre
 int Simulation::getPartitionCount() const { return parts_->run.partitionCount; }
 OutsideInput& Simulation::getOutsideInput() const { return parts_->entrance.getSeam(); }
 PartitionGroup& Simulation::getPartitions() const { return parts_->partitions; }
+Checkpoints& Simulation::getCheckpoints() const { return parts_->checkpointer; }
 
 std::optional<std::string> Simulation::getFingerprint() const {
     const bool isComplete = phase_ == Phase::Finished || phase_ == Phase::Failed;

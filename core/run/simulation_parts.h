@@ -3,6 +3,7 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
 
+#include "checkpoint/checkpointer.h"
 #include "entrance.h"
 #include "partitions.h"
 #include "watchdog.h"
@@ -23,7 +24,24 @@ struct Simulation::Parts {
     detail::Partitions partitions{network, listeners, fingerprint.get()};
     detail::Entrance entrance{partitions.getMain()};
     std::unique_ptr<detail::Watchdog> watchdog = detail::Watchdog::makeIfNeeded(run.config, getMainLoop());
+    detail::Checkpointer checkpointer{network, partitions, fingerprint.get()};
+    /// The checkpoint to go on from, while it is open.
+    std::optional<detail::OpenCheckpoint> checkpoint;
     std::vector<std::unique_ptr<LifecycleListener>> hooked;
 };
+
+template <class Body>
+auto Simulation::guard(const Body& body) {
+    if (phase_ == Phase::Failed) throw Error("the simulation has failed: " + failure_);
+    if (parts_->entrance.isVisited()) {
+        throw Error("the simulation is running already; a handler cannot build, step or finish it");
+    }
+    const detail::Entrance::Visit visit{parts_->entrance};
+    try {
+        return body();
+    } catch (...) {
+        fail();
+    }
+}
 
 }  // namespace tickwork

@@ -7,20 +7,6 @@
 
 namespace tickwork {
 
-template <class Body>
-auto Simulation::guard(const Body& body) {
-    if (phase_ == Phase::Failed) throw Error("the simulation has failed: " + failure_);
-    if (parts_->entrance.isVisited()) {
-        throw Error("the simulation is running already; a handler cannot build, step or finish it");
-    }
-    const detail::Entrance::Visit visit{parts_->entrance};
-    try {
-        return body();
-    } catch (...) {
-        fail();
-    }
-}
-
 void Simulation::fail() {
     try {
         detail::rethrowAt(describePlace());
@@ -54,6 +40,7 @@ void Simulation::endRun() noexcept {
 
 Module& Simulation::buildNamed(std::string_view className, const detail::Blueprint& blueprint) {
     if (phase_ != Phase::Empty) throw Error("a simulation has one network, and this one has been built");
+    if (const auto& source = parts_->checkpointer.getSource(); source && !parts_->checkpoint) openCheckpoint(*source);
     return *guard([&] {
         parts_->listeners.notify(LifecycleEvent::PreNetworkSetup);
         Module& network = parts_->network.tree.createRoot(parts_->partitions.getMain(),
@@ -67,20 +54,32 @@ Module& Simulation::buildNamed(std::string_view className, const detail::Bluepri
 void Simulation::initialize() {
     if (phase_ == Phase::Empty) build();
     if (phase_ != Phase::Built) return;
+    const std::optional<std::string> source = parts_->checkpointer.getSource();
+    source ? restore(*source) : start();
+}
+
+void Simulation::start() {
     guard([this] {
         setTieOrder(getTieOrder());
         parts_->network.tree.chooseTieOrder(getTieOrder());
+        parts_->checkpointer.prepare();
+        if (parts_->checkpoint) {
+            parts_->checkpoint->restoration.apply(parts_->fingerprint.get());
+            parts_->checkpointer.noteRestored(parts_->checkpoint->restoration.getFacts());
+            parts_->partitions.noteRestored();
+        }
         if (getTimeLimit()) parts_->getMainLoop().scheduleStop(*getTimeLimit(), StopReason::Limit);
         isRunOpen_ = true;
         parts_->listeners.notify(LifecycleEvent::PreNetworkInitialize);
         parts_->entrance.start();
         try {
-            parts_->partitions.initialize();
+            if (!parts_->checkpoint) parts_->partitions.initialize();
         } catch (const detail::EndOfSimulation&) {
             conclude(StopReason::Ended);
         }
         phase_ = Phase::Initialized;
         parts_->listeners.notify(LifecycleEvent::PostNetworkInitialize);
+        if (!finalStop_) parts_->checkpointer.start();
     });
 }
 
@@ -146,7 +145,7 @@ StopReason Simulation::conclude(StopReason reason) {
 }
 
 StopReason Simulation::run() {
-    return drive(Resuming::Always, [this] { return parts_->partitions.run({}); });
+    return drive(Resuming::Always, [this] { return parts_->checkpointer.run({}); });
 }
 
 StopReason Simulation::runUntil(Deadline target) {
@@ -158,19 +157,23 @@ StopReason Simulation::runUntil(Deadline target) {
     }
     const bool isReachable = parts_->getMainLoop().getAgenda().admits(time);
     return drive(Resuming::AfterHalt,
-                 [&] { return parts_->partitions.run(isReachable ? std::optional{time} : std::nullopt); });
+                 [&] { return parts_->checkpointer.run(isReachable ? std::optional{time} : std::nullopt); });
 }
 
 StopReason Simulation::step() {
     requireSequential("step()");
-    return drive(Resuming::AfterHalt, [this] { return parts_->getMainLoop().run(1); });
+    return drive(Resuming::AfterHalt, [this] {
+        const std::optional<StopReason> stop = parts_->checkpointer.runUpToNextEvent();
+        return stop ? *stop : parts_->getMainLoop().run(1);
+    });
 }
 
 StopReason Simulation::stepTime() {
     requireSequential("stepTime()");
     return drive(Resuming::AfterHalt, [this] {
+        if (const std::optional<StopReason> stop = parts_->checkpointer.runUpToNextEvent()) return *stop;
         const StopReason reason = parts_->getMainLoop().run(1);
-        return reason == StopReason::Reached ? parts_->partitions.run(getTime()) : reason;
+        return reason == StopReason::Reached ? parts_->checkpointer.run(getTime()) : reason;
     });
 }
 
@@ -180,7 +183,7 @@ StopReason Simulation::process(PortId port, AnyMessage message) {
     return drive(Resuming::Never, [&] {
         if (const auto reason = parts_->getMainLoop().takeStopRequest()) return *reason;
         parts_->entrance.getInbox().injectFromOutside(port, std::move(message));
-        return parts_->partitions.run(getTime());
+        return parts_->checkpointer.run(getTime());
     });
 }
 

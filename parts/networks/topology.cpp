@@ -81,6 +81,16 @@ private:
         paths_.assign(static_cast<std::size_t>(partitions), {});
     }
 
+    std::string findObstacle() override {
+        if (!survey_ || !options_.weight) return {};
+        const auto isCurrent = [this](const Hop& hop, double weight) { return weigh(hop) == weight; };
+        if (std::ranges::equal(survey_->getHops(), weights_, isCurrent)) return {};
+        return "the weights of a Topology have changed since it asked for them; call its refresh() when they do";
+    }
+    void networkRestored() override {
+        if (options_.weight) surveyAnew();
+    }
+
     bool isSplit() const { return paths_.size() > 1; }
     int requireNode(const Module& module) const {
         const int node = nodes_.find(module);

@@ -25,6 +25,16 @@ void Resource::attach() {
     if (capacity_ < 0) setCapacity(firstCapacity_());
 }
 
+void Resource::saveState(StateWriter& out) const {
+    if (inUse_ != 0) out.refuse("a Claim on a resource cannot be saved");
+    out.write(capacity_, greatestCapacity_);
+}
+
+void Resource::restoreState(StateReader& in) {
+    in.read(capacity_, greatestCapacity_);
+    StateReader::require(capacity_ >= 0);
+}
+
 void Resource::close() {
     while (auto* holding = static_cast<Holding*>(holders_.getFirst())) {
         holders_.remove(*holding);

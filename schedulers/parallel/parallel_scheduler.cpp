@@ -28,6 +28,23 @@ const Option lookaheadOption{
 
 constexpr int mostPartitions = 4096;
 
+std::vector<std::string> gatherFromRanks(std::string bytes, bool isForAll) {
+    ProcessGroup& group = ProcessGroup::get();
+    std::vector<std::string> all = group.gather(std::move(bytes));
+    if (!isForAll) return all;
+    std::string parcel;
+    if (group.getRank() != 0) {
+        group.receive(0, parcel);
+        std::string_view rest = parcel;
+        return decode<std::vector<std::string>>(rest);
+    }
+    for (int rank = 1; rank < group.getSize(); ++rank) {
+        encode(parcel, all);
+        group.send(rank, parcel);
+    }
+    return all;
+}
+
 bool isTransportMpi(const Config& config) {
     const std::string name = *config.getString(transportOption);
     if (name != "threads" && name != "mpi") config.find(transportOption)->fail("the transport is 'threads' or 'mpi'");
@@ -150,7 +167,8 @@ private:
              .partitionOf = [&](const Module& module) { return partitioner.getPartitionOf(module); },
              .makeScheduler = makeMember,
              .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
-             .schedulesAcross = declaredLookahead_.has_value()});
+             .schedulesAcross = declaredLookahead_.has_value(),
+             .gather = gatherFromRanks});
         if (processes_) {
             requireLocalFinish(*simulation.getNetwork(), nullptr);
             processes_->open(simulation);

@@ -64,9 +64,6 @@ void ProcessTransport::open(Simulation& simulation) {
 
     if (getRank() == 0) return;
     simulation.getResults().addVectorSink(*this);
-    for (const auto& [path, results] : simulation.getResults().getData().modules) {
-        sharedResults_[path] = {std::ssize(results.scalars), std::ssize(results.histograms)};
-    }
 }
 
 void ProcessTransport::listInputs() {
@@ -202,14 +199,7 @@ Standing ProcessTransport::meet(Partition& partition, const Standing& own, std::
 
 ResultData ProcessTransport::collectOwnResults() const {
     ResultData own = simulation_->getResults().getData();
-    for (auto& [path, results] : own.modules) {
-        results.vectors.clear();
-        const auto shared = sharedResults_.find(path);
-        if (shared == sharedResults_.end()) continue;
-        const auto [scalars, histograms] = shared->second;
-        results.scalars.erase(results.scalars.begin(), results.scalars.begin() + scalars);
-        results.histograms.erase(results.histograms.begin(), results.histograms.begin() + histograms);
-    }
+    for (auto& [path, results] : own.modules) results.vectors.clear();
     return own;
 }
 

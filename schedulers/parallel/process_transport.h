@@ -68,8 +68,6 @@ private:
     std::vector<std::string> parcels_;
     std::string bytes_;
     std::vector<std::string> vectorBatches_;
-    /// Every rank has built the network, so rank 0 has these already. How many scalars and histograms, by module.
-    std::map<std::string, std::pair<std::ptrdiff_t, std::ptrdiff_t>> sharedResults_;
     /// Of the built network and its division. Ranks that differ in it would misread each other's letters.
     std::size_t networkHash_ = 0;
     std::optional<int> unlikeRank_;

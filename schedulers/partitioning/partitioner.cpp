@@ -1,6 +1,7 @@
 #include "partitioning/partitioner.h"
 
 #include <tickwork/config/error.h>
+#include <tickwork/embedding/simulation.h>
 
 #include "partitioning/event_counts.h"
 #include "partitioning/metis_cut.h"
@@ -136,6 +137,11 @@ int Partitioner::divide(int count) {
             edge.hop.from->getFullPath(), edge.hop.to->getFullPath(), findCluster(edge.from).partition,
             findCluster(edge.to).partition));
     });
+    // One that a checkpoint has brought back sends in its parent's name, and so must count its calls with it.
+    for (const auto& [module, number] : numbers_) {
+        if (module->wasAddedInRun() && module->simTime() != module->getSimulation()->getStartTime())
+            join(number, numbers_.at(module->getOwner()));
+    }
     if (needs_.keepsFamiliesTogether) joinFamilies(share);
     if (needs_.leadsWithEnders) pinLikelyEnders(share);
     // Clusters this small can be divided evenly to within a few percent. The links of the typical delay, and longer

@@ -45,6 +45,7 @@ struct Outage {
 
     SimTime start;
     SimTime end;
+    TICKWORK_FIELDS(start, end)
 };
 
 namespace detail {
@@ -69,6 +70,7 @@ private:
     std::uint64_t wholePerBit_ = 0;
     std::uint64_t fractionPerBit_ = 0;
     std::uint64_t fraction_ = half;
+    TICKWORK_FIELDS(fraction_)
 };
 
 /// Has no definition. A call that the optimiser cannot remove is a compile error.
@@ -155,22 +157,30 @@ private:
     Param<double> queue_{this, "queue", {.defaultValue = unlimited, .doc = "How many messages may wait"}};
     Param<double> ber_{this, "ber", {.defaultValue = 0, .doc = "The probability that a bit is wrong"}};
     Param<double> per_{this, "per", {.defaultValue = 0, .doc = "The probability that a message is lost"}};
+    TICKWORK_STATE(clock_, freeTime_, backlogBits_, isSetUp_, outages_, outageEnd_)
 };
 
 namespace detail {
 
 AssignList listAssignments(const Channel& channel);
 
+/// A type in place of the function, as a checkpoint can keep that.
+template <class T>
+struct MeasureOf {
+    operator Link::Measure() const {  // NOLINT(google-explicit-constructor)
+        if constexpr (HasBitLength<T>) {
+            return [](const void* message) {
+                return static_cast<std::int64_t>(static_cast<const T*>(message)->bitLength());
+            };
+        }
+        return nullptr;
+    }
+    TICKWORK_FIELDS()
+};
+
 template <class From, class To>
 Link& connectLink(From& from, To& to, const Channel& channel) {
-    using T = typename From::Carries;
-    Link::Measure measure = nullptr;
-    if constexpr (HasBitLength<T>) {
-        measure = [](const void* message) {
-            return static_cast<std::int64_t>(static_cast<const T*>(message)->bitLength());
-        };
-    }
-    return connectThrough<Link>(from, to, measure, listAssignments(channel));
+    return connectThrough<Link>(from, to, MeasureOf<typename From::Carries>{}, listAssignments(channel));
 }
 
 }  // namespace detail

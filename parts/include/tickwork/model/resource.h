@@ -130,6 +130,8 @@ private:
     friend detail::Holding;
 
     void attach() override;
+    void saveState(StateWriter& out) const override;
+    void restoreState(StateReader& in) override;
     void outliveOwner() override { close(); }
     void close();
     void requirePossible(std::int64_t amount) const;

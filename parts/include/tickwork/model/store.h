@@ -81,6 +81,20 @@ public:
 private:
     friend Side<Store>;
 
+    void saveState(StateWriter& out) const override {
+        if constexpr (detail::isState<T> && std::is_default_constructible_v<T>) {
+            out.write(items_);
+        } else if (size_ != 0) {
+            out.refuse(fmt::format(
+                "an item of type {} has no fields; give it a default constructor and TICKWORK_FIELDS", getTypeName()));
+        }
+    }
+    void restoreState([[maybe_unused]] StateReader& in) override {
+        items_.clear();
+        if constexpr (detail::isState<T> && std::is_default_constructible_v<T>) in.read(items_);
+        size_ = items_.size();
+    }
+
     bool takeInto(std::optional<T>& item) {
         if (size_ == 0) return false;
         item.emplace(std::move(items_.front()));

@@ -37,6 +37,8 @@ private:
     friend Side<Tank>;
 
     void attach() override;
+    void saveState(StateWriter& out) const override { out.write(level_); }
+    void restoreState(StateReader& in) override { in.read(level_); }
     void requireAmount(double amount) const;
     bool tryNow(WaitQueue& side, double amount);
     bool move(const WaitQueue& side, double amount);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/hash_tables.h>
 #include <tickwork/model/time.h>
 
 #include <cereal/cereal.hpp>
@@ -121,6 +122,13 @@ namespace tickwork::detail {
 template <class T>
 concept HasSerialize = std::is_class_v<T> &&
     (cereal::traits::has_member_serialize<T, Encoder>::value || cereal::traits::has_member_save<T, Encoder>::value);
+
+/// cereal would fill it anew in another order.
+template <class T>
+requires requires { typename T::hasher; }
+void prologue(Encoder& /*archive*/, const T& /*table*/) {
+    if (isCodingCheckpoint()) throwOrderLost();
+}
 
 /// cereal calls these two around each value.
 template <HasSerialize T>

@@ -243,6 +243,14 @@ void rebuild(T& value, std::size_t count, auto&& fill, Types<Parts...> /*held*/)
     }
 }
 
+/// The same for a hash table that is to give its elements in the order in which they are filled.
+template <class T, class Element>
+void rebuildInOrder(T& table, TableLayout layout, std::size_t count, auto&& fill, Types<Element> held) {
+    std::vector<Element> elements;
+    rebuild(elements, count, fill, held);
+    refillInOrder(table, layout, elements);
+}
+
 /// To be called when the value has been rebuilt, as the input need not have been in heap order.
 template <class T>
 void settle(T& value) {

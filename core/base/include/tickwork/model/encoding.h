@@ -12,7 +12,8 @@ template <class T>
 concept PlainBlock = PlainValue<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>> &&
     OfKind<T, FieldKind::String, FieldKind::Array, FieldKind::List>;
 
-void appendSorted(std::string& bytes, std::vector<std::string>& elements);
+/// Sorted, except in a checkpoint.
+void appendElements(std::string& bytes, std::vector<std::string>& elements);
 
 /// Writes the value, or reads it.
 template <class T>
@@ -48,7 +49,8 @@ void code(Encoding& out, T& wrapped) {
             Encoding alone{elements.emplace_back(), out.limits};
             return code(alone, element), true;
         });
-        appendSorted(out.bytes, elements);
+        if (isCodingCheckpoint()) writeLayout(out.bytes, value);
+        appendElements(out.bytes, elements);
     } else {
         codeContent(out, value);
     }
@@ -85,7 +87,12 @@ void code(Decoding& in, T& wrapped) {
     } else if constexpr (Collection<T>) {
         const std::uint64_t count = take(std::uint64_t{});
         in.limits.enter();
-        rebuild(value, count, fill, HeldTypes<T>{});
+        if constexpr (Unordered<Value>) {
+            isCodingCheckpoint() ? rebuildInOrder(value, TableLayout::read(in.bytes), count, fill, HeldTypes<T>{})
+                                 : rebuild(value, count, fill, HeldTypes<T>{});
+        } else {
+            rebuild(value, count, fill, HeldTypes<T>{});
+        }
         in.limits.leave();
         if (value.size() != count) throwEncodingDamaged("a set or map has a key twice");
     } else {

@@ -65,6 +65,7 @@ public:
 
     /// Moves the clock between events.
     void setTime(SimTime time) { now_ = time; }
+    void setEventNumber(std::uint64_t number) { eventNumber_ = number; }
     void setIndex(int index) { index_ = index; }
     /// The module whose code is running, for messages.
     Module* getCurrentModule() const { return currentModule_; }

@@ -27,7 +27,8 @@ struct CarrierPorts {
 };
 using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOptions);
 
-Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts);
+/// Without a name, it is named after `from`.
+Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts, std::string name = {});
 
 }  // namespace detail
 
@@ -80,7 +81,8 @@ private:
     template <class T>
     friend class detail::CarrierEntry;
     friend class detail::Wiring;
-    friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts);
+    friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts, std::string);
+    friend class detail::TreeRestorer;
 
     /// Where the exit leads.
     struct Destination {
@@ -110,6 +112,8 @@ private:
     private:
         static void ring(detail::KernelEvent& event, detail::Agenda& agenda);
         void writeResults(Results& /*results*/) override { static_cast<Carrier*>(getOwner())->catchUp(); }
+        void saveState(StateWriter& out) const override { static_cast<Carrier*>(getOwner())->savePassengers(out); }
+        void restoreState(StateReader& in) override { static_cast<Carrier*>(getOwner())->restorePassengers(in); }
 
         detail::KernelEvent* event_ = nullptr;
     };
@@ -129,6 +133,8 @@ private:
     void keepCrossings(std::vector<const detail::KernelEvent*>& kept);
     void setAlarm();
     void withdrawAll();
+    void savePassengers(StateWriter& out) const;
+    void restorePassengers(StateReader& in);
 
     std::vector<Passenger> aboard_;  ///< From `first_` on.
     std::size_t first_ = 0;
@@ -142,6 +148,7 @@ private:
     Port* target_ = nullptr;
     detail::MakeCarrierPorts makePorts_ = nullptr;
     detail::CarrierPorts ports_;
+    TICKWORK_STATE()
 };
 
 namespace detail {
@@ -177,6 +184,14 @@ private:
     }
 };
 
+template <class T>
+inline constexpr MakeCarrierPorts makeCarrierPorts = [](Carrier& carrier, PortOptions exitOptions) {
+    CarrierPorts ports;
+    ports.entry = std::make_unique<CarrierEntry<Message<T>>>(carrier);
+    ports.exit = std::make_unique<Output<T>>(&carrier, "out", exitOptions);
+    return ports;
+};
+
 }  // namespace detail
 
 /// Connects two ports through a new Carrier of class `Kind`. The further arguments are those of `Module::add`.
@@ -186,14 +201,9 @@ Kind& connectThrough(From& from, To& to, Arguments&&... arguments) {
         using T = typename From::Carries;
         static_assert(std::same_as<From, Output<T>> || std::same_as<From, Input<T>>,
                       "connect: a query is answered at once, so it cannot pass through a channel");
-        const detail::MakeCarrierPorts makePorts = [](Carrier& carrier, PortOptions exitOptions) {
-            detail::CarrierPorts ports;
-            ports.entry = std::make_unique<detail::CarrierEntry<detail::Message<T>>>(carrier);
-            ports.exit = std::make_unique<Output<T>>(&carrier, "out", exitOptions);
-            return ports;
-        };
+        static_cast<void>(&detail::typeEntry<detail::CarrierEntry<detail::Message<T>>, detail::makeCarrierPorts<T>>);
         const auto use = [&](const detail::Blueprint& blueprint) -> Module& {
-            return detail::addCarrier(from, to, blueprint, makePorts);
+            return detail::addCarrier(from, to, blueprint, detail::makeCarrierPorts<T>);
         };
         return detail::withBlueprint<Kind>(use, std::forward<Arguments>(arguments)...);
     }

@@ -4,6 +4,7 @@
 #include <tickwork/model/port.h>
 
 #include <memory>
+#include <string>
 
 namespace tickwork {
 
@@ -23,6 +24,10 @@ public:
     virtual void changing(const Carrier& carrier) = 0;
     /// The modules are about to be spread over so many partitions. This is the last moment to look at all of them.
     virtual void networkSplitting(int partitions) = 0;
+    /// For a checkpoint: why an observer that is made anew would not act like this one. Empty if it would.
+    virtual std::string findObstacle() { return {}; }
+    /// A checkpoint has been restored.
+    virtual void networkRestored() {}
 };
 
 /// Of the module's simulation. It is 1 until the network is split.

@@ -127,6 +127,7 @@ private:
     KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
         return makeEvent(agenda, time, priority, std::move(*static_cast<T*>(message)));
     }
+    const EventKind* findKeyedKind() const final { return &getKeyedKind(); }
     void rehome() final {
         const bool isPlain = getKind() == MemberKind::Input && getCarrier() == nullptr;
         home_ = isPlain ? siteOf(*getOwner()).router.getHome() : 0;

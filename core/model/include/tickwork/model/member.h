@@ -10,6 +10,8 @@
 namespace tickwork {
 
 class Results;
+class StateReader;
+class StateWriter;
 
 namespace detail {
 class Members;
@@ -54,6 +56,10 @@ protected:
     void attachIfLate();
     /// Called once: after the owner's finish(), or in place of it if the run failed.
     virtual void writeResults(Results& /*results*/) {}
+    /// For checkpoints. A member of the kind Other is refused unless it overrides these two. The second is called
+    /// in place of the owner's initialize(), when all modules exist and have their TICKWORK_STATE back.
+    virtual void saveState(StateWriter& out) const;
+    virtual void restoreState(StateReader& /*in*/) {}
 
 private:
     friend class detail::Members;
@@ -63,6 +69,9 @@ private:
     virtual void accept(const std::function<void(Member&)>& visit) { visit(*this); }
     /// What the member's name followed by `[index]` stands for, or by nothing if the index is -1. Null if nothing.
     virtual Member* findElement(int index) { return index < 0 ? this : nullptr; }
+    /// The size of a vector of ports, and otherwise -1.
+    virtual int countElements() const { return -1; }
+    virtual void resizeTo(int /*size*/) {}
     /// The owner is going, and this member, which is held somewhere else, stays.
     virtual void outliveOwner() {}
 
@@ -74,6 +83,7 @@ private:
     MemberKind kind_;
     bool isElement_ : 1;
     bool ownsName_ : 1;
+    bool isLate_ : 1;  ///< Building the network again would not make it.
 };
 
 }  // namespace tickwork

@@ -2,6 +2,7 @@
 
 #include <tickwork/config/format_text.h>
 #include <tickwork/detail/ending_verb.h>
+#include <tickwork/detail/recipe.h>
 #include <tickwork/detail/site.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
@@ -35,6 +36,8 @@ struct ModuleExtras;
 struct ChildGroup;
 class Borders;
 class Signals;
+class ParameterChanges;
+class TreeRestorer;
 
 enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished, Destroying };
 
@@ -46,6 +49,9 @@ ModuleExtras& extrasOf(const Module& module);
 /// Null if it has needed none so far.
 inline ModuleExtras* findExtras(const Module& module);
 inline SenderRank rankOf(const Module& module);
+
+inline bool canReinitialize(const Module& module);
+inline bool hasUnlistedData(const Module& module);
 /// Gives an event of this sender its place among ties, and stores it.
 inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(rankOf(sender), event); }
 
@@ -73,6 +79,8 @@ struct Blueprint {
     std::function<std::unique_ptr<Module>()> construct;
     std::vector<Assign> assignments;
     bool isNamedAfterPort = false;  ///< So its name has dots, and perhaps brackets.
+    /// Empty if a checkpoint could not make the module again.
+    std::function<std::unique_ptr<KeptArguments>()> keepArguments = {};
 };
 
 /// Sorts the arguments of `add` into assignments and constructor arguments.
@@ -103,6 +111,11 @@ T& withBlueprint(const auto& use, Arguments&&... arguments) {
         };
         return std::apply(make, std::move(rest));
     };
+    [&]<class... Each>(std::tuple<Each...>& each) {
+        if constexpr (Remakable<T, Each...>) {
+            blueprint.keepArguments = [&each] { return std::apply(ArgumentsFor<T, Each...>::keep, each); };
+        }
+    }(rest);
     return static_cast<T&>(use(blueprint));
 }
 
@@ -141,6 +154,8 @@ public:
     }
     /// True if its class has a finish() of its own.
     bool overridesFinish() const { return overridesFinish_; }
+    /// True if it was made after the initialisation had begun.
+    bool wasAddedInRun() const { return wasAddedLate_; }
     /// One line about the module's state.
     virtual std::string str() const { return {}; }
 
@@ -312,12 +327,23 @@ protected:
     virtual void initialize() {}
     /// Children before parents; only if the module was initialised and the run did not fail.
     virtual void finish() {}
+    /// Called in place of initialize() when a checkpoint is restored, with the members of TICKWORK_STATE in place. It
+    /// makes again what cannot be saved: subscriptions, a Topology, or members that came after build(). Whatever it
+    /// schedules, records or draws is replaced by what was saved.
+    virtual void reinitialize() {}
+    /// A volatile or mutable parameter of this module has been given a new value during the run.
+    virtual void parameterChanged(std::string_view /*name*/) {}
 
 private:
     friend class detail::Borders;
     friend class detail::Members;
     friend class detail::ModuleTree;
     friend class detail::Signals;
+    friend class detail::ParameterChanges;
+    friend class detail::TreeRestorer;
+
+    friend bool detail::canReinitialize(const Module& module);
+    friend bool detail::hasUnlistedData(const Module& module);
     friend detail::Site& detail::siteOf(const Module& module);
     friend detail::SenderRank detail::rankOf(const Module& module);
     template <class T>
@@ -361,6 +387,12 @@ private:
             { &T::finish } -> std::same_as<void (Module::*)()>;
         };
     }
+    template <class T>
+    static constexpr bool inheritsReinitialize() {
+        return requires {
+            { &T::reinitialize } -> std::same_as<void (Module::*)()>;
+        };
+    }
     Member* findMemberThat(bool (*fits)(Member*), std::string_view fullName) const;
     std::shared_ptr<const bool> getLifeline() const;
 
@@ -376,6 +408,9 @@ private:
     detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
     LogLevel logLevel_ = LogLevel::Off;
     bool overridesFinish_ : 1 = false;
+    bool overridesReinitialize_ : 1 = false;
+    bool hasUnlistedData_ : 1 = false;
+    bool wasAddedLate_ : 1 = false;
     bool wasDistributed_ : 1 = false;  ///< It was there when the network was split into partitions.
     detail::Site* site_;
 };
@@ -385,9 +420,15 @@ inline detail::ModuleExtras* detail::findExtras(const Module& module) { return m
 inline detail::SenderRank detail::rankOf(const Module& module) { return module.rank_; }
 inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }
 
+inline bool detail::canReinitialize(const Module& module) { return module.overridesReinitialize_; }
+inline bool detail::hasUnlistedData(const Module& module) { return module.hasUnlistedData_; }
+
 template <class T>
 std::unique_ptr<T> detail::noteOverrides(std::unique_ptr<T> module) {
-    static_cast<Module&>(*module).overridesFinish_ = !Module::inheritsFinish<T>();
+    Module& base = *module;
+    base.overridesFinish_ = !Module::inheritsFinish<T>();
+    base.overridesReinitialize_ = !Module::inheritsReinitialize<T>();
+    base.hasUnlistedData_ = hasUnlistedData<T>();
     return module;
 }
 
@@ -416,6 +457,11 @@ public:
     }
 
 private:
+    friend struct detail::StateAccess;
+
+    void saveLink(StateWriter& out) const { out.writeModule(get()); }
+    void restoreLink(StateReader& in) { *this = Ref{detail::readModuleAs<T>(in)}; }
+
     T* module_ = nullptr;
     std::shared_ptr<const bool> isAlive_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/state_coding.h>
 #include <tickwork/model/time.h>
 
 #include <concepts>
@@ -69,6 +70,8 @@ private:
 /// What the views of one module vector share.
 struct ViewedModules {
     [[noreturn]] void throwDeleted(std::size_t index) const;
+    static void save(const ViewedModules* viewed, StateWriter& out);
+    static std::shared_ptr<const ViewedModules> restore(StateReader& in);
 
     std::string path;
     std::vector<Module*> elements;  ///< Null where one has been deleted.
@@ -95,6 +98,15 @@ private:
             return *static_cast<T*>(module);
         } else {
             return *dynamic_cast<T*>(module);
+        }
+    }
+
+    friend struct detail::StateAccess;
+    void saveLink(StateWriter& out) const { detail::ViewedModules::save(modules_.get(), out); }
+    void restoreLink(StateReader& in) {
+        modules_ = detail::ViewedModules::restore(in);
+        for (int i = 0; i < size(); ++i) {
+            StateReader::require(!modules_->elements[i] || dynamic_cast<T*>(modules_->elements[i]));
         }
     }
 

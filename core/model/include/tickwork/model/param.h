@@ -37,6 +37,8 @@ struct ParamOptions {
     DefaultValue<T> defaultValue = {};  ///< Without one, the ini file or the parent must give a value.
     std::string_view unit = {};         ///< For numbers. A Duration needs none.
     std::string_view doc = {};
+    /// It may be given another value during a run, or when a checkpoint is restored. A volatile one always may.
+    bool isMutable = false;
 };
 
 /// A value that the parent, the ini file or the declaration gives a module, in that order of precedence.
@@ -44,11 +46,12 @@ class Parameter : public Member {
 public:
     std::string_view getUnit() const { return info_->unit.name(); }
     std::string_view getDoc() const { return info_->doc; }
-    /// "omnetpp.ini:3", "command line", "parent" or "default".
+    /// "omnetpp.ini:3", "command line", "parent", "default" or "a change during the run".
     std::string getSource() const;
     /// The ini file that sets the parameter. Empty if none does.
     std::string_view getIniFile() const;
     virtual bool isVolatile() const { return false; }
+    bool isMutable() const { return isMutable_ || isVolatile(); }
     /// Reads the parameter, which draws afresh if it is volatile.
     virtual Value getValue() const = 0;
     /// As ini text, and without any draw: the expression of a volatile parameter, otherwise the value.
@@ -63,7 +66,7 @@ public:
 
 protected:
     Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc, bool hasConstant,
-              const std::optional<Expr>& defaultExpression);
+              const std::optional<Expr>& defaultExpression, bool isMutable);
 
     Unit unit() const { return info_->unit; }
     /// Gives the parameter its value, unless it has one. Any parameter may be the first to be needed.
@@ -83,14 +86,21 @@ protected:
 
 private:
     friend class detail::ModuleTree;
+    friend class detail::ParameterChanges;
+    class Context;
 
     enum class State : std::uint8_t { Unresolved, Evaluating, Resolved };
     enum class Origin : std::uint8_t { Declaration, Parent, Configuration };
 
     virtual void assign(const Value& value) = 0;
     virtual bool isDuration() const = 0;
-    /// A volatile parameter keeps the expression and returns true.
-    virtual bool keep(const Expression& /*expression*/) { return false; }
+    /// Throws if assign() would.
+    virtual void requireFit(const Value& value) const = 0;
+    /// A volatile parameter keeps the expression, or drops its own for null, and returns true.
+    virtual bool keep(const Expression* /*expression*/) { return false; }
+    virtual const Expression* findExpression() const { return nullptr; }
+    /// Throws if it could not take that value. The draws come from a stream that nothing else uses.
+    void tryOut(const Expression& expression, std::string_view iniFile) const;
 
     void resolveNow();
     void assignExpression(const Expression& expression);
@@ -100,7 +110,9 @@ private:
 
     mutable State state_ = State::Unresolved;
     Origin origin_ = Origin::Declaration;
-    bool hasDefault_;
+    bool hasDefault_ : 1;
+    bool isMutable_ : 1;
+    bool isChanged_ : 1 = false;
     const Info* info_;
 };
 
@@ -125,7 +137,7 @@ public:
 protected:
     TypedParameter(Module* owner, std::string_view name, const ParamOptions<T>& options)
         : Parameter(owner, name, std::same_as<LeafOf<T>, Duration> ? "s" : options.unit, options.doc,
-                    options.defaultValue.constant.has_value(), options.defaultValue.expression),
+                    options.defaultValue.constant.has_value(), options.defaultValue.expression, options.isMutable),
           value_(options.defaultValue.constant.value_or(T{})) {}
 
     T convert(const Value& value) const {
@@ -140,6 +152,7 @@ protected:
 
 private:
     void assign(const Value& value) final { value_ = convert(value); }
+    void requireFit(const Value& value) const final { convert(value); }
     bool isDuration() const final { return std::same_as<LeafOf<T>, Duration>; }
 };
 
@@ -185,10 +198,11 @@ public:
     std::string str() const override { return expression_ ? expression_->text() : getValue().str(); }
 
 private:
-    bool keep(const Expression& expression) override {
-        expression_ = expression;
+    bool keep(const Expression* expression) override {
+        expression_ = expression != nullptr ? std::optional{*expression} : std::nullopt;
         return true;
     }
+    const Expression* findExpression() const override { return expression_ ? &*expression_ : nullptr; }
 
     std::optional<Expression> expression_;
 };

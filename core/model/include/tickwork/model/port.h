@@ -84,6 +84,8 @@ private:
     virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
     /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
     virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
+    /// That of a delivery with a ScheduleKey. Null if the port takes none.
+    virtual const detail::EventKind* findKeyedKind() const { return nullptr; }
     void outliveOwner() override { leaveNetwork(); }
     void leaveNetwork();
     /// Called when the owner has moved to another partition.
@@ -109,6 +111,7 @@ struct PortAccess {
         return port.makeDelivery(agenda, time, priority, message);
     }
     static void rehome(Port& port) { port.rehome(); }
+    static const EventKind* findKeyedKind(const Port& port) { return port.findKeyedKind(); }
     static PortOptions getOptions(const Port& port) { return {port.isOptional_}; }
     static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }
 };

@@ -36,6 +36,8 @@ private:
         for (int i = 0; i < size(); ++i) visit((*this)[i]);
     }
 
+    int countElements() const override { return size(); }
+    void resizeTo(int newSize) override { resize(newSize); }
     Member* findElement(int index) override { return index >= 0 && index < size() ? &(*this)[index] : nullptr; }
 
     std::vector<std::unique_ptr<Element>> elements_;

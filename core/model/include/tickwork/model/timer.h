@@ -50,6 +50,8 @@ private:
     Timer(Module* owner, std::string_view name, const detail::EventKind& kind, detail::HandlerStorage handler);
     Member* findElement(int index) override { return index == number_ ? this : nullptr; }
     void outliveOwner() override { cancel(); }
+    void saveState(StateWriter& out) const override;
+    void restoreState(StateReader& in) override;
 
     template <class Owner, class Function>
     static void execute(KernelEvent& event, detail::Agenda& agenda) {

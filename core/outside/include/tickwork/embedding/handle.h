@@ -133,9 +133,15 @@ public:
     bool cancel() const;
     bool isPending() const;
 
+    /// Names it in a checkpoint; see SchedulerHandle::findRestoredKey. Zero for an empty key.
+    std::uint64_t getId() const;
     friend bool operator==(const EventKey&, const EventKey&) = default;
 
 private:
+    friend struct detail::StateAccess;
+    void saveLink(StateWriter& out) const;
+    void restoreLink(StateReader& in);
+
     std::shared_ptr<detail::KeyState> state_;
 };
 
@@ -157,6 +163,10 @@ public:
     EventKey release() { return std::exchange(key_, {}); }
 
 private:
+    friend struct detail::StateAccess;
+    void saveLink(StateWriter& out) const { out.write(key_); }
+    void restoreLink(StateReader& in) { in.read(key_); }
+
     EventKey key_;
 };
 
@@ -175,6 +185,8 @@ public:
     SimTime time() const;
     /// Makes the current or the next stepping call return Halted, and ends any wait at once.
     void halt() const;
+    /// The key of an event that a checkpoint has brought back, by the EventKey::getId() that it had. Empty if none.
+    EventKey findRestoredKey(std::uint64_t id) const;
     std::string str() const;
 
     template <class Target, class Value = detail::ValueFor<Target>>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/model/fields.h>
 #include <tickwork/model/time.h>
 #include <tickwork/model/weights.h>
 
@@ -131,6 +132,7 @@ private:
 
     detail::MersenneTwister* shared_ = nullptr;
     std::array<std::uint64_t, 4> state_{};
+    TICKWORK_FIELDS(state_)
 };
 
 }  // namespace tickwork

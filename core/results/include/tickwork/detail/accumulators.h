@@ -68,6 +68,8 @@ public:
         bands_[index].add<0>(number, static_cast<std::int64_t>(weight.ticks()));
     }
     void merge(const Moments& other);
+    /// False if no values can have led to it, as in a damaged file.
+    bool isSound() const { return bands_.size() == bandCount_ && firstBand_ + bandCount_ <= 2048 / int{bandWidth}; }
 
     double getWeight() const { return toDouble(weight_.ticks()); }
     /// Of weight times value, with so many ticks as the unit of weight.

@@ -16,6 +16,8 @@ namespace tickwork {
 namespace detail {
 class Pools;
 class ResultIndex;
+class SavedResults;
+class VectorHistory;
 }  // namespace detail
 
 /// Receives vectors while they are recorded. Partitions call it from their own threads, at the same time.
@@ -73,23 +75,26 @@ public:
 
 private:
     friend class detail::Pools;
+    friend class detail::SavedResults;
 
     bool isSwitchedOn(const Option& option, std::string_view modulePath, std::string_view name) const;
     template <class Result>
     const Result& getNamed(std::vector<Result> ModuleResults::*list, std::string_view kind, std::string_view modulePath,
                            std::string_view name) const;
     ModuleResults& resultsOf(std::string_view modulePath);
-    void retain(std::string_view modulePath, const VectorResult& batch);
+    void retain(const VectorBatch& whole);
 
     Config config_;
     mutable std::mutex mutex_;
     ResultData data_;
     std::unique_ptr<detail::ResultIndex> index_;
     std::unique_ptr<detail::Pools> pools_;
+    std::unique_ptr<detail::VectorHistory> history_;
     std::pair<const std::string, ModuleResults>* lastUsed_ = nullptr;
     std::vector<VectorSink*> sinks_;
     VectorRetention retention_ = VectorRetention::Automatic;
     bool hasDroppedVectors_ = false;
+    bool isFirstProcess_ = true;
     std::size_t bufferLimit_;
     std::atomic<std::size_t> bufferedBytes_ = 0;
 };

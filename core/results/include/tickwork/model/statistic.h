@@ -74,6 +74,8 @@ protected:
 
     void attach() override;
     void writeResults(Results& results) override;
+    void saveState(StateWriter& out) const override;
+    void restoreState(StateReader& in) override;
     /// For the destructors: saves the results of a statistic that goes before its module does.
     void writeIfDestroyedEarly() noexcept;
     double toNumber(Duration duration) {
@@ -187,6 +189,8 @@ public:
 private:
     void attach() override;
     void writeResults(Results& results) override;
+    void saveState(StateWriter& out) const override;
+    void restoreState(StateReader& in) override;
     void take(SimTime now, double value);
     void takeLate(SimTime time, double value);
     void addPending(detail::Tally& tally) const override;

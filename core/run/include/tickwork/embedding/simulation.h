@@ -15,6 +15,7 @@
 
 namespace tickwork {
 
+class Checkpoints;
 struct Finding;
 
 class OutsideInput;
@@ -92,6 +93,16 @@ public:
     /// The same for a message of the port's getMessageType(). A query is also answered between the end of the run and
     /// finish(), and is then no event.
     StopReason processAny(Port& port, AnyMessage message);
+    /// Gives a volatile or mutable parameter a new value, in the language of the ini file, and calls its module's
+    /// parameterChanged(). That is outside input, at the current time. A refused value changes nothing.
+    void setParam(std::string_view path, std::string_view text);
+
+    /// Writes a checkpoint, between two events. If anything cannot be saved, the Error names all of it; the run can go
+    /// on, and an earlier file stays.
+    void save(const std::string& path);
+    /// In place of initialising: goes on from a checkpoint. Builds the network first, if that has not been done.
+    void restore(const std::string& path);
+
     /// Calls finish() on the modules, which completes the results. Does nothing the second time, or after a failure.
     void finish();
     /// For a process that is ending inside the model's code, as in exit(): completes the results, as partial, without
@@ -153,6 +164,7 @@ public:
     /// The seams for schedulers that do more than pick the next event.
     OutsideInput& getOutsideInput() const;
     PartitionGroup& getPartitions() const;
+    Checkpoints& getCheckpoints() const;
 
 private:
     enum class Phase { Empty, Built, Initialized, Started, Finished, Failed };
@@ -170,6 +182,11 @@ private:
     template <class Body>
     StopReason drive(Resuming resuming, const Body& body);
     StopReason conclude(StopReason reason);
+    /// Initialises the modules, or restores them from the checkpoint that is open.
+    void start();
+    void openCheckpoint(const std::string& path);
+    /// Brings all partitions to one time, and sees to what is waiting between two events.
+    void standStill(std::string_view call);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
     template <class Body>

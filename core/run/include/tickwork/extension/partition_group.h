@@ -3,6 +3,9 @@
 #include <tickwork/embedding/stop_reason.h>
 #include <tickwork/extension/scheduler.h>
 
+#include <string>
+#include <vector>
+
 namespace tickwork {
 
 /// How a scheduler divides a network; see PartitionGroup::split.
@@ -15,6 +18,9 @@ struct PartitionPlan {
     std::optional<int> onlyPartition = {};
     /// Modules may schedule directly to the inputs of other partitions, so none of those may be deleted.
     bool schedulesAcross = false;
+    /// For checkpoints of processes, which all call it between stepping calls. It gives the first process the bytes of
+    /// all, by partition; and the others too if `isForAll`, or else nothing.
+    std::function<std::vector<std::string>(std::string bytes, bool isForAll)> gather = {};
 };
 
 /// Where the partitions have stopped.

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <tickwork/model/registry.h>
+#include <tickwork/model/state.h>
+
+#include <memory>
+#include <tuple>
+
+// How a module that was added during a run is made again from a checkpoint.
+
+namespace tickwork::detail {
+
+/// The arguments of a constructor, as they were at the call. Pointers stand for the modules among them.
+class KeptArguments {
+public:
+    virtual ~KeptArguments() = default;
+    virtual void save(StateWriter& out) const = 0;
+    /// The module may keep references to them.
+    virtual std::unique_ptr<Module> construct() = 0;
+};
+
+struct Recipe {
+    std::unique_ptr<KeptArguments> (*read)(StateReader& in);
+};
+
+template <class Argument>
+concept ModuleArgument = ModulePointer < std::remove_reference_t<Argument>
+* > ;
+template <class Argument>
+concept TextArgument = std::same_as < std::decay_t<Argument>,
+const char* > || std::same_as<std::decay_t<Argument>, std::string_view>;
+
+/// How an argument is kept, and handed to the constructor again.
+template <class Argument>
+struct Keeping {
+    using Kept = std::conditional_t<TextArgument<Argument>, std::string, std::decay_t<Argument>>;
+    static constexpr bool isPossible = (ModulePointer<Kept> || Encodable<Kept>)&&isCopyable<Kept>();
+    static Kept keep(const auto& argument) {
+        if constexpr (std::same_as<std::decay_t<Argument>, const char*>) {
+            const char* text = argument;
+            return text != nullptr ? text : "";
+        } else {
+            return Kept(argument);
+        }
+    }
+    using Given = std::conditional_t<TextArgument<Argument>, std::decay_t<Argument>, const Kept&>;
+    static Given give(const Kept& kept) {
+        if constexpr (std::same_as<Given, const char*>)
+            return kept.c_str();
+        else
+            return kept;
+    }
+};
+template <ModuleArgument Argument>
+struct Keeping<Argument> {
+    using Kept = std::remove_reference_t<Argument>*;
+    using Given = std::remove_reference_t<Argument>&;
+    static constexpr bool isPossible = true;
+    static Kept keep(Given argument) { return &argument; }
+    static Given give(Kept kept) { return StateReader::require(kept != nullptr), *kept; }
+};
+
+/// Not for a constructor that could change its argument, as a copy would not do then.
+template <class T, class... Arguments>
+concept Remakable = !hasUnlistedData<T>() && (Keeping<Arguments>::isPossible && ...) &&
+                    std::is_constructible_v<T, typename Keeping<Arguments>::Given...>;
+
+/// The mangled name of this class finds its Recipe.
+template <class T, class... Arguments>
+class ArgumentsFor final : public KeptArguments {
+public:
+    static std::unique_ptr<KeptArguments> keep(std::remove_reference_t<Arguments>&... arguments) {
+        static_cast<void>(&typeEntry<ArgumentsFor, recipe>);
+        auto kept = std::make_unique<ArgumentsFor>();
+        kept->values_ = Values{Keeping<Arguments>::keep(arguments)...};
+        return kept;
+    }
+
+private:
+    using Values = std::tuple<typename Keeping<Arguments>::Kept...>;
+
+    static std::unique_ptr<KeptArguments> read(StateReader& in) {
+        auto kept = std::make_unique<ArgumentsFor>();
+        std::apply([&](auto&... each) { in.read(each...); }, kept->values_);
+        return kept;
+    }
+    static constexpr Recipe recipe{read};
+
+    void save(StateWriter& out) const override {
+        std::apply([&](const auto&... each) { out.write(each...); }, values_);
+    }
+    std::unique_ptr<Module> construct() override {
+        const auto make = [](const auto&... each) { return std::make_unique<T>(Keeping<Arguments>::give(each)...); };
+        return noteOverrides(std::apply(make, values_));
+    }
+
+    Values values_;
+};
+
+}  // namespace tickwork::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <tickwork/detail/state_coding.h>
+#include <tickwork/detail/type_entry.h>
+
+#include <cstddef>
+#include <vector>
+
+/// Lists the data members that a module class adds and that change during a run, for checkpoints. It may stand in a
+/// private section, and may be empty. A base class lists its own.
+#define TICKWORK_STATE(...)                                                            \
+    friend struct ::tickwork::detail::StateAccess;                                     \
+    static constexpr const char* tickworkStateNames = #__VA_ARGS__;                    \
+    [[gnu::used]] void tickworkStateOwner() { ::tickwork::detail::enlistState(this); } \
+    auto tickworkState(auto&& tickworkVisitor) { return tickworkVisitor(__VA_ARGS__); }
+
+namespace tickwork::detail {
+
+template <class T>
+struct AfterMember {
+    [[no_unique_address]] T object;
+    char next;
+};
+template <class T>
+struct AfterBase : T {
+    char next;
+};
+
+/// Its size without the padding at its end, where a derived class may keep data.
+template <class T>
+constexpr std::size_t measureData() {
+    using Probe = std::conditional_t<std::is_abstract_v<T> || !std::is_destructible_v<T>, AfterBase<T>, AfterMember<T>>;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+    return offsetof(Probe, next);
+#pragma GCC diagnostic pop
+}
+
+/// True if the class has more data than the nearest one with a TICKWORK_STATE.
+template <class T>
+constexpr bool hasUnlistedData() {
+    using Owner = std::remove_pointer_t<decltype(StateAccess::findOwner<T>(0))>;
+    if constexpr (std::same_as<T, Owner>)
+        return false;
+    else if constexpr (sizeof(T) > sizeof(Owner))
+        return true;
+    else
+        return measureData<T>() > measureData<Owner>();
+}
+
+/// What the TICKWORK_STATE of one class lists.
+struct StateClass {
+    struct Field {
+        std::string layout;
+        std::ptrdiff_t offset;
+    };
+
+    const char* names;
+    std::size_t dataSize;
+    std::vector<Field> (*describe)(Module& module);
+    void (*save)(Module& module, StateWriter& out);
+    void (*restore)(Module& module, StateReader& in);
+};
+
+template <class T>
+inline constexpr StateClass stateClassOf{
+    StateAccess::names<T>, measureData<T>(),
+    [](Module& module) {
+        return StateAccess::apply(dynamic_cast<T&>(module), [&]<class... Each>(Each&... each) {
+            return std::vector<StateClass::Field>{
+                {describeState<Each>(),
+                 reinterpret_cast<const char*>(std::addressof(each)) - reinterpret_cast<const char*>(&module)}...};
+        });
+    },
+    [](Module& module, StateWriter& out) {
+        StateAccess::apply(dynamic_cast<T&>(module), [&](auto&... each) { out.write(each...); });
+    },
+    [](Module& module, StateReader& in) {
+        StateAccess::apply(dynamic_cast<T&>(module), [&](auto&... each) { in.read(each...); });
+    }};
+
+template <class T>
+void enlistState(T* /*module*/) {
+    static_assert(std::is_convertible_v<T*, Module*>,
+                  "TICKWORK_STATE is for modules; other classes have TICKWORK_FIELDS");
+    static_cast<void>(&typeEntry<T, stateClassOf<T>>);
+}
+
+}  // namespace tickwork::detail

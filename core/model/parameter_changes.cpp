@@ -1,0 +1,140 @@
+#include "parameter_changes.h"
+
+#include <tickwork/config/config.h>
+#include <tickwork/detail/handler.h>
+
+#include "network.h"
+
+#include <algorithm>
+#include <climits>
+
+namespace tickwork::detail {
+namespace {
+
+const Option changeAtOption{
+    {.name = "change-at",
+     .type = OptionType::Custom,
+     .doc = "New values of a volatile or mutable parameter, as in **.service.change-at = 10s: 80ms, 1min: 50ms.",
+     .perObject = true,
+     .isAlwaysRead = true}};
+
+/// At the commas that are in no brackets and no string.
+std::vector<std::string_view> splitAtOuterCommas(std::string_view text) {
+    std::vector<std::string_view> items;
+    std::size_t start = 0;
+    int depth = 0;
+    char quote = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char letter = text[i];
+        if (quote != 0) {
+            if (letter == '\\') ++i;
+            if (letter == quote) quote = 0;
+        } else if (letter == '"' || letter == '\'') {
+            quote = letter;
+        } else if (letter == ',' && depth == 0) {
+            items.push_back(text.substr(start, i - start));
+            start = i + 1;
+        } else {
+            depth += (letter == '(' || letter == '[' ? 1 : 0) - (letter == ')' || letter == ']' ? 1 : 0);
+        }
+    }
+    items.push_back(text.substr(start));
+    return items;
+}
+
+std::string_view iniFileOf(const Entry& entry) {
+    return entry.location.file ? *entry.location.file : std::string_view{};
+}
+
+}  // namespace
+
+ParameterPlan::ParameterPlan(Parameter& parameter, const Entry& entry)
+    : Timer(parameter.getOwner(), parameter.getName() + ".change", [this] { ring(); }),
+      parameter_(parameter),
+      entry_(entry) {
+    try {
+        for (const std::string_view item : splitAtOuterCommas(entry.value)) {
+            const std::size_t colon = item.find(':');
+            if (colon == std::string_view::npos) throw Error("a change is written like 10s: 80ms");
+            const auto time = SimTime::fromTicks(Expression::parse(item.substr(0, colon)).evaluate().toPicoseconds());
+            if (!changes_.empty() && time <= changes_.back().first) throw Error("the times must rise");
+            const std::string_view text = item.substr(std::min(item.find_first_not_of(" \t", colon + 1), item.size()));
+            changes_.emplace_back(time, ParameterChanges::check(parameter, text, iniFileOf(entry)));
+        }
+    } catch (const Error& error) {
+        entry.fail(error.what());
+    }
+    armForNext();
+    if (next_ > 0) ParameterChanges::assign(parameter, changes_[next_ - 1].second, iniFileOf(entry));
+}
+
+void ParameterPlan::armForNext() {
+    const auto isPast = [this](const auto& change) { return change.first <= getOwner()->simTime(); };
+    next_ = static_cast<std::size_t>(std::ranges::partition_point(changes_, isPast) - changes_.begin());
+    scheduleAt(next_ < changes_.size() ? changes_[next_].first : SimTime::never(), Priority{INT_MIN});
+}
+
+void ParameterPlan::ring() {
+    ParameterChanges::assign(parameter_, changes_.at(next_).second, iniFileOf(entry_));
+    armForNext();
+    ParameterChanges::announce(parameter_);
+}
+
+Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
+    if (!parameter.isMutable()) {
+        throw Error(
+            fmt::format("{} cannot change during a run; make it a VolatileParam, or declare it with "
+                        "{{.isMutable = true}}",
+                        parameter.getFullPath()));
+    }
+    try {
+        Expression value = Expression::parse(text);
+        parameter.tryOut(value, iniFile);
+        return value;
+    } catch (const Error& error) {
+        throw Error(fmt::format("{} cannot be \"{:.200}\": {}", parameter.getFullPath(), text, error.what()));
+    }
+}
+
+void ParameterChanges::noteChange(Parameter& parameter, std::string_view iniFile) {
+    ChangedParameter& change = historyOf(*parameter.getOwner()).parameters[parameter.getName()];
+    if (!parameter.isChanged_) change.configured = encodeSetting(parameter);
+    change.iniFile = iniFile;
+    parameter.isChanged_ = true;
+    agendaOf(*parameter.getOwner()).noteChange();
+}
+
+void ParameterChanges::assign(Parameter& parameter, const Expression& value, std::string_view iniFile) {
+    noteChange(parameter, iniFile);
+    parameter.assignExpression(value);
+}
+
+void ParameterChanges::announce(Parameter& parameter) {
+    Module& module = *parameter.getOwner();
+    if (phaseOf(module) != ModulePhase::Initialized) return;
+    agendaOf(module).setCurrentModule(&module);
+    module.parameterChanged(parameter.getName());
+    agendaOf(module).setCurrentModule(nullptr);
+}
+
+bool ParameterChanges::arePlanned(const Config& config) { return config.isSetAnywhere(changeAtOption); }
+
+void ParameterChanges::plan(Module& module) {
+    module.forEachMember([&](Member& member) {
+        if (member.getKind() != MemberKind::Parameter) return;
+        const Entry* entry = networkOf(module).run.config.find(changeAtOption, member.getFullPath());
+        if (entry == nullptr || entry->isDefault()) return;
+        historyOf(module).plans.push_back(std::make_unique<ParameterPlan>(static_cast<Parameter&>(member), *entry));
+    });
+}
+
+ParameterPlan* ParameterChanges::findPlan(const Parameter& parameter) {
+    const ModuleHistory* history = findHistory(*parameter.getOwner());
+    if (history == nullptr) return nullptr;
+    for (const std::unique_ptr<Member>& each : history->plans) {
+        if (auto& plan = static_cast<ParameterPlan&>(*each); &plan.parameter_ == &parameter) return &plan;
+    }
+    return nullptr;
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,170 @@
+// Parameters in checkpoints.
+#include <tickwork/config/config.h>
+
+#include "network.h"
+#include "parameter_changes.h"
+
+namespace tickwork::detail {
+namespace {
+
+enum class SettingTag : char {
+    Expression = 'x',
+    Bool = 'b',
+    Integer = 'i',
+    Real = 'r',
+    Time = 't',
+    Text = 's',
+    List = 'l'
+};
+
+/// Exactly, and without the unit, which is the parameter's own.
+void encodeConstant(std::string& bytes, const Value& value, bool isTime) {
+    using enum Value::Type;
+    const auto put = [&bytes](SettingTag tag, const auto& content) { encode(bytes, std::pair{tag, content}); };
+    if (value.isNumber() && isTime) return put(SettingTag::Time, Duration::fromTicks(value.toPicoseconds()));
+    if (value.type() == Bool) return put(SettingTag::Bool, value.toBool());
+    if (value.type() == Integer) return put(SettingTag::Integer, value.toInteger(value.unit()));
+    if (value.type() == Double) return put(SettingTag::Real, value.toDouble(value.unit()));
+    if (value.type() == String) return put(SettingTag::Text, value.toString());
+    put(SettingTag::List, std::uint64_t{value.toList().size()});
+    for (const Value& item : value.toList()) encodeConstant(bytes, item, isTime);
+}
+
+Value decodeConstant(std::string_view& bytes, int depth = 0) {
+    const auto tag = decode<SettingTag>(bytes);
+    if (tag == SettingTag::Time) return Value::fromPicoseconds(decode<Duration>(bytes).ticks());
+    if (tag == SettingTag::Bool) return Value{decode<bool>(bytes)};
+    if (tag == SettingTag::Integer) return {decode<std::int64_t>(bytes)};
+    if (tag == SettingTag::Real) return {decode<double>(bytes)};
+    if (tag == SettingTag::Text) return Value{decode<std::string>(bytes)};
+    constexpr int deepestList = 100;
+    StateReader::require(tag == SettingTag::List && depth < deepestList);
+    std::vector<Value> items;
+    for (auto count = decode<std::uint64_t>(bytes); count > 0; --count)
+        items.push_back(decodeConstant(bytes, depth + 1));
+    return Value::fromList(std::move(items));
+}
+
+Assign decodeSetting(std::string_view name, std::string_view setting) {
+    if (setting.starts_with(static_cast<char>(SettingTag::Expression)))
+        return {name, Expr{std::string{setting.substr(1)}}};
+    Assign assignment{name, false};
+    assignment.value = decodeConstant(setting);
+    return assignment;
+}
+
+std::string describeSetting(const Parameter& parameter, std::string_view setting) {
+    const Assign assignment = decodeSetting({}, setting);
+    if (const auto* expression = std::get_if<Expr>(&assignment.value)) return expression->text;
+    const auto& value = std::get<Value>(assignment.value);
+    return value.str() + std::string{value.isNumber() && value.unit().isNone() ? parameter.getUnit() : ""};
+}
+
+enum SavedParameterFlag : std::uint8_t { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8 };
+
+}  // namespace
+
+std::string ParameterChanges::encodeSetting(const Parameter& parameter) {
+    if (const Expression* expression = parameter.findExpression())
+        return static_cast<char>(SettingTag::Expression) + expression->text();
+    std::string bytes;
+    encodeConstant(bytes, parameter.getValue(), parameter.isDuration());
+    return bytes;
+}
+
+std::string ParameterChanges::getConfigured(const Parameter& parameter) {
+    if (!parameter.isChanged_) return encodeSetting(parameter);
+    return historyOf(*parameter.getOwner()).parameters.at(parameter.getName()).configured;
+}
+
+std::string_view ParameterChanges::getDefinition(const Parameter& parameter) {
+    return parameter.origin_ == Parameter::Origin::Configuration ? parameter.findEntry()->value : std::string_view{};
+}
+
+void ParameterChanges::applySetting(Parameter& parameter, std::string_view setting) {
+    parameter.keep(nullptr);
+    parameter.assignFromParent(decodeSetting(parameter.getName(), setting));
+}
+
+void ParameterChanges::save(const Parameter& parameter, StateWriter& out) {
+    const ParameterPlan* plan = findPlan(parameter);
+    const bool isLate = parameter.getOwner()->wasAddedInRun();
+    out.writeName(parameter.getName());
+    out.writeCount((parameter.isChanged_ ? WasChanged : 0U) | (isLate ? HasDefinition : 0U) |
+                   (parameter.origin_ == Parameter::Origin::Parent ? IsFromParent : 0U) |
+                   (plan != nullptr ? HasPlan : 0U));
+    out.writeName(getConfigured(parameter));
+    if (parameter.isChanged_) {
+        out.writeName(encodeSetting(parameter));
+        out.writeName(parameter.getIniFile());
+    }
+    if (isLate) out.writeName(getDefinition(parameter));
+    if (plan == nullptr) return;
+    out.writeName(plan->entry_.value);
+    std::string before = std::exchange(out.bytes, {});
+    out.writeCount(plan->next_);
+    Members::save(*plan, out);
+    out.writeName(std::exchange(out.bytes, std::move(before)));
+}
+
+SavedParameter SavedParameter::read(StateReader& in) {
+    SavedParameter saved;
+    saved.name = in.readName();
+    const std::uint64_t flags = in.readCount();
+    const auto readIf = [&](SavedParameterFlag flag) {
+        return (flags & flag) != 0 ? in.readName() : std::string_view{};
+    };
+    saved.configured = in.readName();
+    saved.changed = readIf(WasChanged);
+    saved.iniFile = readIf(WasChanged);
+    saved.definition = readIf(HasDefinition);
+    saved.isFromParent = (flags & IsFromParent) != 0;
+    saved.planText = readIf(HasPlan);
+    saved.planState = readIf(HasPlan);
+    return saved;
+}
+
+Assign ParameterChanges::toAssignment(const SavedParameter& saved) {
+    return decodeSetting(saved.name, saved.configured);
+}
+
+void ParameterChanges::adopt(Parameter& parameter, const SavedParameter& saved) {
+    if (getDefinition(parameter) == saved.definition) applySetting(parameter, saved.configured);
+}
+
+void ParameterChanges::requireCompatible(const Parameter& parameter, const SavedParameter& saved) {
+    if (parameter.isMutable()) return;
+    StateReader::require(saved.changed.empty());
+    const std::string setting = encodeSetting(parameter);
+    if (setting == saved.configured) return;
+    throw Error(fmt::format(
+        "the parameter {} is {:.200} (from {}), and was {:.200}; only one that is volatile, or declared with "
+        "{{.isMutable = true}}, may differ",
+        parameter.getFullPath(), describeSetting(parameter, setting), parameter.getSource(),
+        describeSetting(parameter, saved.configured)));
+}
+
+bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved, StateReader& in) {
+    if (!parameter.isMutable()) return false;
+    ParameterPlan* plan = findPlan(parameter);
+    const bool isSamePlan = plan != nullptr && plan->entry_.value == saved.planText;
+    if (isSamePlan) {
+        const std::string_view rest = std::exchange(in.bytes, saved.planState);
+        plan->next_ = in.readCount(plan->changes_.size());
+        Members::restore(*plan, in);
+        StateReader::require(!plan->isScheduled() || plan->next_ < plan->changes_.size());
+        in.bytes = rest;
+    } else if (plan != nullptr) {
+        plan->armForNext();
+    }
+    // A change during the run stays, unless this run has a wish of its own.
+    const std::string_view last = saved.changed.empty() ? saved.configured : saved.changed;
+    if (getConfigured(parameter) == saved.configured &&
+        (!saved.changed.empty() || (parameter.isChanged_ && isSamePlan))) {
+        noteChange(parameter, saved.iniFile);
+        applySetting(parameter, last);
+    }
+    return encodeSetting(parameter) != last;
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,233 @@
+#include "checkpoint/checkpoint_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <tickwork/config/error.h>
+#include <tickwork/extension/descriptor.h>
+#include <tickwork/extension/state_stream.h>
+#include <tickwork/model/encoding.h>
+#include <unistd.h>
+
+#include <random>
+
+namespace tickwork::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The line ends show a transfer as text.
+constexpr std::string_view checkpointMagic = "Tickwork state\r\n";
+constexpr std::uint32_t checkpointVersion = 1;
+constexpr std::string_view annexEnding = ".vectors";
+constexpr std::size_t annexIdLength = 16;
+
+struct CheckpointHeader {
+    std::uint64_t vectorsLength = 0;
+    std::uint64_t stateLength = 0;
+    std::uint32_t checksum = 0;  ///< Of the vectors, the state, and the two lengths.
+    TICKWORK_FIELDS(vectorsLength, stateLength, checksum)
+};
+
+std::string encodeHeader(const CheckpointHeader& header) {
+    std::string bytes{checkpointMagic};
+    encode(bytes, checkpointVersion);
+    encode(bytes, header);
+    return bytes;
+}
+
+std::uint32_t completeChecksum(boost::crc_32_type checksum, const CheckpointHeader& header) {
+    for (const std::uint64_t length : {header.vectorsLength, header.stateLength})
+        checksum.process_bytes(&length, sizeof length);
+    return checksum.checksum();
+}
+
+boost::crc_32_type computeChecksum(std::string_view bytes) {
+    boost::crc_32_type checksum;
+    checksum.process_bytes(bytes.data(), bytes.size());
+    return checksum;
+}
+
+void writeWholeAt(const os::Descriptor& file, std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::pwrite(file.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) os::throwCallFailed("write", errno);
+        bytes.remove_prefix(static_cast<std::size_t>(written));
+        offset += static_cast<std::uint64_t>(written);
+    }
+}
+
+void syncToDisk(const os::Descriptor& file) {
+    // Some file systems cannot sync a folder.
+    if (::fsync(file.get()) != 0 && errno != EINVAL) os::throwCallFailed("fsync", errno);
+}
+
+void syncFolderOf(const fs::path& path) {
+    syncToDisk({::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open"});
+}
+
+/// A symbolic link is followed, not replaced.
+fs::path locateCheckpoint(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+/// The annex changes only if all went well.
+void extendAnnex(const fs::path& path, const VectorHistory& history, VectorAnnex& annex) {
+    VectorAnnex longer = annex;
+    std::error_code missing;
+    if (longer.name.empty() || fs::file_size(path.parent_path() / longer.name, missing) < longer.length || missing) {
+        // The annex of an earlier run must stay whole for as long as its checkpoint does.
+        std::random_device device;
+        longer = VectorAnnex();
+        longer.name = fmt::format("{}.{:08x}{:08x}{}", path.filename().string(), device(), device(), annexEnding);
+    }
+    std::optional<os::Descriptor> file;
+    history.read({}, longer.length, [&](std::string_view bytes) {
+        if (!file)
+            file.emplace(::open((path.parent_path() / longer.name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666),
+                         "open");
+        writeWholeAt(*file, longer.length, bytes);
+        longer.length += bytes.size();
+        longer.checksum.process_bytes(bytes.data(), bytes.size());
+    });
+    if (file) syncToDisk(*file);
+    if (file && longer.name != annex.name) syncFolderOf(path);
+    annex = longer;
+}
+
+void removeAnnexes(const fs::path& path, std::string_view kept) {
+    const std::string start = path.filename().string() + '.';
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator{path.parent_path(), ignored}) {
+        const std::string name = entry.path().filename();
+        if (name != kept && name.size() == start.size() + annexIdLength + annexEnding.size() &&
+            name.starts_with(start) && name.ends_with(annexEnding) &&
+            name.find_first_not_of("0123456789abcdef", start.size()) == start.size() + annexIdLength) {
+            fs::remove(entry.path(), ignored);
+        }
+    }
+}
+
+}  // namespace
+
+std::string_view CheckpointFile::map(const fs::path& path) {
+    const os::Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), "open"};
+    struct stat status {};
+    if (::fstat(file.get(), &status) != 0) os::throwCallFailed("fstat", errno);
+    if (!S_ISREG(status.st_mode)) throw Error("it is no regular file");
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (size == 0) return {};
+    void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    if (start == MAP_FAILED) os::throwCallFailed("mmap", errno);
+    mappings_.emplace_back(start, [size](void* mapped) { ::munmap(mapped, size); });
+    return {static_cast<const char*>(start), size};
+}
+
+CheckpointFile::CheckpointFile(const fs::path& path) {
+    std::string_view bytes = map(path);
+    const std::size_t size = bytes.size();
+    if (!checkpointMagic.starts_with(bytes.substr(0, checkpointMagic.size()))) {
+        throw Error(bytes.starts_with("Tickwork state")
+                        ? "it is damaged: its line ends have been converted, as for a text"
+                        : "it is no checkpoint");
+    }
+    if (size < encodeHeader({}).size()) throw Error(fmt::format("it is cut short, at byte {} of its header", size));
+    bytes.remove_prefix(checkpointMagic.size());
+    if (const auto version = decode<std::uint32_t>(bytes); version != checkpointVersion) {
+        throw Error(fmt::format("it is of version {}, and this release reads version {}", version, checkpointVersion));
+    }
+    const auto header = decode<CheckpointHeader>(bytes);
+    if (const Ticks missing = Ticks{header.vectorsLength} + header.stateLength - bytes.size(); missing != 0) {
+        throw Error(fmt::format("it is {}: it has {} bytes, and its header says {}",
+                                missing > 0 ? "cut short" : "damaged", size, size + missing));
+    }
+    if (completeChecksum(computeChecksum(bytes), header) != header.checksum) {
+        throw Error(fmt::format("it is damaged: its {} bytes do not have the checksum in its header", size));
+    }
+    vectors_ = bytes.substr(0, header.vectorsLength);
+    bytes.remove_prefix(vectors_.size());
+
+    const auto [annexName, annexLength, annexChecksum] =
+        decode<std::tuple<std::string, std::uint64_t, std::uint32_t>>(bytes);
+    if (annexLength != 0) {
+        StateReader::require(annexName.find_first_of(std::string_view{"/\0", 2}) == std::string::npos);
+        try {
+            vectors_ = map(locateCheckpoint(path).parent_path() / annexName).substr(0, annexLength);
+            if (vectors_.size() != annexLength)
+                throw Error(fmt::format("it is cut short, at byte {} of {}", vectors_.size(), annexLength));
+            if (computeChecksum(vectors_).checksum() != annexChecksum)
+                throw Error("it is damaged: its checksum is wrong");
+        } catch (const Error& error) {
+            throw Error(fmt::format("its vectors are in '{}' beside it: {}", annexName, error.what()));
+        }
+    }
+    do {
+        const auto length = decode<std::uint64_t>(bytes);
+        StateReader::require(length <= bytes.size());
+        shares_.push_back(bytes.substr(0, length));
+        bytes.remove_prefix(length);
+    } while (!bytes.empty());
+}
+
+void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& shares, const VectorHistory& history,
+                         const ResultData& inMemory, VectorAnnex* annex) {
+    const fs::path target = locateCheckpoint(path);
+    if (fs::exists(target) && !fs::is_regular_file(target)) throw Error("it is no regular file");
+    fs::create_directories(target.parent_path());
+    const fs::path temporary = target.string() + ".tmp";
+    const os::Descriptor file{::open(temporary.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666), "open"};
+    struct stat opened {};
+    struct stat named {};
+    // A file system without locks is no reason to lose a checkpoint.
+    const bool isTaken = ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (isTaken || ::fstat(file.get(), &opened) != 0 || ::stat(temporary.c_str(), &named) != 0 ||
+        opened.st_ino != named.st_ino) {
+        throw Error("another run is writing it");
+    }
+    try {
+        if (::ftruncate(file.get(), 0) != 0) os::throwCallFailed("ftruncate", errno);
+        CheckpointHeader header;
+        boost::crc_32_type checksum;
+        const std::size_t start = encodeHeader(header).size();
+        const auto append = [&](std::uint64_t& length, std::string_view bytes) {
+            writeWholeAt(file, start + header.vectorsLength + header.stateLength, bytes);
+            checksum.process_bytes(bytes.data(), bytes.size());
+            length += bytes.size();
+        };
+        const auto appendValue = [&](const auto& value) {
+            std::string bytes;
+            encode(bytes, value);
+            append(header.stateLength, bytes);
+        };
+        if (annex != nullptr) {
+            extendAnnex(target, history, *annex);
+        } else {
+            history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
+        }
+        const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
+        appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
+        for (const std::string& share : shares) {
+            appendValue(std::uint64_t{share.size()});
+            append(header.stateLength, share);
+        }
+        header.checksum = completeChecksum(checksum, header);
+        writeWholeAt(file, 0, encodeHeader(header));
+        syncToDisk(file);
+        fs::rename(temporary, target);
+    } catch (...) {
+        ::unlink(temporary.c_str());
+        throw;
+    }
+    syncFolderOf(target);
+    if (annex == nullptr || !std::exchange(annex->isAlone, true))
+        removeAnnexes(target, annex != nullptr ? annex->name : "");
+}
+
+void removeCheckpointFile(const fs::path& path) {
+    const fs::path target = locateCheckpoint(path);
+    if (fs::is_regular_file(target)) fs::remove(target);
+    fs::remove(target.string() + ".tmp");
+    removeAnnexes(target, {});
+}
+
+}  // namespace tickwork::detail

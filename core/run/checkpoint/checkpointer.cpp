@@ -1,0 +1,241 @@
+#include "checkpoint/checkpointer.h"
+
+#include <tickwork/embedding/simulation.h>
+
+#include "checkpoint/share_writer.h"
+#include "list_items.h"
+#include "saved_results.h"
+
+#include <boost/algorithm/string/replace.hpp>
+
+namespace tickwork {
+
+const Option options::checkpointFile{
+    {.name = "checkpoint-file",
+     .type = OptionType::Filename,
+     .defaultValue = "${resultdir}/${configname}-${iterationvarsf}#${repetition}.state",
+     .doc = "Where checkpoints go. `%t` stands for a time of checkpoint-at, and otherwise for `latest`."}};
+const Option options::restoreFrom{{.name = "restore-from",
+                                   .type = OptionType::Filename,
+                                   .doc = "The checkpoint to go on from, in place of initialising."}};
+
+namespace detail {
+namespace {
+
+const Option checkpointAtOption{
+    {.name = "checkpoint-at",
+     .type = OptionType::Custom,
+     .doc = "Save a checkpoint after the events of each of these simulated times, as in 10s, 1h."}};
+const Option checkpointIntervalOption{{.name = "checkpoint-interval",
+                                       .type = OptionType::Time,
+                                       .doc = "Save a checkpoint each time this much wall time has passed."}};
+
+constexpr std::string_view momentMark = "%t";
+/// Leaves the events some time between two checkpoints.
+constexpr Duration shortestInterval = std::chrono::milliseconds{1};
+
+std::vector<SimTime> readCheckpointTimes(const RunContext& run) {
+    std::vector<SimTime> times;
+    const Entry* entry = run.config.find(checkpointAtOption);
+    if (entry == nullptr || entry->isDefault()) return times;
+    try {
+        for (const std::string& item : splitListItems(entry->value)) {
+            const auto time = SimTime::fromTicks(Expression::parse(item).evaluate().toPicoseconds());
+            if (time < run.startTime || time.ticks() >= Ticks{1} << 124)
+                throw Error(fmt::format("no run comes to t={}", time));
+            if (run.timeLimit && time > *run.timeLimit)
+                throw Error(fmt::format("sim-time-limit ends the run before t={}", time));
+            times.push_back(time);
+        }
+    } catch (const Error& error) {
+        entry->fail(error.what());
+    }
+    std::ranges::sort(times, std::greater{});
+    times.erase(std::unique(times.begin(), times.end()), times.end());
+    return times;
+}
+
+}  // namespace
+
+Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint)
+    : network_(network),
+      partitions_(partitions),
+      fingerprint_(fingerprint),
+      loop_(partitions.getMain().agenda.getLoop()),
+      source_(network.run.config.getString(options::restoreFrom)),
+      times_(readCheckpointTimes(network.run)),
+      seedSetOfBuild_(network.streams.getSeedSet()) {
+    const Config& config = network.run.config;
+    if (const auto interval = config.getPicoseconds(checkpointIntervalOption)) {
+        if (*interval <= 0) config.find(checkpointIntervalOption)->fail("an interval must be above zero");
+        interval_ = std::clamp(Duration::fromTicks(*interval), shortestInterval, Duration{std::chrono::years{100}})
+                        .to<PauseClock::Clock::duration>();
+    }
+    hasPlannedTimes_ = !times_.empty();
+    const Entry* file = config.find(options::checkpointFile);
+    areOn_ = hasPlannedTimes_ || interval_ || (file != nullptr && !file->isDefault());
+    if (areOn_) setFile(*config.getString(options::checkpointFile));
+}
+
+void Checkpointer::switchOff() {
+    areOn_ = false;
+    times_.clear();
+    interval_.reset();
+}
+
+void Checkpointer::setFile(std::string path) { file_ = std::filesystem::absolute(path); }
+
+std::string Checkpointer::nameFile(std::string_view moment) const {
+    const std::filesystem::path path{file_};
+    return path.parent_path() / boost::replace_all_copy(path.filename().string(), momentMark, moment);
+}
+
+void Checkpointer::prepare() {
+    VectorHistory& history = SavedResults::historyOf(*network_.run.results);
+    history.setWanted(areOn_ || (expectsSaving_ && network_.tree.isAllListed()));
+    if (areOn_) history.keepAllIn(std::filesystem::path{file_}.parent_path());
+}
+
+void Checkpointer::noteRestored(const RunFacts& facts) {
+    std::erase_if(times_, [&](SimTime time) { return time <= facts.time; });
+    seedSetOfBuild_ = facts.seedSetOfBuild;
+}
+
+void Checkpointer::start() {
+    if (!areOn_) return;
+    writeShare(true, "checkpoints are asked for, and this model cannot be saved");
+    if (interval_) clock_ = std::make_unique<PauseClock>(loop_, *interval_);
+}
+
+std::string Checkpointer::writeShare(bool looksAhead, std::string_view failure) {
+    const RunContext& run = network_.run;
+    RunFacts facts;
+    facts.time = partitions_.getTime();
+    facts.startTime = run.startTime;
+    facts.warmupEnd = run.warmupEnd;
+    facts.tieOrder = *run.tieOrder;
+    facts.seedSet = network_.streams.getSeedSet();
+    facts.seedSetOfBuild = seedSetOfBuild_;
+    facts.sharedGeneratorCount = network_.streams.countShared();
+    facts.sharedGenerators = network_.streams.saveShared();
+    if (fingerprint_ != nullptr) facts.fingerprint = fingerprint_->getSum();
+    partitions_.forEach([&facts](Site& site) {
+        facts.schedulingCalls = std::max(facts.schedulingCalls, site.agenda.getTies().countCalls());
+        facts.events += site.agenda.getEventNumber();
+        for (const SenderRank rank : site.changes->gone) facts.goneModules.push_back(static_cast<std::uint32_t>(rank));
+    });
+    ShareWriter writer{network_, partitions_, std::move(facts), looksAhead};
+    std::string share = writer.writeAll();
+    Obstacles all;
+    for (const Obstacles& each : partitions_.hearAll(writer.getObstacles())) all.merge(each);
+    if (!all.byReason.empty()) throw Error(fmt::format("{}:{}", failure, all.str()));
+    return share;
+}
+
+void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
+    const std::string failure = fmt::format("cannot save '{}' at t={}", path, partitions_.getTime());
+    const std::vector<std::string> shares = partitions_.gather(writeShare(false, failure));
+    std::string cause;
+    try {
+        Results& results = *network_.run.results;
+        if (!shares.empty())
+            writeCheckpointFile(path, shares, SavedResults::historyOf(results), results.getData(), annex);
+    } catch (const std::filesystem::filesystem_error& error) {
+        cause = error.code().message();
+    } catch (const Error& error) {
+        cause = error.what();
+    }
+    cause = partitions_.hearAll(cause).front();
+    if (!cause.empty()) throw Error(fmt::format("{}: {}", failure, cause));
+}
+
+VectorAnnex* Checkpointer::getAnnex() {
+    return SavedResults::historyOf(*network_.run.results).isAppendOnly() ? &annex_ : nullptr;
+}
+
+void Checkpointer::saveLatest() {
+    if (!areOn_) throw Error("no checkpoint option is set, so there is no file for the latest checkpoint");
+    isSavingLatest_ = true;
+    const Finally done{[this] { isSavingLatest_ = false; }};
+    network_.run.simulation.save(getLatestFile());
+    hasSavedAtStop_ = true;
+}
+
+bool Checkpointer::trySavingLatest() try {
+    save(getLatestFile(), getAnnex());
+    return true;
+} catch (const Error& error) {
+    const Module& root = *network_.tree.getRoot();
+    if (root.getPartition().isLocal()) network_.log.write(root, LogLevel::Warn, error.what());
+    return false;
+}
+
+void Checkpointer::removeLatest() {
+    const bool isPlanned = hasPlannedTimes_ && nameFile({}) == getLatestFile();
+    if (areOn_ && !isPlanned) removeCheckpointFile(getLatestFile());
+}
+
+std::optional<StopReason> Checkpointer::evenOut(bool& isHalted) {
+    while (!partitions_.isEven()) {
+        loop_.lower(EventLoop::OutOfTime);
+        const StopReason reason = partitions_.runTogether(partitions_.getTime(), false).reason;
+        isHalted |= reason == StopReason::Halted;
+        if (reason == StopReason::Ended || loop_.hasReachedTimeLimit()) return reason;
+    }
+    return std::nullopt;
+}
+
+StopReason Checkpointer::run(std::optional<SimTime> target) {
+    if (!areOn_) return partitions_.run(target);
+    for (;;) {
+        const bool isPlanned = !times_.empty() && (!target || times_.back() <= *target);
+        if (clock_) clock_->setArmed(true);
+        const auto [reason, isPaused] = [&] {
+            const Finally disarm{[this] {
+                if (clock_) clock_->setArmed(false);
+                loop_.lower(EventLoop::Pause);
+            }};
+            // A run without a target ends with its last event, and a checkpoint must not prolong it.
+            return partitions_.runTogether(isPlanned ? times_.back() : target, isPlanned && !target);
+        }();
+        const bool isOutOfTime = reason == StopReason::Limit && !loop_.hasReachedTimeLimit();
+        bool isHalted = false;
+        if (isOutOfTime || (isPaused && reason == StopReason::Reached)) {
+            if (const std::optional<StopReason> end = evenOut(isHalted)) return *end;
+            loop_.catchUp();
+            const bool isSaved = trySavingLatest();
+            if (isOutOfTime) {
+                hasSavedAtStop_ = isSaved;
+                loop_.raise(EventLoop::OutOfTime);
+                return reason;
+            }
+            if (clock_) clock_->restart();
+            if (isHalted) return StopReason::Halted;
+            continue;
+        }
+        const bool hasArrived = reason == StopReason::Reached || reason == StopReason::Limit;
+        if (!isPlanned || !hasArrived) return reason;
+        if (const SimTime time = times_.back(); time == partitions_.getTime()) {
+            loop_.catchUp();
+            save(nameFile(time.str()));
+        } else {
+            const Module& root = *network_.tree.getRoot();
+            network_.log.write(root, LogLevel::Warn,
+                               fmt::format("no checkpoint is saved at t={}, as no event is left", time));
+        }
+        times_.pop_back();
+        if (reason == StopReason::Limit) return reason;
+    }
+}
+
+std::optional<StopReason> Checkpointer::runUpToNextEvent() {
+    while (!times_.empty()) {
+        const Event* next = loop_.getAgenda().getFES().peekFirst();
+        if (next == nullptr || (next->getArrivalTime() <= times_.back() && !next->isStop())) break;
+        if (const StopReason reason = run(times_.back()); reason != StopReason::Reached) return reason;
+    }
+    return std::nullopt;
+}
+
+}  // namespace detail
+}  // namespace tickwork

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <tickwork/extension/checkpoints.h>
+
+#include "checkpoint/pause_clock.h"
+#include "checkpoint/restoration.h"
+#include "partitions.h"
+
+namespace tickwork::detail {
+
+/// Writes a simulation's checkpoints, and breaks its run up for those that the options ask for. In a run of several
+/// processes, all make the same calls.
+class Checkpointer final : public Checkpoints {
+public:
+    Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint);
+
+    bool areOn() const override { return areOn_; }
+    void switchOff() override;
+    void forgoSaving() override { expectsSaving_ = false; }
+    void setFile(std::string path) override;
+    void setSource(std::optional<std::string> path) override { source_ = std::move(path); }
+    const std::optional<std::string>& getSource() const override { return source_; }
+    std::string getLatestFile() const override { return nameFile("latest"); }
+    bool hasSavedAtStop() const override { return hasSavedAtStop_; }
+    void saveLatest() override;
+    void removeLatest() override;
+
+    /// Before the modules are initialised or restored.
+    void prepare();
+    void noteRestored(const RunFacts& facts);
+    /// After that: refuses what no checkpoint could hold.
+    void start();
+
+    /// The partitions must stand at one time.
+    void save(const std::string& path, VectorAnnex* annex = nullptr);
+    /// As Partitions::run, with the checkpoints that fall due.
+    StopReason run(std::optional<SimTime> target);
+    /// Before a single step: writes those that are due before the next event.
+    std::optional<StopReason> runUpToNextEvent();
+    /// Has Simulation::save write the latest file in place of a plain one.
+    VectorAnnex* findAnnexInUse() { return isSavingLatest_ ? getAnnex() : nullptr; }
+
+private:
+    std::string nameFile(std::string_view moment) const;
+    VectorAnnex* getAnnex();
+    /// Throws in every process if any has an obstacle.
+    std::string writeShare(bool looksAhead, std::string_view failure);
+    /// Gives what stopped them for good on the way, if anything did.
+    std::optional<StopReason> evenOut(bool& isHalted);
+    /// False if it could not, which is worth a warning and no more.
+    bool trySavingLatest();
+
+    Network& network_;
+    Partitions& partitions_;
+    const Fingerprint* fingerprint_;
+    EventLoop& loop_;
+    bool areOn_ = false;
+    bool expectsSaving_ = true;
+    bool hasSavedAtStop_ = false;
+    bool isSavingLatest_ = false;
+    bool hasPlannedTimes_ = false;
+    std::string file_;
+    std::optional<std::string> source_;
+    std::vector<SimTime> times_;  ///< Those that are yet to come, the latest first.
+    std::optional<PauseClock::Clock::duration> interval_;
+    std::unique_ptr<PauseClock> clock_;
+    std::uint64_t seedSetOfBuild_;
+    VectorAnnex annex_;
+};
+
+}  // namespace tickwork::detail

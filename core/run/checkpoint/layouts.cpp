@@ -1,0 +1,91 @@
+#include "checkpoint/layouts.h"
+
+#include "list_items.h"
+#include "module_extras.h"
+#include "parameter_changes.h"
+
+#include <cxxabi.h>
+
+namespace tickwork::detail {
+namespace {
+
+/// The classes from Module, which is left out, down to this one. False if it does not derive from Module.
+bool listLineage(const std::type_info& type, std::vector<const std::type_info*>& lineage) {
+    bool isModule = false;
+    if (type == typeid(Module)) return true;
+    if (const auto* single = dynamic_cast<const abi::__si_class_type_info*>(&type)) {
+        isModule = listLineage(*single->__base_type, lineage);
+    } else if (const auto* several = dynamic_cast<const abi::__vmi_class_type_info*>(&type)) {
+        for (const abi::__base_class_type_info& base : std::span{&several->__base_info[0], several->__base_count}) {
+            isModule |= listLineage(*base.__base_type, lineage);
+        }
+    }
+    if (isModule && std::ranges::find(lineage, &type) == lineage.end()) lineage.push_back(&type);
+    return isModule;
+}
+
+ClassLayout describeClass(Module& module) {
+    ClassLayout layout;
+    layout.name = module.getClassName();
+    std::vector<const std::type_info*> lineage;
+    listLineage(typeid(module), lineage);
+
+    const std::type_info* withoutList = nullptr;
+    std::size_t covered = measureData<Module>();
+    for (const std::type_info* type : lineage) {
+        const auto* level = static_cast<const StateClass*>(TypeEntry::find(*type));
+        if (level == nullptr) {
+            if (withoutList == nullptr) withoutList = type;
+            continue;
+        }
+        const std::vector<StateClass::Field> fields = level->describe(module);
+        // The size of a class in between is not known. It has no data if the next one's starts where it would.
+        const auto isNext = [covered](const StateClass::Field& field) {
+            return field.offset == static_cast<std::ptrdiff_t>(covered);
+        };
+        if (withoutList != nullptr && level->dataSize != covered && std::ranges::none_of(fields, isNext)) {
+            layout.unlistedClass = demangle(*withoutList);
+        }
+        withoutList = nullptr;
+        covered = level->dataSize;
+        layout.levels.push_back(level);
+        const std::vector<std::string> names = splitListItems(level->names);
+        for (std::size_t i = 0; i < fields.size(); ++i) layout.fields.emplace_back(names.at(i), fields[i].layout);
+    }
+    if (hasUnlistedData(module)) layout.unlistedClass = layout.name;
+    return layout;
+}
+
+}  // namespace
+
+const ClassLayout& Layouts::of(Module& module) {
+    const auto found = classes_.find(&typeid(module));
+    return found != classes_.end() ? found->second : classes_[&typeid(module)] = describeClass(module);
+}
+
+const std::string& Layouts::of(const Member& member) {
+    const auto* port = member.getKind() <= MemberKind::Collector ? static_cast<const Port*>(&member) : nullptr;
+    const MessageType* carried = port != nullptr ? &port->getMessageType() : nullptr;
+    std::string& layout = members_[carried != nullptr ? static_cast<const void*>(carried) : &typeid(member)];
+    if (layout.empty()) {
+        layout = carried == nullptr          ? demangle(typeid(member))
+                 : carried->shape != nullptr ? "port for " + describeLayout(*carried->shape)
+                                             : "port for " + carried->getName();
+    }
+    return layout;
+}
+
+bool isListedMember(const Member& member) {
+    const MemberKind kind = member.getKind();
+    return kind != MemberKind::Parameter && kind != MemberKind::Collector && kind != MemberKind::Signal &&
+           typeid(member) != typeid(ParameterPlan);
+}
+
+std::vector<Route> listModelLinks(const Port& port) {
+    if (port.hasHandler()) return {};
+    std::vector<Route> links = port.getLinks();
+    std::erase_if(links, [](const Route& link) { return link.target->getKind() == MemberKind::Collector; });
+    return links;
+}
+
+}  // namespace tickwork::detail

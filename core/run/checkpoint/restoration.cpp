@@ -1,0 +1,264 @@
+#include "checkpoint/restoration.h"
+
+#include "entrance.h"
+#include "parameter_changes.h"
+#include "saved_results.h"
+
+#include <climits>
+#include <set>
+
+namespace tickwork::detail {
+namespace {
+
+std::string_view nameTieOrder(TieOrder order) { return order == TieOrder::Sender ? "sender" : "scheduled"; }
+
+bool isSameLink(const Route& a, const Route& b) { return a.target == b.target && a.delay == b.delay; }
+
+/// What two ports must have in common for a link between them.
+std::pair<bool, std::string> describeTraffic(const Port& port) {
+    return {port.getKind() == MemberKind::Query || port.getKind() == MemberKind::Requestor, port.getTypeName()};
+}
+
+}  // namespace
+
+Restoration::Restoration(const CheckpointFile& file, Network& network) : file_(file), network_(network) {
+    for (const std::string_view share : file.getShares()) {
+        const RunFacts& facts = shares_.emplace_back(share, network, layouts_, modules_).facts;
+        StateReader::require(facts.time == getFacts().time &&
+                             facts.fingerprint.has_value() == getFacts().fingerprint.has_value());
+    }
+    StateReader::require(!modules_.all.empty());
+}
+
+void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
+    std::unordered_set<std::uint32_t> gone;
+    for (const ShareReader& share : shares_)
+        gone.insert(share.facts.goneModules.begin(), share.facts.goneModules.end());
+    tree_.match(gone);
+
+    const RunContext& run = network_.run;
+    const RunFacts& facts = getFacts();
+    const auto requireSame = [](std::string_view option, const auto& own, const auto& saved) {
+        if (own != saved) throw Error(fmt::format("{} is {}, and was {}", option, own, saved));
+    };
+    requireSame("sim-start-time", run.startTime, facts.startTime);
+    requireSame("tie-order", nameTieOrder(tieOrder), nameTieOrder(facts.tieOrder));
+    requireSame("the number of shared generators (rng-class, num-rngs)", network_.streams.countShared(),
+                facts.sharedGeneratorCount);
+    if (run.warmupEnd != facts.warmupEnd && std::min(run.warmupEnd, facts.warmupEnd) <= facts.time) {
+        throw Error(
+            fmt::format("warmup-period ends at t={}, and ended at t={}; the two may differ only if both are after "
+                        "the checkpoint, at t={}",
+                        run.warmupEnd, facts.warmupEnd, facts.time));
+    }
+    if (run.timeLimit && *run.timeLimit < facts.time) {
+        throw Error(fmt::format("it is of t={}, and sim-time-limit ends the run at t={}", facts.time, *run.timeLimit));
+    }
+    if (hasFingerprint && !facts.fingerprint) {
+        throw Error("it has no fingerprint of the events so far; save it with record-fingerprint = true");
+    }
+}
+
+void Restoration::apply(Fingerprint* fingerprint) {
+    const RunFacts& facts = getFacts();
+    Agenda& agenda = agendaOf(*network_.tree.getRoot());
+    Entrance& entrance = *network_.run.entrance;
+    agenda.setTime(facts.time);
+    if (Inbox* inbox = entrance.findInbox()) inbox->jumpTo(facts.time);
+    // The model's own code must encode as it always does.
+    const auto decodeAll = [](const auto& step) {
+        isCodingCheckpoint() = true;
+        const Finally done{[] { isCodingCheckpoint() = false; }};
+        step();
+    };
+    const auto forEachModule = [this](const auto& step) {
+        for (const SavedModule& saved : modules_.all) step(saved);
+    };
+
+    tree_.reshape();
+    decodeAll([&] {
+        forEachModule([](const SavedModule& saved) {
+            restoreAt(saved.path, {}, [&] {
+                ShareReader& in = saved.share->at(saved.state);
+                for (const StateClass* level : saved.savedClass->matched->levels) level->restore(*saved.module, in);
+                if (!in.bytes.empty()) throw Error("its TICKWORK_STATE takes fewer bytes than it did");
+            });
+        });
+    });
+    tree_.reinitializeAll();
+
+    forEachModule([](const SavedModule& saved) { TreeRestorer::dropEvents(*saved.module); });
+    agenda.discard([](KernelEvent& event) { return event.getPort() != nullptr; });
+    std::uint64_t calls = 0;
+    std::uint64_t events = 0;
+    for (ShareReader& share : shares_) {
+        share.forgetPorts();
+        calls = std::max(calls, share.facts.schedulingCalls);
+        events += share.facts.events;
+        if (fingerprint != nullptr) fingerprint->add(*share.facts.fingerprint);
+    }
+    agenda.getTies().skipTo(calls);
+    agenda.getTies().endInitialization();
+    agenda.setEventNumber(events);
+    network_.streams.reseed(static_cast<std::uint64_t>(*network_.run.config.getInteger(options::seedSet)));
+    if (network_.streams.getSeedSet() == facts.seedSet) network_.streams.restoreShared(facts.sharedGenerators);
+
+    Results& results = *network_.run.results;
+    SavedResults::clear(results);
+    decodeAll([&] {
+        forEachModule([this](const SavedModule& saved) {
+            restoreAt(saved.path, {}, [&] { restoreParameters(saved); });
+            restoreMembers(saved);
+            restoreAt(saved.path, {}, [&] { restoreKernelState(saved); });
+        });
+        for (ShareReader& share : shares_) {
+            restoreEvents(share);
+            SavedResults::restore(results, share.at(share.results));
+        }
+    });
+    subscriptions_.restoreOrder(*network_.tree.getRoot());
+    network_.wiring.noteRestored();
+    VectorHistory::forEachBatch(file_.getVectors(), [&](const VectorBatch& batch) { results.recordVector(batch); });
+    for (Parameter* parameter : changedParameters_) ParameterChanges::announce(*parameter);
+}
+
+void Restoration::restoreParameters(const SavedModule& saved) {
+    std::vector<const Member*> restored;
+    for (ShareReader& in = saved.share->at(saved.parameters); !in.bytes.empty();) {
+        const SavedParameter parameter = SavedParameter::read(in);
+        auto* own = const_cast<Parameter*>(findParameter(*saved.module, parameter.name));
+        if (own == nullptr) throw Error(fmt::format("it had a parameter '{}', and has none now", parameter.name));
+        if (saved.origin != ModuleOrigin::Start || Members::isLate(*own))
+            ParameterChanges::requireCompatible(*own, parameter);
+        if (ParameterChanges::restore(*own, parameter, in)) changedParameters_.push_back(own);
+        restored.push_back(own);
+    }
+    std::ranges::sort(restored);
+    Members::forEachDeclared(*saved.module, [&](const Member& member) {
+        if (member.getKind() != MemberKind::Parameter || std::ranges::binary_search(restored, &member)) return;
+        throw Error(fmt::format("it has a parameter '{}', and had none", member.getName()));
+    });
+}
+
+void Restoration::restoreMembers(const SavedModule& saved) {
+    // Members may share a name, and then keep their order.
+    std::multimap<std::string, Member*, std::less<>> unclaimed;
+    Members::forEachDeclared(*saved.module, [&](Member& member) {
+        if (isListedMember(member)) unclaimed.emplace(member.getFullName(), &member);
+    });
+    for (std::string_view rest = saved.members; !rest.empty();) {
+        ShareReader& in = saved.share->at(rest);
+        const SavedMember entry = SavedMember::read(in);
+        rest = in.bytes;
+        const auto found = unclaimed.lower_bound(entry.name);
+        if (found == unclaimed.end() || found->first != entry.name) {
+            throw Error(fmt::format("it has a member {}.{}, which the network lacks", saved.path, entry.name));
+        }
+        Member& member = *found->second;
+        unclaimed.erase(found);
+        restoreAt(saved.path, entry.name, [&] {
+            if (layouts_.of(member) != entry.layout) {
+                throw Error(fmt::format("it is a {}, and was a {}", layouts_.of(member), entry.layout));
+            }
+            StateReader::require(entry.elements == Members::countElements(member));
+            in.at(entry.state);
+            for (int i = 0; i < entry.elements; ++i)
+                restoreLinks(static_cast<Port&>(Members::getElement(member, i)), in);
+            if (member.getKind() < MemberKind::Collector) restoreLinks(static_cast<Port&>(member), in);
+            Members::restore(member, in);
+            StateReader::require(in.bytes.empty());
+        });
+    }
+    for (const auto& [name, member] : unclaimed) {
+        // A timer may have been destroyed, and is as good as gone while it is idle.
+        if (member->getKind() == MemberKind::Timer) continue;
+        throw Error(fmt::format("the network has a member {}, which the saved one had not", member->getFullPath()));
+    }
+}
+
+void Restoration::restoreLinks(Port& port, ShareReader& in) {
+    std::vector<Route> links;
+    for (std::size_t count = in.readLength(); count > 0; --count) {
+        Port* target = in.readPort();
+        StateReader::require(target != nullptr && target->getKind() != MemberKind::Collector);
+        const Ticks high = in.readCount(UINT32_MAX);
+        links.push_back({target, Duration::fromTicks(high << 64 | in.readCount())});
+    }
+    const std::vector<Route> built = listModelLinks(port);
+    if (std::ranges::equal(links, built, isSameLink)) return;
+
+    // No call takes a link away, so each that was built must have been there.
+    std::set<const Port*> targets;
+    for (const Route& link : links) targets.insert(link.target);
+    for (const Route& link : built) {
+        if (targets.contains(link.target) || port.getOwner()->wasAddedInRun() ||
+            link.target->getOwner()->wasAddedInRun())
+            continue;
+        throw Error(fmt::format("it is connected to {}, and was not", link.target->getFullPath()));
+    }
+    std::vector<Route> collectors = port.getLinks();
+    std::erase_if(collectors, [](const Route& link) { return link.target->getKind() != MemberKind::Collector; });
+    network_.ports.unlinkAll(port);
+    siteOf(*port.getOwner()).router.noteTopologyChange();
+    for (const auto& [target, delay] : links) {
+        StateReader::require(describeTraffic(port) == describeTraffic(*target));
+        linkPorts(port, *target, delay);
+    }
+    for (const auto& [target, delay] : collectors) linkPorts(port, *target, delay);
+}
+
+void Restoration::restoreKernelState(const SavedModule& saved) {
+    Module& module = *saved.module;
+    if (saved.kernelState.empty() && findExtras(module) == nullptr) return;
+    // That of a module which had needed nothing.
+    static constexpr std::array<char, sizeof(std::uint64_t) + 4> blank{};
+    ShareReader& in =
+        saved.share->at(saved.kernelState.empty() ? std::string_view{blank.data(), blank.size()} : saved.kernelState);
+    ModuleExtras& extras = extrasOf(module);
+    in.read(extras.fingerprint);
+    restoreStreams(module, in);
+    if (in.take<bool>()) {
+        if (!extras.family) extras.family = std::make_unique<Family>();
+        in.read(extras.family->generations);
+        for (const auto& [name, nextIndex] : in.take<std::vector<std::pair<std::string, int>>>()) {
+            StateReader::require(nextIndex >= 0);
+            TreeRestorer::reserveVector(module, name).nextIndex = nextIndex;
+        }
+    }
+    if (in.take<bool>()) (extras.keyedEvents = std::make_unique<KeyedEvents>(module))->restore(in);
+    subscriptions_.restore(module, in);
+    StateReader::require(in.bytes.empty());
+}
+
+void Restoration::restoreStreams(Module& module, ShareReader& in) {
+    // In place, as the model may hold references to them.
+    ModuleExtras& extras = extrasOf(module);
+    const auto renew = [&](int number, Rng& stream) {
+        stream = network_.streams.makeStream(module.getFullPath(), number, extras.incarnation);
+    };
+    if (extras.firstStream) renew(0, *extras.firstStream);
+    if (extras.furtherStreams) {
+        for (auto& [number, stream] : *extras.furtherStreams) renew(number, stream);
+    }
+    const bool goesOn = network_.streams.getSeedSet() == getFacts().seedSet;
+    for (std::size_t count = in.readLength(); count > 0; --count) {
+        const auto number = static_cast<int>(in.readCount(INT_MAX));
+        Rng dropped;
+        in.read(goesOn ? module.rng(number) : dropped);
+    }
+}
+
+void Restoration::restoreEvents(ShareReader& in) {
+    const auto getInbox = [this]() -> Inbox& { return network_.run.entrance->getInbox(); };
+    // A run that had a handle and never used it needs no inbox now.
+    if (in.inbox.find_first_not_of('\0') != std::string_view::npos) getInbox().restoreCounts(in.at(in.inbox));
+    for (in.at(in.events); !in.bytes.empty();) {
+        if (in.take<SavedEventKind>() == SavedEventKind::Outside) {
+            getInbox().restoreEvent(in);
+        } else {
+            in.readDelivery();
+        }
+    }
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "checkpoint/checkpoint_file.h"
+#include "checkpoint/tree_restorer.h"
+#include "fingerprint.h"
+#include "saved_subscriptions.h"
+
+#include <list>
+
+#include <tickwork/model/param.h>
+
+namespace tickwork::detail {
+
+/// Puts the state of a checkpoint into a network that has been built, and is neither initialised nor split.
+class Restoration {
+public:
+    Restoration(const CheckpointFile& file, Network& network);
+
+    const RunFacts& getFacts() const { return shares_.front().facts; }
+    /// Throws if the checkpoint is of another network or of other settings. Changes nothing.
+    void check(TieOrder tieOrder, bool hasFingerprint);
+    /// The order of ties has been chosen by now.
+    void apply(Fingerprint* fingerprint);
+
+private:
+    void restoreParameters(const SavedModule& saved);
+    void restoreMembers(const SavedModule& saved);
+    void restoreLinks(Port& port, ShareReader& in);
+    void restoreKernelState(const SavedModule& saved);
+    void restoreStreams(Module& module, ShareReader& in);
+    void restoreEvents(ShareReader& in);
+
+    const CheckpointFile& file_;
+    Network& network_;
+    Layouts layouts_;
+    SavedModules modules_;
+    std::list<ShareReader> shares_;
+    TreeRestorer tree_{network_, layouts_, modules_};
+    SavedSubscriptions subscriptions_;
+    std::vector<Parameter*> changedParameters_;
+};
+
+struct OpenCheckpoint {
+    OpenCheckpoint(std::string name, Network& network)
+        : path(std::move(name)), file(path), restoration(file, network) {}
+
+    std::string path;
+    CheckpointFile file;
+    Restoration restoration;
+};
+
+}  // namespace tickwork::detail

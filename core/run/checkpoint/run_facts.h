@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tickwork/extension/event.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickwork::detail {
+
+/// What a checkpoint knows of the run as a whole. The counts are those of one process.
+struct RunFacts {
+    SimTime time;
+    SimTime startTime;
+    SimTime warmupEnd;
+    TieOrder tieOrder = {};
+    std::uint64_t seedSet = 0;
+    std::uint64_t seedSetOfBuild = 0;
+    int sharedGeneratorCount = 0;
+    std::map<int, std::string> sharedGenerators;
+    std::uint64_t schedulingCalls = 0;
+    std::uint64_t events = 0;
+    std::optional<std::uint64_t> fingerprint;  ///< Of the modules that have finished.
+    std::vector<std::uint32_t> goneModules;    ///< By their places at the start.
+
+    TICKWORK_FIELDS(time, startTime, warmupEnd, tieOrder, seedSet, seedSetOfBuild, sharedGeneratorCount,
+                    sharedGenerators, schedulingCalls, events, fingerprint, goneModules)
+};
+
+enum class ModuleOrigin : std::uint8_t { Start, BuildOfParent, Recipe, Carrier };
+enum class SavedEventKind : std::uint8_t { Delivery, Outside };
+
+}  // namespace tickwork::detail

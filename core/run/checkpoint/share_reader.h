@@ -1,0 +1,111 @@
+#pragma once
+
+#include "checkpoint/layouts.h"
+#include "checkpoint/run_facts.h"
+#include "network.h"
+
+#include <deque>
+
+namespace tickwork::detail {
+
+class ShareReader;
+
+struct SavedClass {
+    std::string_view name;
+    std::vector<std::pair<std::string_view, std::string_view>> fields;
+    const ClassLayout* matched = nullptr;
+};
+
+struct SavedMember {
+    static SavedMember read(ShareReader& in);
+
+    std::string_view name;
+    std::string_view layout;
+    int elements;  ///< -1 unless it is a vector of ports.
+    std::string_view state;
+};
+
+/// A module as a checkpoint has it. The sections are read when their turn comes.
+struct SavedModule {
+    std::string_view getParentPath() const;
+
+    ShareReader* share;
+    std::string_view path;
+    std::string_view name;
+    int index;
+    std::uint32_t rank;
+    std::uint64_t incarnation;
+    SavedClass* savedClass;
+    ModuleOrigin origin;
+    std::string_view recipe;
+    std::string_view parameters;
+    std::string_view state;
+    std::string_view members;
+    std::string_view kernelState;
+    std::size_t place = 0;     ///< In the file.
+    Ref<Module> remade = {};   ///< For one that was added late, and may yet be replaced.
+    Module* module = nullptr;  ///< Null until it is found or made.
+};
+
+/// All modules of a checkpoint.
+struct SavedModules {
+    SavedModule* find(std::string_view path) const {
+        const auto found = byPath.find(path);
+        return found != byPath.end() ? found->second : nullptr;
+    }
+
+    std::deque<SavedModule> all;
+    std::unordered_map<std::string_view, SavedModule*> byPath;
+};
+
+/// Reads what the ShareWriter of one process wrote. The bytes must outlive it.
+class ShareReader final : public StateReader {
+public:
+    ShareReader(std::string_view share, Network& network, Layouts& layouts, SavedModules& modules);
+
+    /// Reads on in that section.
+    ShareReader& at(std::string_view section) { return bytes = section, *this; }
+    std::string_view readSection();
+    /// True if a module or port was asked for since the last call that does not exist yet.
+    bool takeUnmade() { return std::exchange(hasMetUnmade_, false); }
+    /// For when ports may have come or gone.
+    void forgetPorts();
+
+    std::string_view readName() override { return names_[readPlace(names_.size())]; }
+    Module* readModule() override;
+    Port* readPort() override;
+    KernelEvent* readDelivery() override;
+    Module& getNetwork() const override { return *network_.tree.getRoot(); }
+
+    const RunFacts facts;
+    std::string_view events;
+    std::string_view inbox;
+    std::string_view results;
+
+private:
+    struct SavedPort {
+        std::string_view modulePath;
+        std::string_view name;
+        std::string_view layout;
+        MemberKind kind;
+        std::size_t collector;
+        // Once it has been found. For a collector that is missing, `port` stays null.
+        Port* port = nullptr;
+        const MessageType* type = nullptr;
+    };
+
+    ShareReader(RunFacts runFacts, std::string_view& rest, Network& network, Layouts& layouts, SavedModules& modules);
+    std::size_t readPlace(std::size_t size);
+    void readRecord();
+    SavedPort& readSavedPort();
+
+    Network& network_;
+    Layouts& layouts_;
+    SavedModules& modules_;
+    std::vector<std::string_view> names_;
+    std::deque<SavedClass> classes_;
+    std::vector<SavedPort> ports_;
+    bool hasMetUnmade_ = false;
+};
+
+}  // namespace tickwork::detail

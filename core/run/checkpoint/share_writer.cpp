@@ -1,0 +1,352 @@
+#include "checkpoint/share_writer.h"
+
+#include <fmt/ranges.h>
+#include <tickwork/extension/carrier.h>
+#include <tickwork/model/process.h>
+
+#include "entrance.h"
+#include "parameter_changes.h"
+#include "saved_results.h"
+#include "saved_subscriptions.h"
+
+namespace tickwork::detail {
+namespace {
+
+constexpr std::size_t mostPlacesShown = 20;
+
+/// The output that leads to a collector, and the collector's place among those of that output, from 1.
+std::pair<std::string, std::size_t> locateCollector(const Port& collector) {
+    std::pair<std::string, std::size_t> place;
+    collector.getOwner()->forEachMember([&](const Member& member) {
+        if (member.getKind() != MemberKind::Output) return;
+        std::size_t number = 0;
+        for (const Route& link : static_cast<const Port&>(member).getLinks()) {
+            number += link.target->getKind() == MemberKind::Collector ? 1 : 0;
+            if (link.target == &collector) place = {member.getFullName(), number};
+        }
+    });
+    return place;
+}
+
+}  // namespace
+
+void Obstacles::add(std::string reason, std::string path) {
+    Places& places = byReason[std::move(reason)];
+    if (path.empty() || std::ranges::find(places.first, path) != places.first.end()) return;
+    if (places.count++ < mostPlacesShown) places.first.push_back(std::move(path));
+}
+
+void Obstacles::merge(const Obstacles& other) {
+    for (const auto& [reason, places] : other.byReason) {
+        byReason.try_emplace(reason);
+        for (const std::string& path : places.first) add(reason, path);
+        byReason[reason].count += places.count - places.first.size();
+    }
+}
+
+std::string Obstacles::str() const {
+    std::string text;
+    for (const auto& [reason, places] : byReason) {
+        const std::uint64_t unnamed = places.count - places.first.size();
+        text += fmt::format("\n  {}{}{}{}", fmt::join(places.first, ", "), unnamed > 0 ? " and others" : "",
+                            places.count > 0 ? ": " : "", reason);
+    }
+    return text;
+}
+
+ShareWriter::ShareWriter(Network& network, Partitions& partitions, RunFacts facts, bool looksAhead)
+    : StateWriter(facts.time),
+      network_(network),
+      partitions_(partitions),
+      facts_(std::move(facts)),
+      looksAhead_(looksAhead) {}
+
+void ShareWriter::writeSection(const auto& write) {
+    const std::size_t start = bytes.size();
+    try {
+        write();
+    } catch (const Error& error) {
+        refuse(error.what());
+    }
+    const std::size_t end = bytes.size();
+    writeCount(end - start);
+    const std::string length = bytes.substr(end);
+    bytes.resize(end);
+    bytes.insert(start, length);
+}
+
+std::string ShareWriter::writeAside(const auto& write) {
+    std::string before = std::exchange(bytes, {});
+    write();
+    return std::exchange(bytes, std::move(before));
+}
+
+std::string ShareWriter::writeAll() {
+    isCodingCheckpoint() = true;
+    const Finally done{[] { isCodingCheckpoint() = false; }};
+    std::string path;
+    writeTree(*network_.tree.getRoot(), path);
+    const std::string modules = std::exchange(bytes, {});
+
+    std::ranges::sort(claimed_);
+    writeSection([this] {
+        partitions_.forEach([this](Site& site) {
+            if (site.agenda.isLocal())
+                site.agenda.getFES().forEach([this](Event& event) { writeEvent(KernelEvent::of(event)); });
+        });
+    });
+    member_ = nullptr;
+    for (const Watch* watch : network_.run.entrance->getWatches().listAll()) {
+        module_ = watch->getOwner();
+        refuse("a watched descriptor cannot be saved");
+    }
+    for (auto& [module, reason] : network_.wiring.findObstacles()) {
+        module_ = module;
+        refuse(std::move(reason));
+    }
+    module_ = nullptr;
+    writeSection([this] {
+        if (Inbox* inbox = network_.run.entrance->findInbox()) inbox->saveCounts(*this);
+    });
+    writeSection([this] { SavedResults::save(*network_.run.results, *this); });
+    const std::string rest = std::exchange(bytes, {});
+
+    bytes.reserve(nameTable_.size() + portTable_.size() + modules.size() + rest.size() + 4096);
+    write(facts_);
+    const auto writeTable = [this](std::size_t count, std::string_view table) { writeCount(count), bytes += table; };
+    writeTable(names_.size(), nameTable_);
+    writeTable(classes_.size(), classTable_);
+    writeTable(portCount_, portTable_);
+    writeTable(moduleCount_, modules);
+    bytes += rest;
+    return std::move(bytes);
+}
+
+void ShareWriter::writeName(std::string_view name) {
+    auto found = names_.find(name);
+    if (found == names_.end()) {
+        found = names_.emplace(name, names_.size()).first;
+        bytes.swap(nameTable_);
+        writeCount(name.size());
+        bytes += name;
+        bytes.swap(nameTable_);
+    }
+    writeCount(found->second);
+}
+
+void ShareWriter::writeModule(const Module* module) {
+    if (module == nullptr) return writeName({});
+    const std::function<void(const Module&)> note = [&](const Module& each) {
+        liveModules_.insert(&each);
+        each.forEachChild(note);
+    };
+    if (liveModules_.empty()) note(*network_.tree.getRoot());
+    if (liveModules_.contains(module)) return writeName(module->getFullPath());
+    refuse("its state, or an argument of its constructor, points to a module that has been deleted");
+}
+
+void ShareWriter::writePort(const Port& port) {
+    const std::uint32_t slot = port.getKey().slot;
+    if (slot >= portsBySlot_.size()) portsBySlot_.resize(2 * std::size_t{slot} + 1);
+    if (portsBySlot_[slot] == 0) {
+        portsBySlot_[slot] = ++portCount_;
+        const auto [name, collector] = port.getKind() == MemberKind::Collector
+                                           ? locateCollector(port)
+                                           : std::pair{port.getFullName(), std::size_t{0}};
+        bytes.swap(portTable_);
+        writeName(port.getOwner()->getFullPath());
+        writeName(name);
+        writeName(layouts_.of(port));
+        writeCount(static_cast<std::uint8_t>(port.getKind()));
+        writeCount(collector);
+        bytes.swap(portTable_);
+    }
+    writeCount(portsBySlot_[slot] - 1);
+}
+
+void ShareWriter::writeDelivery(KernelEvent& delivery) {
+    claimed_.push_back(&delivery);
+    writeBareDelivery(delivery);
+}
+
+void ShareWriter::writeBareDelivery(KernelEvent& delivery) {
+    writePort(*delivery.getPort());
+    writeDue(delivery.getArrivalTime(), delivery.getPriority(), delivery.getOrderKey());
+    writeMessage(delivery.getMessage());
+}
+
+void ShareWriter::refuse(std::string reason) {
+    obstacles_.add(std::move(reason), member_ != nullptr   ? member_->getFullPath()
+                                      : module_ != nullptr ? module_->getFullPath()
+                                                           : "");
+}
+
+void ShareWriter::writeTree(Module& module, std::string& path) {
+    const std::size_t outer = path.size();
+    if (outer != 0) path += '.';
+    path += module.getFullName();
+    if (module.getPartition().isLocal()) writeRecord(module, path);
+    module.forEachChild([&](Module& child) { writeTree(child, path); });
+    path.resize(outer);
+}
+
+void ShareWriter::writeRecord(Module& module, std::string_view path) {
+    ++moduleCount_;
+    module_ = &module;
+    member_ = nullptr;
+    writeName(path);
+    writeName(module.getName());
+    writeCount(static_cast<std::uint32_t>(module.getIndex() + 1));
+    writeCount(static_cast<std::uint32_t>(rankOf(module)));
+    const ModuleExtras* extras = findExtras(module);
+    writeCount(extras != nullptr ? extras->incarnation : 0);
+    writeClass(module);
+    writeOrigin(module);
+    writeSection([&] {
+        Members::forEachDeclared(module, [this](Member& member) {
+            if (member.getKind() == MemberKind::Parameter)
+                ParameterChanges::save(static_cast<Parameter&>(member), *this);
+        });
+    });
+    writeSection([&] {
+        for (const StateClass* level : layouts_.of(module).levels) level->save(module, *this);
+    });
+    writeSection([&] { writeMembers(module); });
+    member_ = nullptr;
+    writeSection([&] { writeKernelState(module); });
+    for (const ProcessRef& process : listProcesses(module)) {
+        obstacles_.add("a suspended process cannot be saved", fmt::format("{}.{}", path, process.getName()));
+    }
+    if (const ModuleHistory* history = findHistory(module); history != nullptr && !history->lostMember.empty()) {
+        refuse(fmt::format("'{}' was destroyed during the run, and building would bring it back", history->lostMember));
+    }
+}
+
+void ShareWriter::writeClass(Module& module) {
+    const ClassLayout& layout = layouts_.of(module);
+    if (!layout.unlistedClass.empty()) {
+        refuse(fmt::format("the class {} has no TICKWORK_STATE of its own; list the members that change, or none",
+                           layout.unlistedClass));
+    }
+    const auto [known, isNew] = classes_.try_emplace(&layout, classes_.size());
+    writeCount(known->second);
+    if (!isNew) return;
+    classTable_ += writeAside([&] {
+        writeName(layout.name);
+        writeCount(layout.fields.size());
+        for (const auto& [name, type] : layout.fields) writeName(name), writeName(type);
+    });
+}
+
+void ShareWriter::writeOrigin(Module& module) {
+    const ModuleHistory* history = findHistory(module);
+    const auto* carrier = dynamic_cast<const Carrier*>(&module);
+    if (history == nullptr || !history->wasAddedAlone) {
+        return write(module.wasAddedInRun() ? ModuleOrigin::BuildOfParent : ModuleOrigin::Start);
+    }
+    write(carrier != nullptr ? ModuleOrigin::Carrier : ModuleOrigin::Recipe);
+    if (hasUnlistedData(module)) return;
+    const KeptArguments* arguments = history->arguments.get();
+    if (arguments == nullptr) {
+        return refuse(
+            fmt::format("a {} that is added during the run can be made again only if the arguments of its "
+                        "constructor are fields or modules",
+                        module.getClassName()));
+    }
+    const std::string_view recipe = typeid(*arguments).name();
+    if (!names_.contains(recipe) && TypeEntry::find(recipe) == nullptr) {
+        refuse(fmt::format("several unnamed namespaces have a class {}; rename one", module.getClassName()));
+    }
+    writeSection([&] {
+        writeName(recipe);
+        arguments->save(*this);
+        if (carrier == nullptr) return;
+        const Port& entry = *carrier->findMember<Port>("in");
+        writeName(typeid(entry).name());
+        writePort(*carrier->getSource());
+        writePort(*carrier->getTarget());
+    });
+}
+
+void ShareWriter::writeMembers(Module& module) {
+    Members::forEachDeclared(module, [&](Member& member) {
+        member_ = &member;
+        if (Members::isLate(member) && member.getKind() != MemberKind::Collector) {
+            if (member.getKind() < MemberKind::Collector || Members::countElements(member) >= 0) {
+                refuse("a port that is made after build() must be an element of a vector that was there before");
+            } else if (!canReinitialize(module)) {
+                refuse("a member that is made after build() must be made again in reinitialize()");
+            }
+        }
+        if (isListedMember(member)) writeMember(member);
+    });
+}
+
+void ShareWriter::writeMember(Member& member) {
+    const int elements = Members::countElements(member);
+    writeName(member.getFullName());
+    writeName(layouts_.of(member));
+    writeCount(static_cast<std::uint32_t>(elements + 1));
+    writeSection([&] {
+        for (int i = 0; i < elements; ++i) writeLinks(static_cast<Port&>(Members::getElement(member, i)));
+        if (member.getKind() < MemberKind::Collector) writeLinks(static_cast<Port&>(member));
+        if (elements < 0) Members::save(member, *this);
+    });
+}
+
+void ShareWriter::writeLinks(const Port& port) {
+    if (looksAhead_ && port.getKind() == MemberKind::Input && port.hasHandler() &&
+        port.getMessageType().encode == nullptr) {
+        writeMessage({&port.getMessageType(), nullptr});
+    }
+    const std::vector<Route> links = listModelLinks(port);
+    writeCount(links.size());
+    for (const auto& [target, delay] : links) {
+        writePort(*target);
+        writeCount(static_cast<std::uint64_t>(delay.ticks() >> 64));
+        writeCount(static_cast<std::uint64_t>(delay.ticks()));
+    }
+}
+
+void ShareWriter::writeKernelState(Module& module) {
+    const ModuleExtras* extras = findExtras(module);
+    if (extras == nullptr) return;
+    write(extras->fingerprint);
+    writeCount((extras->firstStream ? 1 : 0) + (extras->furtherStreams ? extras->furtherStreams->size() : 0));
+    if (extras->firstStream) writeCount(0), write(*extras->firstStream);
+    if (extras->furtherStreams) {
+        for (const auto& [number, stream] : *extras->furtherStreams)
+            writeCount(static_cast<unsigned>(number)), write(stream);
+    }
+    write(extras->family != nullptr);
+    if (extras->family) {
+        std::vector<std::pair<std::string, int>> vectors;
+        for (const auto& [name, group] : extras->family->groups) {
+            if (group.isVector) vectors.emplace_back(name, group.nextIndex);
+        }
+        write(extras->family->generations, vectors);
+    }
+    write(extras->keyedEvents != nullptr);
+    if (extras->keyedEvents) extras->keyedEvents->save(*this);
+    SavedSubscriptions::save(module, *this);
+}
+
+void ShareWriter::writeEvent(KernelEvent& event) {
+    if (event.isStop()) return;
+    module_ = event.getModule();
+    member_ = event.getMember();
+    if (event.getPort() == nullptr) {
+        // A member saves its own events, or has been refused; so has a process.
+        if (member_ == nullptr && listProcesses(*module_).empty())
+            refuse(fmt::format("the pending event '{}' cannot be saved", event.getName()));
+    } else if (OutsideEvents::isOutside(event)) {
+        if (OutsideEvents::isKeyed(event) && OutsideEvents::isCancelled(event)) return;
+        write(SavedEventKind::Outside);
+        Inbox::saveEvent(event, *this);
+    } else if (!std::ranges::binary_search(claimed_, &event)) {
+        write(SavedEventKind::Delivery);
+        writeBareDelivery(event);
+    }
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "checkpoint/layouts.h"
+#include "checkpoint/run_facts.h"
+#include "partitions.h"
+
+#include <map>
+#include <unordered_set>
+
+namespace tickwork::detail {
+
+/// Why a run cannot be saved: each reason with the paths that it holds for.
+struct Obstacles {
+    struct Places {
+        std::vector<std::string> first;
+        std::uint64_t count = 0;
+        TICKWORK_FIELDS(first, count)
+    };
+
+    void add(std::string reason, std::string path);
+    void merge(const Obstacles& other);
+    /// A line for each reason.
+    std::string str() const;
+
+    std::map<std::string, Places> byReason;
+    TICKWORK_FIELDS(byReason)
+};
+
+/// Writes the state of the modules that this process runs. docs/checkpoints.md gives the format.
+class ShareWriter final : private StateWriter {
+public:
+    /// With `looksAhead`, an input whose messages have no fields is an obstacle even if none is pending.
+    ShareWriter(Network& network, Partitions& partitions, RunFacts facts, bool looksAhead);
+
+    /// Of no use if there are obstacles.
+    std::string writeAll();
+    const Obstacles& getObstacles() const { return obstacles_; }
+
+private:
+    struct NameHash : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+
+    void writeName(std::string_view name) override;
+    void writeModule(const Module* module) override;
+    void writePort(const Port& port) override;
+    void writeDelivery(KernelEvent& delivery) override;
+    void refuse(std::string reason) override;
+
+    /// Puts the length before what `write` adds, and takes what it throws for an obstacle.
+    void writeSection(const auto& write);
+    /// Gives what `write` adds, and leaves the bytes as they were.
+    std::string writeAside(const auto& write);
+    void writeTree(Module& module, std::string& path);
+    void writeRecord(Module& module, std::string_view path);
+    void writeClass(Module& module);
+    void writeOrigin(Module& module);
+    void writeMembers(Module& module);
+    void writeMember(Member& member);
+    void writeLinks(const Port& port);
+    void writeKernelState(Module& module);
+    void writeEvent(KernelEvent& event);
+    void writeBareDelivery(KernelEvent& delivery);
+
+    Network& network_;
+    Partitions& partitions_;
+    RunFacts facts_;
+    bool looksAhead_;
+    Layouts layouts_;
+    Obstacles obstacles_;
+    // What is being written.
+    const Module* module_ = nullptr;
+    const Member* member_ = nullptr;
+
+    std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> names_;
+    std::string nameTable_;
+    std::unordered_map<const ClassLayout*, std::size_t> classes_;
+    std::string classTable_;
+    std::vector<std::uint32_t> portsBySlot_;  ///< One more than the place in the table.
+    std::uint32_t portCount_ = 0;
+    std::string portTable_;
+    std::size_t moduleCount_ = 0;
+    std::unordered_set<const Module*> liveModules_;  ///< Filled when first needed.
+    std::vector<const KernelEvent*> claimed_;
+};
+
+}  // namespace tickwork::detail

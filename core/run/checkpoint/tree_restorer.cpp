@@ -1,0 +1,269 @@
+#include "checkpoint/tree_restorer.h"
+
+#include <tickwork/extension/carrier.h>
+
+#include "parameter_changes.h"
+
+namespace tickwork::detail {
+namespace {
+
+void forEachSavedParameter(const SavedModule& saved, const auto& visit) {
+    for (ShareReader& in = saved.share->at(saved.parameters); !in.bytes.empty();) visit(SavedParameter::read(in));
+}
+
+template <class Content>
+const Content& findSavedEntry(std::string_view name) {
+    const void* entry = TypeEntry::find(name);
+    // The name decides what the entry is, so it must be one of the right kind.
+    const bool isRecipe = name.starts_with("N8tickwork6detail12ArgumentsFor") || name == typeid(RegisteredClass).name();
+    const bool isCarrier = name.starts_with("N8tickwork6detail12CarrierEntry");
+    if (entry != nullptr && (std::same_as<Content, Recipe> ? isRecipe : isCarrier))
+        return *static_cast<const Content*>(entry);
+    throw Error("it was added during the run, and this program adds no such module with such arguments");
+}
+
+}  // namespace
+
+void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks) {
+    std::uint32_t nextRank = 0;
+    const std::function<void(Module&, bool)> visit = [&](Module& module, bool isGone) {
+        const std::uint32_t rank = nextRank++;
+        if (!isGone && goneRanks.contains(rank) && rank != 0) {
+            isGone = true;
+            gone_.emplace_back(module);
+        }
+        if (!isGone) {
+            SavedModule* saved = modules_.find(module.getFullPath());
+            if (saved == nullptr || saved->origin != ModuleOrigin::Start) {
+                throw Error(fmt::format("the network has a module {}, which the saved one had not{}",
+                                        module.getFullPath(),
+                                        rank == 0 ? fmt::format("; that was {}", modules_.all.front().path) : ""));
+            }
+            saved->module = &module;
+            requireSameClass(module, *saved);
+            forEachSavedParameter(*saved, [&](const SavedParameter& parameter) {
+                if (const Parameter* own = findParameter(module, parameter.name))
+                    ParameterChanges::requireCompatible(*own, parameter);
+            });
+            if (saved->rank != rank && misplaced_ == nullptr) misplaced_ = saved;
+        }
+        module.forEachChild([&](Module& child) { visit(child, isGone); });
+    };
+    visit(*tree_.getRoot(), false);
+    for (const SavedModule& saved : modules_.all) {
+        if (saved.origin == ModuleOrigin::Start && saved.module == nullptr) {
+            throw Error(fmt::format("it has a module {}, which the network lacks", saved.path));
+        }
+    }
+    if (misplaced_ != nullptr) throw Error(fmt::format("{} is built at another place in the order", misplaced_->path));
+}
+
+void TreeRestorer::requireSameClass(Module& module, const SavedModule& saved) {
+    const ClassLayout& layout = layouts_.of(module);
+    SavedClass& savedClass = *saved.savedClass;
+    if (savedClass.matched == &layout) return;
+    if (layout.name != savedClass.name) {
+        throw Error(fmt::format("{} is a {}, and was a {}", saved.path, layout.name, savedClass.name));
+    }
+    if (!layout.unlistedClass.empty()) {
+        throw Error(
+            fmt::format("the class {} of {} has no TICKWORK_STATE of its own", layout.unlistedClass, saved.path));
+    }
+    const auto describe = [](const auto& fields, std::size_t i) {
+        return i < fields.size() ? fmt::format("'{}' ({})", fields[i].first, fields[i].second) : "nothing";
+    };
+    for (std::size_t i = 0; i < std::max(layout.fields.size(), savedClass.fields.size()); ++i) {
+        if (describe(layout.fields, i) == describe(savedClass.fields, i)) continue;
+        throw Error(fmt::format("the TICKWORK_STATE of {}, a {}, has {} where it had {}", saved.path, layout.name,
+                                describe(layout.fields, i), describe(savedClass.fields, i)));
+    }
+    savedClass.matched = &layout;
+}
+
+void TreeRestorer::reshape() {
+    for (const Ref<Module>& module : gone_) tree_.remove(*module);
+    const auto resizeAll = [this] {
+        for (const SavedModule& saved : modules_.all) {
+            if (saved.module != nullptr) resizePortVectors(saved);
+        }
+    };
+    resizeAll();
+    const auto isLate = [](const SavedModule& saved) { return saved.origin != ModuleOrigin::Start; };
+    if (std::ranges::none_of(modules_.all, isLate)) return;
+
+    tree_.adjustNewModule_ = [this](Module& module) { adjust(module); };
+    const Finally done{[this] { tree_.adjustNewModule_ = nullptr; }};
+    makeAll(ModuleOrigin::Recipe);
+    // What their build() has added to other modules was saved on its own account, if it lasted.
+    removeStrays(*tree_.getRoot());
+    resizeAll();
+    makeAll(ModuleOrigin::Carrier);
+    removeStrays(*tree_.getRoot());
+    for (const SavedModule& saved : modules_.all) {
+        if (!isLate(saved)) continue;
+        if (!saved.remade)
+            throw Error(fmt::format("it has a module {}, which its parent no longer builds", saved.path));
+        requireSameClass(*saved.module, saved);
+    }
+    sortChildren(*tree_.getRoot());
+}
+
+void TreeRestorer::makeAll(ModuleOrigin origin) {
+    std::vector<SavedModule*> waiting;
+    for (SavedModule& saved : modules_.all) {
+        if (saved.origin == origin) waiting.push_back(&saved);
+    }
+    while (!waiting.empty()) {
+        std::vector<SavedModule*> later;
+        for (SavedModule* saved : waiting) {
+            restoreAt(saved->path, {}, [&] {
+                if (mustWaitToMake(*saved)) later.push_back(saved);
+            });
+        }
+        if (later.size() == waiting.size()) {
+            throw Error(fmt::format("{} cannot be made again, as a module that it needs cannot", later.front()->path));
+        }
+        waiting = std::move(later);
+    }
+}
+
+bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
+    const SavedModule* savedParent = modules_.find(saved.getParentPath());
+    StateReader::require(savedParent != nullptr && saved.index < INT_MAX - 1);
+    Module* parent = savedParent->module;
+    if (parent == nullptr) return true;
+
+    Blueprint blueprint;
+    forEachSavedParameter(saved, [&](const SavedParameter& parameter) {
+        if (parameter.isFromParent) blueprint.assignments.push_back(ParameterChanges::toAssignment(parameter));
+    });
+    ShareReader& in = saved.share->at(saved.recipe);
+    in.takeUnmade();
+    std::unique_ptr<KeptArguments> arguments = findSavedEntry<Recipe>(in.readName()).read(in);
+    const bool isCarrier = saved.origin == ModuleOrigin::Carrier;
+    const MakeCarrierPorts makePorts = isCarrier ? findSavedEntry<MakeCarrierPorts>(in.readName()) : nullptr;
+    Port* from = isCarrier ? in.readPort() : nullptr;
+    Port* to = isCarrier ? in.readPort() : nullptr;
+    if (in.takeUnmade()) return true;
+
+    if (Module* stray = parent->findChild(joinFullName(saved.name, saved.index))) {
+        StateReader::require(stray->wasAddedLate_ && !saved.remade);
+        tree_.remove(*stray);
+    }
+    blueprint.construct = [&arguments, isCarrier] {
+        std::unique_ptr<Module> module = arguments->construct();
+        StateReader::require((dynamic_cast<Carrier*>(module.get()) != nullptr) == isCarrier);
+        return module;
+    };
+    making_ = &saved;
+    if (isCarrier) {
+        StateReader::require(from != nullptr && to != nullptr && from->getOwner() == parent && saved.index < 0 &&
+                             from->getMessageType().info == to->getMessageType().info);
+        addCarrier(*from, *to, blueprint, makePorts, std::string{saved.name});
+    } else {
+        if (saved.index >= 0) reserveVector(*parent, saved.name).nextIndex = saved.index;
+        tree_.createChild(*parent, saved.name, saved.index >= 0, blueprint);
+    }
+    StateReader::require(static_cast<bool>(saved.remade));
+    historyOf(*saved.module).arguments = std::move(arguments);
+
+    const std::function<void(Module&)> resizeInside = [&](Module& module) {
+        const SavedModule* inside = modules_.find(module.getFullPath());
+        if (inside != nullptr && inside->module == &module) resizePortVectors(*inside);
+        module.forEachChild(resizeInside);
+    };
+    resizeInside(*saved.module);
+    return false;
+}
+
+ChildGroup& TreeRestorer::reserveVector(Module& parent, std::string_view name) {
+    std::unique_ptr<Family>& family = extrasOf(parent).family;
+    if (!family) family = std::make_unique<Family>();
+    const auto [entry, isNew] = family->groups.emplace(name, ChildGroup{.isVector = true});
+    entry->second.name = &entry->first;
+    if (!entry->second.isVector) throw Error(fmt::format("'{}' was a vector of modules", name));
+    return entry->second;
+}
+
+void TreeRestorer::adjust(Module& module) {
+    SavedModule* saved = modules_.find(module.getFullPath());
+    if (saved == nullptr) return;
+    const SavedModule* savedParent =
+        saved->origin == ModuleOrigin::BuildOfParent ? modules_.find(saved->getParentPath()) : nullptr;
+    const bool isByParent =
+        savedParent != nullptr && savedParent->module == module.parent_ && module.parent_->phase_ < ModulePhase::Built;
+    if (saved != making_ && !isByParent) return;
+    if (saved == making_) making_ = nullptr;
+    saved->module = &module;
+    saved->remade = module;
+    extrasOf(module).incarnation = saved->incarnation;
+    forEachSavedParameter(*saved, [&](const SavedParameter& parameter) {
+        if (const Parameter* own = findParameter(module, parameter.name)) {
+            ParameterChanges::adopt(const_cast<Parameter&>(*own), parameter);
+        }
+    });
+}
+
+void TreeRestorer::resizePortVectors(const SavedModule& saved) {
+    for (ShareReader& in = saved.share->at(saved.members); !in.bytes.empty();) {
+        const SavedMember member = SavedMember::read(in);
+        if (member.elements < 0) continue;
+        const auto isVector = [](Member& each) { return Members::countElements(each) >= 0; };
+        if (Member* vector = Members::find(*saved.module, member.name, isVector))
+            Members::resize(*vector, member.elements);
+    }
+}
+
+void TreeRestorer::removeStrays(Module& module) {
+    module.forEachChild([this](Module& child) {
+        const SavedModule* saved = child.wasAddedLate_ ? modules_.find(child.getFullPath()) : nullptr;
+        if (!child.wasAddedLate_ || (saved != nullptr && saved->remade.get() == &child)) return removeStrays(child);
+        tree_.remove(child);
+    });
+}
+
+void TreeRestorer::sortChildren(Module& module) {
+    if (!module.extras_ || !module.extras_->family) return;
+    Family& family = *module.extras_->family;
+    std::erase(family.children, nullptr);
+    family.gaps = 0;
+    for (const std::unique_ptr<Module>& child : family.children) {
+        child->place_ =
+            child->wasAddedLate_ ? static_cast<std::uint32_t>(modules_.find(child->getFullPath())->place) : 0;
+    }
+    std::ranges::stable_sort(family.children, {}, [](const auto& child) { return child->place_; });
+    for (std::uint32_t place = 0; const std::unique_ptr<Module>& child : family.children) {
+        child->place_ = place++;
+        sortChildren(*child);
+    }
+}
+
+void TreeRestorer::reinitializeAll() {
+    Site& site = siteOf(*tree_.getRoot());
+    *site.changes = {{}, {}, std::move(site.changes->gone)};
+    tree_.hasStarted_ = true;
+    const std::function<void(Module&)> visit = [&](Module& module) {
+        site.agenda.setCurrentModule(&module);
+        module.reinitialize();
+        if (!site.changes->added.empty() || !site.changes->deleted.empty()) {
+            throw Error("reinitialize() has added or deleted a module; the kernel brings those back itself");
+        }
+        module.phase_ = ModulePhase::Initialized;
+        module.forEachChild(visit);
+    };
+    visit(*tree_.getRoot());
+    site.agenda.setCurrentModule(nullptr);
+}
+
+void TreeRestorer::dropEvents(Module& module) {
+    Members::forEachDeclared(module, [](Member& member) {
+        if (member.getKind() == MemberKind::Timer) static_cast<Timer&>(member).cancel();
+    });
+    if (module.extras_) module.extras_->keyedEvents.reset();
+    if (auto* carrier = dynamic_cast<Carrier*>(&module)) {
+        carrier->withdrawAll();
+        carrier->countAboard_ = 0;
+    }
+}
+
+}  // namespace tickwork::detail

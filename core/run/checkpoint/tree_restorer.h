@@ -1,0 +1,51 @@
+#pragma once
+
+#include "checkpoint/share_reader.h"
+
+#include <unordered_set>
+
+namespace tickwork::detail {
+
+/// Runs a step, and says in what it throws where it was.
+void restoreAt(std::string_view path, std::string_view member, const auto& step) try {
+    step();
+} catch (const Error& error) {
+    throw Error(fmt::format("in {}{}{}: {}", path, member.empty() ? "" : ".", member, error.what()));
+}
+
+/// Gives a network that has just been built the modules and ports that the saved one had.
+class TreeRestorer {
+public:
+    TreeRestorer(Network& network, Layouts& layouts, SavedModules& modules)
+        : network_(network), tree_(network.tree), layouts_(layouts), modules_(modules) {}
+
+    /// Throws unless the saved run started with this network. Changes nothing.
+    void match(const std::unordered_set<std::uint32_t>& goneRanks);
+    /// Deletes and adds modules. None of them is finished or initialised by that.
+    void reshape();
+    void reinitializeAll();
+    /// Has the module let go of the events that it has made so far.
+    static void dropEvents(Module& module);
+    /// The vector of children of that name, which is made if need be.
+    static ChildGroup& reserveVector(Module& parent, std::string_view name);
+
+private:
+    void requireSameClass(Module& module, const SavedModule& saved);
+    /// True if it has to wait for a module that is yet to be made.
+    bool mustWaitToMake(SavedModule& saved);
+    void makeAll(ModuleOrigin origin);
+    void adjust(Module& module);
+    void resizePortVectors(const SavedModule& saved);
+    void removeStrays(Module& module);
+    void sortChildren(Module& module);
+
+    Network& network_;
+    ModuleTree& tree_;
+    Layouts& layouts_;
+    SavedModules& modules_;
+    std::vector<Ref<Module>> gone_;
+    const SavedModule* misplaced_ = nullptr;
+    const SavedModule* making_ = nullptr;
+};
+
+}  // namespace tickwork::detail

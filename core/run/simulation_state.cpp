@@ -1,0 +1,78 @@
+// The calls that save, restore or change the state of a model between two events.
+#include "located_error.h"
+#include "parameter_changes.h"
+#include "simulation_parts.h"
+
+namespace tickwork {
+namespace {
+
+void explainRestoring(const std::string& path, const auto& step) try { step(); } catch (const Error& error) {
+    throw Error(fmt::format("cannot restore '{}': {}", path, error.what()));
+}
+
+}  // namespace
+
+void Simulation::standStill(std::string_view call) {
+    if (parts_->entrance.isVisited())
+        throw Error(fmt::format("{} works between stepping calls, and not in a handler", call));
+    initialize();
+    bool isHalted = false;
+    while (!parts_->partitions.isEven() && !finalStop_) isHalted |= runUntil(getTime()) == StopReason::Halted;
+    if (isHalted) halt();
+    if (phase_ == Phase::Finished || finalStop_ == StopReason::Ended) {
+        throw Error(fmt::format("{} needs a run that can go on, and this one has ended", call));
+    }
+    if (!parts_->partitions.isEven()) {
+        throw Error(
+            fmt::format("a limit has stopped the partitions at different times, which {} cannot mend; set "
+                        "checkpoint-file, and the run is saved as it stops",
+                        call));
+    }
+    guard([this] {
+        parts_->getMainLoop().catchUp();
+        parts_->partitions.forEach([this](detail::Site& site) { parts_->network.tree.applyChanges(site); });
+    });
+}
+
+void Simulation::save(const std::string& path) {
+    standStill("save()");
+    const detail::Entrance::Visit visit{parts_->entrance};
+    parts_->checkpointer.save(path, parts_->checkpointer.findAnnexInUse());
+}
+
+void Simulation::openCheckpoint(const std::string& path) {
+    explainRestoring(path, [&] { parts_->checkpoint.emplace(path, parts_->network); });
+    // What is drawn while building, such as a random graph, must come out as it did.
+    if (phase_ == Phase::Empty)
+        parts_->network.streams.reseed(parts_->checkpoint->restoration.getFacts().seedSetOfBuild);
+}
+
+void Simulation::restore(const std::string& path) {
+    if (phase_ > Phase::Built || parts_->entrance.isVisited()) {
+        throw Error("restore() takes the place of initialising, which this simulation has begun; make a new one");
+    }
+    const detail::Finally close{[this] { parts_->checkpoint.reset(); }};
+    if (!parts_->checkpoint || parts_->checkpoint->path != path) openCheckpoint(path);
+    if (phase_ == Phase::Empty) build();
+    explainRestoring(path, [this] {
+        parts_->checkpoint->restoration.check(getTieOrder(), parts_->fingerprint != nullptr);
+        start();
+    });
+}
+
+void Simulation::setParam(std::string_view path, std::string_view text) {
+    standStill("setParam()");
+    if (finalStop_) throw Error("setParam() needs a run that can go on, and this one has reached its limit");
+    auto& parameter = find<Parameter>(path);
+    const Expression value = detail::ParameterChanges::check(parameter, text);
+    guard([&] {
+        detail::ParameterChanges::assign(parameter, value);
+        try {
+            if (parameter.getOwner()->getPartition().isLocal()) detail::ParameterChanges::announce(parameter);
+        } catch (const detail::EndOfSimulation&) {
+            conclude(StopReason::Ended);
+        }
+    });
+}
+
+}  // namespace tickwork
