@@ -47,6 +47,8 @@ std::string detail::describeLayout(const Shape& shape) {
     return describeLayoutWithin(shape, outer);
 }
 
+std::string detail::printModulePath(const Module* module) { return module != nullptr ? module->getFullPath() : "none"; }
+
 detail::TypeEntry::TypeEntry(const std::type_info& type, const void* content) : type_(type), content_(content) {
     const std::lock_guard lock{TypeEntries::get().mutex};
     TypeEntries::get().byName.emplace(type.name(), this);

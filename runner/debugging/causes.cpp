@@ -158,7 +158,7 @@ private:
         // Every message that a module sends is observed. What was going on when another came in is not its cause.
         if (event.getPort() != nullptr && sender.empty()) {
             paragraphs_.clear();
-            tie = "came from outside the model, or through a handle";
+            tie = "came from outside the model, through a handle or from a checkpoint";
         } else if (paragraphs_.empty()) {
             tie += chain_.isWhole() ? " the initialisation" : " an earlier event; debug-why-depth goes further";
         }

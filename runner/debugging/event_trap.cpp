@@ -2,6 +2,7 @@
 
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
 
 #include <csignal>
 #include <utility>
@@ -33,6 +34,8 @@ EventTrap::EventTrap(Simulation& simulation, bool isInStudy)
     const Entry& entry = *simulation.getConfig().find(debugAtEventOption);
     if (*event_ < 1) entry.fail("events are numbered from 1");
     if (isInStudy) entry.fail("a debugger does not follow the processes of a study; select one run with -r");
+    // A run that is repeated to be looked at must not replace later checkpoints by earlier ones.
+    simulation.getCheckpoints().switchOff();
     simulation.addObserver(this);
 }
 

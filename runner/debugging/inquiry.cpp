@@ -4,6 +4,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
 #include <unistd.h>
@@ -95,6 +96,7 @@ void Inquiry::runHere(const Config& config) {
     try {
         LiveInputRefusal refusal;
         Simulation simulation{config};
+        simulation.getCheckpoints().switchOff();
         simulation.getResults().setVectorRetention(VectorRetention::None);
         if (!simulation.getOutsideInput().isReplaced()) simulation.getOutsideInput().addTap(refusal);
         simulation.addObserver(this);

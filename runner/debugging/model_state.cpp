@@ -2,6 +2,7 @@
 
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/declared_state.h>
 #include <tickwork/model/link.h>
 #include <tickwork/model/process.h>
 #include <tickwork/model/statistic.h>
@@ -38,7 +39,7 @@ protected:
     }
 
 private:
-    void sayTree(const Module& module) {
+    void sayTree(Module& module) {
         if (modules_.contains(module)) {
             const std::string summary = module.str();
             say(fmt::format("{} ({}){}{}\n", module.getFullPath(), module.getClassName(), summary.empty() ? "" : ": ",
@@ -46,13 +47,14 @@ private:
             sayValues(module);
             sayWaits(module);
         }
-        module.forEachChild([this](const Module& child) { sayTree(child); });
+        module.forEachChild([this](Module& child) { sayTree(child); });
     }
 
-    void sayValues(const Module& module) {
+    void sayValues(Module& module) {
         if (const auto* link = dynamic_cast<const Link*>(&module)) {
             return say(fmt::format("    {}, backlog = {}\n", link->isUp() ? "up" : "down", link->getBacklog()));
         }
+        for (const auto& [name, value] : printDeclaredState(module)) say(fmt::format("    {} = {}\n", name, value));
         // Resources, stores and tanks show themselves through their levels.
         module.forEachMember([this](const Member& member) {
             const auto* level = dynamic_cast<const Level*>(&member);

@@ -23,8 +23,7 @@ using Command = std::vector<std::string>;
 
 void overrule(Arguments& arguments, const CommandLineEntry& entry) {
     std::erase_if(arguments.entries, [&](const CommandLineEntry& other) { return other.key == entry.key; });
-    // The first key that matches wins.
-    arguments.entries.insert(arguments.entries.begin(), entry);
+    arguments.entries.push_back(entry);
 }
 
 void switchFilesOff(Arguments& arguments) {
@@ -61,7 +60,7 @@ ExitStatus diffRuns(const Arguments& first) {
     if (!changes.libraries.empty()) second.libraries = changes.libraries;
     if (changes.section) second.section = changes.section;
     if (changes.runFilter) second.runFilter = changes.runFilter;
-    for (auto entry = changes.entries.rbegin(); entry != changes.entries.rend(); ++entry) overrule(second, *entry);
+    for (const CommandLineEntry& entry : changes.entries) overrule(second, entry);
 
     const auto listing = [](Command command) {
         command.emplace_back("--list-events");

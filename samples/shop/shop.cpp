@@ -47,6 +47,7 @@ private:
     tw::Timer retry_{this, "retry", &Customer::ask};
     std::optional<Order> open_;
     int ordered_ = 0;
+    TICKWORK_STATE(open_, ordered_)
 };
 
 /// Two packers send one parcel for each order, however often it is repeated.
@@ -75,6 +76,7 @@ private:
 
     tw::Store<Order> inbox_{this, "inbox"};
     std::set<int> known_;
+    TICKWORK_STATE(known_)
 };
 
 class Shop : public tw::Module {

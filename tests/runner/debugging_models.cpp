@@ -10,6 +10,7 @@
 #include <ctime>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace tw = tickwork;
 using namespace std::chrono_literals;
@@ -41,6 +42,7 @@ class Timers : public tw::Module {
                      }};
     tw::Timer beat{this, "beat", &Timers::tick};
     int ticks = 0;
+    TICKWORK_STATE(ticks)
 };
 TICKWORK_REGISTER_CLASS(Timers);
 
@@ -64,7 +66,9 @@ class Newcomer : public tw::Module {
 class Growing : public tw::Module {
     void initialize() override { grow.scheduleAfter(1s); }
 
-    tw::Timer grow{this, "grow", [this] { add<Newcomer>("newcomer"); }};
+    tw::Timer grow{this, "grow", [this] { added.emplace_back(add<Newcomer>("newcomer")); }};
+    std::vector<tw::Ref<Newcomer>> added;
+    TICKWORK_STATE(added)
 };
 TICKWORK_REGISTER_CLASS(Growing);
 

@@ -92,7 +92,7 @@ class Causes(DebuggingTest):
 class State(DebuggingTest):
     def test_a_moved_timer_is_pending_at_its_new_time(self):
         self.assertEqual(self.lines("--state-at", "1s"), [
-            "State at t=1s, after event #1", "Timers (Timers)", "    due at t=2s: timer sooner",
+            "State at t=1s, after event #1", "Timers (Timers)", "    ticks = 0", "    due at t=2s: timer sooner",
             "    due at t=7s: timer timeout"])
 
     def test_before_an_event_and_for_some_modules(self):
@@ -101,6 +101,9 @@ class State(DebuggingTest):
             "State before event #3  t=3s  Race.runner[0] (Runner)  timer start", "Race.finish (Finish)",
             "    due at t=4s: in: int 1", "    due at t=4s: in: int 2", "Race.runner[1] (Runner)",
             "    due at t=5s: own: int 1", "    due at t=6s: own: int 1"])
+
+    def test_declared_state_names_modules_by_path(self):
+        self.assertIn("    added = [Growing.newcomer]", self.lines("-c", "Growing", "--state-at", "1s"))
 
     def test_after_the_end(self):
         self.assertIn("t=20s, after event #16, where the run ends", self.lines("--state-at", "1h")[0])
@@ -227,13 +230,21 @@ class Circumstances(DebuggingTest):
             self.assertNotIn("own output", self.run_program(*recording, *tool).stdout)
         self.assertEqual(self.read_files(), before)
 
+    def test_checkpoints_stay_and_a_restored_run_is_debugged(self):
+        saving = ["--checkpoint-at=1.5s", "--checkpoint-file=early.state"]
+        self.run_program(*saving)
+        before = self.read_files()
+        self.run_program(*saving, "--why", "12")
+        self.assertEqual(self.chain("--restore-from=early.state", "--why", "12")[0], ["timer beat", "timer timeout"])
+        self.assertEqual(self.read_files(), before)
+
     def test_a_live_run_is_refused_and_its_replay_is_debugged(self):
         self.assert_refused(["-c", "Echo", "--why", "1"], "real time", "ReplayScheduler")
         self.assert_refused(["-c", "Echo", "--scheduler-class=SequentialScheduler", "--why", "3"], "outside world")
         self.run_program("-c", "Echo")
         before = self.read_files()
-        self.assertEqual(self.chain(*REPLAY, "--why", "3"),
-                         (["timer answer", "in: int 42"], "came from outside the model, or through a handle"))
+        self.assertEqual(self.chain(*REPLAY, "--why", "3"), (
+            ["timer answer", "in: int 42"], "came from outside the model, through a handle or from a checkpoint"))
         self.assertIn("timer answer", self.lines(*REPLAY, "--state-before", "3")[0])
         self.assertIn("    due at t=0.001s: timer call", self.lines(*REPLAY, "--state-at", "0.5ms"))
         self.run_program(*REPLAY, "--diff", "--replay-mode=stimulus")

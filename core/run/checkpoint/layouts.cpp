@@ -5,6 +5,7 @@
 #include "parameter_changes.h"
 
 #include <cxxabi.h>
+#include <tickwork/extension/declared_state.h>
 
 namespace tickwork::detail {
 namespace {
@@ -89,3 +90,12 @@ std::vector<Route> listModelLinks(const Port& port) {
 }
 
 }  // namespace tickwork::detail
+
+std::vector<std::pair<std::string, std::string>> tickwork::printDeclaredState(Module& module) {
+    detail::ClassLayout layout = detail::describeClass(module);
+    auto field = layout.fields.begin();
+    for (const detail::StateClass* level : layout.levels) {
+        for (std::string& text : level->print(module)) (field++)->second = std::move(text);
+    }
+    return std::move(layout.fields);
+}

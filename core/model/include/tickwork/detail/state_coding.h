@@ -108,4 +108,29 @@ std::string describeState() {
         return demangle(typeid(T));
 }
 
+/// "none" for null.
+std::string printModulePath(const Module* module);
+
+/// For a reader. A module is given by its path, and a long value is cut.
+template <class T>
+std::string printState(T& value) {
+    constexpr std::size_t longest = 2000;
+    if constexpr (isField<T>) {
+        return toText(value, longest);
+    } else if constexpr (ModulePointer<T>) {
+        return printModulePath(value);
+    } else if constexpr (StateLink<T> && requires { printModulePath(value.get()); }) {
+        return printModulePath(value.get());
+    } else if constexpr (StateLink<T> || !isState<T>) {
+        return demangle(typeid(T));
+    } else {
+        std::string text;
+        forEachPart(unwrap(value), [&](auto& part) {
+            text += (text.empty() ? "" : ", ") + printState(part);
+            return text.size() <= longest;
+        });
+        return '[' + text + (text.size() <= longest ? "]" : "...");
+    }
+}
+
 }  // namespace tickwork::detail

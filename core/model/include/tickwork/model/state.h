@@ -60,11 +60,13 @@ struct StateClass {
     std::vector<Field> (*describe)(Module& module);
     void (*save)(Module& module, StateWriter& out);
     void (*restore)(Module& module, StateReader& in);
+    std::vector<std::string> (*print)(Module& module);
 };
 
 template <class T>
 inline constexpr StateClass stateClassOf{
-    StateAccess::names<T>, measureData<T>(),
+    StateAccess::names<T>,
+    measureData<T>(),
     [](Module& module) {
         return StateAccess::apply(dynamic_cast<T&>(module), [&]<class... Each>(Each&... each) {
             return std::vector<StateClass::Field>{
@@ -77,6 +79,10 @@ inline constexpr StateClass stateClassOf{
     },
     [](Module& module, StateReader& in) {
         StateAccess::apply(dynamic_cast<T&>(module), [&](auto&... each) { in.read(each...); });
+    },
+    [](Module& module) {
+        return StateAccess::apply(dynamic_cast<T&>(module),
+                                  [](auto&... each) { return std::vector<std::string>{printState(each)...}; });
     }};
 
 template <class T>
