@@ -150,11 +150,16 @@ std::vector<std::string> Batch::describeWork() const {
         if (std::ranges::any_of(std::array{"cmdenv-", "debug-", "load-libs", "result-dir"}, isOwn)) continue;
         lines.push_back(fmt::format("{} = {}", entry.key, first->getCommonValue(entry)));
     }
+    return lines;
+}
+
+std::vector<std::string> Batch::listChecksums() const {
+    const std::optional<Config> first = size() > 0 ? findConfig(0) : std::nullopt;
+    if (!first) return {};
     std::string values;
     for (std::size_t position = 0; position < size(); ++position) values += describePosition(position);
-    lines.push_back("iteration values with the checksum " + formatChecksum(values));
-    lines.push_back("settings, data and code with the checksum " + computeSettingsId(*first));
-    return lines;
+    return {"iteration values with the checksum " + formatChecksum(values),
+            "settings, data and code with the checksum " + computeSettingsId(*first)};
 }
 
 std::optional<ResultPaths> Batch::findPaths(std::size_t position) const try {

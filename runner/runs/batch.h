@@ -40,8 +40,9 @@ public:
     bool repeatsARun() const { return repeatsARun_; }
     std::optional<Config> findConfig(std::size_t position) const { return findRun(study_, runNumbers_[position]); }
 
-    /// Lines that are the same in two programs exactly if they would do the same runs.
+    /// Both give lines, all of which are the same in two programs exactly if they would do the same runs.
     std::vector<std::string> describeWork() const;
+    std::vector<std::string> listChecksums() const;
     /// Call it before the first run, in each program that does some. Throws if another program is writing the section's
     /// files with other settings.
     void claimFiles();

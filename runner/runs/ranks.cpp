@@ -50,9 +50,8 @@ std::string shareFirst(ProcessGroup& group, std::string text) {
     return first;
 }
 
-/// Every process calls it. Throws on those that were not asked to do what rank 0 was.
-void requireSameWork(const Batch& batch, ProcessGroup& group) {
-    const std::vector<std::string> own = batch.describeWork();
+/// Every process calls it. Throws on those whose lines are not rank 0's.
+void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) {
     const auto first =
         resultsFromBytes<std::vector<std::string>>(shareFirst(group, group.getRank() == 0 ? resultsToBytes(own) : ""));
     if (own == first) return;
@@ -152,7 +151,9 @@ ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
     // The others end with success whatever happens: mpirun would answer a failure by killing rank 0 in mid-sentence.
     const bool isFirst = group.getRank() == 0;
     try {
-        failTogether(&group, [&] { requireSameWork(batch, group); });
+        // A checksum differs whenever a line does, and tells less.
+        failTogether(&group, [&] { requireSameLines(batch.describeWork(), group); });
+        failTogether(&group, [&] { requireSameLines(batch.listChecksums(), group); });
         failTogether(&group, [&] {
             if (batch.repeatsARun()) throw Error("under mpirun, -r cannot list a run twice");
             batch.claimFiles();

@@ -52,7 +52,7 @@ class Ranks(ProgramTest):
         self.use_ranks(1)
         errors = self.run_program("--*.period=2s", ":", "-n", "1", "-x", "ASAN_OPTIONS=detect_leaks=0", *program,
                                   status=1)
-        self.assertRegex(errors.stderr, r'rank 1 has "settings, .*" where rank 0 has "\*.period = 2s"')
+        self.assertRegex(errors.stderr, r'rank 1 has no such line where rank 0 has "\*.period = 2s"')
         self.command = ["sh", "-c", 'exec "$@" -r $OMPI_COMM_WORLD_RANK', "sh", *program, "-c", "Study"]
         self.use_ranks(2)
         self.assertRegex(self.run_program(status=1).stderr, '"-r 1" where rank 0 has "-r 0".*--no-mpi')
