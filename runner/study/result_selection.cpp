@@ -44,6 +44,11 @@ struct ScalarFamily {
 
     /// Beyond the first few members, it lists only what the family's scalars do not stand for.
     void listMembers(std::vector<SummaryScalar>& scalars) const {
+        // A module without kin may have very many scalars, and the family's series is already its own.
+        if (members.size() == 1) {
+            std::ranges::move(series.fold(members.front().path, false), std::back_inserter(scalars));
+            return;
+        }
         for (std::size_t i = 0; i < members.size(); ++i) {
             const bool isLate = i >= fewChosenMembers;
             if (isLate && covers(members[i])) continue;

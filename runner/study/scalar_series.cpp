@@ -45,6 +45,10 @@ Wide poolDeviations(std::span<const double> deviations, std::span<const double> 
 }  // namespace
 
 void ScalarSeries::add(const ModuleResults& module, const std::vector<std::size_t>& choices) {
+    if (series_.empty()) {
+        series_.reserve(module.scalars.size());
+        places_.reserve(module.scalars.size());
+    }
     for (std::size_t i = 0; i < module.scalars.size(); ++i) {
         const ScalarResult& scalar = module.scalars[i];
         // Like modules record the same names in the same order, which saves looking them up.
