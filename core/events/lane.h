@@ -43,6 +43,9 @@ private:
     [[gnu::noinline]] void makeRoomAndAppend(Event* event) {
         const auto size = static_cast<std::size_t>(back_ - front_);
         slots_.erase(slots_.begin(), slots_.begin() + (front_ - slots_.data()));
+        // Should memory run out below, each event is still here, and only once.
+        front_ = slots_.data();
+        back_ = front_ + size;
         slots_.resize(std::max(slots_.capacity(), 2 * size + 8));
         front_ = slots_.data();
         back_ = front_ + size;

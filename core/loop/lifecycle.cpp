@@ -4,6 +4,7 @@
 #include "listeners.h"
 
 #include <fmt/format.h>
+#include <boost/container/small_vector.hpp>
 
 #include <algorithm>
 #include <array>
@@ -45,8 +46,10 @@ void Listeners::clear() {
 }
 
 void Listeners::notify(LifecycleEvent event) {
-    // From a copy, as a listener may add or remove listeners.
-    for (LifecycleListener* listener : std::vector{all_}) {
+    // From a copy, as a listener may add or remove listeners. It is on the stack, as the news may be that no memory is
+    // left.
+    const boost::container::small_vector<LifecycleListener*, 16> copy(all_.begin(), all_.end());
+    for (LifecycleListener* listener : copy) {
         if (std::find(all_.begin(), all_.end(), listener) != all_.end()) listener->lifecycleEvent(event);
     }
 }
@@ -55,8 +58,11 @@ void Listeners::notifyQuietly(LifecycleEvent event) noexcept {
     try {
         notify(event);
     } catch (const std::exception& error) {
-        fmt::print(stderr, "A listener failed at {}: {}\n", LifecycleListener::getSimulationLifecycleEventName(event),
-                   error.what());
+        try {
+            fmt::print(stderr, "A listener failed at {}: {}\n",
+                       LifecycleListener::getSimulationLifecycleEventName(event), error.what());
+        } catch (const std::exception&) {  // There is no memory to say it with, or no standard error.
+        }
     }
 }
 

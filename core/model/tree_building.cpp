@@ -76,7 +76,9 @@ Module& ModuleTree::find(std::string_view path) const {
     for (std::size_t start = 0; start <= path.size();) {
         const std::string_view name = getFirstName(module, path.substr(start));
         Module* const root = getRoot();
-        if (root == nullptr) throw Error(fmt::format("there is no module '{}', as no network has been built", path));
+        if (root == nullptr)
+            throw Error(
+                fmt::format("there is no module '{}', as the network is not built yet, or is being destroyed", path));
         Module* next = module != nullptr ? module->findChild(name) : root->getName() == name ? root : nullptr;
         if (next == nullptr) {
             std::vector<std::string> names;

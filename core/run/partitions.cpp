@@ -6,6 +6,7 @@
 #include "saved_results.h"
 
 #include <algorithm>
+#include <new>
 #include <thread>
 
 namespace tickwork {
@@ -29,6 +30,23 @@ StopReason runLoop(Agenda& agenda, std::optional<SimTime> target, bool isIdleAli
     agenda.getScheduler().partitionEnded();
     agenda.setCurrentModule(nullptr);
     return StopReason::Ended;
+}
+
+/// For a catch block. Memory may run out while the event set sorts what comes next, when no module is running.
+std::string describeModuleAheadIfOutOfMemory(Partition& partition) {
+    try {
+        throw;
+    } catch (const std::bad_alloc&) {
+    } catch (...) {
+        return {};
+    }
+    try {
+        const Event* const next = partition.getFES().peekFirst();
+        const Module* const module = next != nullptr ? next->getModule() : nullptr;
+        return module != nullptr ? fmt::format("before an event in module {}, ", module->getFullPath()) : "";
+    } catch (const std::bad_alloc&) {
+        return {};
+    }
 }
 
 }  // namespace
@@ -72,7 +90,9 @@ std::string Partitions::describeModule() const {
 }
 
 std::string Partitions::describeEvent() const {
-    return fmt::format("{}at t={}, event #{}", describeModule(), getCurrent().getTime(), getCurrent().getEventNumber());
+    std::string module = describeModule();
+    if (module.empty()) module = describeModuleAheadIfOutOfMemory(getCurrent());
+    return fmt::format("{}at t={}, event #{}", module, getCurrent().getTime(), getCurrent().getEventNumber());
 }
 
 void Partitions::split(const PartitionPlan& plan) {

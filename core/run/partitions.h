@@ -26,6 +26,7 @@ public:
     std::uint64_t countEvents() const;
     /// "in module Net.a, " if the code of one is running.
     std::string describeModule() const;
+    /// For a catch block: the place of its error.
     std::string describeEvent() const;
 
     /// Initialises the modules that this process runs.

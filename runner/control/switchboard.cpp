@@ -9,6 +9,7 @@
 #include <array>
 
 #include "runs/outcome.h"
+#include "system/child.h"
 #include "system/process.h"
 #include "system/sudden_end.h"
 
@@ -137,7 +138,7 @@ void Switchboard::lookOut() {
         if (sight.data.fd == sockets_.get()) continue;
         if (isDismissedWithin(graceToNotice) || (isEnding_ && isDismissedWithin(graceToFinish))) return;
         detail::prepareForSuddenEnd("the controlling program has gone, and the model did not return");
-        ::_exit(static_cast<int>(detail::ExitStatus::Interrupted));
+        os::exitAtOnce(static_cast<int>(detail::ExitStatus::Interrupted));
     }
 }
 

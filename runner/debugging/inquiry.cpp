@@ -136,7 +136,7 @@ void Inquiry::flush() {
 
 void Inquiry::conclude() {
     board_[0].isConcluded = true;
-    ::_exit(EXIT_SUCCESS);
+    os::exitAtOnce(EXIT_SUCCESS);
 }
 
 }  // namespace tickwork::detail

@@ -20,6 +20,19 @@ void addModulePath(FixedText& text, const Module& module) {
     if (module.getIndex() >= 0) text.add("[{}]", module.getIndex());
 }
 
+/// `event` is 0 if there is none to stop at.
+void tellLastWords(const FixedText& reason, const RunSetting& setting, const Config& config, std::uint64_t event) {
+    FixedText own;
+    FixedText& words = setting.lastWords != nullptr ? *setting.lastWords : own;
+    words.add("{}\n  To stop there in a debugger: gdb -ex run --args {} -r {}", reason.view(), setting.command,
+              config.runNumber());
+    if (event > 0) words.add(" --debug-at-event={}", event);
+    if (setting.lastWords != nullptr) return;
+    for (const std::string_view part : {std::string_view{"Error: "}, words.view(), std::string_view{"\n"}}) {
+        if (::write(setting.console, part.data(), part.size()) < 0) break;
+    }
+}
+
 }  // namespace
 
 void LastRites::announce(FixedText& reason) noexcept {
@@ -38,16 +51,7 @@ void LastRites::announce(FixedText& reason) noexcept {
     if (stage == Stage::Running) reason.add(", event #{}", event);
     reason.add(")");
 
-    FixedText own;
-    FixedText& words = setting_.lastWords != nullptr ? *setting_.lastWords : own;
-    words.add("{}\n  To stop there in a debugger: gdb -ex run --args {} -r {}", reason.view(), setting_.command,
-              simulation_.getConfig().runNumber());
-    if (stage == Stage::Running && event > 0) words.add(" --debug-at-event={}", event);
-    if (setting_.lastWords == nullptr) {
-        for (const std::string_view part : {std::string_view{"Error: "}, words.view(), std::string_view{"\n"}}) {
-            if (::write(setting_.console, part.data(), part.size()) < 0) break;
-        }
-    }
+    tellLastWords(reason, setting_, simulation_.getConfig(), stage == Stage::Running ? event : 0);
 
     // The other partitions soon come to wait for this one, and are then in the middle of nothing.
     if (simulation_.getPartitionCount() > 1) std::this_thread::sleep_for(std::chrono::milliseconds{200});
@@ -60,6 +64,11 @@ void LastRites::save(std::string_view reason) {
     }
     releaseMemoryReserve();
     commit_();
+}
+
+void DestructionWatch::announce(FixedText& reason) noexcept {
+    reason.add(" (while the modules were destroyed, after any results had been saved)");
+    tellLastWords(reason, setting_, config_, 0);
 }
 
 }  // namespace tickwork::detail

@@ -31,4 +31,18 @@ private:
     SuddenEndWatch watch_{*this};
 };
 
+/// Follows LastRites, for a process that ends in a module's destructor. It says so, and has nothing left to save.
+class DestructionWatch final : SuddenEndDuties {
+public:
+    DestructionWatch(const Config& config, const RunSetting& setting) : config_(config), setting_(setting) {}
+
+private:
+    void announce(FixedText& reason) noexcept override;
+    void save(std::string_view /*reason*/) override {}
+
+    const Config& config_;
+    const RunSetting& setting_;
+    SuddenEndWatch watch_{*this};
+};
+
 }  // namespace tickwork::detail

@@ -79,7 +79,10 @@ RunOutcome Run::perform() && {
     aids_.reset();
     files_.reset();
     summarizer_.reset();
-    simulation_.reset();
+    {
+        const DestructionWatch watch{config_, setting_};
+        simulation_.reset();
+    }
     if (redirection_) closeOutput();
     return std::move(outcome_);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <tickwork/detail/handler.h>
 #include <unistd.h>
@@ -58,17 +59,17 @@ Child::Child(const std::function<void()>& body) {
         adoptProcess();
     }
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() != parent) ::_exit(EXIT_FAILURE);
+    if (::getppid() != parent) exitAtOnce(EXIT_FAILURE);
     // The stack below is the parent's business and must not unwind.
     [&]() noexcept {
         try {
             body();
         } catch (const std::exception& error) {
             std::fprintf(stderr, "Error: %s\n", error.what());
-            ::_exit(EXIT_FAILURE);
+            exitAtOnce(EXIT_FAILURE);
         }
     }();
-    ::_exit(EXIT_SUCCESS);
+    exitAtOnce(EXIT_SUCCESS);
 }
 
 Child::~Child() {
@@ -91,6 +92,10 @@ Child::Ending Child::wait() {
 void adoptProcess() { adoptedProcess = ::getpid(); }
 
 bool isAdopted() { return isForkingChild || adoptedProcess == ::getpid(); }
+
+void exitAtOnce(int status) {
+    for (;;) ::syscall(SYS_exit_group, status);
+}
 
 void exitWithLastAct(std::function<void()> lastAct) {
     lastActOfProcess.action = std::move(lastAct);

@@ -64,6 +64,8 @@ void adoptProcess();
 /// Safe in a signal handler.
 bool isAdopted();
 
+/// What the C library's _exit() does. That name may be tickwork::main's, which saves the run first.
+[[noreturn]] void exitAtOnce(int status);
 /// Ends the process as exit() does. `lastAct` runs after the destructors of the model's static objects.
 [[noreturn]] void exitWithLastAct(std::function<void()> lastAct);
 

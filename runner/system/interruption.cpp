@@ -60,7 +60,7 @@ void noteInterruption(int signal) {
     if (measureSinceFirst(secondInterruption) <= graceToSave) return;
     constexpr std::string_view text = "\nInterrupted once more: ending without waiting for any results.\n";
     [[maybe_unused]] const auto written = ::write(STDERR_FILENO, text.data(), text.size());
-    ::_exit(static_cast<int>(ExitStatus::Interrupted));
+    os::exitAtOnce(static_cast<int>(ExitStatus::Interrupted));
 }
 
 void onInterruption(int signal) {
@@ -108,9 +108,11 @@ void catchInterruptions() {
     std::signal(SIGINT, onInterruption);
     std::signal(SIGTERM, onInterruption);
     // `nohup` ignores the first, and a model may ignore or use any. Job schedulers warn with SIGUSR1 or SIGUSR2.
-    for (const int signal : {SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM, SIGPWR}) {
+    for (const int signal : {SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
         os::handleIfDefault(signal, onInterruption, SA_RESTART);
     }
+    // Valgrind keeps the last one to itself.
+    for (int signal = SIGRTMIN; signal < SIGRTMAX; ++signal) os::handleIfDefault(signal, onInterruption, SA_RESTART);
     // A limit on file sizes then shows as a write error, which is reported.
     std::signal(SIGXFSZ, SIG_IGN);
 }
@@ -122,7 +124,7 @@ bool isInterrupted() { return *sharedUrgency != Urgency::None; }
 void followInterruptions() {
     if (isInterrupted()) haltSimulation();
     if (*sharedUrgency == Urgency::AtOnce && prepareForSuddenEnd("interrupted again, before the model had returned")) {
-        ::_exit(static_cast<int>(ExitStatus::Interrupted));
+        os::exitAtOnce(static_cast<int>(ExitStatus::Interrupted));
     }
 }
 

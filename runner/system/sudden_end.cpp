@@ -46,7 +46,7 @@ void waitIfAnotherThreadIsDying() {
         std::fprintf(stderr, "Error: %s\n", error.what());
     }
     os::flushOutput();
-    ::_exit(EXIT_SUCCESS);
+    os::exitAtOnce(EXIT_SUCCESS);
 }
 
 /// The copy has no other threads, so it sees the results stand still.
@@ -113,6 +113,13 @@ SuddenEndWatch::~SuddenEndWatch() {
     // Then the duties have been taken up, and their object must stay.
     if (watchedDuties.exchange(nullptr) != nullptr) return;
     for (;;) ::pause();
+}
+
+void saveRunAndExit(int status) noexcept {
+    FixedText reason;
+    reason.add("_exit({}) was called before the run had ended", status);
+    // The caller may be a signal handler.
+    os::exitAtOnce(doDuties(reason, true) ? EXIT_FAILURE : status);
 }
 
 bool prepareForSuddenEnd(std::string_view cause) {

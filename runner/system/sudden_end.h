@@ -26,7 +26,7 @@ private:
     std::array<char, 3072> text_;
 };
 
-/// What to do if the process ends in the middle of a run: by a crash, exit() or quick_exit().
+/// What to do if the process ends in the middle of a run: by a crash, exit(), quick_exit() or _exit().
 class SuddenEndDuties {
 public:
     /// Runs in the dying process, perhaps in a signal handler, and so must not allocate. Tells the user, and adds the
@@ -52,6 +52,10 @@ public:
     SuddenEndWatch& operator=(const SuddenEndWatch&) = delete;
     ~SuddenEndWatch();
 };
+
+/// Stands in for _exit(), and is as safe in a signal handler. If a watch exists, does its duties and gives the
+/// status 1.
+[[noreturn]] void saveRunAndExit(int status) noexcept;
 
 /// Does the duties, for a caller that is about to end the process. False if no watch exists.
 bool prepareForSuddenEnd(std::string_view cause);

@@ -22,6 +22,7 @@ class Endings(ProgramTest):
 
     def test_exits_and_crashes(self):
         cases = [("exit(0)", r"exit\(0\) was called", 1), ("quick_exit", r"quick_exit\(\) was called", 1),
+                 ("_exit", r"_exit\(0\) was called", 1), ("_Exit", r"_exit\(0\) was called", 1),
                  ("abort", "signal 6", -signal.SIGABRT)]
         if not IS_SANITISED:
             cases += [("segv", "signal 11", -signal.SIGSEGV), ("overflow", "signal 11", -signal.SIGSEGV)]
@@ -43,6 +44,15 @@ class Endings(ProgramTest):
                 self.assertIn("3 of 4 runs finished", study.stdout)
                 self.assert_partial("Faulty-n=1-#0", cause)
 
+    def test_a_crash_in_a_destructor_leaves_the_results_complete(self):
+        for runs, status in (1, -signal.SIGABRT), (2, 1):
+            with self.subTest(runs=runs):
+                self.setUp()
+                result = self.run_program('--*.fault="destructor"', f"--repeat={runs}", status=status,
+                                          preexec_fn=NO_CORE)
+                self.assertRegex(result.stderr, "signal 6 .*while the modules were destroyed.*\n.*gdb ")
+                self.assertIn("attr status complete", self.read_result("General-#0.sca"))
+
     def test_the_trap_comes_before_the_handler(self):
         errors = self.run_program("--debug-at-event=3", status=-signal.SIGTRAP, preexec_fn=NO_CORE).stderr
         self.assertRegex(errors, PLACE)
@@ -60,12 +70,12 @@ class Endings(ProgramTest):
 
     @unittest.skipIf(IS_SANITISED, "a sanitiser does not start under this limit")
     def test_no_memory(self):
-        for fault in "memory", "modules":
+        for fault in "memory", "modules", "crowd":
             with self.subTest(fault):
                 self.setUp()
                 self.assert_refused([f'--*.fault="{fault}"'], "out of memory", " Counter", "t=2s, event #3",
                                     preexec_fn=limited(resource.RLIMIT_AS, 130 << 20))
-                self.assert_partial("General-#0", "out of memory", samples=3 if fault == "memory" else None)
+                self.assert_partial("General-#0", "out of memory", samples=None if fault == "modules" else 3)
 
     def test_a_limit_leaves_a_run_out_of_the_table_and_the_others_go_on(self):
         self.write_ini(more="[Mixed]\n*.period = ${period=1ps,1s}\nrepeat = 2\n**.vector-recording = false\n")
@@ -84,7 +94,7 @@ class Endings(ProgramTest):
         self.assert_partial("Endless-#0", "limit on CPU time", samples=None)
 
     def test_other_signals_that_would_end_the_process(self):
-        for number in signal.SIGHUP, signal.SIGPIPE, signal.SIGXCPU, signal.SIGUSR1:
+        for number in signal.SIGHUP, signal.SIGPIPE, signal.SIGXCPU, signal.SIGUSR1, signal.SIGIO, signal.SIGRTMIN:
             with self.subTest(number):
                 self.setUp()
                 process = self.start("-c", "Endless", "--scheduler-class=RealTimeScheduler", "--*.period=1ms",

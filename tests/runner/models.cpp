@@ -3,12 +3,15 @@
 #include <tickwork/tickwork.h>
 
 #include <fmt/ranges.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 namespace tw = tickwork;
@@ -80,18 +83,30 @@ class Counter : public tw::Module {
         }
         if (fault == "past") timer_.scheduleAt(simTime() - 1ms);
         if (fault == "crash") std::raise(SIGKILL);
-        if (fault == "exit") std::_Exit(0);
+        if (fault == "exit") syscall(SYS_exit_group, 0);
+        if (fault == "_Exit") std::_Exit(0);
+        if (fault == "_exit") _exit(0);
         if (fault == "exit(0)") std::exit(0);
         if (fault == "quick_exit") std::quick_exit(0);
         if (fault == "abort") std::abort();
         if (fault == "segv") std::raise(SIGSEGV);
         if (fault == "overflow") count_ = recurse(count_);
         if (fault == "helper" && fork() == 0) std::exit(0);
+        if (fault == "helper" && fork() == 0) _exit(0);
+        if (fault == "destructor") lastWish_ = {nullptr, [](void*) { std::abort(); }};
+        if (fault == "crowd") fillMemoryWithEvents();
         while (fault == "memory") scheduleAfter(1s, in_, std::string(100, 'x'));
         while (fault == "modules") appendToVector<Cell>("cell");
         if (fault == "add") add<Part>("late");
         if (fault == "pause") timer_.scheduleAfter(1h);
         if (fault == "hang") std::this_thread::sleep_for(1h);
+    }
+    /// Leaves no room to sort them.
+    void fillMemoryWithEvents() try {
+        for (;;) scheduleAfter(1ms, in_, std::string{});
+    } catch (const std::bad_alloc&) {
+        while (mmap(nullptr, std::size_t{1} << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
+        }
     }
     static int recurse(int depth) { return depth < 0 ? 0 : recurse(depth + 1) + 1; }
     void receive(const std::string& /*text*/) {}
@@ -104,6 +119,7 @@ class Counter : public tw::Module {
     tw::Statistic ticks_{this, "ticks", {.vector = true}};
     tw::Statistic draws_{this, "draws"};
     int count_ = 0;
+    std::shared_ptr<void> lastWish_;
 };
 TICKWORK_REGISTER_CLASS(Counter);
 
