@@ -15,7 +15,8 @@ ArrivalProfile::ArrivalProfile(std::vector<double> means, Duration step)
 }
 
 Duration ArrivalProfile::timeToExpect(double expected, SimTime now) const {
-    const Duration phase = now.sinceEpoch() % period_;
+    Duration phase = now.sinceEpoch() % period_;
+    if (phase < Duration{}) phase += period_;
     const auto current = static_cast<std::size_t>(phase.ticks() / step_.ticks());
     const Duration room = step_ * (current + 1) - phase;
     const double expectedInRoom = means_[current] * (room / step_);

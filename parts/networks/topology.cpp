@@ -59,7 +59,7 @@ public:
 private:
     /// The paths that have been asked for since a link last went up or down.
     struct alignas(64) Paths {
-        SimTime validUntil = SimTime::fromTicks(-1);
+        SimTime validUntil{-Duration::never()};
         std::vector<double> weights;
         std::vector<std::vector<PathCost>> fromEach;
     };

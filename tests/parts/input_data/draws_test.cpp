@@ -93,6 +93,13 @@ TEST_F(DrawsTest, RareArrivalsSpanManyPeriods) {
     EXPECT_TRUE(std::ranges::all_of(times, [](tw::Duration time) { return time % 4s >= 2s; }));
 }
 
+TEST_F(DrawsTest, TheRowsOfArrivalsRepeatBeforeTimeZeroToo) {
+    write("r.csv", "patients\n0\n400\n0\n");
+    const auto times = timesOf("arrivals('r.csv', 'patients', 1h)\nsim-start-time = -150min", "3h");
+    EXPECT_NEAR(static_cast<double>(times.size()), 400, 80);
+    EXPECT_TRUE(std::ranges::all_of(times, [](tw::Duration time) { return time >= -2h && time < -1h; }));
+}
+
 TEST_F(DrawsTest, BadInputNamesTheIniLineAndTheCell) {
     write("t.csv", "good,negative,zero,endless,odd\n1,1,0,1,1st\n2,-1,0,inf,2nd\n");
     const auto errorWith = [&](const std::string& gap) { return errorOf([&] { timesOf(gap, "1h"); }); };

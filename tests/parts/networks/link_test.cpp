@@ -123,6 +123,20 @@ TEST(Link, DownAndUpAtOneInstantLeavesItFreeAndItsBusyRecordInOrder) {
     EXPECT_THAT(busy, ElementsAre("1@0s", "0@2ms", "1@3ms", "0@4ms"));
 }
 
+TEST(Link, WorksAndIsRoutedOverBeforeTimeZero) {
+    TwoHosts two{"sim-start-time = -10ms"};
+    two.connect({.datarate = 1e6}).planOutage(tw::SimTime{-7ms}, tw::SimTime{-5ms});
+    const tw::Topology topology{{&two.a, &two.b}};
+    std::vector<int> hops;
+    for (const auto time : {-10ms, -6ms, -5ms}) {
+        two.a.sendAt(time, 125, 2);
+        two.a.at(time, [&] { hops.push_back(topology.nextHop(two.a, two.b)); });
+    }
+    two.sim.run();
+    EXPECT_THAT(two.b.got, ElementsAre("1@-9ms", "2@-8ms", "5@-4ms", "6@-3ms"));
+    EXPECT_THAT(hops, ElementsAre(0, -1, 0));
+}
+
 TEST(Link, PlannedOutagesMayOverlap) {
     TwoHosts two;
     tw::Link& link = two.connect({.datarate = 1e6});

@@ -133,13 +133,13 @@ private:
 
     Measure measure_;
     detail::BitClock clock_{std::numeric_limits<double>::infinity()};
-    SimTime freeTime_ = SimTime::fromTicks(-1);
+    SimTime freeTime_{-Duration::never()};
     std::int64_t backlogBits_ = 0;
     std::int64_t longestQueue_ = 0;
     bool isSetUp_ = true;
     bool hasErrors_ = false;
-    std::vector<Outage> outages_;  ///< The latest start comes first.
-    SimTime outageEnd_;            ///< Of those that have begun, and so are no longer listed.
+    std::vector<Outage> outages_;            ///< The latest start comes first.
+    SimTime outageEnd_{-Duration::never()};  ///< Of those that have begun, and so are no longer listed.
 
     Counter sent_{this, "sent"};
     Counter sentBits_{this, "sentBits", {.unit = "b"}};

@@ -139,7 +139,7 @@ private:
     std::vector<Passenger> aboard_;  ///< From `first_` on.
     std::size_t first_ = 0;
     std::int64_t countAboard_ = 0;
-    SimTime lastLeaves_ = SimTime::fromTicks(-1);
+    SimTime lastLeaves_{-Duration::never()};
     std::vector<Destination> destinations_;
     std::uint32_t destinationsVersion_ = 0;
     Duration delay_;
