@@ -82,6 +82,7 @@ private:
     /// True if some module needs a later stage.
     bool initializeStage(Module& module, int stage);
     void finishTree(Module& module, bool callsFinish);
+    void finishModule(Module& module, bool callsFinish);
     void remove(Module& module);
     void evictResidents(Module& module) const;
     static void destroy(std::unique_ptr<Module> module);

@@ -1,6 +1,7 @@
 
 
 #include <tickwork/detail/handler.h>
+#include <tickwork/extension/carrier.h>
 
 #include "located_error.h"
 #include "network.h"
@@ -119,7 +120,21 @@ void ModuleTree::finish(bool callsFinish) {
 }
 
 void ModuleTree::finishTree(Module& module, bool callsFinish) {
-    module.forEachChild([&](Module& child) { finishTree(child, callsFinish); });
+    // A module's carriers come after it, as they must account for what its finish() sends.
+    bool hasCarriers = false;
+    const auto isCarrier = [](const Module& child) { return dynamic_cast<const Carrier*>(&child) != nullptr; };
+    module.forEachChild([&](Module& child) {
+        if (!isCarrier(child)) return finishTree(child, callsFinish);
+        hasCarriers = true;
+    });
+    finishModule(module, callsFinish);
+    if (!hasCarriers) return;
+    module.forEachChild([&](Module& child) {
+        if (isCarrier(child)) finishTree(child, callsFinish);
+    });
+}
+
+void ModuleTree::finishModule(Module& module, bool callsFinish) {
     if (module.phase_ == ModulePhase::Finished || !agendaOf(module).isLocal()) return;
 
     agendaOf(module).setCurrentModule(&module);

@@ -71,6 +71,23 @@ TEST(LinkWiring, WhatHasLeftADeletedSenderStillArrives) {
     EXPECT_EQ(two.sim.getResults().getScalar(path, "unsent"), 3);
 }
 
+TEST(LinkWiring, WhatASenderSendsAsItFinishesIsCounted) {
+    struct Leaver : Host {
+        void finish() override {
+            out.send({1, 0});
+            out.send({2, 125});
+        }
+    };
+    TwoHosts two;
+    auto& leaver = two.net.add<Leaver>("leaver");
+    const std::string path = tw::Module::connect(leaver.out, two.b.in, tw::Channel{.datarate = 1e6}).getFullPath();
+    two.b.at(2ms, [&] { leaver.deleteModule(); });
+    two.sim.run();
+    EXPECT_THAT(two.b.got, ElementsAre("1@2ms"));
+    EXPECT_EQ(two.sim.getResults().getScalar(path, "sent:count"), 1);
+    EXPECT_EQ(two.sim.getResults().getScalar(path, "unsent"), 1);
+}
+
 TEST(LinkWiring, ALinkGoesWithItsTargetAndAnotherMayTakeItsPlace) {
     TwoHosts two;
     const tw::Ref<tw::Link> link = two.connect({.datarate = 1e6});
