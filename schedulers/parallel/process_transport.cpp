@@ -142,7 +142,7 @@ Standing ProcessTransport::exchange(const Standing& own, const std::string& anno
     }
     const auto start = std::chrono::steady_clock::now();
     const Standing all = reduce(own);
-    timeWaited_ += std::chrono::steady_clock::now() - start;
+    if (!isClosed_) timeWaited_ += std::chrono::steady_clock::now() - start;
     hasAnyLeft_ = all.has(Standing::HasLeft);
 
     for (const int rank : addressees_) {
