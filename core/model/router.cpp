@@ -83,6 +83,12 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
     const Finally release{[&] { agenda_.getPool().discard(delivery); }};
     if (&home.getRun() != &agenda_.getRun()) throwOfAnotherSimulation(input);
     requireReachable(input);
+    if (delivery.getArrivalTime() == agenda_.getTime() && input.getCarrier() != nullptr) {
+        throw Error(
+            fmt::format("a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; "
+                        "give it a delay, or give both modules the same partition-id",
+                        input.getOwner()->getFullPath(), home.getIndex()));
+    }
     delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
     observe();
     cross({delivery.getArrivalTime(), home.getIndex(), delivery.getPriority(), delivery.getOrderKey(), &input,

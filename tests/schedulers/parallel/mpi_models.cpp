@@ -79,4 +79,19 @@ class Meddling : public Trouble {
 };
 TICKWORK_REGISTER_CLASS(Meddling);
 
+/// Schedules at once to an input with a link behind it.
+class Hasty : public tw::Module {
+    struct Box : tw::Module {
+        tw::Input<int> in{this, "in"};
+        tw::Input<int> sink{this, "sink", [](int /*message*/) {}};
+    };
+
+    bool isParallelSafe() const override { return true; }
+    void build() override { connect(box_.in, box_.sink, tw::Channel{}); }
+    void initialize() override { scheduleAfter(0s, box_.in, 1); }
+
+    Box& box_ = add<Box>("box");
+};
+TICKWORK_REGISTER_CLASS(Hasty);
+
 }  // namespace

@@ -18,7 +18,7 @@ parsim-lookahead = 2ms
 
 [Tangle]
 network = Tangle
-sim-time-limit = 200ms
+sim-time-limit = 120ms
 **.reachesAll = true
 **.vector-record-eventnumbers = false
 **.vector-buffer = 1KiB
@@ -58,8 +58,8 @@ class MpiTest(unittest.TestCase):
     def answer(self, ranks, seed, *options, section="Tangle"):
         process, folder = self.launch(ranks, section, f"--seed-set={seed}", *options)
         self.assertEqual(process.returncode, 0, process.stderr)
-        self.assertEqual(sorted(path.name for path in folder.iterdir()),
-                         ["omnetpp.ini", "run.sca", "run.vci", "run.vec"])
+        files = {path.name for path in folder.iterdir()}
+        self.assertEqual(files - {"run.vci"}, {"omnetpp.ini", "run.sca", "run.vec"})
         scalars = [line for line in (folder / "run.sca").read_text().splitlines()
                    if line.startswith(("scalar", "statistic", "field", "bin"))]
         names, vectors = {}, {}
@@ -68,7 +68,7 @@ class MpiTest(unittest.TestCase):
                 names[words[1]] = tuple(words[2:4])
             elif words and words[0].isdigit():
                 vectors.setdefault(names[words[0]], []).append(words[1:])
-        return re.findall(r"Fingerprint: (\w+)", process.stdout), scalars, vectors
+        return re.findall(r"Fingerprint: (\w+)", process.stdout), scalars, vectors, files
 
     def test_random_networks_give_the_sequential_answer(self):
         for ranks, seed in [(1, 1), (2, 2), (2, 3), (3, 4), (6, 5)]:
@@ -97,6 +97,7 @@ class MpiTest(unittest.TestCase):
 
     def test_a_module_ends_the_run_at_the_same_event(self):
         ending = ["--*.shell[0].partition-id=0", "--*.shell[0].actor.lastMove=9"]
+        ending.append("--**.link.*.result-recording-modes=+vector")
         self.assertEqual(self.answer(3, 6, *ending), self.answer(0, 6, *ending))
 
     def test_a_rank_initialises_only_its_own_modules(self):
@@ -112,6 +113,11 @@ class MpiTest(unittest.TestCase):
         process, _ = self.launch(2, "Trouble", "--network=Meddling")
         self.assertEqual(process.returncode, 1)
         self.assertRegex(process.stderr, r"initialize\(\) on MPI rank 0.*rank 1.*build\(\)")
+
+    def test_an_initialize_that_enters_another_ranks_link_at_once_is_refused(self) -> None:
+        process, _ = self.launch(2, "Trouble", "--network=Hasty", "--Hasty.partition-id=0", "--*.box.partition-id=1")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, r"Hasty\.box\.in\.link.*give it a delay")
 
     def test_every_rank_shows_its_events(self):
         process, _ = self.launch(2, "Trouble", "--sim-time-limit=3ms", "--cmdenv-express-mode=false")

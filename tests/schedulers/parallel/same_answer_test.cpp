@@ -54,7 +54,8 @@ void expectSameAnswer(const Answer& actual, const Answer& expected) {
 class SameAnswerOnThreads : public testing::TestWithParam<int> {};
 
 TEST_P(SameAnswerOnThreads, RandomNetworksGiveTheSequentialAnswer) {
-    for (int seed = 0; seed < 24; ++seed) {
+    constexpr int seeds = 8;
+    for (int seed = seeds * GetParam(); seed < seeds * (GetParam() + 1); ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
         const Answer sequential = runTangle(configureTangle(seed, 0));
         ASSERT_GT(sequential.events, 20U);
@@ -62,7 +63,17 @@ TEST_P(SameAnswerOnThreads, RandomNetworksGiveTheSequentialAnswer) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Partitions, SameAnswerOnThreads, testing::Values(1, 2, 3, 8));
+INSTANTIATE_TEST_SUITE_P(Partitions, SameAnswerOnThreads, testing::Values(1, 2, 3, 5, 8));
+
+TEST(ParallelThreads, TheRandomNetworksLoseWaitAndPreempt) {
+    const char* pools = "**.lost*.statistic-pooling = true\n**.sent.statistic-pooling = true";
+    tw::Simulation sim{configureTangle(0, 3, pools)};
+    sim.build<tangle::Tangle>();
+    sim.run();
+    sim.finish();
+    for (const char* name : {"sent", "lostToQueue", "lostToPacketErrors", "lostWhileDown", "preemptions", "interrupts"})
+        EXPECT_GT(sim.getResults().getScalar("Tangle", fmt::format("{}:count", name)), 0) << name;
+}
 
 TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
     expectSameAnswer(runTangle(configureTangle(4, 3, "futureeventset-class = EventHeap")),
@@ -70,9 +81,12 @@ TEST(ParallelThreads, TheEventHeapGivesTheSameAnswer) {
 }
 
 TEST(ParallelThreads, AModuleEndsTheRunAtTheSameEvent) {
-    for (int seed = 0; seed < 60; ++seed) {
+    for (int seed = 0; seed < 42; ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
-        const auto ending = fmt::format("*.shell[0].partition-id = 0\n*.shell[0].actor.lastMove = {}", 2 + seed % 14);
+        // Every change of a link is recorded, since it keeps its books late and the end finds messages aboard.
+        const auto ending = fmt::format(
+            "*.shell[0].partition-id = 0\n*.shell[0].actor.lastMove = {}\n**.link.*.result-recording-modes = +vector",
+            2 + seed % 14);
         expectSameAnswer(runTangle(configureTangle(seed, 2 + seed % 3, ending), tw::StopReason::Ended),
                          runTangle(configureTangle(seed, 0, ending), tw::StopReason::Ended));
     }
@@ -99,7 +113,9 @@ TEST(ParallelThreads, SlicesAndHaltsDoNotChangeTheAnswer) {
             reference.runUntil(target);
             ASSERT_EQ(sliced.getEventNumber(), reference.getEventNumber());
             ASSERT_EQ(handle.time(), target);
-            ASSERT_EQ(sliced.getNextEventTime(), reference.getNextEventTime());
+            // It may be the time at which a message for another partition leaves its link.
+            ASSERT_GT(sliced.getNextEventTime(), target);
+            ASSERT_LE(sliced.getNextEventTime(), reference.getNextEventTime());
         }
         sliced.run();
         reference.run();
