@@ -149,7 +149,14 @@ void Carrier::board(const Passenger& passenger) {
     if (!passenger.isScheduled) alarm_.ringBy(passenger.leaves);
 }
 
+void detail::catchUpForReader(Carrier& carrier) {
+    requireWithinReach(carrier, "read a statistic of");
+    // departed() may read one too, and must hear of the messages in order.
+    if (!carrier.isCatchingUp_) carrier.catchUp();
+}
+
 void Carrier::departAllDue() {
+    isCatchingUp_ = true;
     while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {
         const Passenger& passenger = aboard_[first_++];
         if (!passenger.isScheduled && passenger.delivery != nullptr) handOver(*passenger.delivery);
@@ -157,6 +164,7 @@ void Carrier::departAllDue() {
         --countAboard_;
         departed(passenger.leaves, passenger.note);
     }
+    isCatchingUp_ = false;
     constexpr std::size_t tooFewToMatter = 8;
     if (first_ == aboard_.size() || (first_ > tooFewToMatter && first_ > aboard_.size() / 2)) {
         aboard_.erase(aboard_.begin(), aboard_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));

@@ -3,6 +3,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/unit.h>
 #include <tickwork/embedding/results.h>
+#include <tickwork/extension/carrier.h>
 #include <tickwork/model/statistic.h>
 
 #include <fmt/ranges.h>
@@ -123,6 +124,11 @@ void Recorder::attach() {
     extras_ = fitExtras(std::move(extras_), std::move(modes), kind_, std::move(vector));
     if (isPooled_) detail::Pools::of(*getOwner()).admit(*this, copyState());
     isAttached_ = true;
+    isOfCarrier_ = dynamic_cast<const Carrier*>(getOwner()) != nullptr;
+}
+
+void Recorder::catchUpCarrier() const {
+    if (getOwner() != nullptr) detail::catchUpForReader(static_cast<Carrier&>(*getOwner()));
 }
 
 void Recorder::findTicksPerUnit(Duration first) {

@@ -98,7 +98,7 @@ void Link::carry(const Transit& transit) {
     if (now > freeTime_) clock_.restart();
     const SimTime leaves = std::max(now, freeTime_) + clock_.advance(bits);
     const Fate fate = hasErrors_ ? drawFate(bits) : Arrives;
-    const std::uint64_t note = bits << fateBits | fate;
+    const std::uint64_t note = bits << lengthShift | (leaves > now ? takesTime : 0) | fate;
     fate == Arrives ? pass(transit, leaves, note) : passLost(leaves, note);
 
     backlogBits_ += static_cast<std::int64_t>(bits);
@@ -112,15 +112,15 @@ void Link::carry(const Transit& transit) {
 }
 
 void Link::departed(SimTime time, std::uint64_t note) {
-    const auto bits = static_cast<std::int64_t>(note >> fateBits);
+    const auto bits = static_cast<std::int64_t>(note >> lengthShift);
     backlogBits_ -= bits;
-    if (queueLength_.get() > 0) {
+    if (countAboard() > 0) {
         queueLength_.setSince(time, static_cast<double>(countAboard() - 1));
-    } else if (busy_.get() > 0) {
+    } else if ((note & takesTime) != 0) {
         busy_.setSince(time, 0);
     }
 
-    const auto fate = static_cast<Fate>(note % (1U << fateBits));
+    const auto fate = static_cast<Fate>(note % takesTime);
     if (fate != Arrives) return (fate == BitError ? lostToBitErrors_ : lostToPacketErrors_).addAt(time);
     sent_.addAt(time);
     sentBits_.addAt(time, bits);

@@ -60,6 +60,23 @@ TEST(LinksOnThreads, GoingDownRecallsWhatIsBoundForAnotherPartition) {
     EXPECT_EQ(two.sim.getEventNumber(), 7U);
 }
 
+TEST(LinksOnThreads, ItsStatisticsAreUpToDateWheneverTheyAreRead) {
+    for (const char* scheduler : {"", aAndBApart}) {
+        TwoHosts two{fmt::format("**.sentBits.statistic-pooling = true\n{}", scheduler)};
+        const std::string path = two.connect({.datarate = 1e6, .delay = 1s}).getFullPath();
+        const auto& busy = two.sim.find<tw::Level>(path + ".busy");
+        two.a.sendAt(0ms, 125, 5);
+        two.sim.runUntil(tw::SimTime{1ms});
+        EXPECT_EQ(two.sim.find<tw::Counter>(path + ".sent").getCount(), 1);
+        two.sim.runUntil(tw::SimTime{2ms});
+        EXPECT_EQ(two.sim.find<tw::Level>(path + ".queueLength").get(), 2);
+        two.sim.runUntil(tw::SimTime{3ms});
+        EXPECT_EQ(two.sim.find<tw::Counter>(path + ".sentBits").getPooledFigures().front().value, 3000);
+        two.sim.runUntil(tw::SimTime{20ms});
+        EXPECT_EQ(busy.getFigure("timeavg"), 0.25);
+    }
+}
+
 TEST(LinksOnThreads, AnotherPartitionMayNeitherChangeNorReadALink) {
     TwoHosts two{aAndBApart};
     tw::Link& link = two.connect({.datarate = 1e6, .delay = 1ms});

@@ -117,7 +117,9 @@ public:
 
 private:
     enum Fate : std::uint8_t { Arrives, BitError, PacketError };
-    static constexpr int fateBits = 2;
+    // A message's note has its length, then whether it takes any time, then its fate.
+    static constexpr std::uint64_t takesTime = 4;
+    static constexpr int lengthShift = 3;
 
     Duration prepare() override;
     void carry(const Transit& transit) override;

@@ -29,6 +29,8 @@ using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOpti
 
 /// Without a name, it is named after `from`.
 Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts, std::string name = {});
+/// For one who is about to read a statistic of the carrier.
+void catchUpForReader(Carrier& carrier);
 
 }  // namespace detail
 
@@ -67,7 +69,7 @@ protected:
     /// Loses the messages that have not left by now, and counts them.
     std::int64_t recall();
     /// Calls departed() for the messages that have left by now. This is done before carry(), before recall(), and
-    /// before the statistics are written.
+    /// before a statistic is read or written.
     void catchUp() {
         if (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) departAllDue();
     }
@@ -81,6 +83,7 @@ private:
     template <class T>
     friend class detail::CarrierEntry;
     friend class detail::Wiring;
+    friend void detail::catchUpForReader(Carrier&);
     friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts, std::string);
     friend class detail::TreeRestorer;
 
@@ -142,6 +145,7 @@ private:
     SimTime lastLeaves_{-Duration::never()};
     std::vector<Destination> destinations_;
     std::uint32_t destinationsVersion_ = 0;
+    bool isCatchingUp_ = false;
     Duration delay_;
     Alarm alarm_{this};
     Port* source_ = nullptr;

@@ -94,7 +94,12 @@ protected:
     }
     const detail::Summary& readSummary() const {
         if (isSkipped_) throwSkipped();
+        bringUpToDate();
         return summary_;
+    }
+    /// A Carrier keeps its books late, so it must be told before they are read.
+    void bringUpToDate() const {
+        if (isOfCarrier_) catchUpCarrier();
     }
     detail::Tally makeTally() const;
 
@@ -105,6 +110,7 @@ private:
 
     /// Without the value that is being held.
     detail::Tally copyState() const;
+    void catchUpCarrier() const;
     void findTicksPerUnit(Duration first);
     [[noreturn]] void throwRecordedInConstructor() const;
     [[noreturn]] void throwSkipped() const;
@@ -114,6 +120,7 @@ private:
     detail::RecorderKind kind_;
     bool isAttached_ : 1 = false;
     bool isWritten_ : 1 = false;
+    bool isOfCarrier_ : 1 = false;
     bool isRecording_ : 1 = true;
     bool isPooled_ : 1;
     bool isOnlyIfRecorded_ : 1;
@@ -179,7 +186,10 @@ public:
     }
     void set(std::integral auto value) { set(static_cast<double>(value)); }
     void set(Duration value) { set(toNumber(value)); }
-    double get() const { return value_; }
+    double get() const {
+        bringUpToDate();
+        return value_;
+    }
 
     // The figures up to now. They are NaN during the warm-up, and the average is NaN until some time has passed.
     double getTimeAverage() const;
@@ -226,7 +236,7 @@ public:
     }
 
     std::string getTypeName() const override { return "int64_t"; }
-    std::int64_t getCount() const { return summary_.count; }
+    std::int64_t getCount() const { return readSummary().count; }
     /// NaN until some time has been measured.
     double getRate() const { return getFigure("rate"); }
 
