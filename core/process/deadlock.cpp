@@ -13,7 +13,7 @@ public:
     void visit(const Module& module) {
         if (module.getPartition().isLocal()) {
             agendas_.insert(&detail::agendaOf(module));
-            for (const ProcessRef& process : listProcesses(module)) note(*Strand::of(process));
+            detail::Processes::forEachOf(module, [this](const Strand& process) { note(process); });
         }
         module.forEachChild([this](const Module& child) { visit(child); });
     }

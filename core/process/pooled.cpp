@@ -1,6 +1,7 @@
 #include <tickwork/extension/pooled.h>
 
 #include <array>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -16,7 +17,6 @@ struct FreeBlock {
     FreeBlock* next;
 };
 
-/// Has no destructor, so that reaching it needs no check, and objects with static lifetime can still be freed.
 struct FreeLists {
     static constexpr std::size_t classes = classOfSize(4096) + 1;
 
@@ -24,15 +24,20 @@ struct FreeLists {
     std::size_t room = 0;  ///< How many more bytes it may keep.
 };
 
-constinit thread_local FreeLists freeLists;
+/// Has nothing to give and no room, so it is never written. It serves a thread before and after its keeper's life.
+constinit FreeLists noFreeLists;
+
+// This model saves a call on each use. It takes all of the library's thread-local variables from a small reserve when
+// the library is loaded late, which is why the lists themselves lie on the heap.
+[[gnu::tls_model("initial-exec")]] constinit thread_local FreeLists* freeLists = &noFreeLists;
 
 struct FreeListKeeper {
-    FreeListKeeper() { freeLists.room = std::size_t{32} << 20; }
+    FreeListKeeper() { freeLists = new FreeLists{.room = std::size_t{32} << 20}; }
     FreeListKeeper(const FreeListKeeper&) = delete;
     FreeListKeeper& operator=(const FreeListKeeper&) = delete;
     ~FreeListKeeper() {
-        freeLists.room = 0;
-        for (FreeBlock*& first : freeLists.first) {
+        const std::unique_ptr<FreeLists> lists{std::exchange(freeLists, &noFreeLists)};
+        for (FreeBlock*& first : lists->first) {
             while (first != nullptr) ::operator delete(std::exchange(first, first->next));
         }
     }
@@ -47,7 +52,7 @@ struct FreeListKeeper {
 
 void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overloads)
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = freeLists;
+    FreeLists& lists = *freeLists;
     if (sizeClass >= FreeLists::classes || lists.first[sizeClass] == nullptr) return allocateBlock(sizeClass);
     lists.room += sizeOfClass(sizeClass);
     return std::exchange(lists.first[sizeClass], lists.first[sizeClass]->next);
@@ -55,7 +60,7 @@ void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overlo
 
 void Pooled::operator delete(void* block, std::size_t size) noexcept {
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = freeLists;
+    FreeLists& lists = *freeLists;
     if (sizeClass >= FreeLists::classes || lists.room < sizeOfClass(sizeClass)) return ::operator delete(block);
     lists.room -= sizeOfClass(sizeClass);
     lists.first[sizeClass] = new (block) FreeBlock{lists.first[sizeClass]};

@@ -54,11 +54,7 @@ void Notice::sendTo(const ProcessRef& process) {
 
 std::vector<ProcessRef> listProcesses(const Module& module) {
     std::vector<ProcessRef> all;
-    if (const Processes* processes = Processes::find(module)) {
-        for (Strand* each = processes->live.getFirst(); each != nullptr; each = processes->live.getNext(*each)) {
-            if (!each->isCancelled()) all.emplace_back(each);
-        }
-    }
+    Processes::forEachOf(module, [&all](Strand& process) { all.emplace_back(&process); });
     return all;
 }
 
@@ -66,11 +62,6 @@ namespace detail {
 
 Processes::~Processes() {
     while (Strand* process = live.getFirst()) process->cancel();
-}
-
-Processes* Processes::find(const Module& module) {
-    const ModuleExtras* extras = findExtras(module);
-    return extras != nullptr ? static_cast<Processes*>(extras->processes.get()) : nullptr;
 }
 
 std::string Strand::getName() const {
@@ -83,10 +74,11 @@ std::string Strand::getName() const {
 std::string Strand::getPath() const { return fmt::format("{}.{}", owner_->getFullPath(), getName()); }
 
 std::string Strand::describeWait() const {
-    if (state_ == State::Waiting && waiter_->isWaiting()) return waiter_->describe();
-    if (state_ == State::Waiting) return fmt::format("t={}", owner_->simTime());
-    if (state_ != State::Sleeping) return {};
-    return wakeUp_ != nullptr ? fmt::format("t={}", wakeUp_->getArrivalTime()) : "an interrupt";
+    if (const Waiter* waiter = getWaiter()) {
+        return waiter->isWaiting() ? waiter->describe() : fmt::format("t={}", owner_->simTime());
+    }
+    if (const KernelEvent* wakeUp = state_.getWakeUp()) return fmt::format("t={}", wakeUp->getArrivalTime());
+    return state_.isSleeping() ? "an interrupt" : "";
 }
 
 std::string Join::describe() const { return "the end of " + Strand::of(target_)->getPath(); }

@@ -36,7 +36,18 @@ struct Processes final : Residents {
     ~Processes() override;
 
     /// Null if the module has never had one.
-    static Processes* find(const Module& module);
+    static Processes* find(const Module& module) {
+        const ModuleExtras* extras = findExtras(module);
+        return extras != nullptr ? static_cast<Processes*>(extras->processes.get()) : nullptr;
+    }
+    /// Oldest first, and without those that have been cancelled.
+    static void forEachOf(const Module& module, const auto& visit) {
+        const Processes* processes = find(module);
+        if (processes == nullptr) return;
+        for (Strand* each = processes->live.getFirst(); each != nullptr; each = processes->live.getNext(*each)) {
+            if (!each->isCancelled()) visit(*each);
+        }
+    }
 
     IntrusiveList<Strand> live;
     /// The other modules that they waited on before the first event, when partitions were yet to be drawn, each with

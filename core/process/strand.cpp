@@ -32,6 +32,12 @@ void rethrowIfEnd(const std::exception_ptr& failure) {
     }
 }
 
+[[gnu::noinline]] Processes& addProcessesTo(Module& module) {
+    extrasOf(module).processes = std::make_unique<Processes>();
+    networkOf(module).tree.noteResidents();
+    return *Processes::find(module);
+}
+
 }  // namespace
 
 void throwEmptyTask() {
@@ -51,12 +57,8 @@ StrandExtras& Strand::getExtras() {
 
 ProcessRef Strand::spawn(Module& module, Strand* task, Branch* branch) {
     if (task == nullptr) throwEmptyTask();
-    std::unique_ptr<Residents>& processes = extrasOf(module).processes;
-    if (!processes) {
-        processes = std::make_unique<Processes>();
-        networkOf(module).tree.noteResidents();
-    }
-    static_cast<Processes&>(*processes).live.append(*task);
+    Processes* processes = Processes::find(module);
+    (processes != nullptr ? *processes : addProcessesTo(module)).live.append(*task);
     task->owner_ = &module;
     ProcessRef process{task};
     if (branch != nullptr) {
@@ -73,12 +75,12 @@ ProcessRef Strand::spawn(Module& module, Strand* task, Branch* branch) {
 }
 
 void Strand::run() {
-    state_ = State::Running;
+    state_ = {};
     do {
         (call_ != nullptr ? call_->callee : this)->getHandle().resume();
-        if (state_ != State::Running) return;
+        if (!state_.isRunning()) return;
     } while (!getHandle().done() && !isCancelled());
-    end();
+    isPlain() ? destroy() : endWithCare();
 }
 
 constinit const EventKind Strand::wakeUpKind{[](KernelEvent& event, Agenda& agenda) {
@@ -91,17 +93,16 @@ constinit const EventKind Strand::wakeUpKind{[](KernelEvent& event, Agenda& agen
 
 std::string Strand::nameEvent(const KernelEvent& event) { return static_cast<Strand*>(event.getTarget())->getName(); }
 
-Delay Strand::toDelay(Until until) const {
-    return {agendaOf(*owner_).admits(until.time) ? until.time - owner_->simTime() : Duration::never()};
+Duration Strand::getTimeUntil(SimTime time) const {
+    return agendaOf(*owner_).admits(time) ? time - owner_->simTime() : Duration::never();
 }
 
-void Strand::sleepWithCare(Delay delay) {
+void Strand::sleepWithCare(Duration length) {
     if (isCancelled()) return;
-    if (delay.length != Duration::never()) {
-        setWakeUp(agendaOf(*owner_).after(delay.length));
+    if (length != Duration::never()) {
+        setWakeUp(agendaOf(*owner_).after(length));
     } else {
-        wakeUp_ = nullptr;
-        state_ = State::Sleeping;
+        state_ = StrandState::sleeping(nullptr);
     }
     if (hasNews()) deliverNotice();
 }
@@ -117,8 +118,7 @@ bool Strand::wait(Waiter& waiter) {
         waiter.abandon(Waiter::State::Withdrawn);
         return false;
     }
-    waiter_ = &waiter;
-    state_ = State::Waiting;
+    state_ = StrandState::waiting(waiter);
     if (hasNews()) deliverNotice();
     return false;
 }
@@ -128,7 +128,7 @@ bool Strand::isCancelled() const { return extras_ != nullptr && extras_->isCance
 
 void Strand::post(Notice& notice) {
     getExtras().notices.append(notice);
-    const bool isInterruptible = state_ == State::Sleeping || (state_ == State::Waiting && waiter_->isWaiting());
+    const bool isInterruptible = state_.isSleeping() || (getWaiter() != nullptr && getWaiter()->isWaiting());
     if (isInterruptible && !extras_->failure) deliverNotice();
 }
 
@@ -137,19 +137,19 @@ void Strand::deliverNotice() {
     notice.content_.remaining = getRemaining();
     extras_->failure = std::make_exception_ptr(notice.content_);
     if (notice.belongsToProcess_) delete &notice;
-    if (state_ == State::Sleeping) {
+    if (Waiter* waiter = getWaiter()) {
+        waiter->abandon(Waiter::State::Interrupted);
+        waiter->wake();
+    } else {
         cancelWakeUp();
         setWakeUp(owner_->simTime());
-    } else {
-        waiter_->abandon(Waiter::State::Interrupted);
-        waiter_->wake();
     }
 }
 
 Duration Strand::getRemaining() const {
-    if (state_ == State::Waiting) return waiter_->getRemaining();
-    if (state_ != State::Sleeping) return {};
-    return wakeUp_ != nullptr ? wakeUp_->getArrivalTime() - owner_->simTime() : Duration::never();
+    if (const Waiter* waiter = getWaiter()) return waiter->getRemaining();
+    if (const KernelEvent* wakeUp = state_.getWakeUp()) return wakeUp->getArrivalTime() - owner_->simTime();
+    return state_.isSleeping() ? Duration::never() : Duration{};
 }
 
 void Strand::throwIfWaitFailed() {
@@ -162,29 +162,29 @@ void Strand::noteFailure() noexcept {
 }
 
 void Strand::cancelWakeUp() {
-    if (wakeUp_ != nullptr) agendaOf(*owner_).cancel(*wakeUp_);
+    if (KernelEvent* wakeUp = state_.getWakeUp()) agendaOf(*owner_).cancel(*wakeUp);
 }
 
 void Strand::leaveWait() {
-    const State before = std::exchange(state_, State::Stopped);
-    if (before == State::Sleeping) cancelWakeUp();
-    if (before == State::Waiting) waiter_->abandon(Waiter::State::Withdrawn);
+    cancelWakeUp();
+    if (Waiter* waiter = std::exchange(state_, StrandState::stopped()).getWaiter()) {
+        waiter->abandon(Waiter::State::Withdrawn);
+    }
 }
 
 void Strand::stop() {
     getExtras().isCancelled = true;
     extras_->branch = nullptr;
-    if (state_ != State::Running) leaveWait();
+    if (!state_.isRunning()) leaveWait();
 }
 
 void Strand::cancel() {
-    if (state_ == State::Running) return stop();
+    if (state_.isRunning()) return stop();
     leaveWait();
     destroy();
 }
 
-void Strand::end() {
-    if (extras_ == nullptr) return destroy();
+void Strand::endWithCare() {
     const std::exception_ptr failure = getHandle().done() ? extras_->failure : extras_->lateFailure;
     const Module& module = *owner_;
     const std::string name = failure ? getName() : std::string{};

@@ -63,7 +63,8 @@ Duration WaitGroup::getRemaining() const {
 
 void Timeout::begin() {
     const Until* until = std::get_if<Until>(&span_);
-    setAlarm((until != nullptr ? Strand::of(getProcess())->toDelay(*until) : std::get<Delay>(span_)).length);
+    setAlarm(until != nullptr ? Strand::of(getProcess())->getTimeUntil(until->time)
+                              : std::get<Delay>(span_).getLength());
 }
 
 std::string Timeout::describe() const {
@@ -74,7 +75,7 @@ std::string Timeout::describe() const {
 Duration Timeout::getRemaining() const {
     if (hasBegun()) return getTimeToAlarm();
     const Delay* delay = std::get_if<Delay>(&span_);
-    return delay != nullptr ? delay->length : Duration{};
+    return delay != nullptr ? delay->getLength() : Duration{};
 }
 
 void Branch::launch(const Strand* task, Process shell) {

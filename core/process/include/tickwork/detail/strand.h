@@ -5,6 +5,7 @@
 #include <tickwork/model/process.h>
 
 #include <coroutine>
+#include <cstdint>
 #include <exception>
 
 namespace tickwork {
@@ -23,6 +24,35 @@ struct TaskCall {
     Strand* callee;
     TaskCall* outer = nullptr;
     std::exception_ptr failure = {};
+};
+
+/// What a process is doing, in one word: the kind lies in the low bits of the address of what it waits for.
+class StrandState {
+public:
+    /// Running.
+    StrandState() = default;
+    /// Null stands for ever.
+    static StrandState sleeping(KernelEvent* wakeUp) { return {Sleeping, wakeUp}; }
+    static StrandState waiting(Waiter& waiter) { return {Waiting, &waiter}; }
+    static StrandState stopped() { return {Stopped, nullptr}; }
+
+    bool isRunning() const { return word_ == 0; }
+    bool isSleeping() const { return (word_ & kindBits) == Sleeping; }
+    /// Null in any other state.
+    KernelEvent* getWakeUp() const { return getIf<KernelEvent>(Sleeping); }
+    Waiter* getWaiter() const { return getIf<Waiter>(Waiting); }
+
+private:
+    enum Kind : std::uintptr_t { Sleeping = 1, Waiting, Stopped };
+    static constexpr std::uintptr_t kindBits = 3;
+
+    StrandState(Kind kind, void* address) : word_(reinterpret_cast<std::uintptr_t>(address) + kind) {}
+    template <class T>
+    T* getIf(Kind kind) const {
+        return (word_ & kindBits) == kind ? reinterpret_cast<T*>(word_ - kind) : nullptr;
+    }
+
+    std::uintptr_t word_ = 0;
 };
 
 /// The promise of every task. In one that was spawned it is the process, too, so that a process is one block of memory.
@@ -50,14 +80,13 @@ public:
     /// Takes the task over, and runs it up to its first wait. `branch` is the wait that it stands for, if any.
     static ProcessRef spawn(Module& module, Strand* task, Branch* branch = nullptr);
 
-    void sleep(Delay delay) {
-        if (extras_ != nullptr || delay.length.ticks() >> 64 != 0) [[unlikely]] {
-            return sleepWithCare(delay);
+    void sleep(Duration length) {
+        if (extras_ != nullptr || length.ticks() >> 64 != 0) [[unlikely]] {
+            return sleepWithCare(length);
         }
-        setWakeUp(agendaOf(*owner_).after(delay.length));
+        setWakeUp(agendaOf(*owner_).after(length));
     }
-    void sleep(Until until) { sleep(toDelay(until)); }
-    Delay toDelay(Until until) const;
+    Duration getTimeUntil(SimTime time) const;
     /// True if the wait is over at once.
     bool wait(Waiter& waiter);
     /// True if no interrupt or cancellation can be waiting for it.
@@ -80,7 +109,7 @@ public:
     std::string describeWait() const;
     Duration getRemaining() const;
     /// Null unless it is suspended in one.
-    const Waiter* getWaiter() const { return state_ == State::Waiting ? waiter_ : nullptr; }
+    Waiter* getWaiter() const { return state_.getWaiter(); }
     StrandExtras& getExtras();
     void nameAfter(const Strand& task) { name_ = task.name_; }
 
@@ -97,36 +126,30 @@ private:
     friend ProcessRef;
     friend Waiter;
 
-    enum class State : std::uint8_t { Running, Sleeping, Waiting, Stopped };
-
     static const EventKind wakeUpKind;
     static std::string nameEvent(const KernelEvent& event);
 
     void setWakeUp(SimTime time) {
-        wakeUp_ = &agendaOf(*owner_).getPool().make(wakeUpKind, 0, this, time, {}, 0);
-        state_ = State::Sleeping;
-        schedule(*owner_, *wakeUp_);
+        KernelEvent& wakeUp = agendaOf(*owner_).getPool().make(wakeUpKind, 0, this, time, {}, 0);
+        state_ = StrandState::sleeping(&wakeUp);
+        schedule(*owner_, wakeUp);
     }
-    void sleepWithCare(Delay delay);
+    void sleepWithCare(Duration length);
     void cancelWakeUp();
     void leaveWait();
     bool hasNews() const;
     void deliverNotice();
     void throwIfWaitFailed();
     void run();
-    void end();
+    void endWithCare();
     void handOverTo(Strand& heir);
     void destroy();
 
     /// For a process its innermost call, or null; for any other task, the call that runs it.
     TaskCall* call_ = nullptr;
-    union {
-        KernelEvent* wakeUp_ = nullptr;  ///< While it sleeps, unless that is for ever.
-        Waiter* waiter_;
-    };
+    StrandState state_;
     ProcessRef* firstRef_ = nullptr;
     StrandExtras* extras_ = nullptr;
-    State state_ = State::Running;
 };
 
 }  // namespace detail

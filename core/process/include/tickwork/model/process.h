@@ -2,6 +2,7 @@
 
 #include <tickwork/model/module.h>
 
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <string>
@@ -73,15 +74,23 @@ private:
     ProcessRef** pointerToThis_ = nullptr;
 };
 
-struct [[nodiscard]] Delay {
-    Duration length;
+class [[nodiscard]] Delay {
+public:
+    explicit Delay(Duration length)
+        : low_(static_cast<std::uint64_t>(length.ticks())), high_(static_cast<std::int64_t>(length.ticks() >> 64)) {}
+    Duration getLength() const { return Duration::fromTicks(Ticks{high_} << 64 | low_); }
+
+private:
+    // Not a Duration, whose wide alignment would pad the frame of every process that sleeps.
+    std::uint64_t low_;
+    std::int64_t high_;
 };
 struct [[nodiscard]] Until {
     SimTime time;
 };
 
 /// To be awaited. Each takes one event, also if no time passes, and none if the end is `never()`.
-inline Delay delay(Duration length) { return {length}; }
+inline Delay delay(Duration length) { return Delay{length}; }
 inline Until until(SimTime time) { return {time}; }
 
 /// The live processes of the module itself, oldest first.

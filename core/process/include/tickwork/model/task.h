@@ -71,14 +71,16 @@ public:
     }
     void unhandled_exception() noexcept { noteFailure(); }
 
+    Sleeping await_transform(Delay delay) {
+        Strand& process = getProcess();
+        process.sleep(delay.getLength());
+        return {{}, &process};
+    }
+    Sleeping await_transform(Until until) { return await_transform(Delay{getProcess().getTimeUntil(until.time)}); }
     template <class Operand>
     auto await_transform(Operand&& operand) {
         using Plain = std::remove_cvref_t<Operand>;
-        if constexpr (std::same_as<Plain, Delay> || std::same_as<Plain, Until>) {
-            Strand& process = getProcess();
-            process.sleep(operand);
-            return Sleeping{{}, &process};
-        } else if constexpr (std::derived_from<Plain, Waiter>) {
+        if constexpr (std::derived_from<Plain, Waiter>) {
             return Awaiting<Plain&>{getProcess(), operand};
         } else if constexpr (std::same_as<Plain, ProcessRef>) {
             return Awaiting<Join>{getProcess(), operand};
