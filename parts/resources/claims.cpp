@@ -11,15 +11,19 @@ void Resource::Request::begin() {
     if (hasQueue() && resource_->queue_.isOpen()) {
         requirePartitionOf(*resource_->getOwner());
         if (resource_->capacity_ < 0) resource_->attach();
-        resource_->requirePossible(amount_);
+        if (amount_ < 0 || amount_ > resource_->greatestCapacity_) resource_->requirePossible(amount_);
     }
     Place::begin();
 }
 
 bool Resource::Request::tryTake() {
+    if (!fits() && !(resource_->isPreemptive_ && resource_->makeRoom(amount_, getPriority()))) return false;
+    grant();
+    return true;
+}
+
+void Resource::Request::grant() {
     Resource& resource = *resource_;
-    const bool fits = amount_ <= resource.capacity_ - resource.inUse_;
-    if (!fits && !(resource.isPreemptive_ && resource.makeRoom(amount_, getPriority()))) return false;
     holding_ = std::make_unique<Holding>(resource, amount_, getProcess());
     // Only pre-emption needs the holders ranked as they were in line.
     holding_->priority = resource.isPreemptive_ ? getPriority() : 0;
@@ -28,7 +32,6 @@ bool Resource::Request::tryTake() {
     resource.holders_.insert(*holding_);
     resource.inUse_ += amount_;
     resource.recordUse();
-    return true;
 }
 
 ProcessRef Resource::Request::findHolder() const {

@@ -46,9 +46,8 @@ void WaitQueue::serveLine() {
             const bool isWanted = first->isWanted();
             if (isWanted && !first->tryTake()) break;
             remove(*first);
-            if (!isWanted) continue;
-            first->recordWait(&Records::waitingTime);
-            first->onTaken();
+            first->recordWait(isWanted ? &Records::waitingTime : &Records::timeToGiveUp);
+            if (isWanted) first->onTaken();
         }
     } catch (...) {
         isServing_ = false;
@@ -94,12 +93,8 @@ void WaitQueue::Place::rejoin() {
 void WaitQueue::Place::withdraw() {
     if (!isInLine_) return;
     queue_->remove(*this);
-    queue_->serveLine();
-}
-
-bool WaitQueue::Place::onAlarm() {
     recordWait(&Records::timeToGiveUp);
-    return true;
+    queue_->serveLine();
 }
 
 void WaitQueue::Place::recordWait(Statistic Records::*statistic) {

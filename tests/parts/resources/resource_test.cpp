@@ -197,6 +197,22 @@ TEST_F(Resources, ARequestThatWasGivenUpLeavesNothingBehind) {
     EXPECT_EQ(scalar("beds.inUse:timeavg"), 1);
 }
 
+TEST_F(Resources, WhoeverLeavesTheLineUnservedHasGivenUp) {
+    tw::Resource& beds = make({});
+    send(beds, "A", 0s, 10s);
+    start([&]() -> Story {
+        co_await tw::delay(1s);
+        co_await tw::anyOf(beds.acquire(), tw::delay(4s));
+        co_return 0;
+    });
+    const tw::ProcessRef cancelled = send(beds, "B", 1s, 1s);
+    script.at(3s, [&] { cancelled.cancel(); });
+    EXPECT_THAT(play(), ElementsAre("A+@0s", "A-@10s"));
+    EXPECT_EQ(scalar("beds.waitingTime:count"), 1);
+    EXPECT_EQ(scalar("beds.timeToGiveUp:count"), 2);
+    EXPECT_EQ(scalar("beds.timeToGiveUp:sum"), 6);
+}
+
 TEST_F(Resources, LoweringTheCapacityEvictsNobodyAndClosedTimeIsNoIdleTime) {
     tw::Resource& beds = make({.capacity = 2});
     send(beds, "a", 0s, 4s, {.amount = 2});

@@ -164,6 +164,8 @@ protected:
 
     void begin() override;
     bool tryTake() override;
+    bool fits() const { return amount_ <= resource_->capacity_ - resource_->inUse_; }
+    void grant();
 
     Resource* resource_;
     std::int64_t amount_;
@@ -172,6 +174,12 @@ protected:
 
 class [[nodiscard]] Resource::Acquire final : public Request {
 public:
+    bool tryAtOnce(const Module& waitingModule) {
+        if (!isUnhindered(waitingModule) || amount_ < 0 || !fits() || resource_->isPreemptive_) return false;
+        grant();
+        resource_->queue_.recordServiceAtOnce();
+        return true;
+    }
     Claim takeResult() {
         Claim claim;
         claim.holding_ = std::move(holding_);

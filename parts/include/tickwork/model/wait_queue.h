@@ -101,7 +101,6 @@ protected:
     virtual void onTaken() { finish(); }
     void begin() override;
     void withdraw() override;
-    bool onAlarm() override;
 
     /// Puts it back in its old place, with no limit to its patience. The caller then sees to serve().
     void rejoin();
@@ -117,7 +116,7 @@ protected:
                 owner->getEventNumber() != 0);
     }
     int getPriority() const { return priority; }
-    /// Numbers the arrivals.
+    /// Numbers the arrivals. One that is served in tryAtOnce() has no number.
     std::uint64_t getTicket() const { return ticket; }
 
 private:

@@ -32,9 +32,9 @@ struct Awaiting : std::suspend_always {
 
     bool await_ready() {
         Waiter& waiter = wait;
-        if (waiter.hasBegun() || !process->isPlain() || !wait.tryAtOnce(*process->getOwner())) {
-            return process->wait(waiter);
-        }
+        if (waiter.hasBegun() || !process->isPlain()) return process->wait(waiter);
+        waiter.process_ = process;
+        if (!wait.tryAtOnce(*process->getOwner())) return process->wait(waiter);
         waiter.state_ = Waiter::State::Finished;
         return true;
     }
