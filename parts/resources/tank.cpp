@@ -12,6 +12,15 @@ bool isAtMost(double amount, double bound) {
     return amount <= bound + bound * roundingAllowance;
 }
 
+/// A sum that is within its rounding error of a whole number of millionths is that number. Otherwise the errors of many
+/// amounts such as 0.1 would add up to more than any fixed allowance.
+double addAmount(double level, double amount) {
+    const double sum = level + amount;
+    const double decimal = std::round(sum * 1e6) / 1e6;
+    const double roundingError = 2 * std::numeric_limits<double>::epsilon() * std::max(level, sum);
+    return std::abs(decimal - sum) <= roundingError ? decimal : sum;
+}
+
 }  // namespace
 
 Tank::Tank(Module* owner, std::string_view name, TankOptions options)
@@ -57,7 +66,7 @@ bool Tank::move(const WaitQueue& side, double amount) {
     const double level = getLevel();
     const bool isGet = &side == &getters_;
     if (isGet ? !isAtMost(amount, level) : !isAtMost(level + amount, getCapacity())) return false;
-    level_ = isGet ? std::max(level - amount, 0.0) : std::min(level + amount, getCapacity());
+    level_ = isGet ? std::max(0.0, addAmount(level, -amount)) : std::min(addAmount(level, amount), getCapacity());
     isFilled_ = true;
     return true;
 }
@@ -78,7 +87,7 @@ Tank::Transfer::Transfer(Tank& tank, WaitQueue& side, double amount, WaitOptions
 Tank::Transfer::~Transfer() {
     if (!isDone_ || !hasQueue() || side_ != &stock_->getters_) return;
     // The tank may then hold more than its capacity for a while, which is better than to lose the amount.
-    stock_->level_ += amount_;
+    stock_->level_ = addAmount(stock_->level_, amount_);
     stock_->settle();
 }
 

@@ -15,7 +15,7 @@ struct TankOptions {
 
 /// An amount, such as fuel, that processes put and get. It records what a Store does.
 ///
-/// A request that misses by a rounding error, a part in 10^12, is met: ten puts of 0.1 are enough for a get of 1.
+/// Amounts of up to six decimals add up without drift, and a request that misses by a part in 10^12 is met.
 class Tank final : public detail::Stock {
 public:
     class Transfer;
