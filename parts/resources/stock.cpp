@@ -1,6 +1,9 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/store.h>
 
+#include <algorithm>
+#include <functional>
+
 namespace tickwork::detail {
 
 Stock::Stock(Module* owner, std::string_view name)
@@ -25,6 +28,11 @@ void StoreBase::attach() {
             fmt::format("the capacity of {} is {}, and a store needs at least 1", getFullPath(), getCapacity()));
     }
     if (getCapacity() != StoreOptions::unbounded) putters_.startRecording();
+}
+
+std::size_t StoreBase::noteReturn(std::uint64_t number) {
+    const auto place = returned_.insert(std::ranges::upper_bound(returned_, number, std::greater{}), number);
+    return static_cast<std::size_t>(returned_.end() - place - 1);
 }
 
 }  // namespace tickwork::detail

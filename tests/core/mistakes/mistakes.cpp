@@ -81,3 +81,13 @@ struct Story : tw::Module {
     // expect: a handler that is a coroutine returns tickwork::Process
     tw::Timer timer{this, &Story::answer};
 };
+
+#if !defined(__clang__) && __GNUC__ < 13
+struct Order {
+    std::string customer;
+};
+tw::Process order(tw::Store<Order>& orders) {
+    // expect: GCC 12 destroys the members of an aggregate twice
+    co_await orders.put(Order{"somebody"});
+}
+#endif

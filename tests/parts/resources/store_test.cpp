@@ -89,6 +89,32 @@ TEST_F(Stores, AnItemThatWasGrantedToACancelledProcessComesBack) {
     EXPECT_THAT(depot.open.getItems(), ElementsAre("x", "y"));
 }
 
+TEST_F(Stores, ItemsThatComeBackKeepTheirOrder) {
+    const std::vector<tw::ProcessRef> getters{startGetter("a"), startGetter("b"), startGetter("c"), startGetter("d")};
+    script.at(1s, [&] {
+        for (const char* item : {"v", "w", "x", "y", "z"}) EXPECT_TRUE(depot.open.tryPut(item));
+        for (const int index : {1, 3, 0}) getters[index].cancel();
+        EXPECT_EQ(depot.open.tryGet(), "v");
+        getters[2].cancel();
+    });
+    EXPECT_THAT(play(), IsEmpty());
+    EXPECT_THAT(depot.open.getItems(), ElementsAre("w", "x", "y", "z"));
+}
+
+TEST_F(Stores, PutFromMovesOnlyWhatItStores) {
+    start([this]() -> Story {
+        for (int i = 1; i <= 3; ++i) {
+            auto item = std::make_unique<int>(i);
+            const bool isStored = co_await depot.shelf.putFrom(item, {.patience = 3s});
+            note(fmt::format("{} {}", isStored, item ? *item : 0));
+        }
+        co_return 0;
+    });
+    script.at(2s, [this] { EXPECT_EQ(**depot.shelf.tryGet(), 1); });
+    EXPECT_THAT(play(), ElementsAre("true 0@0s", "true 0@2s", "false 3@5s"));
+    EXPECT_EQ(*depot.shelf.getItems().front(), 2);
+}
+
 TEST_F(Stores, AnInterruptAfterTheGrantLosesNoItem) {
     const tw::ProcessRef getter = startGetter("a");
     script.at(1s, [&] {
@@ -147,6 +173,22 @@ TEST_F(Stores, ATankForgivesRoundingAndRefusesBadAmounts) {
     EXPECT_THAT(errorOf([&] { (void)fuel.get(11); }), mentions("11", "never fit", "Script.depot.fuel"));
     EXPECT_THAT(errorOf([&] { (void)fuel.put(-1); }), mentions("-1", "negative"));
     EXPECT_THAT(errorOf([&] { (void)fuel.tryPut(std::numeric_limits<double>::quiet_NaN()); }), mentions("not finite"));
+}
+
+TEST(Tanks, DecimalAmountsAddUpHoweverManyTheyAre) {
+    for (const int parts : {10, 100, 1000}) {
+        Stage stage{"**.fuel.capacity = 30\n**.fuel.level = 30\n"};
+        tw::Tank& fuel = stage.script.add<Depot>("depot").fuel;
+        int count = 0;
+        while (fuel.tryGet(1.0 / parts)) ++count;
+        EXPECT_EQ(count, 30 * parts);
+        EXPECT_EQ(fuel.getLevel(), 0);
+        while (fuel.tryPut(1.0 / parts)) --count;
+        EXPECT_EQ(count, 0);
+        EXPECT_EQ(fuel.getLevel(), 30);
+        EXPECT_TRUE(fuel.tryGet(30) && fuel.tryPut(1e-9 / 3));
+        EXPECT_EQ(fuel.getLevel(), 1e-9 / 3);
+    }
 }
 
 TEST(StoreSettings, ComeFromTheIniFileAndAreChecked) {

@@ -116,8 +116,11 @@ private:
     tw::Process checkAggregates() {
         Job named{.payload = Tracked{1}, .size = 1};
         co_await jobs_.put(named);
-        co_await jobs_.put(std::move(named));
-        if constexpr (!tw::detail::copiesAwaitedTemporariesAsBytes) co_await jobs_.put(Job{Tracked{1}, 1});
+        co_await jobs_.putFrom(named);
+#if defined(__clang__) || __GNUC__ >= 13
+        co_await jobs_.put(Job{Tracked{1}, 1});
+        co_await jobs_.put({.payload = Tracked{2}, .size = 2});
+#endif
         co_await sizes_.put({.width = 2, .height = 3});
         expect((co_await sizes_.get()).height == 3);
     }

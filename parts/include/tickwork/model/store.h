@@ -7,6 +7,7 @@
 #include <deque>
 #include <limits>
 #include <optional>
+#include <vector>
 
 namespace tickwork {
 
@@ -28,8 +29,23 @@ protected:
 
     void attach() override;
 
+    // Items are numbered as they first leave, so that those which come back stand in their old order.
+
+    std::uint64_t takeFrontNumber() {
+        if (returned_.empty()) [[likely]] {
+            return nextNumber_++;
+        }
+        const std::uint64_t number = returned_.back();
+        returned_.pop_back();
+        return number;
+    }
+    /// Gives how many items are to stand before that one.
+    std::size_t noteReturn(std::uint64_t number);
+
 private:
     Param<std::int64_t> capacity_;
+    std::uint64_t nextNumber_ = 0;
+    std::vector<std::uint64_t> returned_;  ///< Those of the items at the front that have come back, the first last.
 };
 
 }  // namespace detail
@@ -43,6 +59,7 @@ public:
         std::deque<T, std::conditional_t<alignof(T) <= alignof(std::max_align_t), PoolAllocator<T>, std::allocator<T>>>;
     template <class Result>
     class Get;
+    template <class Kept>
     class Put;
 
     Store(Module* owner, std::string_view name, StoreOptions options = {}) : StoreBase(owner, name, options) {
@@ -56,13 +73,23 @@ public:
     Get<std::optional<T>> get(WaitOptions options) { return {*this, options}; }
     Get<std::optional<T>> get(Duration patience) { return {*this, {.patience = patience}}; }
     /// To be awaited. Gives false, and drops the item, if patience runs out before there is room.
-    Put put(T item, WaitOptions options = {}) { return {*this, std::move(item), options}; }
+    template <std::convertible_to<T> Item = T>
+    Put<T> put(Item&& item, WaitOptions options = {}) {
+        static_assert(!detail::MayBeDestroyedTwice<Item>,
+                      "GCC 12 destroys the members of an aggregate twice if it is made inside co_await; name the item, "
+                      "and use putFrom(item) to move it or put(item) to copy it");
+        return Put<T>(*this, std::forward<Item>(item), options);
+    }
+    /// The same for an item that outlives the wait. It is moved from when it is stored, and only then.
+    Put<T&> putFrom(T& item, WaitOptions options = {}) { return {*this, item, options}; }
 
     /// For handlers. Neither overtakes a process that waits, and a refused item is not moved from.
     std::optional<T> tryGet() {
         getters_.requireAccess();
         std::optional<T> item;
-        if (getters_.getLength() == 0 && takeInto(item)) concludeAtOnce(getters_);
+        if (getters_.getLength() != 0 || size_ == 0) return item;
+        takeInto(item);
+        concludeAtOnce(getters_);
         return item;
     }
     template <std::convertible_to<T> Item = T>
@@ -95,12 +122,12 @@ private:
         size_ = items_.size();
     }
 
-    bool takeInto(std::optional<T>& item) {
-        if (size_ == 0) return false;
+    /// For a store that is not empty. Gives the number of the item.
+    std::uint64_t takeInto(std::optional<T>& item) {
         item.emplace(std::move(items_.front()));
         items_.pop_front();
         --size_;
-        return true;
+        return takeFrontNumber();
     }
     template <class Item>
     bool add(Item&& item) {
@@ -110,8 +137,15 @@ private:
         return true;
     }
     /// It may then hold more than its capacity for a while, which is better than to lose the item.
-    void giveBack(T& item) {
+    void giveBack(T& item, std::uint64_t number) {
+        // An item need not be assignable, as a deque's insert() would ask.
+        Items older;
+        for (std::size_t count = noteReturn(number); count > 0; --count) {
+            older.push_front(std::move(items_.front()));
+            items_.pop_front();
+        }
         items_.push_front(std::move(item));
+        for (auto&& each : older) items_.push_front(std::move(each));
         ++size_;
         settle();
     }
@@ -121,7 +155,7 @@ private:
     }
     void settle() {
         serveBothSides();
-        levelRecord_.set(size_);
+        levelRecord_.set(static_cast<std::int64_t>(size_));
     }
 
     Items items_;
@@ -134,7 +168,7 @@ class [[nodiscard]] Store<T>::Get final : public Side<Store> {
 public:
     Get(Get&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if that of the item is
     ~Get() override {
-        if (item_ && this->hasQueue()) this->stock_->giveBack(*item_);
+        if (item_ && this->hasQueue()) this->stock_->giveBack(*item_, number_);
     }
 
     bool tryAtOnce(const Module& waitingModule) {
@@ -158,12 +192,18 @@ private:
     friend Store;
 
     Get(Store& store, WaitOptions options) : Side<Store>(store, store.getters_, options) {}
-    bool tryTake() override { return this->stock_->takeInto(item_); }
+    bool tryTake() override {
+        if (this->stock_->size_ == 0) return false;
+        number_ = this->stock_->takeInto(item_);
+        return true;
+    }
 
     std::optional<T> item_;
+    std::uint64_t number_ = 0;
 };
 
 template <class T>
+template <class Kept>
 class [[nodiscard]] Store<T>::Put final : public Side<Store> {
 public:
     bool tryAtOnce(const Module& waitingModule) {
@@ -176,11 +216,11 @@ public:
 private:
     friend Store;
 
-    Put(Store& store, T&& item, WaitOptions options)
-        : Side<Store>(store, store.putters_, options), item_(std::move(item)) {}
+    Put(Store& store, Kept item, WaitOptions options)
+        : Side<Store>(store, store.putters_, options), item_(std::forward<Kept>(item)) {}
     bool tryTake() override { return isStored_ = this->stock_->add(std::move(item_)); }
 
-    T item_;
+    Kept item_;
     bool isStored_ = false;
 };
 

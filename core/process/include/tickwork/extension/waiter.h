@@ -58,7 +58,7 @@ protected:
     bool isInterrupted() const { return state_ == State::Interrupted; }
     /// False also for a wait that is about to be withdrawn, and so must not be granted anything.
     bool isWanted() const;
-    /// These are known once it has begun.
+    /// These are known in tryAtOnce(), and once it has begun.
     ProcessRef getProcess() const { return ProcessRef{process_}; }
     Module& getModule() const { return *process_->getOwner(); }
     /// Throws unless the process is in the partition of that module, now or once the network is split.
@@ -124,6 +124,12 @@ inline constexpr bool copiesAwaitedTemporariesAsBytes = true;
 inline constexpr bool copiesAwaitedTemporariesAsBytes = false;
 #endif
 
+/// Whether an argument that was deduced as a forwarding reference may be such an aggregate. One that is passed through
+/// std::move, or that a function returns, is safe but looks the same.
+template <class Argument>
+concept MayBeDestroyedTwice =
+    copiesAwaitedTemporariesAsBytes && std::is_aggregate_v<Argument> && !std::is_trivially_destructible_v<Argument>;
+
 /// Forwards a function that a wait is to keep, unless it is a lambda that would suffer from that.
 template <class Function>
 Function&& forwardToWait(std::remove_reference_t<Function>& function) {
@@ -131,6 +137,7 @@ Function&& forwardToWait(std::remove_reference_t<Function>& function) {
         !copiesAwaitedTemporariesAsBytes || std::is_reference_v<Function> || std::is_trivially_copyable_v<Function> ||
             std::is_move_assignable_v<Function>,
         "GCC 12 miscompiles this lambda's captures inside co_await; capture by reference, or name the lambda");
+    static_assert(!MayBeDestroyedTwice<Function>, "GCC 12 miscompiles this aggregate inside co_await; name it");
     return static_cast<Function&&>(function);
 }
 
