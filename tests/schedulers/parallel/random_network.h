@@ -146,7 +146,7 @@ private:
         const tw::Duration rest = co_await claim.hold(delay(4));
         if (rest > tw::Duration{}) preemptions_.add();
         claim.release();
-        if (token.hopsLeft-- > 0) co_await tray_.put(std::move(token), {.patience = patience});
+        if (token.hopsLeft-- > 0) co_await tray_.putFrom(token, {.patience = patience});
     }
     tw::Process clerk() {
         for (;;) {
