@@ -48,11 +48,18 @@ constexpr bool hasUnlistedData() {
         return measureData<T>() > measureData<Owner>();
 }
 
+template <class T>
+constexpr const Shape* findShape() {
+    if constexpr (isField<T>) return &shapeOf<T>;
+    return nullptr;
+}
+
 /// What the TICKWORK_STATE of one class lists.
 struct StateClass {
     struct Field {
         std::string layout;
         std::ptrdiff_t offset;
+        const Shape* shape;  ///< Null if it refers to modules or events.
     };
 
     const char* names;
@@ -71,7 +78,8 @@ inline constexpr StateClass stateClassOf{
         return StateAccess::apply(dynamic_cast<T&>(module), [&]<class... Each>(Each&... each) {
             return std::vector<StateClass::Field>{
                 {describeState<Each>(),
-                 reinterpret_cast<const char*>(std::addressof(each)) - reinterpret_cast<const char*>(&module)}...};
+                 reinterpret_cast<const char*>(std::addressof(each)) - reinterpret_cast<const char*>(&module),
+                 findShape<Each>()}...};
         });
     },
     [](Module& module, StateWriter& out) {
