@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,7 +9,8 @@ from ._collector import Collector
 from ._connection import TooLarge
 from ._errors import Error
 from ._link import Link
-from ._values import Decoder, Time, encode, make_decoder
+from ._process import Path
+from ._values import Decoder, Time, encode, make_decoder, to_ini
 
 State = Literal["running", "reached", "idle", "halted", "limit", "ended", "finished"]
 
@@ -226,6 +228,24 @@ class Simulation:
         """The figures so far, such as "count" and "mean"."""
         figures = self._link.call("statistic", {"path": path, "pooled": pooled})
         return {name: float(value) for name, value in figures.items()}
+
+    def state(self, path: str | None = None) -> dict[str, Any]:
+        """The members that a module's TICKWORK_STATE lists, but for those that refer to modules or events."""
+        return {name: _decode_whole(field) for name, field in self._link.call("state", {"path": path}).items()}
+
+    # Changing the model.
+
+    def set_param(self, path: str, value: object) -> None:
+        """For a volatile or mutable parameter. A string is ini text."""
+        self._link.call("set_param", {"path": path, "value": to_ini(value)})
+
+    def save(self, file: Path) -> None:
+        """Writes a checkpoint."""
+        self._link.call("save", {"file": os.path.abspath(file)})
+
+    def restore(self, file: Path) -> None:
+        """Goes on from a checkpoint, in place of initialising. So it comes before any call that needs the model run."""
+        self._link.call("restore", {"file": os.path.abspath(file)})
 
 
 def _decode_whole(reply: dict[str, Any]) -> Any:

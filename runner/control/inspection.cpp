@@ -1,5 +1,6 @@
 #include "control/inspection.h"
 
+#include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/model/param.h>
 #include <tickwork/model/signal.h>
@@ -140,6 +141,15 @@ FieldJson readStatistic(Simulation& simulation, const Params& params) {
         figures[figure.name] = asJson(figure.value);
     }
     return figures;
+}
+
+FieldJson readState(Simulation& simulation, const Params& params) {
+    Module& module = findModule(simulation, params);
+    FieldJson fields = FieldJson::object();
+    for (const auto& [name, field] : viewState(module)) {
+        fields[name] = {{"value", toJsonValue(field)}, {"shape", shapeToJsonValue(*field.shape)}};
+    }
+    return fields;
 }
 
 FieldJson readNextEventTime(Simulation& simulation, const Params& /*params*/) {

@@ -16,6 +16,7 @@ FieldJson listModules(Simulation& simulation, const Params& params);
 FieldJson listMembers(Simulation& simulation, const Params& params);
 FieldJson readParameter(Simulation& simulation, const Params& params);
 FieldJson readStatistic(Simulation& simulation, const Params& params);
+FieldJson readState(Simulation& simulation, const Params& params);
 FieldJson readNextEventTime(Simulation& simulation, const Params& params);
 
 FieldJson listScalars(const Simulation& simulation);

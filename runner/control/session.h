@@ -72,6 +72,9 @@ private:
     Progress collect(Request& request);
     Progress read(Request& request);
     Progress stopCollecting(Request& request);
+    Progress setParam(Request& request);
+    Progress save(Request& request);
+    Progress restore(Request& request);
     Progress finish(Request& request);
     void aimAt(Goal goal);
     void prepareForInput();

@@ -41,6 +41,10 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"get_param", "path", Built, &Session::inspect<readParameter>},
         {"statistic", "path pooled", Initialised, &Session::inspect<readStatistic>},
         {"next_event_time", "", Initialised, &Session::inspect<readNextEventTime>},
+        {"state", "path", Initialised, &Session::inspect<readState>},
+        {"set_param", "path value", Standing, &Session::setParam},
+        {"save", "file", Standing, &Session::save},
+        {"restore", "file", Built, &Session::restore},
         {"finish", "partial scalars", Standing, &Session::finish},
     };
     for (const Method& method : methods) {
@@ -213,6 +217,27 @@ Session::Progress Session::stopCollecting(Request& request) {
     collection.settle(false);
     collections_.erase(request.params.getCount("collector"));
     return Progress::Done;
+}
+
+Session::Progress Session::setParam(Request& request) {
+    const std::string path = findMember(simulation_, request.params, MemberKind::Parameter).getFullPath();
+    prepareForInput();
+    simulation_.setParam(path, request.params.getText("value"));
+    request.ticket.answer("null");
+    return Progress::Done;
+}
+
+Session::Progress Session::save(Request& request) {
+    simulation_.save(request.params.getText("file"));
+    request.ticket.answer("null");
+    return Progress::Done;
+}
+
+Session::Progress Session::restore(Request& request) {
+    if (isInitialised_) throw Error("restore takes the place of initialising, so it must come first; launch a new run");
+    simulation_.restore(request.params.getText("file"));
+    isStartWanted_ = true;
+    return status(request);
 }
 
 Session::Progress Session::finish(Request& request) {

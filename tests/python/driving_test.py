@@ -209,3 +209,42 @@ def test_a_library_is_loaded_by_the_program_on_the_path():
     assert outcome.scalars["Desk", "served"] == 1 and outcome.partial is None
     assert outcome.files == ["results/General-#0.sca"]
     assert len(done.read_all()) == 1 and sim.status == (1, 1, "finished")
+
+
+def test_state_is_read_as_it_stands(sim):
+    assert sim.state("Desk") == {"served_": 0, "latest_": None}
+    sim.inject("Desk.in", {"size": 4, "created": 0.5})
+    sim.step()
+    assert sim.state() == {"served_": 1, "latest_": {"size": 4, "created": Decimal("0.5")}}
+
+
+@pytest.mark.parametrize("is_going", [False, True])
+def test_a_parameter_can_be_changed(is_going):
+    with launch({**REAL_TIME, "realtimescheduler-scaling": 1000}) as sim:
+        done = sim.collect("Desk.out")
+        if is_going:
+            sim.start()
+        pytest.raises(tickwork.Error, sim.set_param, "Desk.period", "1s").match("period")
+        pytest.raises(tickwork.Error, sim.set_param, "Desk.service", "1kg").match("service")
+        sim.set_param("Desk.service", timedelta(seconds=3))
+        assert (sim.status.state == "running") == is_going
+        sim.inject_many("Desk.in", [{}])
+        sent_by = sim.query("Desk.later", 0)
+        sim.start()
+        assert sim.get_param("Desk.service") == "3s" and done.read(timeout=60).time <= sent_by + 3
+
+
+def test_a_restored_run_goes_on_as_the_saved_one():
+    def go_on(sim):
+        draws = sim.collect("Desk.drew")
+        sim.run_until(20)
+        return draws.read_all(), sim.state(), sim.statistic("Desk.draws")
+
+    with launch(TICKING) as first, launch(TICKING) as second:
+        first.schedule("Desk.in", {}, at=3, period=5)
+        first.run_until(10)
+        first.save("warm.state")
+        pytest.raises(tickwork.Error, first.restore, "warm.state").match("must come first")
+        pytest.raises(tickwork.Error, second.restore, "cold.state").match("cold.state")
+        second.restore("warm.state")
+        assert second.time == 10 and go_on(second) == go_on(first)

@@ -16,8 +16,10 @@ def test_desk(launch, order):
     sim.collect("Desk.echo")
     sim.schedule("Desk.parcels", {{"weight": 2}}, at=1.5)
     sim.schedule("Desk.command", order, at=2.5)
+    sim.set_param("Desk.service", "250ms")
+    sim.inject("Desk.in", {{}})
     sim.run_until(3)
-    assert sim.query("Desk.served") == 0 and order == "wait"
+    assert sim.query("Desk.served") == 1 and order == "wait"
 """
 
 
@@ -30,4 +32,4 @@ def test_a_failed_test_keeps_its_recording_and_gives_the_command_that_replays_it
     thrown, asserted = (subprocess.run(command, shell=True, capture_output=True, text=True)
                         for command in re.findall(r"^cd .*", output, re.MULTILINE))
     assert re.search(r"out of paper.*t=2\.5s", thrown.stderr)
-    assert "Error" not in asserted.stderr and "Stopped at t=3s" in asserted.stdout and "6 events" in asserted.stdout
+    assert "Error" not in asserted.stderr and "Stopped at t=3s" in asserted.stdout and "7 events" in asserted.stdout

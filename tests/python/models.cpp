@@ -53,6 +53,7 @@ private:
     void finish() override { recordScalar("served", served_); }
     void serve(Job job) {
         ++served_;
+        latest_ = job;
         size_.record(job.size);
         out.sendAfter(service_(), job);
     }
@@ -77,6 +78,8 @@ private:
     tw::Statistic draws_{this, "draws"};
     tw::Timer tick_{this, "tick", &Desk::tick};
     int served_ = 0;
+    std::optional<Job> latest_;
+    TICKWORK_STATE(served_, latest_)
 };
 
 class Office : public tw::Module {

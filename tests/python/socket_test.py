@@ -102,7 +102,7 @@ def test_bad_lines_get_errors_and_leave_the_run_alone(talk):
         (b'{"jsonrpc": ', -32700, "not JSON"), (b'"\xff"', -32700, "not JSON"), (b"[]", -32600, "a batch has"),
         (b"3", -32600, "looks like"), ({**request("step"), "id": {}}, -32600, "looks like"),
         (b"[" * 100_000, -32600, "nested"), (b" " * (17 << 20) + b"1", -32600, "16 MiB"),
-        (request("stpe"), -32601, "did you mean 'step'"), (request("step", cuont=1), -32602, "did you mean 'count'"),
+        (request("stpe"), -32601, "'step'"), (request("step", cuont=1), -32602, "did you mean 'count'"),
         (request("step", count=-1), -32602, "whole number"), ({**request("step"), "params": [1]}, -32602, "by name"),
         (request("cancel", key=5), 1, "no key 5"), (request("read", collector=5), 1, "no collector 5"),
     ]:
