@@ -8,10 +8,11 @@
 namespace tickwork::detail {
 namespace {
 
-/// Neither zero, the home of a port that is never plain, nor the largest value, which matches no port.
+/// Odd. Neither it nor the next is zero, the home of a port that is never plain, or the largest value, which matches no
+/// port.
 std::uint32_t makeUniqueHome() {
     static std::atomic<std::uint32_t> count = 0;
-    return count++ % (UINT32_MAX - 1) + 1;
+    return count++ % (UINT32_MAX / 2) * 2 + 1;
 }
 
 }  // namespace

@@ -3,11 +3,6 @@
 #include <cmath>
 
 namespace tickwork::detail {
-namespace {
-
-__extension__ using FixedPoint = unsigned __int128;
-
-}  // namespace
 
 BitClock::BitClock(double datarate) {
     if (std::isinf(datarate)) return;
@@ -22,12 +17,6 @@ BitClock::BitClock(double datarate) {
     if (rest > 0) ++quotient;
     wholePerBit_ = static_cast<std::uint64_t>(quotient >> 64);
     fractionPerBit_ = static_cast<std::uint64_t>(quotient);
-}
-
-Duration BitClock::advance(std::uint64_t bits) {
-    const FixedPoint fractions = FixedPoint{bits} * fractionPerBit_ + fraction_;
-    fraction_ = static_cast<std::uint64_t>(fractions);
-    return Duration::fromTicks(static_cast<Ticks>(FixedPoint{bits} * wholePerBit_ + (fractions >> 64)));
 }
 
 }  // namespace tickwork::detail

@@ -74,7 +74,7 @@ Duration Link::prepare() {
     return latency_();
 }
 
-std::uint64_t Link::measure(const Transit& transit) const {
+inline std::uint64_t Link::measure(const Transit& transit) const {
     const std::int64_t bits = measure_ != nullptr ? measure_(transit.message.data) : 0;
     if (bits < 0 || bits > longestMessage) refuseBitLength(transit.message, bits);
     return static_cast<std::uint64_t>(bits);
@@ -145,7 +145,7 @@ LinkCounts Link::getCounts() const {
             lostWhileDown_.getCount()};
 }
 
-bool Link::isUpNow() const {
+inline bool Link::isUpNow() const {
     const SimTime now = simTime();
     return isSetUp_ && now >= outageEnd_ && (outages_.empty() || now < outages_.back().start);
 }

@@ -2,6 +2,8 @@
 
 #include "parallel/transport.h"
 
+#include <sched.h>
+
 #include <array>
 #include <atomic>
 #include <condition_variable>
@@ -27,6 +29,7 @@ struct NoticeBoard {
 
     /// Twice the number of meetings, wrapping round, plus `abandoned`.
     alignas(64) std::atomic<std::uint32_t> edition = 0;
+    std::atomic<int> core = -1;  ///< Where the thread ran when it last published.
     std::array<Notice, 2> notices;
     alignas(64) std::atomic<int> sleepers = 0;
     std::mutex mutex;
@@ -93,6 +96,7 @@ public:
 
 private:
     void publish(std::uint32_t edition) {
+        own_.core.store(sched_getcpu(), std::memory_order_relaxed);
         own_.edition = edition;
         if (own_.sleepers == 0) return;
         // Whoever has seen the old edition is asleep once the mutex is free.
@@ -105,9 +109,13 @@ private:
         const std::atomic<std::uint32_t>& edition = board.edition;
         if (edition != previous) return edition;
         const Clock::time_point start = Clock::now();
-        // Where spins have been in vain, the awaited thread is probably waiting for a core. One is tried now and again.
-        constexpr std::chrono::microseconds longestSpin{100};
-        if (hasOwnCore_ && (vainSpins_ < 4 || vainSpins_ % 256 == 0)) {
+        if (board.core.load(std::memory_order_relaxed) == own_.core.load(std::memory_order_relaxed)) {
+            // It needs this very core, and handing that over is cheaper than a sleep.
+            for (int turn = 0; turn < 2 && edition == previous; ++turn) std::this_thread::yield();
+        } else if (hasOwnCore_ && (vainSpins_ < 4 || vainSpins_ % 256 == 0)) {
+            // Where spins have been in vain, the awaited thread is probably waiting for a core. One is tried now and
+            // again.
+            constexpr std::chrono::microseconds longestSpin{100};
             for (int spin = 1; edition == previous && (spin % 64 != 0 || Clock::now() - start < longestSpin); ++spin)
                 cpu::relax();
             if (edition != previous) vainSpins_ = 0;

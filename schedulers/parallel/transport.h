@@ -10,22 +10,23 @@
 
 namespace tickwork::parallel {
 
-/// A message for another partition.
-struct Letter {
+/// A message for another partition. One of up to 16 bytes crosses in one cache line.
+struct alignas(64) Letter {
     /// Moves the message out of the crossing.
     explicit Letter(const Crossing& crossing)
         : arrival(crossing.arrival),
           input(crossing.input),
           order(crossing.order),
-          priority(crossing.priority),
-          message(crossing.message) {}
+          message(crossing.message),
+          priority(crossing.priority) {}
 
     SimTime arrival;
     Port* input;
     OrderKey order;
+    [[no_unique_address]] AnyMessage message;
     Priority priority;
-    AnyMessage message;
 };
+static_assert(sizeof(Letter) == 64);
 
 /// Twice a time, plus one for a stop, which follows the other events of that time.
 struct Moment {

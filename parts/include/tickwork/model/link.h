@@ -61,9 +61,14 @@ public:
     explicit BitClock(double datarate);
     /// Forgets the fraction, for a message that follows a pause.
     void restart() { fraction_ = half; }
-    Duration advance(std::uint64_t bits);
+    Duration advance(std::uint64_t bits) {
+        const FixedPoint fractions = FixedPoint{bits} * fractionPerBit_ + fraction_;
+        fraction_ = static_cast<std::uint64_t>(fractions);
+        return Duration::fromTicks(static_cast<Ticks>(FixedPoint{bits} * wholePerBit_ + (fractions >> 64)));
+    }
 
 private:
+    __extension__ using FixedPoint = unsigned __int128;
     static constexpr std::uint64_t half = std::uint64_t{1} << 63;
 
     // The picoseconds of one bit, with 64 binary digits after the point.

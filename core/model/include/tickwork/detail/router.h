@@ -43,8 +43,9 @@ public:
     /// Schedules any delivery.
     void dispatch(const Module& sender, KernelEvent& delivery);
 
-    /// Differs between partitions, also those of different simulations, and is never zero.
-    std::uint32_t getHome() const { return home_; }
+    /// Differs between partitions, also those of different simulations, and is never zero. The entries of
+    /// carriers have one of their own.
+    std::uint32_t getHome(bool ofCarrier) const { return home_ + (ofCarrier ? 1 : 0); }
     /// True if a delivery to an input with this home needs nothing but a place on the agenda.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
     /// Changes whenever routes that start here may have changed. Never zero.

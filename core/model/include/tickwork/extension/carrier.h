@@ -183,7 +183,14 @@ private:
         Call::handle(port, std::move(event.payload<T>()), event.getPriority());
     }
     static const DeliveryKind& getDeliveryKind() {
-        static constexpr DeliveryKind kind = Receiver<T>::template kindFor<Call>.runBy(execute);
+        static constexpr DeliveryKind kind = [] {
+            DeliveryKind own = Receiver<T>::template kindFor<Call>;
+            own.execute = execute;
+            own.handle = [](Port& port, void* message, Priority priority) {
+                Call::handle(static_cast<Receiver<T>&>(port), std::move(*static_cast<T*>(message)), priority);
+            };
+            return own;
+        }();
         return kind;
     }
 };

@@ -26,14 +26,8 @@ class PortVector;
 
 /// An event kind that can also call its handler on a message that is not in an event.
 struct DeliveryKind : EventKind {
-    /// The same, for events that another function runs.
-    constexpr DeliveryKind runBy(void (*other)(KernelEvent& event, Agenda& agenda)) const {
-        DeliveryKind kind = *this;
-        kind.execute = other;
-        return kind;
-    }
-
-    void (*handle)(Port& input, void* message);
+    /// Only a carrier has a use for the priority.
+    void (*handle)(Port& input, void* message, Priority priority);
 };
 
 /// A port that messages of type T are delivered to.
@@ -63,7 +57,7 @@ protected:
                 Call::handle(port, std::move(event.payload<T>()));
             }
         };
-        const auto handle = [](Port& port, void* message) {
+        const auto handle = [](Port& port, void* message, Priority /*priority*/) {
             Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)));
         };
         return {{execute, destroyMessage, viewMessage, sizeClass}, handle};
@@ -121,7 +115,7 @@ private:
     }
 
     void receive(void* message) final {
-        if (kind_ != nullptr) return kind_->handle(*this, message);
+        if (kind_ != nullptr) return kind_->handle(*this, message, {});
         passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
     }
     KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
@@ -129,8 +123,7 @@ private:
     }
     const EventKind* findKeyedKind() const final { return &getKeyedKind(); }
     void rehome() final {
-        const bool isPlain = getKind() == MemberKind::Input && getCarrier() == nullptr;
-        home_ = isPlain ? siteOf(*getOwner()).router.getHome() : 0;
+        home_ = getKind() == MemberKind::Input ? siteOf(*getOwner()).router.getHome(getCarrier() != nullptr) : 0;
     }
 
     /// Sends a copy down each route but the last, which gets the original.
@@ -164,12 +157,22 @@ private:
     template <class Source>
     void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
         Site& site = siteOf(sender);
-        KernelEvent& event = makeEvent(site.agenda, time, priority, std::forward<Source>(message));
-        if (site.router.isPlainHome(home_)) [[likely]] {
-            detail::schedule(sender, event);
-        } else {
-            site.router.dispatch(sender, event);
+        if (!site.router.isPlainHome(home_)) [[unlikely]] {
+            return dispatch(sender, time, priority, std::forward<Source>(message));
         }
+        detail::schedule(sender, makeEvent(site.agenda, time, priority, std::forward<Source>(message)));
+    }
+    [[gnu::noinline]] void dispatch(Module& sender, SimTime time, Priority priority, T message) {
+        Site& site = siteOf(sender);
+        if (home_ != site.router.getHome(true) || time != site.agenda.getTime()) {
+            return site.router.dispatch(sender, makeEvent(site.agenda, time, priority, std::move(message)));
+        }
+        // A carrier takes the message within the sender's event.
+        Module* const running = site.agenda.getCurrentModule();
+        site.agenda.noteChange();
+        site.agenda.setCurrentModule(getOwner());
+        kind_->handle(*this, &message, priority);
+        site.agenda.setCurrentModule(running);
     }
     /// Leaves the look at this port to the event, which the event set prefetches it for.
     [[gnu::noinline]] void scheduleUnseen(Module& sender, SimTime time, Priority priority, T message) {
