@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tickwork VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A discrete-event simulation framework")
+project(tickwork VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A discrete-event simulation framework")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
