@@ -4,6 +4,7 @@
 
 #include "configured_class.h"
 #include "event_loop.h"
+#include "located_error.h"
 
 #include <algorithm>
 
@@ -26,6 +27,8 @@ void Scheduler::lifecycleEvent(LifecycleEvent event) {
     if (event == LifecycleEvent::SimulationResume) executionResumed();
     if (event == LifecycleEvent::RunEnd) endRun();
 }
+
+void Scheduler::endSimulation() { throw detail::EndOfSimulation{}; }
 
 std::string Scheduler::getClassName() const { return detail::demangle(typeid(*this)); }
 

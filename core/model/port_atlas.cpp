@@ -7,7 +7,7 @@ namespace tickwork::detail {
 
 static_assert(sizeof(Input<void>) >= 64);
 
-PortAtlas::PortAtlas(std::span<Port* const> ports) {
+PortAtlas::PortAtlas(std::span<Port* const> ports) : isLarge_(ports.size() > cachedPorts) {
     const auto middle =
         std::find_if(ports.begin() + std::ssize(ports) / 2, ports.end(), [](Port* port) { return port; });
     if (middle == ports.end()) return;

@@ -24,7 +24,8 @@ void Router::update() {
     const bool isObserved = !agenda_.getRun().observers.empty();
     plainHome_ = isObserved ? UINT32_MAX : home_;
     atlas_ = isObserved ? nullptr : borders_.getAtlas();
-    if (borders_.getAtlas() != nullptr && !hasLostChartedPort_) unseenPartition_ = agenda_.getIndex();
+    if (borders_.getAtlas() != nullptr && borders_.getAtlas()->isLarge() && !hasLostChartedPort_)
+        unseenPartition_ = agenda_.getIndex();
     schedulesAcross_ = borders_.schedulesAcross();
     agenda_.getLoop().setObserved(isObserved);
 }

@@ -214,8 +214,7 @@ void Partitions::initialize() {
 
 StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
     if (sites_.size() > 1) return runApart(target, isIdleAlike);
-    constexpr std::size_t cachedPorts = 16384;
-    if (network_.borders.getAtlas() == nullptr && network_.ports.getAll().size() > cachedPorts) {
+    if (network_.borders.getAtlas() == nullptr && network_.ports.getAll().size() > PortAtlas::cachedPorts) {
         network_.borders.chart(network_.ports);
         main_->router.update();
     }

@@ -152,7 +152,7 @@ bool ExactPlayer::concludeAt(const EndRecord& end, Event* first) {
     }
     moveTimeTo(end.time);
     if (end.ending == Ending::Failed) failAsLiveRun();
-    if (end.ending == Ending::EndedBetweenEvents) simulation_.getNetwork()->endSimulation();
+    if (end.ending == Ending::EndedBetweenEvents) Scheduler::endSimulation();
     return false;
 }
 

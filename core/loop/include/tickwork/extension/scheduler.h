@@ -46,6 +46,9 @@ public:
     /// True promises that takeNextEvent() does nothing but remove the first event, so that the loop may do so itself.
     virtual bool onlyTakesFirst() const { return false; }
 
+    /// For takeNextEvent(): ends a run that is not split, as a module's call of that name does.
+    [[noreturn]] static void endSimulation();
+
     /// Before the modules are initialised. Always paired with endRun().
     virtual void startRun() {}
     virtual void endRun() {}

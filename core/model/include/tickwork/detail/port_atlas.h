@@ -19,6 +19,8 @@ namespace tickwork::detail {
 class PortAtlas {
 public:
     static constexpr int unknown = -1;
+    /// With more ports than this, a network outgrows the cache.
+    static constexpr std::size_t cachedPorts = 16384;
 
     /// Knows those of the ports that lie close to each other in memory, which usually are all. Some may be null.
     explicit PortAtlas(std::span<Port* const> ports);
@@ -29,6 +31,7 @@ public:
         const int partition = read(regions_[cell / cellsPerRegion]);
         return partition != unknown ? partition : read(cells_[cell]);
     }
+    bool isLarge() const { return isLarge_; }
     /// For a port that the constructor did not get, which must not pass for one of its neighbours.
     void leaveOut(const Port& port);
 
@@ -43,6 +46,7 @@ private:
         mark.store(static_cast<std::uint16_t>(partition + 1), std::memory_order_relaxed);
     }
 
+    bool isLarge_;
     std::size_t firstCell_ = 0;
     std::size_t cellCount_ = 0;
     /// Known where all inputs of a region are plain and of one partition. Unlike the cells, these stay in the cache.
