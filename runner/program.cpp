@@ -4,6 +4,7 @@
 #include <tickwork/schedulers/replay_scheduler.h>
 
 #include "command_line/arguments.h"
+#include "command_line/checking.h"
 #include "command_line/listings.h"
 #include "command_line/loading.h"
 #include "command_line/queries.h"
@@ -31,6 +32,10 @@ ExitStatus obey(const Arguments& arguments) {
     if (arguments.listing) {
         if (hasIniFile(arguments)) loadDocument(arguments);
         printListing(*arguments.listing);
+        return ExitStatus::Success;
+    }
+    if (arguments.checkpointToCheck) {
+        checkCheckpoints(arguments);
         return ExitStatus::Success;
     }
     const IniDocument document = loadDocument(arguments);

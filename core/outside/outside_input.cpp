@@ -2,6 +2,7 @@
 
 #include "entrance.h"
 #include "network.h"
+#include "parameter_changes.h"
 
 namespace tickwork {
 
@@ -50,7 +51,18 @@ void OutsideInput::noteOutput(const DeviceOutput& output) {
 
 bool OutsideInput::isModelsKey(std::uint64_t key) { return KeyState::isOwn(key); }
 
+void OutsideInput::changeParameter(Parameter& parameter, std::string_view text) {
+    Module& module = *parameter.getOwner();
+    const std::array calls{OutsideCall{.time = module.simTime(), .parameter = &parameter, .text = text}};
+    for (InputTap* tap : taps_) tap->inputEntering(getPlace(), calls);
+    detail::ParameterChanges::assign(parameter, detail::ParameterChanges::check(parameter, text));
+    if (!module.getPartition().isLocal()) return;
+    detail::ParameterChanges::announce(parameter);
+    detail::networkOf(module).tree.applyChanges(detail::siteOf(module));
+}
+
 void OutsideInput::supply(const OutsideCall& supplied) {
+    if (supplied.parameter != nullptr) return changeParameter(*supplied.parameter, supplied.text);
     Call call;
     if (supplied.port == nullptr) {
         const auto found = keys_.find(supplied.key.value_or(0));

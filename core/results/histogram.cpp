@@ -69,14 +69,17 @@ void AutoHistogram::merge(const AutoHistogram& other) {
 }
 
 bool AutoHistogram::isSound() const {
-    const double min = range_.getMin();
-    const double max = range_.getMax();
-    if (cells_.empty()) return std::isnan(min);
-    const double magnitude = std::max(std::abs(min), std::abs(max));
-    return exponent_ >= finestExponent && exponent_ <= -finestExponent + 1 && magnitude <= largestBinnedValue &&
-           powerOfTen_ == std::pow(10.0, std::abs(exponent_)) && std::log10(magnitude) < exponent_ + 15 &&
-           std::ssize(cells_) <= maxHistogramCells && firstCell_ == cellOf(min) &&
-           std::ssize(cells_) == cellOf(max) - firstCell_ + 1;
+    if (cells_.empty()) {
+        Extremes probe = range_;
+        probe.add(0);
+        return std::isnan(range_.getMin()) && probe.getMin() == 0 && probe.getMax() == 0;
+    }
+    if (!(range_.getMin() >= -largestBinnedValue && range_.getMax() <= largestBinnedValue)) return false;
+    // The range alone decides the cells.
+    AutoHistogram fresh;
+    fresh.cover(range_);
+    return exponent_ == fresh.exponent_ && powerOfTen_ == fresh.powerOfTen_ && firstCell_ == fresh.firstCell_ &&
+           cells_.size() == fresh.cells_.size();
 }
 
 void AutoHistogram::setExponent(int exponent) {

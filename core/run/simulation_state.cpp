@@ -63,12 +63,13 @@ void Simulation::restore(const std::string& path) {
 void Simulation::setParam(std::string_view path, std::string_view text) {
     standStill("setParam()");
     if (finalStop_) throw Error("setParam() needs a run that can go on, and this one has reached its limit");
+    if (getOutsideInput().isReplaced())
+        throw Error("a replay takes no setParam(), as its input comes from the recording");
     auto& parameter = find<Parameter>(path);
-    const Expression value = detail::ParameterChanges::check(parameter, text);
+    detail::ParameterChanges::check(parameter, text);
     guard([&] {
-        detail::ParameterChanges::assign(parameter, value);
         try {
-            if (parameter.getOwner()->getPartition().isLocal()) detail::ParameterChanges::announce(parameter);
+            getOutsideInput().changeParameter(parameter, text);
         } catch (const detail::EndOfSimulation&) {
             conclude(StopReason::Ended);
         }

@@ -29,6 +29,7 @@ po::options_description describeFlags() {
     add("jobs,j", po::value<int>()->value_name("N"), "do N runs at a time; 0 is one for each core");
     add("report", one("FILE"), "write an HTML report of the runs");
     add("file-list", one("FILE"), "write the names of the runs' files, each ended by a zero byte");
+    add("resume", "skip the runs that are complete, and take up the others at their checkpoints");
     add("no-mpi", "under mpirun or srun, work alone and leave MPI untouched");
     add(",s", "print only the model's output, fingerprints, warnings and errors");
     add(",m", "print errors and warnings to standard output");
@@ -43,6 +44,7 @@ po::options_description describeFlags() {
     add("state-at", one("TIME"), "print each module's state, waiting processes and pending events");
     add("state-before", one("EVENT"), "the same, just before an event");
     add("gdb", one("EVENT"), "start gdb, and stop in this event's handler");
+    add("check-checkpoint", one("TIME"), "name the first module that a checkpoint at this time changes");
     add("list-events", "print each event with its whole message");
     add("diff", "print the first event that differs in another run; its program and flags follow, where they differ");
     add(",u", one("Cmdenv"), "accepted for OMNeT++'s scripts");
@@ -126,6 +128,8 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     arguments.report = one("report");
     arguments.fileList = one("file-list");
     if (has("jobs")) arguments.jobs = readJobs(values["jobs"].as<int>());
+    arguments.resumes = has("resume");
+    arguments.checkpointToCheck = one("check-checkpoint");
     arguments.isSilent = has("-s");
     arguments.mergesErrors = has("-m");
     arguments.usesMpi = !has("no-mpi");

@@ -31,6 +31,7 @@ struct Arguments {
     std::optional<std::string> report;
     std::optional<std::string> fileList;
     std::size_t jobs = 1;
+    bool resumes = false;
     bool isSilent = false;
     bool mergesErrors = false;
     bool usesMpi = true;
@@ -41,6 +42,7 @@ struct Arguments {
     std::optional<std::string> recordingToList;
     std::optional<std::string> query;
     std::optional<std::string> optionToShow;
+    std::optional<std::string> checkpointToCheck;
     std::optional<DebuggingTool> tool;
     bool countsRuns = false;
     bool showsVersion = false;

@@ -140,8 +140,8 @@ bool Batch::addRound(const std::vector<std::size_t>& runNumbers) {
 
 std::vector<std::string> Batch::describeWork() const {
     std::vector<std::string> lines{"the section " + section_, fmt::format("-r {}", fmt::join(runNumbers_, ",")),
-                                   arguments_.report ? "--report" : "no --report",
-                                   arguments_.isSilent ? "-s" : "no -s"};
+                                   arguments_.report ? "--report" : "no --report", arguments_.isSilent ? "-s" : "no -s",
+                                   arguments_.resumes ? "--resume" : "no --resume"};
     const std::optional<Config> first = size() > 0 ? findConfig(0) : std::nullopt;
     if (!first) return lines;
     for (const Entry& entry : first->entries()) {
@@ -187,6 +187,7 @@ RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     setting.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
     setting.resultSet = resultSet_ ? &*resultSet_ : nullptr;
     setting.command = command_;
+    setting.resumes = arguments_.resumes;
     setting.isSilent = arguments_.isSilent;
     setting.warnsEarly = position == 0 && isLeader;
     if (size() > 1 && (!arguments_.isSilent || repetitions_)) setting.summaryDetail = RunSummary::Detail::Table;
@@ -269,6 +270,9 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     succeeded_ += outcome.status == ExitStatus::Success ? 1 : 0;
     interrupted_ += outcome.status == ExitStatus::Interrupted && !outcome.limitReached ? 1 : 0;
     events_ += outcome.events;
+    skipped_ += outcome.wasSkipped ? 1 : 0;
+    if (outcome.wasSkipped && size() == 1 && !arguments_.isSilent)
+        printText(describePosition(position) + " is complete already\n");
     warnings_.add(outcome);
     isStopped_ = isStopped_ || outcome.stopsBatch;
     // The same run twice would pass for two repetitions, and narrow the confidence interval.
@@ -301,6 +305,7 @@ void Batch::printTally() const {
     printText(fmt::format("\n{} of {} finished in {}: {}, {}\n", fmt::group_digits(succeeded_),
                           formatCount(size(), "run"), formatWallTime(elapsed), formatCount(events_, "event"),
                           formatEventRate(events_, elapsed)));
+    if (skipped_ > 0) printText(fmt::format("Complete already: {}\n", formatCount(skipped_, "run")));
     if (!failedRuns_.empty()) printText(fmt::format("Failed: -r {}\n", fmt::join(failedRuns_, ",")));
     if (!runsCutShort_.empty()) printText(fmt::format("Cut short by a limit: -r {}\n", fmt::join(runsCutShort_, ",")));
     if (interrupted_ > 0) printText(fmt::format("Interrupted: {}\n", formatCount(interrupted_, "run")));

@@ -94,6 +94,7 @@ private:
     UnusedKeyWarnings warnings_;
     std::size_t succeeded_ = 0;
     std::size_t interrupted_ = 0;
+    std::size_t skipped_ = 0;
     std::vector<std::size_t> failedRuns_;
     std::vector<std::size_t> runsCutShort_;
     std::uint64_t events_ = 0;

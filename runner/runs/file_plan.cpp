@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/extension/checkpoints.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
@@ -54,6 +55,8 @@ FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumber
             twins_.insert(number);
         } else {
             claims.claim(*run);
+            if (asksForCheckpoints(*run))
+                claims.claimPath(*run, *run->getString(options::checkpointFile), "checkpoint-file");
         }
     }
 }

@@ -12,8 +12,8 @@ void serialize(Archive& archive, UnusedKey& key) {
 template <class Archive>
 void serialize(Archive& archive, RunOutcome& outcome) {
     std::string summary = outcome.summary ? outcome.summary->toBytes() : "";
-    archive(outcome.status, outcome.stopsBatch, outcome.hasCrashed, outcome.limitReached, outcome.errors,
-            outcome.events, outcome.paths, summary, outcome.unusedKeys, outcome.warnedPlaces);
+    archive(outcome.status, outcome.stopsBatch, outcome.wasSkipped, outcome.hasCrashed, outcome.limitReached,
+            outcome.errors, outcome.events, outcome.paths, summary, outcome.unusedKeys, outcome.warnedPlaces);
     if (!outcome.summary && !summary.empty()) outcome.summary = RunSummary::fromBytes(summary);
 }
 

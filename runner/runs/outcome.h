@@ -26,6 +26,7 @@ struct RunOutcome {
 
     ExitStatus status = ExitStatus::Success;
     bool stopsBatch = false;
+    bool wasSkipped = false;                  ///< --resume has found it complete.
     bool hasCrashed = false;                  ///< A Failure whose process ended under it.
     std::optional<std::string> limitReached;  ///< What cut an Interrupted run short, if it was no interruption.
     std::vector<std::string> errors;

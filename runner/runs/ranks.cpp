@@ -33,23 +33,6 @@ struct RemoteRun {
 };
 using RemoteRuns = std::map<std::size_t, RemoteRun>;
 
-/// Every process gets the first text that is not empty.
-std::string shareFirst(ProcessGroup& group, std::string text) {
-    const std::vector<std::string> texts = group.gather(std::move(text));
-    std::string first;
-    if (group.getRank() != 0) {
-        group.receive(0, first);
-        return first;
-    }
-    const auto found = std::find_if(texts.begin(), texts.end(), [](const std::string& each) { return !each.empty(); });
-    if (found != texts.end()) first = *found;
-    for (int rank = 1; rank < group.getSize(); ++rank) {
-        std::string copy = first;
-        group.send(rank, copy);
-    }
-    return first;
-}
-
 /// Every process calls it. Throws on those whose lines are not rank 0's.
 void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) {
     const auto first =
@@ -139,6 +122,22 @@ std::vector<std::size_t> doRound(Batch& batch, ProcessGroup& group) {
 }
 
 }  // namespace
+
+std::string shareFirst(ProcessGroup& group, std::string text) {
+    const std::vector<std::string> texts = group.gather(std::move(text));
+    std::string first;
+    if (group.getRank() != 0) {
+        group.receive(0, first);
+        return first;
+    }
+    const auto found = std::find_if(texts.begin(), texts.end(), [](const std::string& each) { return !each.empty(); });
+    if (found != texts.end()) first = *found;
+    for (int rank = 1; rank < group.getSize(); ++rank) {
+        std::string copy = first;
+        group.send(rank, copy);
+    }
+    return first;
+}
 
 bool isForAllRanks(const Batch& batch, std::size_t position) try {
     const std::optional<Config> config = batch.findConfig(position);

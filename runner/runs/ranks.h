@@ -24,4 +24,7 @@ bool isForAllRanks(const Batch& batch, std::size_t position);
 /// none is left waiting for another.
 void failTogether(ProcessGroup* group, const std::function<void()>& step);
 
+/// Every process calls it, and gets the first text that is not empty.
+std::string shareFirst(ProcessGroup& group, std::string text);
+
 }  // namespace tickwork::detail

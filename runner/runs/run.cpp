@@ -3,6 +3,7 @@
 #include <tickwork/detail/handler.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/process.h>
@@ -19,6 +20,7 @@
 #include "results/result_paths.h"
 #include "runs/last_rites.h"
 #include "runs/ranks.h"
+#include "runs/resuming.h"
 #include "runs/run_monitor.h"
 #include "runs/unused_keys.h"
 #include "study/study_results.h"
@@ -69,8 +71,15 @@ private:
 };
 
 RunOutcome Run::perform() && {
-    const auto prepareEverywhere = [this] { failTogether(setting_.group, [this] { prepare(); }); };
-    if (attempt(prepareEverywhere)) {
+    const auto prepareEverywhere = [this] {
+        failTogether(setting_.group, [this] { simulation_.emplace(config_); });
+        if (takeUpRun(*simulation_, setting_)) {
+            outcome_ = recallRun(*simulation_, setting_);
+        } else {
+            failTogether(setting_.group, [this] { prepare(); });
+        }
+    };
+    if (attempt(prepareEverywhere) && !outcome_.wasSkipped) {
         attempt([this] { simulate(); });
         attempt([this] { conclude(); });
     }
@@ -114,9 +123,10 @@ bool Run::attempt(const std::function<void()>& step) try {
 }
 
 void Run::prepare() {
-    Simulation& simulation = simulation_.emplace(config_);
+    Simulation& simulation = *simulation_;
     aids_.emplace(simulation, setting_);
     session_ = control::Session::openIfAsked(simulation, setting_.isAlone && setting_.group == nullptr);
+    if (!session_) simulation.getCheckpoints().forgoSaving();
     if (!isLeader_) return;
     std::string suffix = setting_.fileSuffix;
     if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
@@ -150,6 +160,9 @@ void Run::simulate() {
     lastRites.enter(LastRites::Stage::Initialising);
     if (session_) session_->serveUntilStart();
     simulation.initialize();
+    if (const auto& source = simulation.getCheckpoints().getSource(); source && isNarrated_) {
+        narrate(fmt::format("Going on from {} at t={}\n", *source, simulation.getTime()));
+    }
     // From here on it has its name, so that it can be followed while it grows.
     if (outputFile_) outputPath_ = outputFile_->publish();
     aids_->start();
@@ -164,11 +177,16 @@ void Run::simulate() {
     if (const auto cause = HaltOnInterruption::findReason(); cause && reason == StopReason::Halted) {
         simulation.getResults().markPartial(std::string{*cause});
     }
+    Checkpoints& checkpoints = simulation.getCheckpoints();
+    if (reason == StopReason::Halted && checkpoints.areOn() && (!session_ || isInterrupted()))
+        attempt([&] { checkpoints.saveLatest(); });
+    if (checkpoints.hasSavedAtStop() && isNarrated_)
+        narrate(fmt::format("Saved {}; --resume goes on from there\n", checkpoints.getLatestFile()));
     if (reason == StopReason::Idle || reason == StopReason::Limit) deadlock_ = findDeadlock(*simulation.getNetwork());
     lastRites.enter(LastRites::Stage::Finishing);
     simulation.finish();
     if (simulation.getResults().isPartial()) {
-        outcome_.status = ExitStatus::Interrupted;
+        if (outcome_.status == ExitStatus::Success) outcome_.status = ExitStatus::Interrupted;
         const bool isLimit = reason == StopReason::Limit || (HaltOnInterruption::findReason() && !isInterrupted());
         if (isLimit) outcome_.limitReached = simulation.getResults().getData().partialReason;
     } else {

@@ -38,6 +38,7 @@ struct RunSetting {
     bool isAlone = false;
     bool isSilent = false;
     bool warnsEarly = false;
+    bool resumes = false;
     const ResultSet* resultSet = nullptr;
     std::string_view command = {};  ///< With `-r`, it repeats the run alone.
     std::string fileSuffix = {};

@@ -99,7 +99,9 @@ RunSummarizer::RunSummarizer(Simulation& simulation, RunSummary::Detail detail)
 
 RunSummarizer::~RunSummarizer() { simulation_.getResults().removeVectorSink(*outliner_); }
 
-RunSummary RunSummarizer::summarize() {
+RunSummary RunSummarizer::summarize() { return summarize(simulation_.getTime()); }
+
+RunSummary RunSummarizer::summarize(SimTime endTime) {
     const Config& config = simulation_.getConfig();
     const ResultData& data = simulation_.getResults().getData();
     const detail::StudyGoals goals{config};
@@ -111,7 +113,7 @@ RunSummary RunSummarizer::summarize() {
     run.repetition = config.variable("repetition");
     run.seedSet = config.variable("seedset");
     run.warmupEnd = simulation_.getWarmupEnd();
-    run.endTime = simulation_.getTime();
+    run.endTime = endTime;
     run.partialReason = data.partialReason;
     detail::ScalarSelection selection = detail::selectScalars(data, goals, mostSummaryScalars);
     run.scalars = std::move(selection.scalars);

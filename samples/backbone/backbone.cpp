@@ -60,6 +60,7 @@ private:
     tw::Counter goodput{this, "goodput", {.unit = "b", .pooled = true}};
     tw::Counter unroutable{this, "unroutable", {.pooled = true}};
     tw::Statistic delay{this, "delay", {.unit = "ms", .percentiles = true, .pooled = true}};
+    TICKWORK_STATE()
 };
 
 class Backbone : public tw::Module {
@@ -91,5 +92,6 @@ class Backbone : public tw::Module {
     tw::Param<std::vector<std::string>> failing{this, "failing", {.doc = "The two ends of a link, or [] for none"}};
     tw::Param<tw::Duration> failAt{this, "failAt"}, repairAt{this, "repairAt"};
     Map map_;
+    TICKWORK_STATE()
 };
 TICKWORK_REGISTER_CLASS(Backbone);

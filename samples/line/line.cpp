@@ -23,6 +23,7 @@ private:
 
     tw::VolatileParam<tw::Duration> interval_{this, "interval", {.defaultValue = 1s, .doc = "time between jobs"}};
     tw::Timer next_{this, &Source::emit};
+    TICKWORK_STATE()
 };
 
 class Server : public tw::Module {
@@ -48,6 +49,7 @@ private:
     tw::Timer done_{this, &Server::depart};
     tw::Level length_{this, "length"};
     std::deque<Job> jobs_;
+    TICKWORK_STATE(jobs_)
 };
 
 class Sink : public tw::Module {
@@ -58,6 +60,7 @@ private:
     void receive(Job job) { delay_.record(simTime() - job.created); }
 
     tw::Statistic delay_{this, "delay", {.unit = "s"}};
+    TICKWORK_STATE()
 };
 
 class Line : public tw::Module {
@@ -71,5 +74,6 @@ class Line : public tw::Module {
     }
 
     tw::Param<int> stages_{this, "stages", {.defaultValue = 2, .doc = "servers in series"}};
+    TICKWORK_STATE()
 };
 TICKWORK_REGISTER_CLASS(Line);

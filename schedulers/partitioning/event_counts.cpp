@@ -28,6 +28,9 @@ public:
 
 private:
     void lifecycleEvent(LifecycleEvent event) override {
+        if (event == LifecycleEvent::PreNetworkInitialize && simulation_.getEventNumber() != 0) {
+            throw Error("record-event-counts would miss the events before the checkpoint; use it in an unbroken run");
+        }
         if (event == LifecycleEvent::SimulationStart) counts_.resize(simulation_.getPartitionCount());
     }
     void eventStarting(Event& event, const Partition& partition) override {

@@ -68,7 +68,7 @@ void ExactPlayer::requireSameModel() {
 }
 
 void ExactPlayer::supplyInput(InputPlace place) {
-    while (next_ && next_->after.events == progress_.events && next_->place == place) {
+    while (next_ && next_->after.events == progress_.events && next_->place == place && !isTooEarlyFor(*next_)) {
         const InputBatch batch = *std::exchange(next_, batches_.readNext<InputBatch>());
         for (const RecordedCall& call : batch.calls) supply(call);
     }
@@ -108,6 +108,11 @@ void ExactPlayer::compareWithNote(Event& event, const EventNote& expected) {
 
 bool ExactPlayer::prepareNextEvent() {
     supplyInput(input_.getPlace());
+    while (next_ && next_->after.events == progress_.events && isTooEarlyFor(*next_)) {
+        moveTimeTo(next_->calls[0].time);
+        if (isTooEarlyFor(*next_)) return true;  // A stop comes first.
+        supplyInput(input_.getPlace());
+    }
     if (next_ && next_->after.events <= progress_.events) depart("the model's own calls of its handle differ");
     Event* first = scheduler_.getPartition().getFES().peekFirst();
     if (progress_.events < recording_.last.events) {

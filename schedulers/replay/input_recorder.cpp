@@ -1,5 +1,6 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/extension/simulation_hook.h>
+#include <tickwork/model/param.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
 #include "replay/event_notes.h"
@@ -72,6 +73,9 @@ void InputRecorder::outputLeaving(const DeviceOutput& output, bool isModels) {
 }
 
 RecordedCall InputRecorder::describe(const OutsideCall& call) {
+    if (call.parameter != nullptr) {
+        return {CallKind::SetParam, {}, call.time, {}, 0, {}, call.parameter->getFullPath(), std::string{call.text}};
+    }
     const CallKind kind = call.port != nullptr ? CallKind::Deliver : CallKind::Cancel;
     RecordedCall recorded{kind, call.key, call.time, call.period, 0, {}, {}, {}};
     if (kind == CallKind::Cancel) return recorded;

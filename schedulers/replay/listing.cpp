@@ -28,6 +28,9 @@ public:
             if (call.newTarget) targets_[call.target] = *call.newTarget;
             if (call.kind == CallKind::Cancel) {
                 addLine(batch.time, batch.after.events, "cancel", fmt::format("key {}", call.key.value_or(0)));
+            } else if (call.kind == CallKind::SetParam) {
+                addLine(call.time, batch.after.events, "param",
+                        fmt::format("{} = {}", call.bytes, toText(call.text, SIZE_MAX - 1)));
             } else {
                 addLine(call.time, batch.after.events, "input", describeDelivery(call));
             }

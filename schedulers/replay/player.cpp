@@ -1,6 +1,7 @@
 #include "replay/player.h"
 
 #include <tickwork/embedding/results.h>
+#include <tickwork/model/param.h>
 
 #include <fmt/ranges.h>
 
@@ -47,6 +48,7 @@ void Player::learnTarget(const RecordedCall& call) {
 void Player::supply(const RecordedCall& call) {
     ++supplied_;
     if (call.kind == CallKind::Cancel) return input_.supply({.key = call.key});
+    if (call.kind == CallKind::SetParam) return supplyParameter(call);
 
     learnTarget(call);
     Port& port = findPort(targets_[call.target], call.time);
@@ -64,6 +66,22 @@ void Player::supply(const RecordedCall& call) {
                            call.time, port.getMessageType().getName(), error.what()));
     }
     input_.supply({&port, call.key, call.time, call.period, message.view()});
+}
+
+bool Player::isTooEarlyFor(const InputBatch& batch) const {
+    return !batch.calls.empty() && batch.calls[0].kind == CallKind::SetParam &&
+           simulation_.getTime() < batch.calls[0].time;
+}
+
+void Player::supplyParameter(const RecordedCall& call) {
+    if (simulation_.getTime() < call.time) moveTimeTo(call.time);
+    Parameter* parameter = nullptr;
+    try {
+        parameter = &simulation_.find<Parameter>(call.bytes);
+    } catch (const Error& error) {
+        depart(fmt::format("{} is set at t={}, and that parameter is gone: {}", call.bytes, call.time, error.what()));
+    }
+    input_.supply({.parameter = parameter, .text = call.text});
 }
 
 Port& Player::findPort(Target& target, SimTime time) const {

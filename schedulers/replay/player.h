@@ -22,6 +22,9 @@ protected:
     void lifecycleEvent(LifecycleEvent event) override;
 
     void supply(const RecordedCall& call);
+    /// A change of a parameter makes no event, so the clock must have come to its time.
+    bool isTooEarlyFor(const InputBatch& batch) const;
+    void supplyParameter(const RecordedCall& call);
     /// Learns what the call's target number stands for. supply() does that too.
     void learnTarget(const RecordedCall& call);
     bool hasFed(const Port& port) const;

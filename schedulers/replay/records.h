@@ -49,9 +49,10 @@ struct ModelRecord {
     TICKWORK_FIELDS(network, modules, hash, tieOrder, parts, settings)
 };
 
-enum class CallKind : std::uint8_t { Deliver, Cancel, FirstUnknown };
+enum class CallKind : std::uint8_t { Deliver, Cancel, SetParam, FirstUnknown };
 
-/// Every kind has the same fields, and leaves empty those that it has no use for.
+/// Every kind has the same fields, and leaves empty those that it has no use for. SetParam has the path in `bytes`, and
+/// the value in `text`.
 struct RecordedCall {
     struct Target {
         std::string path;

@@ -88,7 +88,8 @@ void StimulusPlayer::readBatch() {
 }
 
 void StimulusPlayer::supplyInput(InputPlace place) {
-    while (!ahead_.empty() && ahead_.front().after == progress_ && ahead_.front().place == place) {
+    while (!ahead_.empty() && ahead_.front().after == progress_ && ahead_.front().place == place &&
+           !isTooEarlyFor(ahead_.front())) {
         // The run is about to depart if it has an event before the time at which the batch entered.
         const Event* first = scheduler_.getPartition().getFES().peekFirst();
         if (recording_.version > 1 && first != nullptr && first->getArrivalTime() < ahead_.front().time) return;

@@ -24,3 +24,9 @@ foreach(name ini pattern expression)
     target_link_libraries(${name}_fuzzer PRIVATE fuzzed_config)
     add_dependencies(fuzzers ${name}_fuzzer)
 endforeach()
+
+# This one needs the whole library, and is guided only if CMAKE_CXX_FLAGS has -fsanitize=fuzzer-no-link.
+add_executable(checkpoint_fuzzer checkpoint_fuzzer.cpp)
+target_include_directories(checkpoint_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_options(checkpoint_fuzzer PRIVATE -fsanitize=fuzzer,address)
+target_link_libraries(checkpoint_fuzzer PRIVATE tickwork::tickwork)

@@ -223,11 +223,4 @@ void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& s
         removeAnnexes(target, annex != nullptr ? annex->name : "");
 }
 
-void removeCheckpointFile(const fs::path& path) {
-    const fs::path target = locateCheckpoint(path);
-    if (fs::is_regular_file(target)) fs::remove(target);
-    fs::remove(target.string() + ".tmp");
-    removeAnnexes(target, {});
-}
-
 }  // namespace tickwork::detail

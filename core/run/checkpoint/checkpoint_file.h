@@ -42,7 +42,5 @@ struct VectorAnnex {
 /// Replaces the file in one step, once the new one is on the disk. Without an annex, it has the vectors itself.
 void writeCheckpointFile(const std::filesystem::path& path, const std::vector<std::string>& shares,
                          const VectorHistory& history, const ResultData& inMemory, VectorAnnex* annex);
-/// With its annex.
-void removeCheckpointFile(const std::filesystem::path& path);
 
 }  // namespace tickwork::detail

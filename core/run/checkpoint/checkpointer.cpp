@@ -15,13 +15,13 @@ const Option options::checkpointFile{
      .type = OptionType::Filename,
      .defaultValue = "${resultdir}/${configname}-${iterationvarsf}#${repetition}.state",
      .doc = "Where checkpoints go. `%t` stands for a time of checkpoint-at, and otherwise for `latest`."}};
-const Option options::restoreFrom{{.name = "restore-from",
-                                   .type = OptionType::Filename,
-                                   .doc = "The checkpoint to go on from, in place of initialising."}};
 
 namespace detail {
 namespace {
 
+const Option restoreFromOption{{.name = "restore-from",
+                                .type = OptionType::Filename,
+                                .doc = "The checkpoint to go on from, in place of initialising."}};
 const Option checkpointAtOption{
     {.name = "checkpoint-at",
      .type = OptionType::Custom,
@@ -62,7 +62,7 @@ Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Finge
       partitions_(partitions),
       fingerprint_(fingerprint),
       loop_(partitions.getMain().agenda.getLoop()),
-      source_(network.run.config.getString(options::restoreFrom)),
+      source_(network.run.config.getString(restoreFromOption)),
       times_(readCheckpointTimes(network.run)),
       seedSetOfBuild_(network.streams.getSeedSet()) {
     const Config& config = network.run.config;
@@ -71,9 +71,7 @@ Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Finge
         interval_ = std::clamp(Duration::fromTicks(*interval), shortestInterval, Duration{std::chrono::years{100}})
                         .to<PauseClock::Clock::duration>();
     }
-    hasPlannedTimes_ = !times_.empty();
-    const Entry* file = config.find(options::checkpointFile);
-    areOn_ = hasPlannedTimes_ || interval_ || (file != nullptr && !file->isDefault());
+    areOn_ = asksForCheckpoints(config);
     if (areOn_) setFile(*config.getString(options::checkpointFile));
 }
 
@@ -111,6 +109,7 @@ std::string Checkpointer::writeShare(bool looksAhead, std::string_view failure) 
     const RunContext& run = network_.run;
     RunFacts facts;
     facts.time = partitions_.getTime();
+    facts.label = label_;
     facts.startTime = run.startTime;
     facts.warmupEnd = run.warmupEnd;
     facts.tieOrder = *run.tieOrder;
@@ -168,11 +167,6 @@ bool Checkpointer::trySavingLatest() try {
     const Module& root = *network_.tree.getRoot();
     if (root.getPartition().isLocal()) network_.log.write(root, LogLevel::Warn, error.what());
     return false;
-}
-
-void Checkpointer::removeLatest() {
-    const bool isPlanned = hasPlannedTimes_ && nameFile({}) == getLatestFile();
-    if (areOn_ && !isPlanned) removeCheckpointFile(getLatestFile());
 }
 
 std::optional<StopReason> Checkpointer::evenOut(bool& isHalted) {
@@ -238,4 +232,21 @@ std::optional<StopReason> Checkpointer::runUpToNextEvent() {
 }
 
 }  // namespace detail
+
+bool asksForCheckpoints(const Config& config) {
+    const auto isSet = [&config](const Option& option) {
+        return config.find(option) != nullptr && !config.find(option)->isDefault();
+    };
+    return isSet(detail::checkpointAtOption) || isSet(detail::checkpointIntervalOption) ||
+           isSet(options::checkpointFile);
+}
+
+std::string readCheckpointLabel(const std::string& path) try {
+    const detail::CheckpointFile file{path};
+    std::string_view share = file.getShares().front();
+    return decode<detail::RunFacts>(share).label;
+} catch (const Error& error) {
+    throw Error(fmt::format("cannot read '{}': {}", path, error.what()));
+}
+
 }  // namespace tickwork

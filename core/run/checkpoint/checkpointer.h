@@ -23,7 +23,7 @@ public:
     std::string getLatestFile() const override { return nameFile("latest"); }
     bool hasSavedAtStop() const override { return hasSavedAtStop_; }
     void saveLatest() override;
-    void removeLatest() override;
+    void setLabel(std::string label) override { label_ = std::move(label); }
 
     /// Before the modules are initialised or restored.
     void prepare();
@@ -58,7 +58,7 @@ private:
     bool expectsSaving_ = true;
     bool hasSavedAtStop_ = false;
     bool isSavingLatest_ = false;
-    bool hasPlannedTimes_ = false;
+    std::string label_;
     std::string file_;
     std::optional<std::string> source_;
     std::vector<SimTime> times_;  ///< Those that are yet to come, the latest first.

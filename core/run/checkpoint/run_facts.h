@@ -11,6 +11,7 @@ namespace tickwork::detail {
 
 /// What a checkpoint knows of the run as a whole. The counts are those of one process.
 struct RunFacts {
+    std::string label;
     SimTime time;
     SimTime startTime;
     SimTime warmupEnd;
@@ -24,7 +25,7 @@ struct RunFacts {
     std::optional<std::uint64_t> fingerprint;  ///< Of the modules that have finished.
     std::vector<std::uint32_t> goneModules;    ///< By their places at the start.
 
-    TICKWORK_FIELDS(time, startTime, warmupEnd, tieOrder, seedSet, seedSetOfBuild, sharedGeneratorCount,
+    TICKWORK_FIELDS(label, time, startTime, warmupEnd, tieOrder, seedSet, seedSetOfBuild, sharedGeneratorCount,
                     sharedGenerators, schedulingCalls, events, fingerprint, goneModules)
 };
 

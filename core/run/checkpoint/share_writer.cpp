@@ -242,6 +242,10 @@ void ShareWriter::writeOrigin(Module& module) {
     const ModuleHistory* history = findHistory(module);
     const auto* carrier = dynamic_cast<const Carrier*>(&module);
     if (history == nullptr || !history->wasAddedAlone) {
+        // Such a network keeps no arguments, and the module at fault may be gone by now.
+        if (module.wasAddedInRun() && !network_.tree.isAllListed() && obstacles_.byReason.empty()) {
+            obstacles_.add("modules were added to a network in which some class had no TICKWORK_STATE", {});
+        }
         return write(module.wasAddedInRun() ? ModuleOrigin::BuildOfParent : ModuleOrigin::Start);
     }
     write(carrier != nullptr ? ModuleOrigin::Carrier : ModuleOrigin::Recipe);

@@ -140,6 +140,8 @@ public:
 
     /// Call it once, after the run has finished or failed.
     RunSummary summarize();
+    /// For results that were read from the files of a run.
+    RunSummary summarize(SimTime endTime);
 
 private:
     Simulation& simulation_;

@@ -9,6 +9,8 @@
 
 namespace tickwork {
 
+class Parameter;
+
 namespace detail {
 class Entrance;
 class Inbox;
@@ -25,6 +27,9 @@ struct OutsideCall {
     SimTime time = {};
     std::optional<Duration> period = {};
     MessageView message = {};
+    /// Set in place of a port for Simulation::setParam, which takes effect at once.
+    Parameter* parameter = nullptr;
+    std::string_view text = {};
 };
 
 /// A point at which outside input enters the event set. With the number of events so far, it fixes the order of ties.
@@ -79,6 +84,8 @@ public:
     bool isTapped() const { return !taps_.empty(); }
     /// For a device module, in a replay too: shows the taps or the source what it was given to send.
     void noteOutput(const DeviceOutput& output);
+    /// Between two events: shows the taps a parameter's new value, and gives it that.
+    void changeParameter(Parameter& parameter, std::string_view text);
 
     /// For a source: where the run is, if that is between two events.
     InputPlace getPlace() const;

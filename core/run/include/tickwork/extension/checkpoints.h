@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/config/option.h>
+#include <tickwork/config/config.h>
 
 #include <optional>
 #include <string>
@@ -9,14 +9,13 @@ namespace tickwork {
 
 namespace options {
 extern const Option checkpointFile;
-extern const Option restoreFrom;
+
 }  // namespace options
 
 /// What a simulation does about checkpoints by itself, as its options ask: the seam for a program that runs studies.
 /// Changes count until the network is built.
 class Checkpoints {
 public:
-    /// True if `checkpoint-at`, `checkpoint-interval` or `checkpoint-file` is set.
     virtual bool areOn() const = 0;
     /// No checkpoint is written unless Simulation::save is called.
     virtual void switchOff() = 0;
@@ -26,6 +25,8 @@ public:
     virtual void setFile(std::string path) = 0;
     virtual void setSource(std::optional<std::string> path) = 0;
     virtual const std::optional<std::string>& getSource() const = 0;
+    /// Any text, for readCheckpointLabel to give back.
+    virtual void setLabel(std::string label) = 0;
     /// The file that is replaced again and again.
     virtual std::string getLatestFile() const = 0;
     /// True once this run has written that file at a limit, or by saveLatest().
@@ -33,11 +34,13 @@ public:
 
     /// Between stepping calls, and in every process: writes the latest file, as the interval does.
     virtual void saveLatest() = 0;
-    /// For a run that is complete. A file that `checkpoint-at` has asked for stays.
-    virtual void removeLatest() = 0;
 
 protected:
     ~Checkpoints() = default;
 };
+
+/// True if `checkpoint-at`, `checkpoint-interval` or `checkpoint-file` is set.
+bool asksForCheckpoints(const Config& config);
+std::string readCheckpointLabel(const std::string& path);
 
 }  // namespace tickwork

@@ -1,0 +1,30 @@
+#include "command_line/checking.h"
+
+#include <tickwork/runner/checkpoint_check.h>
+
+#include "command_line/loading.h"
+#include "runs/batch.h"
+
+namespace tickwork::detail {
+
+void checkCheckpoints(Arguments arguments) {
+    SimTime at;
+    try {
+        at = SimTime::fromTicks(Expression::parse(*arguments.checkpointToCheck).evaluate().toPicoseconds());
+    } catch (const Error& error) {
+        throw Error(fmt::format("--check-checkpoint {}: {}", *arguments.checkpointToCheck, error.what()));
+    }
+    for (const CommandLineEntry& fixed :
+         {CommandLineEntry{"scheduler-class", "SequentialScheduler"}, {"record-input", "false"}}) {
+        std::erase_if(arguments.entries, [&](const CommandLineEntry& entry) { return entry.key == fixed.key; });
+        arguments.entries.push_back(fixed);
+    }
+    const Config run = selectOneRun(arguments, loadDocument(arguments));
+    if (const std::optional<std::string> difference = checkCheckpoint(run, at)) {
+        throw Error(fmt::format("{} changes with a checkpoint at t={}; see whether a TICKWORK_STATE lacks a member: {}",
+                                describeRun(run), at, *difference));
+    }
+    printText(fmt::format("{} is the same with a checkpoint at t={}\n", describeRun(run), at));
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command_line/arguments.h"
+
+namespace tickwork::detail {
+
+/// Does what --check-checkpoint asks. Throws if the run differs.
+void checkCheckpoints(Arguments arguments);
+
+}  // namespace tickwork::detail

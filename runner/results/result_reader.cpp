@@ -1,0 +1,181 @@
+#include "results/result_reader.h"
+
+#include <tickwork/config/error.h>
+
+#include "results/omnetpp_writers.h"
+
+#include <charconv>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace tickwork::detail {
+namespace {
+
+using LineTokens = std::vector<std::string>;
+
+template <class Number>
+Number parseResultNumber(std::string_view text, auto... base) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+    if (error != std::errc{} || end != text.end()) throw Error(fmt::format("'{:.40}' is no number", text));
+    return number;
+}
+
+void splitResultLine(std::string_view line, LineTokens& tokens) {
+    tokens.clear();
+    for (std::size_t i = 0; (i = line.find_first_not_of(" \t", i)) != std::string_view::npos;) {
+        std::string& token = tokens.emplace_back();
+        if (line[i] != '"') {
+            token = line.substr(i, line.find_first_of(" \t", i) - i);
+            i += token.size();
+            continue;
+        }
+        for (++i; line.at(i) != '"'; ++i) {
+            const char escape = line[i] == '\\' ? line.at(++i) : '\0';
+            if (escape == 'x') {
+                token += static_cast<char>(parseResultNumber<int>(line.substr(i + 1, 2), 16));
+                i += 2;
+            } else {
+                token += escape == 'n' ? '\n' : escape == 'r' ? '\r' : escape == 't' ? '\t' : line[i];
+            }
+        }
+        ++i;
+    }
+}
+
+void forEachResultLine(const std::string& path, const auto& take) {
+    std::ifstream file{path};
+    if (!file) throw Error(fmt::format("cannot read '{}'", path));
+    LineTokens tokens;
+    std::size_t number = 0;
+    for (std::string line; std::getline(file, line);) try {
+            ++number;
+            if (file.eof()) throw Error("the file is cut short");
+            splitResultLine(line, tokens);
+            if (!tokens.empty()) take(tokens);
+        } catch (const std::out_of_range&) {
+            throw Error(fmt::format("{}:{}: the line is incomplete, or names nothing that came before", path, number));
+        } catch (const Error& error) {
+            throw Error(fmt::format("{}:{}: {}", path, number, error.what()));
+        }
+}
+
+/// The lines of a header that start in one of these ways.
+std::string pickHeaderLines(std::istream&& header, std::initializer_list<std::string_view> starts) {
+    std::string picked;
+    for (std::string line; std::getline(header, line) && !line.empty();) {
+        if (std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); }))
+            picked += line + '\n';
+    }
+    return picked;
+}
+
+void setHistogramField(HistogramResult& histogram, const std::string& name, double value) {
+    using H = HistogramResult;
+    static const std::map<std::string, double H::*> fields{{"mean", &H::mean},
+                                                           {"stddev", &H::stddev},
+                                                           {"min", &H::min},
+                                                           {"max", &H::max},
+                                                           {"sum", &H::sum},
+                                                           {"sqrsum", &H::squaredSum},
+                                                           {"weights", &H::weight},
+                                                           {"weightedSum", &H::sum},
+                                                           {"sqrSumWeights", &H::squaredWeights},
+                                                           {"weightedSqrSum", &H::squaredSum}};
+    if (name == "count") {
+        histogram.count = static_cast<std::int64_t>(std::clamp(value, 0.0, 0x1p62));
+        histogram.weight = histogram.squaredWeights = value;
+        return;
+    }
+    histogram.*fields.at(name) = value;
+    histogram.isWeighted |= name == "weights";
+}
+
+}  // namespace
+
+bool isCompleteFileOf(const std::string& path, const Config& run, const std::string& settingsId) {
+    const std::optional<FileStamp> stamp = FileStamp::read(path);
+    if (!stamp || pickHeaderLines(std::ifstream{path}, {"attr status "}) != "attr status complete\n") return false;
+    const std::string header = formatRunHeader(run, RunStamp{run, settingsId});
+    const auto agreeIn = [&](std::initializer_list<std::string_view> starts) {
+        return pickHeaderLines(std::ifstream{path}, starts) == pickHeaderLines(std::istringstream{header}, starts);
+    };
+    // A file with a name of the user's choosing has no settings id.
+    return agreeIn({"attr configname ", "attr repetition ", "attr seedset ", "itervar "}) &&
+           (stamp->settingsId == settingsId || (stamp->settingsId == "\"\"" && agreeIn({"config "})));
+}
+
+void readScalarFile(const std::string& path, Results& results) {
+    std::string module;
+    std::optional<ScalarResult> scalar;
+    std::optional<HistogramResult> histogram;
+    const auto recordLast = [&] {
+        if (scalar) results.recordScalar(module, scalar->name, scalar->value, scalar->unit);
+        if (histogram && histogram->bins.size() > 1) {
+            // The first line is the underflow, and the last the overflow.
+            histogram->underflow = histogram->bins.front();
+            histogram->overflow = histogram->bins.back();
+            histogram->bins = {histogram->bins.begin() + 1, histogram->bins.end() - 1};
+            histogram->edges.erase(histogram->edges.begin());
+        }
+        if (histogram) results.recordHistogram(module, std::move(*histogram));
+        scalar.reset();
+        histogram.reset();
+    };
+    forEachResultLine(path, [&](const LineTokens& tokens) {
+        const std::string& keyword = tokens[0];
+        if (keyword == "scalar" || keyword == "statistic" || keyword == "par") {
+            recordLast();
+            module = tokens.at(1);
+        }
+        if (keyword == "scalar") scalar = {tokens.at(2), {}, parseResultNumber<double>(tokens.at(3))};
+        if (keyword == "statistic") histogram.emplace().name = tokens.at(2);
+        if (keyword == "attr" && tokens.at(1) == "unit" && (scalar || histogram))
+            (scalar ? scalar->unit : histogram->unit) = tokens.at(2);
+        if (keyword == "field" && histogram)
+            setHistogramField(*histogram, tokens.at(1), parseResultNumber<double>(tokens.at(2)));
+        if (keyword == "bin" && histogram) {
+            histogram->edges.push_back(parseResultNumber<double>(tokens.at(1)));
+            histogram->bins.push_back(parseResultNumber<double>(tokens.at(2)));
+        }
+    });
+    recordLast();
+}
+
+std::optional<SimTime> readVectorFile(const std::string& path, Results& results) {
+    std::map<std::string, VectorBatch> byId;
+    VectorBatch* current = nullptr;
+    std::optional<SimTime> latest;
+    const auto turnTo = [&](VectorBatch* next) {
+        if (current != nullptr) {
+            current->vector.count = std::ssize(current->vector.samples);
+            results.recordVector(*current);
+            current->vector.samples = std::vector<VectorSample>{};
+        }
+        current = next;
+    };
+    forEachResultLine(path, [&](const LineTokens& tokens) {
+        if (tokens[0] == "vector") {
+            turnTo(&byId[tokens.at(1)]);
+            current->modulePath = tokens.at(2);
+            current->vector.name = tokens.at(3);
+            current->vector.hasEventNumbers = false;
+        } else if (tokens[0] == "attr" && current != nullptr) {
+            if (tokens.at(1) == "unit") current->vector.unit = tokens.at(2);
+            current->vector.holdsValue |= tokens[1] == "interpolationmode";
+        } else if (std::isdigit(tokens[0].c_str()[0] & 0xFF) != 0) {
+            constexpr std::size_t largestBatch = 4096;
+            VectorBatch& batch = byId.at(tokens[0]);
+            if (&batch != current || batch.vector.samples.size() == largestBatch) turnTo(&batch);
+            const auto time =
+                SimTime::fromTicks(Value::parseNumber(tokens.at(tokens.size() - 2) + 's').toPicoseconds());
+            batch.vector.samples.push_back({time, parseResultNumber<double>(tokens.back())});
+            latest = std::max(latest.value_or(time), time);
+        }
+    });
+    turnTo(nullptr);
+    return latest;
+}
+
+}  // namespace tickwork::detail

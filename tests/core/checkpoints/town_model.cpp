@@ -1,0 +1,3 @@
+#include "town.h"
+
+TICKWORK_REGISTER_CLASS(town::Town);
