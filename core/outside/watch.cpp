@@ -20,8 +20,11 @@ void Watch::start(int descriptor) {
 
 void Watch::stop() {
     if (descriptor_ < 0) return;
+    drain();
     getList().remove(*this);
-    if (unsentBytes_ > 0 && (!isQuiet_ || detail::Entrance::of(*getOwner()).isOver())) {
+    // A module learns in a watch's handler that the peer has left.
+    const bool hasPeerLeft = !isActive() || getList().isServing();
+    if (unsentBytes_ > 0 && (!isQuiet_ || !hasPeerLeft || isRunOver())) {
         warn(fmt::format("{} bytes for descriptor {} were never taken by its peer", unsentBytes_, descriptor_));
     }
     descriptor_ = -1;
@@ -58,6 +61,13 @@ bool Watch::tryWrite(std::string_view bytes) {
     }
     getList().update(descriptor_);
     return fate != Fate::Unheard;
+}
+
+bool Watch::isRunOver() const { return detail::Entrance::of(*getOwner()).isOver(); }
+
+bool Watch::drain() {
+    if (!unsent_.empty() && isRunOver()) getList().drain();
+    return unsent_.empty();
 }
 
 void Watch::callWhenWritable() {

@@ -27,7 +27,6 @@ void WatchList::add(Watch& watch, int descriptor) {
 }
 
 void WatchList::remove(Watch& watch) {
-    if (!watch.unsent_.empty() && entrance_.isOver()) drain();
     std::vector<Watch*>& watches = sources_.at(watch.descriptor_).watches;
     std::erase(watches, &watch);
     update(watch.descriptor_);

@@ -22,6 +22,8 @@ public:
 
     void add(Watch& watch, int descriptor);
     void remove(Watch& watch);
+    /// Once the run is over: gives the peers a moment to take the bytes that wait for them.
+    void drain();
     std::vector<const Watch*> listAll() const;
     /// Called when what a watch of this descriptor waits for may have changed.
     void update(int descriptor);
@@ -54,8 +56,6 @@ private:
     void serve(Watch& watch, pollfd outcome);
     void callHandler(Watch& watch);
     void endReading(Watch& watch);
-    /// Once the run is over: gives the peers a moment to take the bytes that wait for them.
-    void drain();
 
     Entrance& entrance_;
     EventLoop& loop_;

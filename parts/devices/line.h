@@ -14,6 +14,7 @@ public:
     virtual ~Line() = default;
 
     virtual void send(std::string_view bytes) = 0;
+    bool isStillOpen(int connection) const { return isOpen_ && connection == connection_.id; }
 
 protected:
     virtual void onTimer() = 0;

@@ -5,13 +5,19 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/ttydefaults.h>
 #include <termios.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <thread>
+#include <tuple>
+#include <utility>
 
 namespace tickwork {
 namespace {
@@ -56,6 +62,38 @@ bool applyLineSettings(int descriptor, const termios& settings) {
 bool isSetOn(int descriptor, short event) {
     pollfd polled{descriptor, event, 0};
     return poll(&polled, 1, 0) > 0 && (polled.revents & event) != 0;
+}
+
+/// Waits, for so long at most, while the other program at this end of a pty keeps reading.
+void awaitPtyReader(int slave, std::chrono::milliseconds mostTime) {
+    constexpr std::chrono::milliseconds mostSilence{250};
+    // The terminal counts no further, so beyond this its reader's progress does not show.
+    constexpr int mostCounted = 4095;
+    const auto now = std::chrono::steady_clock::now;
+    const auto start = now();
+    auto lastProgress = start;
+    for (int before = 0; isSetOn(slave, POLLIN) && now() < start + mostTime && now() < lastProgress + mostSilence;) {
+        int unread = 0;
+        ioctl(slave, FIONREAD, &unread);
+        if (std::exchange(before, unread) != unread || unread >= mostCounted) lastProgress = now();
+        std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    }
+}
+
+/// Gives the number of bytes.
+ssize_t discardPtyInput(int slave) {
+    std::array<char, 4096> bytes;
+    ssize_t total = 0;
+    for (ssize_t count = 0; (count = read(slave, bytes.data(), bytes.size())) > 0;) total += count;
+    return total;
+}
+
+/// True if the pty that the link was made for still exists. Its number may have gone to a younger one.
+bool leadsToItsPty(const std::filesystem::path& symlink) {
+    struct stat link {};
+    struct stat pty {};
+    return lstat(symlink.c_str(), &link) == 0 && stat(symlink.c_str(), &pty) == 0 &&
+           std::tie(pty.st_ctim.tv_sec, pty.st_ctim.tv_nsec) <= std::tie(link.st_ctim.tv_sec, link.st_ctim.tv_nsec);
 }
 
 }  // namespace
@@ -137,8 +175,13 @@ SerialPort::PtyLine::PtyLine(SerialPort& port, const termios& settings) : Line(p
 void SerialPort::PtyLine::makeSymlink(const std::filesystem::path& symlink) {
     std::error_code error;
     // What a run that was killed has left behind. Anything else is the user's.
-    if (std::filesystem::read_symlink(symlink, error).parent_path() == "/dev/pts")
+    if (const auto target = std::filesystem::read_symlink(symlink, error); target.parent_path() == "/dev/pts") {
+        if (target != path_ && leadsToItsPty(symlink)) {
+            throw Error(fmt::format("the symlink '{}' leads to {}, which another module or program is using",
+                                    symlink.string(), target.string()));
+        }
         std::filesystem::remove(symlink, error);
+    }
     std::filesystem::create_symlink(path_, symlink, error);
     if (error) os::throwCallFailed(fmt::format("making the symlink '{}'", symlink.string()), error.value());
     symlink_ = symlink;
@@ -150,10 +193,13 @@ SerialPort::PtyLine::~PtyLine() {
     }
     if (isSetOn(stream_->getDescriptor(), POLLHUP)) return;
     // Closing the master discards what the peer has not read yet.
-    stream_->getWatch().stop();
-    useOtherEnd([](int slave) {
-        constexpr std::chrono::milliseconds nap{1};
-        for (int naps = 250; naps > 0 && isSetOn(slave, POLLIN); --naps) std::this_thread::sleep_for(nap);
+    Watch& watch = stream_->getWatch();
+    watch.stop();
+    useOtherEnd([&](int slave) {
+        awaitPtyReader(slave, std::chrono::milliseconds{watch.isRunOver() ? 3000 : 5});
+        if (const ssize_t lost = discardPtyInput(slave); lost > 0) {
+            watch.warn(fmt::format("{} bytes in {} were never read by its peer", lost, path_));
+        }
     });
 }
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <tuple>
 
 namespace tickwork::detail {
 
@@ -19,6 +20,7 @@ void noteDeviceOutput(const Module& device, std::string_view peer, std::string_v
 }
 
 Stream::~Stream() {
+    if (!watch_.drain()) resetConnection();
     watch_.stop();
     // Closing a socket with unread input resets it, and so loses what is still on its way to the peer.
     std::array<char, 16384> unread;
@@ -47,11 +49,14 @@ bool Stream::send(std::string_view bytes, std::int64_t limit) {
 void Stream::abort(std::string_view peer) {
     watch_.warn(fmt::format("{} is not reading, and sendLimit is reached, so it is disconnected", peer));
     isAborted_ = true;
-    // With a reset, the peer cannot take what it has got for the whole.
-    const linger reset{1, 0};
-    setsockopt(getDescriptor(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-    shutdown(getDescriptor(), SHUT_RDWR);
+    resetConnection();
     watch_.callWhenWritable();
+}
+
+void Stream::resetConnection() const {
+    // That dissolves a TCP connection at once. After a shutdown, a peer that caught up would find an orderly end.
+    const sockaddr nobody{AF_UNSPEC, {}};
+    std::ignore = ::connect(getDescriptor(), &nobody, sizeof nobody);
 }
 
 WallTimer::WallTimer(Module& owner, std::function<void()> action)

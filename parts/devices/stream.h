@@ -36,6 +36,9 @@ public:
     void abort(std::string_view peer);
 
 private:
+    /// With a reset, the peer of a socket cannot take what it has got for the whole.
+    void resetConnection() const;
+
     os::Descriptor descriptor_;
     Watch watch_;
     bool isAborted_ = false;

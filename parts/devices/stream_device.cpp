@@ -42,11 +42,12 @@ void StreamDevice::finish() { line_.reset(); }
 
 void StreamDevice::send(const std::string& bytes) {
     detail::noteDeviceOutput(*this, {}, bytes);
-    if (line_) line_->send(bytes);
+    // While events lag, the line may be a connection ahead of the model, and the next peer must not get these bytes.
+    if (line_ && (!isConnected() || line_->isStillOpen(toldConnection_))) line_->send(bytes);
 }
 
 void StreamDevice::noteOpened(const Connection& connection) {
-    isConnected_ = true;
+    toldConnection_ = connection.id;
     connected.send(connection);
 }
 
@@ -55,7 +56,7 @@ void StreamDevice::deliver(std::string bytes) {
 }
 
 void StreamDevice::noteClosed(const Connection& connection) {
-    isConnected_ = false;
+    toldConnection_ = 0;
     if (!unfinished_.empty()) out.send(std::exchange(unfinished_, {}));
     disconnected.send(connection);
 }

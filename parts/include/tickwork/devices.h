@@ -147,7 +147,7 @@ public:
     Output<std::string> out{this, "out", {.optional = true}};
 
     /// As the model has been told, and so the same in a replay.
-    bool isConnected() const { return isConnected_; }
+    bool isConnected() const { return toldConnection_ != 0; }
 
 protected:
     class Line;
@@ -169,7 +169,7 @@ private:
     Input<std::string> received_{this, "received", &StreamDevice::deliver};
     Input<Connection> closed_{this, "closed", &StreamDevice::noteClosed};
     std::string unfinished_;
-    bool isConnected_ = false;
+    int toldConnection_ = 0;  ///< The id of the one that the model takes to be open, or zero.
     std::unique_ptr<Line> line_;
 };
 

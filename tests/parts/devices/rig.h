@@ -25,6 +25,7 @@ public:
     Device* device = nullptr;
     Log log;
     std::function<std::optional<Message>(Message)> answer = [](const Message&) { return std::nullopt; };
+    tw::Input<int> unplug{this, "unplug", [this](int) { device->deleteModule(); }};
 
 private:
     void build() override {
@@ -113,6 +114,13 @@ public:
         ASSERT_EQ(connect(get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
     }
     void send(std::string_view bytes) const { support::writeAll(get(), bytes); }
+    /// Reads all that there is.
+    bool endsWithReset() const {
+        std::string bytes(65536, '\0');
+        ssize_t count = 1;
+        while (count > 0) count = read(get(), bytes.data(), bytes.size());
+        return count < 0 && errno == ECONNRESET;
+    }
 
 private:
     static sockaddr_in onLoopback(int port) {

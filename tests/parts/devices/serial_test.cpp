@@ -1,4 +1,5 @@
 #include <numeric>
+#include <thread>
 
 #include "rig.h"
 
@@ -78,6 +79,43 @@ TEST_F(Serial, ALineThatIsNotReadDropsWholeMessagesWithOneWarning) {
     }
     EXPECT_EQ(received.find("end") % 1000, 0U);
     EXPECT_LT(received.size(), 300'000U);
+}
+
+TEST_F(Serial, ASlowReaderGetsTheRestAtTheEnd) {
+    Bench<tw::SerialPort> bench{"scheduler-class = RealTimeScheduler"};
+    const tw::os::Descriptor terminal = openTerminal(bench.device.getDevicePath());
+    bench.sim.processEvent(bench.device.in, std::string(80, 'x'));
+    int received = 0;
+    {
+        const std::jthread reader{[&] {
+            for (char byte = 0; read(terminal.get(), &byte, 1) == 1; ++received) std::this_thread::sleep_for(5ms);
+        }};
+        bench.sim.finish();
+    }
+    EXPECT_EQ(received, 80);
+    EXPECT_EQ(bench.warnings, "");
+}
+
+TEST_F(Serial, WhatAPtysPeerNeverReadsGetsAWarning) {
+    for (const bool isDeleted : {true, false}) {
+        Bench<tw::SerialPort> bench{"scheduler-class = RealTimeScheduler"};
+        const tw::os::Descriptor terminal = openTerminal(bench.device.getDevicePath());
+        bench.sim.processEvent(bench.device.in, "unread");
+        isDeleted ? void(bench.sim.processEvent(bench.rig.unplug, 0)) : bench.sim.finish();
+        EXPECT_THAT(bench.warnings, mentions("6 bytes", "never read"));
+    }
+}
+
+TEST_F(Serial, ASymlinkIsReplacedOnlyIfItsPtyIsGone) {
+    const std::string symlink = path + ".pty";
+    const std::string line = fmt::format("**.symlink = \"{}\"", symlink);
+    // The number of the pty that is gone has been given to another.
+    std::filesystem::create_symlink(support::Pty{}.getPath(), symlink);
+    std::this_thread::sleep_for(30ms);
+    const support::Pty younger;
+    const Bench<tw::SerialPort> first{line};
+    EXPECT_THAT(errorAtStart<tw::SerialPort>(line), mentions(symlink, "is using"));
+    EXPECT_EQ(std::filesystem::read_symlink(symlink), first.device.getDevicePath());
 }
 
 TEST_F(Serial, RefusesWrongSettingsAndSparesAFileAtTheSymlink) {

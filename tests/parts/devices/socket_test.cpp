@@ -112,6 +112,7 @@ TEST_F(TcpServer, ASlowClientIsCutOffAndHoldsUpNobody) {
     }
     EXPECT_EQ(bench.rig.log, (Log{"+1", "+2", "-1"}));
     EXPECT_THAT(bench.warnings, mentions("not reading", "sendLimit"));
+    EXPECT_TRUE(slow.endsWithReset());
 }
 
 TEST_F(TcpServer, WhatWaitsAtTheEndStillArrives) {
@@ -126,6 +127,19 @@ TEST_F(TcpServer, WhatWaitsAtTheEndStillArrives) {
     std::jthread reader{
         [&] { EXPECT_EQ(recv(client.get(), received.data(), received.size(), MSG_WAITALL), std::ssize(sent)); }};
     bench.sim.finish();
+}
+
+TEST_F(TcpServer, BytesThatAreDroppedGetAWarningAndTheirClientAReset) {
+    for (const bool isDeleted : {true, false}) {
+        Bench<tw::TcpServer> bench{"scheduler-class = RealTimeScheduler"};
+        const Peer client{SOCK_STREAM};
+        client.connectTo(bench.device.getPort());
+        bench.await("+1");
+        bench.sim.processEvent(bench.device.in, {1, std::string(16 << 20, 'x')});
+        isDeleted ? void(bench.sim.processEvent(bench.rig.unplug, 0)) : bench.sim.finish();
+        EXPECT_THAT(bench.warnings, mentions("never taken"));
+        EXPECT_TRUE(client.endsWithReset());
+    }
 }
 
 TEST_F(TcpServer, ClientsWaitWhileDescriptorsAreShortAndLeaveNoneBehind) {
@@ -173,6 +187,25 @@ TEST_F(TcpClient, WaitsForItsServerConnectsAgainAndReplays) {
                 (Log{"+1", "first", "-1", "+2", "second", "-2"}));
     EXPECT_EQ(bench.warnings, "");
     expectReplays(bench);
+}
+
+TEST_F(TcpClient, WhatWasMeantForOneConnectionDoesNotGoToTheNext) {
+    const Peer server{SOCK_STREAM};
+    const int port = server.bindToAnyPort();
+    listen(server.get(), 4);
+    Bench<tw::TcpClient> bench{fmt::format("scheduler-class = RealTimeScheduler\n**.peerPort = {}", port)};
+    std::optional<Peer> first{std::in_place, &server};
+    bench.rig.answer = [&](const std::string&) {
+        // These events last longer than it takes to connect again.
+        for (int i = 0; i < 50'000; ++i) bench.sim.getHandle().inject(bench.device.in, "stale");
+        first.reset();
+        return std::nullopt;
+    };
+    first->send("go");
+    bench.await("+2");
+    const Peer second{&server};
+    bench.sim.processEvent(bench.device.in, "fresh");
+    EXPECT_EQ(bench.readFrom(second.get()), "fresh");
 }
 
 TEST_F(TcpClient, HoldsWhatIsSentWhileItConnectsAndNoticesAServerThatClosesAtOnce) {

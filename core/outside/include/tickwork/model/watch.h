@@ -60,6 +60,10 @@ public:
     bool tryWrite(std::string_view bytes);
     /// How many bytes wait for the peer.
     std::size_t getBacklog() const { return unsentBytes_; }
+    /// True once no event will run any more, so that waiting for a peer holds up nothing.
+    bool isRunOver() const;
+    /// Gives the peer the moment that stop() would. True if no bytes wait after that.
+    bool drain();
     /// Has the handler called once more, when no bytes wait and the descriptor takes more, or has failed. That is
     /// also how a non-blocking `connect` ends.
     void callWhenWritable();
