@@ -22,6 +22,8 @@ constexpr std::size_t mostReportedScalars = 500;
 /// These keep a page with very many settings quick to open.
 constexpr std::size_t mostChartedEstimates = 60'000;
 constexpr std::size_t mostTabledDifferences = 5000;
+/// Further levels of the tree are folded away, so that the sections below can be reached.
+constexpr std::size_t mostOpenCharts = 36;
 
 /// The first that has any scalars is open, and the others are folded away under their titles.
 enum class ScalarGroup { Leading, Other, Minor, Members };
@@ -98,7 +100,18 @@ private:
         if (study_.settings.size() > 1 && isMinor(scalar)) return ScalarGroup::Minor;
         const bool hasOwnSection =
             !lateness_.empty() && statisticOf(scalar.name) == "lateness" && depthOf(scalar.module) == 0;
-        return study_.goals.isSelective() || hasOwnSection ? ScalarGroup::Other : ScalarGroup::Leading;
+        const bool isEmpty = std::ranges::all_of(scalar.estimates, [](const Estimate& e) { return e.count == 0; });
+        const bool isBlankChart = isEmpty && study_.settings.size() > 1;
+        return study_.goals.isSelective() || hasOwnSection || isBlankChart ? ScalarGroup::Other : ScalarGroup::Leading;
+    }
+
+    /// Keeps whole levels of the tree, and at least one.
+    static void foldDeepCharts(std::vector<const StudyScalar*>& leading, std::vector<const StudyScalar*>& other) {
+        if (leading.size() <= mostOpenCharts) return;
+        const std::size_t depth = std::max(depthOf(leading[mostOpenCharts]->module), depthOf(leading[0]->module) + 1);
+        const auto deep = std::ranges::find_if(leading, [&](auto* each) { return depthOf(each->module) >= depth; });
+        other.insert(other.begin(), deep, leading.end());
+        leading.erase(deep, leading.end());
     }
 
     void addScalars() {
@@ -110,6 +123,7 @@ private:
         for (const StudyScalar& scalar : std::span{study_.scalars}.first(shown)) {
             groups.at(static_cast<std::size_t>(groupOf(scalar))).push_back(&scalar);
         }
+        if (isSweep && !study_.goals.isSelective()) foldDeepCharts(groups[0], groups[1]);
         std::string content;
         for (std::size_t i = 0; i < groups.size(); ++i) {
             if (groups[i].empty()) continue;

@@ -225,7 +225,11 @@ RunOutcome Batch::makeCrash(std::size_t position, std::string error) const {
 void Batch::begin() {
     if (arguments_.fileList) fileList_.open(*arguments_.fileList);
     if (!fileList_) os::failTo(fmt::format("write '{}'", *arguments_.fileList), errno);
-    if (arguments_.report) report_.emplace(*arguments_.report);
+    if (arguments_.report) {
+        // Only the report reads it, and a mistake that came to light then would cost the page.
+        summaries_.getConfig().getString(options::description);
+        report_.emplace(*arguments_.report);
+    }
     if (arguments_.isSilent || size() == 1) return;
     showsProgress_ = canShowStatusLine();
     printText(size() == 0 ? fmt::format("No run of [{}] is selected\n", section_)

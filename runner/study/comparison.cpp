@@ -50,12 +50,14 @@ Comparison::Comparison(const StudyResults& study) {
     if (found == study.variables.end()) return;
     const auto compared = static_cast<std::size_t>(found - study.variables.begin());
     std::vector<std::size_t> others;
+    // A constraint or a choice of runs can make any variable follow, so the labels tell all that differs.
+    std::vector<std::size_t> differing;
     for (std::size_t i = 0; i < study.variables.size(); ++i) {
-        if (i == compared || followsVariable(study, i, compared)) continue;
-        others.push_back(i);
-        variables.push_back(study.variables[i]);
+        if (i != compared) (followsVariable(study, i, compared) ? differing : others).push_back(i);
     }
-    variables.push_back(*found);
+    differing.push_back(compared);
+    for (const std::size_t i : others) variables.push_back(study.variables[i]);
+    for (const std::size_t i : differing) variables.push_back(study.variables[i]);
 
     std::map<std::vector<std::string>, std::size_t> groupOfValues;
     std::vector<std::pair<std::vector<std::string>, std::vector<std::size_t>>> groups;
@@ -72,8 +74,10 @@ Comparison::Comparison(const StudyResults& study) {
         for (std::size_t a = 0; a < baselines; ++a) {
             for (std::size_t b = a + 1; b < settings.size(); ++b) {
                 Contrast& contrast = contrasts.emplace_back(Contrast{values, settings[b], settings[a]});
-                contrast.labels.push_back(fmt::format("{} - {}", study.settings[settings[b]].values[compared],
-                                                      study.settings[settings[a]].values[compared]));
+                for (const std::size_t i : differing) {
+                    contrast.labels.push_back(fmt::format("{} - {}", study.settings[settings[b]].values[i],
+                                                          study.settings[settings[a]].values[i]));
+                }
                 pairRepetitions(study, contrast);
             }
         }

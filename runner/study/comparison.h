@@ -13,7 +13,7 @@ struct Contrast {
     /// The setting's value less the baseline's, over the repetitions that both have.
     Estimate estimate(const StudyScalar& scalar) const;
 
-    std::vector<std::string> labels;  ///< The values of the other variables, and then "B - A".
+    std::vector<std::string> labels;  ///< The values of the other variables, and then "B - A" for each of these.
     std::size_t setting = 0;
     std::size_t baseline = 0;
     std::vector<std::pair<std::size_t, std::size_t>> pairs = {};  ///< Places among the runs of each.

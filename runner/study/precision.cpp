@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tickwork::detail {
 namespace {
@@ -30,7 +31,10 @@ std::string describeShortfall(const StudyResults& study, std::size_t index, cons
     const StudySetting& setting = study.settings[index];
     const std::string start = fmt::format("repeat-until was not reached{} after {}: ", study.describePlace(setting),
                                           formatCount(setting.runs.size(), "repetition"));
-    if (precision.worst == nullptr) return start + "none gave the result a value.";
+    if (!precision.isTooWide()) {
+        return fmt::format("{}none gave {} a value.", start,
+                           precision.unanswered != nullptr ? precision.unanswered->text : "the result");
+    }
     const StudyScalar& scalar = *precision.worst;
     const Estimate& estimate = scalar.estimates[index];
     const std::string outlook =
@@ -45,10 +49,13 @@ std::string describeShortfall(const StudyResults& study, std::size_t index, cons
 }  // namespace
 
 Precision::Precision(const StudyResults& study, std::size_t setting) {
+    std::map<std::size_t, std::size_t> valuesOfTarget;
     for (const StudyScalar& scalar : study.scalars) {
         const Tolerance* tolerance = findTolerance(study, scalar);
         const Estimate& estimate = scalar.estimates[setting];
-        if (tolerance == nullptr || estimate.count == 0) continue;
+        if (tolerance == nullptr) continue;
+        valuesOfTarget[scalar.choice] += estimate.count;
+        if (estimate.count == 0) continue;
         const double wanted = findWantedHalfWidth(*tolerance, scalar, estimate.mean);
         double ratio = estimate.halfWidth == 0 ? 0 : estimate.halfWidth / wanted;
         if (estimate.count < fewestValues || std::isnan(ratio)) ratio = INFINITY;
@@ -56,6 +63,8 @@ Precision::Precision(const StudyResults& study, std::size_t setting) {
         worst = &scalar;
         excess = ratio;
     }
+    const auto empty = std::ranges::find_if(valuesOfTarget, [](const auto& target) { return target.second == 0; });
+    if (empty != valuesOfTarget.end()) unanswered = &study.goals.choices[empty->first];
 }
 
 std::optional<std::string> describeMismatch(const StudyResults& study, std::size_t place) {

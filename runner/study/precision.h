@@ -17,10 +17,12 @@ struct Precision {
     /// Throws if a target's unit does not fit its result.
     Precision(const StudyResults& study, std::size_t setting);
 
-    bool isReached() const { return worst != nullptr && excess <= 1; }
+    bool isTooWide() const { return excess > 1; }
+    bool isReached() const { return worst != nullptr && !isTooWide() && unanswered == nullptr; }
 
-    const StudyScalar* worst = nullptr;  ///< Null if the setting has no value for any target.
-    double excess = 0;                   ///< Its half-width over the one that is wanted.
+    const StudyScalar* worst = nullptr;        ///< Null if the setting has no value for any target.
+    double excess = 0;                         ///< Its half-width over the one that is wanted.
+    const ResultChoice* unanswered = nullptr;  ///< A target for which the setting has no value.
 };
 
 /// What is wrong with the choice at that place, if it matches no result.

@@ -61,7 +61,7 @@ std::vector<std::size_t> RepetitionPlan::takeNextRound(const RunCollection& runs
     std::vector<std::size_t> round;
     for (std::size_t i = 0; i < study.settings.size(); ++i) {
         const Precision precision{study, i};
-        if (precision.worst == nullptr || precision.isReached()) continue;
+        if (!precision.isTooWide()) continue;
         Candidates& candidates = settings_.at(study.settings[i].values);
         candidates.takeUpTo(projectRepetitions(candidates.taken, precision.excess), round);
     }

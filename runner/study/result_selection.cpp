@@ -97,7 +97,9 @@ bool isShownBefore(const SummaryScalar& a, const SummaryScalar& b) {
                           scalar.isFamily};
     };
     const auto order = rankOf(a) <=> rankOf(b);
-    return std::is_eq(order) ? NaturalOrder{}(a.module, b.module) : std::is_lt(order);
+    if (!std::is_eq(order)) return std::is_lt(order);
+    // The results of a resource or a store lie one level below those of its module.
+    return a.module == b.module ? depthOf(a.name) < depthOf(b.name) : NaturalOrder{}(a.module, b.module);
 }
 
 bool isMinor(const SummaryScalar& scalar) {

@@ -16,6 +16,21 @@ class SummaryResults(StudyTest):
         self.assertIn("index, flow:timeavg: mean of 40 modules", output)
         self.assertNotIn("pump[1]\n", output)
 
+    def test_a_modules_own_results_come_before_those_of_its_parts(self):
+        self.assertRegex(self.study(self.ring + '**.label = "valve.index"').stdout, r"(?s)flow .*valve\.index")
+
+    def test_the_report_folds_the_charts_of_crowded_levels_away(self):
+        for count, is_folded in (2, False), (40, True):
+            self.study(f"network = Plant\n*.gauges = {count}\n*.note = ${{note=1, 2}}", "--report=study.html")
+            shown, _, folded = (self.folder / "study.html").read_text(encoding="utf-8").partition("<summary>Other")
+            self.assertIn("data-name='Plant.note'", shown)
+            self.assertIn("data-name='Plant.gaugeI.reading'", folded if is_folded else shown)
+
+    def test_a_description_that_the_report_cannot_read_is_refused_before_the_runs(self):
+        result = self.study(self.ring + 'repeat = 2\ndescription = "C:\\users"', "--report=study.html", status=1)
+        self.assertIn("no escape", result.stderr)
+        self.assertEqual(self.result_names(), [])
+
     def test_the_patterns_choose_and_order(self):
         ini = self.ring + "summary-results = *.pump[31].index, **.flow:max\n"
         self.assertRegex(self.study(ini).stdout,
@@ -55,7 +70,12 @@ class Compare(StudyTest):
     def test_a_variable_that_moves_in_step_does_not_part_the_pairs(self):
         output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20 ! load}\n"
                             "summary-results = **:count").stdout
-        self.assertRegex(output, r"0.5 - 0.1 +2 +10 ± 0 \*")
+        self.assertRegex(output, r"20 - 10 +0.5 - 0.1 +2 +10 ± 0 \*")
+
+    def test_a_variable_that_the_choice_of_runs_ties_to_the_compared_one_is_shown(self):
+        output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20}\nsummary-results = **:count",
+                            "-r", "($n == 10) == ($load == 0.1)").stdout
+        self.assertRegex(output, r"\$n +\$load +pairs.*\n +20 - 10 +0.5 - 0.1 +2 ")
 
 
 class RepeatUntil(StudyTest):
@@ -86,6 +106,12 @@ class RepeatUntil(StudyTest):
         self.study(self.ini + "repeat = 5")
         self.assertLess(before.items(), self.read_scalars().items())
         self.assertFalse((self.folder / "results/earlier").exists())
+
+    def test_a_target_without_a_value_is_not_reached(self):
+        result = self.study("network = Queue\n*.customers = ${n=1, 2}\n"
+                            "repeat-until = **:count within 1%, **:stddev within 90%")
+        self.assertRegex(result.stderr, r"\AWarning: .* at n = 1 after 20 repetitions: none gave \*\*:stddev a value.\n\Z")
+        self.assertIn("reached in 1 of 2 settings", result.stdout)
 
     def test_a_run_can_be_repeated_alone(self):
         self.study(self.ini, "-r", "23")

@@ -69,4 +69,21 @@ class Ring : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Ring);
 
+class Gauge : public tw::Module {
+    void finish() override { recordScalar("reading", 1); }
+};
+
+/// Its modules have no numbers in their names, and so are not folded.
+class Plant : public tw::Module {
+    void build() override {
+        std::string name = "gauge";
+        for (int i = 0; i < gauges_(); ++i) add<Gauge>(name += 'I');
+    }
+    void finish() override { recordScalar("note", note_()); }
+
+    tw::Param<int> gauges_{this, "gauges"};
+    tw::Param<int> note_{this, "note"};
+};
+TICKWORK_REGISTER_CLASS(Plant);
+
 }  // namespace
