@@ -60,7 +60,7 @@ std::string describeSetting(const Parameter& parameter, std::string_view setting
     return value.str() + std::string{value.isNumber() && value.unit().isNone() ? parameter.getUnit() : ""};
 }
 
-enum SavedParameterFlag : std::uint8_t { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8 };
+enum SavedParameterFlag : unsigned { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8 };
 
 }  // namespace
 

@@ -1,6 +1,5 @@
 #include "checkpoint/share_writer.h"
 
-#include <fmt/ranges.h>
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
@@ -11,8 +10,6 @@
 
 namespace tickwork::detail {
 namespace {
-
-constexpr std::size_t mostPlacesShown = 20;
 
 /// The output that leads to a collector, and the collector's place among those of that output, from 1.
 std::pair<std::string, std::size_t> locateCollector(const Port& collector) {
@@ -29,30 +26,6 @@ std::pair<std::string, std::size_t> locateCollector(const Port& collector) {
 }
 
 }  // namespace
-
-void Obstacles::add(std::string reason, std::string path) {
-    Places& places = byReason[std::move(reason)];
-    if (path.empty() || std::ranges::find(places.first, path) != places.first.end()) return;
-    if (places.count++ < mostPlacesShown) places.first.push_back(std::move(path));
-}
-
-void Obstacles::merge(const Obstacles& other) {
-    for (const auto& [reason, places] : other.byReason) {
-        byReason.try_emplace(reason);
-        for (const std::string& path : places.first) add(reason, path);
-        byReason[reason].count += places.count - places.first.size();
-    }
-}
-
-std::string Obstacles::str() const {
-    std::string text;
-    for (const auto& [reason, places] : byReason) {
-        const std::uint64_t unnamed = places.count - places.first.size();
-        text += fmt::format("\n  {}{}{}{}", fmt::join(places.first, ", "), unnamed > 0 ? " and others" : "",
-                            places.count > 0 ? ": " : "", reason);
-    }
-    return text;
-}
 
 ShareWriter::ShareWriter(Network& network, Partitions& partitions, RunFacts facts, bool looksAhead)
     : StateWriter(facts.time),

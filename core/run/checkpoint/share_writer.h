@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checkpoint/layouts.h"
+#include "checkpoint/obstacles.h"
 #include "checkpoint/run_facts.h"
 #include "partitions.h"
 
@@ -8,23 +9,6 @@
 #include <unordered_set>
 
 namespace tickwork::detail {
-
-/// Why a run cannot be saved: each reason with the paths that it holds for.
-struct Obstacles {
-    struct Places {
-        std::vector<std::string> first;
-        std::uint64_t count = 0;
-        TICKWORK_FIELDS(first, count)
-    };
-
-    void add(std::string reason, std::string path);
-    void merge(const Obstacles& other);
-    /// A line for each reason.
-    std::string str() const;
-
-    std::map<std::string, Places> byReason;
-    TICKWORK_FIELDS(byReason)
-};
 
 /// Writes the state of the modules that this process runs. docs/checkpoints.md gives the format.
 class ShareWriter final : private StateWriter {
