@@ -89,10 +89,11 @@ void ParameterChanges::applySetting(Parameter& parameter, std::string_view setti
 void ParameterChanges::save(const Parameter& parameter, StateWriter& out) {
     const ParameterPlan* plan = findPlan(parameter);
     const bool isLate = parameter.getOwner()->wasAddedInRun();
+    const auto flagIf = [](bool holds, unsigned flag) { return holds ? flag : 0; };
     out.writeName(parameter.getName());
-    out.writeCount((parameter.isChanged_ ? WasChanged : 0U) | (isLate ? HasDefinition : 0U) |
-                   (parameter.origin_ == Parameter::Origin::Parent ? IsFromParent : 0U) |
-                   (plan != nullptr ? HasPlan : 0U));
+    out.writeCount(flagIf(parameter.isChanged_, WasChanged) | flagIf(isLate, HasDefinition) |
+                   flagIf(parameter.origin_ == Parameter::Origin::Parent, IsFromParent) |
+                   flagIf(plan != nullptr, HasPlan));
     out.writeName(getConfigured(parameter));
     if (parameter.isChanged_) {
         out.writeName(encodeSetting(parameter));

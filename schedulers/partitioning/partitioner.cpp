@@ -1,7 +1,6 @@
 #include "partitioning/partitioner.h"
 
 #include <tickwork/config/error.h>
-#include <tickwork/embedding/simulation.h>
 
 #include "partitioning/event_counts.h"
 #include "partitioning/metis_cut.h"
@@ -137,10 +136,14 @@ int Partitioner::divide(int count) {
             edge.hop.from->getFullPath(), edge.hop.to->getFullPath(), findCluster(edge.from).partition,
             findCluster(edge.to).partition));
     });
-    // One that a checkpoint has brought back sends in its parent's name, and so must count its calls with it.
+    // One that initialize() has added, or a checkpoint has brought back, sends in its parent's name, and so must count
+    // its calls with it.
     for (const auto& [module, number] : numbers_) {
-        if (module->wasAddedInRun() && module->simTime() != module->getSimulation()->getStartTime())
-            join(number, numbers_.at(module->getOwner()));
+        if (!module->wasAddedInRun() || join(number, numbers_.at(module->getOwner()))) continue;
+        throw Error(
+            fmt::format("{} was added after build(), and so must share the partition of its parent; add it in build(), "
+                        "or remove its partition-id",
+                        module->getFullPath()));
     }
     if (needs_.keepsFamiliesTogether) joinFamilies(share);
     if (needs_.leadsWithEnders) pinLikelyEnders(share);

@@ -9,9 +9,9 @@ namespace workloads {
 struct Ledger {
     Tally tally;
 
-    void see(std::int64_t nanoseconds, Tag tag) {
+    void see(std::int64_t time, Tag tag) {
         ++tally.events;
-        tally.checksum += static_cast<std::uint64_t>(nanoseconds) * (tag + 1);
+        tally.checksum += static_cast<std::uint64_t>(time) * (tag + 1);
     }
 };
 

@@ -78,6 +78,17 @@ TEST(ParallelThreads, CutsLongLinksBeforeShortOnes) {
     EXPECT_NEAR(inFirst, 100, 6);
 }
 
+TEST(ParallelThreads, KeepsWhatInitializeAddsWithItsParent) {
+    struct Grower : tw::Module {
+        void initialize() override { addVector<Station>("late", 9); }
+    };
+    Stations net{2};
+    const auto& grower = net.sim.getNetwork()->add<Grower>("grower");
+    net.sim.initialize();
+    EXPECT_EQ(net.sim.getPartitionCount(), 2);
+    grower.forEachChild([&](const tw::Module& late) { EXPECT_EQ(&late.getPartition(), &grower.getPartition()); });
+}
+
 TEST(ParallelThreads, PartitionIdOverridesTheChoice) {
     Stations net{2, "*.station[0].partition-id = 2\n*.station[1].partition-id = 0", 3};
     net.sim.run();
