@@ -42,6 +42,31 @@ std::vector<std::string_view> splitAtOuterCommas(std::string_view text) {
     return items;
 }
 
+struct PlannedChange {
+    SimTime time;
+    std::string_view text;
+    friend bool operator==(const PlannedChange&, const PlannedChange&) = default;
+};
+
+std::vector<PlannedChange> splitPlan(std::string_view plan) {
+    std::vector<PlannedChange> changes;
+    for (const std::string_view item : splitAtOuterCommas(plan)) {
+        const std::size_t colon = item.find(':');
+        if (colon == std::string_view::npos) throw Error("a change is written like 10s: 80ms");
+        const auto time = SimTime::fromTicks(Expression::parse(item.substr(0, colon)).evaluate().toPicoseconds());
+        if (!changes.empty() && time <= changes.back().time) throw Error("the times must rise");
+        changes.push_back({time, item.substr(std::min(item.find_first_not_of(" \t", colon + 1), item.size()))});
+    }
+    return changes;
+}
+
+std::optional<PlannedChange> findChangeInForce(std::string_view plan, SimTime time) {
+    if (plan.empty()) return std::nullopt;
+    const std::vector<PlannedChange> changes = splitPlan(plan);
+    const auto next = std::ranges::upper_bound(changes, time, {}, &PlannedChange::time);
+    return next != changes.begin() ? std::optional{*std::prev(next)} : std::nullopt;
+}
+
 std::string_view iniFileOf(const Entry& entry) {
     return entry.location.file ? *entry.location.file : std::string_view{};
 }
@@ -53,19 +78,26 @@ ParameterPlan::ParameterPlan(Parameter& parameter, const Entry& entry)
       parameter_(parameter),
       entry_(entry) {
     try {
-        for (const std::string_view item : splitAtOuterCommas(entry.value)) {
-            const std::size_t colon = item.find(':');
-            if (colon == std::string_view::npos) throw Error("a change is written like 10s: 80ms");
-            const auto time = SimTime::fromTicks(Expression::parse(item.substr(0, colon)).evaluate().toPicoseconds());
-            if (!changes_.empty() && time <= changes_.back().first) throw Error("the times must rise");
-            const std::string_view text = item.substr(std::min(item.find_first_not_of(" \t", colon + 1), item.size()));
+        for (const auto& [time, text] : splitPlan(entry.value)) {
             changes_.emplace_back(time, ParameterChanges::check(parameter, text, iniFileOf(entry)));
         }
     } catch (const Error& error) {
         entry.fail(error.what());
     }
     armForNext();
-    if (next_ > 0) ParameterChanges::assign(parameter, changes_[next_ - 1].second, iniFileOf(entry));
+    assignLatest();
+}
+
+void ParameterPlan::assignLatest() {
+    if (next_ > 0) ParameterChanges::assign(parameter_, changes_[next_ - 1].second, iniFileOf(entry_));
+}
+
+bool ParameterPlan::takeOverFrom(std::string_view earlierPlan) {
+    armForNext();
+    const SimTime now = getOwner()->simTime();
+    if (next_ == 0 || findChangeInForce(entry_.value, now) == findChangeInForce(earlierPlan, now)) return false;
+    assignLatest();
+    return true;
 }
 
 void ParameterPlan::armForNext() {

@@ -19,6 +19,10 @@ private:
 
     /// Waits for the first change after this instant.
     void armForNext();
+    /// Makes the last change that is not waited for, if any.
+    void assignLatest();
+    /// For a restored run. True if it has made a change that is due by now, and that the saved run had not made.
+    bool takeOverFrom(std::string_view earlierPlan);
     void ring();
 
     Parameter& parameter_;

@@ -149,17 +149,17 @@ bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved
     if (!parameter.isMutable()) return false;
     ParameterPlan* plan = findPlan(parameter);
     const bool isSamePlan = plan != nullptr && plan->entry_.value == saved.planText;
+    const std::string_view last = saved.changed.empty() ? saved.configured : saved.changed;
     if (isSamePlan) {
         const std::string_view rest = std::exchange(in.bytes, saved.planState);
         plan->next_ = in.readCount(plan->changes_.size());
         Members::restore(*plan, in);
         StateReader::require(!plan->isScheduled() || plan->next_ < plan->changes_.size());
         in.bytes = rest;
-    } else if (plan != nullptr) {
-        plan->armForNext();
+    } else if (plan != nullptr && plan->takeOverFrom(saved.planText)) {
+        return encodeSetting(parameter) != last;
     }
     // A change during the run stays, unless this run has a wish of its own.
-    const std::string_view last = saved.changed.empty() ? saved.configured : saved.changed;
     if (getConfigured(parameter) == saved.configured &&
         (!saved.changed.empty() || (parameter.isChanged_ && isSamePlan))) {
         noteChange(parameter, saved.iniFile);

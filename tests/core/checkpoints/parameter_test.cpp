@@ -93,6 +93,20 @@ TEST_F(Changes, OutlastARestoreUnlessTheNewRunAsksOtherwise) {
     EXPECT_THAT(other.dial.heard, ElementsAre("gain@0s", "gain@2s"));
 }
 
+TEST_F(Changes, ANewPlanCountsAlsoWhereItsTimeHasCome) {
+    DialRun saved{"*.gain.change-at = 1s: 2"};
+    saved.sim.runUntil(2s);
+    saved.sim.setParam("Dial.gain", "7");
+    saved.sim.runUntil(tw::SimTime{3s});
+    saved.sim.save(file);
+    for (const auto& [plan, gain] : {std::pair{"3s: 5", 5}, {"0s: 5", 5}, {"1s: 2, 5s: 4", 7}, {"4s: 5", 7}}) {
+        DialRun run{fmt::format("*.gain.change-at = {}", plan)};
+        run.sim.restore(file);
+        EXPECT_EQ(run.dial.gain(), gain) << plan;
+        EXPECT_EQ(run.dial.heard.back(), gain == 5 ? "gain@3s" : "gain@2s") << plan;
+    }
+}
+
 TEST_F(Changes, AnotherSeedSetDrawsAnewFromThere) {
     saveAt<Dial>(3s);
     const auto drawWith = [this](const std::string& lines) {
