@@ -13,12 +13,19 @@
 #include "study/network_sketch.h"
 
 #include <filesystem>
+#include <fstream>
 
 namespace tickwork::detail {
 namespace {
 
 std::string findFileSuffix(const Simulation& simulation, const RunSetting& setting) {
     return setting.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
+}
+
+/// A crash of the machine can do that to the files of a short run, as those are not synced.
+bool isCutShort(const std::optional<std::string>& path) {
+    if (!path || !std::filesystem::is_regular_file(*path)) return false;
+    return std::ifstream{*path}.seekg(-1, std::ios::end).get() != '\n';
 }
 
 }  // namespace
@@ -42,7 +49,8 @@ bool takeUpRun(Simulation& simulation, const RunSetting& setting) {
         if (setting.group != nullptr && setting.group->getRank() != 0) return;
         const ResultPaths paths{config, suffix};
         if (paths.scalars && std::filesystem::is_regular_file(*paths.scalars) &&
-            isCompleteFileOf(*paths.scalars, config, settingsId)) {
+            isCompleteFileOf(*paths.scalars, config, settingsId) && !isCutShort(paths.scalars) &&
+            !isCutShort(paths.vectors)) {
             verdict = complete;
         } else if (checkpoints.areOn() && std::filesystem::exists(checkpoints.getLatestFile())) {
             verdict = checkpoints.getLatestFile();

@@ -104,6 +104,14 @@ class Checkpoints(ProgramTest):
         self.assertEqual(table_of(again), table)
         self.assertEqual(self.take_results(), unbroken)
 
+    def test_resume_does_a_run_again_if_a_crash_has_cut_its_files(self):
+        unbroken = self.run_to_end()
+        for ending, kept in ("sca", 3000), ("vec", 3000), ("vec", 0):
+            self.run_program()
+            path, = self.folder.glob(f"results/*.{ending}")
+            path.write_bytes(path.read_bytes()[:kept].rstrip())
+            self.assertEqual(self.run_to_end("--resume"), unbroken)
+
     def test_the_runs_of_a_study_cannot_share_a_file(self):
         self.assertIn("checkpoint-file", self.run_program("-c", "Study", "--checkpoint-file=x", status=1).stderr)
 
