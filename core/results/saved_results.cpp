@@ -77,10 +77,12 @@ void VectorRecorder::restore(StateReader& in) {
     vector.hasEventNumbers = hadEventNumbers && (hasFlushed_ || vector.hasEventNumbers);
     in.read(vector.unit);
     const auto samples = in.take<std::vector<VectorSample>>();
+    const std::size_t reserved = in.readCount();
+    // They come again after reinitialize(), which must not find a full buffer and hand it over.
+    if (phaseOf(owner_) != ModulePhase::Initialized) return;
 
     // A buffer of the old size makes the batches, and so the lines of a file, come in the old order.
     results_.releaseBuffer(std::exchange(reservedBytes_, 0));
-    const std::size_t reserved = in.readCount();
     if (reserved <= maxBufferBytes_ && results_.reserveBuffer(reserved)) reservedBytes_ = reserved;
     vector.samples = std::vector<VectorSample>{};
     vector.samples.reserve(std::max(samples.size(), smallestBuffer + reservedBytes_ / sizeof(VectorSample)));

@@ -1,5 +1,7 @@
 #include "checkpoint/restoration.h"
 
+#include <tickwork/extension/carrier.h>
+
 #include "entrance.h"
 #include "parameter_changes.h"
 #include "saved_results.h"
@@ -17,6 +19,21 @@ bool isSameLink(const Route& a, const Route& b) { return a.target == b.target &&
 /// What two ports must have in common for a link between them.
 std::pair<bool, std::string> describeTraffic(const Port& port) {
     return {port.getKind() == MemberKind::Query || port.getKind() == MemberKind::Requestor, port.getTypeName()};
+}
+
+/// The model's own code must encode as it always does, so it stays outside of this.
+void decodeAll(const auto& step) {
+    isCodingCheckpoint() = true;
+    const Finally done{[] { isCodingCheckpoint() = false; }};
+    step();
+}
+
+void restoreListedState(const SavedModule& saved) {
+    restoreAt(saved.path, {}, [&] {
+        ShareReader& in = saved.share->at(saved.state);
+        for (const StateClass* level : saved.savedClass->matched->levels) level->restore(*saved.module, in);
+        if (!in.bytes.empty()) throw Error("its TICKWORK_STATE takes fewer bytes than it did");
+    });
 }
 
 }  // namespace
@@ -65,30 +82,10 @@ void Restoration::apply(Fingerprint* fingerprint) {
     Entrance& entrance = *network_.run.entrance;
     agenda.setTime(facts.time);
     if (Inbox* inbox = entrance.findInbox()) inbox->jumpTo(facts.time);
-    // The model's own code must encode as it always does.
-    const auto decodeAll = [](const auto& step) {
-        isCodingCheckpoint() = true;
-        const Finally done{[] { isCodingCheckpoint() = false; }};
-        step();
-    };
-    const auto forEachModule = [this](const auto& step) {
-        for (const SavedModule& saved : modules_.all) step(saved);
-    };
-
     tree_.reshape();
-    decodeAll([&] {
-        forEachModule([](const SavedModule& saved) {
-            restoreAt(saved.path, {}, [&] {
-                ShareReader& in = saved.share->at(saved.state);
-                for (const StateClass* level : saved.savedClass->matched->levels) level->restore(*saved.module, in);
-                if (!in.bytes.empty()) throw Error("its TICKWORK_STATE takes fewer bytes than it did");
-            });
-        });
-    });
-    tree_.reinitializeAll();
+    decodeAll([this] { std::ranges::for_each(modules_.all, restoreListedState); });
+    reinitialize();
 
-    forEachModule([](const SavedModule& saved) { TreeRestorer::dropEvents(*saved.module); });
-    agenda.discard([](KernelEvent& event) { return event.getPort() != nullptr; });
     std::uint64_t calls = 0;
     std::uint64_t events = 0;
     for (ShareReader& share : shares_) {
@@ -106,11 +103,11 @@ void Restoration::apply(Fingerprint* fingerprint) {
     Results& results = *network_.run.results;
     SavedResults::clear(results);
     decodeAll([&] {
-        forEachModule([this](const SavedModule& saved) {
-            restoreAt(saved.path, {}, [&] { restoreParameters(saved); });
-            restoreMembers(saved);
+        for (const SavedModule& saved : modules_.all) {
+            restoreAt(saved.path, {}, [&] { restoreParameters(saved, Pass::Final); });
+            restoreMembers(saved, Pass::Final);
             restoreAt(saved.path, {}, [&] { restoreKernelState(saved); });
-        });
+        }
         for (ShareReader& share : shares_) {
             restoreEvents(share);
             SavedResults::restore(results, share.at(share.results));
@@ -122,17 +119,49 @@ void Restoration::apply(Fingerprint* fingerprint) {
     for (Parameter* parameter : changedParameters_) ParameterChanges::announce(*parameter);
 }
 
-void Restoration::restoreParameters(const SavedModule& saved) {
+void Restoration::reinitialize() {
+    const bool isOverridden =
+        std::ranges::any_of(modules_.all, [](const SavedModule& saved) { return canReinitialize(*saved.module); });
+    const auto dropEvents = [this] {
+        for (const SavedModule& saved : modules_.all) TreeRestorer::dropEvents(*saved.module);
+    };
+    if (isOverridden) {
+        dropEvents();
+        decodeAll([this] {
+            for (const SavedModule& saved : modules_.all) {
+                restoreAt(saved.path, {}, [&] { restoreParameters(saved, Pass::Early); });
+                restoreMembers(saved, Pass::Early);
+            }
+        });
+        network_.wiring.noteRestored();
+    }
+    tree_.reinitializeAll();
+    dropEvents();
+    agendaOf(*network_.tree.getRoot()).discard([](KernelEvent& event) { return event.getPort() != nullptr; });
+    if (!isOverridden) return;
+
+    // What has been sent is dropped, and a link must forget it too.
+    decodeAll([this] {
+        for (const SavedModule& saved : modules_.all) {
+            if (dynamic_cast<Carrier*>(saved.module) != nullptr && !canReinitialize(*saved.module))
+                restoreListedState(saved);
+        }
+    });
+}
+
+void Restoration::restoreParameters(const SavedModule& saved, Pass pass) {
     std::vector<const Member*> restored;
     for (ShareReader& in = saved.share->at(saved.parameters); !in.bytes.empty();) {
         const SavedParameter parameter = SavedParameter::read(in);
         auto* own = const_cast<Parameter*>(findParameter(*saved.module, parameter.name));
+        if (own == nullptr && pass == Pass::Early) continue;
         if (own == nullptr) throw Error(fmt::format("it had a parameter '{}', and has none now", parameter.name));
         if (saved.origin != ModuleOrigin::Start || Members::isLate(*own))
             ParameterChanges::requireCompatible(*own, parameter);
-        if (ParameterChanges::restore(*own, parameter, in)) changedParameters_.push_back(own);
+        if (ParameterChanges::restore(*own, parameter, in) && pass == Pass::Final) changedParameters_.push_back(own);
         restored.push_back(own);
     }
+    if (pass == Pass::Early) return;
     std::ranges::sort(restored);
     Members::forEachDeclared(*saved.module, [&](const Member& member) {
         if (member.getKind() != MemberKind::Parameter || std::ranges::binary_search(restored, &member)) return;
@@ -140,7 +169,7 @@ void Restoration::restoreParameters(const SavedModule& saved) {
     });
 }
 
-void Restoration::restoreMembers(const SavedModule& saved) {
+void Restoration::restoreMembers(const SavedModule& saved, Pass pass) {
     // Members may share a name, and then keep their order.
     std::multimap<std::string, Member*, std::less<>> unclaimed;
     Members::forEachDeclared(*saved.module, [&](Member& member) {
@@ -152,6 +181,7 @@ void Restoration::restoreMembers(const SavedModule& saved) {
         rest = in.bytes;
         const auto found = unclaimed.lower_bound(entry.name);
         if (found == unclaimed.end() || found->first != entry.name) {
+            if (pass == Pass::Early) continue;
             throw Error(fmt::format("it has a member {}.{}, which the network lacks", saved.path, entry.name));
         }
         Member& member = *found->second;
@@ -169,6 +199,7 @@ void Restoration::restoreMembers(const SavedModule& saved) {
             StateReader::require(in.bytes.empty());
         });
     }
+    if (pass == Pass::Early) return;
     for (const auto& [name, member] : unclaimed) {
         // A timer may have been destroyed, and is as good as gone while it is idle.
         if (member->getKind() == MemberKind::Timer) continue;

@@ -23,8 +23,13 @@ public:
     void apply(Fingerprint* fingerprint);
 
 private:
-    void restoreParameters(const SavedModule& saved);
-    void restoreMembers(const SavedModule& saved);
+    /// The early pass is for reinitialize() to look at, and skips the members that it has yet to make. The final one
+    /// undoes what it has done.
+    enum class Pass : std::uint8_t { Early, Final };
+
+    void reinitialize();
+    void restoreParameters(const SavedModule& saved, Pass pass);
+    void restoreMembers(const SavedModule& saved, Pass pass);
     void restoreLinks(Port& port, ShareReader& in);
     void restoreKernelState(const SavedModule& saved);
     void restoreStreams(Module& module, ShareReader& in);

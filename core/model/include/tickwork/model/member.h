@@ -56,8 +56,8 @@ protected:
     void attachIfLate();
     /// Called once: after the owner's finish(), or in place of it if the run failed.
     virtual void writeResults(Results& /*results*/) {}
-    /// For checkpoints. A member of the kind Other is refused unless it overrides these two. The second is called
-    /// in place of the owner's initialize(), when all modules exist and have their TICKWORK_STATE back.
+    /// For checkpoints. A member of the kind Other is refused unless it overrides these two. The second replaces
+    /// the state, once all modules have their TICKWORK_STATE back. It may come both before and after reinitialize().
     virtual void saveState(StateWriter& out) const;
     virtual void restoreState(StateReader& /*in*/) {}
 
