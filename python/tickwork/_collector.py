@@ -1,6 +1,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import repeat, starmap
 from typing import Any, NamedTuple
 
 from ._errors import Error
@@ -20,6 +21,7 @@ class Collector:
         self._decode = decode
         self._ask = ask
         self._unread: deque[list[Any]] = deque()
+        self._latest_news: dict[str, Any] | None = None
         self._failure: str | None = None
         self._is_closed = False
 
@@ -28,9 +30,7 @@ class Collector:
         self._fetch("read", {})
         if not self._unread and self._failure:
             raise Error(self._failure)
-        entries = [self._unread.popleft() for _ in range(len(self._unread))]
-        decode = self._decode
-        return [Timed(Decimal(time), decode(message)) for time, message in entries]
+        return self._pop(len(self._unread))
 
     def read(self, timeout: float | None = None) -> Timed:
         """The next message. Waits while the run is going, for `timeout` seconds of wall time at most.
@@ -59,11 +59,21 @@ class Collector:
             except TimeoutError:
                 raise TimeoutError(f"{self.path} has sent nothing in {timeout} s") from None
         if self._unread:
-            time, message = self._unread.popleft()
-            return Timed(Decimal(time), self._decode(message))
+            return self._pop(1)[0]
         if self._failure:
             raise Error(self._failure)
         return None
+
+    def _pop(self, count: int) -> list[Timed]:
+        """After Ctrl-C, they are all still unread."""
+        entries: list[list[Any]] = []
+        decode = self._decode
+        try:
+            entries.extend(starmap(self._unread.popleft, repeat((), count)))
+            return [Timed(Decimal(time), decode(message)) for time, message in entries]
+        except BaseException:
+            self._unread.extendleft(reversed(entries))
+            raise
 
     def _fetch(self, method: str, params: dict[str, Any], timeout: float | None = None) -> None:
         try:
@@ -75,5 +85,8 @@ class Collector:
                 raise
 
     def _take(self, news: dict[str, Any]) -> None:
-        self._unread.extend(news["messages"])
+        """After Ctrl-C, the same news may come again."""
+        if news is not self._latest_news:
+            self._latest_news = news
+            self._unread += news["messages"]
         self._failure = news["error"]

@@ -6,6 +6,7 @@ import select
 import socket
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from ._errors import Error
 LONGEST_LINE = 16 << 20
 _DEEPEST = 500
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False, allow_nan=False).encode
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -36,7 +37,8 @@ class Connection:
         self._replies: dict[int, Any] = {}  # None while one is awaited
         self._sending = threading.Lock()
         self._receiving = threading.Lock()
-        self._start_of_line: list[bytes] = []
+        self._pieces = [b""]  # as they were received; only the last can have a line end
+        self._unhandled: deque[Any] = deque()
         self._is_line_torn = False
         self._is_closed = False
 
@@ -66,8 +68,14 @@ class Connection:
             self._socket.close()
 
     def _send(self, id_member: str, method: str, params: Any) -> None:
-        rest = "" if params is None else ',"params":' + _encode(params)
-        line = f'{{"jsonrpc":"2.0",{id_member}"method":"{method}"{rest}}}\n'.encode()
+        # The program cannot tell whose line it has refused, so a call that is no JSON to it would get no reply.
+        try:
+            rest = "" if params is None else ',"params":' + _encode(params)
+            line = f'{{"jsonrpc":"2.0",{id_member}"method":"{method}"{rest}}}\n'.encode()
+        except UnicodeEncodeError as error:
+            raise Error(f"a string has {error.object[error.start]!r}, which is no character; give bytes") from None
+        except ValueError as error:
+            raise Error(f"the arguments of {method} cannot be sent: {error}") from None
         if len(line) > _DEEPEST:
             _check_limits(line, params)
         with self._sending:
@@ -91,37 +99,40 @@ class Connection:
                 self._receiving.release()
 
     def _is_readable_by(self, deadline: float) -> bool:
-        if self._is_closed:
+        if self._is_closed or self._has_whole_line():
             return True
         poller = select.poll()
         poller.register(self._socket, select.POLLIN)
         return bool(poller.poll(min(max(deadline - time.monotonic(), 0), 3600) * 1000))
 
+    def _has_whole_line(self) -> bool:
+        return bool(self._unhandled) or b"\n" in self._pieces[-1]
+
     def _receive(self) -> None:
-        try:
-            data = self._socket.recv(1 << 16)
-        except OSError:
-            data = b""
-        if not data:
-            raise Closed
-        *lines, rest = data.split(b"\n")
-        if lines and self._start_of_line:
-            lines[0] = b"".join([*self._start_of_line, lines[0]])
-            self._start_of_line.clear()
-        if rest:
-            self._start_of_line.append(rest)
-        for line in lines:
-            message = _decode(line.decode())[0]
+        """Ctrl-C may come at any point, so nothing is dropped before the next stage has it."""
+        if not self._has_whole_line():
+            try:
+                # Python looks for no signal between the two calls of this form.
+                self._pieces.extend(map(self._socket.recv, (1 << 16,)))
+            except OSError:
+                raise Closed from None
+            if not self._pieces[-1]:
+                raise Closed
+        if not self._unhandled and b"\n" in self._pieces[-1]:
+            *lines, rest = b"".join(self._pieces).split(b"\n")
+            self._unhandled, self._pieces = deque([_decode(line.decode())[0] for line in lines]), [rest]
+        while self._unhandled:
+            message = self._unhandled[0]
             if "method" in message:
                 self._on_notification(message["method"], message["params"])
             elif message["id"] in self._replies:
                 self._replies[message["id"]] = message
-            elif message["id"] is None and message["error"]["code"] > 0:  # The run has no room for this client.
+            self._unhandled.popleft()
+            if message.get("id", 0) is None and message["error"]["code"] > 0:  # The run has no room for this client.
                 raise Error(message["error"]["message"])
 
 
 def _check_limits(line: bytes, params: Any) -> None:
-    """The program cannot tell whose line it has refused, so such a call would get no reply."""
     if len(line) > LONGEST_LINE:
         raise TooLarge(f"a request may have {LONGEST_LINE >> 20} MiB at most, and this one has {len(line)} bytes")
     level = [params]

@@ -1,4 +1,5 @@
 import os
+import pathlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -74,6 +75,7 @@ class Simulation:
         self._link = link
         self._reply_decoders: dict[str, Decoder] = {}
         self._open_outputs: list[str] = []  # those that only a collector connects
+        self._restored_from: pathlib.Path | None = None
 
     def __enter__(self) -> "Simulation":
         return self
@@ -246,6 +248,7 @@ class Simulation:
     def restore(self, file: Path) -> None:
         """Goes on from a checkpoint, in place of initialising. So it comes before any call that needs the model run."""
         self._link.call("restore", {"file": os.path.abspath(file)})
+        self._restored_from = pathlib.Path(os.path.abspath(file))
 
 
 def _decode_whole(reply: dict[str, Any]) -> Any:

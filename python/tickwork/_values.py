@@ -5,6 +5,7 @@ import enum
 import math
 import numbers
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Mapping, Set
 from datetime import timedelta
@@ -16,16 +17,38 @@ from ._errors import Error
 Time = str | int | float | Decimal | timedelta
 Decoder = Callable[[Any], Any]
 
-_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
+_AS_THEY_ARE = frozenset({str, bool, type(None)})
+_MOST_BITS = 1023  # of an integer that the program can still read as a number
+_DIGITS_OF_UNIT = {"ns": 9, "ps": 12, "fs": 15, "as": 18}
 
 
 def _seconds_of(time: timedelta) -> Decimal:
-    return Decimal(f"{time // timedelta(microseconds=1)}e-6")
+    microseconds = time // timedelta(microseconds=1)
+    if nanoseconds := getattr(time, "nanoseconds", 0):  # pandas has these too
+        return Decimal(f"{microseconds * 1000 + nanoseconds}e-9")
+    return Decimal(f"{microseconds}e-6")
+
+
+def _encode_numpy(value: Any) -> Any:
+    """tolist() gives the times that are too fine for a timedelta as bare counts, which would pass for seconds."""
+    kind = getattr(getattr(value, "dtype", None), "kind", "")
+    if kind in ("m", "M") and value.ndim > 0:
+        return [encode(item) for item in value]
+    plain = value.tolist()
+    if kind not in ("m", "M") or not isinstance(plain, int):
+        return encode(plain)
+    if unit := re.fullmatch(r"timedelta64\[(\d*)([npfa]s)\]", value.dtype.name):
+        return format(Decimal(f"{plain * int(unit[1] or 1)}e-{_DIGITS_OF_UNIT[unit[2]]}"), "f")
+    raise Error(f"a {value.dtype.name} cannot be sent; give a time as a length in weeks or less")
 
 
 def encode(value: Any) -> Any:
     kind = type(value)
     if kind in _AS_THEY_ARE:
+        return value
+    if kind is int:
+        if value.bit_length() > _MOST_BITS:
+            raise Error(f"an integer of {value.bit_length()} bits fits no field")
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(Decimal(value))
@@ -34,7 +57,7 @@ def encode(value: Any) -> Any:
         if not value.is_finite():
             return str(value)
         if value == value.to_integral_value():
-            return int(value)
+            return encode(int(value))
         return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
     if kind is dict or isinstance(value, Mapping):
         if all(isinstance(key, str) for key in value):
@@ -51,7 +74,7 @@ def encode(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
-        return encode(value.tolist())
+        return _encode_numpy(value)
     if isinstance(value, (str, int)):
         return value
     if isinstance(value, numbers.Real):

@@ -30,6 +30,8 @@ class _RecordedRun:
         options = {**NO_RESULT_FILES, "scheduler-class": "ReplayScheduler", "input-recording-file": self.recording}
         if outputs := self.simulation._open_outputs:
             options["open-outputs"] = " ".join(outputs)
+        if checkpoint := self.simulation._restored_from:
+            options["restore-from"] = checkpoint
         folder = os.path.abspath(self.command.cwd or ".")
         return f"cd {shlex.quote(folder)} && {shlex.join(self.command.to_words(options))}"
 

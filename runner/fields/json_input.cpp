@@ -175,7 +175,9 @@ private:
 
     void assignElements(FieldView value, const InputJson& json) {
         const Shape& shape = *value.shape;
-        if (!json.is_array()) refuseJson(isKeyedByName(shape) ? "an object" : "a list", json);
+        // An empty map has no key to tell a client's encoder that it must be a list.
+        const bool isEmptyMap = shape.kind == FieldKind::Map && json.is_object() && json.empty();
+        if (!json.is_array() && !isEmptyMap) refuseJson(isKeyedByName(shape) ? "an object" : "a list", json);
         const auto getSize = [&] {
             return shape.kind == FieldKind::Tuple ? shape.getParts().size()
                                                   : static_cast<std::size_t>(shape.get(value.data).whole);

@@ -1,11 +1,14 @@
 """Stepping, input and output, and looking at a model."""
 
 import math
+import sys
 import threading
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
+import numpy
+import pandas
 import pytest
 
 import tickwork
@@ -30,7 +33,9 @@ def test_scheduled_and_injected_jobs_come_out_with_their_times(sim):
 
 @pytest.mark.parametrize("time, seconds", [
     ("1min 0.5s", "60.5"), (0.1, "0.1"), (1e-12, "1e-12"), (timedelta(days=1, microseconds=1), "86400.000001"),
-    (Decimal("123456789.000000000001"), "123456789.000000000001"), (Decimal("1E+3"), "1000")])
+    (Decimal("123456789.000000000001"), "123456789.000000000001"), (Decimal("1E+3"), "1000"),
+    (numpy.timedelta64(5, "ns"), "5e-9"), (numpy.timedelta64(5, "10ps"), "5e-11"), (numpy.timedelta64(5, "m"), "300"),
+    (pandas.Timedelta("1500ns"), "1.5e-6")])
 def test_times_are_exact(sim, time, seconds):
     assert sim.query("Desk.later", time) == Decimal(seconds)
     sim.run_until(time)
@@ -50,6 +55,45 @@ def test_values_of_every_kind_come_back(sim):
     sim.inject("Desk.parcels", {**parcel, "jobs": [Job(**job)], "waits": {4: "1ms"}})
     sim.step()
     assert echo.read().message == {**parcel, "waits": [(4, Decimal("0.001"))]}
+
+
+def test_an_array_of_times_and_an_empty_map_come_back(sim):
+    echo = sim.collect("Desk.echo")
+    times = pandas.to_timedelta(["1.5s"]).values
+    sim.schedule_many("Desk.parcels", zip(times, [{"waits": {}}]))
+    sim.inject_many("Desk.parcels", [{"waits": numpy.empty((0, 2), times.dtype)}, {"waits": {1: times[0]}}])
+    sim.run()
+    assert [(time, parcel["waits"]) for time, parcel in echo] == [(0, []), (0, [(1, 1.5)]), (1.5, [])]
+    pytest.raises(tickwork.Error, sim.run_until, numpy.datetime64(5, "ns")).match("datetime64")
+
+
+def test_what_the_program_could_not_parse_is_refused_and_not_waited_for(sim):
+    pytest.raises(tickwork.Error, sim.inject, "Desk.command", "a\udcff").match("no character")
+    pytest.raises(tickwork.Error, sim.inject, "Desk.parcels", {"weight": 10 ** 400}).match("fits no field")
+    pytest.raises(tickwork.Error, sim.collect, "Desk.out", limit=math.inf).match("cannot be sent")
+    assert sim.run() == "idle"
+
+
+def test_ctrl_c_anywhere_in_a_read_loses_no_message():
+    def interrupt(frame, event, argument):
+        nonlocal calls_left
+        if event == "call" and (calls_left := calls_left - 1) == 0:
+            raise KeyboardInterrupt
+
+    with launch(TICKING) as sim:
+        draws = sim.collect("Desk.drew")
+        read = []
+        for calls_left in range(1, 60):
+            sim.run_for(3)
+            sys.setprofile(interrupt)
+            try:
+                read += draws.read_all()
+            except KeyboardInterrupt:
+                read += draws.read_all()
+            finally:
+                sys.setprofile(None)
+        assert calls_left > 0, "the last read must come to its end"
+        assert [time for time, _ in read] == list(range(1, 3 * 59 + 1))
 
 
 def test_a_series_repeats_until_it_is_cancelled(sim):

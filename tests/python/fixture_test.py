@@ -23,13 +23,39 @@ def test_desk(launch, order):
 """
 
 
+def run_pytest(tests):
+    Path("desk_test.py").write_text(tests)
+    return subprocess.run([sys.executable, "-m", "pytest", "-p", "tickwork.pytest_plugin"], text=True,
+                          stdout=subprocess.PIPE).stdout
+
+
+def replay(report):
+    return [subprocess.run(command, shell=True, capture_output=True, text=True)
+            for command in re.findall(r"^cd .*", report, re.MULTILINE)]
+
+
 def test_a_failed_test_keeps_its_recording_and_gives_the_command_that_replays_it():
-    Path("desk_test.py").write_text(TESTS)
-    output = subprocess.run([sys.executable, "-m", "pytest", "-p", "tickwork.pytest_plugin"], text=True,
-                            stdout=subprocess.PIPE).stdout
+    output = run_pytest(TESTS)
     assert "2 failed, 1 passed in" in output
     assert len(list(Path("tickwork-recordings").iterdir())) == 2 and not Path("results").exists()
-    thrown, asserted = (subprocess.run(command, shell=True, capture_output=True, text=True)
-                        for command in re.findall(r"^cd .*", output, re.MULTILINE))
+    thrown, asserted = replay(output)
     assert re.search(r"out of paper.*t=2\.5s", thrown.stderr)
     assert "Error" not in asserted.stderr and "Stopped at t=3s" in asserted.stdout and "7 events" in asserted.stdout
+
+
+RESTORING_TEST = f"""
+def test_desk(launch):
+    first, second = (launch({str(MODELS)!r}, network="Desk", options={{"**.period": "1s"}}) for _ in range(2))
+    first.run_until(10)
+    first.save("warm.state")
+    second.restore("warm.state")
+    second.set_param("Desk.service", "250ms")
+    second.inject("Desk.in", {{}})
+    second.run_until(12)
+    assert False
+"""
+
+
+def test_the_replay_of_a_restored_run_starts_from_its_checkpoint():
+    _, restored = replay(run_pytest(RESTORING_TEST))
+    assert "Error" not in restored.stderr and "Stopped at t=12s" in restored.stdout and "13 events" in restored.stdout
