@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/format_text.h>
+#include <tickwork/detail/blueprint.h>
 #include <tickwork/detail/ending_verb.h>
 #include <tickwork/detail/recipe.h>
 #include <tickwork/detail/site.h>
@@ -16,7 +17,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 namespace tickwork {
@@ -73,51 +73,6 @@ constexpr bool areConnectable() {
 void requireLinkable(const Port& from, const Port& to, Duration delay);
 void linkPorts(Port& from, Port& to, Duration delay);
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
-
-/// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
-struct Blueprint {
-    std::function<std::unique_ptr<Module>()> construct;
-    std::vector<Assign> assignments;
-    bool isNamedAfterPort = false;  ///< So its name has dots, and perhaps brackets.
-    /// Empty if a checkpoint could not make the module again.
-    std::function<std::unique_ptr<KeptArguments>()> keepArguments = {};
-};
-
-/// Sorts the arguments of `add` into assignments and constructor arguments.
-template <class Argument>
-auto keepUnlessAssign(std::vector<Assign>& assignments, Argument&& argument) {
-    if constexpr (std::same_as<std::remove_cvref_t<Argument>, Assign>) {
-        assignments.push_back(std::forward<Argument>(argument));
-        return std::tuple{};
-    } else if constexpr (std::same_as<std::remove_cvref_t<Argument>, AssignList>) {
-        for (const Assign& each : argument.assignments) assignments.push_back(each);
-        return std::tuple{};
-    } else {
-        return std::forward_as_tuple(std::forward<Argument>(argument));
-    }
-}
-
-/// Calls `use` with the blueprint of a T.
-template <class T, class... Arguments>
-T& withBlueprint(const auto& use, Arguments&&... arguments) {
-    static_assert(std::is_convertible_v<T*, Module*>, "a module is declared as `class Name : public tickwork::Module`");
-    Blueprint blueprint;
-    auto rest = std::tuple_cat(keepUnlessAssign(blueprint.assignments, std::forward<Arguments>(arguments))...);
-    blueprint.construct = [&rest] {
-        const auto make = []<class... Each>(Each&&... each) {
-            static_assert(std::is_constructible_v<T, Each...>,
-                          "the module needs a public constructor for the arguments that follow its name");
-            return noteOverrides(std::make_unique<T>(std::forward<Each>(each)...));
-        };
-        return std::apply(make, std::move(rest));
-    };
-    [&]<class... Each>(std::tuple<Each...>& each) {
-        if constexpr (Remakable<T, Each...>) {
-            blueprint.keepArguments = [&each] { return std::apply(ArgumentsFor<T, Each...>::keep, each); };
-        }
-    }(rest);
-    return static_cast<T&>(use(blueprint));
-}
 
 }  // namespace detail
 
