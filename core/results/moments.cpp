@@ -1,6 +1,7 @@
 #include <tickwork/detail/accumulators.h>
 
 #include <boost/multiprecision/cpp_int.hpp>
+#include <boost/range/adaptor/reversed.hpp>
 
 #include <cmath>
 
@@ -33,7 +34,7 @@ Scaled roundWide(const WideInteger& number, int exponent) {
 WideInteger joinWords(const std::array<std::uint64_t, 4>& words) {
     const std::uint64_t flip = words.back() >> 63 != 0 ? UINT64_MAX : 0;
     WideInteger number;
-    for (auto word = words.rbegin(); word != words.rend(); ++word) (number <<= 64) |= *word ^ flip;
+    for (const std::uint64_t word : boost::adaptors::reverse(words)) (number <<= 64) |= word ^ flip;
     if (flip != 0) (++number).backend().negate();
     return number;
 }
@@ -47,9 +48,9 @@ struct Moments::Totals {
     /// Of the values, or for a `power` of 2 of their squares.
     static WideInteger of(const Moments& moments, unsigned power) {
         WideInteger total;
-        for (auto band = moments.bands_.rbegin(); band != moments.bands_.rend(); ++band) {
+        for (const auto& band : boost::adaptors::reverse(moments.bands_)) {
             total *= 1U << (power * bandWidth);
-            total += joinWords(power == 1 ? band->sum : band->squares);
+            total += joinWords(power == 1 ? band.sum : band.squares);
         }
         return total;
     }

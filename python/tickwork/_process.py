@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ._errors import Crash, Error
@@ -57,11 +57,12 @@ class Command:
 class Process:
     """Passes on what the program writes to standard error, and keeps the end of it for an exception."""
 
-    def __init__(self, words: list[str], cwd: Path | None, descriptors: Sequence[int] = ()) -> None:
+    def __init__(self, words: list[str], cwd: Path | None, descriptors: Sequence[int] = (),
+                 prepare: Callable[[], object] | None = None) -> None:
         try:
             # In a session of its own, Ctrl-C reaches Python alone, which decides what becomes of the run.
             self._child = subprocess.Popen(words, cwd=cwd, pass_fds=descriptors, stdin=subprocess.DEVNULL,
-                                           stderr=subprocess.PIPE, start_new_session=True)
+                                           stderr=subprocess.PIPE, start_new_session=True, preexec_fn=prepare)
         except OSError as error:
             raise Error(f"cannot start {words[0]}: {error}") from None
         self.pid = self._child.pid
@@ -109,9 +110,8 @@ def start_tied_to_python(words: list[str], cwd: Path | None) -> Iterator[Process
     """For a program that has no control socket to miss: it gets SIGTERM when the block or Python ends, in any way."""
     watched, held = os.pipe()
     with open(held, "wb"), open(watched, "rb"):
-        process = Process(words, cwd, [watched])
         # Linux signals the owner of a pipe's reading end when the last writer has gone.
-        fcntl.fcntl(watched, fcntl.F_SETOWN, process.pid)
         fcntl.fcntl(watched, fcntl.F_SETSIG, signal.SIGTERM)
         fcntl.fcntl(watched, fcntl.F_SETFL, os.O_ASYNC)
-        yield process
+        # The child makes itself the owner, since Python may be killed the moment that it has started one.
+        yield Process(words, cwd, [watched], lambda: fcntl.fcntl(watched, fcntl.F_SETOWN, os.getpid()))

@@ -3,6 +3,7 @@
 #include "replay/player.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tickwork::detail {
 namespace {
@@ -75,8 +76,9 @@ void StimulusPlayer::survey() {
     for (const auto& [key, time] : keyedTimes) lastDelivery_ = std::max(lastDelivery_, time);
     // Nobody knows how far a run that crashed would have come, so all its input is given.
     endTime_ = std::max(endTime_, lastDelivery_);
-    SimTime bound = endTime_;
-    for (auto time = latestTimes_.rbegin(); time != latestTimes_.rend(); ++time) *time = bound = std::min(bound, *time);
+    std::inclusive_scan(
+        latestTimes_.rbegin(), latestTimes_.rend(), latestTimes_.rbegin(),
+        [](SimTime later, SimTime time) { return std::min(later, time); }, endTime_);
 }
 
 void StimulusPlayer::readBatch() {

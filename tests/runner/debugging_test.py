@@ -212,7 +212,8 @@ class Debugger(DebuggingTest):
         self.assertEqual(self.result_names(), [])
 
     def test_it_stops_in_a_lambda(self):
-        self.assertIn("// in later\n", self.debug("--gdb", "1"))
+        # GCC's code stops at the lambda's head, and Clang's on its first statement.
+        self.assertRegex(self.debug("--gdb", "1"), r'(?s)#0 .*operator\(\).*("later", \[this\] \{|// in later)\n')
 
     def test_it_stops_where_a_process_resumes(self):
         self.assertIn("// second wait\n", self.debug("-c", "Sleeper", "--gdb", "2"))

@@ -73,8 +73,8 @@ class Compare(StudyTest):
         self.assertRegex(output, r"20 - 10 +0.5 - 0.1 +2 +10 ± 0 \*")
 
     def test_a_variable_that_the_choice_of_runs_ties_to_the_compared_one_is_shown(self):
-        output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20}\nsummary-results = **:count",
-                            "-r", "($n == 10) == ($load == 0.1)").stdout
+        output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20}\n"
+                            "summary-results = **:count", "-r", "($n == 10) == ($load == 0.1)").stdout
         self.assertRegex(output, r"\$n +\$load +pairs.*\n +20 - 10 +0.5 - 0.1 +2 ")
 
 
@@ -110,7 +110,8 @@ class RepeatUntil(StudyTest):
     def test_a_target_without_a_value_is_not_reached(self):
         result = self.study("network = Queue\n*.customers = ${n=1, 2}\n"
                             "repeat-until = **:count within 1%, **:stddev within 90%")
-        self.assertRegex(result.stderr, r"\AWarning: .* at n = 1 after 20 repetitions: none gave \*\*:stddev a value.\n\Z")
+        self.assertRegex(result.stderr,
+                         r"\AWarning: .* at n = 1 after 20 repetitions: none gave \*\*:stddev a value.\n\Z")
         self.assertIn("reached in 1 of 2 settings", result.stdout)
 
     def test_a_run_can_be_repeated_alone(self):

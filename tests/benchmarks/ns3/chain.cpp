@@ -17,6 +17,7 @@ constexpr std::int64_t pppHeaderBytes = 2;
 
 struct Relay {
     /// Packets are numbered from 0 as they are made, and a copy keeps the number.
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): ns-3 sets the signature
     bool receive(ns3::Ptr<ns3::NetDevice> /*device*/, ns3::Ptr<const ns3::Packet> packet, std::uint16_t /*protocol*/,
                  const ns3::Address& /*sender*/) {
         chain::see(tally, ns3::Simulator::Now().GetTimeStep(), packet->GetUid());

@@ -112,11 +112,11 @@ void startBank(int n, Tag seed, Tellers& tellers) {
 
 }  // namespace
 
-int sc_main(int count, char** arguments) {  // NOLINT(readability-identifier-naming): SystemC calls it
-    if (count != 5) return 1;
-    const std::string network = arguments[1];
-    const int n = std::stoi(arguments[2]);
-    const Tag seed = std::stoull(arguments[3]);
+int sc_main(int argc, char** argv) {  // NOLINT(readability-identifier-naming): SystemC calls it
+    if (argc != 5) return 1;
+    const std::string network = argv[1];
+    const int n = std::stoi(argv[2]);
+    const Tag seed = std::stoull(argv[3]);
     sc_set_time_resolution(1, SC_NS);
 
     std::deque<Store> stores;
@@ -125,7 +125,7 @@ int sc_main(int count, char** arguments) {  // NOLINT(readability-identifier-nam
     if (network == "Pipeline") startPipeline(n, seed, stores);
     if (network == "Bank") startBank(n, seed, tellers);
     // It stops before the events of the time that it is given.
-    sc_start(nanoseconds(std::stoll(arguments[4]) + 1));
+    sc_start(nanoseconds(std::stoll(argv[4]) + 1));
     ledger.tally.print();
     return 0;
 }

@@ -138,8 +138,9 @@ protected:
     template <class Device>
     void expectReplays(Bench<Device>& bench, const std::string& lines = {}) const {
         bench.sim.finish();
+        const std::string comparing = "replay-compare-output = true\n" + lines;
         for (const std::string& mode : {replaying(), stimulating()}) {
-            Bench<Device> replay{mode + "replay-compare-output = true\n" + lines};
+            Bench<Device> replay{mode + comparing};
             replay.rig.answer = bench.rig.answer;
             replay.sim.run();
             replay.sim.finish();
