@@ -115,6 +115,6 @@ void tuneConnection(int socket) {
     setSocketOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
 
-std::string describeErrorNumber(int error) { return std::generic_category().message(error); }
+std::string describeErrorNumber(int error) { return strerrordesc_np(error); }
 
 }  // namespace tickwork::detail
