@@ -14,7 +14,7 @@ def run(bench):
         table.row(case, statistics.median(float(bench.measure([program, case]).output)
                                           for _ in range(bench.options.repeats)))
     if bench.selects("compile"):
-        includes = [f"-I{folder}" for folder in ROOT.glob("*/include")]
+        includes = [f"-I{folder}" for folder in [*ROOT.glob("*/include"), *ROOT.glob("core/*/include")]]
         [compilation] = bench.compare([["c++", "-std=c++20", "-O3", "-DNDEBUG", "-DFMT_SHARED", *includes, "-c",
                                         ROOT / "samples/line/line.cpp", "-o", "line.o"]])
         print(f"\nCompiling samples/line takes {compilation.seconds:.2f} s; at most {LONGEST_COMPILATION}:",

@@ -10,7 +10,7 @@ from harness import ROOT, Table
 from workload import MS, S, US, Workload
 
 ON_REQUEST = True
-PLOT = ROOT / "docs/images/scaling.png"
+PLOT = ROOT / "build/sweep.png"
 
 
 @dataclass
