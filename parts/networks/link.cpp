@@ -208,4 +208,6 @@ std::string Link::str() const {
     return fmt::to_string(fmt::join(settings, ", "));
 }
 
+template void detail::enlistState(Link* module);
+
 }  // namespace tickwork

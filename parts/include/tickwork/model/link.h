@@ -84,6 +84,9 @@ private:
 #endif
 void refuseMessageWithoutLength();
 
+// The code that saves a link is in the library, which spares every model compiling it.
+extern template void enlistState(Link* module);
+
 }  // namespace detail
 
 /// Sends one message at a time, in order. A message arrives `delay` after its last bit has left.
