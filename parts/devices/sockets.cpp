@@ -14,7 +14,6 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
-#include <system_error>
 
 namespace tickwork::detail {
 
@@ -115,6 +114,6 @@ void tuneConnection(int socket) {
     setSocketOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
 
-std::string describeErrorNumber(int error) { return strerrordesc_np(error); }
+std::string describeErrorNumber(int error) { return std::strerror(error); }
 
 }  // namespace tickwork::detail
