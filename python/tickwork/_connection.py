@@ -4,6 +4,7 @@ import itertools
 import json
 import select
 import socket
+import struct
 import threading
 import time
 from collections import deque
@@ -14,6 +15,8 @@ from ._errors import Error
 
 LONGEST_LINE = 16 << 20
 _DEEPEST = 500
+# Python notices a signal that comes just before a read, or to another thread, only when the read returns.
+_LONGEST_READ = struct.pack("ll", 0, 100_000)  # a timeval of 0.1 s
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False, allow_nan=False).encode
 _decode = json.JSONDecoder().raw_decode
@@ -31,12 +34,13 @@ class Connection:
     """Whichever thread waits for a reply reads the socket, for the others too. There is no thread of its own."""
 
     def __init__(self, peer: socket.socket, on_notification: Callable[[str, Any], None]) -> None:
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _LONGEST_READ)
         self._socket = peer
         self._on_notification = on_notification
         self._ids = itertools.count(1)
         self._replies: dict[int, Any] = {}  # None while one is awaited
         self._sending = threading.Lock()
-        self._receiving = threading.Lock()
+        self._receiving = threading.RLock()
         self._pieces = [b""]  # as they were received; only the last can have a line end
         self._unhandled: deque[Any] = deque()
         self._is_line_torn = False
@@ -91,12 +95,16 @@ class Connection:
     def _take_turn(self, number: int, deadline: float | None) -> None:
         if deadline is not None and time.monotonic() >= deadline:
             raise TimeoutError
-        if self._receiving.acquire(timeout=0.001):
-            try:
-                if self._replies[number] is None and (deadline is None or self._is_readable_by(deadline)):
+        # Ctrl-C may come the moment that the lock is taken, so only the lock can tell whether this thread has it.
+        try:
+            if self._receiving.acquire(timeout=0.001) and self._replies[number] is None:
+                if deadline is None or self._is_readable_by(deadline):
                     self._receive()
-            finally:
+        finally:
+            try:
                 self._receiving.release()
+            except RuntimeError:
+                pass
 
     def _is_readable_by(self, deadline: float) -> bool:
         if self._is_closed or self._has_whole_line():
@@ -114,13 +122,15 @@ class Connection:
             try:
                 # Python looks for no signal between the two calls of this form.
                 self._pieces.extend(map(self._socket.recv, (1 << 16,)))
+            except BlockingIOError:
+                return
             except OSError:
                 raise Closed from None
             if not self._pieces[-1]:
                 raise Closed
         if not self._unhandled and b"\n" in self._pieces[-1]:
             *lines, rest = b"".join(self._pieces).split(b"\n")
-            self._unhandled, self._pieces = deque([_decode(line.decode())[0] for line in lines]), [rest]
+            self._unhandled, self._pieces[:] = deque([_decode(line.decode())[0] for line in lines]), [rest]
         while self._unhandled:
             message = self._unhandled[0]
             if "method" in message:

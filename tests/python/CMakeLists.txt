@@ -18,7 +18,8 @@ if(NOT TICKWORK_SAMPLES)
 endif()
 foreach(script IN LISTS scripts)
     string(REPLACE _test.py "" name ${script})
-    add_test(NAME Python.${name} COMMAND ${TICKWORK_PYTEST_PYTHON} -m pytest -q -p no:cacheprovider ${script}
+    add_test(NAME Python.${name} COMMAND ${TICKWORK_PYTEST_PYTHON} -m pytest -q -p no:cacheprovider
+                                         -o faulthandler_timeout=200 ${script}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(Python.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
         "TICKWORK_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/python;PYTHONDONTWRITEBYTECODE=1")

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -62,19 +63,21 @@ def test_runs_side_by_side_get_folders_of_their_own():
         assert [Path(sim.finish().files[0]).parent.name for sim in (first, second)] == ["results", "results-2"]
 
 
-def test_ctrl_c_halts_a_blocking_call_and_the_run_can_go_on():
-    with launch(TICKING) as sim:
-        def press_ctrl_c():
-            wait_until(lambda: sim.time > 10)
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+@pytest.mark.parametrize("receiver", [threading.main_thread, threading.current_thread])
+def test_ctrl_c_halts_a_blocking_call_and_the_run_can_go_on(receiver):
+    def press_ctrl_c(later_than):
+        wait_until(lambda: sim.time > later_than)
+        signal.pthread_kill(receiver().ident, signal.SIGINT)
 
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=press_ctrl_c).start()
-        pytest.raises(KeyboardInterrupt, sim.run)
-        stood = sim.status
-        assert stood.state == "halted"
-        sim.step()
-        assert sim.time == stood.time + 1
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with launch(TICKING) as sim, ThreadPoolExecutor(1) as other_thread:
+        for _ in range(10):
+            other_thread.submit(press_ctrl_c, sim.time + 10)
+            pytest.raises(KeyboardInterrupt, sim.run)
+            stood = other_thread.submit(lambda: sim.status).result()
+            assert stood.state == "halted"
+            sim.step()
+            assert sim.time == stood.time + 1
 
 
 @pytest.mark.parametrize("doing", ["pass", "sim.start()", "sim.inject('Desk.command', 'hang'); sim.start()"])
@@ -98,7 +101,7 @@ def test_a_killed_client_leaves_no_study():
 def test_python_ends_what_it_has_left_open():
     with start_python("sim = launch(TICKING); sim.start(); print(sim.pid)") as client:
         pid = int(client.stdout.readline())
-    assert client.returncode == 0 and not is_alive(pid)
+        assert client.wait() == 0 and not is_alive(pid)
 
 
 def test_a_simulation_that_is_dropped_ends():

@@ -1,5 +1,6 @@
 """Where the programs are, and how to wait for one."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -21,10 +22,19 @@ def launch(options=None, network="Desk", results=False, **arguments):
     return tickwork.launch(PROGRAM, libraries=MODELS, network=network, options=options, results=results, **arguments)
 
 
+@contextlib.contextmanager
+def start(command):
+    """A process that prints to a pipe, and that a failing test does not wait for."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def start_python(code):
-    """A client of its own, which prints to a pipe."""
     prelude = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
-    return subprocess.Popen([sys.executable, "-u", "-c", prelude + code], stdout=subprocess.PIPE, text=True)
+    return start([sys.executable, "-u", "-c", prelude + code])
 
 
 def wait_until(condition):
