@@ -44,13 +44,13 @@ def request(method, id=1, **params):
 
 
 def test_watching_and_leaving_do_not_change_the_run():
-    alone = subprocess.run([*COMMAND, "--sim-time-limit=200s"], stdout=subprocess.PIPE, text=True, check=True).stdout
-    with serve("--sim-time-limit=200s", "--control-wait=true", *LIVE) as run:
+    alone = subprocess.run([*COMMAND, "--sim-time-limit=20s"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    with serve("--sim-time-limit=20s", "--control-wait=true", *LIVE) as run:
         with tickwork.attach("run.sock", timeout=60) as sim:
             assert stat.S_IMODE(os.stat("run.sock").st_mode) == 0o600
             draws = sim.collect("Desk.drew")
-            sim.start()
-            assert draws.read().time == 1 and sim.statistic("Desk.draws")["count"] >= 1
+            sim.run_until(2)
+            assert draws.read().time == 1 and sim.statistic("Desk.draws")["count"] == 2
             sim.halt()
         assert run.stdout.read() == alone and "Fingerprint" in alone and run.wait() == 0
     assert not os.path.exists("run.sock")

@@ -1,11 +1,8 @@
 """Checkpoints and --resume, in processes of their own."""
 
-import os
 import random
 import re
 import shutil
-import signal
-import subprocess
 import time
 import unittest
 
@@ -54,16 +51,6 @@ class Checkpoints(ProgramTest):
         output = self.run_program(*arguments).stdout
         return re.findall("Fingerprint: .*", output), self.take_results()
 
-    def launch(self, *arguments):
-        return subprocess.Popen([*self.command, *arguments], cwd=self.folder, stdout=subprocess.DEVNULL,
-                                stderr=subprocess.DEVNULL, start_new_session=True)
-
-    def wait_for_checkpoint(self):
-        deadline = time.monotonic() + PATIENCE
-        while not list(self.folder.glob("results/*.state")):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.002)
-
     def test_a_new_process_goes_on_from_4_seconds_to_the_files_of_an_unbroken_run(self):
         unbroken = self.run_to_end()
         self.run_program("--sim-time-limit=4s", "--checkpoint-at=4s", "--checkpoint-file=warm.state")
@@ -71,11 +58,11 @@ class Checkpoints(ProgramTest):
         self.assertEqual(self.run_to_end("--restore-from=warm.state"), unbroken)
 
     def test_sigterm_saves_and_resume_refuses_other_settings(self):
-        arguments = ["--sim-time-limit=1000s", "--checkpoint-interval=20ms"]
-        with self.launch(*arguments) as run:
-            self.wait_for_checkpoint()
-            run.terminate()
-            self.assertEqual(run.wait(PATIENCE), 2)
+        arguments = ["--sim-time-limit=1000d", "--checkpoint-interval=20ms"]
+        run = self.launch(*arguments)
+        self.wait_until(lambda: self.result_names("*.state"))
+        run.terminate()
+        self.assertEqual(run.wait(PATIENCE), 2)
         self.assertIn("other settings", self.run_program(*arguments, "--resume", "--**.greed=3", status=1).stderr)
         first = self.run_program(*arguments, "--resume", "--real-time-limit=20ms", status=2).stdout
         second = self.run_program(*arguments, "--resume", "--real-time-limit=0s", status=2).stdout
@@ -94,10 +81,9 @@ class Checkpoints(ProgramTest):
         dice = random.Random(1)
         study += ["--checkpoint-interval=10ms", "--resume"]
         for _ in range(5):
-            with self.launch(*study) as run:
-                time.sleep(dice.uniform(0.1, 0.4) * length)
-                os.killpg(run.pid, signal.SIGKILL)
-        time.sleep(0.1)  # for the locks of the workers to go
+            run = self.launch(*study)
+            time.sleep(dice.uniform(0.1, 0.4) * length)
+            self.kill(run)
         self.assertEqual(table_of(self.run_program(*study).stdout), table)
         again = self.run_program("-c", "Study", "--sim-time-limit=5s", "--resume", "--report", "all.html").stdout
         self.assertIn("Complete already: 6 runs", again)
@@ -122,11 +108,8 @@ class Checkpoints(ProgramTest):
     def test_ranks_save_and_restore(self):
         unbroken = self.run_to_end()
         alone = self.command
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
-        ranks = ["mpirun", *as_root, *local, "--oversubscribe", "-n", "2", "-x", "ASAN_OPTIONS=detect_leaks=0", *alone]
         self.run_to_end("--checkpoint-at=8s", "--checkpoint-file=8.state")
-        self.command = ranks
+        self.use_ranks(2)
         self.assertEqual(self.run_to_end("-c", "Ranks", "--restore-from=8.state", "--checkpoint-at=9s",
                                          "--checkpoint-interval=20ms", "--checkpoint-file=%t.state"), unbroken)
         self.command = alone

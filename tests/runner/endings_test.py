@@ -1,12 +1,12 @@
 """Every way for a run to end early says where, and leaves its results as partial."""
 
-import os
+import contextlib
 import resource
 import signal
 import subprocess
 import unittest
 
-from program import IS_SANITISED, PATIENCE, RALLY, ProgramTest, limited
+from program import IS_SANITISED, PATIENCE, RALLY, ProgramTest, has_living_member, limited
 
 PLACE = r"\(in module Counter, at t=2s, event #3\)"
 NO_CORE = limited(resource.RLIMIT_CORE, 0)
@@ -81,7 +81,8 @@ class Endings(ProgramTest):
         self.write_ini(more="[Mixed]\n*.period = ${period=1ps,1s}\nrepeat = 2\n**.vector-recording = false\n")
         for option, reason in ("cpu-time-limit", "CPU time limit"), ("real-time-limit", "wall time limit"):
             with self.subTest(option):
-                result = self.run_program("-c", "Mixed", f"--{option}=0.2s", "-j", "2", status=2)
+                limit = f"--{option}=${{period}} < 1s ? 50ms : 1h"
+                result = self.run_program("-c", "Mixed", limit, "-j", "2", status=2)
                 self.assertRegex(result.stdout,
                                  "(?s)Left out: 2 partial runs.*2 of 4 runs.*Cut short by a limit: -r 0,1\n")
                 self.assertRegex(result.stderr, f"run 1 .* partial: .*{reason}")
@@ -108,22 +109,22 @@ class Endings(ProgramTest):
             with self.subTest(runs=runs):
                 self.setUp()
                 process = self.start('--*.fault="hang"', f"--repeat={runs}")
-                self.wait_until(lambda stuck=process: stuck.send_signal(signal.SIGINT) or stuck.poll() is not None)
+                # The third is needed only if the first two arrive together.
+                for patience in 0.2, 10, PATIENCE:
+                    process.send_signal(signal.SIGINT)
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        process.wait(patience)
+                self.assertEqual(process.returncode, 2)
+                self.wait_until(lambda stuck=process: not has_living_member(stuck.pid))
                 self.assertRegex(process.stdout.read(), f"interrupted again.*{PLACE}")
                 self.assert_partial("General-#0", "interrupted again")
 
     def test_a_loop_without_delay_gets_a_warning_under_every_scheduler(self):
         (self.folder / "omnetpp.ini").write_text(RALLY)
-        processes = []
-        for number, arguments in enumerate([
-            [], ["--repeat=2"], ["--scheduler-class=RealTimeScheduler"], ["-c", "Parallel"],
-            ["-c", "Parallel", "--*.player[0].partition-id=1", "--*.player[1].partition-id=0"],
-        ]):
-            process = subprocess.Popen([*self.command, "-s", '--**.fault="loop"', f"--result-dir={number}", *arguments],
-                                       cwd=self.folder, text=True, stderr=subprocess.PIPE, start_new_session=True)
-            self.addCleanup(process.__exit__, None, None, None)
-            self.addCleanup(os.killpg, process.pid, signal.SIGKILL)
-            processes.append(process)
+        cases = [[], ["--repeat=2"], ["--scheduler-class=RealTimeScheduler"], ["-c", "Parallel"],
+                 ["-c", "Parallel", "--*.player[0].partition-id=1", "--*.player[1].partition-id=0"]]
+        processes = [self.launch("-s", '--**.fault="loop"', f"--result-dir={number}", *case, stderr=subprocess.PIPE)
+                     for number, case in enumerate(cases)]
         for process in processes:
             warnings = (line for line in process.stderr if "time has stood" in line)
             self.assertRegex(next(warnings), r"at t=0.006s .* in Rally.player\[0\]\. Is there a loop without delay")

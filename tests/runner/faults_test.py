@@ -1,22 +1,11 @@
 """Real signals, and places that cannot be written."""
 
-import contextlib
 import os
 import re
 import resource
 import signal
-from pathlib import Path
 
 from program import PATIENCE, ProgramTest
-
-
-def has_living_member(session):
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            state, _, _, its_session, *_ = path.read_text().rpartition(")")[2].split()
-            if int(its_session) == session and state != "Z":
-                return True
-    return False
 
 
 class Signals(ProgramTest):
@@ -51,20 +40,10 @@ class Signals(ProgramTest):
                 self.assertRegex(self.interrupt(process, signal.SIGINT, send), "Not started: [23] runs")
                 self.assert_every_sample_is_kept("Endless-#0")
 
-    def test_a_second_signal_ends_a_stuck_handler(self):
-        for runs in 1, 2:
-            with self.subTest(runs=runs):
-                process = self.start('--*.fault="hang"', f"--repeat={runs}")
-                self.wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
-                self.assertEqual(process.returncode, 2)
-                self.wait_until(lambda: not has_living_member(process.pid))
-
     def test_sigkill_leaves_the_last_good_results_and_no_worker(self):
         self.run_program("-c", "Study")
         before = self.read_scalars()
-        process = self.start("-c", "Study", "-j", "2", '--*.fault="hang"')
-        process.kill()
-        self.wait_until(lambda: not has_living_member(process.pid))
+        self.kill(self.start("-c", "Study", "-j", "2", '--*.fault="hang"'))
         self.assertEqual(self.read_scalars(), before)
         self.run_program("-c", "Study")
         self.assertEqual(self.result_names("*.tmp"), [])

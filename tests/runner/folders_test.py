@@ -55,8 +55,8 @@ class Folders(ProgramTest):
         self.write_ini(fault="hang")
         process = self.start("-c", "Faulty")
         self.wait_until(lambda: self.result_names("Faulty-n=1-#0.sca.tmp"))
-        process.kill()
-        self.wait_until(lambda: self.result_names("earlier") or self.run_program("-c", "Faulty", "-r", "0") is None)
+        self.kill(process)
+        self.run_program("-c", "Faulty", "-r", "0")
         self.assertTrue(self.read_files("results/earlier/*") == before)
 
     def test_what_changes_no_result_adds_to_the_set(self):

@@ -8,14 +8,6 @@ from program import MODELS, RALLY, ProgramTest
 
 
 class Ranks(ProgramTest):
-    def use_ranks(self, count=3):
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
-        # Open MPI leaks, which is no finding about this program.
-        self.command = ["mpirun", *as_root, *local, "--oversubscribe", "-n", str(count), "-x",
-                        "ASAN_OPTIONS=detect_leaks=0",
-                        *self.command]
-
     def test_results_and_output_are_those_of_one_process(self):
         def run_study():
             output = self.run_program("-c", "Study", "--report", "results/study.html").stdout
@@ -50,8 +42,7 @@ class Ranks(ProgramTest):
     def test_ranks_that_differ_are_refused(self):
         program = self.command
         self.use_ranks(1)
-        errors = self.run_program("--*.period=2s", ":", "-n", "1", "-x", "ASAN_OPTIONS=detect_leaks=0", *program,
-                                  status=1)
+        errors = self.run_program("--*.period=2s", ":", "-n", "1", *program, status=1)
         self.assertRegex(errors.stderr, r'rank 1 has no such line where rank 0 has "\*.period = 2s"')
         self.command = ["sh", "-c", 'exec "$@" -r $OMPI_COMM_WORLD_RANK', "sh", *program, "-c", "Study"]
         self.use_ranks(2)
@@ -71,7 +62,8 @@ class Ranks(ProgramTest):
         for launch in {"PMI_SIZE": "2", "PMI_RANK": "1"}, {"PMIX_RANK": "1", "SLURM_STEP_NUM_TASKS": "2"}:
             with self.subTest(launch):
                 environment = {**os.environ, **launch, "ASAN_OPTIONS": "detect_leaks=0", "OMPI_MCA_btl": "self",
-                               "OMPI_MCA_pml": "ob1", "OMPI_MCA_ess_singleton_isolated": "1"}
+                               "OMPI_MCA_pml": "ob1", "OMPI_MCA_ess_singleton_isolated": "1",
+                               "TMPDIR": str(self.make_folder())}
                 self.assert_refused(["-c", "Study"], "rank 1 of 2", "--no-mpi", env=environment)
 
     def test_a_program_that_uses_mpi_itself(self):

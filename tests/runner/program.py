@@ -1,5 +1,7 @@
 """Runs the tickwork program in a scratch folder. TICKWORK_BUILD names the build folder."""
 
+import contextlib
+import glob
 import os
 import resource
 import subprocess
@@ -48,14 +50,35 @@ def limited(kind: int, value: int) -> Callable[[], None]:
     return lambda: resource.setrlimit(kind, (value, value))
 
 
+def has_living_member(session: int) -> bool:
+    """A process holds its files until the last of its threads has ended."""
+    for path in glob.glob("/proc/[0-9]*/task/*/stat"):  # Unlike Path.glob, it passes over a process that goes.
+        with contextlib.suppress(OSError):
+            state, _, _, its_session, *_ = Path(path).read_bytes().rpartition(b")")[2].split()
+            if int(its_session) == session and state != b"Z":
+                return True
+    return False
+
+
 class ProgramTest(unittest.TestCase):
     command = [PROGRAM, "-l", MODELS]
 
     def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
+        self.folder = self.make_folder()
         self.write_ini()
+
+    def make_folder(self):
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.addCleanup(scratch.cleanup)
+        return Path(scratch.name)
+
+    def use_ranks(self, count=3):
+        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        local = ["--mca", "btl", "self,vader", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
+        # An mpirun that ends removes the folder in TMPDIR in which one that starts is about to make its own.
+        # Open MPI leaks, which is no finding about this program.
+        self.command = ["env", f"TMPDIR={self.make_folder()}", "ASAN_OPTIONS=detect_leaks=0",
+                        "mpirun", *as_root, *local, "--oversubscribe", "-n", str(count), *self.command]
 
     def write_ini(self, general="", more="", fault="throw"):
         text = COUNTER.replace("[General]\n", "[General]\n" + general).replace("FAULT", f'"{fault}"')
@@ -68,14 +91,25 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{result.stdout}\n{result.stderr}")
         return result
 
+    def launch(self, *arguments, **options):
+        """The process ends with the test at the latest."""
+        options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+        process = subprocess.Popen([*self.command, *arguments], cwd=self.folder, text=True, start_new_session=True,
+                                   **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(self.kill, process)
+        return process
+
     def start(self, *arguments):
         """Returns once a Counter has had its third tick."""
-        process = subprocess.Popen([*self.command, *arguments], cwd=self.folder, text=True, start_new_session=True,
-                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
+        process = self.launch(*arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         self.assertIn("under way\n", process.stdout)
         return process
+
+    def kill(self, process):
+        """Returns once its workers have gone too, and with them their locks."""
+        process.kill()
+        self.wait_until(lambda: not has_living_member(process.pid))
 
     def assert_refused(self, arguments, *mentions, **options):
         errors = self.run_program(*arguments, status=1, **options).stderr

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 
 from program import MODELS, PROGRAM, ROOT, ProgramTest
@@ -35,11 +36,13 @@ class Output(ProgramTest):
 
     def test_progress_shows_on_a_terminal(self):
         screen, terminal = pty.openpty()
-        self.run_program("--scheduler-class=RealTimeScheduler", "--realtimescheduler-scaling=15",
-                         "--cmdenv-status-frequency=50ms", stderr=terminal, env={**os.environ, "TERM": "xterm"})
+        self.launch("--scheduler-class=RealTimeScheduler", "--sim-time-limit=1min", "--*.period=10ms",
+                    "--cmdenv-status-frequency=50ms", stderr=terminal, env={**os.environ, "TERM": "xterm"})
         os.close(terminal)
-        with open(screen, "rb", buffering=0) as shown:
-            self.assertRegex(shown.read(4096).decode(), r"\[[# ]+\] +\d+%, .* left, t=")
+        shown = b""
+        with open(screen, "rb", buffering=0) as file:
+            while not re.search(rb"\[[# ]+\] +\d+%, .* left, t=", shown):
+                shown += file.read(4096)  # It raises once the program has ended.
 
     def test_libraries_load_from_the_ini_file_by_their_short_name(self):
         self.command = [PROGRAM]

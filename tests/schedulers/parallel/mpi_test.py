@@ -42,17 +42,19 @@ network = Trouble
 class MpiTest(unittest.TestCase):
     def launch(self, ranks, section, *options):
         """No ranks means a sequential run. Gives the finished process, and the folder in which it ran."""
-        scratch = tempfile.TemporaryDirectory()
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.addCleanup(scratch.cleanup)
-        folder = Path(scratch.name)
+        folder = Path(scratch.name, "run")
+        folder.mkdir()
         (folder / "omnetpp.ini").write_text(INI)
         command = [MODELS, "-c", section, *options]
         if ranks:
             as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-            command = [MPIRUN, *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include",
-                       "lo", "-n", str(ranks), *command, "--scheduler-class=ParallelScheduler"]
-        # Open MPI does not free all that it allocates.
-        environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+            command = [MPIRUN, *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1",
+                       "--mca", "oob_tcp_if_include", "lo", "-n", str(ranks), *command,
+                       "--scheduler-class=ParallelScheduler"]
+        # Open MPI does not free all that it allocates, and two of its launchers race if they share a TMPDIR.
+        environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0", "TMPDIR": scratch.name}
         return subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True, timeout=90), folder
 
     def answer(self, ranks, seed, *options, section="Tangle"):
