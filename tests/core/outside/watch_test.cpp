@@ -94,11 +94,12 @@ TEST(Watch, WhatWaitsAtTheEndOfTheRunStillReachesThePeer) {
     stage.watch.write(sent);
     stage.sim.finish();
     std::jthread peer{[&](const std::stop_token& stop) {
-        for (std::string part; !stop.stop_requested() || !part.empty(); received += part) part = sockets.receive();
+        while (!stop.stop_requested()) received += sockets.receive();
     }};
     stage.watch.stop();
     peer = {};
-    EXPECT_EQ((received + sockets.receive()).size(), sent.size());
+    for (std::string part; !(part = sockets.receive()).empty();) received += part;
+    EXPECT_EQ(received.size(), sent.size());
     EXPECT_EQ(stage.warnings, "");
 }
 

@@ -110,8 +110,11 @@ TEST_F(Serial, ASymlinkIsReplacedOnlyIfItsPtyIsGone) {
     const std::string symlink = path + ".pty";
     const std::string line = fmt::format("**.symlink = \"{}\"", symlink);
     // The number of the pty that is gone has been given to another.
-    std::filesystem::create_symlink(support::Pty{}.getPath(), symlink);
-    std::this_thread::sleep_for(30ms);
+    {
+        const support::Pty older;
+        std::filesystem::create_symlink(older.getPath(), symlink);
+        std::this_thread::sleep_for(30ms);  // Files' times are coarse.
+    }
     const support::Pty younger;
     const Bench<tw::SerialPort> first{line};
     EXPECT_THAT(errorAtStart<tw::SerialPort>(line), mentions(symlink, "is using"));

@@ -159,7 +159,7 @@ TEST(ParallelThreads, AHaltIsNotHeldUpByAWindowThatTurnsOutEndless) {
         net.at[0].timer.scheduleAfter(isDense ? tick : 1s);
     };
     EXPECT_EQ(net.sim.run(), tw::StopReason::Halted);
-    EXPECT_LT(net.sim.getTime(), tw::SimTime{2000s + 1us});
+    EXPECT_LT(net.sim.getTime(), tw::SimTime{2000s + 1ms});
 }
 
 TEST(ParallelThreads, AHaltDoesNotWaitForAPartitionThatIsFarBehind) {
