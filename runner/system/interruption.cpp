@@ -92,8 +92,11 @@ std::optional<timer_t> startCpuTimer() {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = SIGXCPU;
+    // Linux holds the limit against this process's clock of sampled ticks, which has no name. On a busy machine it
+    // may be far ahead of CLOCK_PROCESS_CPUTIME_ID.
+    constexpr clockid_t sampledCpuTime = -8;
     timer_t timer{};
-    if (::timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) != 0) return std::nullopt;
+    if (::timer_create(sampledCpuTime, &event, &timer) != 0) return std::nullopt;
     const itimerspec when{{}, {due / 1000, due % 1000 * 1'000'000}};
     ::timer_settime(timer, TIMER_ABSTIME, &when, nullptr);
     return timer;
