@@ -168,7 +168,7 @@ void WatchList::endReading(Watch& watch) {
 void WatchList::drain() {
     // Both are for all peers together, so that many stalled ones delay the end no more than one does.
     constexpr std::chrono::seconds mostTime{3};
-    constexpr std::chrono::milliseconds mostSilence{250};
+    constexpr std::chrono::seconds mostSilence{1};
     const auto now = std::chrono::steady_clock::now;
     if (!drainingEnds_) drainingEnds_ = now() + mostTime;
     try {

@@ -66,7 +66,7 @@ bool isSetOn(int descriptor, short event) {
 
 /// Waits, for so long at most, while the other program at this end of a pty keeps reading.
 void awaitPtyReader(int slave, std::chrono::milliseconds mostTime) {
-    constexpr std::chrono::milliseconds mostSilence{250};
+    constexpr std::chrono::seconds mostSilence{1};
     // The terminal counts no further, so beyond this its reader's progress does not show.
     constexpr int mostCounted = 4095;
     const auto now = std::chrono::steady_clock::now;
