@@ -6,36 +6,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <exception>
 
 namespace tickwork::detail {
-namespace {
 
-thread_local const Answering* innermostAnswer = nullptr;
-
-}  // namespace
-
-Answering::Answering(const Port& query)
-    : query_(query),
-      outer_(innermostAnswer),
-      asker_(agendaOf(*query.getOwner()).getCurrentModule()),
-      depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1),
-      exceptions_(std::uncaught_exceptions()) {
+void Answering::requireStack() const {
     // The second bound is for a stack without one.
     constexpr std::size_t stackReserve = 128 << 10;
     constexpr int deepest = 1'000'000;
-    if (depth_ > 4 && (os::measureFreeStack() < stackReserve || depth_ > deepest)) refuse();
-    agendaOf(*query.getOwner()).noteChange();
-    innermostAnswer = this;
-    agendaOf(*query.getOwner()).setCurrentModule(query.getOwner());
-}
+    if (os::measureFreeStack() >= stackReserve && depth_ <= deepest) return;
 
-Answering::~Answering() {
-    innermostAnswer = outer_;
-    if (std::uncaught_exceptions() == exceptions_) agendaOf(*query_.getOwner()).setCurrentModule(asker_);
-}
-
-void Answering::refuse() const {
     std::vector<std::string> cycle{query_.getFullPath()};
     const Answering* each = outer_;
     for (; each != nullptr && &each->query_ != &query_; each = each->outer_)

@@ -8,6 +8,7 @@
 
 namespace tickwork::detail {
 
+class Answering;
 class EventLoop;
 struct RunContext;
 
@@ -70,6 +71,9 @@ public:
     /// The module whose code is running, for messages.
     Module* getCurrentModule() const { return currentModule_; }
     void setCurrentModule(Module* module) { currentModule_ = module; }
+    /// That of the query whose handler is running, if any.
+    const Answering* getInnermostAnswer() const { return innermostAnswer_; }
+    void setInnermostAnswer(const Answering* answer) { innermostAnswer_ = answer; }
 
 private:
     friend class EventLoop;
@@ -86,6 +90,7 @@ private:
     RunContext& run_;
     std::unique_ptr<EventLoop> loop_;
     std::uint64_t otherChanges_ = 0;
+    const Answering* innermostAnswer_ = nullptr;
 };
 
 }  // namespace tickwork::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/agenda.h>
 #include <tickwork/detail/handler.h>
 #include <tickwork/embedding/mailbox.h>
 #include <tickwork/model/module.h>
@@ -33,19 +34,36 @@ struct Question {
 /// stack would overflow are an error that names their cycle.
 class Answering {
 public:
-    explicit Answering(const Port& query);
+    explicit Answering(const Port& query)
+        : query_(query),
+          agenda_(agendaOf(*query.getOwner())),
+          outer_(agenda_.getInnermostAnswer()),
+          asker_(agenda_.getCurrentModule()),
+          depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1) {
+        if (depth_ > shallow) [[unlikely]] {
+            requireStack();
+        }
+        agenda_.noteChange();
+        agenda_.setInnermostAnswer(this);
+        agenda_.setCurrentModule(query.getOwner());
+    }
     Answering(const Answering&) = delete;
     Answering& operator=(const Answering&) = delete;
-    ~Answering();
+    ~Answering() { agenda_.setInnermostAnswer(outer_); }
+
+    /// Once the handler has returned.
+    void returnToAsker() const { agenda_.setCurrentModule(asker_); }
 
 private:
-    [[noreturn]] void refuse() const;
+    static constexpr int shallow = 4;
+
+    void requireStack() const;
 
     const Port& query_;
+    Agenda& agenda_;
     const Answering* outer_;
     Module* asker_;
     int depth_;
-    int exceptions_;
 };
 
 /// "int(Job)".
@@ -112,7 +130,9 @@ private:
 
     Reply answer(Message argument) {
         const detail::Answering answering{*this};
-        return call_(*this, std::move(argument));
+        Reply reply = call_(*this, std::move(argument));
+        answering.returnToAsker();
+        return reply;
     }
     void receive(void* message) override {
         auto& question = *static_cast<Question*>(message);
