@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -37,7 +38,7 @@ std::shared_ptr<const void> InputCache::find(const std::type_info& type, std::st
 
 std::string readInputFile(const std::string& path, std::string_view kind, std::size_t mostMebibytes) {
     const auto throwUnreadable = [&] {
-        const std::string reason = std::generic_category().message(errno);
+        const std::string reason = std::strerror(errno);
         ini::fail("cannot read the {} '{}': {}", kind, ini::excerpt(path), reason);
     };
     const auto close = [](std::FILE* open) { std::fclose(open); };

@@ -14,13 +14,13 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <system_error>
+#include <cstring>
 #include <vector>
 
 namespace tickwork::os {
 
 void throwCallFailed(std::string_view call, int error) {
-    throw Error(fmt::format("{} failed: {}", call, std::generic_category().message(error)));
+    throw Error(fmt::format("{} failed: {}", call, std::strerror(error)));
 }
 
 bool isNetworkTrouble(int error) {

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <optional>
 #include <system_error>
@@ -178,7 +179,7 @@ void PendingFile::check(ssize_t result) const {
 }
 
 void PendingFile::fail(int error) const {
-    throw Error{fmt::format("cannot write '{}': {}", path_, std::generic_category().message(error))};
+    throw Error{fmt::format("cannot write '{}': {}", path_, std::strerror(error))};
 }
 
 }  // namespace tickwork::detail

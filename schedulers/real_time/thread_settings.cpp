@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <optional>
-#include <system_error>
 #include <vector>
 
 namespace tickwork {
@@ -54,7 +54,7 @@ void ThreadSettings::setRealTimePriority(long priority) {
     if (!saved_->policy) sched_getparam(saved_->thread, &saved_->priority);
     const sched_param wanted{static_cast<int>(priority)};
     if (sched_setscheduler(saved_->thread, SCHED_FIFO | SCHED_RESET_ON_FORK, &wanted) != 0) {
-        const std::string cause = std::generic_category().message(errno);
+        const std::string cause = std::strerror(errno);
         throw Error(fmt::format("real-time priority {0} was refused ({1}); it needs CAP_SYS_NICE or `ulimit -r {0}`",
                                 priority, cause));
     }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
 
 namespace tickwork::os {
@@ -77,7 +78,7 @@ void GrowingFile::sync() const {
 }
 
 void GrowingFile::fail(int error) const {
-    throw Error(fmt::format("cannot write '{}': {}", path_, std::generic_category().message(error)));
+    throw Error(fmt::format("cannot write '{}': {}", path_, std::strerror(error)));
 }
 
 }  // namespace tickwork::os
