@@ -16,6 +16,8 @@ void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> obs
     network.wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
 }
 
+std::uint64_t WiringObserver::countNews(const Module& module) { return detail::networkOf(module).wiring.countNews(); }
+
 int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
 
 Partition& findCallingPartition(const Module& module) {
@@ -63,6 +65,7 @@ void Wiring::untie(Carrier& carrier) {
 }
 
 void Wiring::tell(const std::function<void(WiringObserver&)>& news) {
+    ++newsCount_;
     std::unique_lock lock{mutex_};
     std::erase_if(observers_, [](const auto& each) { return each.expired(); });
     const std::vector<std::weak_ptr<WiringObserver>> observers = observers_;

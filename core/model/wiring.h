@@ -29,6 +29,7 @@ public:
         if (isUsed_) remove(port);
     }
     void noteChanging(const Carrier& carrier);
+    std::uint64_t countNews() const { return newsCount_; }
     void noteSplitting(int partitions);
     /// Each with the module that it concerns, or null.
     std::vector<std::pair<const Module*, std::string>> findObstacles();
@@ -45,6 +46,7 @@ private:
     Carrier* findCarrierAt(const Port& port);
 
     std::atomic<bool> isUsed_ = false;
+    std::atomic<std::uint64_t> newsCount_ = 0;
     std::mutex mutex_;
     std::vector<std::weak_ptr<WiringObserver>> observers_;
     std::vector<std::pair<std::weak_ptr<WiringObserver>, Ref<Module>>> lateObservers_;

@@ -5,6 +5,28 @@
 #include <algorithm>
 
 namespace tickwork::detail {
+namespace {
+
+/// The index of a hop's output means something if all of the module's hops, or all that have an index, share its name.
+std::vector<int> listOutputIndices(const std::vector<Hop>& hops) {
+    std::vector<int> indices;
+    for (auto first = hops.begin(); first != hops.end();) {
+        const auto last = std::find_if(first, hops.end(), [&](const Hop& hop) { return hop.from != first->from; });
+        const auto isIndexed = [](const Hop& hop) { return hop.output->getIndex() >= 0; };
+        const auto indexed = std::find_if(first, last, isIndexed);
+        const std::string& name = (indexed != last ? indexed : first)->output->getName();
+        const bool isClear = std::all_of(first, last, [&](const Hop& hop) {
+            return hop.output->getName() == name || (indexed != last && !isIndexed(hop));
+        });
+        for (; first != last; ++first) {
+            indices.push_back(isClear && first->output->getName() == name ? std::max(first->output->getIndex(), 0)
+                                                                          : -1);
+        }
+    }
+    return indices;
+}
+
+}  // namespace
 
 TopologyNodes::TopologyNodes(const std::vector<Module*>& modules) {
     modules_.reserve(modules.size());
@@ -19,6 +41,11 @@ TopologyNodes::TopologyNodes(const std::vector<Module*>& modules) {
     }
 }
 
+bool TopologyNodes::equals(const std::vector<Module*>& modules) const {
+    const auto isSame = [](const Ref<Module>& own, const Module* other) { return own && own.get() == other; };
+    return std::ranges::equal(modules_, modules, isSame);
+}
+
 int TopologyNodes::findAround(const Module& module) const {
     const int node = find(module);
     return node >= 0 || module.getOwner() == nullptr ? node : findAround(*module.getOwner());
@@ -30,7 +57,7 @@ bool Survey::counts(const Member& member) const {
 
 int Survey::findNodeEnteredBy(const Port& port) const {
     if (port.getKind() != MemberKind::Input) return -1;
-    return port.hasHandler() ? nodes_.findAround(*port.getOwner()) : nodes_.find(*port.getOwner());
+    return port.hasHandler() ? nodes_->findAround(*port.getOwner()) : nodes_->find(*port.getOwner());
 }
 
 bool Survey::follow(int source, const Port& port, Duration delay, const auto& found) {
@@ -52,15 +79,16 @@ bool Survey::follow(int source, const Port& port, Duration delay, const auto& fo
     return leadsOn;
 }
 
-Survey::Survey(const TopologyNodes& nodes, std::string outputs) : nodes_(nodes), outputs_(std::move(outputs)) {
-    for (int source = 0; source < nodes.size(); ++source) {
-        Module* module = nodes.get(source);
+Survey::Survey(std::shared_ptr<const TopologyNodes> nodes, std::string outputs)
+    : nodes_(std::move(nodes)), outputs_(std::move(outputs)) {
+    for (int source = 0; source < nodes_->size(); ++source) {
+        Module* module = nodes_->get(source);
         if (module == nullptr) continue;
         module->forEachMember([&](Member& member) {
             if (!counts(member)) return;
             auto& output = static_cast<Port&>(member);
             follow(source, output, {}, [&](int target, Duration delay) {
-                Hop hop{module, nodes.get(target), &output, nullptr, delay};
+                Hop hop{module, nodes_->get(target), &output, nullptr, delay};
                 for (const Port* port : trail_) {
                     auto* link = dynamic_cast<Link*>(port->getCarrier());
                     if (link == nullptr) continue;
@@ -72,6 +100,16 @@ Survey::Survey(const TopologyNodes& nodes, std::string outputs) : nodes_(nodes),
             });
         });
     }
+    indices_ = listOutputIndices(hops_);
+    graph_.emplace(nodes_->size(), ends_);
+}
+
+int Survey::getOutputIndex(int hop) const {
+    if (indices_[hop] >= 0) return indices_[hop];
+    throw Error(
+        fmt::format("the next hop is {}, but an index cannot tell that from the module's other outputs; use "
+                    "nextOutput(), or name the ones that count, as in Topology{{modules, {{.outputs = \"out\"}}}}",
+                    hops_[hop].output->getFullPath()));
 }
 
 const Survey::Sighting* Survey::findSighting(const Port& port) {
@@ -85,9 +123,10 @@ const Survey::Sighting* Survey::findSighting(const Port& port) {
 }
 
 bool Survey::isAlteredByConnecting(const Port& from, const Port& to) {
+    const std::lock_guard lock{mutex_};
     trail_.clear();
     const auto makesHop = [&](int source) { return follow(source, to, {}, [](int /*target*/, Duration /*delay*/) {}); };
-    if (const int owner = nodes_.find(*from.getOwner()); owner >= 0 && counts(from) && makesHop(owner)) return true;
+    if (const int owner = nodes_->find(*from.getOwner()); owner >= 0 && counts(from) && makesHop(owner)) return true;
     const Sighting* sighting = findSighting(from);
     return sighting != nullptr && makesHop(sighting->source);
 }
@@ -98,9 +137,15 @@ bool Survey::isOnHop(const Port& port) {
 }
 
 bool Survey::isAlteredByRemoving(const Port& port) {
-    const bool wasOnHop = isOnHop(port);
+    const std::lock_guard lock{mutex_};
+    if (isOnHop(port)) return true;
     sightings_.erase(&port);
-    return wasOnHop;
+    return false;
+}
+
+bool Survey::isAlteredBy(const Carrier& carrier) {
+    const std::lock_guard lock{mutex_};
+    return isOnHop(carrier.getExit());
 }
 
 }  // namespace tickwork::detail

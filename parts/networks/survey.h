@@ -3,6 +3,11 @@
 #include <tickwork/model/link.h>
 #include <tickwork/model/topology.h>
 
+#include "networks/shortest_paths.h"
+
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -16,6 +21,7 @@ public:
     explicit TopologyNodes(const std::vector<Module*>& modules);
 
     int size() const { return static_cast<int>(modules_.size()); }
+    bool equals(const std::vector<Module*>& modules) const;
     /// Null if it has been deleted.
     Module* get(int node) const { return modules_[node].get(); }
     /// -1 if it is none of them.
@@ -31,23 +37,30 @@ private:
     std::unordered_map<const Module*, int> numbers_;
 };
 
-/// The connections among the modules of a topology, as they were when it was made.
+/// The connections among the modules of a topology, as they were when it was made. Topologies may share one.
 class Survey {
 public:
     /// Only the outputs of that name count, unless it is empty.
-    Survey(const TopologyNodes& nodes, std::string outputs);
+    Survey(std::shared_ptr<const TopologyNodes> nodes, std::string outputs);
 
+    bool isOf(const TopologyNodes& nodes, const std::string& outputs) const {
+        return nodes_.get() == &nodes && outputs_ == outputs;
+    }
     const std::vector<Hop>& getHops() const { return hops_; }
-    /// The numbers of each hop's modules.
+    /// The numbers of each hop's modules, in the order of the first.
     const std::vector<std::pair<int, int>>& getEnds() const { return ends_; }
+    const PathGraph& getGraph() const { return *graph_; }
+    /// Throws if an index would not tell this hop's output from the module's others.
+    int getOutputIndex(int hop) const;
     /// Each with the place of a hop that is down for that time.
     const std::vector<std::pair<Outage, std::size_t>>& getOutages() const { return outages_; }
 
     // These keep track of connections that lead nowhere yet, and tell whether the change would alter the hops.
+    // Asking twice gives the same answer, and any partition may ask.
 
     bool isAlteredByConnecting(const Port& from, const Port& to);
     bool isAlteredByRemoving(const Port& port);
-    bool isAlteredBy(const Carrier& carrier) { return isOnHop(carrier.getExit()); }
+    bool isAlteredBy(const Carrier& carrier);
 
 private:
     static constexpr int severalSources = -1;
@@ -66,11 +79,15 @@ private:
     const Sighting* findSighting(const Port& port);
     bool isOnHop(const Port& port);
 
-    const TopologyNodes& nodes_;
+    std::shared_ptr<const TopologyNodes> nodes_;
     std::string outputs_;
     std::vector<Hop> hops_;
     std::vector<std::pair<int, int>> ends_;
     std::vector<std::pair<Outage, std::size_t>> outages_;
+    std::vector<int> indices_;  ///< Of each hop's output, or -1 if that would be ambiguous.
+    std::optional<PathGraph> graph_;
+
+    std::mutex mutex_;                ///< For the rest.
     std::vector<const Port*> trail_;  ///< The way to the port that is being followed.
     /// Most networks never change, so the index is made when it is first needed.
     std::vector<std::pair<const Port*, Sighting>> newSightings_;

@@ -1,5 +1,7 @@
 #include <tickwork/config/error.h>
+#include <tickwork/config/input_cache.h>
 #include <tickwork/extension/wiring_observer.h>
+#include <tickwork/model/param.h>
 #include <tickwork/model/topology.h>
 
 #include "networks/shortest_paths.h"
@@ -7,45 +9,55 @@
 
 #include <algorithm>
 #include <limits>
-#include <mutex>
-#include <optional>
+#include <tuple>
 
 namespace tickwork {
 namespace detail {
+
+/// What the latest Topology of a simulation has looked at, for the next: each router may make one of the same modules.
+/// It is used only until the network is split.
+struct LatestSurvey {
+    static const LatestSurvey& of(const Module& module) {
+        return *getInputCache(module).get<LatestSurvey>({}, [] { return LatestSurvey{}; });
+    }
+
+    mutable std::shared_ptr<const TopologyNodes> nodes;
+    mutable std::shared_ptr<Survey> survey;
+    mutable std::uint64_t news = 0;
+};
 
 /// What a Topology really is. Until the network is split it surveys anew after each change. From then on the survey is
 /// fixed, and each partition keeps its own paths, so that a question takes no lock.
 class RouteFinder final : public WiringObserver {
 public:
     RouteFinder(const std::vector<Module*>& modules, TopologyOptions options)
-        : nodes_(modules),
+        : nodes_(numberNodes(modules)),
+          network_(findRoot(*modules.front())),
           options_(std::move(options)),
-          paths_(static_cast<std::size_t>(countPartitions(*nodes_.get(0)))) {
+          paths_(static_cast<std::size_t>(countPartitions(*modules.front()))) {
         if (!isSplit()) return;
         for (const Module* module : modules) requireWithinReach(*module, "make a Topology of");
         survey();
     }
 
-    const std::vector<Hop>& getHops() { return survey().getHops(); }
+    const Survey& survey() {
+        if (!survey_) [[unlikely]] {
+            surveyAnew();
+        }
+        return *survey_;
+    }
     PathCost findPath(const Module& from, const Module& to) {
         const int source = requireNode(from);
         const int target = requireNode(to);
-        const Survey& surveyed = survey();
-        const Partition& caller = isSplit() ? findCallingPartition(from) : from.getPartition();
-        Paths& paths = paths_[isSplit() ? caller.getIndex() : 0];
-        if (caller.getTime() >= paths.validUntil) paths = startPaths(surveyed, caller.getTime());
-        std::vector<PathCost>& costs = paths.fromEach[source];
-        if (costs.empty()) costs = graph_->searchFrom(source, paths.weights);
-        return costs[target];
+        return search(getPaths(from), source)[target];
     }
-    /// Throws if an index would not tell this hop's output from the module's others.
-    int getOutputIndex(int hop) const;
+    /// The hops that start a shortest path, and lead nearer.
+    std::vector<int> listFirstHops(const Module& from, const Module& to);
     double toDistance(double weight) const {
         return !options_.weight && options_.metric == Metric::Delay ? weight / ticksPerSecond : weight;
     }
     /// `describe` completes "cannot ...".
     void noteChangeIf(const auto& alters, const auto& describe) {
-        const std::lock_guard lock{changeMutex_};
         if (!survey_ || !alters(*survey_)) return;
         if (isSplit()) {
             throw Error(fmt::format(
@@ -93,62 +105,84 @@ private:
 
     bool isSplit() const { return paths_.size() > 1; }
     int requireNode(const Module& module) const {
-        const int node = nodes_.find(module);
+        const int node = nodes_->find(module);
         if (node >= 0) return node;
         throw Error(fmt::format("there is no route from or to {}, which is not one of the topology's {} modules",
-                                module.getFullPath(), nodes_.size()));
+                                module.getFullPath(), nodes_->size()));
     }
-    const Survey& survey() {
-        if (!survey_) [[unlikely]] {
-            surveyAnew();
-        }
-        return *survey_;
+    Paths& getPaths(const Module& asker) {
+        const Survey& surveyed = survey();
+        const Partition& caller = isSplit() ? findCallingPartition(asker) : asker.getPartition();
+        Paths& paths = paths_[isSplit() ? caller.getIndex() : 0];
+        if (caller.getTime() >= paths.validUntil) paths = startPaths(surveyed, caller.getTime());
+        return paths;
     }
+    const std::vector<PathCost>& search(Paths& paths, int source) const {
+        std::vector<PathCost>& costs = paths.fromEach[source];
+        if (costs.empty()) costs = survey_->getGraph().searchFrom(source, paths.weights);
+        return costs;
+    }
+    static Module& findRoot(Module& module) { return module.getOwner() ? findRoot(*module.getOwner()) : module; }
+    static std::shared_ptr<const TopologyNodes> numberNodes(const std::vector<Module*>& modules);
+    std::shared_ptr<Survey> findSurvey() const;
     void surveyAnew();
     double weigh(const Hop& hop) const;
     Paths startPaths(const Survey& surveyed, SimTime now) const;
 
-    TopologyNodes nodes_;
+    std::shared_ptr<const TopologyNodes> nodes_;
+    Ref<Module> network_;
     TopologyOptions options_;
-    std::optional<Survey> survey_;
-    std::optional<PathGraph> graph_;
+    std::shared_ptr<Survey> survey_;
     std::vector<double> weights_;
-    std::vector<int> indices_;  ///< Of each hop's output, or -1 if that would be ambiguous.
     std::vector<Paths> paths_;  ///< Of each partition.
-    std::mutex changeMutex_;
 };
 
-namespace {
-
-/// The index of a hop's output means something if all of the module's hops, or all that have an index, share its name.
-std::vector<int> listOutputIndices(const std::vector<Hop>& hops) {
-    std::vector<int> indices;
-    for (auto first = hops.begin(); first != hops.end();) {
-        const auto last = std::find_if(first, hops.end(), [&](const Hop& hop) { return hop.from != first->from; });
-        const auto isIndexed = [](const Hop& hop) { return hop.output->getIndex() >= 0; };
-        const auto indexed = std::find_if(first, last, isIndexed);
-        const std::string& name = (indexed != last ? indexed : first)->output->getName();
-        const bool isClear = std::all_of(first, last, [&](const Hop& hop) {
-            return hop.output->getName() == name || (indexed != last && !isIndexed(hop));
-        });
-        for (; first != last; ++first) {
-            indices.push_back(isClear && first->output->getName() == name ? std::max(first->output->getIndex(), 0)
-                                                                          : -1);
-        }
-    }
-    return indices;
+std::shared_ptr<const TopologyNodes> RouteFinder::numberNodes(const std::vector<Module*>& modules) {
+    const Module* first = modules.front();
+    if (first == nullptr || countPartitions(*first) > 1) return std::make_shared<TopologyNodes>(modules);
+    std::shared_ptr<const TopologyNodes>& latest = LatestSurvey::of(*first).nodes;
+    if (!latest || !latest->equals(modules)) latest = std::make_shared<TopologyNodes>(modules);
+    return latest;
 }
 
-}  // namespace
+std::shared_ptr<Survey> RouteFinder::findSurvey() const {
+    if (!network_ || countPartitions(*network_) > 1) return std::make_shared<Survey>(nodes_, options_.outputs);
+    const LatestSurvey& latest = LatestSurvey::of(*network_);
+    if (!latest.survey || latest.news != countNews(*network_) || !latest.survey->isOf(*nodes_, options_.outputs)) {
+        latest.survey = std::make_shared<Survey>(nodes_, options_.outputs);
+        latest.news = countNews(*network_);
+    }
+    return latest.survey;
+}
 
 void RouteFinder::surveyAnew() {
-    Survey fresh{nodes_, options_.outputs};
+    std::shared_ptr<Survey> fresh = findSurvey();
     weights_.clear();
-    for (const Hop& hop : fresh.getHops()) weights_.push_back(weigh(hop));
-    indices_ = listOutputIndices(fresh.getHops());
-    graph_.emplace(nodes_.size(), fresh.getEnds());
+    for (const Hop& hop : fresh->getHops()) weights_.push_back(weigh(hop));
     for (Paths& paths : paths_) paths = {};
-    survey_.emplace(std::move(fresh));
+    survey_ = std::move(fresh);
+}
+
+std::vector<int> RouteFinder::listFirstHops(const Module& from, const Module& to) {
+    // The same weights, added in another order, may differ in their last digits. Whole picoseconds do not.
+    const double slack = options_.weight ? 1 + 1e-12 : 1;
+    const PathCost best = findPath(from, to);
+    std::vector<int> hops;
+    if (best.firstEdge < 0) return hops;
+
+    Paths& paths = getPaths(from);
+    const int target = requireNode(to);
+    const std::vector<std::pair<int, int>>& ends = survey_->getEnds();
+    const int source = requireNode(from);
+    const auto first = std::ranges::lower_bound(ends, source, {}, &std::pair<int, int>::first);
+    for (auto hop = static_cast<int>(first - ends.begin()); hop < std::ssize(ends) && ends[hop].first == source;
+         ++hop) {
+        const PathCost rest = search(paths, ends[hop].second)[target];
+        const bool isNearer = std::tie(rest.weight, rest.hops) < std::tie(best.weight, best.hops);
+        if (hop == best.firstEdge || (isNearer && paths.weights[hop] + rest.weight <= best.weight * slack))
+            hops.push_back(hop);
+    }
+    return hops;
 }
 
 double RouteFinder::weigh(const Hop& hop) const {
@@ -162,7 +196,7 @@ double RouteFinder::weigh(const Hop& hop) const {
 
 RouteFinder::Paths RouteFinder::startPaths(const Survey& surveyed, SimTime now) const {
     Paths paths{SimTime::never(), weights_,
-                std::vector<std::vector<PathCost>>(static_cast<std::size_t>(nodes_.size()))};
+                std::vector<std::vector<PathCost>>(static_cast<std::size_t>(nodes_->size()))};
     for (const auto& [outage, hop] : surveyed.getOutages()) {
         if (outage.covers(now)) paths.weights[hop] = std::numeric_limits<double>::infinity();
         if (outage.end > now)
@@ -171,17 +205,12 @@ RouteFinder::Paths RouteFinder::startPaths(const Survey& surveyed, SimTime now) 
     return paths;
 }
 
-int RouteFinder::getOutputIndex(int hop) const {
-    if (indices_[hop] >= 0) return indices_[hop];
-    throw Error(
-        fmt::format("the next hop is {}, but an index cannot tell that from the module's other outputs; use "
-                    "nextOutput(), or name the ones that count, as in Topology{{modules, {{.outputs = \"out\"}}}}",
-                    survey_->getHops()[hop].output->getFullPath()));
-}
-
 }  // namespace detail
 
-void Topology::open(const std::vector<Module*>& modules, TopologyOptions options) {
+Topology::Topology(std::initializer_list<detail::ModuleList> lists, TopologyOptions options) {
+    std::vector<Module*> modules;
+    for (const detail::ModuleList& list : lists)
+        modules.insert(modules.end(), list.modules.begin(), list.modules.end());
     if (modules.empty()) return;
     finder_ = std::make_shared<detail::RouteFinder>(modules, std::move(options));
     WiringObserver::add(*modules.front(), finder_);
@@ -194,12 +223,19 @@ detail::RouteFinder& Topology::getFinder() const {
 
 int Topology::nextHop(const Module& from, const Module& to) const {
     const int hop = getFinder().findPath(from, to).firstEdge;
-    return hop >= 0 ? finder_->getOutputIndex(hop) : -1;
+    return hop >= 0 ? finder_->survey().getOutputIndex(hop) : -1;
+}
+
+std::vector<int> Topology::nextHops(const Module& from, const Module& to) const {
+    std::vector<int> indices = getFinder().listFirstHops(from, to);
+    for (int& each : indices) each = finder_->survey().getOutputIndex(each);
+    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    return indices;
 }
 
 Port* Topology::nextOutput(const Module& from, const Module& to) const {
     const int hop = getFinder().findPath(from, to).firstEdge;
-    return hop >= 0 ? finder_->getHops()[hop].output : nullptr;
+    return hop >= 0 ? finder_->survey().getHops()[hop].output : nullptr;
 }
 
 double Topology::getDistance(const Module& from, const Module& to) const {
@@ -209,16 +245,16 @@ double Topology::getDistance(const Module& from, const Module& to) const {
 std::vector<Hop> Topology::getPath(const Module& from, const Module& to) const {
     std::vector<Hop> path;
     for (int hop = getFinder().findPath(from, to).firstEdge; hop >= 0;) {
-        if (path.size() == finder_->getHops().size()) {
+        if (path.size() == finder_->survey().getHops().size()) {
             throw Error(fmt::format("the next hops from {} to {} form a loop, as some weights vanish beside the others",
                                     from.getFullPath(), to.getFullPath()));
         }
-        hop = finder_->findPath(*path.emplace_back(finder_->getHops()[hop]).to, to).firstEdge;
+        hop = finder_->findPath(*path.emplace_back(finder_->survey().getHops()[hop]).to, to).firstEdge;
     }
     return path;
 }
 
-std::vector<Hop> Topology::getHops() const { return finder_ ? finder_->getHops() : std::vector<Hop>{}; }
+std::vector<Hop> Topology::getHops() const { return finder_ ? finder_->survey().getHops() : std::vector<Hop>{}; }
 
 void Topology::refresh() {
     if (finder_)

@@ -35,6 +35,54 @@ TEST_F(TopologyTest, FindsPathsByHopsDelayOrWeight) {
     EXPECT_EQ(byRate.getDistance(r[0], r[3]), 2);
 }
 
+TEST_F(TopologyTest, ListsAllNextHopsOfEqualCost) {
+    join(0, 2, 1500us);
+    tw::Link& last = join(2, 3, 500us);
+    const tw::Topology topology{r, {.metric = tw::Metric::Delay}};
+    EXPECT_THAT(topology.nextHops(r[0], r[3]), ElementsAre(0, 2));
+    EXPECT_THAT(topology.nextHops(r[3], r[0]), IsEmpty());
+    EXPECT_THAT(topology.nextHops(r[0], r[0]), IsEmpty());
+    last.setUp(false);
+    EXPECT_THAT(topology.nextHops(r[0], r[3]), ElementsAre(0));
+
+    // In doubles, 0.1 + 0.2 is not 0.3.
+    const auto weigh = [&](const tw::Hop& hop) { return hop.link == &toOne ? 0.1 : hop.link == &onward ? 0.2 : 0.3; };
+    EXPECT_THAT(tw::Topology(r, {.weight = weigh}).nextHops(r[0], r[3]), ElementsAre(0, 1));
+}
+
+TEST_F(TopologyTest, NextHopsLeadInNoCircleOverFreeHops) {
+    join(1, 0, 0s);
+    join(0, 1, 0s);
+    const tw::Topology topology{r, {.metric = tw::Metric::Delay}};
+    EXPECT_THAT(topology.nextHops(r[0], r[3]), ElementsAre(2));
+    EXPECT_THAT(topology.nextHops(r[1], r[3]), ElementsAre(0));
+}
+
+TEST_F(TopologyTest, TakesSeveralVectorsAndSingleModules) {
+    const auto more = net.addVector<Host>("more", 2);
+    tw::Module::connect(r[3].out, more[1].in, 1s);
+    tw::Module::connect(more[1].out, a.in, 1s);
+    const tw::Topology topology{r, more, &a};
+    EXPECT_EQ(topology.getDistance(r[0], a), 3);
+    const tw::Topology named{{r, more}, {.outputs = "outs"}};
+    EXPECT_EQ(named.getHops().size(), 3U);
+}
+
+TEST_F(TopologyTest, SeveralOfTheSameModulesEachFollowChanges) {
+    const auto askAnew = [&] { return tw::Topology{r}.nextHop(r[0], r[3]); };
+    EXPECT_EQ(askAnew(), 1);
+    direct.setUp(false);
+    EXPECT_EQ(askAnew(), 0);
+    const tw::Topology named{r, {.outputs = "out"}};
+    EXPECT_EQ(named.nextHop(r[0], r[3]), -1);
+
+    const std::vector kept{tw::Topology{r}, tw::Topology{r}};
+    for (const tw::Topology& each : kept) EXPECT_EQ(each.nextHop(r[0], r[3]), 0);
+    onward.deleteModule();
+    sim.run();
+    for (const tw::Topology& each : kept) EXPECT_EQ(each.nextHop(r[0], r[3]), -1);
+}
+
 TEST_F(TopologyTest, ThereMayBeNoPath) {
     const tw::Topology topology{r};
     EXPECT_EQ(topology.nextHop(r[0], r[2]), -1);
@@ -148,6 +196,9 @@ TEST(Topology, AgreesWithFloydAndWarshallOnRandomGraphsWithFreeHops) {
             const int from = pair / size, to = pair % size;
             ASSERT_EQ(topology.getDistance(r[from], r[to]), best[from][to]) << "seed " << seed;
             if (best[from][to] == none) continue;
+            if (from != to) {
+                ASSERT_THAT(topology.nextHops(r[from], r[to]), testing::Contains(topology.nextHop(r[from], r[to])));
+            }
             const tw::Module* at = &r[from];
             double travelled = 0;
             for (const tw::Hop& hop : topology.getPath(r[from], r[to])) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,8 +15,36 @@ namespace tickwork {
 class Link;
 
 namespace detail {
+
 class RouteFinder;
+
+template <class T>
+concept ModuleRange = requires(const T& modules) {
+    { *std::begin(modules) } -> std::convertible_to<Module&>;
 }
+|| requires(const T& pointers) {
+    { **std::begin(pointers) } -> std::convertible_to<Module&>;
+};
+
+/// A pointer to a module, a module vector, or any range of modules or of pointers to them.
+struct ModuleList {
+    // NOLINTBEGIN(google-explicit-constructor)
+    ModuleList(Module* module) : modules{module} {}
+    ModuleList(const ModuleRange auto& range) {
+        for (auto&& each : range) {
+            if constexpr (std::convertible_to<decltype(each), Module&>) {
+                modules.push_back(&static_cast<Module&>(each));
+            } else {
+                modules.push_back(each ? &*each : nullptr);
+            }
+        }
+    }
+    // NOLINTEND(google-explicit-constructor)
+
+    std::vector<Module*> modules;
+};
+
+}  // namespace detail
 
 /// A connection from one module of a Topology to another, through any compound modules and channels.
 struct Hop {
@@ -46,28 +75,18 @@ public:
     /// Has no modules, until another is assigned to it.
     Topology() = default;
     /// Takes a module vector, or any range of modules or of pointers to them.
-    template <class Modules>
-    requires requires(const Modules& modules) { std::begin(modules); }
-    explicit Topology(const Modules& modules, TopologyOptions options = {}) {
-        std::vector<Module*> listed;
-        for (auto&& each : modules) {
-            if constexpr (std::convertible_to<decltype(each), Module&>) {
-                listed.push_back(&static_cast<Module&>(each));
-            } else {
-                listed.push_back(each ? &*each : nullptr);
-            }
-        }
-        open(listed, std::move(options));
-    }
-    Topology(std::initializer_list<Module*> modules, TopologyOptions options = {}) {
-        open(modules, std::move(options));
-    }
+    explicit Topology(const detail::ModuleRange auto& modules, TopologyOptions options = {})
+        : Topology({detail::ModuleList{modules}}, std::move(options)) {}
+    /// Takes several of those, and single pointers: `Topology{{hosts, switches, &gateway}, options}`.
+    Topology(std::initializer_list<detail::ModuleList> lists, TopologyOptions options = {});
 
     // A module that is not in the topology is an error. There is no hop from a module to itself.
 
     /// The index in the output vector of `from`; -1 if there is no path. A module's only output counts as 0.
     int nextHop(const Module& from, const Module& to) const;
-    /// The same for modules with outputs of several names; null if there is no path.
+    /// The indices of all outputs that start a shortest path, in rising order. No choice among them leads in a circle.
+    std::vector<int> nextHops(const Module& from, const Module& to) const;
+    /// As nextHop(), for modules with outputs of several names; null if there is no path.
     Port* nextOutput(const Module& from, const Module& to) const;
     /// In hops, seconds or the weight's unit; infinite if there is no path.
     double getDistance(const Module& from, const Module& to) const;
@@ -80,7 +99,6 @@ public:
     void refresh();
 
 private:
-    void open(const std::vector<Module*>& modules, TopologyOptions options);
     detail::RouteFinder& getFinder() const;
 
     std::shared_ptr<detail::RouteFinder> finder_;

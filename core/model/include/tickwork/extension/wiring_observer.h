@@ -3,6 +3,7 @@
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -16,6 +17,8 @@ public:
 
     /// Observes the simulation of that module for as long as the observer exists.
     static void add(const Module& module, std::weak_ptr<WiringObserver> observer);
+    /// Once that simulation has had an observer, this grows with all that one would hear, also if none is left.
+    static std::uint64_t countNews(const Module& module);
 
     virtual void connecting(const Port& from, const Port& to) = 0;
     /// The port is going, and only its address and its owner may be used.
