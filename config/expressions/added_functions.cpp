@@ -19,22 +19,37 @@ FunctionRegistry& functionRegistry() {
     return registry;
 }
 
+/// No two calls in the expressions of a process get the same.
+std::uint64_t takeCallId() {
+    static std::atomic<std::uint64_t> count = 0;
+    return ++count;
+}
+
+std::string appendArguments(std::string key, ini::Arguments values) {
+    for (const Value& value : values) {
+        const bool isString = value.type() == Value::Type::String;
+        const std::string text = isString ? value.toString() : value.str();
+        key.append(1, isString ? '"' : ' ').append(std::to_string(text.size())).append(1, ' ').append(text);
+    }
+    return key;
+}
+
 /// The result lives as long as the context's cache.
 const PreparedCall& prepareOnce(const IniFunctionSpec& function, ini::Arguments values, ExpressionContext& context) {
-    std::string key{function.name};
-    key.append(1, '\0').append(context.getIniFile());
-    for (const Value& value : values) key.append(1, '\0').append(value.str());
+    const std::string key = appendArguments(fmt::format("{}({})", function.name, context.getIniFile()), values);
     return *context.getInputCache().get<PreparedCall>(key, [&] { return function.prepare(values, context); });
 }
 
+}  // namespace
+
 /// A call with constant arguments. Simulations and threads share an expression, so it cannot keep what was prepared.
 /// Each thread remembers that instead, which spares a draw the cache's lock and search.
-class ConstantCall {
+class ini::ConstantCall {
 public:
     ConstantCall(const IniFunctionSpec& function, std::vector<Value> values)
         : function_(function), values_(std::move(values)) {}
 
-    Value operator()(ExpressionContext& context) const {
+    const PreparedCall& prepare(ExpressionContext& context) const {
         // Neither number is ever used again, so what a finished simulation left here is never followed.
         struct Memo {
             std::uint64_t callId;
@@ -47,18 +62,14 @@ public:
         if (memo.callId != id_ || memo.cacheId != cacheId) [[unlikely]] {
             memo = {id_, cacheId, &prepareOnce(function_, values_, context)};
         }
-        return (*memo.prepared)(context);
+        return *memo.prepared;
     }
 
 private:
-    static inline std::atomic<std::uint64_t> count = 0;
-
     IniFunctionSpec function_;
     std::vector<Value> values_;
-    std::uint64_t id_ = ++count;
+    std::uint64_t id_ = takeCallId();
 };
-
-}  // namespace
 
 IniFunction::IniFunction(IniFunctionSpec spec) : spec_(spec) {
     const std::lock_guard lock{functionRegistry().mutex};
@@ -77,12 +88,24 @@ std::vector<IniFunctionSpec> ini::addedFunctions() {
     return functions;
 }
 
-ini::Node ini::makeAddedCall(const IniFunctionSpec& function, std::vector<Node> arguments) {
-    if (auto values = constantValues(arguments)) return makeNode(ConstantCall{function, std::move(*values)});
-    const auto call = [function](Arguments values, ExpressionContext& context) {
-        return prepareOnce(function, values, context)(context);
+ini::Node ini::makeAddedCall(const IniFunctionSpec& function, std::vector<Node> arguments, ConstantCalls& calls) {
+    if (auto values = constantValues(arguments)) {
+        const auto call = std::make_shared<const ConstantCall>(function, std::move(*values));
+        calls.push_back(call);
+        return makeNode([call](ExpressionContext& context) { return call->prepare(context)(context); });
+    }
+    // The call's own key stands for its ini file, which is slow to find.
+    const auto call = [function, key = std::to_string(takeCallId())](Arguments values, ExpressionContext& context) {
+        const auto prepare = [&] { return &prepareOnce(function, values, context); };
+        return (**context.getInputCache().get<const PreparedCall*>(appendArguments(key, values), prepare))(context);
     };
     return makeContextCall(call, std::move(arguments));
+}
+
+void ini::prepareCalls(const ConstantCalls& calls, ExpressionContext& context) {
+    for (const auto& each : calls) {
+        if (const auto call = each.lock()) call->prepare(context);
+    }
 }
 
 }  // namespace tickwork

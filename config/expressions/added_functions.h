@@ -10,6 +10,8 @@
 namespace tickwork::ini {
 
 std::vector<IniFunctionSpec> addedFunctions();
-Node makeAddedCall(const IniFunctionSpec& function, std::vector<Node> arguments);
+/// A call whose arguments are all constant joins `calls`.
+Node makeAddedCall(const IniFunctionSpec& function, std::vector<Node> arguments, ConstantCalls& calls);
+void prepareCalls(const ConstantCalls& calls, ExpressionContext& context);
 
 }  // namespace tickwork::ini

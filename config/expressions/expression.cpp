@@ -1,5 +1,6 @@
 #include <tickwork/config/expression.h>
 
+#include "expressions/added_functions.h"
 #include "expressions/parser.h"
 #include "text.h"
 
@@ -34,11 +35,11 @@ InputCache& ExpressionContext::getInputCache() { ini::fail("this function is ava
 
 struct Expression::Compiled {
     std::string text;
-    ini::Node root;
+    ini::ParsedExpression parsed;
 };
 
 Expression::Expression(std::shared_ptr<const Compiled> compiled)
-    : compiled_(std::move(compiled)), root_(compiled_->root.operation.get()) {}
+    : compiled_(std::move(compiled)), root_(compiled_->parsed.root.operation.get()) {}
 
 Expression Expression::parse(std::string_view text) {
     return Expression{std::make_shared<const Compiled>(
@@ -46,6 +47,8 @@ Expression Expression::parse(std::string_view text) {
 }
 
 const std::string& Expression::text() const { return compiled_->text; }
+
+void Expression::prepare(ExpressionContext& context) const { ini::prepareCalls(compiled_->parsed.calls, context); }
 
 Value Expression::evaluate() const {
     ExpressionContext none;

@@ -247,18 +247,19 @@ std::vector<std::string> listFunctionNames() {
 
 bool isMathFunction(std::string_view name) { return findByName(mathFunctions, name) != nullptr; }
 
-Node makeCall(std::string_view name, std::vector<Node> arguments) {
+Node makeCall(std::string_view name, std::vector<Node> arguments, ConstantCalls& calls) {
     const auto requireCount = [&](std::size_t fewest, std::size_t most) {
         if (arguments.size() >= fewest && arguments.size() <= most) return;
-        const std::string upTo = most == npos ? "more" : std::to_string(most);
-        fail("{}() takes {}{} argument{}, not {}", name, fewest, fewest == most ? "" : " or " + upTo,
-             most == 1 ? "" : "s", arguments.size());
+        const std::string upTo =
+            most == npos ? " or more" : fmt::format(" {} {}", most > fewest + 1 ? "to" : "or", most);
+        fail("{}() takes {}{} argument{}, not {}", name, fewest, fewest == most ? "" : upTo, most == 1 ? "" : "s",
+             arguments.size());
     };
     const std::vector<IniFunctionSpec> added = addedFunctions();
     if (const IniFunctionSpec* function = findByName(added, name)) {
         if (std::ranges::count(listFunctionNames(), name) > 1) fail("two functions are called '{}'; rename one", name);
         requireCount(function->fewestArguments, function->mostArguments);
-        return makeAddedCall(*function, std::move(arguments));
+        return makeAddedCall(*function, std::move(arguments), calls);
     }
     if (const DistributionSyntax* syntax = findByName(distributions(), name)) {
         requireCount(syntax->arguments.size(), syntax->arguments.size() + 1);

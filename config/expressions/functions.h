@@ -8,7 +8,7 @@
 namespace tickwork::ini {
 
 /// Compiles a call of a function or distribution. An unknown name or a wrong number of arguments is an error.
-Node makeCall(std::string_view name, std::vector<Node> arguments);
+Node makeCall(std::string_view name, std::vector<Node> arguments, ConstantCalls& calls);
 
 /// True for the functions that constraints, ranges and run filters may use.
 bool isMathFunction(std::string_view name);

@@ -97,8 +97,10 @@ std::optional<std::int64_t> wholeValueOf(const Decimal& number) {
 
 /// Works out the picoseconds from the digits, so that they never pass through a double.
 Value withExactTime(const Value& time, const Decimal& number) {
-    auto factor = static_cast<Wide>(time.unit().info().size);
-    int exponent = number.exponent - 6;  // from attoseconds
+    // Counted in seconds or else in attoseconds, every unit fits 64 bits, which divide much faster than 128.
+    const detail::UnitInfo& unit = time.unit().info();
+    auto factor = static_cast<std::int64_t>(unit.seconds >= 1 ? unit.seconds : unit.size);
+    int exponent = number.exponent + (unit.seconds >= 1 ? 12 : -6);
     for (; factor % 10 == 0; factor /= 10) ++exponent;
     std::optional<Wide> scaled = number.digits ? multiplyExactly(*number.digits, factor) : std::nullopt;
     if (scaled) scaled = scaleUp(*scaled, exponent);

@@ -21,6 +21,10 @@ struct Node {
     Value evaluate(ExpressionContext& context) const { return operation->evaluate(context); }
 };
 
+class ConstantCall;
+/// The calls of added functions that can be prepared ahead. One in a branch that was folded away has expired.
+using ConstantCalls = std::vector<std::weak_ptr<const ConstantCall>>;
+
 using Arguments = std::span<const Value>;
 using ContextFunction = std::function<Value(Arguments, ExpressionContext&)>;
 

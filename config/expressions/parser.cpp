@@ -47,10 +47,10 @@ class ExpressionParser {
 public:
     ExpressionParser(std::string_view text, Dialect dialect) : rest_(text), dialect_(dialect) {}
 
-    Node parseAll() {
+    ParsedExpression parseAll() {
         Node root = parseConditional();
         if (!trimLeft(rest_).empty()) throwUnexpected("an operator");
-        return root;
+        return {std::move(root), std::move(calls_)};
     }
 
 private:
@@ -146,7 +146,7 @@ private:
             } while (accept(","));
             expect(")");
         }
-        return makeCall(name, std::move(arguments));
+        return makeCall(name, std::move(arguments), calls_);
     }
 
     Node parseReference(std::string_view first) {
@@ -221,15 +221,18 @@ private:
     std::string_view rest_;
     Dialect dialect_;
     std::size_t depth_ = 0;
+    ConstantCalls calls_;
 };
 
 }  // namespace
 
-Node parseExpression(std::string_view text, Dialect dialect) { return ExpressionParser{text, dialect}.parseAll(); }
+ParsedExpression parseExpression(std::string_view text, Dialect dialect) {
+    return ExpressionParser{text, dialect}.parseAll();
+}
 
 Value evaluateInStudy(std::string_view text) {
     ExpressionContext none;
-    return parseExpression(text, Dialect::Study).evaluate(none);
+    return parseExpression(text, Dialect::Study).root.evaluate(none);
 }
 
 }  // namespace tickwork::ini

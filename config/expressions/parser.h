@@ -12,7 +12,12 @@ enum class Dialect {
     Study
 };
 
-Node parseExpression(std::string_view text, Dialect dialect);
+struct ParsedExpression {
+    Node root;
+    ConstantCalls calls;
+};
+
+ParsedExpression parseExpression(std::string_view text, Dialect dialect);
 
 /// Parses and evaluates in the Study dialect.
 Value evaluateInStudy(std::string_view text);

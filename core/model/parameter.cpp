@@ -197,10 +197,10 @@ void Parameter::assignFromParent(const Assign& assignment) {
 }
 
 void Parameter::assignExpression(const Expression& expression) {
-    if (keep(expression.isConstant() ? nullptr : &expression) && !expression.isConstant()) return;
+    const bool isForLater = keep(expression.isConstant() ? nullptr : &expression) && !expression.isConstant();
     Context context{*this};
     try {
-        assign(expression.evaluate(context));
+        isForLater ? expression.prepare(context) : assign(expression.evaluate(context));
     } catch (const Error&) {
         rethrowWithSource(expression.text());
     }

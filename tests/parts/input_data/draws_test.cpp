@@ -115,6 +115,16 @@ TEST_F(DrawsTest, BadInputNamesTheIniLineAndTheCell) {
     EXPECT_THAT(errorWith("emprical('t.csv', 'good')"), mentions("did you mean 'empirical'"));
 }
 
+TEST_F(DrawsTest, AMistypedFileOrColumnFailsTheBuild) {
+    write("t.csv", "gap [s]\n1\n");
+    const auto build = [&](const std::string& gap) { tw::Simulation{configOf("*.gap = " + gap)}.build<Door>(); };
+    EXPECT_THAT(errorOf([&] { build("simTime() > 1d ? empirical('none.csv', 'gap') : 1s"); }),
+                mentions("omnetpp.ini:1", "none.csv", "No such file"));
+    EXPECT_THAT(errorOf([&] { build("arrivals('t.csv', 'gaps', 1h)"); }), mentions("did you mean 'gap'"));
+    EXPECT_THAT(errorOf([&] { build("empirical('t.csv')"); }), mentions("2 to 4 arguments"));
+    EXPECT_NO_THROW(build("1 > 2 ? empirical('none.csv', 'gap') : 1s"));
+}
+
 TEST_F(DrawsTest, EachSimulationOfOneConfigReadsTheFileAnew) {
     const tw::Config config = configOf("*.gap = empirical('t.csv', 'gap')");
     for (const tw::Duration gap : {1s, 2s}) {

@@ -80,6 +80,8 @@ public:
     /// True if evaluating never uses the context.
     bool isConstant() const { return root_->constant() != nullptr; }
     const std::string& text() const;
+    /// Prepares the calls of IniFunctions whose arguments are constant, so that a bad file shows now. Draws nothing.
+    void prepare(ExpressionContext& context) const;
     Value evaluate(ExpressionContext& context) const { return root_->evaluate(context); }
     /// Evaluates outside any module: names and random values are errors.
     Value evaluate() const;

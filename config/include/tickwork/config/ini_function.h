@@ -16,7 +16,8 @@ struct IniFunctionSpec {
     std::string_view name;  ///< Must outlive the IniFunction, as a string literal does.
     std::size_t fewestArguments;
     std::size_t mostArguments;
-    /// Does the slow work, such as reading a file. A simulation calls it once for each list of arguments and ini file.
+    /// Does the slow work, such as reading a file. A simulation calls it once for each list of arguments and ini file:
+    /// as the parameter gets its value if they are constant, and otherwise at the first read.
     PreparedCall (*prepare)(std::span<const Value> arguments, ExpressionContext& context);
     /// True if a string among the arguments names a file that it reads, which Config::listInputFiles then knows of.
     bool readsFile = false;
