@@ -4,6 +4,7 @@
 #include "reader/reader.h"
 #include "text.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -22,6 +23,7 @@ struct InputCache::Contents {
 
     std::recursive_mutex mutex;
     std::map<std::type_index, std::map<std::string, std::shared_ptr<const void>, std::less<>>> byType;
+    std::vector<InputFile> files;
 };
 
 InputCache::InputCache() : contents_(std::make_unique<Contents>()), id_(++Contents::count) {}
@@ -34,6 +36,23 @@ std::shared_ptr<const void> InputCache::find(const std::type_info& type, std::st
     auto& byKey = contents_->byType[type];
     if (const auto place = byKey.find(key); place != byKey.end()) return place->second;
     return byKey.emplace(key, make()).first->second;
+}
+
+std::string InputFile::digestOf(std::string_view contents) {
+    return fmt::format("{:016x}", std::hash<std::string_view>{}(contents));
+}
+
+void InputCache::noteFile(const std::string& path, std::string_view contents) {
+    const std::lock_guard lock{contents_->mutex};
+    contents_->files.push_back({resolveInputPath({}, path), InputFile::digestOf(contents)});
+}
+
+std::vector<InputFile> InputCache::listFiles() const {
+    const std::lock_guard lock{contents_->mutex};
+    std::vector<InputFile> files = contents_->files;
+    // Partitions read them in any order.
+    std::ranges::sort(files, {}, &InputFile::path);
+    return files;
 }
 
 std::string readInputFile(const std::string& path, std::string_view kind, std::size_t mostMebibytes) {

@@ -36,21 +36,24 @@ std::optional<DecimalMark> findDecimalMark(std::string_view cell) {
 Value parseCellNumber(std::string_view cell, DecimalMark mark, Unit unit) {
     if (cell.empty()) throw Error("the cell is empty");
     const bool usesComma = mark == DecimalMark::Comma;
-    if (digitsOf(cell).find(usesComma ? '.' : ',') != std::string_view::npos) {
+    const std::string_view digits = digitsOf(cell);
+    if (digits.find(usesComma ? '.' : ',') != std::string_view::npos) {
         throw Error(fmt::format(
             "'{}' has a {}, but this column's decimals are taken to follow a {}; save the numbers without thousands "
             "separators, and all with the same decimal mark",
-            digitsOf(cell), usesComma ? "point" : "comma", usesComma ? "comma" : "point"));
+            digits, usesComma ? "point" : "comma", usesComma ? "comma" : "point"));
     }
     std::string text{cell};
     if (usesComma) std::replace(text.begin(), text.end(), ',', '.');
-    if (text.ends_with('%') && !digitsOf(cell).empty())
-        text.replace(text.find_last_not_of("% ") + 1, text.size(), "e-2");
+    if (text.ends_with('%') && !digits.empty()) text.replace(text.find_last_not_of("% ") + 1, text.size(), "e-2");
+    // Parsing the digits with their unit keeps a time exact.
+    const auto parseWithUnit = [&] { return Value::parseNumber(text.append(1, ' ').append(unit.name())); };
+    if (!unit.isNone() && !digits.empty() && digits.end() == cell.end()) return parseWithUnit();
+
     Value number = Value::parseNumber(text);
     if (std::isnan(number.toDouble(number.unit()))) throw Error("the cell holds NaN, which is no number");
     if (unit.isNone()) return number;
-    // Parsing the digits with their unit keeps a time exact.
-    if (number.unit().isNone()) return Value::parseNumber(text.append(1, ' ').append(unit.name()));
+    if (number.unit().isNone()) return parseWithUnit();
     number.unit().requireConvertsTo(unit);
     return number;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tickwork/config/error.h>
-#include <tickwork/config/input_cache.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -27,8 +26,9 @@ bool namesTotal(std::string_view cell) {
 
 }  // namespace
 
-CsvFile::CsvFile(std::string path) : path_(std::move(path)) {
+CsvFile::CsvFile(std::string path, InputCache* cache) : path_(std::move(path)) {
     const std::string bytes = readInputFile(path_, "table", mostTableMebibytes);
+    if (cache != nullptr) cache->noteFile(path_, bytes);
     std::string_view content = bytes;
     if (content.find('\0') != std::string_view::npos) {
         throw Error(fmt::format("{}: the file is a workbook, UTF-16 or not text; save it as CSV in UTF-8", path_));
@@ -62,13 +62,21 @@ void CsvFile::nameColumns() {
     for (std::size_t column = 0; column < grid_.filledWidthOf(header_); ++column) {
         const std::string_view heading = grid_.cell(header_, column);
         const std::string& name = columns_.emplace_back(parseHeading(heading)).name;
-        columnsByName_.emplace(foldCase(name), column);
-        if (name != heading) columnsByName_.emplace(foldCase(heading), column);
+        const auto call = [&](std::string_view text) {
+            columnsByName_.emplace(foldCase(text), column);
+            if (const auto [known, isNew] = columnsByExactName_.emplace(text, column); !isNew) known->second.reset();
+        };
+        call(name);
+        if (name != heading) call(heading);
     }
 }
 
 void CsvFile::checkRows() const {
     for (std::size_t row = header_ + 1; row < grid_.rowCount(); ++row) {
+        if (columns_.size() == 1 && grid_.emptyLineAbove(row) != 0) {
+            throw Error(fmt::format("{}:{}: column 1 ('{}'): the cell is empty; fill it in, or delete the row", path_,
+                                    grid_.emptyLineAbove(row), columns_.front().name));
+        }
         if (grid_.filledWidthOf(row) <= grid_.widthOf(header_)) continue;
         failAtGridRow(row, fmt::format("the row has {} cells, but the header on line {} has {}; a cell that holds the "
                                        "separator, such as a decimal comma, needs quotes",
@@ -119,6 +127,10 @@ std::vector<std::size_t> CsvFile::listColumnsCalled(std::string_view name) const
 }
 
 std::size_t CsvFile::findColumn(std::string_view name) const {
+    // A model that goes through the rows asks for every cell.
+    const auto exact = columnsByExactName_.find(name);
+    if (const auto column = exact != columnsByExactName_.end() ? exact->second : std::nullopt) return *column;
+
     const std::vector<std::size_t> columns = listColumnsCalled(name);
     if (columns.empty()) failAtGridRow(header_, explainMissing(name));
     if (columns.size() > 1) {

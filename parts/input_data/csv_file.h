@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/config/input_cache.h>
+
 #include <tickwork/config/value.h>
 
 #include <cstddef>
@@ -18,7 +20,8 @@ namespace tickwork::detail {
 /// A CSV file as named columns. Rows count from the first one below the header. Immutable.
 class CsvFile {
 public:
-    explicit CsvFile(std::string path);
+    /// The cache, if there is one, learns what the file held.
+    CsvFile(std::string path, InputCache* cache);
 
     std::size_t rowCount() const { return grid_.rowCount() - header_ - 1; }
     std::vector<std::string> listNames() const;
@@ -54,7 +57,8 @@ private:
     CsvGrid grid_;
     std::size_t header_ = 0;
     std::vector<Column> columns_;
-    std::multimap<std::string, std::size_t, std::less<>> columnsByName_;  ///< In lower case.
+    std::map<std::string, std::optional<std::size_t>, std::less<>> columnsByExactName_;  ///< Nothing for several.
+    std::multimap<std::string, std::size_t, std::less<>> columnsByName_;                 ///< In lower case.
 };
 
 }  // namespace tickwork::detail

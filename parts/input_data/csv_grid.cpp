@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <utility>
 
 namespace tickwork::detail {
 namespace {
@@ -25,11 +26,14 @@ std::string_view trimCell(std::string_view cell) {
     return cell;
 }
 
-/// Removes a line with its LF, CRLF or CR.
+/// Removes a line with its LF, CRLF or CR, or with the CRCRLF that writing CRLF in Windows' text mode gives.
 std::string_view takeCsvLine(std::string_view& text) {
     std::size_t length = 0;
     while (length < text.size() && text[length] != '\n' && text[length] != '\r') ++length;
-    const std::string_view line = text.substr(0, length + (text.substr(length).starts_with("\r\n") ? 2 : 1));
+    const std::string_view rest = text.substr(length);
+    const std::string_view line = text.substr(0, length + (rest.starts_with("\r\n")     ? 2
+                                                           : rest.starts_with("\r\r\n") ? 3
+                                                                                        : 1));
     text.remove_prefix(line.size());
     return line;
 }
@@ -77,8 +81,9 @@ private:
         if (grid.cellStarts_[first] == grid.text_.size()) {
             grid.cellStarts_.resize(first + 1);
         } else {
-            grid.rows_.push_back(
-                {first, static_cast<std::uint32_t>(grid.cellStarts_.size() - 1 - first), self.rowLine_});
+            const std::uint32_t afterLastRow = std::exchange(self.afterLastRow_, self.line_ + 1);
+            grid.rows_.push_back({first, static_cast<std::uint32_t>(grid.cellStarts_.size() - 1 - first), self.rowLine_,
+                                  afterLastRow < self.rowLine_ ? afterLastRow : 0});
         }
         self.rowLine_ = self.line_ + 1;
     }
@@ -87,6 +92,7 @@ private:
     CsvGrid grid_;
     std::uint32_t line_ = 1;
     std::uint32_t rowLine_ = 1;
+    std::uint32_t afterLastRow_ = 1;  ///< The line below the last row that was not empty.
 };
 
 CsvGrid CsvGrid::split(std::string_view text, char separator, std::string_view path) {

@@ -21,6 +21,8 @@ public:
     std::size_t rowCount() const { return rows_.size(); }
     /// Where the row starts, counting from 1.
     std::size_t lineOf(std::size_t row) const { return rows_[row].line; }
+    /// The first of the empty lines just above the row, or 0 if there is none.
+    std::size_t emptyLineAbove(std::size_t row) const { return rows_[row].emptyLineAbove; }
     std::size_t widthOf(std::size_t row) const { return rows_[row].width; }
     /// The width without the empty cells at the end.
     std::size_t filledWidthOf(std::size_t row) const;
@@ -38,6 +40,7 @@ private:
         std::uint32_t firstCell;
         std::uint32_t width;
         std::uint32_t line;
+        std::uint32_t emptyLineAbove;
     };
 
     std::string text_;

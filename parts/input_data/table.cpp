@@ -14,12 +14,13 @@ Table::Table(InputCache& cache, const std::string& path) {
     *this = *cache.get<Table>(path, [&] {
         std::error_code missing;
         const std::filesystem::path canonical = std::filesystem::canonical(path, missing);
-        return Table{
-            cache.get<detail::CsvFile>(missing ? path : canonical.string(), [&] { return detail::CsvFile{path}; })};
+        return Table{cache.get<detail::CsvFile>(missing ? path : canonical.string(), [&] {
+            return detail::CsvFile{path, &cache};
+        })};
     });
 }
 
-Table Table::read(const std::string& path) { return Table{std::make_shared<const detail::CsvFile>(path)}; }
+Table Table::read(const std::string& path) { return Table{std::make_shared<const detail::CsvFile>(path, nullptr)}; }
 
 std::size_t Table::size() const { return file_->rowCount(); }
 

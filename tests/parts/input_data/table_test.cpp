@@ -62,6 +62,8 @@ TEST_F(TableTest, ReadsFilesAsSpreadsheetsSaveThem) {
              "Minutes,minutes\n0,1.5\n0,20\n0,2.125\n",
              "minutes\n1.5\n20\n2.125\n",
              "minutes\n1,5\n20\n2,125\n",
+             "\r\nminutes\r\n1.5\r\n20\r\n2.125\r\n\r\n\"\"\r\n",
+             "minutes\r\r\n1.5\r\r\n20\r\r\n2.125\r\r\n",
              "Times\nWard 3\n\nminutes\n1,5\n20\n2,125\n",
              "Times, by patient\nminutes\n1.5\n20\n2.125\n",
          }) {
@@ -84,6 +86,14 @@ TEST_F(TableTest, NamesABadCellByFileLineAndColumn) {
         EXPECT_THAT(errorIn("Title\r\nid,minutes\r\n\"two\r\nlines\",1\r\n\r\nb," + cell + "\r\nc,3\r\n"),
                     mentions("t.csv:6: column 2 ('minutes'): "));
     }
+}
+
+TEST_F(TableTest, AnEmptyRowAmongTheValuesOfOneColumnIsAnEmptyCell) {
+    for (const std::string_view text : {"minutes\n1\n\n2\n", "minutes\r\n1\r\n\r\n\r\n2", "minutes\n1\n\"\"\n2\n",
+                                        "minutes,\n1,\n,\n2,\n", "Title\nminutes\n \n1\n"}) {
+        EXPECT_THAT(errorIn(text), mentions("t.csv:3: column 1 ('minutes'): the cell is empty")) << text;
+    }
+    EXPECT_THAT(tableOf("name\n\"a\n\nb\"\nc\n").column<std::string>("name"), ElementsAre("a\n\nb", "c"));
 }
 
 TEST_F(TableTest, NamesTheCauseOfAFileThatItCannotUse) {

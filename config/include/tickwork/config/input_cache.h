@@ -7,8 +7,17 @@
 #include <string>
 #include <string_view>
 #include <typeinfo>
+#include <vector>
 
 namespace tickwork {
+
+struct InputFile {
+    /// Quick, and the same throughout one build of the program.
+    static std::string digestOf(std::string_view contents);
+
+    std::string path;
+    std::string digest;
+};
 
 /// What one simulation has read from files or worked out from them, for all its modules to share. Thread-safe.
 class InputCache {
@@ -23,6 +32,11 @@ public:
         return std::static_pointer_cast<const T>(
             find(typeid(T), key, [&]() -> std::shared_ptr<const void> { return std::make_shared<const T>(make()); }));
     }
+    /// Says that the results depend on a file, and what it held. The result files pass that on to `--resume`.
+    void noteFile(const std::string& path, std::string_view contents);
+    /// The files that were noted, by their absolute paths.
+    std::vector<InputFile> listFiles() const;
+
     /// No other cache of this process has had the same number, and it is not zero.
     std::uint64_t getId() const { return id_; }
 
