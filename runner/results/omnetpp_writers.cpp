@@ -1,9 +1,11 @@
 #include "results/omnetpp_writers.h"
 
+#include <tickwork/config/input_cache.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/model/param.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <initializer_list>
 #include <memory>
 
@@ -150,8 +152,25 @@ void ScalarWriter::finish() {
         for (const HistogramResult& histogram : results.histograms) addHistogram(path, histogram);
         add(lines_);
     }
-    if (const Module* network = simulation_.getNetwork()) addParameters(*network);
+    if (const Module* network = simulation_.getNetwork()) {
+        addParameters(*network);
+        addInputFiles(*network);
+    }
+    if (hasNoVectors_) add("# no vectors\n");
+    add(endOfFileMark);
     flush();
+}
+
+/// The paths are relative, so that a project can move together with its results.
+void ScalarWriter::addInputFiles(const Module& network) {
+    const std::filesystem::path folder = std::filesystem::path{getLocation()}.parent_path();
+    lines_.clear();
+    for (const InputFile& file : getInputCache(network).listFiles()) {
+        std::error_code error;
+        const std::string path = std::filesystem::proximate(file.path, folder, error);
+        appendOmnetppLine(lines_, "# read", {error ? file.path : path, file.digest});
+    }
+    add(lines_);
 }
 
 void ScalarWriter::addParameters(const Module& module) {
@@ -266,6 +285,7 @@ void VectorWriter::finish() {
         hasEmptyVector_ |= !entry.second.declaration.empty();
         add(entry.second.declaration);
     }
+    if (!isEmpty()) add(endOfFileMark);
     flush();
 }
 

@@ -40,14 +40,19 @@ class ScalarWriter final : public OmnetppWriter {
 public:
     ScalarWriter(std::string path, const std::string& header, const Simulation& simulation);
 
+    /// Before finish(): vectors were asked for and there are none, so no .vec file is missing.
+    void noteNoVectors() { hasNoVectors_ = true; }
+
     void finish() override;
 
 private:
+    void addInputFiles(const Module& network);
     void addParameters(const Module& module);
     void addHistogram(std::string_view modulePath, const HistogramResult& histogram);
 
     const Simulation& simulation_;
     std::string lines_;
+    bool hasNoVectors_ = false;
 };
 
 /// The .vec file.

@@ -114,6 +114,7 @@ bool ResultFiles::Writers::attempt(const auto& step) {
 void ResultFiles::Writers::commit(std::vector<std::string>& published) {
     if (isUnderWay_) results_.markPartial("the files were committed before Simulation::finish()");
     if (results_.isPartial() && simulation_.getEventNumber() == 0 && wouldReplaceAnything()) return;
+    if (scalars_ && vectors_ && vectors_->isEmpty()) scalars_->noteNoVectors();
     for (detail::ResultWriter* writer : all_) {
         attempt([&] {
             if (writer->getFailure()) std::rethrow_exception(writer->getFailure());

@@ -1,10 +1,12 @@
 #include "results/result_reader.h"
 
 #include <tickwork/config/error.h>
+#include <tickwork/config/input_cache.h>
 
 #include "results/omnetpp_writers.h"
 
 #include <charconv>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -24,10 +26,12 @@ Number parseResultNumber(std::string_view text, auto... base) {
 
 void splitResultLine(std::string_view line, LineTokens& tokens) {
     tokens.clear();
-    for (std::size_t i = 0; (i = line.find_first_not_of(" \t", i)) != std::string_view::npos;) {
+    const auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        if (isBlank(line[i])) continue;
         std::string& token = tokens.emplace_back();
         if (line[i] != '"') {
-            token = line.substr(i, line.find_first_of(" \t", i) - i);
+            token = std::string_view{line.begin() + i, std::find_if(line.begin() + i, line.end(), isBlank)};
             i += token.size();
             continue;
         }
@@ -40,7 +44,6 @@ void splitResultLine(std::string_view line, LineTokens& tokens) {
                 token += escape == 'n' ? '\n' : escape == 'r' ? '\r' : escape == 't' ? '\t' : line[i];
             }
         }
-        ++i;
     }
 }
 
@@ -92,18 +95,52 @@ void setHistogramField(HistogramResult& histogram, const std::string& name, doub
     histogram.isWeighted |= name == "weights";
 }
 
-}  // namespace
-
-bool isCompleteFileOf(const std::string& path, const Config& run, const std::string& settingsId) {
-    const std::optional<FileStamp> stamp = FileStamp::read(path);
-    if (!stamp || pickHeaderLines(std::ifstream{path}, {"attr status "}) != "attr status complete\n") return false;
+bool hasHeaderOf(const std::string& path, const FileStamp& stamp, const Config& run, const std::string& settingsId) {
     const std::string header = formatRunHeader(run, RunStamp{run, settingsId});
     const auto agreeIn = [&](std::initializer_list<std::string_view> starts) {
         return pickHeaderLines(std::ifstream{path}, starts) == pickHeaderLines(std::istringstream{header}, starts);
     };
     // A file with a name of the user's choosing has no settings id.
     return agreeIn({"attr configname ", "attr repetition ", "attr seedset ", "itervar "}) &&
-           (stamp->settingsId == settingsId || (stamp->settingsId == "\"\"" && agreeIn({"config "})));
+           (stamp.settingsId == settingsId || (stamp.settingsId == "\"\"" && agreeIn({"config "})));
+}
+
+bool stillHolds(const std::filesystem::path& path, const std::string& digest) {
+    return is_regular_file(path) &&
+           InputFile::digestOf((std::ostringstream{} << std::ifstream{path}.rdbuf()).view()) == digest;
+}
+
+/// True unless a file is asked for that the run of that .sca file has not left whole. A device keeps nothing to check.
+bool isWholeBeside(const FileStamp& scalars, const std::optional<std::string>& path) {
+    if (!path || std::filesystem::is_other(*path)) return true;
+    const std::optional<FileStamp> stamp = FileStamp::read(*path);
+    return stamp && stamp->isComplete && stamp->dateTime == scalars.dateTime;
+}
+
+}  // namespace
+
+StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std::string& settingsId) {
+    if (!paths.scalars || !std::filesystem::is_regular_file(*paths.scalars)) return StoredRun::Incomplete;
+    const std::optional<FileStamp> stamp = FileStamp::read(*paths.scalars);
+    if (!stamp || !(stamp->isComplete || stamp->isPartial) || !hasHeaderOf(*paths.scalars, *stamp, run, settingsId))
+        return StoredRun::Incomplete;
+
+    const std::filesystem::path folder = std::filesystem::path{*paths.scalars}.parent_path();
+    bool hasNoVectors = false;
+    bool isOutdated = false;
+    std::ifstream file{*paths.scalars};
+    LineTokens tokens;
+    // The last line of a file that is cut may be half a one.
+    for (std::string line; std::getline(file, line) && !file.eof();) {
+        hasNoVectors = hasNoVectors || line == "# no vectors";
+        if (!line.starts_with("# read ")) continue;
+        splitResultLine(line, tokens);
+        isOutdated = isOutdated || tokens.size() != 4 || !stillHolds(folder / tokens[2], tokens[3]);
+    }
+    if (isOutdated) return StoredRun::Outdated;
+    const bool isWhole = stamp->isComplete && (hasNoVectors || isWholeBeside(*stamp, paths.vectors)) &&
+                         isWholeBeside(*stamp, paths.csv) && isWholeBeside(*stamp, paths.trace);
+    return isWhole ? StoredRun::Complete : StoredRun::Incomplete;
 }
 
 void readScalarFile(const std::string& path, Results& results) {

@@ -7,8 +7,16 @@
 
 namespace tickwork::detail {
 
-/// True if that .sca file is the complete one of this very run. `settingsId` is what computeSettingsId gives.
-bool isCompleteFileOf(const std::string& path, const Config& run, const std::string& settingsId);
+struct ResultPaths;
+
+enum class StoredRun {
+    Complete,  ///< Every file that is asked for is whole, and comes from this very run.
+    Outdated,  ///< The run has read a table that has changed since.
+    Incomplete,
+};
+
+/// `settingsId` is what computeSettingsId gives.
+StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std::string& settingsId);
 
 /// These two record what a file of Tickwork's holds. A line that makes no sense is an Error that names it.
 void readScalarFile(const std::string& path, Results& results);

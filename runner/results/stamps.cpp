@@ -55,18 +55,21 @@ std::optional<FileStamp> FileStamp::read(const std::string& path) {
     if (head.starts_with("version 3\n")) {
         return FileStamp{findBetween(head, "\nattr configname ", "\n").value_or(""),
                          findBetween(head, "\nattr settingsid ", "\n"), findDateTime(head),
-                         holds(head, "\nattr status partial")};
+                         holds(head, "\nattr status partial"),
+                         holds(head, "\nattr status complete") && tail.ends_with(endOfFileMark)};
     }
     if (head.starts_with("config,run,repetition,")) {
         const std::string_view lastCell = std::string_view{tail}.substr(std::min(tail.rfind(','), tail.size()));
         return FileStamp{findBetween(head, "\n", ",").value_or(""),
                          holds(head, ",settings.id\n") ? findBetween(lastCell, ",", "\n") : std::nullopt,
-                         findDateTime(tail), holds(tail, ",status,,partial,,,,,")};
+                         findDateTime(tail), holds(tail, ",status,,partial,,,,,"),
+                         holds(tail, ",status,,complete,,,,,") && tail.ends_with('\n')};
     }
     if (head.starts_with(R"({"traceEvents")")) {
         return FileStamp{findBetween(head, R"("args":{"name":")", ", run ").value_or(""),
                          findBetween(tail, R"("settingsid":")", "\""), findDateTime(tail),
-                         holds(tail, R"("otherData":{"status":"partial")")};
+                         holds(tail, R"("otherData":{"status":"partial")"),
+                         holds(tail, R"("otherData":{"status":"complete")") && tail.ends_with('\n')};
     }
     return std::nullopt;
 }

@@ -10,6 +10,9 @@
 
 namespace tickwork::detail {
 
+/// The last line of a .sca or .vec file.
+inline constexpr std::string_view endOfFileMark = "# end of file\n";
+
 struct RunStamp {
     /// `settings` is empty for a run whose files belong to no ResultSet.
     RunStamp(const Config& run, std::string settings);
@@ -29,6 +32,7 @@ struct FileStamp {
     std::optional<std::string> settingsId;  ///< Nothing if the file was written by OMNeT++ or by Tickwork 0.1.
     std::string dateTime;                   ///< Like "20270104-103849", or empty.
     bool isPartial = false;
+    bool isComplete = false;  ///< It says so, and has its last line. A crash of the machine can cut a file anywhere.
 };
 
 }  // namespace tickwork::detail

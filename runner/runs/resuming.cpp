@@ -13,19 +13,12 @@
 #include "study/network_sketch.h"
 
 #include <filesystem>
-#include <fstream>
 
 namespace tickwork::detail {
 namespace {
 
 std::string findFileSuffix(const Simulation& simulation, const RunSetting& setting) {
     return setting.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
-}
-
-/// A crash of the machine can do that to the files of a short run, as those are not synced.
-bool isCutShort(const std::optional<std::string>& path) {
-    if (!path || !std::filesystem::is_regular_file(*path)) return false;
-    return std::ifstream{*path}.seekg(-1, std::ios::end).get() != '\n';
 }
 
 }  // namespace
@@ -48,11 +41,15 @@ bool takeUpRun(Simulation& simulation, const RunSetting& setting) {
     failTogether(setting.group, [&] {
         if (setting.group != nullptr && setting.group->getRank() != 0) return;
         const ResultPaths paths{config, suffix};
-        if (paths.scalars && std::filesystem::is_regular_file(*paths.scalars) &&
-            isCompleteFileOf(*paths.scalars, config, settingsId) && !isCutShort(paths.scalars) &&
-            !isCutShort(paths.vectors)) {
+        const StoredRun stored = judgeStoredRun(paths, config, settingsId);
+        if (stored == StoredRun::Complete) {
             verdict = complete;
         } else if (checkpoints.areOn() && std::filesystem::exists(checkpoints.getLatestFile())) {
+            // One that is older than outdated results has come from the same tables.
+            using std::filesystem::last_write_time;
+            if (stored == StoredRun::Outdated &&
+                last_write_time(checkpoints.getLatestFile()) <= last_write_time(*paths.scalars))
+                return;
             verdict = checkpoints.getLatestFile();
             if (readCheckpointLabel(verdict) == label) return;
             throw Error(

@@ -98,6 +98,30 @@ class Checkpoints(ProgramTest):
             path.write_bytes(path.read_bytes()[:kept].rstrip())
             self.assertEqual(self.run_to_end("--resume"), unbroken)
 
+    def test_resume_skips_a_run_only_if_every_file_is_whole(self):
+        resume = ["--resume", "--sim-time-limit=1s", "--record-csv-results=true", "--record-trace=true"]
+        self.run_program("--sim-time-limit=1s", "--record-vector-results=false")
+        self.assertNotIn("complete already", self.run_program(*resume).stdout)
+        for ending in "sca", "vec", "csv", "json":
+            path, = self.folder.glob(f"results/*.{ending}")
+            path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:-1]))
+            self.assertNotIn("complete already", self.run_program(*resume).stdout, ending)
+        next(self.folder.glob("results/*.vec")).unlink()
+        self.assertNotIn("complete already", self.run_program(*resume).stdout)
+        self.assertIn("complete already", self.run_program(*resume).stdout)
+
+    def test_resume_starts_a_run_afresh_if_its_table_has_changed(self):
+        self.command = [PROGRAM, "-l", BUILD / "tests/runner/libstudy_models.so"]
+        project = self.folder / "project"
+        project.mkdir()
+        (project / "omnetpp.ini").write_text('network = Queue\n*.customers = empirical(${file="a b.csv"}, "n")')
+        (project / "a b.csv").write_text("n\n7\n")
+        self.run_program(cwd=project)
+        project = project.rename(self.folder / "moved")
+        self.assertIn("complete already", self.run_program("--resume", cwd=project).stdout)
+        (project / "a b.csv").write_text("n\n9\n")
+        self.assertIn("count 9", self.run_program("--resume", cwd=project).stdout)
+
     def test_the_runs_of_a_study_cannot_share_a_file(self):
         self.assertIn("checkpoint-file", self.run_program("-c", "Study", "--checkpoint-file=x", status=1).stderr)
 

@@ -18,7 +18,7 @@ class Endings(ProgramTest):
         self.assertRegex(scalars, f"(?s)attr status partial.*attr reason [^\n]*{reason}")
         if samples:
             self.assertIn(f"scalar Counter ticks:count {samples}\n", scalars)
-            self.assertTrue(self.read_result(f"{stem}.vec").endswith(f"\t{samples}\n"))
+            self.assertTrue(self.read_result(f"{stem}.vec").endswith(f"\t{samples}\n# end of file\n"))
 
     def test_exits_and_crashes(self):
         cases = [("exit(0)", r"exit\(0\) was called", 1), ("quick_exit", r"quick_exit\(\) was called", 1),

@@ -252,7 +252,8 @@ TEST_F(Formats, AHugeValueMakesNoLineTooLongForOmnetppAndIsKept) {
     std::string comments;
     for (std::string line; std::getline(lines, line);) {
         ASSERT_LT(line.size(), 64'000U);
-        if (line.starts_with('#')) comments += readers::tokenize(line).at(1);
+        if (line.starts_with('#') && line != "# no vectors" && line != "# end of file")
+            comments += readers::tokenize(line).at(1);
     }
     EXPECT_TRUE(comments == value + value);  // The ini entry, and the parameter.
     const OmnetppFile file{"results/General-#0.sca"};
