@@ -63,7 +63,11 @@ struct ConsoleScalars {
             const detail::Standing standing = detail::standingOf(scalar);
             if (standing > detail::Standing::Ordinary) continue;
             const bool isWanted = standing == detail::Standing::Chosen || !isSelective;
-            isWanted&& shown.size() < mostConsoleScalars ? shown.push_back(&scalar) : void(++leftOut);
+            if (isWanted && shown.size() < mostConsoleScalars) {
+                shown.push_back(&scalar);
+            } else {
+                ++leftOut;
+            }
         }
         if (goals.isSelective() && !isSelective) note = "summary-results matches none of the scalars.\n";
         if (leftOut > 0) note += fmt::format("Not shown: {}.\n", detail::formatCount(leftOut, "further scalar"));
@@ -175,15 +179,15 @@ std::string formatStatistics(const ResultData& results, const Config& config) {
             ++next;
             continue;
         }
-        // A Level's sum is an integral, whose unit is not that of the other figures.
+        // A rate has a unit of its own, as has the sum of a Level, which is an integral.
         std::string_view unit;
         std::vector<std::string> figures;
         for (; next != scalars.shown.end(); ++next) {
             const SummaryScalar& scalar = **next;
             if (scalar.module != first.module || detail::statisticOf(scalar.name) != statistic) break;
             const std::string kind = scalar.name.substr(statistic.size() + 1);
-            if (!scalar.unit.empty() && kind != "sum") unit = scalar.unit;
-            figures.push_back(kind + ' ' + detail::formatFigure(scalar.value));
+            if (!scalar.unit.empty() && kind != "sum" && kind != "rate") unit = scalar.unit;
+            figures.push_back(kind + ' ' + detail::formatFigure(scalar.value) + (kind == "rate" ? "/s" : ""));
         }
         columns[1].add(detail::withUnit(statistic, unit));
         columns[2].add(fmt::to_string(fmt::join(figures, "  ")));

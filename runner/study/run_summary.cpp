@@ -79,9 +79,10 @@ void serialize(Archive& archive, VectorOutline& v) {
 template <class Archive>
 void serialize(Archive& archive, RunSummary& run) {
     NetworkSketch& network = run.network;
-    archive(run.runNumber, run.variables, run.repetition, run.seedSet, asBytes(run.warmupEnd), asBytes(run.endTime),
-            run.partialReason, run.scalars, run.histograms, run.vectors, run.scalarsLeftOut, run.histogramsLeftOut,
-            run.vectorsLeftOut, network.name, network.modules, network.connections, network.whole, network.families);
+    archive(run.runNumber, run.variables, run.repetition, run.seedSet, asBytes(run.startTime), asBytes(run.warmupEnd),
+            asBytes(run.endTime), run.partialReason, run.scalars, run.histograms, run.vectors, run.scalarsLeftOut,
+            run.histogramsLeftOut, run.vectorsLeftOut, network.name, network.modules, network.connections,
+            network.whole, network.families);
 }
 
 std::string RunSummary::toBytes() const { return detail::resultsToBytes(*this); }
@@ -112,6 +113,7 @@ RunSummary RunSummarizer::summarize(SimTime endTime) {
     }
     run.repetition = config.variable("repetition");
     run.seedSet = config.variable("seedset");
+    run.startTime = simulation_.getStartTime();
     run.warmupEnd = simulation_.getWarmupEnd();
     run.endTime = endTime;
     run.partialReason = data.partialReason;

@@ -83,9 +83,9 @@ std::optional<Truncation> findTruncation(const VectorOutline& trend) {
     return truncation;
 }
 
-std::string describeTruncation(const Truncation& truncation, SimTime warmupEnd) {
-    const std::string set = formatSpan(warmupEnd.sinceEpoch());
-    const std::string suggested = formatSpan(truncation.end.sinceEpoch(), 3);
+std::string describeTruncation(const Truncation& truncation, const RunSummary& run) {
+    const std::string set = formatSpan(run.warmupEnd - run.startTime);
+    const std::string suggested = formatSpan(truncation.end - run.startTime, 3);
     if (truncation.verdict == Truncation::Verdict::Unsettled) {
         return fmt::format(
             "it still drifts halfway through its record, so the warm-up of {} looks too short. The run "
@@ -129,9 +129,9 @@ std::vector<WarmupAdvice> adviseWarmup(const RunCollection& runs, const StudyRes
     advice.reserve(all.size());
     for (const auto& [statistic, truncation, setting] : all) {
         const std::string place = truncation.dropsAny ? study.describePlace(*setting) : "";
-        advice.push_back({fmt::format("{}{}: {}.", statistic, place,
-                                      describeTruncation(truncation, setting->runs.front()->warmupEnd)),
-                          truncation.verdict != Truncation::Verdict::Enough});
+        advice.push_back(
+            {fmt::format("{}{}: {}.", statistic, place, describeTruncation(truncation, *setting->runs.front())),
+             truncation.verdict != Truncation::Verdict::Enough});
     }
     return advice;
 }

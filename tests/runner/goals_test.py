@@ -172,5 +172,9 @@ class Warmup(StudyTest):
     def test_a_steady_queue_raises_no_alarm(self):
         self.assertIn("no sign that the warm-up of 0 s is too short", self.study(self.ini).stdout)
 
+    def test_the_warm_up_counts_from_the_start_of_the_run(self):
+        output = self.study(self.ini + "*.backlog = 200\nsim-start-time = 1d").stdout
+        self.assertRegex(output, r"the warm-up of 0 s looks too short; try warmup-period = \d{3} s")
+
     def test_a_queue_that_never_settles(self):
         self.assertIn("still drifts", self.study(self.ini + "*.backlog = 5000").stdout)

@@ -73,6 +73,15 @@ TEST(StatisticsTable, HasALineForEachStatistic) {
     EXPECT_EQ(tw::formatStatistics({}), "");
 }
 
+TEST(StatisticsTable, ARateDoesNotLendItsUnitToTheOtherFigures) {
+    tw::ResultData results;
+    results.modules["Net"].scalars = {
+        {"wait:mean", "ms", 2}, {"wait:rate", "1/s", 5}, {"sent:count", "B", 8}, {"sent:rate", "B/s", 4}};
+    EXPECT_EQ(tw::formatStatistics(results),
+              "  Net  wait (ms)  mean 2  rate 5/s\n"
+              "  Net  sent (B)   count 8  rate 4/s\n");
+}
+
 TEST(StatisticsTable, LeadsWithTheTopOfTheTreeAndFoldsNumberedModules) {
     tw::ResultData results;
     for (int i = 0; i < 200; ++i) {

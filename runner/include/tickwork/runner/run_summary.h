@@ -117,6 +117,7 @@ struct RunSummary {
     std::vector<Variable> variables;  ///< Without `repetition`.
     std::string repetition;
     std::string seedSet;
+    SimTime startTime;
     SimTime warmupEnd;
     SimTime endTime;
     std::optional<std::string> partialReason;
