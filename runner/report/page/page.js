@@ -96,6 +96,10 @@ function watchCharts(figures) {
         {rootMargin: '800px'},
     );
     for (const figure of figures) onApproach.observe(figure);
+    // The observer reports only after the first frame, which is the one that a screenshot takes.
+    const isInWindow = figure => isShown(figure) && figure.getBoundingClientRect().top < innerHeight;
+    const drawWindow = () => figures.filter(isInWindow).forEach(refresh);
+    if (scrollY === 0) drawWindow();
 
     addEventListener('beforeprint', () => {
         isPrinting = true;
