@@ -27,6 +27,7 @@ public:
     Collection& operator=(const Collection&) = delete;
     ~Collection() override { subscription_.cancel(); }
 
+    std::uint64_t getNumber() const { return setting_.number; }
     const MessageType& getType() const { return *type_; }
     const Client& getClient() const { return setting_.client; }
     bool belongsTo(const Client& client) const { return &setting_.client == &client; }

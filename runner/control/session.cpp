@@ -152,30 +152,25 @@ Session::Progress Session::take(Request& request) {
 }
 
 void Session::relieveCollectors() {
-    for (auto& entry : collections_) {
-        Collection& collection = entry.second;
-        collection.settle(driver_.isGoing());
+    for (Collection* collection : collections_.listPressing()) {
+        collection->settle(driver_.isGoing());
         // A client that waits for the run cannot read.
-        if (collection.blocksRun() && !driver_.isStepping() && driver_.isAwaitedBy(collection.getClient())) {
-            driver_.giveUp(ErrorCode::Refused, collection.describeBlock());
+        if (collection->blocksRun() && !driver_.isStepping() && driver_.isAwaitedBy(collection->getClient())) {
+            driver_.giveUp(ErrorCode::Refused, collection->describeBlock());
         }
     }
 }
 
-bool Session::isBlocked() const {
-    return std::ranges::any_of(collections_, [](const auto& entry) { return entry.second.blocksRun(); });
-}
+bool Session::isBlocked() { return std::ranges::any_of(collections_.listPressing(), &Collection::blocksRun); }
 
-bool Session::isOwed(const Client& client) const {
-    const auto isReading = [&](const auto& entry) {
-        return entry.second.hasReader() && entry.second.belongsTo(client);
-    };
-    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_, isReading);
+bool Session::isOwed(const Client& client) {
+    const auto isReading = [&](const Collection* each) { return each->hasReader() && each->belongsTo(client); };
+    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_.listPressing(), isReading);
 }
 
 void Session::dismiss(Client& client) {
     if (&client == owner_.get()) return endEarly("the controlling program has gone");
-    std::erase_if(collections_, [&](const auto& entry) { return entry.second.belongsTo(client); });
+    collections_.removeThoseOf(client);
     const bool wasSteering = driver_.isAwaitedBy(client);
     switchboard_.drop(client);
     // One that has asked for nothing, such as a check whether the socket is in use, does not start the run.
@@ -207,10 +202,7 @@ void Session::conclude(const detail::RunOutcome& outcome) {
                      {"partial", orNull(simulation_.getResults().getData().partialReason)},
                      {"fingerprint", orNull(simulation_.getFingerprint())},
                      {"files", outcome.paths}};
-    for (auto& entry : collections_) {
-        entry.second.deliver();
-        entry.second.settle(false);
-    }
+    collections_.conclude();
     const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
     for (const std::shared_ptr<Client>& client : clients) client->notify("finished", dump(ending));
     for (const auto& [ticket, wantsScalars] : finishers_) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "control/collection.h"
+#include "control/collections.h"
 #include "control/driver.h"
 #include "control/inputs.h"
 #include "control/switchboard.h"
@@ -49,8 +48,8 @@ private:
     void serve(Client& client);
     Progress take(Request& request);
     void relieveCollectors();
-    bool isBlocked() const;
-    bool isOwed(const Client& client) const;
+    bool isBlocked();
+    bool isOwed(const Client& client);
     void dismiss(Client& client);
     void endEarly(std::optional<std::string> cause);
     bool isOver() const;
@@ -83,7 +82,6 @@ private:
     Simulation& simulation_;
     Driver driver_{simulation_};
     Inputs inputs_{simulation_};
-    std::uint64_t lastCollection_ = 0;
     std::optional<Question> question_;
     std::uint64_t takenCount_ = 0;                    ///< Of requests.
     std::vector<std::pair<Ticket, bool>> finishers_;  ///< And whether each wants the scalars.
@@ -92,7 +90,7 @@ private:
     bool isOver_ = false;
     Switchboard switchboard_{[this] { alert(); }};
     std::shared_ptr<Client> owner_;  ///< The client on the inherited descriptor, with which the run ends.
-    std::map<std::uint64_t, Collection> collections_;
+    Collections collections_{[this] { alert(); }};
 };
 
 }  // namespace tickwork::control

@@ -187,35 +187,26 @@ Session::Progress Session::collect(Request& request) {
         if (source->getKind() != MemberKind::Output) source = signal;
     }
     const bool wasOpen = source->getKind() == MemberKind::Output && !static_cast<Port*>(source)->isConnected();
-    const std::uint64_t number = ++lastCollection_;
-    Collection::Setting setting{number, client, params.getCount("limit", defaultCollectionLimit), whenFull == "hold",
-                                [this] { alert(); }};
-    const Collection& collection = collections_.try_emplace(number, *source, std::move(setting)).first->second;
-    request.ticket.answer(
-        dump({{"collector", number}, {"shape", shapeToJsonValue(*collection.getType().shape)}, {"was_open", wasOpen}}));
+    const Collection& made =
+        collections_.add(*source, client, params.getCount("limit", defaultCollectionLimit), whenFull == "hold");
+    request.ticket.answer(dump(
+        {{"collector", made.getNumber()}, {"shape", shapeToJsonValue(*made.getType().shape)}, {"was_open", wasOpen}}));
     return Progress::Done;
 }
 
 Collection& Session::findCollection(const Request& request) {
-    const std::uint64_t number = request.params.getCount("collector");
-    const auto found = collections_.find(number);
-    if (found != collections_.end() && found->second.belongsTo(*request.ticket.client.lock())) return found->second;
-    throw Error(fmt::format("this client has no collector {}", number));
+    return collections_.find(request.params.getCount("collector"), *request.ticket.client.lock());
 }
 
 Session::Progress Session::read(Request& request) {
-    Collection& collection = findCollection(request);
-    const bool mayWait = request.params.isSet("wait") && driver_.isGoing();
-    collection.addReader(request.ticket);
-    collection.settle(mayWait);
+    collections_.read(findCollection(request), request.ticket, request.params.isSet("wait") && driver_.isGoing());
     return Progress::Done;
 }
 
 Session::Progress Session::stopCollecting(Request& request) {
     Collection& collection = findCollection(request);
-    collection.addReader(request.ticket);
-    collection.settle(false);
-    collections_.erase(request.params.getCount("collector"));
+    collections_.read(collection, request.ticket, false);
+    collections_.remove(collection.getNumber());
     return Progress::Done;
 }
 

@@ -1,0 +1,55 @@
+#include "control/collections.h"
+
+namespace tickwork::control {
+
+Collection& Collections::add(Member& source, Client& client, std::uint64_t limit, bool holdsRunUp) {
+    const std::uint64_t number = ++lastNumber_;
+    const auto alert = [this, number] {
+        notePressing(number);
+        alert_();
+    };
+    return all_.try_emplace(number, source, Collection::Setting{number, client, limit, holdsRunUp, alert})
+        .first->second;
+}
+
+Collection& Collections::find(std::uint64_t number, const Client& client) {
+    const auto found = all_.find(number);
+    if (found != all_.end() && found->second.belongsTo(client)) return found->second;
+    throw Error(fmt::format("this client has no collector {}", number));
+}
+
+void Collections::removeThoseOf(const Client& client) {
+    std::erase_if(all_, [&client](const auto& entry) { return entry.second.belongsTo(client); });
+}
+
+void Collections::read(Collection& collection, Ticket reader, bool mayWait) {
+    collection.addReader(std::move(reader));
+    collection.settle(mayWait);
+    if (collection.hasReader()) notePressing(collection.getNumber());
+}
+
+void Collections::notePressing(std::uint64_t number) {
+    const std::lock_guard lock{mutex_};
+    pressing_.insert(number);
+}
+
+std::vector<Collection*> Collections::listPressing() {
+    const std::lock_guard lock{mutex_};
+    std::vector<Collection*> list;
+    std::erase_if(pressing_, [&](std::uint64_t number) {
+        const auto found = all_.find(number);
+        const bool isPressing = found != all_.end() && (found->second.hasReader() || found->second.blocksRun());
+        if (isPressing) list.push_back(&found->second);
+        return !isPressing;
+    });
+    return list;
+}
+
+void Collections::conclude() {
+    for (auto& entry : all_) {
+        entry.second.deliver();
+        entry.second.settle(false);
+    }
+}
+
+}  // namespace tickwork::control

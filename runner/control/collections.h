@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "control/collection.h"
+
+namespace tickwork::control {
+
+/// The collections of a run's clients, by number. Those that merely collect add nothing to the cost of a request.
+class Collections {
+public:
+    /// `alert` is called inside an event, on any partition's thread, when one needs attention.
+    explicit Collections(std::function<void()> alert) : alert_(std::move(alert)) {}
+
+    Collection& add(Member& source, Client& client, std::uint64_t limit, bool holdsRunUp);
+    /// Throws unless the client has one of that number.
+    Collection& find(std::uint64_t number, const Client& client);
+    void remove(std::uint64_t number) { all_.erase(number); }
+    void removeThoseOf(const Client& client);
+
+    /// Answers the reader, or keeps it if it may wait and there is nothing to tell.
+    void read(Collection& collection, Ticket reader, bool mayWait);
+    /// Those that have a waiting reader, or block the run.
+    std::vector<Collection*> listPressing();
+    /// Sends all that is there, and answers every reader.
+    void conclude();
+
+private:
+    void notePressing(std::uint64_t number);
+
+    std::function<void()> alert_;
+    std::map<std::uint64_t, Collection> all_;
+    std::uint64_t lastNumber_ = 0;
+    std::mutex mutex_;                  ///< For the member below.
+    std::set<std::uint64_t> pressing_;  ///< It may hold more than those.
+};
+
+}  // namespace tickwork::control
