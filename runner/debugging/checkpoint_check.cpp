@@ -2,7 +2,6 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/descriptor.h>
-#include <tickwork/extension/event_hash.h>
 #include <tickwork/runner/checkpoint_check.h>
 
 #include <filesystem>
@@ -10,16 +9,43 @@
 namespace tickwork {
 namespace {
 
+/// A thing that a module does. It is put into words only if it differs, as that costs many times as much as an event.
+struct Deed {
+    static Deed of(std::string module, std::string_view verb, Event& event) {
+        const MessageView message = event.getMessage();
+        Deed deed{std::move(module), std::string{verb},      event.getModule()->getFullPath(),
+                  event.getName(),   event.getArrivalTime(), event.getPriority().value,
+                  message.type};
+        if (message.type != nullptr && message.type->encode != nullptr) message.type->encode(deed.bytes, message.data);
+        return deed;
+    }
+
+    std::string describe() const {
+        if (calls) return fmt::format("{} returns after {} scheduling calls", module, *calls);
+        if (target.empty()) return fmt::format("{} {}", module, verb);
+        std::string text = fmt::format("{} {} {}.{} for t={}", module, verb, target, handler, time);
+        if (type == nullptr) return text;
+        std::string_view rest = bytes;
+        return text + " with " +
+               (type->encode != nullptr ? AnyMessage::decode(*type, rest).view().str() : type->getName());
+    }
+
+    friend bool operator==(const Deed&, const Deed&) = default;
+
+    std::string module;
+    std::string verb = {};
+    std::string target = {};
+    std::string handler = {};
+    SimTime time = {};
+    int priority = 0;
+    const MessageType* type = nullptr;
+    std::string bytes = {};
+    std::optional<std::uint64_t> calls = {};
+};
+
 /// Notes what a simulation does within one step.
 class CheckedRun final : EventObserver {
 public:
-    struct Deed {
-        std::string module;
-        std::string what;
-        std::uint64_t hash = 0;
-        friend bool operator==(const Deed&, const Deed&) = default;
-    };
-
     CheckedRun(const Config& config, const std::function<void(Simulation&)>& build) : simulation(config) {
         simulation.getCheckpoints().switchOff();
         build ? build(simulation) : static_cast<void>(simulation.build());
@@ -38,24 +64,16 @@ public:
     Simulation simulation;
 
 private:
-    void note(std::string module, std::string_view verb, Event& event) {
-        const MessageView message = event.getMessage();
-        deeds.push_back({std::move(module),
-                         fmt::format("{} {}.{} for t={}{}", verb, event.getModule()->getFullPath(), event.getName(),
-                                     event.getArrivalTime(), message.type != nullptr ? " with " + message.str() : ""),
-                         hashEvent(0, event)});
-    }
     void eventStarting(Event& event, const Partition& partition) override {
         running_ = event.getModule()->getFullPath();
         callsBefore_ = partition.countCalls();
-        note(running_, "has the event", event);
+        deeds.push_back(Deed::of(running_, "has the event", event));
     }
     void messageSent(const Module& sender, Event& delivery, const Partition& /*partition*/) override {
-        note(sender.getFullPath(), "sends to", delivery);
+        deeds.push_back(Deed::of(sender.getFullPath(), "sends to", delivery));
     }
     void eventEnded(const Partition& partition) override {
-        deeds.push_back(
-            {running_, fmt::format("returns after {} scheduling calls", partition.countCalls() - callsBefore_)});
+        deeds.push_back({.module = running_, .calls = partition.countCalls() - callsBefore_});
     }
 
     std::string running_;
@@ -64,16 +82,16 @@ private:
 
 std::optional<std::string> compareDeeds(const CheckedRun& straight, const CheckedRun& restored) {
     const auto [ours, theirs] = std::ranges::mismatch(straight.deeds, restored.deeds);
-    const CheckedRun::Deed none{{}, "does nothing more"};
-    const CheckedRun::Deed& a = ours != straight.deeds.end() ? *ours : none;
-    const CheckedRun::Deed& b = theirs != restored.deeds.end() ? *theirs : none;
-    if (a == b) return std::nullopt;
+    if (ours == straight.deeds.end() && theirs == restored.deeds.end()) return std::nullopt;
+    const Deed none{"it", "does nothing more"};
+    const Deed& a = ours != straight.deeds.end() ? *ours : none;
+    const Deed& b = theirs != restored.deeds.end() ? *theirs : none;
     // Of two different events, the earlier is the one that the other run lacks.
     const bool isRestoredsOwn =
         &a == &none || (&b != &none && restored.simulation.getTime() < straight.simulation.getTime());
-    return fmt::format("{} differs at event #{}\n  straight through: {} {}\n  restored:         {} {}",
-                       (isRestoredsOwn ? b : a).module, straight.simulation.getEventNumber(), a.module, a.what,
-                       b.module, b.what);
+    return fmt::format("{} differs at event #{}\n  straight through: {}\n  restored:         {}",
+                       (isRestoredsOwn ? b : a).module, straight.simulation.getEventNumber(), a.describe(),
+                       b.describe());
 }
 
 std::optional<std::string> compareFinalResults(const ResultData& straight, const ResultData& restored) {
@@ -122,7 +140,7 @@ std::optional<std::string> checkCheckpoint(const Config& config, SimTime at,
         restored.step();
         if (auto difference = compareDeeds(straight, restored)) return difference;
     }
-    if (straight.simulation.hasFailed()) throw Error("the model " + straight.deeds.back().what);
+    if (straight.simulation.hasFailed()) throw Error("the model " + straight.deeds.back().verb);
     std::array<ResultData, 2> results;
     for (std::size_t i = 0; CheckedRun * run : {&straight, &restored}) {
         run->simulation.finish();
