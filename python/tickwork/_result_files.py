@@ -41,6 +41,8 @@ class RunFile:
 
 
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)', re.ASCII)
+# Samples of one vector that follow each other, or any other line.
+_PIECE = re.compile(r"(\d+)[ \t].*\n(?:\1[ \t].*\n)*|.*\n|.+", re.ASCII)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -49,6 +51,8 @@ def _unescape(text: str) -> str:
 
 
 def _split(line: str) -> list[str]:
+    if line.isascii() and '"' not in line:
+        return line.split()
     return [plain or _unescape(quoted) for quoted, plain in _TOKEN.findall(line)]
 
 
@@ -62,21 +66,38 @@ class _OmnetppReader:
         """Without `is_whole`, samples are skipped."""
         if file.readline().split() != ["version", "3"]:
             raise Error(f"{self.run.path}:1: this is not a .sca or .vec file of version 3")
-        for number, line in enumerate(file, 2):
-            try:
-                if not line.endswith("\n"):
-                    raise ValueError("the file ends in the middle of a line")
-                if not line[0].isdigit():
-                    self._take(*_split(line) or ["#"])
-                elif is_whole:
-                    cells = line.split()
-                    times, values, _ = self._vectors[cells[0]].columns
-                    times.append(float(cells[-2]))
-                    values.append(float(cells[-1]))
-                elif self.run.status != "running":
+        number = 2
+        while text := file.read(1 << 16) + file.readline():
+            for piece in _PIECE.finditer(text):
+                lines, vector = piece.group(0, 1)
+                if vector and not is_whole and self.run.status != "running":
                     return
-            except (ValueError, LookupError) as error:
-                raise Error(f"{self.run.path}:{number}: cannot read {line.strip()[:80]!r}: {error}") from None
+                if is_whole or not vector:
+                    self._take_piece(lines, vector, number)
+                number += lines.count("\n")
+
+    def _take_piece(self, lines: str, vector: str | None, number: int) -> None:
+        try:
+            if not lines.endswith("\n"):
+                raise ValueError("the file ends in the middle of a line")
+            if vector:
+                self._take_samples(lines, vector)
+            elif not lines.startswith("par "):
+                self._take(*_split(lines) or ["#"])
+        except (ValueError, LookupError) as error:
+            if lines.count("\n") <= 1:
+                raise Error(f"{self.run.path}:{number}: cannot read {lines.strip()[:80]!r}: {error}") from None
+            for offset, line in enumerate(lines.split("\n")[:-1]):
+                self._take_piece(line + "\n", vector, number + offset)
+
+    def _take_samples(self, lines: str, vector: str) -> None:
+        cells, count = lines.split(), lines.count("\n")
+        width = len(cells) // count
+        if width not in (3, 4) or cells[::width] != [vector] * count:
+            raise ValueError("a sample has its vector's number, perhaps an event's, a time and a value")
+        more = [array("d", map(float, cells[place::width])) for place in (width - 2, width - 1)]
+        for column, numbers in zip(self._vectors[vector].columns, more):
+            column.extend(numbers)
 
     def _begin(self, kind: str, module: str, name: str) -> Series:
         self._latest = Series(module, name)
@@ -107,7 +128,7 @@ class _OmnetppReader:
             self.run.run_id = words[0]
         elif keyword == "#" and len(words) == 2 and words[0] == "status":
             self.run.status = words[1]
-        elif keyword not in ("attr", "config", "field", "par") and not keyword.startswith("#"):
+        elif keyword not in ("attr", "config", "field") and not keyword.startswith("#"):
             raise ValueError("no line starts like that")
 
     def _take_run_attribute(self, name: str, value: str) -> None:

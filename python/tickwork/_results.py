@@ -97,6 +97,8 @@ class Results:
 
     def _make_frame(self, kind: str, ending: str) -> "DataFrame":
         pandas = _import_pandas()
+        import numpy  # which pandas brings along
+
         owners, labels, sizes = [], [], []
         numbers = {name: array("d") for name in _NUMBER_COLUMNS[kind]}
         for index, files in enumerate(self._runs):
@@ -110,10 +112,13 @@ class Results:
                 sizes.append(len(series.columns[0]))
                 for column, more in zip(numbers.values(), series.columns):
                     column.extend(more)
-        frame = self.runs.take(owners).reset_index(drop=True).join(pandas.DataFrame(labels, columns=_SERIES_COLUMNS))
-        frame = frame.take(frame.index.repeat(sizes)).reset_index(drop=True)
-        return frame.assign(**{name: pandas.Series(memoryview(column), dtype=float) if column else 0.0
-                               for name, column in numbers.items()})
+        heads = self.runs.take(owners).reset_index(drop=True).join(pandas.DataFrame(labels, columns=_SERIES_COLUMNS))
+        # Column by column and without a copy, as a frame of samples may fill much of the memory.
+        columns = {name: pandas.Series(head.array.repeat(sizes), dtype=head.dtype, copy=False)
+                   for name, head in heads.items()}
+        for name, column in numbers.items():
+            columns[name] = pandas.Series(numpy.frombuffer(column), copy=False)
+        return pandas.DataFrame(columns, copy=False)
 
 
 def _read_samples(heading: RunFile) -> RunFile:
@@ -162,7 +167,10 @@ def read_results(paths: Path | Iterable[Path] = "results", *, config: str | None
     """
     given = [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]
     found = dict.fromkeys(os.path.abspath(file) for path in given for file in _find_files(path))
-    runs = _group_by_run([run for file in found for run in read_file(file, with_samples=False)])
+    # A CSV file is the slowest to read, and holds nothing that these two lack.
+    needed = [file for file in found
+              if not (file.endswith(".csv") and file[:-3] + "sca" in found and file[:-3] + "vec" in found)]
+    runs = _group_by_run([run for file in needed for run in read_file(file, with_samples=False)])
     if not runs:
         raise Error(f"there are no result files{' in ' if given else ''}{', '.join(given)}")
     sections = sorted({files[0].config for files in runs})

@@ -91,6 +91,7 @@ def test_the_files_of_the_first_release_are_read(pattern, line_end):
 @pytest.mark.parametrize("ending, old, new, message", [
     ("sca", "seen:mean 2.5", "seen:mean 2,5", r"\.sca:30: cannot read"), ("sca", "version 3", "version 2", "version 3"),
     ("vec", "3.25\t4\n", "3.25\t4", r"\.vec:\d+: "), ("csv", ",", ";", r"\.csv:1: .*by commas"),
+    ("vec", "1.25\t2\n", "1.25\tx\n", r"\.vec:\d+: cannot read '[^n]*1\.25\\tx'"),
     ("csv", ",0.25,", ",0,25,", r"\.csv:2: .*13 cells")])
 def test_a_damaged_file_is_named_with_its_line(ending, old, new, message):
     Path(f"run.{ending}").write_text(next(STORED.glob(f"*.{ending}")).read_text().replace(old, new))
