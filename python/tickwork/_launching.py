@@ -20,7 +20,7 @@ NO_RESULT_FILES = {f"record-{kind}-results": False for kind in ("scalar", "vecto
 def launch(program: Path, *, ini: Path | Sequence[Path] | None = None, config: str | None = None,
            run: int | str | None = None, network: str | None = None, libraries: Path | Sequence[Path] | None = None,
            options: Mapping[str, object] | None = None, results: Path | bool = True,
-           cwd: Path | None = None) -> Simulation:
+           cwd: Path | None = None, replay: Path | None = None) -> Simulation:
     """Starts one run of a model, which stands until it is stepped, and ends with its block or with Python.
 
     program: one that links tickwork::main, or a library (*.so) for the `tickwork` program on the PATH.
@@ -29,8 +29,10 @@ def launch(program: Path, *, ini: Path | Sequence[Path] | None = None, config: s
     options: options and parameters that beat the ini file. A string is ini text.
     results: the folder for the result files, or False for none.
     cwd: the program's folder, from which the paths of program, libraries and ini count.
+    replay: a recording, whose input the model gets again. It may have changed since.
     """
-    return launch_command(Command(program, ini, config, run, libraries, options or {}, cwd, network), results)
+    command = Command(program, ini, config, run, libraries, options or {}, cwd, network, replay)
+    return launch_command(command, results)
 
 
 def launch_command(command: Command, results: Path | bool, more_options: Mapping[str, object] = {}) -> Simulation:
@@ -90,7 +92,7 @@ def attach(path: Path, *, timeout: float = 5) -> Simulation:
 
 
 def run_study(program: Path, *, ini: Path | Sequence[Path] | None = None, config: str | None = None,
-              runs: int | str | None = None, libraries: Path | Sequence[Path] | None = None,
+              runs: int | str | None = None, network: str | None = None, libraries: Path | Sequence[Path] | None = None,
               options: Mapping[str, object] | None = None, results: Path | None = None, jobs: int = 0,
               report: Path | None = None, partial: bool = False, cwd: Path | None = None) -> Results:
     """Does the runs of a section, and gives the results of just those. A run that fails raises Error.
@@ -98,7 +100,7 @@ def run_study(program: Path, *, ini: Path | Sequence[Path] | None = None, config
     runs: a filter, as for -r. jobs: how many runs at a time; 0 is one for each core. report: an HTML file to write.
     The other arguments are those of `launch` and `read_results`.
     """
-    words = Command(program, ini, config, runs, libraries, options or {}, cwd).to_words(
+    words = Command(program, ini, config, runs, libraries, options or {}, cwd, network).to_words(
         {"result-dir": pathlib.Path(results)} if results else {})
     flags = ["-s", "-j", str(jobs), *(["--report", os.path.abspath(report)] if report else [])]
     with tempfile.TemporaryDirectory() as scratch:

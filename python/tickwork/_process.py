@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import fcntl
 import os
+import pathlib
 import re
 import signal
 import subprocess
@@ -24,6 +25,10 @@ def _as_list(paths: Path | Sequence[Path] | None) -> list[str]:
     return [os.fspath(paths)] if isinstance(paths, (str, os.PathLike)) else [os.fspath(path) for path in paths]
 
 
+def replaying(recording: Path) -> dict[str, object]:
+    return {"scheduler-class": "ReplayScheduler", "input-recording-file": pathlib.Path(recording)}
+
+
 @dataclass
 class Command:
     """What selects a model and its runs."""
@@ -36,6 +41,7 @@ class Command:
     options: Mapping[str, object] = field(default_factory=dict)
     cwd: Path | None = None
     network: str | None = None
+    replay: Path | None = None
 
     def to_words(self, more_options: Mapping[str, object] | None = None) -> list[str]:
         program, libraries = os.fspath(self.program), _as_list(self.libraries)
@@ -51,6 +57,8 @@ class Command:
         options = {**self.options, **(more_options or {})}
         if self.network:
             options["network"] = self.network
+        if self.replay:
+            options = {"replay-mode": "stimulus", **options, **replaying(self.replay)}
         return words + [f"--{key}={to_ini(value)}" for key, value in options.items()]
 
 

@@ -73,7 +73,7 @@ class Simulation:
 
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._reply_decoders: dict[str, Decoder] = {}
+        self._reply_decoders: dict[tuple[str, bool], Decoder] = {}
         self._open_outputs: list[str] = []  # those that only a collector connects
         self._restored_from: pathlib.Path | None = None
 
@@ -179,18 +179,18 @@ class Simulation:
                 raise
             raise type(error)(f"after {offset} items were sent, and counting from there: {error}") from None
 
-    def query(self, path: str, argument: Any = None) -> Any:
+    def query(self, path: str, argument: Any = None, *, binary: bool = False) -> Any:
         """Answered whether the run is going or standing. It runs the rest of the instant, and resumes nothing."""
         params = {"path": path} if argument is None else {"path": path, "value": encode(argument)}
-        if decode := self._reply_decoders.get(path):
+        if decode := self._reply_decoders.get((path, binary)):
             return decode(self._link.call("query", params)["value"])
         reply = self._link.call("query", {**params, "shape": True})
-        decode = self._reply_decoders[path] = make_decoder(reply["shape"])
+        decode = self._reply_decoders[path, binary] = make_decoder(reply["shape"], binary)
         return decode(reply["value"])
 
     def collect(self, path: str, *, limit: int | None = None,
-                when_full: Literal["hold", "fail"] | None = None) -> Collector:
-        """Keeps what an output sends or a signal emits from now on.
+                when_full: Literal["hold", "fail"] | None = None, binary: bool = False) -> Collector:
+        """Keeps what an output sends or a signal emits from now on. With `binary`, every string comes as bytes.
 
         With more than `limit` unread messages, "hold" makes the run stand until they are read, and "fail" stops
         collecting and makes a later read raise. The first is the default for a launched run, the second otherwise.
@@ -204,7 +204,8 @@ class Simulation:
                 if not self._link.has_finished_well:
                     raise
 
-        collector = self._link.collectors[made["collector"]] = Collector(path, make_decoder(made["shape"]), ask)
+        collector = Collector(path, make_decoder(made["shape"], binary), ask)
+        self._link.collectors[made["collector"]] = collector
         if made["was_open"]:
             self._open_outputs.append(path)
         return collector
@@ -231,9 +232,10 @@ class Simulation:
         figures = self._link.call("statistic", {"path": path, "pooled": pooled})
         return {name: float(value) for name, value in figures.items()}
 
-    def state(self, path: str | None = None) -> dict[str, Any]:
+    def state(self, path: str | None = None, *, binary: bool = False) -> dict[str, Any]:
         """The members that a module's TICKWORK_STATE lists, but for those that refer to modules or events."""
-        return {name: _decode_whole(field) for name, field in self._link.call("state", {"path": path}).items()}
+        fields = self._link.call("state", {"path": path})
+        return {name: _decode_whole(field, binary) for name, field in fields.items()}
 
     # Changing the model.
 
@@ -251,5 +253,5 @@ class Simulation:
         self._restored_from = pathlib.Path(os.path.abspath(file))
 
 
-def _decode_whole(reply: dict[str, Any]) -> Any:
-    return make_decoder(reply["shape"])(reply["value"])
+def _decode_whole(reply: dict[str, Any], binary: bool = False) -> Any:
+    return make_decoder(reply["shape"], binary)(reply["value"])

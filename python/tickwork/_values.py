@@ -67,7 +67,7 @@ def encode(value: Any) -> Any:
         return [encode(item) for item in value]
     if isinstance(value, timedelta):
         return f"{_seconds_of(value):f}"
-    if isinstance(value, (bytes, bytearray)):
+    if isinstance(value, (bytes, bytearray, memoryview)):
         return {"hex": value.hex()}
     if isinstance(value, enum.Enum):
         return encode(value.value)
@@ -89,7 +89,7 @@ def _quote(text: str) -> str:
     return f'"{text}"'
 
 
-def to_ini(value: object) -> str:
+def to_ini(value: Any) -> str:
     """A string is ini text already, so that it can be "80ms" or "exponential(1s)"."""
     if isinstance(value, bool):
         return "true" if value else "false"
@@ -99,6 +99,10 @@ def to_ini(value: object) -> str:
         return _quote(os.path.abspath(value))
     if isinstance(value, (list, tuple)):
         return f"[{', '.join(map(to_ini, value))}]"
+    if getattr(getattr(value, "dtype", None), "kind", "") == "m":
+        return to_ini(list(value)) if value.ndim > 0 else f"{encode(value)}s"
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        return to_ini(value.tolist())
     if isinstance(value, (str, numbers.Number)):
         return str(value)
     raise Error(f"{value!r} cannot stand in an ini file; give text, a number, a timedelta, a path or a list")
@@ -108,40 +112,45 @@ def _keep(value: Any) -> Any:
     return value
 
 
-def _decode_bytes(value: Any) -> Any:
+def _decode_text(value: Any) -> Any:
     return value if isinstance(value, str) else bytes.fromhex(value["hex"])
 
 
+def _decode_bytes(value: Any) -> bytes:
+    return value.encode() if isinstance(value, str) else bytes.fromhex(value["hex"])
+
+
 _LEAVES: dict[str, Decoder] = {"bool": _keep, "integer": _keep, "real": float, "time": Decimal, "duration": Decimal,
-                               "string": _decode_bytes, "opaque": _decode_bytes}
+                               "string": _decode_text, "opaque": _decode_bytes}
 
 
-def _decode_map(pair: Decoder, by_name: Decoder) -> Decoder:
+def _decode_map(key: Decoder, mapped: Decoder) -> Decoder:
     def decode(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: by_name(item) for key, item in value.items()}
-        return [pair(item) for item in value]
+            return {key(name): mapped(item) for name, item in value.items()}
+        return [(key(name), mapped(item)) for name, item in value]
 
     return decode
 
 
-def make_decoder(shape: Any, records: dict[str, dict[str, Decoder]] | None = None) -> Decoder:
+def make_decoder(shape: Any, binary: bool, records: dict[str, dict[str, Decoder]] | None = None) -> Decoder:
     """For the values of a shape. `records` has those met so far, as a shape gives the fields of each only once."""
     records = {} if records is None else records
     kind = shape["kind"]
+    if kind == "string" and binary:
+        return _decode_bytes
     if kind in _LEAVES:
         return _LEAVES[kind]
     if kind == "record":
         fields = records.setdefault(shape["type"], {})
         for name, field in shape.get("fields", {}).items():
-            fields[name] = make_decoder(field, records)
+            fields[name] = make_decoder(field, binary, records)
         if shape["type"] == "void" or shape["type"].endswith("detail::Nothing"):
             return lambda value: None
         return lambda value: {name: fields[name](item) for name, item in value.items()}
     if kind == "map":
-        key, mapped = (make_decoder(half, records) for half in shape["of"][0]["of"])
-        return _decode_map(lambda pair: (key(pair[0]), mapped(pair[1])), mapped)
-    parts = [make_decoder(part, records) for part in shape["of"]]
+        return _decode_map(*(make_decoder(half, binary, records) for half in shape["of"][0]["of"]))
+    parts = [make_decoder(part, binary, records) for part in shape["of"]]
     if kind == "tuple":
         return lambda value: tuple(part(item) for part, item in zip(parts, value))
     if kind == "variant":

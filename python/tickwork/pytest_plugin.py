@@ -3,12 +3,14 @@
 pip registers it. Otherwise, give pytest `-p tickwork.pytest_plugin`.
 """
 
+import contextlib
 import hashlib
 import os
 import pathlib
 import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,18 +18,20 @@ from typing import Any
 import pytest
 
 from ._launching import NO_RESULT_FILES, launch_command
-from ._process import Command, Path
+from ._process import Command, Path, replaying
 from ._simulation import Simulation
 
 
 @dataclass
-class _RecordedRun:
+class _Run:
     simulation: Simulation
     command: Command
-    recording: pathlib.Path
+    recording: pathlib.Path | None  # if the fixture has one made
 
     def describe_replay(self) -> str:
-        options = {**NO_RESULT_FILES, "scheduler-class": "ReplayScheduler", "input-recording-file": self.recording}
+        options: dict[str, object] = dict(NO_RESULT_FILES)
+        if self.recording:
+            options |= replaying(self.recording)
         if outputs := self.simulation._open_outputs:
             options["open-outputs"] = " ".join(outputs)
         if checkpoint := self.simulation._restored_from:
@@ -36,21 +40,35 @@ class _RecordedRun:
         return f"cd {shlex.quote(folder)} && {shlex.join(self.command.to_words(options))}"
 
 
+def _is_to_be_recorded(command: Command) -> bool:
+    """Not a replay or a parallel run, which take no input, nor one whose test sees to its recording."""
+    if command.replay or command.options.keys() & {"record-input", "input-recording-file"}:
+        return False
+    try:
+        scheduler = subprocess.run([*command.to_words(), "-s", "-e", "scheduler-class"], cwd=command.cwd,
+                                   stdin=subprocess.DEVNULL, capture_output=True).stdout
+    except OSError:
+        return False  # Launching it will say why.
+    return not re.search(rb"\b(Parallel|Replay)Scheduler\b", scheduler)
+
+
 class Launcher:
     """Takes the arguments of tickwork.launch. Result files go to a temporary folder unless `results` names another."""
 
     def __init__(self, folder: pathlib.Path) -> None:
         self._folder = folder
-        self._runs: list[_RecordedRun] = []
+        self._runs: list[_Run] = []
 
     def __call__(self, program: Path, *, run: int | str | None = None, options: Mapping[str, object] | None = None,
-                 results: Path | bool = True, cwd: Path | None = None, **selection: Any) -> Simulation:
-        command = Command(program, runs=run, options=options or {}, cwd=os.path.abspath(cwd or "."), **selection)
+                 results: Path | bool = True, cwd: Path | None = None, replay: Path | None = None,
+                 **selection: Any) -> Simulation:
+        command = Command(program, runs=run, options=options or {}, cwd=os.path.abspath(cwd or "."),
+                          replay=replay and os.path.abspath(replay), **selection)
         own_folder = self._folder / str(len(self._runs) + 1)
-        recording = own_folder / "input.rec"
+        recording = own_folder / "input.rec" if _is_to_be_recorded(command) else None
         simulation = launch_command(command, own_folder if results is True else results,
-                                    {"record-input": True, "input-recording-file": recording})
-        self._runs.append(_RecordedRun(simulation, command, recording))
+                                    {"record-input": True, "input-recording-file": recording} if recording else {})
+        self._runs.append(_Run(simulation, command, recording))
         return simulation
 
     def _keep_recordings(self, folder: pathlib.Path, test: str) -> Iterator[str]:
@@ -59,14 +77,17 @@ class Launcher:
         name = re.sub(r"[^A-Za-z0-9_]+", "-", test.rpartition("::")[2])[:80].strip("-")
         for number, run in enumerate(self._runs, 1):
             run.simulation._link.close("the test has failed", is_urgent=True)
-            if run.recording.exists():
+            if run.recording and run.recording.exists():
                 folder.mkdir(parents=True, exist_ok=True)
                 run.recording = pathlib.Path(shutil.move(run.recording, folder / f"{name}-{checksum}-{number}.rec"))
                 yield run.describe_replay()
+            elif run.command.replay:
+                yield run.describe_replay()
 
     def _finish_runs(self) -> None:
-        for run in self._runs:
-            run.simulation.close()
+        with contextlib.ExitStack() as each:
+            for run in self._runs:
+                each.callback(run.simulation.close)
 
 
 _LAUNCHER = pytest.StashKey[Launcher]()

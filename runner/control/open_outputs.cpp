@@ -3,6 +3,7 @@
 #include <tickwork/embedding/collector.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/simulation_hook.h>
+#include <tickwork/model/log.h>
 
 #include <list>
 #include <sstream>
@@ -15,26 +16,41 @@ const Option openOutputsOption{
      .type = OptionType::Custom,
      .doc = "The paths of outputs, separated by blanks, that count as connected, as if something collected them."}};
 
-class OpenOutputs final : public LifecycleListener, public MessageSink {
+/// Logs what the client would have got, which is often what a test has failed on.
+class OpenOutput final : private MessageSink {
+public:
+    OpenOutput(Port& output, bool isLogged) : output_(output), isLogged_(isLogged), collector_(output, *this) {}
+
+private:
+    void take(SimTime /*time*/, MessageView message) override {
+        if (isLogged_) output_.getOwner()->logInfo("{} gives out {}", output_.getFullName(), message.str());
+    }
+
+    Port& output_;
+    bool isLogged_;
+    AnyCollector collector_;
+};
+
+class OpenOutputs final : public LifecycleListener {
 public:
     explicit OpenOutputs(Simulation& simulation) : simulation_(simulation) {}
 
 private:
-    void take(SimTime /*time*/, MessageView /*message*/) override {}
     void lifecycleEvent(LifecycleEvent event) override {
-        if (event == LifecycleEvent::PreNetworkDelete) collectors_.clear();
+        if (event == LifecycleEvent::PreNetworkDelete) outputs_.clear();
         if (event != LifecycleEvent::PostNetworkSetup) return;
         const Entry& entry = *simulation_.getConfig().find(openOutputsOption);
         std::istringstream paths{entry.value};
+        const bool isLogged = isLogShown(simulation_.getConfig());
         try {
-            for (std::string path; paths >> path;) collectors_.emplace_back(simulation_.find<Port>(path), *this);
+            for (std::string path; paths >> path;) outputs_.emplace_back(simulation_.find<Port>(path), isLogged);
         } catch (const Error& error) {
             entry.fail(error.what());
         }
     }
 
     Simulation& simulation_;
-    std::list<AnyCollector> collectors_;
+    std::list<OpenOutput> outputs_;
 };
 
 const SimulationHook opensOutputs{[](Simulation& simulation) -> std::unique_ptr<LifecycleListener> {

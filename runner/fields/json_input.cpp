@@ -175,6 +175,10 @@ private:
 
     void assignElements(FieldView value, const InputJson& json) {
         const Shape& shape = *value.shape;
+        if (json.contains("hex") && shape.kind != FieldKind::Tuple && shape.getParts()[0]->kind == FieldKind::Integer) {
+            const std::string bytes = bytesFromJson(json, "a list");
+            return assignElements(value, std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+        }
         // An empty map has no key to tell a client's encoder that it must be a list.
         const bool isEmptyMap = shape.kind == FieldKind::Map && json.is_object() && json.empty();
         if (!json.is_array() && !isEmptyMap) refuseJson(isKeyedByName(shape) ? "an object" : "a list", json);

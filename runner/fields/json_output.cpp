@@ -4,6 +4,7 @@
 #include <tickwork/runner/json.h>
 
 #include <boost/algorithm/hex.hpp>
+#include <boost/locale/utf.hpp>
 
 #include <array>
 #include <cmath>
@@ -15,13 +16,11 @@ namespace {
 FieldJson bytesAsJson(const std::string& bytes) { return {{"hex", boost::algorithm::hex_lower(bytes)}}; }
 
 FieldJson stringAsJson(const std::string& text) {
-    FieldJson json = text;
-    try {
-        json.dump();  // The library's only check for UTF-8.
-    } catch (const FieldJson::type_error&) {
-        return bytesAsJson(text);
+    namespace utf = boost::locale::utf;
+    for (auto next = text.begin(); next != text.end();) {
+        if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) return bytesAsJson(text);
     }
-    return json;
+    return text;
 }
 
 FieldJson realAsJson(double real) {

@@ -57,6 +57,20 @@ def test_values_of_every_kind_come_back(sim):
     assert echo.read().message == {**parcel, "waits": [(4, Decimal("0.001"))]}
 
 
+def test_a_binary_collector_gives_bytes_also_for_what_is_valid_text(sim):
+    echo = sim.collect("Desk.echo", binary=True)
+    labels = [b"\x01\x03", "é".encode(), b"\xc3", b"\xed\xa0\x80", b"\xc0\x80"]
+    sim.inject_many("Desk.parcels", [{"label": memoryview(label), "prices": {"a": 1}} for label in labels])
+    sim.run()
+    assert [(parcel["label"], parcel["prices"]) for _, parcel in echo] == [(label, {b"a": 1}) for label in labels]
+
+
+def test_options_may_be_numpys():
+    options = {"**.shifts": numpy.arange(3), "**.period": numpy.timedelta64(5, "ns"), "record-fingerprint": numpy.True_}
+    with launch(options) as sim:
+        assert sim.get_param("Desk.shifts") == [0, 1, 2] and sim.next_event_time == Decimal("5e-9")
+
+
 def test_an_array_of_times_and_an_empty_map_come_back(sim):
     echo = sim.collect("Desk.echo")
     times = pandas.to_timedelta(["1.5s"]).values

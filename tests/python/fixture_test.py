@@ -29,8 +29,8 @@ def run_pytest(tests):
                           stdout=subprocess.PIPE).stdout
 
 
-def replay(report):
-    return [subprocess.run(command, shell=True, capture_output=True, text=True)
+def replay(report, more=""):
+    return [subprocess.run(command + more, shell=True, capture_output=True, text=True)
             for command in re.findall(r"^cd .*", report, re.MULTILINE)]
 
 
@@ -41,6 +41,35 @@ def test_a_failed_test_keeps_its_recording_and_gives_the_command_that_replays_it
     thrown, asserted = replay(output)
     assert re.search(r"out of paper.*t=2\.5s", thrown.stderr)
     assert "Error" not in asserted.stderr and "Stopped at t=3s" in asserted.stdout and "7 events" in asserted.stdout
+    logged = replay(output, " --cmdenv-express-mode=false")[1]
+    assert "t=1.5s Desk: echo gives out {weight: 2," in logged.stdout
+
+
+REGRESSION_TESTS = f"""
+import glob
+
+import pytest
+
+@pytest.mark.parametrize("weight", [2, 3])
+def test_recording(launch, weight):
+    recording, = glob.glob("tickwork-recordings/*-a-b-*.rec")
+    sim = launch({str(MODELS)!r}, network="Desk", options={{"**.period": "300ms"}}, replay=recording)
+    echo = sim.collect("Desk.echo")
+    sim.run()
+    assert sim.time == 3 and echo.read().message["weight"] == weight
+
+def test_in_parallel(launch, tmp_path):
+    (tmp_path / "omnetpp.ini").write_text("scheduler-class = ParallelScheduler\\nparsim-num-partitions = 2")
+    assert launch({str(MODELS)!r}, network="Office", cwd=tmp_path).run() == "idle"
+"""
+
+
+def test_a_recording_tests_a_changed_model_and_a_run_without_input_is_not_recorded():
+    run_pytest(TESTS)
+    output = run_pytest(REGRESSION_TESTS)
+    assert "1 failed, 2 passed in" in output and len(list(Path("tickwork-recordings").iterdir())) == 2
+    again, = replay(output)
+    assert again.returncode == 0 and "Stopped at t=3s" in again.stdout
 
 
 RESTORING_TEST = f"""

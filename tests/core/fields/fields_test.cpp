@@ -241,6 +241,11 @@ TEST(Fields, ReadAsOneBoundedLine) {
     EXPECT_EQ(tw::toText(std::string{"ééé"}, 4), "\"é...");
 }
 
+TEST(FieldsAsJson, BytesFillAContainerOfIntegers) {
+    EXPECT_THAT(parsed<std::vector<std::uint8_t>>(R"({"hex": "ff00"})"), testing::ElementsAre(255, 0));
+    EXPECT_THAT((parseError<std::array<std::uint8_t, 3>>(R"({"hex": "ff00"})")), mentions("a list of 3"));
+}
+
 TEST(FieldsAsJson, KeepNumbersTimesAndStringsExact) {
     EXPECT_EQ(tw::toJson(tw::messageFromJson(typeOf<Packet>(), R"({"created": "1.5ms"})").view()),
               R"({"destination":7,"created":"0.0015"})");
