@@ -44,6 +44,8 @@ struct Network : tw::Module {
         connect(node.numbers, node.wrongType);
         // expect: connect takes two ports
         connect(node.jobs, node.wrongType);
+        // expect: the handler of subscribe<T> takes
+        subscribe<Job>("done", [](int) {});
         // expect: class Name : public tickwork::Module
         add<Hidden>("hidden");
         // expect: the module needs a public constructor

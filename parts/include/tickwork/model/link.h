@@ -197,15 +197,19 @@ Link& connectLink(From& from, To& to, const Channel& channel) {
 
 template <class From, class To>
 Link& Channel::connect(From& from, To& to) const {
-    static_assert(detail::areConnectable<From, To>());
+    if constexpr (detail::areConnectable<From, To>()) {
 #if __has_attribute(error)
-    // Which fields are set is no part of the type, so only an optimiser can tell. Otherwise the link itself refuses.
-    if constexpr (!detail::HasBitLength<typename From::Carries>) {
-        const bool hasRate = datarate.has_value() && *datarate < std::numeric_limits<double>::infinity();
-        if (__builtin_constant_p(hasRate) && hasRate) detail::refuseMessageWithoutLength();
-    }
+        // Which fields are set is no part of the type, so only an optimiser can tell. Otherwise the link itself
+        // refuses.
+        if constexpr (!detail::HasBitLength<typename From::Carries>) {
+            const bool hasRate = datarate.has_value() && *datarate < std::numeric_limits<double>::infinity();
+            if (__builtin_constant_p(hasRate) && hasRate) detail::refuseMessageWithoutLength();
+        }
 #endif
-    return detail::connectLink(from, to, *this);
+        return detail::connectLink(from, to, *this);
+    } else {
+        __builtin_unreachable();  // The compiler has given the cause, and need say no more.
+    }
 }
 
 }  // namespace tickwork

@@ -91,11 +91,12 @@ template <class Handler, class... Value>
 void callSubscriber(Handler& handler, Module& source, const Value&... value) {
     if constexpr (std::is_invocable_v<Handler&, Module&, const Value&...>) {
         handler(source, value...);
+    } else if constexpr (std::is_invocable_v<Handler&, const Value&...>) {
+        handler(value...);
     } else {
         static_assert(
-            std::is_invocable_v<Handler&, const Value&...>,
+            sizeof(Handler) == 0,
             "the handler of subscribe<T> takes (tickwork::Module& source, const T& value), or the value alone");
-        handler(value...);
     }
 }
 
