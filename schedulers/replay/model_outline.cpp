@@ -43,6 +43,7 @@ ModelRecord outlineModel(const Simulation& simulation) {
     record.network = simulation.getNetwork()->getClassName();
     record.tieOrder = simulation.getTieOrder() == TieOrder::Sender ? "sender" : "scheduled";
     record.settings.push_back({"seed-set", std::to_string(*simulation.getConfig().getInteger(options::seedSet))});
+    record.settings.push_back({"the start (sim-start-time, or the time of restore-from)", simulation.getTime().str()});
     addToOutline(record, *simulation.getNetwork());
     return record;
 }

@@ -44,7 +44,7 @@ struct ModelRecord {
     std::string tieOrder;
     // These two only serve to name a difference, so a large network has just its first ones here.
     std::vector<Fact> parts;     ///< What the hash covers.
-    std::vector<Fact> settings;  ///< The seed set, and the parameters.
+    std::vector<Fact> settings;  ///< The seed set, the start, and the parameters.
 
     TICKWORK_FIELDS(network, modules, hash, tieOrder, parts, settings)
 };

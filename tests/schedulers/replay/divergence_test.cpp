@@ -58,6 +58,13 @@ TEST_F(Divergence, FewerEventsFailWithAndWithoutNotes) {
                 mentions("no event is left", "Script.in at t=2s"));
 }
 
+TEST_F(Divergence, NamesAnotherStart) {
+    const std::string limit = "sim-time-limit = 100ms\n";
+    ASSERT_EQ(errorOfRun(settings() + limit, ticking(10ms)), "");
+    EXPECT_THAT(errorOfRun(replaying() + limit + "sim-start-time = 5ms", ticking(10ms)),
+                mentions("restore-from", "was 0s and is 0.005s"));
+}
+
 TEST_F(Divergence, AnEventMoreFailsEvenAtOrAfterTheEnd) {
     for (const char* limit : {"", "sim-time-limit = 2s"}) {
         EXPECT_THAT(errorOfChange(noting({{1s, "a"}}), noting({{1s, "a"}, {2s, "b"}}), limit),
