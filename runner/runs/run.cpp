@@ -220,6 +220,7 @@ void Run::conclude() {
         if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
     }
     narrate(aids_->conclude());
+    if (outcome_.status == ExitStatus::Failure && outcome_.events == 0) return;
     if (const auto fingerprint = simulation.getFingerprint()) narrate(fmt::format("Fingerprint: {}\n", *fingerprint));
 }
 
