@@ -8,6 +8,8 @@
 #include "saved_results.h"
 #include "saved_subscriptions.h"
 
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
 namespace tickwork::detail {
 namespace {
 
@@ -61,13 +63,7 @@ std::string ShareWriter::writeAll() {
     writeTree(*network_.tree.getRoot(), path);
     const std::string modules = std::exchange(bytes, {});
 
-    std::ranges::sort(claimed_);
-    writeSection([this] {
-        partitions_.forEach([this](Site& site) {
-            if (site.agenda.isLocal())
-                site.agenda.getFES().forEach([this](Event& event) { writeEvent(KernelEvent::of(event)); });
-        });
-    });
+    writeSection([this] { writeEvents(); });
     member_ = nullptr;
     for (const Watch* watch : network_.run.entrance->getWatches().listAll()) {
         module_ = watch->getOwner();
@@ -306,6 +302,28 @@ void ShareWriter::writeKernelState(Module& module) {
     write(extras->keyedEvents != nullptr);
     if (extras->keyedEvents) extras->keyedEvents->save(*this);
     SavedSubscriptions::save(module, *this);
+}
+
+/// Port by port. In the order of the event set, a restore would wait for memory at every event.
+void ShareWriter::writeEvents() {
+    using Pending = std::pair<std::uint32_t, KernelEvent*>;
+    std::vector<Pending> pending;
+    partitions_.forEach([&pending](Site& site) {
+        if (!site.agenda.isLocal()) return;
+        site.agenda.getFES().forEach([&pending](Event& event) {
+            const Port* port = event.getPort();
+            pending.emplace_back(port != nullptr ? port->getKey().slot : 0, &KernelEvent::of(event));
+        });
+    });
+    boost::sort::spreadsort::integer_sort(
+        pending.begin(), pending.end(), [](const Pending& each, unsigned shift) { return each.first >> shift; },
+        [](const Pending& a, const Pending& b) { return a.first < b.first; });
+    std::ranges::sort(claimed_);
+    constexpr std::size_t ahead = 8;
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+        if (i + ahead < pending.size()) __builtin_prefetch(pending[i + ahead].second);
+        writeEvent(*pending[i].second);
+    }
 }
 
 void ShareWriter::writeEvent(KernelEvent& event) {

@@ -43,6 +43,7 @@ private:
     void writeMember(Member& member);
     void writeLinks(const Port& port);
     void writeKernelState(Module& module);
+    void writeEvents();
     void writeEvent(KernelEvent& event);
     void writeBareDelivery(KernelEvent& delivery);
 
