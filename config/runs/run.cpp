@@ -110,14 +110,15 @@ std::size_t rankOfPredefined(std::string_view name) {
     return npos;
 }
 
+std::vector<Variable> variablesOfSoleRun() { return {{std::string{repetitionName}, "0"}}; }
+
 }  // namespace
 
 Run::Run(std::shared_ptr<const Plan> shared, std::size_t runNumber)
     : plan(std::move(shared)),
       number(runNumber),
       startTime(std::time(nullptr)),
-      variables(plan->loops ? plan->loops->variablesOf(number)
-                            : std::vector<Variable>{{std::string{repetitionName}, "0"}}),
+      variables(plan->loops ? plan->loops->variablesOf(number) : variablesOfSoleRun()),
       hasMatched(plan->index.hasPerObjectOptions() ? plan->entries.size() : 0) {
     if (!plan->templates.empty()) substituteEntries();
 }
