@@ -1,5 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(MPIRUN mpirun)
+
+# For the tests that run the compiler themselves, with COMMAND_EXPAND_LISTS.
+set(includeFlags "-I$<JOIN:$<TARGET_PROPERTY:tickwork,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
 
 # The programs that have a suite with "Threads" in its name. Those suites also run under ThreadSanitizer.
 add_custom_target(programs_with_threads)
@@ -21,6 +26,13 @@ function(tickwork_add_tests name)
             add_dependencies(programs_with_threads ${name})
         endif()
     endforeach()
+endfunction()
+
+# Builds SOURCE into a library for `tickwork -l`. Further arguments are for the compiler.
+function(tickwork_add_test_models name source)
+    add_library(${name} MODULE ${source})
+    target_link_libraries(${name} PRIVATE tickwork::tickwork)
+    target_compile_options(${name} PRIVATE -O0 ${ARGN})
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 # Each page is a test, which compiles its examples against this build.
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/*.md
      ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/samples/*.md ${PROJECT_SOURCE_DIR}/samples/*/*.md)
@@ -9,8 +7,7 @@ if(options)
     list(APPEND flags ${options})
 endif()
 set(compile
-    ${CMAKE_CXX_COMPILER} ${flags} -O0 -std=c++20 -pthread example.cpp -o example
-    "-I$<JOIN:$<TARGET_PROPERTY:tickwork,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
+    ${CMAKE_CXX_COMPILER} ${flags} -O0 -std=c++20 -pthread example.cpp -o example ${includeFlags}
     $<TARGET_LINKER_FILE:tickwork::main> $<TARGET_LINKER_FILE:tickwork> $<TARGET_LINKER_FILE:fmt::fmt>
     -Wl,-rpath,$<TARGET_FILE_DIR:tickwork>)
 foreach(page IN LISTS pages)

@@ -8,9 +8,7 @@ if(lacksPackages)
     return()
 endif()
 
-add_library(python_models MODULE models.cpp)
-target_link_libraries(python_models PRIVATE tickwork::tickwork)
-target_compile_options(python_models PRIVATE -O0)
+tickwork_add_test_models(python_models models.cpp)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 if(NOT TICKWORK_SAMPLES)

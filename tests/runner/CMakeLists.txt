@@ -1,28 +1,13 @@
 # The command line is tested from outside, as a user meets it. Each *_test.py is one test.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_program(MPIRUN mpirun)
 find_program(CHROMIUM NAMES chromium chromium-browser)
 find_program(GRAPHVIZ_DOT dot)
 find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs)
 
-add_library(command_line_models MODULE models.cpp)
-target_link_libraries(command_line_models PRIVATE tickwork::tickwork)
-target_compile_options(command_line_models PRIVATE -O0)
-
-add_library(study_models MODULE study_models.cpp)
-target_link_libraries(study_models PRIVATE tickwork::tickwork)
-target_compile_options(study_models PRIVATE -O0)
-
-add_library(debugging_models MODULE debugging_models.cpp)
-target_link_libraries(debugging_models PRIVATE tickwork::tickwork)
-target_compile_options(debugging_models PRIVATE -O0 -g)
-
-add_library(twin_model MODULE twin_model.cpp)
-target_link_libraries(twin_model PRIVATE tickwork::tickwork)
-
-add_library(deadlock_model MODULE deadlock_model.cpp)
-target_link_libraries(deadlock_model PRIVATE tickwork::tickwork)
-target_compile_options(deadlock_model PRIVATE -O0)
+tickwork_add_test_models(command_line_models models.cpp)
+tickwork_add_test_models(study_models study_models.cpp)
+tickwork_add_test_models(debugging_models debugging_models.cpp -g)
+tickwork_add_test_models(twin_model twin_model.cpp)
+tickwork_add_test_models(deadlock_model deadlock_model.cpp)
 
 if(TARGET tickwork_mpi)
     set(MPI_CXX_SKIP_MPICXX ON)

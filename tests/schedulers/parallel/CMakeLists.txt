@@ -1,8 +1,6 @@
 tickwork_add_tests(parallel_tests)
 
-find_program(MPIRUN mpirun)
 if(TARGET tickwork_mpi AND MPIRUN)
-    find_package(Python3 REQUIRED)
     add_executable(mpi_models mpi_models.cpp)
     target_link_libraries(mpi_models PRIVATE tickwork::main)
     target_compile_options(mpi_models PRIVATE -O0)
