@@ -66,6 +66,10 @@ void Carrier::build() {
     detail::networkOf(*this).wiring.tie(*this);
 }
 
+template void detail::enlistState(Carrier* module);
+
+Carrier::Carrier() = default;
+
 Carrier::~Carrier() {
     withdrawAll();
     detail::networkOf(*this).wiring.untie(*this);

@@ -99,9 +99,11 @@ private:
     std::string_view iniFile_;
 };
 
-void detail::throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most) {
+void detail::throwIntegerOutOfRange(Ticks number, Ticks least, Ticks most) {
     throw Error(fmt::format("{} is outside the range from {} to {}", number, least, most));
 }
+
+Assign::Assign(std::string_view parameter, Expr expression) : name(parameter), value(std::move(expression)) {}
 
 void detail::throwInElement(std::size_t index, const Error& error) {
     throw Error(fmt::format("element {} of the list: {}", index, error.what()));

@@ -9,6 +9,10 @@
 
 namespace tickwork::detail {
 
+std::string nameOfSignature(const std::type_info& argument, const std::type_info& reply) {
+    return fmt::format("{}({})", nameOfType(reply), nameOfType(argument));
+}
+
 void Answering::requireStack() const {
     // The second bound is for a stack without one.
     constexpr std::size_t stackReserve = 128 << 10;

@@ -48,6 +48,8 @@ std::string describeBuilding(const Construction& construction) {
 
 }  // namespace
 
+Blueprint::~Blueprint() = default;
+
 Construction*& Construction::current() {
     thread_local Construction* innermost = nullptr;
     return innermost;

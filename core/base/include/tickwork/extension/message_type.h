@@ -131,10 +131,13 @@ private:
         if (isInline(type)) {
             construct(storage_.bytes);
         } else {
-            const auto free = [&type](void* block) { deallocate(type, block); };
-            std::unique_ptr<void, decltype(free)> block{allocate(type), free};
-            construct(block.get());
-            storage_.heap = block.release();
+            storage_.heap = allocate(type);
+            try {
+                construct(storage_.heap);
+            } catch (...) {
+                deallocate(type, storage_.heap);
+                throw;
+            }
         }
         type_ = &type;
     }

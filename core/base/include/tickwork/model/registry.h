@@ -16,9 +16,10 @@ class Scheduler;
 
 namespace detail {
 
-/// Tells a new module which functions its class overrides.
-template <class T>
-std::unique_ptr<T> noteOverrides(std::unique_ptr<T> module);
+/// Constructs a T, and tells it which functions its class overrides. No unique_ptr<T> is involved, as each kind of
+/// unique_ptr takes long to compile.
+template <class T, class... Arguments>
+std::unique_ptr<Module> makeModule(Arguments&&... arguments);
 
 }  // namespace detail
 
@@ -72,7 +73,7 @@ private:
                       "a registered class has a public default constructor, and overrides every pure virtual function");
         return Factory<Base>{[]() -> std::unique_ptr<Base> {
             if constexpr (std::is_same_v<Base, Module>) {
-                return detail::noteOverrides(std::make_unique<T>());
+                return detail::makeModule<T>();
             } else {
                 return std::make_unique<T>();
             }

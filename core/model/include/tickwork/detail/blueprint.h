@@ -13,6 +13,9 @@ namespace tickwork::detail {
 
 /// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
 struct Blueprint {
+    /// In the library, which spares every model compiling it.
+    ~Blueprint();
+
     std::function<std::unique_ptr<Module>()> construct;
     std::vector<Assign> assignments;
     bool isNamedAfterPort = false;  ///< So its name has dots, and perhaps brackets.
@@ -27,7 +30,7 @@ auto keepUnlessAssign(std::vector<Assign>& assignments, Argument&& argument) {
         assignments.push_back(std::forward<Argument>(argument));
         return std::tuple{};
     } else if constexpr (std::same_as<std::remove_cvref_t<Argument>, AssignList>) {
-        for (const Assign& each : argument.assignments) assignments.push_back(each);
+        for (const auto& each : argument.assignments) assignments.push_back(each);
         return std::tuple{};
     } else {
         return std::forward_as_tuple(std::forward<Argument>(argument));
@@ -44,7 +47,7 @@ T& withBlueprint(const auto& use, Arguments&&... arguments) {
         const auto make = []<class... Each>(Each&&... each) {
             static_assert(std::is_constructible_v<T, Each...>,
                           "the module needs a public constructor for the arguments that follow its name");
-            return noteOverrides(std::make_unique<T>(std::forward<Each>(each)...));
+            return makeModule<T>(std::forward<Each>(each)...);
         };
         return std::apply(make, std::move(rest));
     };

@@ -71,18 +71,20 @@ class ArgumentsFor final : public KeptArguments {
 public:
     static std::unique_ptr<KeptArguments> keep(std::remove_reference_t<Arguments>&... arguments) {
         static_cast<void>(&typeEntry<ArgumentsFor, recipe>);
-        auto kept = std::make_unique<ArgumentsFor>();
-        kept->values_ = Values{Keeping<Arguments>::keep(arguments)...};
-        return kept;
+        return holding(Values{Keeping<Arguments>::keep(arguments)...});
     }
 
 private:
     using Values = std::tuple<typename Keeping<Arguments>::Kept...>;
 
+    explicit ArgumentsFor(Values&& values) : values_(std::move(values)) {}
+    static std::unique_ptr<KeptArguments> holding(Values&& values) {
+        return std::unique_ptr<KeptArguments>{new ArgumentsFor(std::move(values))};
+    }
     static std::unique_ptr<KeptArguments> read(StateReader& in) {
-        auto kept = std::make_unique<ArgumentsFor>();
-        std::apply([&](auto&... each) { in.read(each...); }, kept->values_);
-        return kept;
+        Values values;
+        std::apply([&](auto&... each) { in.read(each...); }, values);
+        return holding(std::move(values));
     }
     static constexpr Recipe recipe{read};
 
@@ -90,8 +92,8 @@ private:
         std::apply([&](const auto&... each) { out.write(each...); }, values_);
     }
     std::unique_ptr<Module> construct() override {
-        const auto make = [](const auto&... each) { return std::make_unique<T>(Keeping<Arguments>::give(each)...); };
-        return noteOverrides(std::apply(make, values_));
+        const auto make = [](const auto&... each) { return makeModule<T>(Keeping<Arguments>::give(each)...); };
+        return std::apply(make, values_);
     }
 
     Values values_;

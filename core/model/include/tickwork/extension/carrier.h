@@ -32,6 +32,9 @@ Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrier
 /// For one who is about to read a statistic of the carrier.
 void catchUpForReader(Carrier& carrier);
 
+// In the library, which spares every model compiling it.
+extern template void enlistState(Carrier* module);
+
 }  // namespace detail
 
 /// A module that stands in a connection, and decides when each message leaves and whether it arrives: the base of Link
@@ -53,6 +56,8 @@ public:
     Duration getDelay() const { return delay_; }
 
 protected:
+    Carrier();
+
     /// Called once, when the parameters have their values. Gives the least time from leaving to arriving, which is the
     /// lookahead of a parallel run.
     virtual Duration prepare() = 0;

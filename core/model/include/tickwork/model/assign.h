@@ -49,15 +49,13 @@ template <class T>
 concept ListValue = !std::same_as<ItemOf<T>, T>;
 
 [[noreturn]] void throwInElement(std::size_t index, const Error& error);
-[[noreturn]] void throwIntegerOutOfRange(const std::string& number, const std::string& least, const std::string& most);
+[[noreturn]] void throwIntegerOutOfRange(Ticks number, Ticks least, Ticks most);
 
 template <class To>
 To narrowInteger(std::integral auto number) {
     constexpr To least = std::numeric_limits<To>::min();
     constexpr To most = std::numeric_limits<To>::max();
-    if (Ticks{number} < least || Ticks{number} > most) {
-        throwIntegerOutOfRange(std::to_string(number), std::to_string(least), std::to_string(most));
-    }
+    if (Ticks{number} < least || Ticks{number} > most) throwIntegerOutOfRange(number, least, most);
     return static_cast<To>(number);
 }
 
@@ -115,7 +113,7 @@ T fromValue(const Value& value, Unit unit) {
 /// Passed to any form of `add`, fixes a parameter of the child, whatever the ini file says. A plain number is in the
 /// parameter's own unit.
 struct Assign {
-    Assign(std::string_view parameter, Expr expression) : name(parameter), value(std::move(expression)) {}
+    Assign(std::string_view parameter, Expr expression);
     template <class T>
     Assign(std::string_view parameter, const T& constant) : name(parameter), value(detail::toValue(constant)) {}
 

@@ -301,8 +301,8 @@ private:
     friend bool detail::hasUnlistedData(const Module& module);
     friend detail::Site& detail::siteOf(const Module& module);
     friend detail::SenderRank detail::rankOf(const Module& module);
-    template <class T>
-    friend std::unique_ptr<T> detail::noteOverrides(std::unique_ptr<T> module);
+    template <class T, class... Arguments>
+    friend std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments);
     friend detail::ModulePhase detail::phaseOf(const Module& module);
     friend detail::ModuleExtras& detail::extrasOf(const Module& module);
     friend detail::ModuleExtras* detail::findExtras(const Module& module);
@@ -378,12 +378,18 @@ inline detail::ModulePhase detail::phaseOf(const Module& module) { return module
 inline bool detail::canReinitialize(const Module& module) { return module.overridesReinitialize_; }
 inline bool detail::hasUnlistedData(const Module& module) { return module.hasUnlistedData_; }
 
-template <class T>
-std::unique_ptr<T> detail::noteOverrides(std::unique_ptr<T> module) {
-    Module& base = *module;
-    base.overridesFinish_ = !Module::inheritsFinish<T>();
-    base.overridesReinitialize_ = !Module::inheritsReinitialize<T>();
-    base.hasUnlistedData_ = hasUnlistedData<T>();
+template <class T, class... Arguments>
+std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments) {
+    // A constant that fitted its parameter at the call of `add` is a variable here.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wfloat-conversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+    std::unique_ptr<Module> module{new T(std::forward<Arguments>(arguments)...)};
+#pragma GCC diagnostic pop
+    module->overridesFinish_ = !Module::inheritsFinish<T>();
+    module->overridesReinitialize_ = !Module::inheritsReinitialize<T>();
+    module->hasUnlistedData_ = hasUnlistedData<T>();
     return module;
 }
 

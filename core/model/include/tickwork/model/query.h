@@ -67,10 +67,7 @@ private:
 };
 
 /// "int(Job)".
-template <class Argument, class Reply>
-std::string nameOfSignature() {
-    return nameOfType(typeid(Reply)) + '(' + nameOfType(typeid(Argument)) + ')';
-}
+std::string nameOfSignature(const std::type_info& argument, const std::type_info& reply);
 
 template <class Function, class Owner, class Reply, class... Arguments>
 concept ReplierFor = std::is_invocable_r_v<Reply, Function, Owner&, Arguments...> ||
@@ -112,7 +109,7 @@ public:
     operator QueryId<Argument, Reply>() const { return id(); }  // NOLINT(google-explicit-constructor)
     bool hasHandler() const override { return call_ != nullptr; }
     const MessageType& getMessageType() const override { return detail::messageType<Question>; }
-    std::string getTypeName() const override { return detail::nameOfSignature<Message, Reply>(); }
+    std::string getTypeName() const override { return detail::nameOfSignature(typeid(Message), typeid(Reply)); }
     const MessageType& getReplyType() const override { return detail::messageType<Reply>; }
     ReplyPoll expectReply(MessageView question) const override {
         const Reader<Reply> reader;
@@ -177,7 +174,7 @@ public:
     std::vector<Reply> ask() requires std::is_void_v<Argument> { return ask(Message{}); }
 
     const MessageType& getMessageType() const override { return detail::messageType<Message>; }
-    std::string getTypeName() const override { return detail::nameOfSignature<Message, Reply>(); }
+    std::string getTypeName() const override { return detail::nameOfSignature(typeid(Message), typeid(Reply)); }
 
 private:
     static std::vector<Reply> askAll(const auto& routes, Message& argument) {
