@@ -36,7 +36,7 @@ struct Branch {
 template <std::size_t alignment>
 struct alignas(alignment) Aligned {
     Aligned() = default;
-    Aligned(const Aligned& other) : wasAligned(other.wasAligned && isAligned()) {}
+    Aligned(const Aligned& other) : wasAligned(other.wasAligned) { wasAligned &= isAligned(); }
     bool isAligned() const { return reinterpret_cast<std::uintptr_t>(this) % alignment == 0; }
     bool wasAligned = true;
 };
