@@ -94,10 +94,20 @@ std::string_view getLastNamePart(std::string_view qualifiedName);
 }  // namespace tickwork
 
 #define TICKWORK_DETAIL_JOIN(a, b) a##b
-#define TICKWORK_DETAIL_UNIQUE(number) TICKWORK_DETAIL_JOIN(tickworkRegistration, number)
+#define TICKWORK_DETAIL_NUMBERED(number) TICKWORK_DETAIL_JOIN(tickworkRegistration, number)
+// __LINE__ would not do, as a unity build joins files. A recent Clang with -Wpedantic warns of __COUNTER__.
+#ifdef __clang__
+// clang-format off
+#define TICKWORK_DETAIL_UNIQUE                                                          \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"") \
+    TICKWORK_DETAIL_NUMBERED(__COUNTER__) _Pragma("clang diagnostic pop")
+// clang-format on
+#else
+#define TICKWORK_DETAIL_UNIQUE TICKWORK_DETAIL_NUMBERED(__COUNTER__)
+#endif
 
 /// At namespace scope: lets ini files name a module, scheduler or event set class.
-#define TICKWORK_REGISTER_CLASS(...)                                                 \
-    static const ::tickwork::ClassRegistration TICKWORK_DETAIL_UNIQUE(__COUNTER__) { \
-        ::std::type_identity<__VA_ARGS__> {}                                         \
+#define TICKWORK_REGISTER_CLASS(...)                                    \
+    static const ::tickwork::ClassRegistration TICKWORK_DETAIL_UNIQUE { \
+        ::std::type_identity<__VA_ARGS__> {}                            \
     }
