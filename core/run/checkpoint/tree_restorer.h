@@ -17,7 +17,7 @@ void restoreAt(std::string_view path, std::string_view member, const auto& step)
 class TreeRestorer {
 public:
     TreeRestorer(Network& network, Layouts& layouts, SavedModules& modules)
-        : network_(network), tree_(network.tree), layouts_(layouts), modules_(modules) {}
+        : tree_(network.tree), layouts_(layouts), modules_(modules) {}
 
     /// Throws unless the saved run started with this network. Changes nothing.
     void match(const std::unordered_set<std::uint32_t>& goneRanks);
@@ -39,7 +39,6 @@ private:
     void removeStrays(Module& module);
     void sortChildren(Module& module);
 
-    Network& network_;
     ModuleTree& tree_;
     Layouts& layouts_;
     SavedModules& modules_;
