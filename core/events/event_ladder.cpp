@@ -5,6 +5,7 @@
 #include "lane.h"
 #include "radix_buckets.h"
 #include "short_list.h"
+#include "tournament.h"
 
 #include <algorithm>
 #include <memory>
@@ -17,6 +18,9 @@ namespace tickwork {
 ///   - `soon_`: the next ones, up to `soonEnd_`, by time alone. A small simulation needs nothing else.
 ///   - `later_`: the rest, in buckets.
 ///
+/// Between a handful of events and two thousand, too many for `soon_` and too few to fill buckets well, the
+/// `tournament_` stands in for both, as far as the end of the era.
+///
 /// The current instant is that of the last event that was looked at. What comes in ahead of the lane's end is rare (an
 /// urgent priority, or outside input after a peek), and goes to the heap `overtakers_`.
 ///
@@ -28,10 +32,12 @@ class EventLadder final : public FutureEventSet {
 
     /// Up to this many, one sorted array is the fastest.
     static constexpr std::size_t handful = 32;
+    /// So many events of one instant get through the buckets faster than through the tournament.
+    static constexpr std::size_t crowd = 16;
     static constexpr std::size_t smallHarvest = 24;
     static_assert(ladder::RadixBuckets::largestHarvest + smallHarvest <= ladder::ShortList::capacity);
     /// About as many events, with their modules, as the second-level cache holds.
-    static constexpr std::size_t cachedEvents = 8192;
+    static constexpr std::size_t cachedEvents = 4096;
     static constexpr Entry noEntry = ladder::noEntry;
 
     void push(Event* event) override {
@@ -43,7 +49,7 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    /// The three usual cases of a pop. Null if it takes more.
+    /// The usual cases of a pop. Null if it takes more.
     Event* popUsual() {
         if (hasOvertakers_) [[unlikely]] {
             return nullptr;
@@ -58,9 +64,18 @@ class EventLadder final : public FutureEventSet {
         return nullptr;
     }
 
+    [[gnu::noinline]] Event* popFromTournament() {
+        if (const Entry first = tournament_->takeLoneFirst(newest_.key); first.event != nullptr) [[likely]] {
+            return skipStale(beginInstant(first));
+        }
+        if (newest_.event != nullptr && tournament_->isBeforeAll(newest_.key) && tournament_->size() >= handful / 2)
+            return skipStale(beginInstant(std::exchange(newest_, noEntry)));
+        return FutureEventSet::popLive();
+    }
+
     Event* popLive() override {
-        Event* event = popUsual();
-        return event != nullptr ? skipStale(*event) : FutureEventSet::popLive();
+        if (Event* event = popUsual()) return skipStale(*event);
+        return isInTournament_ && !hasOvertakers_ ? popFromTournament() : FutureEventSet::popLive();
     }
 
     Event* pop() override {
@@ -79,7 +94,7 @@ class EventLadder final : public FutureEventSet {
 
     std::size_t countStored() const override {
         return overtakers_.countStored() + lane_.events().size() + soon_.size() + (later_ ? later_->size() : 0) +
-               (newest_.event != nullptr ? 1 : 0);
+               (isInTournament_ ? tournament_->size() : 0) + (newest_.event != nullptr ? 1 : 0);
     }
 
     void takeAll(std::vector<Event*>& all) override {
@@ -88,13 +103,14 @@ class EventLadder final : public FutureEventSet {
         all.insert(all.end(), lane_.events().begin(), lane_.events().end());
         overtakers_.takeAll(all);
         soon_.drain([&all](Entry entry) { all.push_back(entry.event); });
+        if (isInTournament_) leaveTournament([&all](Entry entry) { all.push_back(entry.event); });
         if (later_) later_->takeAll(all);
         restartAt(instant_);
     }
 
     void place(Entry entry) {
         if (entry.event == nullptr) return;
-        if (entry.key > soonEnd_) return later_->add(entry);
+        if (entry.key > soonEnd_) return isInTournament_ ? placeInTournament(entry) : later_->add(entry);
         if (soon_.size() >= soonLimit_) [[unlikely]] {
             return overflow(entry);
         }
@@ -146,7 +162,7 @@ class EventLadder final : public FutureEventSet {
         soonEnd_ = UINT64_MAX;
         soonLimit_ = handful;
         hasOvertakers_ = false;
-        earlyPushes_ = erasOpened_ = 0;
+        earlyPushes_ = erasOpened_ = harvestedSinceCrowd_ = 0;
         if (later_) later_->setBase(instant);
     }
 
@@ -159,11 +175,50 @@ class EventLadder final : public FutureEventSet {
     }
 
     [[gnu::noinline]] void overflow(Entry newcomer) {
-        soon_.drain([this](Entry entry) { getLater().add(entry); });
-        later_->add(newcomer);
+        const bool suitsTournament = soonEnd_ == UINT64_MAX && !hasCrowds_;
+        if (suitsTournament) {
+            if (!tournament_) tournament_ = std::make_unique<ladder::Tournament>();
+            tournament_->setBase(instant_.low);
+            soon_.drain([this](Entry entry) { tournament_->add(entry); });
+            tournament_->add(newcomer);
+        } else {
+            soon_.drain([this](Entry entry) { getLater().add(entry); });
+            later_->add(newcomer);
+        }
+        isInTournament_ = suitsTournament;
         soonEnd_ = instant_.low;
         // Many events land within this stretch, so it must be cut finer.
         harvestSize_ = smallHarvest;
+    }
+
+    void placeInTournament(Entry entry) {
+        tournament_->add(entry);
+        if (tournament_->size() == ladder::Tournament::capacity) [[unlikely]] {
+            leaveTournamentForBuckets();
+        }
+    }
+
+    void leaveTournament(const auto& take) {
+        isInTournament_ = false;
+        for (const Entry entry : tournament_->takeAll()) take(entry);
+    }
+
+    [[gnu::noinline]] void leaveTournamentForBuckets() {
+        leaveTournament([&later = getLater()](Entry entry) { later.add(entry); });
+        soonEnd_ = instant_.low;
+    }
+
+    /// Changes to the structure that suits the number of events, if the change will pay.
+    void adapt() {
+        constexpr std::size_t roomy = ladder::Tournament::capacity / 4 * 3;
+        if (isInTournament_ && tournament_->size() < handful / 2) {
+            leaveTournament([this](Entry entry) { soon_.insert(entry); });
+            soonEnd_ = UINT64_MAX;
+            soonLimit_ = handful;
+        } else if (harvestedSinceCrowd_ > 4 * roomy && soon_.isEmpty() && countStored() < roomy) {
+            hasCrowds_ = false;
+            rebuildAt(instant_);
+        }
     }
 
     bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
@@ -176,10 +231,12 @@ class EventLadder final : public FutureEventSet {
 
     /// Fills the empty lane. False if no event is left.
     [[gnu::noinline]] bool openNextInstant() {
+        adapt();
         lane_.clear();
         if (newest_.key <= soon_.firstKey()) place(std::exchange(newest_, noEntry));
-        if (soon_.isEmpty()) {
-            place(std::exchange(newest_, noEntry));
+        if (isInTournament_) {
+            instant_.low = tournament_->takeFirstInstant(lane_);
+        } else if (soon_.isEmpty()) {
             if (!later_ || later_->isEmpty()) return false;
             refill(*later_);
         }
@@ -191,6 +248,11 @@ class EventLadder final : public FutureEventSet {
             lane_.reverse();
         }
         lane_.sort();
+        if (lane_.events().size() >= crowd) {
+            hasCrowds_ = true;
+            harvestedSinceCrowd_ = 0;
+            if (isInTournament_) leaveTournamentForBuckets();
+        }
         return true;
     }
 
@@ -204,6 +266,7 @@ class EventLadder final : public FutureEventSet {
                 if (later.size() > cachedEvents) prefetch(entries);
                 soon_.assign(entries, least, most);
                 soonEnd_ = most;
+                harvestedSinceCrowd_ += entries.size();
             } else {
                 later.openFirst(lane_);
                 if (later.getBase().era != instant_.era) ++erasOpened_;
@@ -215,14 +278,15 @@ class EventLadder final : public FutureEventSet {
     }
 
     /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn. A
-    /// module's state is taken to lie around its input or timer.
+    /// module's state is taken to lie around its input or timer, and a timer to have others behind it.
     static void prefetch(std::span<const Entry> entries) {
         for (const Entry entry : entries) cpu::prefetchToRead(entry.event);
         for (const Entry entry : entries) {
             const detail::KernelEvent& event = detail::KernelEvent::of(*entry.event);
             const bool isLarge = event.getKind().sizeClass > 0;
             cpu::prefetchToRead(entry.event, isLarge ? cpu::cacheLineSize : 0);
-            for (const int line : {-1, 0, 1}) cpu::prefetchToRead(event.getTarget(), line * cpu::cacheLineSize);
+            for (const int line : {-1, 0, 1, event.has(detail::KernelEvent::ForPort) ? 0 : 2})
+                cpu::prefetchToRead(event.getTarget(), line * cpu::cacheLineSize);
         }
     }
 
@@ -231,9 +295,13 @@ class EventLadder final : public FutureEventSet {
     std::uint64_t soonEnd_ = UINT64_MAX;
     std::size_t soonLimit_ = handful;
     bool hasOvertakers_ = false;
+    bool isInTournament_ = false;
+    bool hasCrowds_ = false;
     ladder::Lane lane_;
-    std::unique_ptr<ladder::RadixBuckets> later_;  ///< Made when first needed.
+    std::unique_ptr<ladder::RadixBuckets> later_;     ///< Made when first needed.
+    std::unique_ptr<ladder::Tournament> tournament_;  ///< Likewise.
     std::size_t harvestSize_ = 0;
+    std::size_t harvestedSinceCrowd_ = 0;
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
     std::size_t erasOpened_ = 0;

@@ -1,5 +1,7 @@
 #include "radix_buckets.h"
 
+#include <tickwork/extension/processor.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -56,6 +58,7 @@ inline RadixBuckets::Chain RadixBuckets::detach(unsigned firstBucket) {
 
 void RadixBuckets::consume(Chain chain, const auto& take) {
     for (Chunk* chunk = chain.oldest; chunk != nullptr;) {
+        if (chunk->link != nullptr) cpu::prefetch(chunk->link, chunkSize);
         take(chain.entriesOf(*chunk));
         Chunk* newer = std::exchange(chunk->link, freeChunks_);
         freeChunks_ = std::exchange(chunk, newer);
@@ -91,6 +94,7 @@ void RadixBuckets::openFirst(Lane& ties) {
     const Chain chain = detach(bucket);
     if (bucket >= bucketsPerWord) return openEra(chain, ties);
 
+    cpu::prefetch(chain.oldest, chunkSize);
     // The keys are looked through only while they are so close that starting at the least one would skip a level.
     const std::uint64_t closeness = std::uint64_t{1} << bucket / bucketsPerLevel * digitBits >> digitBits;
     std::uint64_t least = UINT64_MAX;

@@ -70,7 +70,7 @@ inline void EventLoop::runEvent(Agenda& agenda, KernelEvent& event) {
 }
 
 /// Runs events for as long as none needs any of the checks above. Gives the one that does, or null.
-inline Event* EventLoop::runPlainEvents() {
+[[gnu::noinline]] Event* EventLoop::runPlainEvents() {
     Agenda& agenda = agenda_;
     FutureEventSet& events = agenda.getFES();
     if (gate_ != nullptr || isObserved_ || isRaised(Watching)) return events.removeFirst();

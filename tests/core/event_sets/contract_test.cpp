@@ -60,7 +60,7 @@ protected:
                 ASSERT_EQ(sim.getFES()->getLength(), model.countPending());
             }
         }
-        model.drain();
+        model.setPopulation(0);
         ASSERT_EQ(sim.run(), tw::StopReason::Idle);
         EXPECT_EQ(model.countPending(), 0U);
     }
@@ -84,6 +84,25 @@ TEST_P(EventSet, AgreesWithASortedListOnAClockGrid) { shuffleAtEverySize(clocked
 TEST_P(EventSet, AgreesWithASortedListOnEvenlySpreadTimes) { shuffleAtEverySize(even); }
 TEST_P(EventSet, AgreesWithASortedListOnDelaysOfAnyMagnitude) { shuffleAtEverySize(anyMagnitude); }
 TEST_P(EventSet, AgreesWithASortedListOnTimesCenturiesApart) { shuffleAtEverySize(nearAndFar); }
+
+TEST_P(EventSet, AgreesWithASortedListOnLongTimesThatDifferInTheirLastDigits) {
+    const DelayShape nearlyTied = [](std::mt19937_64& random) -> tw::Ticks {
+        const tw::Ticks hours = random() % 100 * tw::Duration{1h}.ticks();
+        return hours + random() % 50;
+    };
+    for (const std::size_t population : {40, 300}) shuffle(population, population, 3000, nearlyTied, "0s");
+}
+
+TEST_P(EventSet, AgreesWithASortedListWhileTheEventsGrowManyAndFewAgain) {
+    tw::Simulation sim{support::ini(choice())};
+    auto& model = sim.build<Shuffler>(1, 4, even);
+    for (const std::size_t population : {100, 4, 2500, 500, 4, 100}) {
+        model.setPopulation(population);
+        ASSERT_EQ(sim.runUntil(population == 500 ? 12ms : 2ms), tw::StopReason::Reached);
+        ASSERT_EQ(sim.getNextEventTime(), model.getFirstTime());
+    }
+    EXPECT_EQ(sim.getFES()->getLength(), model.countPending());
+}
 
 TEST_P(EventSet, AgreesWithASortedListAtTheEdgesOfSixtyFourBits) {
     const DelayShape wholeEras = [](std::mt19937_64& random) -> tw::Ticks {

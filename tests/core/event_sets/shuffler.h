@@ -40,8 +40,8 @@ public:
     void cancelAllTimers() {
         for (std::size_t i = 0; i < timers_.size(); ++i) cancel(i);
     }
-    /// From now on, events cause no others.
-    void drain() { population_ = 0; }
+    /// With none, events cause no others.
+    void setPopulation(std::size_t population) { population_ = population; }
 
 private:
     /// Time, priority, and the number of the scheduling call.
