@@ -34,19 +34,22 @@ void Timer::schedulePeriodic(Duration firstDelay, Duration period, Priority prio
 
 SimTime Timer::getArrivalTime() const {
     if (event_ == nullptr) return SimTime::never();
-    const Ticks postponed = event_->has(KernelEvent::Postponed) ? event_->payload<detail::Postponement>().ticks : 0;
-    return event_->getArrivalTime() + Duration::fromTicks(postponed);
+    return event_->has(KernelEvent::Postponed) ? event_->getPostponedTime() : event_->getArrivalTime();
 }
 
 bool Timer::tryPostpone(SimTime time, Priority priority) {
-    const Ticks later = time.ticks() - event_->getArrivalTime().ticks();
-    if (later >> 64 != 0 || priority != event_->getPriority() || event_->has(KernelEvent::Periodic)) {
-        cancel();
-        return false;
+    detail::Agenda& agenda = detail::agendaOf(*getOwner());
+    const auto lowTicks = static_cast<std::uint64_t>(time.ticks());
+    const bool isPlain = priority == Priority{} && time.ticks() >> 64 == agenda.getTime().ticks() >> 64;
+    if (!isPlain || lowTicks <= plainlyMovedTo_) {
+        const Ticks later = time.ticks() - event_->getArrivalTime().ticks();
+        if (later >> 64 != 0 || priority != event_->getPriority() || event_->has(KernelEvent::Periodic)) {
+            cancel();
+            return false;
+        }
     }
-    const OrderKey order = detail::agendaOf(*getOwner()).takeOrderKey(detail::rankOf(*getOwner()), time);
-    event_->emplace<detail::Postponement>(detail::Postponement{static_cast<std::uint64_t>(later), order});
-    event_->set(KernelEvent::Postponed);
+    event_->postpone(time, agenda.takeOrderKey(detail::rankOf(*getOwner()), time));
+    plainlyMovedTo_ = isPlain ? lowTicks : UINT64_MAX;
     return true;
 }
 
@@ -78,6 +81,7 @@ void Timer::restoreState(StateReader& in) {
     StateReader::require(!period || *period > Duration{});
     detail::Agenda& agenda = detail::agendaOf(*getOwner());
     event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, period ? KernelEvent::Periodic : 0U);
+    plainlyMovedTo_ = UINT64_MAX;
     if (period) event_->emplace<Duration>(*period);
     event_->setOrderKey(order);
     agenda.getFES().insert(event_);

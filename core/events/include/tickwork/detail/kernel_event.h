@@ -25,7 +25,7 @@ struct EventKind {
 
 /// The payload of an event that was moved to a later time without touching the event set.
 struct Postponement {
-    std::uint64_t ticks;
+    std::uint64_t lowTicks;  ///< The low word of the new time, which is less than 2^64 ticks later.
     OrderKey order;
 };
 
@@ -68,10 +68,18 @@ public:
     std::uint32_t getPortSlot() const { return tag_ >> flagBits; }
     void setPortSlot(std::uint32_t slot) { tag_ = slot << flagBits | (tag_ & ~(unknownSlot << flagBits)); }
     void setOrderKey(OrderKey order) { order_ = order; }
+    /// For an event that has no other flag. It only writes, and so does not wait for the event's cache line.
+    void postpone(SimTime time, OrderKey order) {
+        emplace<Postponement>(Postponement{static_cast<std::uint64_t>(time.ticks()), order});
+        tag_ = Postponed;
+    }
+    SimTime getPostponedTime() {
+        return time_ +
+               Duration::fromTicks(payload<Postponement>().lowTicks - static_cast<std::uint64_t>(time_.ticks()));
+    }
     void applyPostponement() {
-        const auto [ticks, order] = payload<Postponement>();
-        time_ += Duration::fromTicks(ticks);
-        order_ = order;
+        time_ = getPostponedTime();
+        order_ = payload<Postponement>().order;
         tag_ &= ~std::uint32_t{Postponed};
     }
     /// Replaces each order key of the event by `renumbered(key)`.

@@ -73,6 +73,7 @@ private:
         }
         detail::Agenda& agenda = detail::agendaOf(*getOwner());
         event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, 0);
+        plainlyMovedTo_ = UINT64_MAX;
         detail::schedule(*getOwner(), *event_);
     }
     /// Moves the timer to a later time by a note in its event, as most timeouts are moved many times before they come
@@ -84,6 +85,9 @@ private:
     const detail::EventKind* eventKind_;
     detail::HandlerStorage handler_;
     KernelEvent* event_ = nullptr;
+    /// The low word of the time that the event was last moved to, if that had the present's high word and no priority.
+    /// A move beyond it then needs no look at the event, which is seldom in the cache.
+    std::uint64_t plainlyMovedTo_ = UINT64_MAX;
 };
 
 }  // namespace tickwork
