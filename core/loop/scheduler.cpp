@@ -32,10 +32,6 @@ void Scheduler::endSimulation() { throw detail::EndOfSimulation{}; }
 
 std::string Scheduler::getClassName() const { return detail::demangle(typeid(*this)); }
 
-void Scheduler::deliverToPartition(const Crossing& /*crossing*/) {
-    throw Error(fmt::format("{} splits the network, so it must override deliverToPartition", getClassName()));
-}
-
 void Scheduler::partitionEnded() {
     throw Error(
         fmt::format("endSimulation() cannot stop the other partitions of {}; use sim-time-limit", getClassName()));

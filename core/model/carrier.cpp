@@ -82,12 +82,18 @@ void Carrier::announceChange() const {
 
 [[gnu::noinline]] void Carrier::findDestinations() {
     destinations_.clear();
+    plainVersion_ = 0;
     for (const auto& [port, delay] : PortAccess::getUsableRoutes(getExit())) {
         if (port->getCarrier() != nullptr) detail::findFinalTargets(getExit());  // throws if there is a loop
         const bool isLocal = &port->getOwner()->getPartition() == &getPartition();
         destinations_.push_back({delay, port, port->getKey(), isLocal, port->getKind() == MemberKind::Collector});
     }
     destinationsVersion_ = detail::siteOf(*this).router.getTopologyVersion();
+    if (destinations_.size() != 1) return;
+    const Destination& sole = destinations_.front();
+    if (!sole.isLocal || sole.isCollector || sole.delay.ticks() >> 64 != 0) return;
+    plainWay_ = {sole.port, sole.key, static_cast<std::uint64_t>(sole.delay.ticks())};
+    plainVersion_ = destinationsVersion_;
 }
 
 /// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
@@ -96,8 +102,26 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
     return leaves != simTime() || leaves == lastLeaves_;
 }
 
-/// Flat, as a time that is handed on in memory is written in halves and read whole, which stalls the processor.
+// These two are flat, as a time that is handed on in memory is written in halves and read whole, which stalls the
+// processor.
+
 [[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
+    detail::Site& site = detail::siteOf(*this);
+    const bool isPlain = plainVersion_ == site.router.getTopologyVersion() && extraDelay == Duration{} &&
+                         leaves >= lastLeaves_ && leaves > site.agenda.getTime() && !site.router.isObserved() &&
+                         leaves.ticks() >> 64 == site.agenda.getTime().ticks() >> 64;
+    if (!isPlain) [[unlikely]] {
+        return passToAll(transit, leaves, note, extraDelay);
+    }
+    const SimTime arrival = detail::Agenda::later(leaves, plainWay_.delay);
+    KernelEvent& delivery =
+        PortAccess::makeDelivery(*plainWay_.port, site.agenda, arrival, transit.priority, transit.message.data);
+    detail::schedule(*this, delivery);
+    board({.leaves = leaves, .delivery = &delivery, .note = note, .target = plainWay_.key, .isScheduled = true});
+}
+
+[[gnu::flatten, gnu::noinline]] void Carrier::passToAll(const Transit& transit, SimTime leaves, std::uint64_t note,
+                                                        Duration extraDelay) {
     if (extraDelay < Duration{}) refuseExtraDelay(extraDelay);
     const Duration untilUnderWay = leaves - simTime() + extraDelay;
     detail::Site& site = detail::siteOf(*this);
@@ -176,16 +200,11 @@ void Carrier::departAllDue() {
 }
 
 void Carrier::handOver(KernelEvent& delivery) {
-    detail::Agenda& agenda = detail::agendaOf(*this);
-    const detail::Finally release{[&] { agenda.getPool().discard(delivery); }};
-    if (!agenda.isLocal()) return;
-    agenda.getScheduler().deliverToPartition({delivery.getArrivalTime(),
-                                              delivery.getModule()->getPartition().getIndex(), delivery.getPriority(),
-                                              delivery.getOrderKey(), delivery.getPort(), delivery.getMessage()});
+    detail::siteOf(*this).router.forward(delivery.getModule()->getPartition().getIndex(), delivery);
 }
 
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
-    destinationsVersion_ = 0;
+    destinationsVersion_ = plainVersion_ = 0;
     for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         // The delivery of one that has left is an event like any other, if it still exists.
         const bool waits = passenger.isScheduled && passenger.delivery != nullptr;

@@ -96,7 +96,7 @@ void KeyedEvents::restore(StateReader& in) {
         }
         KernelEvent* event = in.readDelivery();
         StateReader::require(event != nullptr);
-        event->setKind(*PortAccess::findKeyedKind(*event->getPort()));
+        event->setKind(PortAccess::getDeliveryKind(*event->getPort(), Delivery::Keyed));
         const auto call = static_cast<std::uint32_t>(event->getOrderKey());
         entries_.push_back(
             {event->getArrivalTime(), serial, event, &event->getKind(), call, event->getPort()->getKey()});

@@ -24,9 +24,11 @@ void Router::update() {
     const bool isObserved = !agenda_.getRun().observers.empty();
     plainHome_ = isObserved ? UINT32_MAX : home_;
     atlas_ = isObserved ? nullptr : borders_.getAtlas();
-    if (borders_.getAtlas() != nullptr && borders_.getAtlas()->isLarge() && !hasLostChartedPort_)
-        unseenPartition_ = agenda_.getIndex();
     schedulesAcross_ = borders_.schedulesAcross();
+    if (borders_.getAtlas() != nullptr && !hasLostChartedPort_) {
+        if (borders_.getAtlas()->isLarge() || schedulesAcross_) unseenPartition_ = agenda_.getIndex();
+        post_.mayHold_ = schedulesAcross_;
+    }
     agenda_.getLoop().setObserved(isObserved);
 }
 
@@ -34,6 +36,8 @@ void Router::noteGoing(const Port& port) {
     if (unseenPartition_ == noPartition || borders_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
     unseenPartition_ = noPartition;
     hasLostChartedPort_ = true;
+    post_.scheduleOwnLetters();
+    post_.mayHold_ = false;
     agenda_.filter([](KernelEvent& event) {
         if (event.has(KernelEvent::ForPort) && event.getPortSlot() == KernelEvent::unknownSlot) {
             event.setPortSlot(event.getPort()->getKey().slot);
@@ -82,29 +86,23 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
         schedule(sender, delivery);
         return observe();
     }
-    const Finally release{[&] { agenda_.getPool().discard(delivery); }};
-    if (&home.getRun() != &agenda_.getRun()) throwOfAnotherSimulation(input);
-    requireReachable(input);
-    if (delivery.getArrivalTime() == agenda_.getTime() && input.getCarrier() != nullptr) {
-        throw Error(
-            fmt::format("a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; "
-                        "give it a delay, or give both modules the same partition-id",
-                        input.getOwner()->getFullPath(), home.getIndex()));
+    try {
+        if (&home.getRun() != &agenda_.getRun()) throwOfAnotherSimulation(input);
+        requireReachable(input);
+        if (delivery.getArrivalTime() == agenda_.getTime() && input.getCarrier() != nullptr) {
+            throw Error(fmt::format(
+                "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it "
+                "a delay, or give both modules the same partition-id",
+                input.getOwner()->getFullPath(), home.getIndex()));
+        }
+        delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
+        observe();
+    } catch (...) {
+        agenda_.getPool().discard(delivery);
+        throw;
     }
-    delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
-    observe();
-    cross({delivery.getArrivalTime(), home.getIndex(), delivery.getPriority(), delivery.getOrderKey(), &input,
-           delivery.getMessage()});
-}
-
-void Router::sendAcross(const Module& sender, int partition, Port& input, SimTime time, Priority priority,
-                        MessageView message) {
-    cross({time, partition, priority, agenda_.takeOrderKey(rankOf(sender), time), &input, message});
-}
-
-void Router::cross(const Crossing& crossing) {
-    // Otherwise the process that runs the sender sends it.
-    if (agenda_.isLocal()) agenda_.getScheduler().deliverToPartition(crossing);
+    if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);
+    forward(home.getIndex(), delivery);
 }
 
 }  // namespace tickwork::detail

@@ -11,14 +11,6 @@
 
 namespace tickwork {
 
-void PartitionGroup::receive(Partition& partition, Port& input, SimTime time, Priority priority, OrderKey order,
-                             void* message) {
-    auto& delivery = detail::PortAccess::makeDelivery(input, detail::Agenda::of(partition), time, priority, message);
-    if (input.getKind() == MemberKind::Collector) delivery.set(detail::KernelEvent::Uncounted);
-    delivery.setOrderKey(order);
-    partition.getFES().insert(&delivery);
-}
-
 bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
 
 namespace detail {
@@ -150,6 +142,7 @@ void Partitions::split(const PartitionPlan& plan) {
     if (network_.tree.hasResidents()) requireProcessesWithinBorders(*network_.tree.getRoot());
 
     forEach([&](Site& site) {
+        site.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value());
         site.router.update();
         if (&site == main_ || !site.agenda.isLocal()) return;
         Scheduler& scheduler = site.agenda.getScheduler();

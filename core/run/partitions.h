@@ -57,6 +57,7 @@ public:
     void rejoin();
 
     void split(const PartitionPlan& plan) override;
+    PostOffice& getPost(const Partition& partition) override { return at(partition.getIndex()).router.getPost(); }
     std::optional<StopReason> getStopRequest() const override;
     void requestStop(StopReason reason) override;
     void settle(const Standstill& standstill) override;

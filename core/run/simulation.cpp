@@ -66,8 +66,10 @@ void Simulation::tearDown() noexcept {
     parts_->partitions.rejoin();
     // Modules go before events, as their timers refer to events.
     parts_->network.tree.clear();
-    parts_->partitions.forEach(
-        [](detail::Site& site) { site.agenda.discard([](const Event& /*any*/) { return true; }); });
+    parts_->partitions.forEach([](detail::Site& site) {
+        site.agenda.discard([](const Event& /*any*/) { return true; });
+        site.router.getPost().discardAll();
+    });
     if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PostNetworkDelete);
     parts_->listeners.clear();
 }

@@ -91,7 +91,6 @@ public:
 
         if (event == LifecycleEvent::PostNetworkInitialize) {
             processes_->listInputs();
-            endInitialization();
         } else if (event == LifecycleEvent::PostNetworkFinish) {
             if (const auto failure = processes_->close({})) throw Error(*failure);
         } else if (event == LifecycleEvent::SimulationError || event == LifecycleEvent::RunEnd) {
@@ -154,6 +153,7 @@ private:
         const int needed = partitioner.divide(wanted);
         count_ = processes_ ? wanted : needed;
         rules_.lookahead = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
+        rules_.count = count_;
         if (count_ == 1) return;
 
         std::vector<PartitionScheduler*> members(count_, this);
@@ -165,6 +165,7 @@ private:
         simulation.getPartitions().split(
             {.count = count_,
              .partitionOf = [&](const Module& module) { return partitioner.getPartitionOf(module); },
+             .lookahead = rules_.lookahead,
              .makeScheduler = makeMember,
              .onlyPartition = processes_ ? std::optional{processes_->getRank()} : std::nullopt,
              .schedulesAcross = declaredLookahead_.has_value(),
@@ -175,10 +176,7 @@ private:
             return join(*processes_, rules_);
         }
         threads_ = parallel::makeThreadTransports(count_);
-        for (int index = 0; index < count_; ++index) {
-            members[index]->join(*threads_[index], rules_);
-            members[index]->endInitialization();
-        }
+        for (int index = 0; index < count_; ++index) members[index]->join(*threads_[index], rules_);
     }
 
     /// `finisher` is the nearest module above that has a finish().

@@ -19,14 +19,12 @@ public:
         SequentialScheduler::putBackEvent(event);
     }
     void partitionEnded() override { keeper_->end(); }
-    void deliverToPartition(const Crossing& crossing) override { keeper_->send(crossing); }
     void partitionFailed() noexcept override { transport_->abandon(); }
 
     void join(Transport& transport, const WindowRules& rules) {
         transport_ = &transport;
         keeper_.emplace(getPartition(), transport, rules);
     }
-    void endInitialization() { keeper_->endInitialization(); }
 
 protected:
     Transport* transport_ = nullptr;

@@ -19,6 +19,9 @@ struct [[gnu::packed]] Envelope {
     int priority;
 };
 
+/// An input is fetched so many letters before it is read.
+constexpr std::size_t lettersAhead = 24;
+
 /// All ranks run the same program on the same kind of machine, so plain data travels as it lies in memory.
 template <class T>
 void appendPlain(std::string& bytes, const T& value) {
@@ -73,13 +76,6 @@ void ProcessTransport::listInputs() {
     });
 }
 
-void ProcessTransport::checkCarries(const Crossing& crossing) const {
-    // The key is read when the window ends.
-    cpu::prefetchToRead(crossing.input, sizeof(Member));
-    if (crossing.message.type->encode != nullptr) return;
-    crossing.message.type->requireEncodable(fmt::format("its way over MPI to {}", crossing.input->getFullPath()));
-}
-
 /// Bruck's scheme, in log2(size) rounds. After the round with `distance`, `block` covers twice that many ranks up to
 /// this one, and `rest` as many as the bits of the size so far stand for. An advice moves by the bits of the way that
 /// it has left.
@@ -112,30 +108,34 @@ Standing ProcessTransport::reduce(const Standing& own) {
     return std::has_single_bit(static_cast<unsigned>(size)) ? block : rest;
 }
 
-void ProcessTransport::pack(int rank, const std::string& announcement) {
+void ProcessTransport::pack(int rank, PostOffice::Letters letters, const std::string& announcement) {
     bytes_.clear();
     encode(bytes_, announcement);
     encode(bytes_, rank == 0 ? std::exchange(vectorBatches_, {}) : std::vector<std::string>{});
-    std::vector<Letter>& letters = outbox_[rank];
     encode(bytes_, letters.size());
-    for (const Letter& letter : letters) {
-        const auto [slot, serial] = letter.input->getKey();
-        appendPlain(bytes_, Envelope{letter.arrival.ticks(), letter.order, slot, serial, letter.priority.value});
-    }
-    for (Letter& letter : letters) {
-        const MessageView message = letter.message.view();
-        message.type->encode(bytes_, message.data);
+    const std::size_t envelopes = bytes_.size();
+    bytes_.resize(envelopes + letters.size() * sizeof(Envelope));
+    for (std::size_t i = 0; i < letters.size(); ++i) {
+        cpu::prefetchToRead(letters[std::min(i + lettersAhead, letters.size() - 1)]->getPort(), sizeof(Member));
+        Event& letter = *letters[i];
+        const auto [slot, serial] = letter.getPort()->getKey();
+        const Envelope envelope{letter.getArrivalTime().ticks(), letter.getOrderKey(), slot, serial,
+                                letter.getPriority().value};
+        std::memcpy(&bytes_[envelopes + i * sizeof envelope], &envelope, sizeof envelope);
+        PostOffice::encodeMessage(letter, bytes_);
     }
     lettersSent_ += letters.size();
     bytesSent_ += bytes_.size();
-    letters.clear();
 }
 
-Standing ProcessTransport::exchange(const Standing& own, const std::string& announcement) {
+Standing ProcessTransport::exchange(PostOffice* post, const Standing& own, const std::string& announcement) {
+    const auto lettersTo = [post](int rank) {
+        return post != nullptr ? post->getLettersTo(rank) : PostOffice::Letters{};
+    };
     addressees_.clear();
     advices_.clear();
     for (int rank = 0; rank < getSize(); ++rank) {
-        const bool hasAny = !outbox_[rank].empty() || !announcement.empty() || (rank == 0 && !vectorBatches_.empty());
+        const bool hasAny = !lettersTo(rank).empty() || !announcement.empty() || (rank == 0 && !vectorBatches_.empty());
         if (!hasAny || rank == getRank()) continue;
         addressees_.push_back(rank);
         advices_.push_back({getRank(), rank});
@@ -146,7 +146,7 @@ Standing ProcessTransport::exchange(const Standing& own, const std::string& anno
     hasAnyLeft_ = all.has(Standing::HasLeft);
 
     for (const int rank : addressees_) {
-        pack(rank, announcement);
+        pack(rank, lettersTo(rank), announcement);
         group_.send(rank, bytes_);
     }
     parcels_.resize(std::max(parcels_.size(), advices_.size()));
@@ -161,33 +161,36 @@ void ProcessTransport::unpackResults(std::string_view& parcel, std::string& anno
     }
 }
 
-void ProcessTransport::unpackLetters(Partition& partition, std::string_view parcel) {
+void ProcessTransport::unpackLetters(PostOffice& post, std::string_view parcel) {
     const auto count = decode<std::size_t>(parcel);
     const std::string_view envelopes = parcel.substr(0, count * sizeof(Envelope));
     parcel.remove_prefix(envelopes.size());
-    for (std::string_view ahead = envelopes; !ahead.empty();) {
-        cpu::prefetchToRead(portsBySlot_.at(takePlain<Envelope>(ahead).slot), sizeof(Member));
-    }
-    for (std::string_view rest = envelopes; !rest.empty();) {
-        const auto envelope = takePlain<Envelope>(rest);
-        Port* input = portsBySlot_[envelope.slot];
+    const auto envelopeAt = [&](std::size_t i) {
+        std::string_view bytes = envelopes.substr(std::min(i, count - 1) * sizeof(Envelope));
+        return takePlain<Envelope>(bytes);
+    };
+    for (std::size_t i = 0; i < count; ++i) {
+        cpu::prefetchToRead(&portsBySlot_.at(envelopeAt(i + 2 * lettersAhead).slot));
+        const Port* upcoming = portsBySlot_.at(envelopeAt(i + lettersAhead).slot);
+        cpu::prefetchToRead(upcoming);
+        cpu::prefetchToRead(upcoming, sizeof(Member));
+        const Envelope envelope = envelopeAt(i);
+        Port* input = portsBySlot_.at(envelope.slot);
         if (input == nullptr || input->getKey().serial != envelope.serial) {
             throw Error(
                 "a module was deleted during initialisation that another MPI rank has sent to; leave it out in "
                 "build()");
         }
-        AnyMessage message = AnyMessage::decode(input->getMessageType(), parcel);
-        PartitionGroup::receive(partition, *input, SimTime::fromTicks(envelope.arrival), Priority{envelope.priority},
-                                envelope.order, message.view().data);
+        post.receive(*input, SimTime::fromTicks(envelope.arrival), Priority{envelope.priority}, envelope.order, parcel);
     }
 }
 
-Standing ProcessTransport::meet(Partition& partition, const Standing& own, std::string& announcement) {
-    const Standing all = exchange(own, announcement);
+Standing ProcessTransport::meet(PostOffice& post, const Standing& own, std::string& announcement) {
+    const Standing all = exchange(&post, own, announcement);
     for (std::size_t i = 0; i < advices_.size(); ++i) {
         std::string_view parcel = parcels_[i];
         unpackResults(parcel, announcement);
-        if (!hasAnyLeft_ && !unlikeRank_) unpackLetters(partition, parcel);
+        if (!hasAnyLeft_ && !unlikeRank_) unpackLetters(post, parcel);
     }
     if (hasAnyLeft_) throw Error(announcement.empty() ? "another MPI rank has finished before this one" : announcement);
     if (!unlikeRank_) return all;
@@ -207,10 +210,9 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     if (std::exchange(isClosed_, true)) return std::nullopt;
     const bool hasResults = simulation_ != nullptr;
     if (hasResults && getRank() != 0) simulation_->getResults().removeVectorSink(*this);
-    for (std::vector<Letter>& letters : outbox_) letters.clear();
     std::string cause = failure ? fmt::format("MPI rank {} stopped: {}", getRank(), *failure) : "";
     if (!hasAnyLeft_) {
-        exchange({.flags = Standing::HasLeft}, cause);
+        exchange(nullptr, {.flags = Standing::HasLeft}, cause);
         for (std::size_t i = 0; i < advices_.size(); ++i) {
             std::string_view parcel = parcels_[i];
             unpackResults(parcel, cause);
@@ -220,7 +222,7 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     // Rank 0 gets the results, and tells all ranks the whole fingerprint.
     std::uint64_t sum = hasResults ? simulation_->getPartitions().getFingerprintShare() : 0;
     const std::uint64_t share = sum;
-    pack(0, {});
+    pack(0, {}, {});
     encode(bytes_, share);
     encode(bytes_, (hasResults && getRank() != 0 ? collectOwnResults() : ResultData{}).toBytes());
     const std::vector<std::string> farewells = group_.gather(std::move(bytes_));

@@ -18,7 +18,7 @@ namespace tickwork::parallel {
 /// rank 0: vectors as they fill up, the rest at the end.
 class ProcessTransport final : public Transport, private VectorSink {
 public:
-    explicit ProcessTransport(ProcessGroup& group) : group_(group), outbox_(getSize()) {}
+    explicit ProcessTransport(ProcessGroup& group) : group_(group) {}
     ~ProcessTransport() override;
 
     int getRank() const { return group_.getRank(); }
@@ -31,10 +31,8 @@ public:
     /// rank's.
     std::optional<std::string> close(const std::optional<std::string>& failure);
 
-    std::vector<Letter>* getOutbox() override { return outbox_.data(); }
-    void checkCarries(const Crossing& crossing) const override;
     /// The failure of another rank is an Error here, as this process has nobody else to report it.
-    Standing meet(Partition& partition, const Standing& own, std::string& announcement) override;
+    Standing meet(PostOffice& post, const Standing& own, std::string& announcement) override;
     void abandon() noexcept override {}
 
     /// Of this rank's parcels.
@@ -51,18 +49,17 @@ private:
     void write(const VectorBatch& batch) override { vectorBatches_.push_back(batch.toBytes()); }
     /// Gives the joint standing, and leaves in `advices_` those that are for this rank.
     Standing reduce(const Standing& own);
-    /// Leaves the parcels for this rank in `parcels_`, in step with `advices_`.
-    Standing exchange(const Standing& own, const std::string& announcement);
-    void pack(int rank, const std::string& announcement);
+    /// Leaves the parcels for this rank in `parcels_`, in step with `advices_`. Without a post, it sends no letters.
+    Standing exchange(PostOffice* post, const Standing& own, const std::string& announcement);
+    void pack(int rank, PostOffice::Letters letters, const std::string& announcement);
     /// Leaves the letters in `parcel`.
     void unpackResults(std::string_view& parcel, std::string& announcement);
-    void unpackLetters(Partition& partition, std::string_view parcel);
+    void unpackLetters(PostOffice& post, std::string_view parcel);
     ResultData collectOwnResults() const;
 
     ProcessGroup& group_;
     Simulation* simulation_ = nullptr;
     std::vector<Port*> portsBySlot_;
-    std::vector<std::vector<Letter>> outbox_;
     std::vector<int> addressees_;
     std::vector<Advice> advices_;
     std::vector<std::string> parcels_;

@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 struct Notice {
     alignas(64) Standing standing;
-    alignas(64) std::vector<std::vector<Letter>> lettersTo;  ///< By partition.
+    alignas(64) std::vector<PostOffice::Letters> lettersTo;  ///< By partition.
     std::string announcement;
 };
 
@@ -36,26 +36,6 @@ struct NoticeBoard {
     std::condition_variable changed;
 };
 
-/// Takes a buffer's first cache lines from the other cores all at once.
-void prefetch(const std::vector<Letter>& letters, std::size_t mostBytes, void (*fetch)(const void*, std::ptrdiff_t)) {
-    const auto size = static_cast<std::ptrdiff_t>(std::min(letters.size() * sizeof(Letter), mostBytes));
-    for (std::ptrdiff_t offset = 0; offset < size; offset += cpu::cacheLineSize) fetch(letters.data(), offset);
-}
-
-void deliver(Partition& partition, std::vector<Letter>& letters) {
-    constexpr std::size_t lead = 16;
-    prefetch(letters, 8192, cpu::prefetchToRead);
-    for (std::size_t i = 0; i < letters.size(); ++i) {
-        const Port* upcoming = letters[std::min(i + lead, letters.size() - 1)].input;
-        cpu::prefetchToRead(upcoming, 0);
-        cpu::prefetchToRead(upcoming, sizeof(Port));
-        Letter& letter = letters[i];
-        cpu::prefetchToRead(&letter, 4 * lead * sizeof(Letter));
-        PartitionGroup::receive(partition, *letter.input, letter.arrival, letter.priority, letter.order,
-                                letter.message.view().data);
-    }
-}
-
 class ThreadTransport final : public Transport {
 public:
     ThreadTransport(std::shared_ptr<std::vector<NoticeBoard>> boards, int index)
@@ -65,11 +45,11 @@ public:
         for (Notice& notice : own_.notices) notice.lettersTo.resize(boards_->size());
     }
 
-    std::vector<Letter>* getOutbox() override { return own_.notices[side_].lettersTo.data(); }
-
-    Standing meet(Partition& partition, const Standing& own, std::string& announcement) override {
-        own_.notices[side_].standing = own;
-        if (own.has(Standing::HasEnded)) own_.notices[side_].announcement = announcement;
+    Standing meet(PostOffice& post, const Standing& own, std::string& announcement) override {
+        Notice& written = own_.notices[side_];
+        written.standing = own;
+        for (int other = 0; other < std::ssize(*boards_); ++other) written.lettersTo[other] = post.getLettersTo(other);
+        if (own.has(Standing::HasEnded)) written.announcement = announcement;
         const std::uint32_t previous = std::exchange(edition_, edition_ + NoticeBoard::meetingStep);
         publish(edition_);
 
@@ -78,17 +58,12 @@ public:
             if (&board == &own_) continue;
             if (awaitChange(board, previous) == (previous | NoticeBoard::abandoned))
                 return {.flags = Standing::HasLeft};
-            Notice& notice = board.notices[side_];
+            const Notice& notice = board.notices[side_];
             all.include(notice.standing);
             if (notice.standing.has(Standing::HasEnded)) announcement = notice.announcement;
-            if (auto& letters = notice.lettersTo[partition.getIndex()]; !letters.empty()) deliver(partition, letters);
+            post.receive(notice.lettersTo[&own_ - boards_->data()]);
         }
         side_ ^= 1;
-        for (std::vector<Letter>& letters : own_.notices[side_].lettersTo) {
-            if (letters.empty()) continue;
-            prefetch(letters, 2048, cpu::prefetchToWrite);
-            letters.clear();
-        }
         return all;
     }
 

@@ -10,24 +10,6 @@
 
 namespace tickwork::parallel {
 
-/// A message for another partition. One of up to 16 bytes crosses in one cache line.
-struct alignas(64) Letter {
-    /// Moves the message out of the crossing.
-    explicit Letter(const Crossing& crossing)
-        : arrival(crossing.arrival),
-          input(crossing.input),
-          order(crossing.order),
-          message(crossing.message),
-          priority(crossing.priority) {}
-
-    SimTime arrival;
-    Port* input;
-    OrderKey order;
-    [[no_unique_address]] AnyMessage message;
-    Priority priority;
-};
-static_assert(sizeof(Letter) == 64);
-
 /// Twice a time, plus one for a stop, which follows the other events of that time.
 struct Moment {
     static Moment at(SimTime time) { return {2 * time.ticks()}; }
@@ -76,13 +58,9 @@ class Transport {
 public:
     virtual ~Transport() = default;
 
-    /// Where to put letters until the next meeting, by partition.
-    virtual std::vector<Letter>* getOutbox() = 0;
-    /// Throws if such a message cannot travel. Only asked of a transport between processes.
-    virtual void checkCarries(const Crossing& /*crossing*/) const {}
-    /// Waits for all partitions, schedules the letters for this one, and gives their joint standing. One partition at
+    /// Waits for all partitions, exchanges letters with them, and gives their joint standing. One partition at
     /// most brings an `announcement`, which the others then find there.
-    virtual Standing meet(Partition& partition, const Standing& own, std::string& announcement) = 0;
+    virtual Standing meet(PostOffice& post, const Standing& own, std::string& announcement) = 0;
     /// This partition will meet no more, and nobody must wait for it.
     virtual void abandon() noexcept = 0;
 

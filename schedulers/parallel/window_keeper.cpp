@@ -18,27 +18,10 @@ constexpr int windowsToCatchUp = 10;
 WindowKeeper::WindowKeeper(Partition& partition, Transport& transport, const WindowRules& rules)
     : partition_(partition),
       windowEnd_(partition.getTime()),
-      outbox_(transport.getOutbox()),
       group_(partition.getSimulation().getPartitions()),
+      post_(group_.getPost(partition)),
       transport_(transport),
       rules_(rules) {}
-
-void WindowKeeper::send(const Crossing& crossing) {
-    if (crossing.arrival.ticks() - partition_.getTime().ticks() < leastDelay_.ticks()) refuseTooEarly(crossing);
-    if (rules_.spansProcesses) transport_.checkCarries(crossing);
-    SimTime& first = crossing.partition == 0 ? firstSentToLeader_ : firstSent_;
-    if (crossing.arrival < first) first = crossing.arrival;
-    const Letter& letter = outbox_[crossing.partition].emplace_back(crossing);
-    cpu::prefetchToWrite(&letter, 16 * sizeof(Letter));
-}
-
-void WindowKeeper::refuseTooEarly(const Crossing& crossing) const {
-    throw Error(fmt::format(
-        "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to the "
-        "least delay of what modules schedule directly, or give both modules the same partition-id",
-        crossing.input->getFullPath(), crossing.partition, crossing.arrival - partition_.getTime(),
-        rules_.lookahead == Duration::never() ? "none, as no link crosses" : rules_.lookahead.str()));
-}
 
 void WindowKeeper::notePutBack(const Event& event) {
     if (isLeader() && !event.isStop()) log_.takeBack();
@@ -69,23 +52,29 @@ Event* WindowKeeper::takeCarefully(Event* first) {
     return first;
 }
 
+Moment WindowKeeper::findFirstLetterTo(int partition) const {
+    SimTime first = SimTime::never();
+    for (const Event* letter : post_.getLettersTo(partition)) first = std::min(first, letter->getArrivalTime());
+    return first != SimTime::never() ? Moment::at(first) : Moment{};
+}
+
 Standing WindowKeeper::meet(Event* first, std::uint32_t flags) {
-    const auto takeSent = [](SimTime& sent) {
-        const SimTime time = std::exchange(sent, SimTime::never());
-        return time != SimTime::never() ? Moment::at(time) : Moment{};
-    };
     if (const std::optional<StopReason> request = group_.getStopRequest()) {
         flags |= request == StopReason::Limit ? Standing::IsOutOfTime : Standing::Halts;
     }
     const std::uint64_t events = partition_.getEventNumber();
     const auto inWindow = static_cast<std::uint32_t>(events - std::exchange(eventsAtMeeting_, events));
-    const Moment forLeader = std::min(takeSent(firstSentToLeader_), Moment::of(isLeader() ? first : nullptr));
-    const Moment next = std::min({Moment::of(first), takeSent(firstSent_), forLeader});
     if (first != nullptr) partition_.getFES().putBackFirst(first);
+    post_.scheduleOwnLetters();
+    const Moment own = Moment::of(partition_.getFES().peekFirst());
+    const Moment forLeader = isLeader() ? own : findFirstLetterTo(0);
+    Moment next = std::min(own, forLeader);
+    for (int other = 1; other < rules_.count; ++other) next = std::min(next, findFirstLetterTo(other));
 
     const Standing all =
-        transport_.meet(partition_, {next, forLeader, partition_.getTime(), events, inWindow, flags}, announcement_);
-    outbox_ = transport_.getOutbox();
+        transport_.meet(post_, {next, forLeader, partition_.getTime(), events, inWindow, flags}, announcement_);
+    // Only a whole meeting shows that all have read the letters of the one before.
+    if (!all.has(Standing::HasLeft)) post_.turnOver();
     windowEnd_ = partition_.getTime();
     eventsUntilLook_ = 0;
     tally_.windows += all.eventsOfBusiest > 0 ? 1 : 0;
@@ -113,6 +102,7 @@ bool WindowKeeper::openWindow(const Standing& all) {
     }
     windowEnd_ = rules_.hasLeader && !isLeader() ? std::min(end, all.nextOfLeader.roundUp()) : end;
     windowOpened_ = Clock::now();
+    post_.holdOwnLetters();
     return true;
 }
 

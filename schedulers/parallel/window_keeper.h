@@ -16,6 +16,7 @@ struct WindowTally {
 
 struct WindowRules {
     Duration lookahead;
+    int count;
     bool spansProcesses;
     /// Partition 0 runs half a window ahead, so that none of the others has gone too far if one of its modules ends the
     /// run.
@@ -39,11 +40,8 @@ public:
         return takeCarefully(event);
     }
     void notePutBack(const Event& event);
-    void send(const Crossing& crossing);
     /// For the partition whose module has called endSimulation().
     void end();
-    /// Before this, a message needs no delay to cross.
-    void endInitialization() { leastDelay_ = rules_.lookahead; }
 
     const WindowTally& getTally() const { return tally_; }
 
@@ -61,17 +59,14 @@ private:
     /// False if the partitions are to stop instead.
     bool openWindow(const Standing& all);
     void settle(const Standing& all);
-    [[noreturn]] void refuseTooEarly(const Crossing& crossing) const;
+    Moment findFirstLetterTo(int partition) const;
 
     Partition& partition_;
     SimTime windowEnd_;
     int eventsUntilLook_ = 0;
-    std::vector<Letter>* outbox_;
-    Duration leastDelay_;
-    SimTime firstSent_ = SimTime::never();
-    SimTime firstSentToLeader_ = SimTime::never();
 
     PartitionGroup& group_;
+    PostOffice& post_;
     Transport& transport_;
     WindowRules rules_;
     /// Narrower than the lookahead where that holds so many events that the partitions would drift far apart.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <numeric>
+#include <set>
 #include <thread>
 
 #include "stations.h"
@@ -266,6 +267,46 @@ TEST(ParallelThreads, AMoveOnlyMessageCrosses) {
         std::iota(expected.begin(), expected.end(), 0);
         EXPECT_EQ(couriers[i].received, expected);
     }
+}
+
+TEST(ParallelThreads, MessagesThatAllGoOneWayReuseTheirMemoryAndAreDestroyed) {
+    using Parcel = std::shared_ptr<int>;
+    struct Depot : tw::Module {
+        Parcel parcel = std::make_shared<int>();
+        std::set<const void*> places;
+        tw::Input<Parcel> in{this, "in", [this](const Parcel& each) { places.insert(&each); }};
+        tw::Output<Parcel> out{this, "out", {.optional = true}};
+        tw::Timer timer{this, [this] { out.send(parcel); }};
+    };
+    std::weak_ptr<int> sent;
+    {
+        Stations net{0, "sim-time-limit = 30s"};
+        const auto depots = net.sim.getNetwork()->addVector<Depot>("depot", 2);
+        tw::Module::connect(depots[0].out, depots[1].in, 100ms);
+        depots[0].timer.schedulePeriodic(0s, 1ms);
+        sent = depots[0].parcel;
+        net.sim.run();
+        ASSERT_NE(&depots[0].getPartition(), &depots[1].getPartition());
+        EXPECT_EQ(sent.use_count(), 101);
+        EXPECT_LT(depots[1].places.size(), 5000U);
+    }
+    EXPECT_TRUE(sent.expired());
+}
+
+TEST(ParallelThreads, WhatIsScheduledToAnInputGoesWithItWithinOneWindow) {
+    Stations net{2, apart + std::string{"parsim-lookahead = 1s"}};
+    int calls = 0;
+    std::optional<tw::Input<int>> spare{std::in_place, &net.at[0], "spare", [&calls](int /*value*/) { ++calls; }};
+    net.at[0].action = [&] {
+        net.at[0].scheduleAfter(2s, *spare, 1);
+        net.at[0].scheduleAfter(2s, net.at[0].in, 2);
+        spare.reset();
+        net.at[0].scheduleAfter(2s, net.at[0].in, 3);
+    };
+    net.at[1].action = [&] { net.at[1].scheduleAfter(2s, net.at[0].in, 4); };
+    net.sim.run();
+    EXPECT_EQ(calls, 0);
+    EXPECT_EQ(net.at[0].received, (std::vector{2, 3, 4}));
 }
 
 }  // namespace

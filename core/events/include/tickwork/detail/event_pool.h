@@ -11,6 +11,8 @@ namespace tickwork::detail {
 /// A partition's events, with a free list for each size. A released event keeps its header readable.
 class EventPool {
 public:
+    static constexpr unsigned sizeClasses = 56;
+
     /// Whole cache lines up to `linearClasses` of them, then powers of two.
     template <class Payload>
     static constexpr unsigned sizeClassFor() {
@@ -51,7 +53,7 @@ private:
 
     void* grow(unsigned sizeClass);
 
-    std::array<Event*, linearClasses + 24> free_{};
+    std::array<Event*, sizeClasses> free_{};
     Arena arena_;
 };
 

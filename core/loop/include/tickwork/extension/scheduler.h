@@ -16,16 +16,6 @@ namespace detail {
 class EventLoop;
 }
 
-/// A message on its way to another partition, whose scheduler ends the journey with PartitionGroup::receive.
-struct Crossing {
-    SimTime arrival;
-    int partition;
-    Priority priority;
-    OrderKey order;
-    Port* input;  ///< Another core is writing next to it, so looking at it is slow.
-    MessageView message;
-};
-
 /// Decides when the next event runs. The loop takes every event from here.
 ///
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
@@ -72,8 +62,6 @@ public:
 
     /// True if, so configured, all processes of an MPI job work on one run. It is asked before setSimulation().
     virtual bool spansProcesses(const Config& /*config*/) const { return false; }
-    /// Takes a message for a module of another partition, and moves it out of the crossing.
-    virtual void deliverToPartition(const Crossing& crossing);
     /// A module of this partition has called endSimulation(). Returns once the others will stop at the same event.
     virtual void partitionEnded();
     /// This partition's loop has stopped with an error; the other partitions must not wait for it.

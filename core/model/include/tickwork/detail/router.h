@@ -2,12 +2,9 @@
 
 #include <tickwork/detail/agenda.h>
 #include <tickwork/detail/port_atlas.h>
+#include <tickwork/extension/post_office.h>
 
 #include <algorithm>
-
-namespace tickwork {
-struct Crossing;
-}
 
 namespace tickwork::detail {
 
@@ -30,16 +27,23 @@ public:
     }
     bool isRemote(int located) const { return located != PortAtlas::unknown && located != agenda_.getIndex(); }
     /// True if an event for an input that was located there may be made without a look at that.
-    bool sendsUnseen(int located) const { return located == unseenPartition_; }
+    bool sendsUnseen(int located) const {
+        return post_.mayHold_ || located == unseenPartition_ || (schedulesAcross_ && isRemote(located));
+    }
     /// For a port that is about to go: fills in what such events lack, and makes no more of them.
     void noteGoing(const Port& port);
-    /// True if the model has declared that it schedules directly to the inputs of other partitions.
-    bool schedulesAcross() const { return schedulesAcross_; }
     /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
     void requireReachable(const Port& input) const;
-    /// For an input that is known to be remote: hands the message to the scheduler, moving from it.
-    void sendAcross(const Module& sender, int partition, Port& input, SimTime time, Priority priority,
-                    MessageView message);
+    /// Takes a delivery that has its order key to the agenda, or to the post if it is for another partition.
+    void forward(int partition, KernelEvent& delivery) {
+        partition == agenda_.getIndex() ? agenda_.getFES().insert(&delivery) : post_.post(partition, delivery);
+    }
+    /// A short cut for forward(), if the message can be encoded. False if it does not apply.
+    bool tryPost(int partition, KernelEvent& delivery) { return post_.tryPost(partition, delivery); }
+    void openPost(int partitions, Duration lookahead, bool spansProcesses) {
+        post_.open(partitions, lookahead, spansProcesses);
+    }
+    PostOffice& getPost() { return post_; }
     /// Schedules any delivery.
     void dispatch(const Module& sender, KernelEvent& delivery);
 
@@ -48,6 +52,7 @@ public:
     std::uint32_t getHome(bool ofCarrier) const { return home_ + (ofCarrier ? 1 : 0); }
     /// True if a delivery to an input with this home needs nothing but a place on the agenda.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
+    bool isObserved() const { return plainHome_ != home_; }
     /// Changes whenever routes that start here may have changed. Never zero.
     std::uint32_t getTopologyVersion() const { return topologyVersion_; }
     void noteTopologyChange() { topologyVersion_ = topologyVersion_ % UINT32_MAX + 1; }
@@ -60,8 +65,6 @@ public:
     void update();
 
 private:
-    void cross(const Crossing& crossing);
-
     const PortAtlas* atlas_ = nullptr;  ///< Null if the run is observed, or small and sequential.
     static constexpr int noPartition = -2;
     int unseenPartition_ = noPartition;
@@ -72,6 +75,7 @@ private:
     bool schedulesAcross_ = false;
     Agenda& agenda_;
     const Borders& borders_;
+    PostOffice post_{agenda_};
 };
 
 }  // namespace tickwork::detail

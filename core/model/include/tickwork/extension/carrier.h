@@ -100,6 +100,12 @@ private:
         bool isLocal;
         bool isCollector;
     };
+    /// The usual case: one destination, which is an input of this partition.
+    struct PlainWay {
+        Port* port;
+        PortKey key;
+        std::uint64_t delay;
+    };
     /// A message that has yet to leave.
     struct Passenger {
         SimTime leaves;
@@ -132,6 +138,7 @@ private:
         carry(transit);
     }
     void findDestinations();
+    void passToAll(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay);
     bool mustWaitFor(SimTime leaves) const;
     void board(const Passenger& passenger);
     void boardFor(const Destination& destination, detail::KernelEvent& delivery, Passenger passenger);
@@ -148,9 +155,12 @@ private:
     std::size_t first_ = 0;
     std::int64_t countAboard_ = 0;
     SimTime lastLeaves_{-Duration::never()};
-    std::vector<Destination> destinations_;
+    PlainWay plainWay_{};
+    /// The versions of the topology for which `plainWay_` and `destinations_` hold.
+    std::uint32_t plainVersion_ = 0;
     std::uint32_t destinationsVersion_ = 0;
     bool isCatchingUp_ = false;
+    std::vector<Destination> destinations_;
     Duration delay_;
     Alarm alarm_{this};
     Port* source_ = nullptr;

@@ -78,7 +78,6 @@ private:
 
     static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
 
-    /// For an event with a ScheduleKey, which must show that it has begun.
     static const EventKind& getKeyedKind() {
         static constexpr EventKind kind{[](KernelEvent& event, Agenda& agenda) {
                                             event.set(KernelEvent::Dead);
@@ -87,15 +86,17 @@ private:
                                         destroyMessage, viewMessage, sizeClass};
         return kind;
     }
+    static const EventKind& getUnseenKind() {
+        static constexpr EventKind kind{executeUnseen, destroyMessage, viewMessage, sizeClass};
+        return kind;
+    }
 
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
         const Router& router = siteOf(sender).router;
         const int located = router.locate(*this);
         if (located != PortAtlas::unknown && router.sendsUnseen(located)) [[unlikely]] {
-            scheduleUnseen(sender, time, priority, std::move(message));
-        } else if (router.isRemote(located) && router.schedulesAcross()) [[unlikely]] {
-            sendAcross(sender, located, time, priority, std::move(message));
+            sendUnseen(sender, time, {located, priority}, std::move(message));
         } else if (kind_ == nullptr) [[unlikely]] {
             passOn(sender, time, priority, std::move(message));
         } else {
@@ -108,7 +109,7 @@ private:
     void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
         if (const int located = siteOf(sender).router.locate(*this); siteOf(sender).router.isRemote(located))
             [[unlikely]] {
-            sendAcross(sender, located, time, priority, std::forward<Source>(message));
+            sendUnseen(sender, time, {located, priority}, std::forward<Source>(message));
         } else {
             schedule(sender, time, priority, std::forward<Source>(message));
         }
@@ -121,7 +122,9 @@ private:
     KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
         return makeEvent(agenda, time, priority, std::move(*static_cast<T*>(message)));
     }
-    const EventKind* findKeyedKind() const final { return &getKeyedKind(); }
+    const EventKind* findDeliveryKind(Delivery way) const final {
+        return way == Delivery::Plain ? kind_ : way == Delivery::Keyed ? &getKeyedKind() : &getUnseenKind();
+    }
     void rehome() final {
         home_ = getKind() == MemberKind::Input ? siteOf(*getOwner()).router.getHome(getCarrier() != nullptr) : 0;
     }
@@ -174,13 +177,19 @@ private:
         kind_->handle(*this, &message, priority);
         site.agenda.setCurrentModule(running);
     }
-    /// Leaves the look at this port to the event, which the event set prefetches it for.
-    [[gnu::noinline]] void scheduleUnseen(Module& sender, SimTime time, Priority priority, T message) {
-        static constexpr EventKind kind{executeUnseen, destroyMessage, viewMessage, sizeClass};
+    /// Two arguments in one register, which leaves one for the message.
+    struct Address {
+        int partition;
+        Priority priority;
+    };
+    [[gnu::noinline]] void sendUnseen(Module& sender, SimTime time, Address address, T message) {
+        const auto [partition, priority] = address;
         constexpr std::uint32_t tag = KernelEvent::unknownSlot << KernelEvent::flagBits | KernelEvent::ForPort;
-        KernelEvent& event = agendaOf(sender).getPool().make(kind, sizeClass, this, time, priority, tag);
+        Site& site = siteOf(sender);
+        KernelEvent& event = site.agenda.getPool().make(getUnseenKind(), sizeClass, this, time, priority, tag);
         event.emplace<T>(std::move(message));
-        detail::schedule(sender, event);
+        event.setOrderKey(site.agenda.takeOrderKey(rankOf(sender), time));
+        if (!Encodable<T> || !site.router.tryPost(partition, event)) site.router.forward(partition, event);
     }
     static void executeUnseen(KernelEvent& event, Agenda& agenda) {
         const auto& port = static_cast<Receiver&>(*event.getTarget());
@@ -189,9 +198,6 @@ private:
             throwOfAnotherSimulation(port);
         }
         port.kind_->execute(event, agenda);
-    }
-    [[gnu::noinline]] void sendAcross(Module& sender, int partition, SimTime time, Priority priority, T message) {
-        siteOf(sender).router.sendAcross(sender, partition, *this, time, priority, {&messageType<T>, &message});
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
         siteOf(sender).router.requireReachable(*this);

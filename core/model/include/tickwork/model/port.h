@@ -15,6 +15,13 @@ class MessageSink;
 namespace detail {
 class PortTable;
 struct PortAccess;
+
+/// The kinds of event that bring a message to an input.
+enum class Delivery : std::uint8_t {
+    Plain,
+    Keyed,   ///< It has a ScheduleKey, and so must show that it has begun.
+    Unseen,  ///< It was made without a look at the input, which the event set prefetches for it.
+};
 }  // namespace detail
 
 /// Names a port of one simulation for good. Slots count from 0, and one is used again after its port is gone; a serial
@@ -84,8 +91,8 @@ private:
     virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
     /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
     virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
-    /// That of a delivery with a ScheduleKey. Null if the port takes none.
-    virtual const detail::EventKind* findKeyedKind() const { return nullptr; }
+    /// Null if the port takes no messages.
+    virtual const detail::EventKind* findDeliveryKind(detail::Delivery /*way*/) const { return nullptr; }
     void outliveOwner() override { leaveNetwork(); }
     void leaveNetwork();
     /// Called when the owner has moved to another partition.
@@ -111,7 +118,7 @@ struct PortAccess {
         return port.makeDelivery(agenda, time, priority, message);
     }
     static void rehome(Port& port) { port.rehome(); }
-    static const EventKind* findKeyedKind(const Port& port) { return port.findKeyedKind(); }
+    static const EventKind& getDeliveryKind(const Port& port, Delivery way) { return *port.findDeliveryKind(way); }
     static PortOptions getOptions(const Port& port) { return {port.isOptional_}; }
     static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }
 };

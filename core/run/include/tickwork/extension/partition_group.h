@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/embedding/stop_reason.h>
+#include <tickwork/extension/post_office.h>
 #include <tickwork/extension/scheduler.h>
 
 #include <string>
@@ -12,6 +13,8 @@ namespace tickwork {
 struct PartitionPlan {
     int count;
     std::function<int(const Module&)> partitionOf;
+    /// A message that would cross in less time is refused.
+    Duration lookahead;
     /// Makes the scheduler of each partition but the first.
     std::function<std::unique_ptr<Scheduler>(int partition)> makeScheduler;
     /// Set if this process runs just that partition, and other processes run the rest.
@@ -39,9 +42,8 @@ public:
     /// initialise just their own, and at PostNetworkInitialize for threads. Each stepping call then runs the loops side
     /// by side, and the schedulers keep them in step.
     virtual void split(const PartitionPlan& plan) = 0;
-    /// Schedules a message that came from another partition, moving from it.
-    static void receive(Partition& partition, Port& input, SimTime time, Priority priority, OrderKey order,
-                        void* message);
+    /// After the split. Its scheduler takes the letters across.
+    virtual PostOffice& getPost(const Partition& partition) = 0;
 
     /// The halt or the limit on CPU or wall time that is waiting for all partitions to stop at one point, if any; and
     /// the way to pass on one from another process.

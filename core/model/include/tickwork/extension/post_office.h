@@ -1,0 +1,83 @@
+#pragma once
+
+#include <tickwork/detail/agenda.h>
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickwork {
+
+class Simulation;
+
+namespace detail {
+class Router;
+}
+
+/// The messages that one partition has for the others, and its way of taking theirs. A letter is an event that was made
+/// and given its order key as any other, but waits here in place of being scheduled.
+class PostOffice {
+public:
+    using Letters = std::span<Event*>;
+
+    /// Those since the last turnOver().
+    Letters getLettersTo(int partition) { return bags_[partition]; }
+    /// Starts on new letters. The present ones can still be received until the next call.
+    void turnOver();
+
+    /// Takes over the letters of another partition of this process, and schedules them here. It writes to the list.
+    void receive(Letters letters);
+    /// Appends a letter's message, for another process of the same program.
+    static void encodeMessage(Event& letter, std::string& bytes);
+    /// Schedules such a message here, and consumes its bytes.
+    void receive(Port& input, SimTime time, Priority priority, OrderKey order, std::string_view& bytes);
+
+    /// Promises that no event a lookahead or more from its sending is run before scheduleOwnLetters(). Until then the
+    /// partition may treat its own inputs as it does the others', which spares it a branch that no processor can
+    /// predict where messages go to random modules.
+    void holdOwnLetters() { isHolding_ = mayHold_; }
+    void scheduleOwnLetters();
+
+private:
+    friend class detail::Router;
+    friend Simulation;
+
+    explicit PostOffice(detail::Agenda& agenda) : agenda_(agenda) {}
+
+    void open(int partitions, Duration lookahead, bool spansProcesses);
+    /// False if it takes post() to decide.
+    bool tryPost(int partition, detail::KernelEvent& letter) {
+        if (!isHolding_ || isEarly(letter)) return false;
+        put(partition, letter);
+        return true;
+    }
+    /// For another partition. A letter that is refused is discarded.
+    void post(int partition, detail::KernelEvent& letter);
+    void put(int partition, detail::KernelEvent& letter) {
+        bags_[partition].push_back(&letter);
+        --surplus_[letter.getKind().sizeClass];
+    }
+    bool isEarly(const Event& letter) const {
+        return letter.getArrivalTime().ticks() - agenda_.getTime().ticks() < lookahead_.ticks();
+    }
+    void requireDeliverable(int partition, Event& letter) const;
+    /// What takes the place of a letter in its sender's list: nothing, or a free block that is marked as dead.
+    Event* payFor(const detail::EventKind& kind);
+    void discard(std::vector<std::vector<Event*>>& bags);
+    void discardAll();
+
+    detail::Agenda& agenda_;
+    bool isHolding_ = false;
+    bool mayHold_ = false;  ///< Also says that events for all its inputs may be made without a look at those.
+    bool spansProcesses_ = false;
+    Duration lookahead_;
+    std::vector<std::vector<Event*>> bags_;  ///< By partition.
+    std::vector<std::vector<Event*>> earlierBags_;
+    /// By size class, how many more blocks the pool has gained than lost. Past a limit, each letter that comes is paid
+    /// for with a free block, or a partition that only sends would allocate for ever.
+    std::array<std::int64_t, detail::EventPool::sizeClasses> surplus_{};
+};
+
+}  // namespace tickwork

@@ -1,0 +1,145 @@
+#include <tickwork/config/error.h>
+#include <tickwork/extension/post_office.h>
+#include <tickwork/extension/processor.h>
+
+#include "network.h"
+
+#include <cstring>
+
+namespace tickwork {
+
+using detail::KernelEvent;
+using detail::PortAccess;
+
+namespace {
+
+MessageView viewOf(KernelEvent& delivery) { return delivery.getKind().getMessage(delivery); }
+
+}  // namespace
+
+void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses) {
+    bags_.resize(partitions);
+    earlierBags_.resize(partitions);
+    lookahead_ = lookahead;
+    spansProcesses_ = spansProcesses;
+}
+
+void PostOffice::post(int partition, KernelEvent& letter) {
+    // Otherwise the process that runs the sender sends it.
+    if (!agenda_.isLocal()) return agenda_.getPool().discard(letter);
+    try {
+        requireDeliverable(partition, letter);
+        put(partition, letter);
+    } catch (...) {
+        agenda_.getPool().discard(letter);
+        throw;
+    }
+}
+
+void PostOffice::requireDeliverable(int partition, Event& letter) const {
+    // What is sent during initialisation is handed over before any event runs.
+    if (isEarly(letter) && !detail::networkOf(*letter.getModule()).tree.isInitializing()) {
+        throw Error(fmt::format(
+            "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to "
+            "the least delay of what modules schedule directly, or give both modules the same partition-id",
+            letter.getPort()->getFullPath(), partition, letter.getArrivalTime() - agenda_.getTime(),
+            lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
+    }
+    if (!spansProcesses_) return;
+    if (const MessageType& type = *letter.getMessage().type; type.encode == nullptr) {
+        type.requireEncodable(fmt::format("its way over MPI to {}", letter.getPort()->getFullPath()));
+    }
+}
+
+void PostOffice::scheduleOwnLetters() {
+    if (!std::exchange(isHolding_, false)) return;
+    FutureEventSet& events = agenda_.getFES();
+    std::vector<Event*>& own = bags_[agenda_.getIndex()];
+    for (Event* letter : own) {
+        ++surplus_[KernelEvent::of(*letter).getKind().sizeClass];
+        events.insert(letter);
+    }
+    own.clear();
+}
+
+void PostOffice::receive(Letters letters) {
+    // Another core has written them, so enough must be under way to hide the wait for each.
+    constexpr std::size_t lead = 24;
+    for (std::size_t i = 0; i < std::min(letters.size(), lead * lead); i += cpu::cacheLineSize / sizeof(Event*))
+        cpu::prefetchToWrite(&letters[i]);
+    for (const Event* letter : letters.first(std::min(lead, letters.size()))) cpu::prefetchToWrite(letter);
+
+    FutureEventSet& events = agenda_.getFES();
+    for (std::size_t i = 0; i < letters.size(); ++i) {
+        cpu::prefetchToWrite(letters[std::min(i + lead, letters.size() - 1)]);
+        KernelEvent& delivery = KernelEvent::of(*letters[i]);
+        letters[i] = payFor(delivery.getKind());
+        // The kind of event that the partition's own messages have, as the loop's call of a mixture is mispredicted.
+        if (!mayHold_ && delivery.getPortSlot() == KernelEvent::unknownSlot) {
+            const Port& input = *delivery.getPort();
+            delivery.setKind(PortAccess::getDeliveryKind(input, detail::Delivery::Plain));
+            delivery.setPortSlot(input.getKey().slot);
+        }
+        events.insert(&delivery);
+    }
+}
+
+inline Event* PostOffice::payFor(const detail::EventKind& kind) {
+    // Up to 256 KiB of the smallest blocks, and less of the larger ones.
+    if (surplus_[kind.sizeClass] < std::int64_t{4096} >> kind.sizeClass) [[likely]] {
+        ++surplus_[kind.sizeClass];
+        return nullptr;
+    }
+    return &agenda_.getPool().make(kind, kind.sizeClass, nullptr, {}, {}, KernelEvent::Dead);
+}
+
+void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
+    const auto [type, message] = viewOf(KernelEvent::of(letter));
+    if (type->isTrivial) {
+        bytes.append(static_cast<const char*>(message), type->size);
+    } else {
+        type->encode(bytes, message);
+    }
+}
+
+void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey order, std::string_view& bytes) {
+    const detail::EventKind& kind =
+        PortAccess::getDeliveryKind(input, mayHold_ ? detail::Delivery::Unseen : detail::Delivery::Plain);
+    KernelEvent& delivery =
+        agenda_.getPool().make(kind, kind.sizeClass, &input, time, priority, PortAccess::getEventTag(input));
+    if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);
+    delivery.setOrderKey(order);
+
+    const auto [type, message] = viewOf(delivery);
+    if (!type->isTrivial) type->construct(message);
+    agenda_.getFES().insert(&delivery);
+    if (!type->isTrivial) return type->shape->decode(bytes, message);
+    std::memcpy(message, bytes.data(), type->size);
+    bytes.remove_prefix(type->size);
+}
+
+void PostOffice::turnOver() {
+    discard(earlierBags_);
+    bags_.swap(earlierBags_);
+}
+
+void PostOffice::discard(std::vector<std::vector<Event*>>& bags) {
+    for (std::vector<Event*>& bag : bags) {
+        for (Event* entry : bag) {
+            if (entry == nullptr) continue;
+            KernelEvent& block = KernelEvent::of(*entry);
+            const unsigned sizeClass = block.getKind().sizeClass;
+            ++surplus_[sizeClass];
+            block.has(KernelEvent::Dead) ? agenda_.getPool().release(block, sizeClass)
+                                         : agenda_.getPool().discard(block);
+        }
+        bag.clear();
+    }
+}
+
+void PostOffice::discardAll() {
+    discard(bags_);
+    discard(earlierBags_);
+}
+
+}  // namespace tickwork
