@@ -227,9 +227,8 @@ public:
     bool isReplaying() const;
 
     /// Has the handler called for every matching signal of this module and those inside it, now or added later. It
-    /// takes
-    /// `(Module& source, const T& value)` or the value alone. With MessageView for T it is a SignalHandler, for signals
-    /// of any type. A pattern that starts with `*` or the network's name is for full paths; any other starts here.
+    /// takes `(Module& source, const T& value)` or the value alone. With MessageView for T it is a SignalHandler, for
+    /// any type. A pattern that starts with `*` or the network's name is for full paths; any other starts here.
     template <class T, class Handler>
     Subscription subscribe(std::string_view pattern, Handler handler);
 
