@@ -4,7 +4,6 @@
 #include "reader/reader.h"
 #include "text.h"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -23,7 +22,7 @@ struct InputCache::Contents {
 
     std::recursive_mutex mutex;
     std::map<std::type_index, std::map<std::string, std::shared_ptr<const void>, std::less<>>> byType;
-    std::vector<InputFile> files;
+    std::map<std::string, std::string> digestsByPath;
 };
 
 InputCache::InputCache() : contents_(std::make_unique<Contents>()), id_(++Contents::count) {}
@@ -44,14 +43,18 @@ std::string InputFile::digestOf(std::string_view contents) {
 
 void InputCache::noteFile(const std::string& path, std::string_view contents) {
     const std::lock_guard lock{contents_->mutex};
-    contents_->files.push_back({resolveInputPath({}, path), InputFile::digestOf(contents)});
+    const std::string digest = InputFile::digestOf(contents);
+    const std::filesystem::path absolute = resolveInputPath({}, path);
+    if (contents_->digestsByPath.try_emplace(absolute.lexically_normal(), digest).first->second != digest) {
+        ini::fail("'{}' has changed since this run first read it", ini::excerpt(path));
+    }
 }
 
 std::vector<InputFile> InputCache::listFiles() const {
     const std::lock_guard lock{contents_->mutex};
-    std::vector<InputFile> files = contents_->files;
-    // Partitions read them in any order.
-    std::ranges::sort(files, {}, &InputFile::path);
+    std::vector<InputFile> files;
+    files.reserve(contents_->digestsByPath.size());
+    for (const auto& [path, digest] : contents_->digestsByPath) files.push_back({path, digest});
     return files;
 }
 

@@ -49,9 +49,12 @@ Restoration::Restoration(const CheckpointFile& file, Network& network) : file_(f
 
 void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
     std::unordered_set<std::uint32_t> gone;
-    for (const ShareReader& share : shares_)
+    FileCheck files{network_};
+    for (const ShareReader& share : shares_) {
         gone.insert(share.facts.goneModules.begin(), share.facts.goneModules.end());
-    tree_.match(gone);
+        files.requireUnchanged(share.files);
+    }
+    tree_.match(gone, files);
 
     const RunContext& run = network_.run;
     const RunFacts& facts = getFacts();

@@ -17,7 +17,7 @@ public:
     Restoration(const CheckpointFile& file, Network& network);
 
     const RunFacts& getFacts() const { return shares_.front().facts; }
-    /// Throws if the checkpoint is of another network or of other settings. Changes nothing.
+    /// Throws if the checkpoint is of another network, other settings or other data. Leaves the model as it is.
     void check(TieOrder tieOrder, bool hasFingerprint);
     /// The order of ties has been chosen by now.
     void apply(Fingerprint* fingerprint);

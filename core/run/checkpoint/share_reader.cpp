@@ -63,6 +63,7 @@ ShareReader::ShareReader(RunFacts runFacts, std::string_view& rest, Network& net
     events = readSection();
     inbox = readSection();
     results = readSection();
+    if (!bytes.empty()) read(files);
     require(bytes.empty());
 }
 

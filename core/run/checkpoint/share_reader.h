@@ -2,6 +2,7 @@
 
 #include "checkpoint/layouts.h"
 #include "checkpoint/run_facts.h"
+#include "checkpoint/saved_files.h"
 #include "network.h"
 
 #include <deque>
@@ -81,6 +82,7 @@ public:
     std::string_view events;
     std::string_view inbox;
     std::string_view results;
+    SavedFiles files;
 
 private:
     struct SavedPort {

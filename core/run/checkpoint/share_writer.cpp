@@ -3,6 +3,7 @@
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
+#include "checkpoint/saved_files.h"
 #include "entrance.h"
 #include "parameter_changes.h"
 #include "saved_results.h"
@@ -78,6 +79,7 @@ std::string ShareWriter::writeAll() {
         if (Inbox* inbox = network_.run.entrance->findInbox()) inbox->saveCounts(*this);
     });
     writeSection([this] { SavedResults::save(*network_.run.results, *this); });
+    if (!network_.inputs.listFiles().empty()) write(SavedFiles::of(network_));
     const std::string rest = std::exchange(bytes, {});
 
     bytes.reserve(nameTable_.size() + portTable_.size() + modules.size() + rest.size() + 4096);

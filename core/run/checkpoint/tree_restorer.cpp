@@ -24,7 +24,7 @@ const Content& findSavedEntry(std::string_view name) {
 
 }  // namespace
 
-void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks) {
+void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files) {
     std::uint32_t nextRank = 0;
     const std::function<void(Module&, bool)> visit = [&](Module& module, bool isGone) {
         const std::uint32_t rank = nextRank++;
@@ -42,7 +42,8 @@ void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks) {
             saved->module = &module;
             requireSameClass(module, *saved);
             forEachSavedParameter(*saved, [&](const SavedParameter& parameter) {
-                if (const Parameter* own = findParameter(module, parameter.name))
+                const Parameter* own = findParameter(module, parameter.name);
+                if (own != nullptr && !files.namesMovedFile(*own, parameter))
                     ParameterChanges::requireCompatible(*own, parameter);
             });
             if (saved->rank != rank && misplaced_ == nullptr) misplaced_ = saved;

@@ -20,7 +20,7 @@ public:
         : tree_(network.tree), layouts_(layouts), modules_(modules) {}
 
     /// Throws unless the saved run started with this network. Changes nothing.
-    void match(const std::unordered_set<std::uint32_t>& goneRanks);
+    void match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files);
     /// Deletes and adds modules. None of them is finished or initialised by that.
     void reshape();
     void reinitializeAll();

@@ -32,9 +32,10 @@ public:
         return std::static_pointer_cast<const T>(
             find(typeid(T), key, [&]() -> std::shared_ptr<const void> { return std::make_shared<const T>(make()); }));
     }
-    /// Says that the results depend on a file, and what it held. The result files pass that on to `--resume`.
+    /// Says that the results depend on a file, and what it held. Result files and checkpoints keep that. It is an
+    /// error if the file held something else when it was noted before.
     void noteFile(const std::string& path, std::string_view contents);
-    /// The files that were noted, by their absolute paths.
+    /// The files that were noted, by their absolute, normal paths.
     std::vector<InputFile> listFiles() const;
 
     /// No other cache of this process has had the same number, and it is not zero.
