@@ -122,6 +122,16 @@ class Checkpoints(ProgramTest):
         (project / "a b.csv").write_text("n\n9\n")
         self.assertIn("count 9", self.run_program("--resume", cwd=project).stdout)
 
+    def test_resume_passes_over_the_checkpoint_of_a_run_whose_table_has_changed(self):
+        with open(self.folder / "omnetpp.ini", "a") as ini:
+            ini.write('[Table]\ncheckpoint-at = 5s\n**.greed = empirical(${file="t.csv"}, "greed")\n')
+        (self.folder / "t.csv").write_text("greed\n2\n")
+        unbroken = self.run_to_end("-c", "Table")
+        (self.folder / "t.csv").write_text("greed\n1\n")
+        self.run_program("-c", "Table")
+        (self.folder / "t.csv").write_text("greed\n2\n")
+        self.assertEqual(self.run_to_end("-c", "Table", "--resume"), unbroken)
+
     def test_the_runs_of_a_study_cannot_share_a_file(self):
         self.assertIn("checkpoint-file", self.run_program("-c", "Study", "--checkpoint-file=x", status=1).stderr)
 

@@ -98,8 +98,7 @@ function watchCharts(figures) {
     for (const figure of figures) onApproach.observe(figure);
     // The observer reports only after the first frame, which is the one that a screenshot takes.
     const isInWindow = figure => isShown(figure) && figure.getBoundingClientRect().top < innerHeight;
-    const drawWindow = () => figures.filter(isInWindow).forEach(refresh);
-    if (scrollY === 0) drawWindow();
+    if (scrollY === 0) figures.filter(isInWindow).forEach(refresh);
 
     addEventListener('beforeprint', () => {
         isPrinting = true;
