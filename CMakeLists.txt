@@ -36,20 +36,22 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
     add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 
+# An installation finds its own library wherever it is moved to, and others where the build found them.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE binToLib)
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${binToLib})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 # One shared library, so that a program and the models that it loads see one kernel and one class registry.
 add_library(tickwork SHARED)
 add_library(tickwork::tickwork ALIAS tickwork)
 target_compile_features(tickwork PUBLIC cxx_std_20)
 target_link_libraries(tickwork PUBLIC fmt::fmt cereal::cereal Threads::Threads)
-target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions)
+# The id tells the results of a rebuilt model from earlier ones, and not every toolchain adds one by itself.
+target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions INTERFACE LINKER:--build-id)
 set_target_properties(tickwork PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-
-# Installed programs and plug-ins find the library wherever the installation is moved to.
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE binToLib)
-set(CMAKE_INSTALL_RPATH $ORIGIN/${binToLib} $ORIGIN)
 
 # Compiles FOLDER, by default the calling one, into the library. It sees its own headers and those of the layers that
 # it USES, no others, which keeps includes pointing one way.
@@ -109,7 +111,7 @@ Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Requires: fmt
 Cflags: -std=c++20 -pthread -I${includedir}
-Libs: -L${libdir} -Wl,-rpath,${libdir} -ltickwork_main -ltickwork -pthread
+Libs: -L${libdir} -Wl,-rpath,${libdir} -Wl,--build-id -ltickwork_main -ltickwork -pthread
 ]])
     install(FILES ${PROJECT_BINARY_DIR}/tickwork.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
@@ -135,7 +137,7 @@ if(PROJECT_IS_TOP_LEVEL)
     # What the public headers include. dpkg-shlibdeps adds what the binaries load.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12) | clang, cmake, make, python3 (>= 3.10)")
-    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-pandas, python3-pytest")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12) | clang, cmake, make, pkgconf, python3 (>= 3.10)")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, graphviz, libjs-dygraphs, python3-pandas, python3-pytest")
     include(CPack)
 endif()

@@ -1,7 +1,7 @@
 # Each page is a test, which compiles its examples against this build.
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/*.md
      ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/samples/*.md ${PROJECT_SOURCE_DIR}/samples/*/*.md)
-separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
 get_target_property(options tickwork INTERFACE_COMPILE_OPTIONS)
 if(options)
     list(APPEND flags ${options})

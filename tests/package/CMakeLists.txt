@@ -1,7 +1,8 @@
 function(add_package_test name script)
     add_test(NAME Package.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     set(tools CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})
-    set_tests_properties(Package.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${tools};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+    set(flags CXXFLAGS=${CMAKE_CXX_FLAGS} LDFLAGS=${CMAKE_EXE_LINKER_FLAGS})
+    set_tests_properties(Package.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${tools};${flags}")
 endfunction()
 
 if(TICKWORK_INSTALL)

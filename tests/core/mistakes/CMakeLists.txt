@@ -1,4 +1,6 @@
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Werror=unused-result ${includeFlags})
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    list(APPEND compile -ferror-limit=0)
+endif()
 add_test(NAME Mistakes.GetAClearCompilerError COMMAND_EXPAND_LISTS
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp ${CMAKE_CXX_COMPILER}
-                 -std=c++20 -Werror=unused-result $<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
-                 ${includeFlags})
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp ${compile})

@@ -1,2 +1,2 @@
 line: line.cpp
-	$(CXX) $(CXXFLAGS) $< -o $@ $(shell pkg-config --cflags --libs tickwork)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $< -o $@ $(shell pkg-config --cflags --libs tickwork)
