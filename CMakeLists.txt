@@ -137,7 +137,8 @@ if(PROJECT_IS_TOP_LEVEL)
     # What the public headers include. dpkg-shlibdeps adds what the binaries load.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12) | clang, cmake, make, pkgconf, python3 (>= 3.10)")
-    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, graphviz, libjs-dygraphs, python3-pandas, python3-pytest")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+        "g++ (>= 4:12) | clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libjs-dygraphs")
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, python3-pandas, python3-pytest")
     include(CPack)
 endif()
