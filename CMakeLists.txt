@@ -28,6 +28,11 @@ set_target_properties(libcsv PROPERTIES IMPORTED_LOCATION ${CSV_LIBRARY} INTERFA
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Compiling each target as one unit makes a first build several times as fast.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
 # Only Clang counts sign conversions as part of -Wconversion; leaving them out makes the two compilers agree.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow -Wnon-virtual-dtor
                     -Wold-style-cast $<$<BOOL:${TICKWORK_WERROR}>:-Werror>)

@@ -3,9 +3,9 @@ source "$(dirname "$0")/scratch_project.sh"
 
 CXXFLAGS= "$CMAKE" -B build -DFETCH_TICKWORK_FROM="$1" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
-grep -qF "\"file\": \"$1/core/" build/compile_commands.json || fail "the library is not built"
-! grep -F -e "\"file\": \"$1/tests/" -e "\"file\": \"$1/samples/" build/compile_commands.json ||
-    fail "tests or samples are built"
+ours=build/_deps/tickwork-build
+[[ -d $ours/core ]] || fail "the library is not built"
+[[ ! -e $ours/tests && ! -e $ours/samples ]] || fail "tests or samples are built"
 grep '"command".*/line\.cpp' build/compile_commands.json >own_commands || fail "the user's model is not built"
 ! grep -E -e ' -(W|O|ffp|fno)' own_commands || fail "flags leak into the user's targets"
 grep -qx 'CMAKE_BUILD_TYPE:STRING=' build/CMakeCache.txt || fail "the user's build type was changed"
