@@ -1,4 +1,4 @@
-set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Werror=unused-result ${includeFlags})
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Werror=unused-result -Werror=unused-value ${includeFlags})
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     list(APPEND compile -ferror-limit=0)
 endif()

@@ -76,13 +76,21 @@ struct Story : tw::Module {
     void initialize() override {
         // expect: the captures of a lambda die at the first wait
         spawn([this]() -> tw::Process { co_await wait(); }());
+    }
+};
+
+// Apart from those above, as a compiler may say no more about a function that has failed.
+struct Sequel : tw::Module {
+    tw::Process wait();
+    void initialize() override {
         // expect: nodiscard
         wait();
     }
     tw::Task<int> answer() { co_return 1; }
     // expect: a handler that is a coroutine returns tickwork::Process
-    tw::Timer timer{this, &Story::answer};
+    tw::Timer timer{this, &Sequel::answer};
 };
+TICKWORK_REGISTER_CLASS(Sequel);
 
 #if !defined(__clang__) && __GNUC__ < 13
 struct Order {
