@@ -49,8 +49,9 @@ if(SYSTEMC)
     target_compile_definitions(bench_systemc_processes PRIVATE SC_CPLUSPLUS=201703L)
 endif()
 
-# The workloads once more, as a library for `tickwork -l`.
 if(PROJECT_IS_TOP_LEVEL)
+    add_benchmark(routers tickwork::main ../../samples/routers/routers.cpp)
+    # The workloads once more, as a library for `tickwork -l`.
     add_library(workloads MODULE workloads/workloads.cpp)
     target_link_libraries(workloads PRIVATE tickwork::tickwork)
     get_target_property(program tickwork::program LOCATION)

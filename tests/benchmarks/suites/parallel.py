@@ -1,15 +1,18 @@
-"""Phold on two partitions, against Tickwork's own sequential speed; and what a window and a crossing message cost."""
+"""Two partitions, against Tickwork's own sequential speed; and what a window and a crossing message cost."""
 
+import contextlib
 import os
 import re
 import shutil
+import subprocess
 
-from harness import BenchError, Table
+from harness import ROOT, BenchError, Table
 from workload import MS, S, Workload
 
 # Ten times the events of the throughput suite, so that the 0.3 s that mpirun takes to start do not decide the ratio.
 CASES = [(Workload("Phold", 3000, 8 * S), {"threads": 1.4, "mpi": 1.2}),
          (Workload("Phold", 100000, 250 * MS), {"threads": 1.8, "mpi": 1.6})]
+ROUTERS_TARGETS = {"threads": 1.9, "mpi": 1.8}
 
 
 def over_mpi(command, ranks):
@@ -29,12 +32,30 @@ def variants(command):
     return commands
 
 
-def verify(bench, workload):
-    short = Workload(workload.network, workload.n, workload.limit // 100)
-    prints = {name: re.findall(r"Fingerprint: (\w+)", bench.measure([*command, "--record-fingerprint=true"]).output)
-              for name, command in variants(short.tickwork_command(bench)).items()}
+def verify(bench, name, command):
+    prints = {variant: re.findall(r"Fingerprint: (\w+)", bench.measure([*words, "--record-fingerprint=true"]).output)
+              for variant, words in variants(command).items()}
     if any(not found or found != prints["sequential"] for found in prints.values()):
-        raise BenchError(f"{workload} gave differing fingerprints: {prints}")
+        raise BenchError(f"{name} gave differing fingerprints: {prints}")
+
+
+def list_cases(bench):
+    """Each with its name, a short command to compare fingerprints, the command to time, and the targets."""
+    for workload, targets in CASES:
+        short = Workload(workload.network, workload.n, workload.limit // 100)
+        yield str(workload), short.tickwork_command(bench), workload.tickwork_command(bench), targets
+    routers = [bench.program("routers"), ROOT / "samples/routers/omnetpp.ini", f"--result-dir={bench.scratch}"]
+    yield ("routers", [*routers, "--sim-time-limit=10ms"],
+           [*routers, "--sim-time-limit=600ms", "--record-fingerprint=false"], ROUTERS_TARGETS)
+
+
+@contextlib.contextmanager
+def take_one_core():
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            yield
+        finally:
+            rival.kill()
 
 
 def time_variants(bench, command):
@@ -44,16 +65,20 @@ def time_variants(bench, command):
 
 def run_speedups(bench):
     table = Table("case", "transport", "sequential s", "parallel s", "ratio", "target", "speed")
-    for workload, targets in CASES:
-        if not bench.selects(str(workload)):
+    for case, short, command, targets in list_cases(bench):
+        if not bench.selects(case):
             continue
-        verify(bench, workload)
-        seconds = time_variants(bench, workload.tickwork_command(bench))
+        verify(bench, case, short)
+        seconds = time_variants(bench, command)
         sequential = seconds.pop("sequential")
         for name, parallel in seconds.items():
             ratio = sequential / parallel
-            table.row(str(workload), name, f"{sequential:.2f}", f"{parallel:.2f}", f"{ratio:.2f}", targets[name],
+            table.row(case, name, f"{sequential:.2f}", f"{parallel:.2f}", f"{ratio:.2f}", targets[name],
                       bench.judge(ratio >= targets[name]))
+        with take_one_core():
+            commands = variants(command)
+            sequential, parallel = (bench.measure(commands[name]).seconds for name in ("sequential", "threads"))
+        table.row(case, "one busy", f"{sequential:.2f}", f"{parallel:.2f}", f"{sequential / parallel:.2f}")
 
 
 def run_costs(bench):
