@@ -95,7 +95,7 @@ inline Event* PostOffice::payFor(const detail::EventKind& kind) {
 
 void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
     const auto [type, message] = viewOf(KernelEvent::of(letter));
-    if (type->isTrivial) {
+    if (type->isPlainData) {
         bytes.append(static_cast<const char*>(message), type->size);
     } else {
         type->encode(bytes, message);
@@ -111,9 +111,9 @@ void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey 
     delivery.setOrderKey(order);
 
     const auto [type, message] = viewOf(delivery);
-    if (!type->isTrivial) type->construct(message);
+    if (!type->isPlainData) type->construct(message);
     agenda_.getFES().insert(&delivery);
-    if (!type->isTrivial) return type->shape->decode(bytes, message);
+    if (!type->isPlainData) return type->shape->decode(bytes, message);
     std::memcpy(message, bytes.data(), type->size);
     bytes.remove_prefix(type->size);
 }

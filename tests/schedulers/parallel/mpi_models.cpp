@@ -94,4 +94,42 @@ class Hasty : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Hasty);
 
+/// Both can be copied as bytes, but hold an address that means nothing on another rank.
+struct Cached {
+    std::int64_t number = 0;
+    const int* cache = nullptr;
+    TICKWORK_FIELDS(number)
+};
+struct Translated {
+    const int* address = nullptr;
+    void serialize(auto& archive) {
+        std::int64_t number = 0;
+        archive(number);
+    }
+};
+
+class Pointing : public tw::Module {
+    struct End : tw::Module {
+        void initialize() override {
+            static const int local = 0;
+            cachedOut.send({7, &local});
+            translatedOut.send({&local});
+        }
+        tw::Input<Cached> cachedIn{this, "cachedIn",
+                                   [](Cached got) { fmt::print("cached {} {}\n", got.number, got.cache == nullptr); }};
+        tw::Input<Translated> translatedIn{
+            this, "translatedIn", [](Translated got) { fmt::print("translated {}\n", got.address == nullptr); }};
+        tw::Output<Cached> cachedOut{this, "cachedOut", {.optional = true}};
+        tw::Output<Translated> translatedOut{this, "translatedOut", {.optional = true}};
+    };
+
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        const auto ends = addVector<End>("end", 2);
+        connect(ends[0].cachedOut, ends[1].cachedIn, 10ms);
+        connect(ends[0].translatedOut, ends[1].translatedIn, 10ms);
+    }
+};
+TICKWORK_REGISTER_CLASS(Pointing);
+
 }  // namespace

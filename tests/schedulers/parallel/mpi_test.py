@@ -106,6 +106,10 @@ class MpiTest(unittest.TestCase):
         process, _ = self.launch(2, "Trouble", "--sim-time-limit=1ms")
         self.assertCountEqual(re.findall(r"(\w+) begins on rank (\d)", process.stdout), [("calm", "0"), ("wild", "1")])
 
+    def test_no_address_crosses_in_a_message(self):
+        process, _ = self.launch(2, "Trouble", "--network=Pointing")
+        self.assertIn("cached 7 true\ntranslated true\n", process.stdout)
+
     def test_a_finish_that_would_see_stale_children_is_refused(self):
         process, _ = self.launch(2, "Trouble", "--network=Summing")
         self.assertEqual(process.returncode, 1)

@@ -27,6 +27,8 @@ struct MessageType {
     void (*construct)(void* to) = nullptr;
     void (*encode)(std::string& bytes, const void* message) = nullptr;
     bool isHashed = false;  ///< Its encoding enters fingerprints and the hashes of recordings.
+    /// Its bytes mean the same in another process of the program.
+    bool isPlainData = false;
 
     std::string getName() const;
     /// Throws an Error that names the type, says that `purpose` needs it encoded, and shows how.
@@ -66,6 +68,21 @@ inline constexpr bool isHashed<T, Types<Parts...>> =
       isArray<T>)&&(isHashed<Parts> && ...));
 
 template <class T>
+constexpr bool isPlainData();
+template <class T, class... Fields>
+constexpr bool isPlainRecord(Types<Fields...> /*fields*/) {
+    constexpr bool hasRoomForPointer = (sizeof(Fields) + ... + sizeof(void*)) <= sizeof(T);
+    return !hasRoomForPointer && (isPlainData<Fields>() && ...);
+}
+template <class T>
+constexpr bool isPlainData() {
+    if constexpr (!std::is_trivially_copyable_v<T> || FieldWrapper<T> || !OfKind<T, FieldKind::Record>)
+        return PlainValue<T>;
+    else
+        return isPlainRecord<T>(decltype(FieldAccess::apply(std::declval<T&>(), ListFields{})){});
+}
+
+template <class T>
 constexpr MessageType describeMessage() {
     static_assert(std::is_move_constructible_v<T>, "a message must be movable");
     MessageType type{&typeid(T),
@@ -82,6 +99,7 @@ constexpr MessageType describeMessage() {
         type.shape = &shapeOf<T>;
         type.construct = [](void* to) { new (to) T{}; };
         type.encode = shapeOf<T>.encode;
+        type.isPlainData = isPlainData<T>();
         if constexpr (FieldWrapper<T>)
             type.isHashed = isHashed<decltype(T::content)>;
         else
