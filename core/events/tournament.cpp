@@ -67,11 +67,11 @@ std::uint64_t Tournament::takeFirstInstant(Lane& lane) {
         replay(slot, vacate(slot));
     }
 
-    for (auto entry = taken_.rbegin(); entry != taken_.rend(); ++entry) {
-        if (entry->key == least) {
-            lane.append(entry->event);
+    for (; !taken_.empty(); taken_.pop_back()) {
+        if (const Entry entry = taken_.back(); entry.key == least) {
+            lane.append(entry.event);
         } else {
-            insert(*entry);
+            insert(entry);
             ++lookalikes_;
         }
     }

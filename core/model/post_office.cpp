@@ -65,7 +65,7 @@ void PostOffice::scheduleOwnLetters() {
 void PostOffice::receive(Letters letters) {
     // Another core has written them, so enough must be under way to hide the wait for each.
     constexpr std::size_t lead = 24;
-    for (std::size_t i = 0; i < std::min(letters.size(), lead * lead); i += cpu::cacheLineSize / sizeof(Event*))
+    for (std::size_t i = 0; i < std::min(letters.size(), lead * lead); i += cpu::cacheLineSize / sizeof(void*))
         cpu::prefetchToWrite(&letters[i]);
     for (const Event* letter : letters.first(std::min(lead, letters.size()))) cpu::prefetchToWrite(letter);
 
