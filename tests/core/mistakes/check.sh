@@ -3,7 +3,7 @@
 set -uo pipefail
 source=$1
 shift
-errors=$("$@" -fsyntax-only "$source" 2>&1 | grep 'error:')
+errors=$("$@" -fsyntax-only "$source" 2>&1 | grep 'error:\|= delete;')
 # Preprocessing drops what is no mistake with this compiler.
 expectations=$("$@" -E -C "$source" | grep '^ *// expect: ' | sed 's|^ *// expect: ||') || exit
 status=0

@@ -26,6 +26,9 @@ struct Node : tw::Module {
     tw::OutputVector<Job> jobs{this, "jobs"};
 };
 
+// expect: write tw::Duration{1.5h}
+const auto inexact = tw::delay(std::chrono::duration<double>{1.5});
+
 struct Narrow : tw::Module {
     // expect: a parameter is a bool, an integer, a double
     tw::Param<float> narrow{this, "narrow"};

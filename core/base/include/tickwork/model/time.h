@@ -65,6 +65,9 @@ public:
     template <std::floating_point Count, class Period>
     explicit Duration(std::chrono::duration<Count, Period> duration)
         : Duration(fromSeconds(std::chrono::duration<double>{duration}.count())) {}
+    /// Takes the implicit conversion, so that the compiler quotes the advice on its line.
+    template <class Chrono, std::floating_point = typename Chrono::rep>
+    Duration(Chrono) = delete;  // This would round: write tw::Duration{1.5h} or tw::Duration{x * 1min}, or else 90min.
 
     static constexpr Duration fromTicks(Ticks ticks) {
         Duration duration;
