@@ -1,1 +1,1 @@
-tickwork_add_layer(tickwork_config LIBRARIES PkgConfig::inih)
+tickwork_add_layer(tickwork_config LIBRARIES Boost::headers PkgConfig::inih)

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <atomic>
+#include <boost/crc.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -37,13 +38,15 @@ std::shared_ptr<const void> InputCache::find(const std::type_info& type, std::st
     return byKey.emplace(key, make()).first->second;
 }
 
-std::string InputFile::digestOf(std::string_view contents) {
-    return fmt::format("{:016x}", std::hash<std::string_view>{}(contents));
+std::string formatChecksum(std::string_view bytes) {
+    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> checksum;
+    checksum.process_bytes(bytes.data(), bytes.size());
+    return fmt::format("{:016x}", checksum.checksum());
 }
 
 void InputCache::noteFile(const std::string& path, std::string_view contents) {
     const std::lock_guard lock{contents_->mutex};
-    const std::string digest = InputFile::digestOf(contents);
+    const std::string digest = formatChecksum(contents);
     const std::filesystem::path absolute = resolveInputPath({}, path);
     if (contents_->digestsByPath.try_emplace(absolute.lexically_normal(), digest).first->second != digest) {
         ini::fail("'{}' has changed since this run first read it", ini::excerpt(path));

@@ -11,7 +11,6 @@
 
 #include "results/number_text.h"
 #include "results/result_paths.h"
-#include "results/settings_id.h"
 
 namespace tickwork::detail {
 namespace {

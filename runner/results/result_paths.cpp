@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/config/input_cache.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <vector>
-
-#include "results/settings_id.h"
 
 namespace tickwork {
 namespace detail {

@@ -107,7 +107,7 @@ bool hasHeaderOf(const std::string& path, const FileStamp& stamp, const Config& 
 
 bool stillHolds(const std::filesystem::path& path, const std::string& digest) {
     return is_regular_file(path) &&
-           InputFile::digestOf((std::ostringstream{} << std::ifstream{path}.rdbuf()).view()) == digest;
+           formatChecksum((std::ostringstream{} << std::ifstream{path}.rdbuf()).view()) == digest;
 }
 
 /// True unless a file is asked for that the run of that .sca file has not left whole. A device keeps nothing to check.

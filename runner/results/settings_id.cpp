@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/config/input_cache.h>
 #include <tickwork/model/registry.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <fstream>
 #include <sstream>
 #include <unordered_set>
@@ -67,12 +67,6 @@ std::string findBuildOfNetwork(const Config& run) {
 }
 
 }  // namespace
-
-std::string formatChecksum(std::string_view text) {
-    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> checksum;
-    checksum.process_bytes(text.data(), text.size());
-    return fmt::format("{:016x}", checksum.checksum());
-}
 
 std::string computeSettingsId(const Config& run) {
     std::vector<const Entry*> settings;

@@ -3,12 +3,8 @@
 #include <tickwork/config/config.h>
 
 #include <string>
-#include <string_view>
 
 namespace tickwork::detail {
-
-/// Sixteen hexadecimal digits.
-std::string formatChecksum(std::string_view text);
 
 /// A checksum of whatever can change a section's results: its parameters, the options that do more than log, debug or
 /// select runs and files, the data files that they draw from, and the build of the network's code. All runs of a

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <tickwork/config/error.h>
+#include <tickwork/config/input_cache.h>
 #include <tickwork/runner/result_tables.h>
 #include <tickwork/schedulers/process_group.h>
 

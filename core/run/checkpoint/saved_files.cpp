@@ -33,7 +33,7 @@ void FileCheck::requireUnchanged(const SavedFiles& saved) {
             // The model may read it later, and it must not change until then either.
             const std::string contents = (std::ostringstream{} << std::ifstream{path}.rdbuf()).str();
             network_.inputs.noteFile(path, contents);
-            own.digests[path] = InputFile::digestOf(contents);
+            own.digests[path] = formatChecksum(contents);
         }
         if (own.digests[path] != digest) {
             throw Error(fmt::format(

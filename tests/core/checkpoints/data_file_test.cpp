@@ -1,4 +1,6 @@
 // A restored run reads its data files again.
+#include <tickwork/config/input_cache.h>
+
 #include "checkpoint_test.h"
 
 namespace {
@@ -64,6 +66,8 @@ TEST_F(DataFiles, OneThatHasChangedIsRefusedByNameAlsoInACopyOfTheFolder) {
         }
     }
 }
+
+TEST(Digest, IsTheCheckValueOfItsStandard) { EXPECT_EQ(tw::formatChecksum("123456789"), "6c40df5f0b497347"); }
 
 TEST_F(DataFiles, OneThatIsYetToBeReadAgainStaysWatched) {
     Reading run{home};

@@ -11,12 +11,12 @@
 
 namespace tickwork {
 
-struct InputFile {
-    /// Quick, and the same throughout one build of the program.
-    static std::string digestOf(std::string_view contents);
+/// CRC-64/ECMA-182, in sixteen hexadecimal digits. Result files and checkpoints store it, so it must never change.
+std::string formatChecksum(std::string_view bytes);
 
+struct InputFile {
     std::string path;
-    std::string digest;
+    std::string digest;  ///< The formatChecksum() of what it held.
 };
 
 /// What one simulation has read from files or worked out from them, for all its modules to share. Thread-safe.
