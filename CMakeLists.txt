@@ -116,7 +116,7 @@ Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Requires: fmt
 Cflags: -std=c++20 -pthread -I${includedir}
-Libs: -L${libdir} -Wl,-rpath,${libdir} -Wl,--build-id -ltickwork_main -ltickwork -pthread
+Libs: -Wl,--build-id -L${libdir} -Wl,-rpath,${libdir} -ltickwork_main -ltickwork -pthread
 ]])
     install(FILES ${PROJECT_BINARY_DIR}/tickwork.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
