@@ -103,7 +103,10 @@ std::span<const Value> Value::toList() const {
 
 void Value::requireNumberIn(Unit unit) const {
     if (!isNumber()) throwWrongType(*this, unit.isNone() ? "a number" : fmt::format("a number in {}", unit.name()));
-    if (unit_.isNone() && !unit.isNone()) ini::fail("{0} needs a unit, as in {0}{1}", str(), unit.name());
+    if (unit_.isNone() && !unit.isNone()) {
+        // "infbps" would be a name.
+        ini::fail("{0} needs a unit, as in {0}{1}{2}", str(), std::isfinite(toDouble()) ? "" : " ", unit.name());
+    }
     unit_.requireConvertsTo(unit);
 }
 
