@@ -208,12 +208,14 @@ void Parameter::assignExpression(const Expression& expression) {
     }
 }
 
-void Parameter::tryOut(const Expression& expression, std::string_view iniFile) const {
+Value Parameter::tryOut(const Expression& expression, std::string_view iniFile) const {
     Rng scratch;
     Context context{*this, scratch, iniFile};
     if (isVolatile()) state_ = State::Evaluating;
     const detail::Finally settle{[this] { state_ = State::Resolved; }};
-    requireFit(expression.evaluate(context));
+    Value value = expression.evaluate(context);
+    requireFit(value);
+    return value;
 }
 
 void Parameter::evaluate(const Expression& expression, void (*take)(const Parameter&, const Value&, void*),

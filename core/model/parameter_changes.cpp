@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <climits>
 
-namespace tickwork::detail {
+namespace tickwork {
+namespace detail {
 namespace {
 
 const Option changeAtOption{
@@ -113,19 +114,16 @@ void ParameterPlan::ring() {
 }
 
 Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
-    if (!parameter.isMutable()) {
-        throw Error(
-            fmt::format("{} cannot change during a run; make it a VolatileParam, or declare it with "
-                        "{{.isMutable = true}}",
-                        parameter.getFullPath()));
-    }
     try {
         Expression value = Expression::parse(text);
-        parameter.tryOut(value, iniFile);
-        return value;
+        parameter.getOwner()->checkParameterChange(parameter.getName(), parameter.tryOut(value, iniFile));
+        if (parameter.isMutable()) return value;
     } catch (const Error& error) {
         throw Error(fmt::format("{} cannot be \"{:.200}\": {}", parameter.getFullPath(), text, error.what()));
     }
+    throw Error(
+        fmt::format("{} cannot change during a run; make it a VolatileParam, or declare it with {{.isMutable = true}}",
+                    parameter.getFullPath()));
 }
 
 void ParameterChanges::noteChange(Parameter& parameter, std::string_view iniFile) {
@@ -169,4 +167,8 @@ ParameterPlan* ParameterChanges::findPlan(const Parameter& parameter) {
     return nullptr;
 }
 
-}  // namespace tickwork::detail
+}  // namespace detail
+
+bool Parameter::hasPlannedChanges() const { return detail::ParameterChanges::findPlan(*this) != nullptr; }
+
+}  // namespace tickwork

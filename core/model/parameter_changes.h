@@ -3,6 +3,7 @@
 #include <tickwork/model/param.h>
 #include <tickwork/model/timer.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,12 @@ public:
     static bool arePlanned(const Config& config);
     /// For a module that is about to be built.
     static void plan(Module& module);
+    static ParameterPlan* findPlan(const Parameter& parameter);
+
+    /// For the end of a run on several processes: what `change-at` has done to the modules that this one runs.
+    static std::string encodeShare(const Module& root);
+    /// Gives the copies of another process's modules those values, and tells them nothing.
+    static void adoptShare(const Module& root, std::string_view share);
 
     static void save(const Parameter& parameter, StateWriter& out);
     /// What the parent of a module that is made again must give it.
@@ -66,7 +73,7 @@ public:
     static void adopt(Parameter& parameter, const SavedParameter& saved);
     /// Throws if the parameter is configured otherwise, and may not change.
     static void requireCompatible(const Parameter& parameter, const SavedParameter& saved);
-    /// True if it now differs from what the saved run had.
+    /// True if it now differs from what the saved run had. An empty `saved` stands for one that it had not.
     static bool restore(Parameter& parameter, const SavedParameter& saved, StateReader& in);
 
 private:
@@ -74,8 +81,8 @@ private:
     static std::string getConfigured(const Parameter& parameter);
     static std::string_view getDefinition(const Parameter& parameter);
     static void applySetting(Parameter& parameter, std::string_view setting);
+    static void forEachPlanned(const Module& module, const std::function<void(Parameter&)>& visit);
     static void noteChange(Parameter& parameter, std::string_view iniFile);
-    static ParameterPlan* findPlan(const Parameter& parameter);
 };
 
 }  // namespace tickwork::detail

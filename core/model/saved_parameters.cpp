@@ -1,8 +1,10 @@
-// Parameters in checkpoints.
+// Parameters in checkpoints, and on their way to another process.
 #include <tickwork/config/config.h>
 
 #include "network.h"
 #include "parameter_changes.h"
+
+#include <map>
 
 namespace tickwork::detail {
 namespace {
@@ -61,6 +63,9 @@ std::string describeSetting(const Parameter& parameter, std::string_view setting
 }
 
 enum SavedParameterFlag : unsigned { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8 };
+
+/// By path: a setting, and the ini file that gave it.
+using ParameterShare = std::map<std::string, std::pair<std::string, std::string>>;
 
 }  // namespace
 
@@ -138,11 +143,15 @@ void ParameterChanges::requireCompatible(const Parameter& parameter, const Saved
     StateReader::require(saved.changed.empty());
     const std::string setting = encodeSetting(parameter);
     if (setting == saved.configured) return;
-    throw Error(fmt::format(
-        "the parameter {} is {:.200} (from {}), and was {:.200}; only one that is volatile, or declared with "
-        "{{.isMutable = true}}, may differ",
-        parameter.getFullPath(), describeSetting(parameter, setting), parameter.getSource(),
-        describeSetting(parameter, saved.configured)));
+    std::string rule = "only one that is volatile, or declared with {.isMutable = true}, may differ";
+    try {
+        parameter.getOwner()->checkParameterChange(parameter.getName(), parameter.getValue());
+    } catch (const Error& error) {
+        rule = error.what();
+    }
+    throw Error(fmt::format("the parameter {} is {:.200} (from {}), and was {:.200}; {}", parameter.getFullPath(),
+                            describeSetting(parameter, setting), parameter.getSource(),
+                            describeSetting(parameter, saved.configured), rule));
 }
 
 bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved, StateReader& in) {
@@ -166,6 +175,35 @@ bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved
         applySetting(parameter, last);
     }
     return encodeSetting(parameter) != last;
+}
+
+void ParameterChanges::forEachPlanned(const Module& module, const std::function<void(Parameter&)>& visit) {
+    if (const ModuleHistory* history = findHistory(module)) {
+        for (const std::unique_ptr<Member>& plan : history->plans) visit(static_cast<ParameterPlan&>(*plan).parameter_);
+    }
+    module.forEachChild([&visit](const Module& child) { forEachPlanned(child, visit); });
+}
+
+std::string ParameterChanges::encodeShare(const Module& root) {
+    ParameterShare share;
+    forEachPlanned(root, [&share](const Parameter& parameter) {
+        if (parameter.isChanged_ && parameter.getOwner()->getPartition().isLocal())
+            share.try_emplace(parameter.getFullPath(), encodeSetting(parameter), parameter.getIniFile());
+    });
+    std::string bytes;
+    if (!share.empty()) encode(bytes, share);
+    return bytes;
+}
+
+void ParameterChanges::adoptShare(const Module& root, std::string_view share) {
+    if (share.empty()) return;
+    const auto changes = decode<ParameterShare>(share);
+    forEachPlanned(root, [&changes](Parameter& parameter) {
+        const auto found = changes.find(parameter.getFullPath());
+        if (found == changes.end()) return;
+        noteChange(parameter, found->second.second);
+        applySetting(parameter, found->second.first);
+    });
 }
 
 }  // namespace tickwork::detail

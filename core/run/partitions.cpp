@@ -2,6 +2,7 @@
 
 #include "entrance.h"
 #include "located_error.h"
+#include "parameter_changes.h"
 #include "processes.h"
 #include "saved_results.h"
 
@@ -178,6 +179,12 @@ void Partitions::settle(const Standstill& standstill) {
 
 void Partitions::addFingerprintShare(std::uint64_t share) {
     if (fingerprint_ != nullptr) fingerprint_->add(share);
+}
+
+std::string Partitions::getParameterShare() const { return ParameterChanges::encodeShare(*network_.tree.getRoot()); }
+
+void Partitions::addParameterShare(std::string_view share) {
+    ParameterChanges::adoptShare(*network_.tree.getRoot(), share);
 }
 
 void Partitions::initialize() {

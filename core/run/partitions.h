@@ -63,6 +63,8 @@ public:
     void settle(const Standstill& standstill) override;
     std::uint64_t getFingerprintShare() const override { return fingerprint_ != nullptr ? fingerprint_->getSum() : 0; }
     void addFingerprintShare(std::uint64_t share) override;
+    std::string getParameterShare() const override;
+    void addParameterShare(std::string_view share) override;
 
 private:
     Partition& findCurrent() const;

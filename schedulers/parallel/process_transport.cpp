@@ -225,13 +225,17 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     pack(0, {}, {});
     encode(bytes_, share);
     encode(bytes_, (hasResults && getRank() != 0 ? collectOwnResults() : ResultData{}).toBytes());
+    encode(bytes_, hasResults && getRank() != 0 ? simulation_->getPartitions().getParameterShare() : "");
+    std::vector<std::string> parameterShares;
     const std::vector<std::string> farewells = group_.gather(std::move(bytes_));
     for (int rank = 1; rank < std::ssize(farewells); ++rank) {
         std::string_view parcel = farewells[rank];
         unpackResults(parcel, cause);
         decode<std::size_t>(parcel);
         sum += decode<std::uint64_t>(parcel);
-        if (hasResults) simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(parcel)));
+        if (!hasResults) continue;
+        simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(parcel)));
+        parameterShares.push_back(decode<std::string>(parcel));
     }
     for (int rank = 1; rank < std::ssize(farewells); ++rank) {
         appendPlain(bytes_ = {}, sum);
@@ -242,6 +246,8 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
         std::memcpy(&sum, bytes_.data(), sizeof sum);
     }
     if (hasResults) simulation_->getPartitions().addFingerprintShare(sum - share);
+    // Last, as a new value may fail to read its file, and no rank must be left waiting.
+    for (const std::string& each : parameterShares) simulation_->getPartitions().addParameterShare(each);
     return cause.empty() ? std::nullopt : std::optional{cause};
 }
 

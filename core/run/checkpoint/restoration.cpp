@@ -166,9 +166,12 @@ void Restoration::restoreParameters(const SavedModule& saved, Pass pass) {
     }
     if (pass == Pass::Early) return;
     std::ranges::sort(restored);
-    Members::forEachDeclared(*saved.module, [&](const Member& member) {
+    Members::forEachDeclared(*saved.module, [&](Member& member) {
         if (member.getKind() != MemberKind::Parameter || std::ranges::binary_search(restored, &member)) return;
-        throw Error(fmt::format("it has a parameter '{}', and had none", member.getName()));
+        auto& parameter = static_cast<Parameter&>(member);
+        if (!ParameterChanges::restore(parameter, {}, *saved.share))
+            throw Error(fmt::format("it has a parameter '{}', and had none", member.getName()));
+        changedParameters_.push_back(&parameter);
     });
 }
 

@@ -285,6 +285,9 @@ protected:
     /// makes again what cannot be saved: subscriptions, a Topology, or members that came after build(). Whatever it
     /// schedules, records or draws is replaced by what was saved.
     virtual void reinitialize() {}
+    /// May throw an Error that says why a parameter cannot go from its first value to this one. It is asked before
+    /// anything is changed, and for `change-at` before build(). A random value is drawn again when the change is made.
+    virtual void checkParameterChange(std::string_view /*name*/, const Value& /*value*/) const {}
     /// A volatile or mutable parameter of this module has been given a new value during the run.
     virtual void parameterChanged(std::string_view /*name*/) {}
 

@@ -52,6 +52,8 @@ public:
     std::string_view getIniFile() const;
     virtual bool isVolatile() const { return false; }
     bool isMutable() const { return isMutable_ || isVolatile(); }
+    /// True if `change-at` names it. That is known from its module's build() on.
+    bool hasPlannedChanges() const;
     /// Reads the parameter, which draws afresh if it is volatile.
     virtual Value getValue() const = 0;
     /// As ini text, and without any draw: the expression of a volatile parameter, otherwise the value.
@@ -99,8 +101,8 @@ private:
     /// A volatile parameter keeps the expression, or drops its own for null, and returns true.
     virtual bool keep(const Expression* /*expression*/) { return false; }
     virtual const Expression* findExpression() const { return nullptr; }
-    /// Throws if it could not take that value. The draws come from a stream that nothing else uses.
-    void tryOut(const Expression& expression, std::string_view iniFile) const;
+    /// Gives a sample, and throws if it could not take that. The draws come from a stream that nothing else uses.
+    Value tryOut(const Expression& expression, std::string_view iniFile) const;
 
     void resolveNow();
     void assignExpression(const Expression& expression);

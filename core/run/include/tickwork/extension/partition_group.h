@@ -5,6 +5,7 @@
 #include <tickwork/extension/scheduler.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tickwork {
@@ -57,6 +58,9 @@ public:
     /// For processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
     virtual std::uint64_t getFingerprintShare() const = 0;
     virtual void addFingerprintShare(std::uint64_t share) = 0;
+    /// Likewise the parameters that have changed, for the process that writes the results.
+    virtual std::string getParameterShare() const = 0;
+    virtual void addParameterShare(std::string_view share) = 0;
 
 protected:
     ~PartitionGroup() = default;
