@@ -75,9 +75,9 @@ Carrier::~Carrier() {
     detail::networkOf(*this).wiring.untie(*this);
 }
 
-void Carrier::announceChange() const {
+void Carrier::announceChange(CarrierChange change) const {
     detail::agendaOf(*this).noteChange();
-    detail::networkOf(*this).wiring.noteChanging(*this);
+    detail::networkOf(*this).wiring.noteChanging(*this, change);
 }
 
 [[gnu::noinline]] void Carrier::findDestinations() {
@@ -229,6 +229,16 @@ std::int64_t Carrier::recall() {
     return std::exchange(countAboard_, 0);
 }
 
+void Carrier::forEachAboard(const std::function<void(MessageView, std::uint64_t)>& visit) {
+    catchUp();
+    for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
+        if (passenger.isCopy) continue;
+        const bool arrives =
+            passenger.delivery != nullptr && detail::networkOf(*this).ports.find(passenger.target) != nullptr;
+        visit(arrives ? passenger.delivery->getMessage() : MessageView{}, passenger.note);
+    }
+}
+
 void Carrier::withdrawAll() {
     detail::Agenda& agenda = detail::agendaOf(*this);
     const detail::Network& network = detail::networkOf(*this);
@@ -278,6 +288,7 @@ void Carrier::restorePassengers(StateReader& in) {
     }
     setAlarm();
     announceChange();
+    restored();
 }
 
 [[gnu::noinline]] void Carrier::Alarm::ringBy(SimTime time) {

@@ -102,8 +102,8 @@ void Wiring::remove(const Port& port) noexcept {
     }
 }
 
-void Wiring::noteChanging(const Carrier& carrier) {
-    tell([&carrier](WiringObserver& observer) { observer.changing(carrier); });
+void Wiring::noteChanging(const Carrier& carrier, CarrierChange change) {
+    tell([&](WiringObserver& observer) { observer.changing(carrier, change); });
 }
 
 void Wiring::noteSplitting(int partitions) {

@@ -28,7 +28,7 @@ public:
     void noteRemoving(const Port& port) noexcept {
         if (isUsed_) remove(port);
     }
-    void noteChanging(const Carrier& carrier);
+    void noteChanging(const Carrier& carrier, CarrierChange change);
     std::uint64_t countNews() const { return newsCount_; }
     void noteSplitting(int partitions);
     /// Each with the module that it concerns, or null.

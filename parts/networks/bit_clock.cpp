@@ -4,7 +4,8 @@
 
 namespace tickwork::detail {
 
-BitClock::BitClock(double datarate) {
+void BitClock::setDatarate(double datarate) {
+    wholePerBit_ = fractionPerBit_ = 0;
     if (std::isinf(datarate)) return;
     // Long division. Each subtraction is of two doubles within a factor of two, and so is exact.
     FixedPoint quotient = 0;

@@ -2,10 +2,7 @@
 #include <tickwork/extension/wiring_observer.h>
 #include <tickwork/model/link.h>
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cmath>
 #include <functional>
@@ -13,66 +10,14 @@
 namespace tickwork {
 namespace {
 
-/// A bit then takes 11 days, and its picoseconds still fit a BitClock.
-constexpr double lowestDatarate = 1e-6;
 constexpr std::int64_t longestMessage = std::int64_t{1} << 53;
-
-void requireOfLink(bool holds, const Parameter& parameter, std::string_view rule) {
-    if (holds) return;
-    const std::string source = parameter.getSource();
-    throw Error(fmt::format("{} is {}, from {}; {}", parameter.getFullPath(), parameter.str(),
-                            source == "parent" ? "its Channel" : source, rule));
-}
 
 [[noreturn, gnu::noinline]] void refuseBitLength(MessageView message, std::int64_t bits) {
     throw Error(fmt::format("the bitLength() of {} is {}; a length cannot be negative, or over 2^53 bits",
                             message.str(), bits));
 }
 
-std::string describeDatarate(double datarate) {
-    constexpr std::array prefixes{"", "k", "M", "G", "T"};
-    std::size_t prefix = 0;
-    for (; datarate >= 1000 && prefix + 1 < prefixes.size(); ++prefix) datarate /= 1000;
-    return fmt::format("{:.12g}{}bps", datarate, prefixes[prefix]);
-}
-
 }  // namespace
-
-AssignList detail::listAssignments(const Channel& channel) {
-    std::vector<Assign> assignments;
-    const auto assign = [&assignments](std::string_view name, const auto& setting) {
-        if (setting) assignments.emplace_back(name, *setting);
-    };
-    assign("datarate", channel.datarate);
-    assign("delay", channel.delay);
-    assign("queue", channel.queue);
-    assign("ber", channel.ber);
-    assign("per", channel.per);
-    return {assignments};
-}
-
-Duration Link::prepare() {
-    requireOfLink(datarate_() > 0, datarate_, "a data rate must be above zero");
-    requireOfLink(datarate_() >= lowestDatarate, datarate_, "the lowest data rate is 1e-6bps");
-    requireOfLink(latency_() >= Duration{}, latency_, "a delay cannot be negative");
-    requireOfLink(queue_() >= 0 && queue_() == std::floor(queue_()), queue_,
-                  "a queue holds a whole number of messages, from 0, or inf");
-    for (const Param<double>* chance : {&ber_, &per_}) {
-        requireOfLink((*chance)() >= 0 && (*chance)() <= 1, *chance, "a probability is from 0 to 1");
-    }
-    if (measure_ == nullptr) {
-        const std::string rule =
-            fmt::format("that needs a length, so give {} a member `std::int64_t bitLength() const`",
-                        getSource()->getMessageType().getName());
-        requireOfLink(datarate_() == unlimited, datarate_, rule);
-        requireOfLink(ber_() == 0, ber_, rule);
-    }
-
-    clock_ = detail::BitClock{datarate_()};
-    longestQueue_ = static_cast<std::int64_t>(std::min(queue_(), 0x1p62));
-    hasErrors_ = ber_() > 0 || per_() > 0;
-    return latency_();
-}
 
 inline std::uint64_t Link::measure(const Transit& transit) const {
     const std::int64_t bits = measure_ != nullptr ? measure_(transit.message.data) : 0;
@@ -88,11 +33,16 @@ Link::Fate Link::drawFate(std::uint64_t bits) {
     return per_() > 0 && rng().uniform01() < per_() ? PacketError : Arrives;
 }
 
+[[gnu::noinline]] void Link::refuse(const Transit& transit, LossCause cause) {
+    (cause == LossCause::Down ? lostWhileDown_ : lostToQueue_).add();
+    lostMessage.emit({cause, transit.message});
+}
+
 void Link::carry(const Transit& transit) {
     const std::uint64_t bits = measure(transit);
-    if (!isUpNow()) return lostWhileDown_.add();
+    if (!isUpNow()) return refuse(transit, LossCause::Down);
     const std::int64_t ahead = countAboard();
-    if (ahead > longestQueue_) return lostToQueue_.add();
+    if (ahead > longestQueue_) return refuse(transit, LossCause::Queue);
 
     const SimTime now = simTime();
     if (now > freeTime_) clock_.restart();
@@ -109,6 +59,9 @@ void Link::carry(const Transit& transit) {
         busy_.set(1);
     }
     if (leaves == now) catchUp();
+    if (fate != Arrives) [[unlikely]] {
+        lostMessage.emit({fate == BitError ? LossCause::BitError : LossCause::PacketError, transit.message});
+    }
 }
 
 void Link::departed(SimTime time, std::uint64_t note) {
@@ -161,6 +114,14 @@ void Link::setUp(bool isUp) {
 }
 
 void Link::loseBacklog() {
+    // A subscriber may use the link, so it hears of these only when the books are in order.
+    std::vector<AnyMessage> untold;
+    if (lostMessage.hasSubscribers()) {
+        forEachAboard([&untold](MessageView message, std::uint64_t note) {
+            if (note % takesTime == Arrives)
+                untold.push_back(message.type != nullptr ? AnyMessage{message} : AnyMessage{});
+        });
+    }
     const std::int64_t lost = recall();
     if (lost == 0) return;
     lostWhileDown_.add(lost);
@@ -169,6 +130,7 @@ void Link::loseBacklog() {
     clock_.restart();
     busy_.set(0);
     if (lost > 1) queueLength_.set(0);
+    for (AnyMessage& message : untold) lostMessage.emit({LossCause::Down, message.view()});
 }
 
 void Link::planOutage(SimTime start, SimTime end) {
@@ -184,11 +146,12 @@ void Link::planOutage(SimTime start, SimTime end) {
 }
 
 void Link::beginOutage() {
+    const std::size_t planned = outages_.size();
     for (; !outages_.empty() && outages_.back().start <= simTime(); outages_.pop_back()) {
         outageEnd_ = std::max(outageEnd_, outages_.back().end);
-        loseBacklog();
     }
     outage_.scheduleAt(outages_.empty() ? SimTime::never() : outages_.back().start, Priority{INT_MIN});
+    if (outages_.size() != planned) loseBacklog();
 }
 
 std::vector<Outage> Link::getOutages() const {
@@ -196,16 +159,6 @@ std::vector<Outage> Link::getOutages() const {
     const SimTime upAgain = isSetUp_ ? outageEnd_ : SimTime::never();
     if (upAgain > simTime()) outages.insert(outages.begin(), {simTime(), upAgain});
     return outages;
-}
-
-std::string Link::str() const {
-    std::vector<std::string> settings;
-    if (datarate_() != unlimited) settings.push_back(describeDatarate(datarate_()));
-    settings.push_back(getDelay().str());
-    if (queue_() != unlimited) settings.push_back(fmt::format("queue {}", longestQueue_));
-    if (ber_() > 0) settings.push_back(fmt::format("ber {}", ber_()));
-    if (per_() > 0) settings.push_back(fmt::format("per {}", per_()));
-    return fmt::to_string(fmt::join(settings, ", "));
 }
 
 template void detail::enlistState(Link* module);

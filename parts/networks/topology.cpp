@@ -84,7 +84,8 @@ private:
         noteChangeIf([&](Survey& known) { return known.isAlteredByRemoving(port); },
                      [&] { return fmt::format("remove a port of {}", port.getOwner()->getFullPath()); });
     }
-    void changing(const Carrier& carrier) override {
+    void changing(const Carrier& carrier, CarrierChange change) override {
+        if (change == CarrierChange::Setting && !options_.weight) return;
         noteChangeIf([&](Survey& known) { return known.isAlteredBy(carrier); },
                      [&] { return fmt::format("change {}", carrier.getFullPath()); });
     }

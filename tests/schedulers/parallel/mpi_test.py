@@ -85,6 +85,18 @@ class MpiTest(unittest.TestCase):
             self.assertTrue(all(expected))
             self.assertEqual(self.answer(ranks, seed, section="Mesh"), expected)
 
+    def test_changed_parameters_are_recorded_as_in_a_sequential_run(self) -> None:
+        def recorded(ranks: int) -> list[str]:
+            process, folder = self.launch(ranks, "Mesh", "--**.link.datarate.change-at=30ms: 3Mbps, 1h: 1Mbps",
+                                          "--**.link.per.change-at=40ms: uniform(0, 0.2)")
+            self.assertEqual(process.returncode, 0, process.stderr)
+            lines = (folder / "run.sca").read_text().splitlines()
+            return [line for line in lines if line.startswith(("par", "scalar"))]
+
+        expected = recorded(0)
+        self.assertGreater(len({line.split()[3] for line in expected if line.split()[2] == "per"}), 3)
+        self.assertEqual(recorded(3), expected)
+
     def test_pools_have_the_bits_of_a_sequential_run(self):
         def pooled(ranks, *options):
             process, folder = self.launch(ranks, "Inns", *options)

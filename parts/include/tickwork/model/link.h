@@ -2,6 +2,7 @@
 
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/param.h>
+#include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
 #include <tickwork/model/timer.h>
 
@@ -11,6 +12,8 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <typeinfo>
 #include <vector>
 
 namespace tickwork {
@@ -39,6 +42,21 @@ struct LinkCounts {
     std::int64_t lostWhileDown = 0;
 };
 
+enum class LossCause : std::uint8_t { Queue, BitError, PacketError, Down };
+
+/// What Link::lostMessage emits.
+struct LinkLoss {
+    /// Null if the message has another type, or is gone with the port that it was bound for.
+    template <class T>
+    const T* get() const {
+        const bool isOfType = message.type != nullptr && *message.type->info == typeid(T);
+        return isOfType ? static_cast<const T*>(message.data) : nullptr;
+    }
+
+    LossCause cause;
+    MessageView message;
+};
+
 /// From `start` until just before `end`.
 struct Outage {
     bool covers(SimTime time) const { return start <= time && time < end; }
@@ -58,7 +76,8 @@ concept HasBitLength = requires(const T& message) {
 /// Adds up the times that bits take. It carries the fractions of a picosecond along, so that the sum does not drift.
 class BitClock {
 public:
-    explicit BitClock(double datarate);
+    /// Keeps the fraction. Until this is called, bits take no time.
+    void setDatarate(double datarate);
     /// Forgets the fraction, for a message that follows a pause.
     void restart() { fraction_ = half; }
     Duration advance(std::uint64_t bits) {
@@ -91,6 +110,7 @@ extern template void enlistState(Link* module);
 
 /// Sends one message at a time, in order. A message arrives `delay` after its last bit has left.
 ///
+/// A message's time of leaving and its errors are settled as it enters, so a new setting holds for those that follow.
 /// In a parallel run it belongs to its sender's partition, and others may ask only for its settings.
 class Link final : public Carrier {
 public:
@@ -99,9 +119,10 @@ public:
     explicit Link(Measure bitsOf) : measure_(bitsOf) {}
 
     /// In bits a second; infinite if it has none.
-    double getDatarate() const { return datarate_(); }
+    double getDatarate() const;
 
-    /// Going down loses what waits or is being sent, and all that comes until it is up again.
+    /// Going down loses what waits or is being sent, and all that comes until it is up again. A change of the
+    /// parameter `up` calls this.
     void setUp(bool isUp);
     /// Has the link down for that time, whatever setUp() says. As it is known in advance, a Topology can follow it in a
     /// parallel run too.
@@ -123,6 +144,9 @@ public:
     /// Its settings, such as "1Gbps, 10us, queue 20".
     std::string str() const override;
 
+    /// Tells of each lost message once, as soon as its loss is certain: for an error, that is as it enters.
+    Signal<LinkLoss> lostMessage{this, "lostMessage"};
+
 private:
     enum Fate : std::uint8_t { Arrives, BitError, PacketError };
     // A message's note has its length, then whether it takes any time, then its fate.
@@ -132,22 +156,30 @@ private:
     Duration prepare() override;
     void carry(const Transit& transit) override;
     void departed(SimTime time, std::uint64_t note) override;
+    void restored() override { takeSettings(); }
+    void checkParameterChange(std::string_view name, const Value& value) const override;
+    void parameterChanged(std::string_view name) override;
     void finish() override;
 
+    /// The rule that a value of that parameter would break, or nothing.
+    std::string findBrokenRule(std::string_view name, double value) const;
+    void takeSettings();
     const Link& current() const;
     bool isUpNow() const;
     std::uint64_t measure(const Transit& transit) const;
     Fate drawFate(std::uint64_t bits);
+    void refuse(const Transit& transit, LossCause cause);
     void loseBacklog();
     void beginOutage();
 
     Measure measure_;
-    detail::BitClock clock_{std::numeric_limits<double>::infinity()};
+    detail::BitClock clock_;
     SimTime freeTime_{-Duration::never()};
     std::int64_t backlogBits_ = 0;
     std::int64_t longestQueue_ = 0;
     bool isSetUp_ = true;
     bool hasErrors_ = false;
+    bool hasPlannedRates_ = false;
     std::vector<Outage> outages_;            ///< The latest start comes first.
     SimTime outageEnd_{-Duration::never()};  ///< Of those that have begun, and so are no longer listed.
 
@@ -162,11 +194,16 @@ private:
     Timer outage_{this, "outage", &Link::beginOutage};
 
     static constexpr double unlimited = std::numeric_limits<double>::infinity();
-    Param<double> datarate_{this, "datarate", {.defaultValue = unlimited, .unit = "bps", .doc = "How fast it sends"}};
+    Param<double> datarate_{
+        this, "datarate", {.defaultValue = unlimited, .unit = "bps", .doc = "How fast it sends", .isMutable = true}};
     Param<Duration> latency_{this, "delay", {.defaultValue = Duration{}, .doc = "From leaving to arriving"}};
-    Param<double> queue_{this, "queue", {.defaultValue = unlimited, .doc = "How many messages may wait"}};
-    Param<double> ber_{this, "ber", {.defaultValue = 0, .doc = "The probability that a bit is wrong"}};
-    Param<double> per_{this, "per", {.defaultValue = 0, .doc = "The probability that a message is lost"}};
+    Param<double> queue_{
+        this, "queue", {.defaultValue = unlimited, .doc = "How many messages may wait", .isMutable = true}};
+    Param<double> ber_{
+        this, "ber", {.defaultValue = 0, .doc = "The probability that a bit is wrong", .isMutable = true}};
+    Param<double> per_{
+        this, "per", {.defaultValue = 0, .doc = "The probability that a message is lost", .isMutable = true}};
+    Param<bool> up_{this, "up", {.defaultValue = true, .doc = "Whether it carries anything", .isMutable = true}};
     TICKWORK_STATE(clock_, freeTime_, backlogBits_, isSetUp_, outages_, outageEnd_)
 };
 

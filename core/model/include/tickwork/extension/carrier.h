@@ -3,6 +3,7 @@
 #include <tickwork/model/output.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -12,6 +13,12 @@ namespace tickwork {
 struct Transit {
     MessageView message;
     Priority priority;
+};
+
+/// What Carrier::announceChange is about.
+enum class CarrierChange : std::uint8_t {
+    Passage,  ///< Whether messages get through.
+    Setting,  ///< Only something that a path may be weighed by.
 };
 
 namespace detail {
@@ -65,6 +72,8 @@ protected:
     virtual void carry(const Transit& transit) = 0;
     /// Called for each message that has left, in order, but as late as the next catchUp(). It may only keep books.
     virtual void departed(SimTime /*time*/, std::uint64_t /*note*/) {}
+    /// A checkpoint has given it back its state and its parameters, which may have changed since prepare().
+    virtual void restored() {}
 
     /// Moves from the message, which arrives getDelay() and `extraDelay` after it leaves. No message leaves before the
     /// one before it. The note is for departed().
@@ -73,6 +82,9 @@ protected:
     void passLost(SimTime leaves, std::uint64_t note = 0);
     /// Loses the messages that have not left by now, and counts them.
     std::int64_t recall();
+    /// Shows the messages that recall() would lose, in order, and empty for one that arrives nowhere. `visit` may only
+    /// read them, or move from them if recall() follows.
+    void forEachAboard(const std::function<void(MessageView message, std::uint64_t note)>& visit);
     /// Calls departed() for the messages that have left by now. This is done before carry(), before recall(), and
     /// before a statistic is read or written.
     void catchUp() {
@@ -82,7 +94,7 @@ protected:
     std::int64_t countAboard() const { return countAboard_; }
     /// To be called before a change that may alter the paths through here. Each WiringObserver hears of it, and may
     /// refuse it by throwing.
-    void announceChange() const;
+    void announceChange(CarrierChange change = CarrierChange::Passage) const;
 
 private:
     template <class T>

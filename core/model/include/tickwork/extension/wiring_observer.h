@@ -9,6 +9,8 @@
 
 namespace tickwork {
 
+enum class CarrierChange : std::uint8_t;
+
 /// Hears of changes to the connections of a simulation, before they are made. An Error that it throws refuses the
 /// change or, if a port is being destroyed, fails the run. The partitions of a parallel run may call it at once.
 class WiringObserver {
@@ -24,7 +26,7 @@ public:
     /// The port is going, and only its address and its owner may be used.
     virtual void removing(const Port& port) = 0;
     /// See Carrier::announceChange.
-    virtual void changing(const Carrier& carrier) = 0;
+    virtual void changing(const Carrier& carrier, CarrierChange change) = 0;
     /// The modules are about to be spread over so many partitions. This is the last moment to look at all of them.
     virtual void networkSplitting(int partitions) = 0;
     /// For a checkpoint: why an observer that is made anew would not act like this one. Empty if it would.
