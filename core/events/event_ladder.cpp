@@ -32,7 +32,7 @@ class EventLadder final : public FutureEventSet {
 
     /// Up to this many, one sorted array is the fastest.
     static constexpr std::size_t handful = 32;
-    /// So many events of one instant get through the buckets faster than through the tournament.
+    /// So many tied events in a row, of one instant or several, get through the buckets faster than the tournament.
     static constexpr std::size_t crowd = 16;
     static constexpr std::size_t smallHarvest = 24;
     static_assert(ladder::RadixBuckets::largestHarvest + smallHarvest <= ladder::ShortList::capacity);
@@ -231,6 +231,7 @@ class EventLadder final : public FutureEventSet {
 
     /// Fills the empty lane. False if no event is left.
     [[gnu::noinline]] bool openNextInstant() {
+        if (instant_.low != lastTie_) tiedInARow_ = 0;
         adapt();
         lane_.clear();
         if (newest_.key <= soon_.firstKey()) place(std::exchange(newest_, noEntry));
@@ -247,13 +248,18 @@ class EventLadder final : public FutureEventSet {
             } while (soon_.firstKey() == instant_.low && !soon_.isEmpty());
             lane_.reverse();
         }
-        lane_.sort();
-        if (lane_.events().size() >= crowd) {
-            hasCrowds_ = true;
-            harvestedSinceCrowd_ = 0;
-            if (isInTournament_) leaveTournamentForBuckets();
-        }
+        if (lane_.events().size() > 1) orderTies();
         return true;
+    }
+
+    void orderTies() {
+        lane_.sort();
+        lastTie_ = instant_.low;
+        tiedInARow_ += lane_.events().size();
+        if (tiedInARow_ < crowd) return;
+        hasCrowds_ = true;
+        harvestedSinceCrowd_ = 0;
+        if (isInTournament_) leaveTournamentForBuckets();
     }
 
     /// Moves the first buckets to the empty short list or, for a crowded instant, straight to the lane.
@@ -302,6 +308,8 @@ class EventLadder final : public FutureEventSet {
     std::unique_ptr<ladder::Tournament> tournament_;  ///< Likewise.
     std::size_t harvestSize_ = 0;
     std::size_t harvestedSinceCrowd_ = 0;
+    std::uint64_t lastTie_ = 0;  ///< The last instant that had more than one event.
+    std::size_t tiedInARow_ = 0;
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
     std::size_t erasOpened_ = 0;
