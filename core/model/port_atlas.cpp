@@ -2,6 +2,7 @@
 #include <tickwork/model/input.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace tickwork::detail {
 
@@ -53,9 +54,16 @@ PortAtlas::PortAtlas(std::span<Port* const> ports) : isLarge_(ports.size() > cac
 
 void PortAtlas::leaveOut(const Port& port) {
     if (findPartition(port) == unknown) return;
+    static std::mutex mutex;  // Several partitions may add ports to one region.
+    const std::lock_guard lock{mutex};
     const std::size_t cell = cellOf(port) - firstCell_;
+    const std::size_t region = cell / cellsPerRegion;
+    if (const int partition = read(regions_[region]); partition != unknown) {
+        const std::size_t end = std::min((region + 1) * cellsPerRegion, cellCount_);
+        for (std::size_t each = region * cellsPerRegion; each != end; ++each) write(cells_[each], partition);
+    }
     write(cells_[cell], unknown);
-    write(regions_[cell / cellsPerRegion], unknown);
+    write(regions_[region], unknown);
 }
 
 }  // namespace tickwork::detail

@@ -127,6 +127,25 @@ TEST_F(Misuse, InALargeNetworkMessagesForADeletedModuleAreDroppedToo) {
     EXPECT_EQ(sim.getEventNumber(), 6U);
 }
 
+TEST_F(Misuse, InALargeNetworkThatHoldsAlsoOnceANewInputLiesBesideTheOld) {
+    struct Host : tw::Module {
+        tw::Input<void> in{this, "in", [] {}};
+        std::optional<tw::Input<void>> spare;
+    };
+    const auto hosts = script.addVector<Host>("host", 20'000);
+    script.at(1s, [&] {
+        for (const int i : {10'000, 10'001}) {
+            script.scheduleAfter(2s, hosts[i].in);
+            hosts[i].spare.emplace(&hosts[i], "spare", [] {});
+        }
+    });
+    script.at(2s, [&] {
+        for (const int i : {10'000, 10'001}) hosts[i].deleteModule();
+    });
+    sim.run();
+    EXPECT_EQ(sim.getEventNumber(), 2U);
+}
+
 struct Quitter : tw::Module {
     explicit Quitter(Trace& notes) : trace(notes) {}
     void initialize() override {

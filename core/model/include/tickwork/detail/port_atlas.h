@@ -32,7 +32,8 @@ public:
         return partition != unknown ? partition : read(cells_[cell]);
     }
     bool isLarge() const { return isLarge_; }
-    /// For a port that the constructor did not get, which must not pass for one of its neighbours.
+    /// For a port that the constructor did not get, which must not pass for one of its neighbours. Those stay
+    /// known, as that is how one that goes shows that events may have been made without a look at it.
     void leaveOut(const Port& port);
 
 private:
@@ -41,9 +42,9 @@ private:
 
     /// An input is larger than a cell, so no two start in the same one.
     static std::size_t cellOf(const Port& port) { return reinterpret_cast<std::uintptr_t>(&port) / 64; }
-    static int read(const Mark& mark) { return mark.load(std::memory_order_relaxed) - 1; }
+    static int read(const Mark& mark) { return mark.load(std::memory_order_acquire) - 1; }
     static void write(Mark& mark, int partition) {
-        mark.store(static_cast<std::uint16_t>(partition + 1), std::memory_order_relaxed);
+        mark.store(static_cast<std::uint16_t>(partition + 1), std::memory_order_release);
     }
 
     bool isLarge_;
