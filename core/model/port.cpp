@@ -129,11 +129,7 @@ void detail::linkPorts(Port& from, Port& to, Duration delay) {
 }
 
 void detail::requireRemovable(const Port& port) {
-    if (!networkOf(*port.getOwner()).borders.isReachedFromOutside(port)) return;
-    throw Error(
-        fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
-                    "same partition-id",
-                    port.getFullPath()));
+    if (networkOf(*port.getOwner()).borders.isReachedFromOutside(port)) refuseRemoving(port.getFullPath());
 }
 
 }  // namespace tickwork

@@ -51,6 +51,19 @@ void PostOffice::requireDeliverable(int partition, Event& letter) const {
     }
 }
 
+void PostOffice::refuseIfLost(const Port* input) const {
+    if (const auto lost = lostInputs_.find(input); lost != lostInputs_.end()) detail::refuseRemoving(lost->second);
+}
+
+void PostOffice::forEachLetter(const std::function<void(Event&)>& visit) const {
+    for (const std::vector<Event*>& bag : bags_) {
+        for (Event* entry : bag) {
+            // Some may have been received, at a meeting that an error broke up.
+            if (entry != nullptr && !KernelEvent::of(*entry).has(KernelEvent::Dead)) visit(*entry);
+        }
+    }
+}
+
 void PostOffice::scheduleOwnLetters() {
     if (!std::exchange(isHolding_, false)) return;
     FutureEventSet& events = agenda_.getFES();
@@ -63,6 +76,9 @@ void PostOffice::scheduleOwnLetters() {
 }
 
 void PostOffice::receive(Letters letters) {
+    if (!lostInputs_.empty()) {
+        for (const Event* letter : letters) refuseIfLost(letter->getPort());
+    }
     // Another core has written them, so enough must be under way to hide the wait for each.
     constexpr std::size_t lead = 24;
     for (std::size_t i = 0; i < std::min(letters.size(), lead * lead); i += cpu::cacheLineSize / sizeof(void*))
@@ -121,6 +137,8 @@ void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey 
 void PostOffice::turnOver() {
     discard(earlierBags_);
     bags_.swap(earlierBags_);
+    // Another process has its own copy of each input, and may go on sending to that.
+    if (!spansProcesses_) lostInputs_.clear();
 }
 
 void PostOffice::discard(std::vector<std::vector<Event*>>& bags) {

@@ -33,7 +33,9 @@ void Router::update() {
 }
 
 void Router::noteGoing(const Port& port) {
-    if (unseenPartition_ == noPartition || borders_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
+    if (borders_.isReachedFromOutside(port)) noteGoingAtBorder(port);
+    if (unseenPartition_ == noPartition || port.getKind() != MemberKind::Input) return;
+    if (borders_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
     unseenPartition_ = noPartition;
     hasLostChartedPort_ = true;
     post_.scheduleOwnLetters();
@@ -44,6 +46,22 @@ void Router::noteGoing(const Port& port) {
         }
         return true;
     });
+}
+
+/// A destructor cannot refuse. So the run fails next if a link crosses to the port, or else when a letter comes for it.
+void Router::noteGoingAtBorder(const Port& port) {
+    if (PortTable::isCrossed(port)) {
+        agenda_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
+    } else {
+        post_.lostInputs_[&port] = port.getFullPath();
+    }
+}
+
+void refuseRemoving(std::string_view portPath) {
+    throw Error(
+        fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
+                    "same partition-id",
+                    portPath));
 }
 
 void throwOfAnotherSimulation(const Port& input) {

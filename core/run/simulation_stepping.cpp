@@ -210,10 +210,13 @@ std::optional<SimTime> Simulation::getNextEventTime() {
         guard([this] { parts_->getMainLoop().catchUp(); });
     }
     std::optional<SimTime> earliest;
-    parts_->partitions.forEach([&earliest](detail::Site& site) {
-        if (const Event* next = site.agenda.isLocal() ? site.agenda.getScheduler().guessNextEvent() : nullptr) {
-            earliest = std::min(earliest.value_or(SimTime::never()), next->getArrivalTime());
-        }
+    const auto note = [&earliest](const Event& event) {
+        earliest = std::min(earliest.value_or(SimTime::never()), event.getArrivalTime());
+    };
+    parts_->partitions.forEach([&note](detail::Site& site) {
+        if (!site.agenda.isLocal()) return;
+        if (const Event* next = site.agenda.getScheduler().guessNextEvent()) note(*next);
+        site.router.getPost().forEachLetter(note);
     });
     return earliest;
 }

@@ -176,6 +176,7 @@ void ProcessTransport::unpackLetters(PostOffice& post, std::string_view parcel) 
         cpu::prefetchToRead(upcoming, sizeof(Member));
         const Envelope envelope = envelopeAt(i);
         Port* input = portsBySlot_.at(envelope.slot);
+        post.requirePresent(input);
         if (input == nullptr || input->getKey().serial != envelope.serial) {
             throw Error(
                 "a module was deleted during initialisation that another MPI rank has sent to; leave it out in "

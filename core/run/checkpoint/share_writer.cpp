@@ -312,10 +312,12 @@ void ShareWriter::writeEvents() {
     std::vector<Pending> pending;
     partitions_.forEach([&pending](Site& site) {
         if (!site.agenda.isLocal()) return;
-        site.agenda.getFES().forEach([&pending](Event& event) {
+        const auto note = [&pending](Event& event) {
             const Port* port = event.getPort();
             pending.emplace_back(port != nullptr ? port->getKey().slot : 0, &KernelEvent::of(event));
-        });
+        };
+        site.agenda.getFES().forEach(note);
+        site.router.getPost().forEachLetter(note);
     });
     boost::sort::spreadsort::integer_sort(
         pending.begin(), pending.end(), [](const Pending& each, unsigned shift) { return each.first >> shift; },

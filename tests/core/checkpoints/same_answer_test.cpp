@@ -128,6 +128,41 @@ TEST_F(SameAnswer, SavingDoesNotDisturbTheRun) {
     }
 }
 
+struct Pen : tw::Module {
+    std::vector<int> received;
+    tw::Input<int> in{this, "in", [this](int value) { received.push_back(value); }};
+    tw::Output<int> out{this, "out"};
+    TICKWORK_STATE(received)
+};
+
+struct PenFriends : tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        const auto pens = addVector<Pen>("pen", 2);
+        for (const int i : {0, 1}) connect(pens[i].out, pens[1 - i].in, 1s);
+    }
+    TICKWORK_STATE()
+};
+
+TEST_F(SameAnswerOnThreads, WhatIsSentAcrossBetweenSteppingCallsIsPendingAndSaved) {
+    tw::Simulation sim{ini(onThreads(2))};
+    sim.build<PenFriends>();
+    sim.runUntil(tw::SimTime{5s});
+    auto& sender = sim.find<Pen>("PenFriends.pen[0]");
+    ASSERT_NE(&sender.getPartition(), &sim.find<Pen>("PenFriends.pen[1]").getPartition());
+    sender.out.send(7);
+    EXPECT_EQ(sim.getNextEventTime(), tw::SimTime{6s});
+    sim.save(file);
+
+    tw::Simulation restored{ini("")};
+    restored.build<PenFriends>();
+    restored.restore(file);
+    for (tw::Simulation* each : {&sim, &restored}) {
+        each->run();
+        EXPECT_EQ(each->find<Pen>("PenFriends.pen[1]").received, std::vector{7});
+    }
+}
+
 TEST_F(SameAnswerOnThreads, WithAnyNumberOfPartitionsBeforeAndAfter) {
     for (int seed = 0; seed < 12; ++seed) {
         SCOPED_TRACE(seed);

@@ -79,6 +79,23 @@ TEST(ParallelRefusals, RemovingAPortThatAnotherPartitionSendsTo) {
     EXPECT_THAT(net.errorOfRun(), mentions("cannot remove SafeNetwork.station[1].spares[0]", "partition-id"));
 }
 
+TEST(ParallelRefusals, DestroyingAnInputThatALinkCrossesTo) {
+    Stations net{2, apart};
+    std::optional<tw::Input<int>> spare{std::in_place, &net.at[1], "spare", [](int /*value*/) {}};
+    tw::Module::connect(net.at[0].out, *spare, 1s);
+    net.at[1].action = [&] { spare.reset(); };
+    EXPECT_THAT(net.errorOfRun(), mentions("cannot remove SafeNetwork.station[1].spare ", "partition-id"));
+}
+
+TEST(ParallelRefusals, DestroyingAnInputWhileAMessageCrossesToIt) {
+    Stations net{2, apart + std::string{"parsim-lookahead = 1s"}};
+    std::optional<tw::Input<int>> spare{std::in_place, &net.at[1], "spare", [](int /*value*/) {}};
+    net.sim.run();
+    net.at[0].scheduleAfter(2s, *spare, 1);
+    spare.reset();
+    EXPECT_THAT(net.errorOfRun(), mentions("cannot remove SafeNetwork.station[1].spare ", "partition-id"));
+}
+
 TEST(ParallelRefusals, ConnectingAcrossPartitionsDuringTheRun) {
     Stations net{2, apart};
     net.at[0].action = [&] { tw::Module::connect(net.at[0].out, net.at[1].in, 1s); };

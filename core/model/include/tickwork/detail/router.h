@@ -11,6 +11,7 @@ namespace tickwork::detail {
 class Borders;
 
 [[noreturn]] void throwOfAnotherSimulation(const Port& input);
+[[noreturn]] void refuseRemoving(std::string_view portPath);
 
 /// Takes the deliveries of one partition that need more than a place on its agenda: those that are observed, those for
 /// a collector or a carrier, and those for another partition.
@@ -65,6 +66,8 @@ public:
     void update();
 
 private:
+    void noteGoingAtBorder(const Port& port);
+
     const PortAtlas* atlas_ = nullptr;  ///< Null if the run is observed, or small and sequential.
     static constexpr int noPartition = -2;
     int unseenPartition_ = noPartition;

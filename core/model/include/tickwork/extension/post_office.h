@@ -3,6 +3,8 @@
 #include <tickwork/detail/agenda.h>
 
 #include <array>
+#include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +26,8 @@ public:
 
     /// Those since the last turnOver().
     Letters getLettersTo(int partition) { return bags_[partition]; }
+    /// The same for all partitions. Between stepping calls, these are the pending events that no event set has.
+    void forEachLetter(const std::function<void(Event&)>& visit) const;
     /// Starts on new letters. The present ones can still be received until the next call.
     void turnOver();
 
@@ -31,6 +35,10 @@ public:
     void receive(Letters letters);
     /// Appends a letter's message, for another process of the same program.
     static void encodeMessage(Event& letter, std::string& bytes);
+    /// Throws if the input that was at this address has been destroyed.
+    void requirePresent(const Port* input) const {
+        if (!lostInputs_.empty()) refuseIfLost(input);
+    }
     /// Schedules such a message here, and consumes its bytes.
     void receive(Port& input, SimTime time, Priority priority, OrderKey order, std::string_view& bytes);
 
@@ -63,6 +71,7 @@ private:
         return letter.getArrivalTime().ticks() - agenda_.getTime().ticks() < lookahead_.ticks();
     }
     void requireDeliverable(int partition, Event& letter) const;
+    void refuseIfLost(const Port* input) const;
     /// What takes the place of a letter in its sender's list: nothing, or a free block that is marked as dead.
     Event* payFor(const detail::EventKind& kind);
     void discard(std::vector<std::vector<Event*>>& bags);
@@ -78,6 +87,8 @@ private:
     /// By size class, how many more blocks the pool has gained than lost. Past a limit, each letter that comes is paid
     /// for with a free block, or a partition that only sends would allocate for ever.
     std::array<std::int64_t, detail::EventPool::sizeClasses> surplus_{};
+    /// The paths of the inputs that have gone while a letter might still come for them.
+    std::map<const Port*, std::string> lostInputs_;
 };
 
 }  // namespace tickwork
