@@ -38,16 +38,11 @@ Link::Fate Link::drawFate(std::uint64_t bits) {
     lostMessage.emit({cause, transit.message});
 }
 
-void Link::carry(const Transit& transit) {
-    const std::uint64_t bits = measure(transit);
-    if (!isUpNow()) return refuse(transit, LossCause::Down);
+[[gnu::always_inline]] inline void Link::admit(const Transit& transit, std::uint64_t bits, Fate fate) {
     const std::int64_t ahead = countAboard();
-    if (ahead > longestQueue_) return refuse(transit, LossCause::Queue);
-
     const SimTime now = simTime();
     if (now > freeTime_) clock_.restart();
     const SimTime leaves = std::max(now, freeTime_) + clock_.advance(bits);
-    const Fate fate = hasErrors_ ? drawFate(bits) : Arrives;
     const std::uint64_t note = bits << lengthShift | (leaves > now ? takesTime : 0) | fate;
     fate == Arrives ? pass(transit, leaves, note) : passLost(leaves, note);
 
@@ -59,9 +54,20 @@ void Link::carry(const Transit& transit) {
         busy_.set(1);
     }
     if (leaves == now) catchUp();
-    if (fate != Arrives) [[unlikely]] {
+}
+
+[[gnu::noinline]] void Link::admitAtRisk(const Transit& transit, std::uint64_t bits) {
+    const Fate fate = drawFate(bits);
+    admit(transit, bits, fate);
+    if (fate != Arrives)
         lostMessage.emit({fate == BitError ? LossCause::BitError : LossCause::PacketError, transit.message});
-    }
+}
+
+void Link::carry(const Transit& transit) {
+    const std::uint64_t bits = measure(transit);
+    if (!isUpNow()) return refuse(transit, LossCause::Down);
+    if (countAboard() > longestQueue_) return refuse(transit, LossCause::Queue);
+    hasErrors_ ? admitAtRisk(transit, bits) : admit(transit, bits, Arrives);
 }
 
 void Link::departed(SimTime time, std::uint64_t note) {

@@ -168,6 +168,8 @@ private:
     bool isUpNow() const;
     std::uint64_t measure(const Transit& transit) const;
     Fate drawFate(std::uint64_t bits);
+    void admit(const Transit& transit, std::uint64_t bits, Fate fate);
+    void admitAtRisk(const Transit& transit, std::uint64_t bits);
     void refuse(const Transit& transit, LossCause cause);
     void loseBacklog();
     void beginOutage();
