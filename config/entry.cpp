@@ -39,7 +39,7 @@ void Entry::fail(std::string_view cause) const {
 }
 
 const Expression& Entry::expression() const {
-    return ini::at(*this, [this]() -> const Expression& { return parsed.get(value); });
+    return ini::blame(*this, [this]() -> const Expression& { return parsed.get(value); });
 }
 
 }  // namespace tickwork

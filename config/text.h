@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/config/blame.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/format_text.h>
 
@@ -72,13 +73,6 @@ template <class... Arguments>
     throwFormatted(detail::textOfFormat(format), fmt::make_format_args(arguments...));
 }
 
-/// Runs the action, and hands the message of an Error to `place.fail`, which adds where it happened.
-decltype(auto) at(const auto& place, const auto& action) {
-    try {
-        return action();
-    } catch (const Error& error) {
-        place.fail(error.what());
-    }
-}
+using detail::blame;
 
 }  // namespace tickwork::ini

@@ -125,7 +125,7 @@ void checkKey(const Entry& entry) {
     const Key key{entry.key};
     if (key.kind == Key::Kind::Parameter || key.kind == Key::Kind::OptionPattern) return;
     if (key.name.starts_with("qtenv-")) return;
-    at(entry, [&] {
+    blame(entry, [&] {
         const auto scope = findOptionScope(key.name);
         if (!scope && key.kind == Key::Kind::PerObjectOption) {
             fail("unknown per-object option '{}' (a parameter's name has no hyphen){}", excerpt(key.name),

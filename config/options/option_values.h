@@ -13,7 +13,7 @@ namespace tickwork::ini {
 /// Evaluates the entry outside any module, and gives `convert(value)`.
 auto readValue(const Entry& entry, const auto& convert) {
     const Expression& expression = entry.expression();
-    return at(entry, [&] { return convert(expression.evaluate()); });
+    return blame(entry, [&] { return convert(expression.evaluate()); });
 }
 
 inline bool readBool(const Entry& entry) {

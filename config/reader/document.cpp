@@ -58,14 +58,14 @@ public:
 private:
     void inherit(Chain& chain, const Entry& extends) {
         underway_.push_back(chain.front());
-        const Chain bases = at(extends, [&] { return findBases(extends.value); });
+        const Chain bases = blame(extends, [&] { return findBases(extends.value); });
         std::vector<std::span<const std::uint32_t>> lists;
         for (const std::uint32_t base : bases) {
             resolve(base);
             lists.emplace_back(document_.sections[base].chain);
         }
         lists.emplace_back(bases);
-        at(extends, [&] { mergeInto(chain, lists); });
+        blame(extends, [&] { mergeInto(chain, lists); });
         underway_.pop_back();
     }
 

@@ -86,13 +86,13 @@ void Reader::read(std::string_view text, const std::string& path, std::string_vi
     Source source{std::make_shared<const std::string>(path), splitLines(), std::string{section}};
     openFiles_.push_back(path);
     while (source.lines.advance()) {
-        const std::string_view line = at(source, [&] { return source.lines.withoutComments(); });
+        const std::string_view line = blame(source, [&] { return source.lines.withoutComments(); });
         if (const auto name = findIncludedName(line)) {
             if (name->find("${") != npos) source.fail("an include cannot use variables");
             const std::string included = resolveBeside(path, *name);
-            read(at(source, [&] { return load(included); }), included, source.section);
+            read(blame(source, [&] { return load(included); }), included, source.section);
         } else {
-            at(source, [&] { readStatement(line, source); });
+            blame(source, [&] { readStatement(line, source); });
         }
     }
     openFiles_.pop_back();

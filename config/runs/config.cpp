@@ -32,7 +32,7 @@ std::optional<std::int64_t> readIntegerOption(const ini::Run& run, const Option&
 /// Takes "ns", "100ms" or "-9", and gives the power of ten.
 double exponentOfResolution(const Entry& entry) {
     const std::string text = ini::readString(entry);
-    return ini::at(entry, [&] {
+    return ini::blame(entry, [&] {
         const bool isUnit = !text.empty() && ini::isLetter(text.front());
         const Value value = isUnit ? Value{1, text} : Expression::parse(text).evaluate();
         return value.unit().isNone() ? value.toDouble() : std::log10(value.toDouble(Unit::seconds()));

@@ -89,7 +89,7 @@ std::string IterationScanner::scan(const Entry& entry) {
         rest.remove_prefix(open + 2);
         const std::size_t close = findOutsideBrackets(rest, "}");
         if (close == npos) entry.fail("a '${' is not closed, or a quote or bracket inside it is not");
-        result += at(entry, [&] { return define(trim(rest.substr(0, close)), entry); });
+        result += blame(entry, [&] { return define(trim(rest.substr(0, close)), entry); });
         rest.remove_prefix(close);
     }
     return result.append(rest);

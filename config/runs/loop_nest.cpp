@@ -28,13 +28,14 @@ LoopNest::LoopNest(std::vector<Iteration> iterations, const LoopOptions& options
     for (Iteration& iteration : iterations) loops_.push_back({std::move(iteration)});
     addRepetition(options.repeat);
     if (options.nestingOrder != nullptr)
-        at(*options.nestingOrder, [&] { applyNestingOrder(options.nestingOrder->value); });
+        blame(*options.nestingOrder, [&] { applyNestingOrder(options.nestingOrder->value); });
     if (loops_.size() > 1) orderByDependencies();
     measure();
 
     Walk state{options.constraint};
     if (state.constraint != nullptr) {
-        for (const std::size_t loop : at(*state.constraint, [&] { return findReferences(state.constraint->value); })) {
+        for (const std::size_t loop :
+             blame(*state.constraint, [&] { return findReferences(state.constraint->value); })) {
             state.constraintDepth = std::max(state.constraintDepth, loop + 1);
         }
     }
@@ -104,7 +105,7 @@ void LoopNest::orderByDependencies() {
     for (std::size_t i = 0; i < loops_.size(); ++i) {
         const Loop& loop = loops_[i];
         if (loop.name == repetitionName) continue;
-        at(*loop.entry, [&] {
+        blame(*loop.entry, [&] {
             if (!loop.leader.empty()) needs[i].push_back(indexOf(loop.leader));
             for (const std::string& item : loop.items) {
                 for (const std::size_t other : findReferences(item)) needs[i].push_back(other);
@@ -179,7 +180,7 @@ std::size_t LoopNest::multiplySizes(std::size_t begin, std::size_t end, std::siz
 void LoopNest::walk(Walk& state, std::size_t depth) {
     if (state.constraint != nullptr && depth == state.constraintDepth) {
         const auto test = [&] { return evaluateInStudy(paste(state.constraint->value, state.variables)).toBool(); };
-        if (!at(*state.constraint, test)) return;
+        if (!blame(*state.constraint, test)) return;
     }
     if (depth == outerDepth_) {
         ++outerCount_;
@@ -212,7 +213,7 @@ std::string LoopNest::paste(std::string_view text, std::span<const Variable> out
 
 const ValueList& LoopNest::valuesOf(const Loop& loop, std::span<const Variable> outer, ValueList& scratch) const {
     if (loop.values) return *loop.values;
-    at(*loop.entry, [&] {
+    blame(*loop.entry, [&] {
         std::size_t growth = 0;
         for (const std::string& item : loop.items) {
             std::string text = paste(item, outer);

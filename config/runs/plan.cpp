@@ -38,7 +38,7 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
         const bool isInherited = sectionStarts.size() > 1 && position >= sectionStarts[1];
         const bool hasNoEffect =
             (entry.key == "abstract" && isInherited) || (entry.key == "extends" && entry.location.isCommandLine());
-        if (!hasNoEffect) at(entry, [&] { index.add(entry, position); });
+        if (!hasNoEffect) blame(entry, [&] { index.add(entry, position); });
         entry.hadVariables = entry.value.find("${") != npos;
         if (entry.hadVariables && expansion == Expansion::Full) templates.push_back({position, scanner.scan(entry)});
     }

@@ -136,7 +136,7 @@ void Run::substituteEntries() {
                 fail("${{{}}} cannot be used here: it is worked out after this option", name);
             return variable(name);
         };
-        at(plan->entries[form.position], [&] {
+        blame(plan->entries[form.position], [&] {
             std::string& value = substituted[form.position].value = substitute(form.text, Spelling::Braced, lookUp);
             totalSize += value.size();
             if (totalSize > limits::totalBytes) throwTooMuchText();

@@ -69,7 +69,7 @@ std::vector<std::size_t> Study::select(std::string_view filter) const {
     const FilterPlace place{filter};
     const bool isBlank = ini::trim(filter).empty();
     if (!isBlank && filter.find_first_not_of("0123456789 \t,.-") == ini::npos) {
-        return ini::at(place, [&] { return selectByList(filter, *plan_, runCount()); });
+        return ini::blame(place, [&] { return selectByList(filter, *plan_, runCount()); });
     }
     std::vector<std::size_t> selected(runCount());
     std::iota(selected.begin(), selected.end(), std::size_t{0});
@@ -77,7 +77,7 @@ std::vector<std::size_t> Study::select(std::string_view filter) const {
     std::erase_if(selected, [&](std::size_t number) {
         const ini::Run candidate{plan_, number};
         const auto lookUp = [&](std::string_view name) { return candidate.variable(name); };
-        return !ini::at(place, [&] {
+        return !ini::blame(place, [&] {
             return ini::evaluateInStudy(ini::substitute(filter, ini::Spelling::Either, lookUp)).toBool();
         });
     });

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <tickwork/config/config.h>
-#include <tickwork/config/error.h>
+#include <tickwork/config/blame.h>
 #include <tickwork/model/registry.h>
 
 namespace tickwork::detail {
@@ -10,12 +9,7 @@ namespace tickwork::detail {
 template <class Base>
 const ClassRegistration& findConfiguredClass(const Config& config, const Option& option) {
     const std::string name = *config.getString(option);
-    try {
-        return ClassRegistration::find<Base>(name);
-    } catch (const Error& error) {
-        if (const Entry* entry = config.find(option)) entry->fail(error.what());
-        throw;
-    }
+    return *blameOption(config, option, [&] { return &ClassRegistration::find<Base>(name); });
 }
 
 }  // namespace tickwork::detail

@@ -1,5 +1,6 @@
 #include "random_streams.h"
 
+#include <tickwork/config/blame.h>
 #include <tickwork/config/error.h>
 
 #include <charconv>
@@ -135,12 +136,10 @@ int RandomStreams::mapToShared(std::string_view modulePath, int localNumber) con
     const Entry* mapping = config_.findNumbered(rngMappingOption, localNumber, modulePath);
     if (mapping == nullptr || mapping->isDefault()) return requireGenerator(localNumber);
     const Expression& expression = mapping->expression();
-    try {
+    return detail::blame(*mapping, [&] {
         IndicesInPath context{modulePath};
         return requireGenerator(expression.evaluate(context).toInteger());
-    } catch (const Error& error) {
-        mapping->fail(error.what());
-    }
+    });
 }
 
 std::uint32_t RandomStreams::chooseSeed(int generator) const {

@@ -1,6 +1,7 @@
 #include "command_line/loading.h"
 
 #include <fmt/format.h>
+#include <tickwork/config/blame.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/study.h>
 #include <tickwork/model/registry.h>
@@ -41,12 +42,12 @@ void loadLibrary(const std::filesystem::path& folder, const std::string& name) {
     }
 }
 
-void loadListedLibraries(const Entry& entry) try {
+void loadListedLibraries(const Entry& entry) {
     const std::filesystem::path iniFile = entry.location.file ? *entry.location.file : "";
     std::istringstream names{entry.value};
-    for (std::string name; names >> std::quoted(name);) loadLibrary(iniFile.parent_path(), name);
-} catch (const Error& error) {
-    entry.fail(error.what());
+    for (std::string name; names >> std::quoted(name);) {
+        blame(entry, [&] { loadLibrary(iniFile.parent_path(), name); });
+    }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Stands in for a client's collectors in a run that has no client, such as the replay of a test.
 
+#include <tickwork/config/blame.h>
 #include <tickwork/embedding/collector.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/simulation_hook.h>
@@ -42,11 +43,9 @@ private:
         const Entry& entry = *simulation_.getConfig().find(openOutputsOption);
         std::istringstream paths{entry.value};
         const bool isLogged = isLogShown(simulation_.getConfig());
-        try {
+        detail::blame(entry, [&] {
             for (std::string path; paths >> path;) outputs_.emplace_back(simulation_.find<Port>(path), isLogged);
-        } catch (const Error& error) {
-            entry.fail(error.what());
-        }
+        });
     }
 
     Simulation& simulation_;

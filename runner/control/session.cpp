@@ -1,6 +1,7 @@
 #include "control/session.h"
 
 #include <fmt/ranges.h>
+#include <tickwork/config/blame.h>
 #include <tickwork/config/parameter_lookup.h>
 #include <tickwork/embedding/results.h>
 
@@ -30,12 +31,7 @@ const Option controlDescriptorOption{
 constexpr std::chrono::milliseconds longestStandingWait{100};
 
 void useOption(const Config& config, const Option& option, const auto& use) {
-    const Entry* entry = config.find(option);
-    try {
-        if (entry != nullptr) use();
-    } catch (const Error& error) {
-        entry->fail(error.what());
-    }
+    if (const Entry* entry = config.find(option)) detail::blame(*entry, use);
 }
 
 }  // namespace

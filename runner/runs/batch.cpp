@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <tickwork/config/blame.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/input_cache.h>
 #include <tickwork/runner/result_tables.h>
@@ -41,12 +42,7 @@ auto useFlagOrOption(const std::optional<std::string>& flag, const IniDocument& 
     if (flag) return use(*flag);
     const Config startup = Study::startupConfig(document);
     const std::string text = startup.getString(option).value_or("");
-    try {
-        return use(text);
-    } catch (const Error& error) {
-        if (const Entry* entry = startup.find(option)) entry->fail(error.what());
-        throw;
-    }
+    return blameOption(startup, option, [&] { return use(text); });
 }
 
 std::string chooseSection(const Arguments& arguments, const IniDocument& document) {

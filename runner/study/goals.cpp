@@ -1,6 +1,7 @@
 #include "study/goals.h"
 
 #include <fmt/format.h>
+#include <tickwork/config/blame.h>
 #include <tickwork/config/error.h>
 #include <tickwork/runner/run_summary.h>
 
@@ -30,11 +31,7 @@ void forEachGoal(const Config& config, const Option& option, const char* separat
     boost::split(items, text, boost::is_any_of(separators));
     for (std::string& item : items) {
         boost::trim(item);
-        try {
-            if (!item.empty()) use(item);
-        } catch (const Error& error) {
-            entry->fail(error.what());
-        }
+        if (!item.empty()) blame(*entry, [&] { use(item); });
     }
 }
 

@@ -1,3 +1,4 @@
+#include <tickwork/config/blame.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/processor.h>
@@ -64,16 +65,6 @@ Enum readChoice(const Config& config, const Option& option, const ChoiceNames& n
     const auto* found = std::find(names.begin(), names.end(), *config.getString(option));
     if (found == names.end()) config.find(option)->fail(fmt::format("the choices are {}", fmt::join(names, ", ")));
     return static_cast<Enum>(found - names.begin());
-}
-
-/// Runs `use`, and gives what it throws the place of the option.
-void blameOption(const Config& config, const Option& option, const auto& use) {
-    try {
-        use();
-    } catch (const Error& error) {
-        if (const Entry* entry = config.find(option)) entry->fail(error.what());
-        throw;
-    }
 }
 
 double checkScaling(double scaling) {
@@ -201,7 +192,7 @@ void RealTimeScheduler::setSimulation(Simulation* simulation) {
     SequentialScheduler::setSimulation(simulation);
     const Config& config = simulation->getConfig();
     const double scaling = *config.getDouble(scalingOption);
-    blameOption(config, scalingOption, [&] { scaling_ = checkScaling(scaling); });
+    detail::blameOption(config, scalingOption, [&] { scaling_ = checkScaling(scaling); });
     lagPolicy_ = readChoice<LagPolicy>(config, onLagOption, lagPolicyNames);
     waitMode_ = readChoice<WaitMode>(config, waitModeOption, waitModeNames);
     waitsWhenIdle_ = *config.getBool(waitWhenIdleOption);
@@ -233,10 +224,10 @@ void RealTimeScheduler::adjustThread() {
     const Config& config = getSimulation()->getConfig();
     ThreadSettings& thread = threadSettings_.emplace();
     if (const auto cpu = config.getInteger(pinnedCpuOption)) {
-        blameOption(config, pinnedCpuOption, [&] { thread.pinToCpu(*cpu); });
+        detail::blameOption(config, pinnedCpuOption, [&] { thread.pinToCpu(*cpu); });
     }
     if (const auto priority = config.getInteger(threadPriorityOption)) {
-        blameOption(config, threadPriorityOption, [&] { thread.setRealTimePriority(*priority); });
+        detail::blameOption(config, threadPriorityOption, [&] { thread.setRealTimePriority(*priority); });
     }
 }
 

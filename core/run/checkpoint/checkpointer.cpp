@@ -1,5 +1,6 @@
 #include "checkpoint/checkpointer.h"
 
+#include <tickwork/config/blame.h>
 #include <tickwork/embedding/simulation.h>
 
 #include "checkpoint/share_writer.h"
@@ -38,7 +39,7 @@ std::vector<SimTime> readCheckpointTimes(const RunContext& run) {
     std::vector<SimTime> times;
     const Entry* entry = run.config.find(checkpointAtOption);
     if (entry == nullptr || entry->isDefault()) return times;
-    try {
+    blame(*entry, [&] {
         for (const std::string& item : splitListItems(entry->value)) {
             const auto time = SimTime::fromTicks(Expression::parse(item).evaluate().toPicoseconds());
             if (time < run.startTime || time.ticks() >= Ticks{1} << 124)
@@ -47,9 +48,7 @@ std::vector<SimTime> readCheckpointTimes(const RunContext& run) {
                 throw Error(fmt::format("sim-time-limit ends the run before t={}", time));
             times.push_back(time);
         }
-    } catch (const Error& error) {
-        entry->fail(error.what());
-    }
+    });
     std::ranges::sort(times, std::greater{});
     times.erase(std::unique(times.begin(), times.end()), times.end());
     return times;
