@@ -197,4 +197,9 @@ std::string Arguments::formatCommandOfOneRun() const {
     return command;
 }
 
+void Arguments::overrule(const CommandLineEntry& entry) {
+    std::erase_if(entries, [&](const CommandLineEntry& other) { return other.key == entry.key; });
+    entries.push_back(entry);
+}
+
 }  // namespace tickwork::detail

@@ -22,6 +22,8 @@ struct Arguments {
 
     /// The shell command that, with `-r`, repeats one run alone.
     std::string formatCommandOfOneRun() const;
+    /// Adds the entry, in place of any that has its key.
+    void overrule(const CommandLineEntry& entry);
 
     std::vector<std::string> files;  ///< Empty if none is named.
     std::vector<std::string> libraries;

@@ -14,11 +14,8 @@ void checkCheckpoints(Arguments arguments) {
     } catch (const Error& error) {
         throw Error(fmt::format("--check-checkpoint {}: {}", *arguments.checkpointToCheck, error.what()));
     }
-    for (const CommandLineEntry& fixed :
-         {CommandLineEntry{"scheduler-class", "SequentialScheduler"}, {"record-input", "false"}}) {
-        std::erase_if(arguments.entries, [&](const CommandLineEntry& entry) { return entry.key == fixed.key; });
-        arguments.entries.push_back(fixed);
-    }
+    arguments.overrule({"scheduler-class", "SequentialScheduler"});
+    arguments.overrule({"record-input", "false"});
     const Config run = selectOneRun(arguments, loadDocument(arguments));
     if (const std::optional<std::string> difference = checkCheckpoint(run, at)) {
         throw Error(fmt::format("{} changes with a checkpoint at t={}; see whether a TICKWORK_STATE lacks a member: {}",

@@ -21,15 +21,10 @@ namespace {
 
 using Command = std::vector<std::string>;
 
-void overrule(Arguments& arguments, const CommandLineEntry& entry) {
-    std::erase_if(arguments.entries, [&](const CommandLineEntry& other) { return other.key == entry.key; });
-    arguments.entries.push_back(entry);
-}
-
 void switchFilesOff(Arguments& arguments) {
     for (const char* key : {"record-input", "record-scalar-results", "record-vector-results", "record-csv-results",
                             "record-trace", "cmdenv-redirect-output"}) {
-        overrule(arguments, {key, "false"});
+        arguments.overrule({key, "false"});
     }
 }
 
@@ -60,7 +55,7 @@ ExitStatus diffRuns(const Arguments& first) {
     if (!changes.libraries.empty()) second.libraries = changes.libraries;
     if (changes.section) second.section = changes.section;
     if (changes.runFilter) second.runFilter = changes.runFilter;
-    for (const CommandLineEntry& entry : changes.entries) overrule(second, entry);
+    for (const CommandLineEntry& entry : changes.entries) second.overrule(entry);
 
     const auto listing = [](Command command) {
         command.emplace_back("--list-events");
@@ -70,7 +65,7 @@ ExitStatus diffRuns(const Arguments& first) {
 }
 
 [[noreturn]] void startDebugger(Arguments arguments, std::uint64_t event) {
-    overrule(arguments, {"debug-at-event", std::to_string(event)});
+    arguments.overrule({"debug-at-event", std::to_string(event)});
     // A JSON string is one of Python's too.
     Command command{"gdb", "-q", "-ex", fmt::format("python exec({})", nlohmann::json(enterHandlerScript).dump()),
                     "--args"};
@@ -99,7 +94,7 @@ ExitStatus useDebuggingTool(Arguments arguments) {
     if (tool.flag == "diff") return diffRuns(arguments);
 
     switchFilesOff(arguments);
-    if (tool.flag != "gdb") overrule(arguments, {"cmdenv-express-mode", "true"});
+    if (tool.flag != "gdb") arguments.overrule({"cmdenv-express-mode", "true"});
     loadLibraries(arguments);
     const Config config = selectOneRun(arguments, loadDocument(arguments));
     if (tool.flag == "list-events") return listEvents(config);
