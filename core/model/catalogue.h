@@ -2,6 +2,8 @@
 
 #include <tickwork/model/param.h>
 
+#include "text_hash.h"
+
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -21,10 +23,6 @@ public:
     std::vector<std::string> listParameterNames() const;
 
 private:
-    struct TextHash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
-
     std::unordered_set<std::string, TextHash, std::equal_to<>> names_;
     /// By the fields of the declaration, name first, each ended by a zero.
     std::unordered_map<std::string, Parameter::Info> parameters_;

@@ -4,8 +4,9 @@
 #include "checkpoint/obstacles.h"
 #include "checkpoint/run_facts.h"
 #include "partitions.h"
+#include "text_hash.h"
 
-#include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace tickwork::detail {
@@ -21,10 +22,6 @@ public:
     const Obstacles& getObstacles() const { return obstacles_; }
 
 private:
-    struct NameHash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
-
     void writeName(std::string_view name) override;
     void writeModule(const Module* module) override;
     void writePort(const Port& port) override;
@@ -57,7 +54,7 @@ private:
     const Module* module_ = nullptr;
     const Member* member_ = nullptr;
 
-    std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> names_;
+    std::unordered_map<std::string, std::size_t, TextHash, std::equal_to<>> names_;
     std::string nameTable_;
     std::unordered_map<const ClassLayout*, std::size_t> classes_;
     std::string classTable_;
