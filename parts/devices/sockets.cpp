@@ -38,7 +38,7 @@ std::vector<SocketAddress> SocketAddress::resolve(const std::string& host, std::
     std::vector<SocketAddress> found;
     if (const int error = lookUp(host, std::to_string(port), family, 0, found)) {
         throw Error(fmt::format("cannot find the address of '{}': {}", host,
-                                error == EAI_SYSTEM ? describeErrorNumber(errno) : gai_strerror(error)));
+                                error == EAI_SYSTEM ? std::strerror(errno) : gai_strerror(error)));
     }
     std::stable_partition(found.begin(), found.end(), [](const auto& each) { return each.getFamily() == AF_INET; });
     return found;
@@ -113,7 +113,5 @@ void tuneConnection(int socket) {
     setSocketOption(socket, IPPROTO_TCP, TCP_KEEPINTVL, 5);
     setSocketOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
-
-std::string describeErrorNumber(int error) { return std::strerror(error); }
 
 }  // namespace tickwork::detail

@@ -47,6 +47,5 @@ void setSocketOption(int socket, int level, int option, int value);
 int bindSocket(int socket, const SocketAddress& address, bool listens, const std::filesystem::path& portFile);
 /// Has small writes leave at once, and a peer that has vanished be noticed within half a minute.
 void tuneConnection(int socket);
-std::string describeErrorNumber(int error);
 
 }  // namespace tickwork::detail

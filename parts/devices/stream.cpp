@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <tuple>
 
 namespace tickwork::detail {
@@ -35,7 +36,7 @@ Stream::Reading Stream::read() {
     // EIO is how a terminal says so.
     if (count == 0 || errno == EIO) return {{}, "closed by the peer"};
     if (errno == EAGAIN || errno == EINTR) return {};
-    return {{}, describeErrorNumber(errno)};
+    return {{}, std::strerror(errno)};
 }
 
 bool Stream::send(std::string_view bytes, std::int64_t limit) {

@@ -3,6 +3,8 @@
 #include "devices/line.h"
 #include "devices/sockets.h"
 
+#include <cstring>
+
 namespace tickwork {
 
 void ConnectingDevice::initialize() {
@@ -94,8 +96,7 @@ void StreamDevice::Line::retryLater() {
 
 void StreamDevice::Line::warnOfFirstFailure(std::string_view what, int error) {
     if (connection_.id > 0 || std::exchange(hasWarnedOfFailure_, true)) return;
-    timer_.warn(fmt::format("cannot {}: {}; trying again every {}", what, detail::describeErrorNumber(error),
-                            getRetryInterval()));
+    timer_.warn(fmt::format("cannot {}: {}; trying again every {}", what, std::strerror(error), getRetryInterval()));
 }
 
 }  // namespace tickwork

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <climits>
+#include <cstring>
 
 namespace tickwork {
 
@@ -59,7 +60,7 @@ void TcpServer::Listener::acceptClients() {
         if (error == EAGAIN) return;
         if (error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM) {
             if (!std::exchange(hasWarnedOfShortage_, true)) {
-                watch_.warn("further clients have to wait: " + detail::describeErrorNumber(error));
+                watch_.warn(fmt::format("further clients have to wait: {}", std::strerror(error)));
             }
             watch_.stop();
             return pause_.start(server_.retryInterval_());

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 
 namespace tickwork {
 
@@ -66,7 +67,7 @@ void UdpSocket::Socket::send(std::string_view bytes, const std::optional<detail:
     if (!target) return warnOfLoss("peerPort is not set, and nobody has sent anything yet");
     if (sendto(socket_.get(), bytes.data(), bytes.size(), 0, target->get(), target->size) < 0) {
         const int error = errno;
-        warnOfLoss(fmt::format("sending to {} failed: {}", target->str(), detail::describeErrorNumber(error)));
+        warnOfLoss(fmt::format("sending to {} failed: {}", target->str(), std::strerror(error)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "replay/recording_file.h"
 
+#include <boost/algorithm/hex.hpp>
 #include <unordered_map>
 
 namespace tickwork {
@@ -14,9 +15,7 @@ std::string describeBytes(std::string_view typeName, std::string_view bytes) {
     for (const MessageType* type : {&messageType<Known>...}) {
         if (type->getName() == typeName) return AnyMessage::decode(*type, bytes).view().str(SIZE_MAX - 1);
     }
-    std::string text = fmt::format("{}<", typeName);
-    for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    return text + '>';
+    return fmt::format("{}<{}>", typeName, boost::algorithm::hex_lower(std::string{bytes}));
 }
 
 class Lister {
