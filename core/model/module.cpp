@@ -70,6 +70,12 @@ std::shared_ptr<const detail::ViewedModules> detail::ViewedModules::restore(Stat
     return viewed;
 }
 
+std::shared_ptr<const bool> detail::lifelineOf(const Module& module) {
+    std::shared_ptr<bool>& isAlive = extrasOf(module).isAlive;
+    if (!isAlive) isAlive = std::make_shared<bool>(true);
+    return isAlive;
+}
+
 void detail::throwEmptyRef(const std::type_info& type) {
     throw Error(fmt::format("a Ref<{}> is used that is empty, or whose module has been deleted", demangle(type)));
 }
@@ -109,12 +115,6 @@ detail::ModuleHistory& detail::historyOf(const Module& module) {
     std::unique_ptr<ModuleHistory>& history = extrasOf(module).history;
     if (!history) history = std::make_unique<ModuleHistory>();
     return *history;
-}
-
-std::shared_ptr<const bool> Module::getLifeline() const {
-    std::shared_ptr<bool>& isAlive = detail::extrasOf(*this).isAlive;
-    if (!isAlive) isAlive = std::make_shared<bool>(true);
-    return isAlive;
 }
 
 const std::string& Module::getName() const { return *group_->name; }

@@ -3,12 +3,14 @@
 #include <tickwork/config/format_text.h>
 #include <tickwork/detail/blueprint.h>
 #include <tickwork/detail/ending_verb.h>
+#include <tickwork/detail/linking.h>
 #include <tickwork/detail/recipe.h>
 #include <tickwork/detail/site.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
 #include <tickwork/model/member.h>
 #include <tickwork/model/module_vector.h>
+#include <tickwork/model/ref.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/model/rng.h>
 #include <tickwork/model/schedule_key.h>
@@ -23,8 +25,6 @@ namespace tickwork {
 
 template <class T>
 class Input;
-template <class T>
-class Ref;
 class Subscription;
 template <class T>
 class Task;
@@ -54,25 +54,6 @@ inline bool canReinitialize(const Module& module);
 inline bool hasUnlistedData(const Module& module);
 /// Gives an event of this sender its place among ties, and stores it.
 inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(rankOf(sender), event); }
-
-template <class T>
-concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
-
-/// Makes it a compile error if they are not.
-template <class From, class To>
-constexpr bool areConnectable() {
-    if constexpr (SinglePort<From> && SinglePort<To>) {
-        static_assert(std::same_as<typename From::Carries, typename To::Carries>,
-                      "connect: the two ports carry different types");
-    } else {
-        static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
-    }
-    return SinglePort<From> && SinglePort<To>;
-}
-
-void requireLinkable(const Port& from, const Port& to, Duration delay);
-void linkPorts(Port& from, Port& to, Duration delay);
-[[noreturn]] void throwEmptyRef(const std::type_info& type);
 
 }  // namespace detail
 
@@ -308,8 +289,6 @@ private:
     friend detail::ModulePhase detail::phaseOf(const Module& module);
     friend detail::ModuleExtras& detail::extrasOf(const Module& module);
     friend detail::ModuleExtras* detail::findExtras(const Module& module);
-    template <class T>
-    friend class Ref;
 
     // A private name hides a global one from every model, so none of these is a word that a model would use.
 
@@ -351,7 +330,6 @@ private:
         };
     }
     Member* findMemberThat(bool (*fits)(Member*), std::string_view fullName) const;
-    std::shared_ptr<const bool> getLifeline() const;
 
     // Kept to one cache line, as a network may have millions of modules. What only some need is in the extras.
     Module* parent_;
@@ -394,39 +372,5 @@ std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments) {
     module->hasUnlistedData_ = hasUnlistedData<T>();
     return module;
 }
-
-/// Refers to a module, and becomes empty when that is deleted.
-template <class T>
-class Ref {
-public:
-    Ref() = default;
-    Ref(T& module)  // NOLINT(google-explicit-constructor)
-        : module_(&module), isAlive_(static_cast<const Module&>(module).getLifeline()) {}
-    Ref(T* module) : Ref(module != nullptr ? Ref{*module} : Ref{}) {}  // NOLINT(google-explicit-constructor)
-    template <std::derived_from<T> Derived>
-    Ref(const Ref<Derived>& other) : Ref(other.get()) {}  // NOLINT(google-explicit-constructor)
-
-    void reset() { *this = {}; }
-    friend bool operator==(const Ref& a, const Ref& b) { return a.get() == b.get(); }
-
-    /// Null if empty.
-    T* get() const { return isAlive_ && *isAlive_ ? module_ : nullptr; }
-    explicit operator bool() const { return get() != nullptr; }
-    /// Using an empty Ref is an error.
-    T& operator*() const { return *operator->(); }
-    T* operator->() const {
-        if (get() == nullptr) detail::throwEmptyRef(typeid(T));
-        return module_;
-    }
-
-private:
-    friend struct detail::StateAccess;
-
-    void saveLink(StateWriter& out) const { out.writeModule(get()); }
-    void restoreLink(StateReader& in) { *this = Ref{detail::readModuleAs<T>(in)}; }
-
-    T* module_ = nullptr;
-    std::shared_ptr<const bool> isAlive_;
-};
 
 }  // namespace tickwork

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tickwork/model/time.h>
+
+#include <concepts>
+#include <type_traits>
+
+namespace tickwork {
+class Port;
+}
+
+namespace tickwork::detail {
+
+template <class T>
+concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
+
+/// Makes it a compile error if they are not.
+template <class From, class To>
+constexpr bool areConnectable() {
+    if constexpr (SinglePort<From> && SinglePort<To>) {
+        static_assert(std::same_as<typename From::Carries, typename To::Carries>,
+                      "connect: the two ports carry different types");
+    } else {
+        static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
+    }
+    return SinglePort<From> && SinglePort<To>;
+}
+
+void requireLinkable(const Port& from, const Port& to, Duration delay);
+void linkPorts(Port& from, Port& to, Duration delay);
+
+}  // namespace tickwork::detail
