@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <tickwork/config/error.h>
 #include <tickwork/runner/program.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 

@@ -1,7 +1,5 @@
 #include "poller.h"
 
-#include "system_calls.h"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/epoll.h>
@@ -9,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <utility>
 
 namespace tickwork::os {
 

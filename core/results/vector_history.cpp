@@ -1,6 +1,5 @@
 #include "vector_history.h"
 
-#include <tickwork/config/error.h>
 #include <tickwork/extension/descriptor.h>
 #include <tickwork/model/encoding.h>
 

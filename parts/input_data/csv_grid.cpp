@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
 
-#include <algorithm>
 #include <limits>
 #include <new>
 #include <utility>

@@ -1,7 +1,6 @@
 #include "command_line/listings.h"
 
 #include <fmt/format.h>
-#include <tickwork/config/error.h>
 #include <tickwork/config/option.h>
 #include <tickwork/model/registry.h>
 

@@ -4,7 +4,6 @@
 #include <tickwork/model/time.h>
 
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 

@@ -1,6 +1,5 @@
 #include "debugging/event_trap.h"
 
-#include <tickwork/config/error.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/checkpoints.h>
 

@@ -7,7 +7,6 @@
 #include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>

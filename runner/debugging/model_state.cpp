@@ -1,6 +1,5 @@
 #include "debugging/model_state.h"
 
-#include <tickwork/config/error.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/declared_state.h>
 #include <tickwork/model/link.h>

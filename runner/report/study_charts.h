@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <vector>
 
 #include "study/study_results.h"
 

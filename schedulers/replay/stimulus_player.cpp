@@ -1,4 +1,3 @@
-#include <tickwork/embedding/results.h>
 
 #include "replay/player.h"
 
