@@ -13,6 +13,19 @@ std::vector<std::string_view> splitWords(std::string_view text, std::string_view
     return words;
 }
 
+std::size_t findOutsideBrackets(std::string_view text, std::string_view wanted) {
+    std::size_t depth = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (depth == 0 && text.substr(i).starts_with(wanted)) return i;
+        if (c == '(' || c == '[' || c == '{') ++depth;
+        if ((c == ')' || c == ']' || c == '}') && depth > 0) --depth;
+        if (c == '"' || c == '\'') i = findClosingQuote(text, i);
+        if (i == npos) break;
+    }
+    return npos;
+}
+
 std::size_t findClosingQuote(std::string_view text, std::size_t open) {
     for (std::size_t i = open + 1; i < text.size(); ++i) {
         if (text[i] == text[open]) return i;

@@ -57,6 +57,8 @@ constexpr std::string_view trim(std::string_view text) { return trimLeft(trimRig
 
 /// The non-empty stretches between white space and any of the further separators.
 std::vector<std::string_view> splitWords(std::string_view text, std::string_view separators = {});
+/// The first `wanted` that is outside quotes and brackets, or npos.
+std::size_t findOutsideBrackets(std::string_view text, std::string_view wanted);
 /// The position of the quote that closes the one at `open`, or npos. A backslash protects the next character.
 std::size_t findClosingQuote(std::string_view text, std::size_t open);
 /// Nothing unless the text is all digits and fits.

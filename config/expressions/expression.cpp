@@ -46,6 +46,13 @@ Expression Expression::parse(std::string_view text) {
         Compiled{std::string{text}, ini::parseExpression(text, ini::Dialect::Parameter)})};
 }
 
+std::vector<std::string_view> Expression::splitList(std::string_view text) {
+    std::vector<std::string_view> items;
+    for (;; text.remove_prefix(items.back().size() + 1)) {
+        if (items.emplace_back(text.substr(0, ini::findOutsideBrackets(text, ","))).size() == text.size()) return items;
+    }
+}
+
 const std::string& Expression::text() const { return compiled_->text; }
 
 void Expression::prepare(ExpressionContext& context) const { ini::prepareCalls(compiled_->parsed.calls, context); }

@@ -1,5 +1,7 @@
 #include "runs/iteration.h"
 
+#include <tickwork/config/expression.h>
+
 #include "expressions/parser.h"
 #include "ini_limits.h"
 #include "runs/run.h"
@@ -12,20 +14,6 @@
 
 namespace tickwork::ini {
 namespace {
-
-/// The first `wanted` that is outside quotes and brackets, or npos.
-std::size_t findOutsideBrackets(std::string_view text, std::string_view wanted) {
-    std::size_t depth = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (depth == 0 && text.substr(i).starts_with(wanted)) return i;
-        if (c == '(' || c == '[' || c == '{') ++depth;
-        if ((c == ')' || c == ']' || c == '}') && depth > 0) --depth;
-        if (c == '"' || c == '\'') i = findClosingQuote(text, i);
-        if (i == npos) break;
-    }
-    return npos;
-}
 
 /// Removes a final `! name` and returns the name.
 std::string_view takeLeader(std::string_view& body) {
@@ -41,9 +29,7 @@ std::string_view takeLeader(std::string_view& body) {
 
 std::vector<std::string> splitItems(std::string_view list) {
     std::vector<std::string> items;
-    while (!list.empty()) {
-        const std::string_view item = list.substr(0, findOutsideBrackets(list, ","));
-        list.remove_prefix(std::min(item.size() + 1, list.size()));
+    for (const std::string_view item : Expression::splitList(list)) {
         if (!trim(item).empty()) items.emplace_back(trim(item));
     }
     return items;

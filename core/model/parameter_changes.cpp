@@ -19,30 +19,6 @@ const Option changeAtOption{
      .perObject = true,
      .isAlwaysRead = true}};
 
-/// At the commas that are in no brackets and no string.
-std::vector<std::string_view> splitAtOuterCommas(std::string_view text) {
-    std::vector<std::string_view> items;
-    std::size_t start = 0;
-    int depth = 0;
-    char quote = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char letter = text[i];
-        if (quote != 0) {
-            if (letter == '\\') ++i;
-            if (letter == quote) quote = 0;
-        } else if (letter == '"' || letter == '\'') {
-            quote = letter;
-        } else if (letter == ',' && depth == 0) {
-            items.push_back(text.substr(start, i - start));
-            start = i + 1;
-        } else {
-            depth += (letter == '(' || letter == '[' ? 1 : 0) - (letter == ')' || letter == ']' ? 1 : 0);
-        }
-    }
-    items.push_back(text.substr(start));
-    return items;
-}
-
 struct PlannedChange {
     SimTime time;
     std::string_view text;
@@ -51,7 +27,7 @@ struct PlannedChange {
 
 std::vector<PlannedChange> splitPlan(std::string_view plan) {
     std::vector<PlannedChange> changes;
-    for (const std::string_view item : splitAtOuterCommas(plan)) {
+    for (const std::string_view item : Expression::splitList(plan)) {
         const std::size_t colon = item.find(':');
         if (colon == std::string_view::npos) throw Error("a change is written like 10s: 80ms");
         const auto time = SimTime::fromTicks(Expression::parse(item.substr(0, colon)).evaluate().toPicoseconds());

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickwork {
 
@@ -76,6 +77,8 @@ class Expression {
 public:
     /// Throws Error with the cause; the caller adds the place.
     static Expression parse(std::string_view text);
+    /// The parts of a text between those commas that are in no brackets and no string.
+    static std::vector<std::string_view> splitList(std::string_view text);
 
     /// True if evaluating never uses the context.
     bool isConstant() const { return root_->constant() != nullptr; }
