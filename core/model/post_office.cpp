@@ -51,7 +51,7 @@ void PostOffice::requireDeliverable(int partition, Event& letter) const {
     }
 }
 
-void PostOffice::refuseIfLost(const Port* input) const {
+void PostOffice::refuseIfLost(const detail::Part* input) const {
     if (const auto lost = lostInputs_.find(input); lost != lostInputs_.end()) detail::refuseRemoving(lost->second);
 }
 
@@ -77,7 +77,7 @@ void PostOffice::scheduleOwnLetters() {
 
 void PostOffice::receive(Letters letters) {
     if (!lostInputs_.empty()) {
-        for (const Event* letter : letters) refuseIfLost(letter->getPort());
+        for (const Event* letter : letters) refuseIfLost(KernelEvent::of(*letter).getTarget());
     }
     // Another core has written them, so enough must be under way to hide the wait for each.
     constexpr std::size_t lead = 24;

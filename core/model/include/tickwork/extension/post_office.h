@@ -36,7 +36,7 @@ public:
     /// Appends a letter's message, for another process of the same program.
     static void encodeMessage(Event& letter, std::string& bytes);
     /// Throws if the input that was at this address has been destroyed.
-    void requirePresent(const Port* input) const {
+    void requirePresent(const detail::Part* input) const {
         if (!lostInputs_.empty()) refuseIfLost(input);
     }
     /// Schedules such a message here, and consumes its bytes.
@@ -71,7 +71,7 @@ private:
         return letter.getArrivalTime().ticks() - agenda_.getTime().ticks() < lookahead_.ticks();
     }
     void requireDeliverable(int partition, Event& letter) const;
-    void refuseIfLost(const Port* input) const;
+    void refuseIfLost(const detail::Part* input) const;
     /// What takes the place of a letter in its sender's list: nothing, or a free block that is marked as dead.
     Event* payFor(const detail::EventKind& kind);
     void discard(std::vector<std::vector<Event*>>& bags);
@@ -88,7 +88,7 @@ private:
     /// for with a free block, or a partition that only sends would allocate for ever.
     std::array<std::int64_t, detail::EventPool::sizeClasses> surplus_{};
     /// The paths of the inputs that have gone while a letter might still come for them.
-    std::map<const Port*, std::string> lostInputs_;
+    std::map<const detail::Part*, std::string> lostInputs_;
 };
 
 }  // namespace tickwork
