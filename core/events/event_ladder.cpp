@@ -89,7 +89,7 @@ class EventLadder final : public FutureEventSet {
 
     Event* top() override {
         if (isOvertaken()) return overtakers_.top();
-        return !lane_.isEmpty() || openNextInstant() ? lane_.first() : nullptr;
+        return !lane_.isEmpty() || openLoneInstant() || openNextInstant() ? lane_.first() : nullptr;
     }
 
     std::size_t countStored() const override {
@@ -144,6 +144,7 @@ class EventLadder final : public FutureEventSet {
         if (++earlyPushes_ % handful != 0) return;
         // A push into a large heap misses the cache many times, so the heap's size counts as well.
         if (earlyPushes_ + 16 * overtakers_.countStored() > 2 * countStored() + 16 * handful) {
+            shunsTournament_ = true;  // It is slow to fill, and this may not be the last time.
             rebuildAt(Key::of(*overtakers_.top()));
         }
     }
@@ -175,7 +176,7 @@ class EventLadder final : public FutureEventSet {
     }
 
     [[gnu::noinline]] void overflow(Entry newcomer) {
-        const bool suitsTournament = soonEnd_ == UINT64_MAX && !hasCrowds_;
+        const bool suitsTournament = soonEnd_ == UINT64_MAX && !shunsTournament_;
         if (suitsTournament) {
             if (!tournament_) tournament_ = std::make_unique<ladder::Tournament>();
             tournament_->setBase(instant_.low);
@@ -216,7 +217,7 @@ class EventLadder final : public FutureEventSet {
             soonEnd_ = UINT64_MAX;
             soonLimit_ = handful;
         } else if (harvestedSinceCrowd_ > 4 * roomy && soon_.isEmpty() && countStored() < roomy) {
-            hasCrowds_ = false;
+            shunsTournament_ = false;
             rebuildAt(instant_);
         }
     }
@@ -227,6 +228,13 @@ class EventLadder final : public FutureEventSet {
     Event& beginInstant(Entry entry) {
         instant_.low = entry.key;
         return *entry.event;
+    }
+
+    /// The usual case of the following, for a peek into the tournament.
+    bool openLoneInstant() {
+        const Entry first = isInTournament_ ? tournament_->takeLoneFirst(newest_.key) : noEntry;
+        if (first.event != nullptr) pushNow(&beginInstant(first));
+        return first.event != nullptr;
     }
 
     /// Fills the empty lane. False if no event is left.
@@ -257,7 +265,7 @@ class EventLadder final : public FutureEventSet {
         lastTie_ = instant_.low;
         tiedInARow_ += lane_.events().size();
         if (tiedInARow_ < crowd) return;
-        hasCrowds_ = true;
+        shunsTournament_ = true;
         harvestedSinceCrowd_ = 0;
         if (isInTournament_) leaveTournamentForBuckets();
     }
@@ -302,7 +310,7 @@ class EventLadder final : public FutureEventSet {
     std::size_t soonLimit_ = handful;
     bool hasOvertakers_ = false;
     bool isInTournament_ = false;
-    bool hasCrowds_ = false;
+    bool shunsTournament_ = false;
     ladder::Lane lane_;
     std::unique_ptr<ladder::RadixBuckets> later_;     ///< Made when first needed.
     std::unique_ptr<ladder::Tournament> tournament_;  ///< Likewise.
