@@ -1,9 +1,14 @@
-# The kernel's rooms. Each sees the public and private headers of those before it, and none of those after it.
+# The kernel's folders. Each sees the public and private headers of those before it, and none of those after it.
 set(below tickwork_config)
-foreach(room base random events loop model process results outside run)
-    tickwork_add_layer(tickwork_core_${room} FOLDER ${room} USES ${below} LIBRARIES Boost::headers)
-    target_include_directories(tickwork_core_${room} PRIVATE ${earlierRooms})
-    set(below tickwork_core_${room})
-    list(APPEND earlierRooms ${room})
+foreach(folder base random events loop tree ports parameters signals process results outside partition checkpoint run)
+    tickwork_add_layer(tickwork_core_${folder} FOLDER ${folder} USES ${below} LIBRARIES Boost::headers)
+    target_include_directories(tickwork_core_${folder} PRIVATE ${earlierFolders})
+    set(below tickwork_core_${folder})
+    list(APPEND earlierFolders ${folder})
 endforeach()
 add_library(tickwork_core ALIAS ${below})
+
+# The exceptions.
+target_include_directories(tickwork_core_tree PUBLIC ports/include parameters/include signals/include
+                           PRIVATE ports parameters signals)
+target_include_directories(tickwork_core_checkpoint PRIVATE run/include)

@@ -3,7 +3,7 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
 
-#include "checkpoint/checkpointer.h"
+#include "checkpointer.h"
 #include "entrance.h"
 #include "partitions.h"
 #include "watchdog.h"

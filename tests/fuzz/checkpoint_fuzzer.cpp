@@ -1,7 +1,7 @@
 // The input is a checkpoint, whose checksum is made to fit. Seed it with one of the model in tampering.h.
 #include <unistd.h>
 
-#include "core/checkpoints/tampering.h"
+#include "core/checkpoint/tampering.h"
 
 #include <filesystem>
 

@@ -28,7 +28,7 @@ Town.house[2..3].partition-id = 1
 
 
 class Checkpoints(ProgramTest):
-    command = [PROGRAM, "-l", BUILD / "tests/core/checkpoints/libtown_model.so"]
+    command = [PROGRAM, "-l", BUILD / "tests/core/checkpoint/libtown_model.so"]
 
     def write_ini(self, general="", more="", fault=""):
         (self.folder / "omnetpp.ini").write_text(TOWN)

@@ -1,1 +1,1 @@
-tickwork_add_tests(statistic_tests)
+tickwork_add_tests(result_tests)

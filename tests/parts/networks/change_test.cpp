@@ -1,5 +1,5 @@
 // Links whose settings change, and the signal of their losses. At 1 Mbps, 125 bytes take 1 ms.
-#include "core/checkpoints/checkpoint_test.h"
+#include "core/checkpoint/checkpoint_test.h"
 #include "hosts.h"
 
 #include <array>

@@ -1,1 +1,0 @@
-tickwork_add_tests(simulation_tests)
