@@ -1,4 +1,4 @@
-#include "checkpoint/checkpoint_file.h"
+#include "checkpoint_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

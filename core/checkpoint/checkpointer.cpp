@@ -1,11 +1,11 @@
-#include "checkpoint/checkpointer.h"
+#include "checkpointer.h"
 
 #include <tickwork/config/blame.h>
 #include <tickwork/embedding/simulation.h>
 
-#include "checkpoint/share_writer.h"
 #include "list_items.h"
 #include "saved_results.h"
+#include "share_writer.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -60,7 +60,7 @@ Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Finge
     : network_(network),
       partitions_(partitions),
       fingerprint_(fingerprint),
-      loop_(partitions.getMain().agenda.getLoop()),
+      loop_(partitions.getMain().getLoop()),
       source_(network.run.config.getString(restoreFromOption)),
       times_(readCheckpointTimes(network.run)),
       seedSetOfBuild_(network.streams.getSeedSet()) {
@@ -117,10 +117,11 @@ std::string Checkpointer::writeShare(bool looksAhead, std::string_view failure) 
     facts.sharedGeneratorCount = network_.streams.countShared();
     facts.sharedGenerators = network_.streams.saveShared();
     if (fingerprint_ != nullptr) facts.fingerprint = fingerprint_->getSum();
-    partitions_.forEach([&facts](Site& site) {
-        facts.schedulingCalls = std::max(facts.schedulingCalls, site.agenda.getTies().countCalls());
-        facts.events += site.agenda.getEventNumber();
-        for (const SenderRank rank : site.changes->gone) facts.goneModules.push_back(static_cast<std::uint32_t>(rank));
+    partitions_.forEach([&facts](ModelPartition& partition) {
+        facts.schedulingCalls = std::max(facts.schedulingCalls, partition.getTies().countCalls());
+        facts.events += partition.getEventNumber();
+        for (const SenderRank rank : partition.changes->gone)
+            facts.goneModules.push_back(static_cast<std::uint32_t>(rank));
     });
     ShareWriter writer{network_, partitions_, std::move(facts), looksAhead};
     std::string share = writer.writeAll();
@@ -223,7 +224,7 @@ StopReason Checkpointer::run(std::optional<SimTime> target) {
 
 std::optional<StopReason> Checkpointer::runUpToNextEvent() {
     while (!times_.empty()) {
-        const Event* next = loop_.getAgenda().getFES().peekFirst();
+        const Event* next = loop_.getPartition().getFES().peekFirst();
         if (next == nullptr || (next->getArrivalTime() <= times_.back() && !next->isStop())) break;
         if (const StopReason reason = run(times_.back()); reason != StopReason::Reached) return reason;
     }

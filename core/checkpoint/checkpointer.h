@@ -2,9 +2,9 @@
 
 #include <tickwork/extension/checkpoints.h>
 
-#include "checkpoint/pause_clock.h"
-#include "checkpoint/restoration.h"
 #include "partitions.h"
+#include "pause_clock.h"
+#include "restoration.h"
 
 namespace tickwork::detail {
 

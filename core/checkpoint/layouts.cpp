@@ -1,4 +1,4 @@
-#include "checkpoint/layouts.h"
+#include "layouts.h"
 
 #include "list_items.h"
 #include "module_extras.h"

@@ -1,6 +1,6 @@
 #include <tickwork/embedding/module_state.h>
 
-#include "checkpoint/layouts.h"
+#include "layouts.h"
 
 namespace tickwork {
 

@@ -1,4 +1,4 @@
-#include "checkpoint/obstacles.h"
+#include "obstacles.h"
 
 #include <fmt/ranges.h>
 

@@ -1,8 +1,8 @@
-#include "checkpoint/restoration.h"
+#include "restoration.h"
 
 #include <tickwork/extension/carrier.h>
 
-#include "entrance.h"
+#include "outside_interface.h"
 #include "parameter_changes.h"
 #include "saved_results.h"
 
@@ -81,10 +81,10 @@ void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
 
 void Restoration::apply(Fingerprint* fingerprint) {
     const RunFacts& facts = getFacts();
-    Agenda& agenda = agendaOf(*network_.tree.getRoot());
-    Entrance& entrance = *network_.run.entrance;
-    agenda.setTime(facts.time);
-    if (Inbox* inbox = entrance.findInbox()) inbox->jumpTo(facts.time);
+    KernelPartition& partition = partitionOf(*network_.tree.getRoot());
+    OutsideInterface& outside = *network_.run.outside;
+    partition.setTime(facts.time);
+    if (Inbox* inbox = outside.findInbox()) inbox->jumpTo(facts.time);
     tree_.reshape();
     decodeAll([this] { std::ranges::for_each(modules_.all, restoreListedState); });
     reinitialize();
@@ -97,9 +97,9 @@ void Restoration::apply(Fingerprint* fingerprint) {
         events += share.facts.events;
         if (fingerprint != nullptr) fingerprint->add(*share.facts.fingerprint);
     }
-    agenda.getTies().skipTo(calls);
-    agenda.getTies().endInitialization();
-    agenda.setEventNumber(events);
+    partition.getTies().skipTo(calls);
+    partition.getTies().endInitialization();
+    partition.setEventNumber(events);
     network_.streams.reseed(static_cast<std::uint64_t>(*network_.run.config.getInteger(options::seedSet)));
     if (network_.streams.getSeedSet() == facts.seedSet) network_.streams.restoreShared(facts.sharedGenerators);
 
@@ -140,7 +140,7 @@ void Restoration::reinitialize() {
     }
     tree_.reinitializeAll();
     dropEvents();
-    agendaOf(*network_.tree.getRoot()).discard([](KernelEvent& event) { return event.getPort() != nullptr; });
+    partitionOf(*network_.tree.getRoot()).discard([](KernelEvent& event) { return event.getPort() != nullptr; });
     if (!isOverridden) return;
 
     // What has been sent is dropped, and a link must forget it too.
@@ -236,7 +236,7 @@ void Restoration::restoreLinks(Port& port, ShareReader& in) {
     std::vector<Route> collectors = port.getLinks();
     std::erase_if(collectors, [](const Route& link) { return link.target->getKind() != MemberKind::Collector; });
     network_.ports.unlinkAll(port);
-    siteOf(*port.getOwner()).router.noteTopologyChange();
+    partitionOf(*port.getOwner()).router.noteTopologyChange();
     for (const auto& [target, delay] : links) {
         StateReader::require(describeTraffic(port) == describeTraffic(*target));
         linkPorts(port, *target, delay);
@@ -286,7 +286,7 @@ void Restoration::restoreStreams(Module& module, ShareReader& in) {
 }
 
 void Restoration::restoreEvents(ShareReader& in) {
-    const auto getInbox = [this]() -> Inbox& { return network_.run.entrance->getInbox(); };
+    const auto getInbox = [this]() -> Inbox& { return network_.run.outside->getInbox(); };
     // A run that had a handle and never used it needs no inbox now.
     if (in.inbox.find_first_not_of('\0') != std::string_view::npos) getInbox().restoreCounts(in.at(in.inbox));
     for (in.at(in.events); !in.bytes.empty();) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "checkpoint/checkpoint_file.h"
-#include "checkpoint/tree_restorer.h"
+#include "checkpoint_file.h"
 #include "fingerprint.h"
 #include "saved_subscriptions.h"
+#include "tree_restorer.h"
 
 #include <list>
 

@@ -1,4 +1,4 @@
-#include "checkpoint/saved_files.h"
+#include "saved_files.h"
 
 #include <filesystem>
 #include <fstream>

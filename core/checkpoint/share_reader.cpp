@@ -1,4 +1,4 @@
-#include "checkpoint/share_reader.h"
+#include "share_reader.h"
 
 #include <tickwork/config/error.h>
 
@@ -138,11 +138,11 @@ KernelEvent* ShareReader::readDelivery() {
             (isCollector || (saved.kind == MemberKind::Input && saved.port->hasHandler())));
     AnyMessage message = AnyMessage::decode(*saved.type, bytes);
     if (saved.port == nullptr) return nullptr;
-    Agenda& agenda = agendaOf(getNetwork());
-    KernelEvent& event = PortAccess::makeDelivery(*saved.port, agenda, time, priority, message.view().data);
+    KernelPartition& partition = partitionOf(getNetwork());
+    KernelEvent& event = PortAccess::makeDelivery(*saved.port, partition, time, priority, message.view().data);
     if (isCollector) event.set(KernelEvent::Uncounted);
     event.setOrderKey(order);
-    agenda.getFES().insert(&event);
+    partition.getFES().insert(&event);
     return &event;
 }
 

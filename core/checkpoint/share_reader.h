@@ -1,9 +1,9 @@
 #pragma once
 
-#include "checkpoint/layouts.h"
-#include "checkpoint/run_facts.h"
-#include "checkpoint/saved_files.h"
+#include "layouts.h"
 #include "network.h"
+#include "run_facts.h"
+#include "saved_files.h"
 
 #include <deque>
 

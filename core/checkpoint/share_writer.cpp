@@ -1,11 +1,11 @@
-#include "checkpoint/share_writer.h"
+#include "share_writer.h"
 
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
-#include "checkpoint/saved_files.h"
-#include "entrance.h"
+#include "outside_interface.h"
 #include "parameter_changes.h"
+#include "saved_files.h"
 #include "saved_results.h"
 #include "saved_subscriptions.h"
 
@@ -66,7 +66,7 @@ std::string ShareWriter::writeAll() {
 
     writeSection([this] { writeEvents(); });
     member_ = nullptr;
-    for (const Watch* watch : network_.run.entrance->getWatches().listAll()) {
+    for (const Watch* watch : network_.run.outside->getWatches().listAll()) {
         module_ = watch->getOwner();
         refuse("a watched descriptor cannot be saved");
     }
@@ -76,7 +76,7 @@ std::string ShareWriter::writeAll() {
     }
     module_ = nullptr;
     writeSection([this] {
-        if (Inbox* inbox = network_.run.entrance->findInbox()) inbox->saveCounts(*this);
+        if (Inbox* inbox = network_.run.outside->findInbox()) inbox->saveCounts(*this);
     });
     writeSection([this] { SavedResults::save(*network_.run.results, *this); });
     if (!network_.inputs.listFiles().empty()) write(SavedFiles::of(network_));
@@ -310,14 +310,14 @@ void ShareWriter::writeKernelState(Module& module) {
 void ShareWriter::writeEvents() {
     using Pending = std::pair<std::uint32_t, KernelEvent*>;
     std::vector<Pending> pending;
-    partitions_.forEach([&pending](Site& site) {
-        if (!site.agenda.isLocal()) return;
+    partitions_.forEach([&pending](ModelPartition& partition) {
+        if (!partition.isLocal()) return;
         const auto note = [&pending](Event& event) {
             const Port* port = event.getPort();
             pending.emplace_back(port != nullptr ? port->getKey().slot : 0, &KernelEvent::of(event));
         };
-        site.agenda.getFES().forEach(note);
-        site.router.getPost().forEachLetter(note);
+        partition.getFES().forEach(note);
+        partition.router.getPost().forEachLetter(note);
     });
     boost::sort::spreadsort::integer_sort(
         pending.begin(), pending.end(), [](const Pending& each, unsigned shift) { return each.first >> shift; },

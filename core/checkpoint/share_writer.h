@@ -1,9 +1,9 @@
 #pragma once
 
-#include "checkpoint/layouts.h"
-#include "checkpoint/obstacles.h"
-#include "checkpoint/run_facts.h"
+#include "layouts.h"
+#include "obstacles.h"
 #include "partitions.h"
+#include "run_facts.h"
 #include "text_hash.h"
 
 #include <unordered_map>

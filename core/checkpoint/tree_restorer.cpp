@@ -1,4 +1,4 @@
-#include "checkpoint/tree_restorer.h"
+#include "tree_restorer.h"
 
 #include <tickwork/extension/carrier.h>
 
@@ -240,20 +240,20 @@ void TreeRestorer::sortChildren(Module& module) {
 }
 
 void TreeRestorer::reinitializeAll() {
-    Site& site = siteOf(*tree_.getRoot());
-    *site.changes = {{}, {}, std::move(site.changes->gone)};
+    ModelPartition& partition = partitionOf(*tree_.getRoot());
+    *partition.changes = {{}, {}, std::move(partition.changes->gone)};
     tree_.hasStarted_ = true;
     const std::function<void(Module&)> visit = [&](Module& module) {
-        site.agenda.setCurrentModule(&module);
+        partition.setCurrentModule(&module);
         module.reinitialize();
-        if (!site.changes->added.empty() || !site.changes->deleted.empty()) {
+        if (!partition.changes->added.empty() || !partition.changes->deleted.empty()) {
             throw Error("reinitialize() has added or deleted a module; the kernel brings those back itself");
         }
         module.phase_ = ModulePhase::Initialized;
         module.forEachChild(visit);
     };
     visit(*tree_.getRoot());
-    site.agenda.setCurrentModule(nullptr);
+    partition.setCurrentModule(nullptr);
 }
 
 void TreeRestorer::dropEvents(Module& module) {

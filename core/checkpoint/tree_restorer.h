@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checkpoint/share_reader.h"
+#include "share_reader.h"
 
 #include <unordered_set>
 

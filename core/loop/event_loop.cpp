@@ -30,16 +30,16 @@ constexpr EventKind stopEventKind{nullptr, nullptr, nullptr, EventPool::sizeClas
 }  // namespace
 
 StopReason EventLoop::run(std::uint64_t eventLimit) {
-    Agenda& agenda = agenda_;
-    Scheduler& scheduler = agenda.getScheduler();
-    const std::uint64_t lastEvent = agenda.eventNumber_ + std::min(eventLimit, UINT64_MAX - agenda.eventNumber_);
+    KernelPartition& partition = partition_;
+    Scheduler& scheduler = partition.getScheduler();
+    const std::uint64_t lastEvent = partition.eventNumber_ + std::min(eventLimit, UINT64_MAX - partition.eventNumber_);
     const bool isPlain = eventLimit == UINT64_MAX && scheduler.onlyTakesFirst();
 
     for (;;) {
         if (attention_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
-            if (const auto reason = attend(agenda.eventNumber_ != lastEvent)) return *reason;
+            if (const auto reason = attend(partition.eventNumber_ != lastEvent)) return *reason;
         }
-        if (agenda.eventNumber_ == lastEvent) return StopReason::Reached;
+        if (partition.eventNumber_ == lastEvent) return StopReason::Reached;
 
         Event* next = isPlain ? runPlainEvents() : scheduler.takeNextEvent();
         if (next == nullptr) [[unlikely]] {
@@ -47,37 +47,37 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
             continue;
         }
         KernelEvent& event = KernelEvent::of(*next);
-        if (event.has(agenda.getSuspectFlags() | KernelEvent::Uncounted) || event.getArrivalTime() < agenda.now_)
+        if (event.has(partition.getSuspectFlags() | KernelEvent::Uncounted) || event.getArrivalTime() < partition.now_)
             [[unlikely]] {
-            if (agenda.setAsideIfStale(event)) continue;
-            if (event.has(KernelEvent::Uncounted) || event.getArrivalTime() < agenda.now_) {
+            if (partition.setAsideIfStale(event)) continue;
+            if (event.has(KernelEvent::Uncounted) || event.getArrivalTime() < partition.now_) {
                 if (const auto reason = handleUnusual(event)) return *reason;
                 continue;
             }
         }
-        if (gate_ != nullptr) [[unlikely]] {
-            if (!gate_->letsRun(event)) continue;
+        if (injections_ != nullptr) [[unlikely]] {
+            if (!injections_->letsRun(event)) continue;
         }
-        isObserved_ ? runObserved(event) : runEvent(agenda, event);
+        isObserved_ ? runObserved(event) : runEvent(partition, event);
     }
 }
 
-inline void EventLoop::runEvent(Agenda& agenda, KernelEvent& event) {
-    agenda.now_ = event.getArrivalTime();
-    ++agenda.eventNumber_;
-    event.getKind().execute(event, agenda);
-    agenda.currentModule_ = nullptr;
+inline void EventLoop::runEvent(KernelPartition& partition, KernelEvent& event) {
+    partition.now_ = event.getArrivalTime();
+    ++partition.eventNumber_;
+    event.getKind().execute(event, partition);
+    partition.currentModule_ = nullptr;
 }
 
 /// Runs events for as long as none needs any of the checks above. Gives the one that does, or null.
 [[gnu::noinline]] Event* EventLoop::runPlainEvents() {
-    Agenda& agenda = agenda_;
-    FutureEventSet& events = agenda.getFES();
-    if (gate_ != nullptr || isObserved_ || isRaised(Watching)) return events.removeFirst();
+    KernelPartition& partition = partition_;
+    FutureEventSet& events = partition.getFES();
+    if (injections_ != nullptr || isObserved_ || isRaised(Watching)) return events.removeFirst();
     do {
         Event* next = events.removeFirst();
         if (next == nullptr || KernelEvent::of(*next).has(KernelEvent::Uncounted)) return next;
-        runEvent(agenda, KernelEvent::of(*next));
+        runEvent(partition, KernelEvent::of(*next));
     } while (attention_.load(std::memory_order_relaxed) == 0);
     wasInterrupted_ = true;
     return nullptr;
@@ -88,65 +88,65 @@ StopReason EventLoop::runUntil(std::optional<SimTime> target, bool isIdleAlike) 
     KernelEvent* stop = nullptr;
     if (target) scheduleStop(*target, StopReason::Reached, &stop);
     const Finally forget{[&] {
-        if (stop != nullptr) agenda_.cancel(*stop);
+        if (stop != nullptr) partition_.cancel(*stop);
     }};
     return run();
 }
 
 /// The kernel's own events, and one that a faulty scheduler gives out of order.
 std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
-    if (const SimTime time = event.getArrivalTime(); time < agenda_.now_) {
-        agenda_.getFES().putBackFirst(&event);
+    if (const SimTime time = event.getArrivalTime(); time < partition_.now_) {
+        partition_.getFES().putBackFirst(&event);
         throw Error(fmt::format("{} gave an event for t={}, which would take time backwards; events come in time order",
-                                agenda_.getScheduler().getClassName(), time));
+                                partition_.getScheduler().getClassName(), time));
     }
     const bool isLast = event.isStop() && isTargetIdleAlike_ &&
-                        event.payload<StopNote>().reason == StopReason::Reached && agenda_.getFES().isEmpty();
+                        event.payload<StopNote>().reason == StopReason::Reached && partition_.getFES().isEmpty();
     if (!isLast) {
-        if (gate_ != nullptr && !gate_->letsRun(event)) return std::nullopt;
-        agenda_.now_ = event.getArrivalTime();
+        if (injections_ != nullptr && !injections_->letsRun(event)) return std::nullopt;
+        partition_.now_ = event.getArrivalTime();
     }
     if (!event.isStop()) {
-        event.getKind().execute(event, agenda_);
-        agenda_.currentModule_ = nullptr;
+        event.getKind().execute(event, partition_);
+        partition_.currentModule_ = nullptr;
         return std::nullopt;
     }
 
     const StopNote note = event.payload<StopNote>();
     // What was injected before the time limit came up must still run.
-    if (note.reason == StopReason::Limit && gate_ != nullptr && gate_->endAndAdmit()) {
-        agenda_.getScheduler().putBackEvent(&event);
+    if (note.reason == StopReason::Limit && injections_ != nullptr && injections_->endAndAdmit()) {
+        partition_.getScheduler().putBackEvent(&event);
         return std::nullopt;
     }
     hasReachedTimeLimit_ |= note.reason == StopReason::Limit;
     if (note.pending != nullptr) *note.pending = nullptr;
-    agenda_.pool_.discard(event);
+    partition_.pool_.discard(event);
     return note.reason;
 }
 
 void EventLoop::runObserved(KernelEvent& event) {
-    const std::vector<EventObserver*>& observers = agenda_.getRun().observers;
-    agenda_.now_ = event.getArrivalTime();
-    ++agenda_.eventNumber_;
+    const std::vector<EventObserver*>& observers = partition_.getRun().observers;
+    partition_.now_ = event.getArrivalTime();
+    ++partition_.eventNumber_;
     try {
-        agenda_.currentModule_ = event.getModule();
-        for (EventObserver* observer : observers) observer->eventStarting(event, agenda_);
+        partition_.currentModule_ = event.getModule();
+        for (EventObserver* observer : observers) observer->eventStarting(event, partition_);
     } catch (...) {
-        agenda_.getFES().putBackFirst(&event);
+        partition_.getFES().putBackFirst(&event);
         throw;
     }
-    event.getKind().execute(event, agenda_);
-    for (EventObserver* observer : observers) observer->eventEnded(agenda_);
-    agenda_.currentModule_ = nullptr;
+    event.getKind().execute(event, partition_);
+    for (EventObserver* observer : observers) observer->eventEnded(partition_);
+    partition_.currentModule_ = nullptr;
 }
 
 void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pending) {
-    KernelEvent& stop = agenda_.pool_.make(stopEventKind, stopEventKind.sizeClass, nullptr, time, Priority{INT_MAX},
-                                           KernelEvent::Uncounted);
+    KernelEvent& stop = partition_.pool_.make(stopEventKind, stopEventKind.sizeClass, nullptr, time, Priority{INT_MAX},
+                                              KernelEvent::Uncounted);
     stop.emplace<StopNote>(StopNote{reason, pending});
     // Neither takes a key from the counter. A target that coincides with the limit finds the run over.
     stop.setOrderKey(reason == StopReason::Limit ? UINT64_MAX - 1 : UINT64_MAX);
-    agenda_.getFES().insert(&stop);
+    partition_.getFES().insert(&stop);
     if (pending != nullptr) *pending = &stop;
 }
 
@@ -157,10 +157,10 @@ std::optional<StopReason> EventLoop::attend(bool mayStop) {
         applyTreeChanges();
         lower(TreeChanged);
     }
-    if (isRaised(Watching)) lookout_->serveIfDue();
+    if (isRaised(Watching)) monitor_->serveIfDue();
     if (isRaised(Input)) {
         lower(Input);
-        gate_->admit();
+        injections_->admit();
     }
     if (isRaised(Sweep)) {
         lower(Sweep);
@@ -174,13 +174,13 @@ std::optional<StopReason> EventLoop::attend(bool mayStop) {
         for (const auto& action : actions) action();
     }
     // The partitions of a parallel run can only stop together, which is for their schedulers to arrange.
-    return mayStop && !agenda_.getRun().isSplit() ? takeStopRequest() : std::nullopt;
+    return mayStop && !partition_.getRun().isSplit() ? takeStopRequest() : std::nullopt;
 }
 
 void EventLoop::catchUp() {
-    if (gate_ != nullptr) gate_->admit();
+    if (injections_ != nullptr) injections_->admit();
     if (attention_.load(std::memory_order_relaxed) == 0) return;
-    if (lookout_ != nullptr) lookout_->makeDue();
+    if (monitor_ != nullptr) monitor_->makeDue();
     attend(false);
 }
 
@@ -194,11 +194,11 @@ std::optional<StopReason> EventLoop::takeStopRequest() {
 /// Tells the two meanings of a null event apart.
 bool EventLoop::isIdle() {
     if (std::exchange(wasInterrupted_, false)) return false;
-    if (agenda_.getRun().isSplit()) return true;
+    if (partition_.getRun().isSplit()) return true;
     if (isRaised(Halt | OutOfTime | Pause)) return false;
-    const bool hasServed = lookout_ != nullptr && lookout_->serveNow();
-    const bool hasAdmitted = gate_ != nullptr && gate_->admit();
-    return !hasAdmitted && (!hasServed || agenda_.getFES().isEmpty());
+    const bool hasServed = monitor_ != nullptr && monitor_->serveNow();
+    const bool hasAdmitted = injections_ != nullptr && injections_->admit();
+    return !hasAdmitted && (!hasServed || partition_.getFES().isEmpty());
 }
 
 void EventLoop::raise(Attention attention) noexcept {
@@ -213,7 +213,7 @@ void EventLoop::interject(std::function<void()> action) {
 }
 
 bool EventLoop::isInterrupted(bool lookAtDescriptors) {
-    if (isRaised(~std::uint32_t{Watching}) || (lookAtDescriptors && lookout_ != nullptr && lookout_->isAnyReady()))
+    if (isRaised(~std::uint32_t{Watching}) || (lookAtDescriptors && monitor_ != nullptr && monitor_->isAnyReady()))
         wasInterrupted_ = true;
     return wasInterrupted_;
 }
@@ -224,8 +224,8 @@ bool EventLoop::sleepUntil(std::optional<Wait::TimePoint> deadline) {
     isSleeping_ = true;
     const Finally awake{[this] { isSleeping_ = false; }};
     while ((attention_ & ~std::uint32_t{Watching}) == 0) {
-        const bool isDue = sleeper_->sleep(deadline, lookout_ != nullptr ? lookout_->prepare() : std::span<pollfd>{});
-        if (lookout_ != nullptr && lookout_->noteReadiness()) break;
+        const bool isDue = sleeper_->sleep(deadline, monitor_ != nullptr ? monitor_->prepare() : std::span<pollfd>{});
+        if (monitor_ != nullptr && monitor_->noteReadiness()) break;
         if (isDue) return !isInterrupted(false);
     }
     wasInterrupted_ = true;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <tickwork/detail/agenda.h>
+#include <tickwork/detail/kernel_partition.h>
 #include <tickwork/embedding/stop_reason.h>
 #include <tickwork/extension/scheduler.h>
 
-#include "gate.h"
+#include "outside_sources.h"
 #include "run_context.h"
 #include "system_calls.h"
 
@@ -28,11 +28,11 @@ public:
         TreeChanged = 16,
         Sweep = 32,
         Watching = 64,   ///< Stays set while descriptors are watched.
-        Refitted = 128,  ///< The loop has got a gate or observers.
+        Refitted = 128,  ///< The loop has got an injection queue or observers.
         Pause = 256,     ///< Has the loop return Reached, for a checkpoint. Stays set until whoever asked lowers it.
     };
 
-    explicit EventLoop(Agenda& agenda) : agenda_(agenda) {}
+    explicit EventLoop(KernelPartition& partition) : partition_(partition) {}
 
     /// Runs until something stops it, or until `eventLimit` more of the model's events have run.
     StopReason run(std::uint64_t eventLimit = UINT64_MAX);
@@ -56,24 +56,24 @@ public:
 
     /// True once the limit on simulated time has come up.
     bool hasReachedTimeLimit() const { return hasReachedTimeLimit_; }
-    Agenda& getAgenda() const { return agenda_; }
-    bool isWatching() const { return lookout_ != nullptr && lookout_->isBusy(); }
+    KernelPartition& getPartition() const { return partition_; }
+    bool isWatching() const { return monitor_ != nullptr && monitor_->isBusy(); }
     void setObserved(bool isObserved) {
         isObserved_ = isObserved;
         raise(Refitted);
     }
 
-    // What the later rooms plug in.
+    // What the later folders plug in.
 
     /// What to do about TreeChanged and Sweep.
     std::function<void()> applyTreeChanges;
     std::function<void()> sweep;
-    void setGate(Gate* gate) {
-        gate_ = gate;
+    void setInjectionQueue(InjectionQueue* injections) {
+        injections_ = injections;
         raise(Refitted);
     }
-    Gate* getGate() const { return gate_; }
-    void setLookout(Lookout* lookout) { lookout_ = lookout; }
+    InjectionQueue* getInjectionQueue() const { return injections_; }
+    void setDescriptorMonitor(DescriptorMonitor* monitor) { monitor_ = monitor; }
 
     // For Wait.
 
@@ -82,15 +82,15 @@ public:
 
 private:
     std::optional<StopReason> attend(bool mayStop);
-    static void runEvent(Agenda& agenda, KernelEvent& event);
+    static void runEvent(KernelPartition& partition, KernelEvent& event);
     Event* runPlainEvents();
     bool isIdle();
     std::optional<StopReason> handleUnusual(KernelEvent& event);
     void runObserved(KernelEvent& event);
 
-    Agenda& agenda_;
-    Gate* gate_ = nullptr;
-    Lookout* lookout_ = nullptr;
+    KernelPartition& partition_;
+    InjectionQueue* injections_ = nullptr;
+    DescriptorMonitor* monitor_ = nullptr;
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
     bool hasReachedTimeLimit_ = false;

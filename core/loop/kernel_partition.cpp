@@ -1,4 +1,4 @@
-#include <tickwork/detail/agenda.h>
+#include <tickwork/detail/kernel_partition.h>
 
 #include "configured_class.h"
 #include "event_loop.h"
@@ -22,42 +22,42 @@ Partition::~Partition() = default;
 
 namespace detail {
 
-Agenda::Agenda(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler)
+KernelPartition::KernelPartition(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler)
     : Partition(run.simulation, index, std::move(scheduler)), run_(run), loop_(std::make_unique<EventLoop>(*this)) {
     now_ = run.startTime;
     events_ = findConfiguredClass<FutureEventSet>(run.config, eventSetClassOption).create<FutureEventSet>();
     events_->pool_ = &pool_;
 }
 
-Agenda::~Agenda() = default;
+KernelPartition::~KernelPartition() = default;
 
-SimTime Agenda::afterUnusual(Duration delay) const {
+SimTime KernelPartition::afterUnusual(Duration delay) const {
     if (delay < Duration{}) throw Error(fmt::format("cannot schedule into the past: the delay {} is negative", delay));
     return later(now_, delay);
 }
 
-SimTime Agenda::later(SimTime time, Duration delay) {
+SimTime KernelPartition::later(SimTime time, Duration delay) {
     if ((time + delay).ticks() >= horizon) throwTimeOverflow();
     return time + delay;
 }
 
-bool Agenda::admitsUnusual(SimTime time) const {
+bool KernelPartition::admitsUnusual(SimTime time) const {
     if (time == SimTime::never()) return false;
     if (time >= now_) throwTimeOverflow();
     throw Error(fmt::format("cannot schedule into the past: t={} is before the current time", time));
 }
 
-void Agenda::cancel(KernelEvent& event) {
+void KernelPartition::cancel(KernelEvent& event) {
     events_->markDead(event);
     if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 
-void Agenda::cancelAllFor(std::uint32_t slot) {
+void KernelPartition::cancelAllFor(std::uint32_t slot) {
     events_->markPortGone(slot);
     if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 
-void Agenda::discard(const std::function<bool(KernelEvent&)>& isUnwanted) {
+void KernelPartition::discard(const std::function<bool(KernelEvent&)>& isUnwanted) {
     filter([&](KernelEvent& event) {
         if (!isUnwanted(event)) return true;
         pool_.discard(event);

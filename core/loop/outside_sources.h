@@ -1,6 +1,6 @@
 #pragma once
 
-// What the loop needs of the outside world. The room outside/ supplies both, once a run has a use for them.
+// What the loop needs of the outside world. The folder outside/ supplies both, once a run has a use for them.
 
 #include <tickwork/detail/kernel_event.h>
 
@@ -12,7 +12,7 @@
 namespace tickwork::detail {
 
 /// Lets the calls of other threads into the event set.
-class Gate {
+class InjectionQueue {
 public:
     /// Advances the time to that of an event that was taken. If false, it was put back, as calls had to come first.
     virtual bool letsRun(KernelEvent& event) = 0;
@@ -27,11 +27,11 @@ public:
     virtual void forgetPort(std::uint32_t slot) = 0;
 
 protected:
-    ~Gate() = default;
+    ~InjectionQueue() = default;
 };
 
 /// Watches descriptors, and calls their handlers between events.
-class Lookout {
+class DescriptorMonitor {
 public:
     /// True if there is something to wait for.
     virtual bool isBusy() const = 0;
@@ -47,7 +47,7 @@ public:
     virtual bool serveNow() = 0;
 
 protected:
-    ~Lookout() = default;
+    ~DescriptorMonitor() = default;
 };
 
 }  // namespace tickwork::detail

@@ -14,9 +14,9 @@ class Simulation;
 
 namespace tickwork::detail {
 
-class Entrance;
+class OutsideInterface;
 
-/// What all partitions of a run share, and every room may read.
+/// What all partitions of a run share, and every folder may read.
 struct RunContext {
     /// Reads and checks the options on the length of the run.
     RunContext(Simulation& owner, Config settings);
@@ -33,10 +33,10 @@ struct RunContext {
     int partitionCount = 1;
     std::vector<EventObserver*> observers;
 
-    // The way from a module to the rooms that build on modules.
+    // The way from a module to the folders that build on modules.
     Results* results = nullptr;
     void (*writePooledResults)(const Module& network) = nullptr;  ///< Set by the first pooled statistic.
-    Entrance* entrance = nullptr;
+    OutsideInterface* outside = nullptr;
 };
 
 }  // namespace tickwork::detail

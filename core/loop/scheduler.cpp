@@ -38,17 +38,18 @@ void Scheduler::partitionEnded() {
 }
 
 Wait::Wait(Scheduler& scheduler, std::function<SimTime()> currentTime)
-    : loop_(detail::Agenda::of(scheduler.getPartition()).getLoop()), currentTime_(std::move(currentTime)) {
+    : loop_(detail::KernelPartition::of(scheduler.getPartition()).getLoop()), currentTime_(std::move(currentTime)) {
     const Event* first = scheduler.getPartition().getFES().peekFirst();
     firstEvent_ = first != nullptr ? first->getArrivalTime() : SimTime::never();
-    if (detail::Gate* gate = loop_.getGate()) gate->beginWait(currentTime_ ? &currentTime_ : nullptr, firstEvent_);
+    if (detail::InjectionQueue* injections = loop_.getInjectionQueue())
+        injections->beginWait(currentTime_ ? &currentTime_ : nullptr, firstEvent_);
 }
 
 Wait::~Wait() {
-    if (detail::Gate* gate = loop_.getGate()) {
-        gate->endWait();
+    if (detail::InjectionQueue* injections = loop_.getInjectionQueue()) {
+        injections->endWait();
     } else if (currentTime_) {
-        loop_.getAgenda().setTime(std::max(loop_.getAgenda().getTime(), std::min(currentTime_(), firstEvent_)));
+        loop_.getPartition().setTime(std::max(loop_.getPartition().getTime(), std::min(currentTime_(), firstEvent_)));
     }
 }
 
@@ -57,7 +58,7 @@ bool Wait::sleepUntil(std::optional<TimePoint> deadline) { return loop_.sleepUnt
 bool Wait::isInterrupted(bool lookAtDescriptors) { return loop_.isInterrupted(lookAtDescriptors); }
 
 bool Wait::isWatching(const Scheduler& scheduler) {
-    return detail::Agenda::of(scheduler.getPartition()).getLoop().isWatching();
+    return detail::KernelPartition::of(scheduler.getPartition()).getLoop().isWatching();
 }
 
 }  // namespace tickwork

@@ -35,14 +35,14 @@ std::optional<SimTime> resolveDeadline(const Deadline& deadline, SimTime now) {
 
 }  // namespace
 
-Inbox::Inbox(Site& site, const WatchList& watches, bool hasStarted)
+Inbox::Inbox(ModelPartition& partition, const WatchList& watches, bool hasStarted)
     : hasStarted_(hasStarted),
       watches_(watches),
-      events_(site),
-      loop_(&site.agenda.getLoop()),
-      simulationId_(site.agenda.getRun().id),
-      limit_(readOutsideInputLimit(site.agenda.getRun().config)) {
-    publish(site.agenda.getTime(), SimTime::never());
+      events_(partition),
+      loop_(&partition.getLoop()),
+      simulationId_(partition.getRun().id),
+      limit_(readOutsideInputLimit(partition.getRun().config)) {
+    publish(partition.getTime(), SimTime::never());
 }
 
 /// The lock is held for some tens of nanoseconds, so a short spin nearly always spares the thread a sleep.
@@ -130,7 +130,7 @@ SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>&
 
 bool Inbox::isModelCalling() const {
     if (!isLoopThread() || state_ >= State::Over) return false;
-    const bool isInModule = !hasStarted_ || loop_->getAgenda().getCurrentModule() != nullptr;
+    const bool isInModule = !hasStarted_ || loop_->getPartition().getCurrentModule() != nullptr;
     return isInModule && !watches_.isServing();
 }
 
@@ -247,7 +247,7 @@ bool Inbox::admitBefore(KernelEvent& event) {
         if (isLive || (call.type == Call::Type::Inject && mayHold)) next = std::min(next, call.time);
     }
     // Before the calls are admitted, as one of them may cancel this very event.
-    loop_->getAgenda().getScheduler().putBackEvent(&event);
+    loop_->getPartition().getScheduler().putBackEvent(&event);
     admitAt(next, lock);
     return false;
 }
@@ -256,7 +256,7 @@ bool Inbox::admitAt(SimTime time, Lock& lock, bool isForOwnCall) {
     std::vector<Call> calls = std::exchange(calls_, std::move(spareCalls_));
     const bool hasFence = !calls.empty() && calls.back().type == Call::Type::Schedule && calls.back().time > time;
     publish(time, hasFence ? calls.back().time : SimTime::never());
-    loop_->getAgenda().setTime(time);
+    loop_->getPartition().setTime(time);
     lock.unlock();
     if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
 
@@ -300,7 +300,7 @@ void Inbox::endWait() {
     isWaiting_ = false;
     followed_ = nullptr;
     publish(time, SimTime::never());
-    loop_->getAgenda().setTime(time);
+    loop_->getPartition().setTime(time);
 }
 
 bool Inbox::endAndAdmit() {

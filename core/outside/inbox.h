@@ -3,8 +3,8 @@
 #include <tickwork/embedding/handle.h>
 #include <tickwork/extension/outside_input.h>
 
-#include "gate.h"
 #include "outside_events.h"
+#include "outside_sources.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -40,10 +40,10 @@ struct Call {
 ///
 /// Under a stream of calls that would happen at every event. So the loop also promises to come by before it reaches a
 /// `fence`, the deadline that it admitted last; a call for that time or later needs no pin.
-class Inbox final : public Gate, public std::enable_shared_from_this<Inbox> {
+class Inbox final : public InjectionQueue, public std::enable_shared_from_this<Inbox> {
 public:
     /// `hasStarted` is true once the initialisation of the modules has begun.
-    Inbox(Site& site, const WatchList& watches, bool hasStarted);
+    Inbox(ModelPartition& partition, const WatchList& watches, bool hasStarted);
 
     // For handles, on any thread.
 

@@ -7,10 +7,10 @@
 namespace tickwork::detail {
 
 ModelSnapshot::ModelSnapshot(const Module& module) {
-    const Site& site = siteOf(module);
-    treeChanges_ = site.changes->added.size() + site.changes->deleted.size();
-    topologyVersion_ = site.router.getTopologyVersion();
-    agendaChanges_ = site.agenda.countChanges();
+    const ModelPartition& partition = partitionOf(module);
+    treeChanges_ = partition.changes->added.size() + partition.changes->deleted.size();
+    topologyVersion_ = partition.router.getTopologyVersion();
+    eventChanges_ = partition.countChanges();
 
     static_assert(std::has_unique_object_representations_v<Rng>);
     const auto addStream = [this](const Rng& rng) { streams_.append(reinterpret_cast<const char*>(&rng), sizeof rng); };
@@ -19,7 +19,7 @@ ModelSnapshot::ModelSnapshot(const Module& module) {
     if (extras.furtherStreams) {
         for (const auto& [number, stream] : *extras.furtherStreams) addStream(stream);
     }
-    encode(streams_, site.network.streams.countSharedDraws());
+    encode(streams_, partition.network.streams.countSharedDraws());
 
     module.forEachMember([this](const Member& member) {
         if (member.getKind() != MemberKind::Statistic) return;
@@ -32,7 +32,7 @@ ModelSnapshot::ModelSnapshot(const Module& module) {
 std::string_view ModelSnapshot::describeChangeSince(const ModelSnapshot& earlier) const {
     if (treeChanges_ != earlier.treeChanges_) return "added or deleted a module";
     if (topologyVersion_ != earlier.topologyVersion_) return "changed a connection";
-    if (agendaChanges_ != earlier.agendaChanges_)
+    if (eventChanges_ != earlier.eventChanges_)
         return "sent, scheduled, cancelled, asked, emitted, recorded or set something";
     if (streams_ != earlier.streams_) return "drawn a random number";
     if (statistics_ != earlier.statistics_) return "recorded a statistic";

@@ -20,7 +20,7 @@ public:
 private:
     std::size_t treeChanges_;
     std::uint32_t topologyVersion_;
-    std::uint64_t agendaChanges_;
+    std::uint64_t eventChanges_;
     std::string streams_;
     std::string statistics_;
 };

@@ -17,9 +17,9 @@ struct OutsideEvents::SmallPayload {
     alignas(8) std::byte message[8];
     OutsideEvents* owner;
 
-    static void execute(KernelEvent& event, Agenda& agenda) {
-        const Finally release{[&] { agenda.getPool().discard(event); }};
-        agenda.setCurrentModule(event.getModule());
+    static void execute(KernelEvent& event, KernelPartition& partition) {
+        const Finally release{[&] { partition.getPool().discard(event); }};
+        partition.setCurrentModule(event.getModule());
         PortAccess::receive(*event.getPort(), event.payload<SmallPayload>().message);
     }
     static void destroy(KernelEvent& event) { event.payload<SmallPayload>().owner->noteDone(); }
@@ -35,18 +35,18 @@ const EventKind OutsideEvents::keyedKind{execute, destroy, viewMessage, EventPoo
 
 void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMessage message,
                              std::shared_ptr<KeyState> key) {
-    Port* target = site_.network.ports.find(port);
+    Port* target = partition_.network.ports.find(port);
     if (target == nullptr) {
         if (key) key->settle(KeyState::Status::Over);
         return noteDone();
     }
     if (const MessageView view = message.view();
         !key && period == Duration{} && view.type->isTrivial && view.type->size <= sizeof(SmallPayload::message)) {
-        KernelEvent& event = site_.agenda.getPool().make(smallKind, smallKind.sizeClass, target, time, {},
-                                                         PortAccess::getEventTag(*target));
+        KernelEvent& event = partition_.getPool().make(smallKind, smallKind.sizeClass, target, time, {},
+                                                       PortAccess::getEventTag(*target));
         event.emplace<SmallPayload>(SmallPayload{{}, this});
         std::memcpy(event.payload<SmallPayload>().message, view.data, view.type->size);
-        return site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), event);
+        return partition_.schedule(partition_.getTies().getOutsideRank(), event);
     }
     const bool isQuestion = target->getKind() == MemberKind::Query;
     insert(*target, time, {period, std::move(message), std::move(key), this, isQuestion});
@@ -55,7 +55,7 @@ void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMes
 KernelEvent& OutsideEvents::make(Port& port, SimTime time, Payload payload) {
     const EventKind& kind = payload.key ? keyedKind : plainKind;
     KernelEvent& event =
-        site_.agenda.getPool().make(kind, kind.sizeClass, &port, time, {}, PortAccess::getEventTag(port));
+        partition_.getPool().make(kind, kind.sizeClass, &port, time, {}, PortAccess::getEventTag(port));
     if (payload.key) payload.key->event = &event;
     if (payload.isQuestion) questions_[port.getKey().slot].insert(&event);
     event.emplace<Payload>(std::move(payload));
@@ -63,7 +63,7 @@ KernelEvent& OutsideEvents::make(Port& port, SimTime time, Payload payload) {
 }
 
 void OutsideEvents::insert(Port& port, SimTime time, Payload payload) {
-    site_.agenda.schedule(site_.agenda.getTies().getOutsideRank(), make(port, time, std::move(payload)));
+    partition_.schedule(partition_.getTies().getOutsideRank(), make(port, time, std::move(payload)));
 }
 
 void OutsideEvents::restore(Port& port, SimTime time, OrderKey order, Duration period, AnyMessage message,
@@ -71,7 +71,7 @@ void OutsideEvents::restore(Port& port, SimTime time, OrderKey order, Duration p
     KernelEvent& event =
         make(port, time, {period, std::move(message), std::move(key), this, port.getKind() == MemberKind::Query});
     event.setOrderKey(order);
-    site_.agenda.getFES().insert(&event);
+    partition_.getFES().insert(&event);
 }
 
 std::pair<Duration, const KeyState*> OutsideEvents::describe(KernelEvent& event) {
@@ -79,16 +79,16 @@ std::pair<Duration, const KeyState*> OutsideEvents::describe(KernelEvent& event)
     return {event.payload<Payload>().period, event.payload<Payload>().key.get()};
 }
 
-void OutsideEvents::execute(KernelEvent& event, Agenda& agenda) {
-    const Finally release{[&] { agenda.getPool().discard(event); }};
+void OutsideEvents::execute(KernelEvent& event, KernelPartition& partition) {
+    const Finally release{[&] { partition.getPool().discard(event); }};
     auto& payload = event.payload<Payload>();
     Port& port = *event.getPort();
-    agenda.setCurrentModule(port.getOwner());
+    partition.setCurrentModule(port.getOwner());
 
     const bool repeats = payload.period != Duration{} && payload.period != Duration::never();
     AnyMessage message = repeats ? AnyMessage::copyFrom(payload.message.view()) : std::move(payload.message);
     if (repeats) {
-        const SimTime next = agenda.after(payload.period);
+        const SimTime next = partition.after(payload.period);
         OutsideEvents& owner = *payload.owner;
         owner.insert(port, next, std::exchange(payload, {}));
     } else {
@@ -124,7 +124,7 @@ MessageView OutsideEvents::viewMessage(KernelEvent& event) { return event.payloa
 
 void OutsideEvents::cancel(KeyState& key) {
     if (KernelEvent* event = key.event) {
-        site_.agenda.cancel(*event);
+        partition_.cancel(*event);
         expire(*event);
     }
 }
@@ -133,7 +133,7 @@ void OutsideEvents::dropQuestionsFor(std::uint32_t slot) {
     while (questions_.contains(slot)) expire(**questions_.at(slot).begin());
 }
 
-void OutsideEvents::dropAll() { site_.agenda.discard(isOutside); }
+void OutsideEvents::dropAll() { partition_.discard(isOutside); }
 
 bool OutsideEvents::isCancelled(KernelEvent& event) {
     const std::shared_ptr<KeyState>& key = event.payload<Payload>().key;

@@ -34,7 +34,7 @@ struct KeyState {
 /// The events that handles have scheduled. Only the loop's thread uses it, but for countDone().
 class OutsideEvents {
 public:
-    explicit OutsideEvents(Site& site) : site_(site) {}
+    explicit OutsideEvents(ModelPartition& partition) : partition_(partition) {}
 
     /// A period of zero is none. Drops the message if the port is gone.
     void schedule(PortKey port, SimTime time, Duration period, AnyMessage message, std::shared_ptr<KeyState> key);
@@ -65,7 +65,7 @@ private:
     struct Payload;
     struct SmallPayload;
 
-    static void execute(KernelEvent& event, Agenda& agenda);
+    static void execute(KernelEvent& event, KernelPartition& partition);
     static void destroy(KernelEvent& event);
     static MessageView viewMessage(KernelEvent& event);
     static void expire(KernelEvent& event);
@@ -77,7 +77,7 @@ private:
     static const EventKind plainKind;
     static const EventKind keyedKind;
 
-    Site& site_;
+    ModelPartition& partition_;
     std::unordered_map<std::uint32_t, std::unordered_set<KernelEvent*>>
         questions_;  ///< Those pending, by the slot of the query.
     std::atomic<std::uint64_t> done_ = 0;

@@ -1,7 +1,7 @@
 #include <tickwork/extension/outside_input.h>
 
-#include "entrance.h"
 #include "network.h"
+#include "outside_interface.h"
 #include "parameter_changes.h"
 
 namespace tickwork {
@@ -11,19 +11,19 @@ using detail::KeyState;
 
 void OutsideInput::addTap(InputTap& tap) {
     taps_.push_back(&tap);
-    entrance_.getInbox().report(*this);
+    outside_.getInbox().report(*this);
 }
 
 void OutsideInput::replaceBy(InputSource& source) {
     source_ = &source;
-    entrance_.getInbox().report(*this);
+    outside_.getInbox().report(*this);
 }
 
 InputPlace OutsideInput::getPlace() const {
-    return {InputPlace::Gap::BetweenEvents, entrance_.getInbox().countOwnCalls()};
+    return {InputPlace::Gap::BetweenEvents, outside_.getInbox().countOwnCalls()};
 }
 
-Port* OutsideInput::findPort(PortKey key) const { return entrance_.getSite().network.ports.find(key); }
+Port* OutsideInput::findPort(PortKey key) const { return outside_.getPartition().network.ports.find(key); }
 
 void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
     if (source_ != nullptr) return source_->supplyInput(place);
@@ -32,7 +32,7 @@ void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
         Port* port = findPort(call.port);
         // A call for a port that is gone has no effect.
         if (port == nullptr && call.type != Call::Type::Cancel) continue;
-        SimTime time = call.type == Call::Type::Schedule ? call.time : entrance_.getSite().agenda.getTime();
+        SimTime time = call.type == Call::Type::Schedule ? call.time : outside_.getPartition().getTime();
         if (call.type == Call::Type::Cancel && call.key->event != nullptr) time = call.key->event->getArrivalTime();
         shown.push_back({port, call.key ? std::optional{call.key->id} : std::nullopt, time,
                          call.period != Duration{} ? std::optional{call.period} : std::nullopt, call.message.view()});
@@ -43,8 +43,8 @@ void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
 
 void OutsideInput::noteOutput(const DeviceOutput& output) {
     if (source_ == nullptr && taps_.empty()) return;
-    const bool isModels = entrance_.isVisited() && entrance_.getSite().agenda.getCurrentModule() != nullptr &&
-                          !entrance_.getWatches().isServing();
+    const bool isModels = outside_.isRunning() && outside_.getPartition().getCurrentModule() != nullptr &&
+                          !outside_.getWatches().isServing();
     if (source_ != nullptr && isModels) source_->takeOutput(output);
     for (InputTap* tap : taps_) tap->outputLeaving(output, isModels);
 }
@@ -58,7 +58,7 @@ void OutsideInput::changeParameter(Parameter& parameter, std::string_view text) 
     detail::ParameterChanges::assign(parameter, detail::ParameterChanges::check(parameter, text));
     if (!module.getPartition().isLocal()) return;
     detail::ParameterChanges::announce(parameter);
-    detail::networkOf(module).tree.applyChanges(detail::siteOf(module));
+    detail::networkOf(module).tree.applyChanges(detail::partitionOf(module));
 }
 
 void OutsideInput::supply(const OutsideCall& supplied) {
@@ -78,7 +78,7 @@ void OutsideInput::supply(const OutsideCall& supplied) {
             remember(call.key);
         }
     }
-    entrance_.getInbox().accept(call);
+    outside_.getInbox().accept(call);
 }
 
 void OutsideInput::remember(const std::shared_ptr<KeyState>& key) {

@@ -1,4 +1,4 @@
-#include "entrance.h"
+#include "outside_interface.h"
 
 #include <tickwork/embedding/collector.h>
 
@@ -9,11 +9,11 @@
 namespace tickwork {
 
 void Module::injectMessage(const Port& input, AnyMessage message) {
-    const SchedulerHandle handle = detail::Entrance::of(*this).getHandle();
+    const SchedulerHandle handle = detail::OutsideInterface::of(*this).getHandle();
     handle.require(handle.submit({input.getPortId(), {}, {}, std::move(message)}), Duration{});
 }
 
-bool Module::isReplaying() const { return detail::Entrance::of(*this).getSeam().isReplaced(); }
+bool Module::isReplaying() const { return detail::OutsideInterface::of(*this).getSeam().isReplaced(); }
 
 AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(output.makeSinkPort(sink)) {
     output.getMessageType().requireEncodable(fmt::format("collecting {}", output.getFullPath()));
@@ -28,28 +28,31 @@ void attachCollector(Port& output, std::unique_ptr<Port> collector) {
     extrasOf(*output.getOwner()).collectors.push_back(std::move(collector));
 }
 
-Entrance::Visit::Visit(Entrance& entrance) : entrance_(entrance), lock_(entrance.visitMutex_) {
-    entrance.isVisited_ = true;
-    if (entrance.inbox_) entrance.inbox_->enter();
+OutsideInterface::RunningScope::RunningScope(OutsideInterface& outside)
+    : outside_(outside), lock_(outside.runningMutex_) {
+    outside.isRunning_ = true;
+    if (outside.inbox_) outside.inbox_->enter();
 }
 
-Entrance::Visit::~Visit() {
-    entrance_.isVisited_ = false;
-    if (entrance_.inbox_) entrance_.inbox_->leave();
+OutsideInterface::RunningScope::~RunningScope() {
+    outside_.isRunning_ = false;
+    if (outside_.inbox_) outside_.inbox_->leave();
 }
 
-Entrance::Entrance(Site& site) : site_(site) { site.network.run.entrance = this; }
+OutsideInterface::OutsideInterface(ModelPartition& partition) : partition_(partition) {
+    partition.network.run.outside = this;
+}
 
-Entrance& Entrance::of(const Module& module) { return *networkOf(module).run.entrance; }
+OutsideInterface& OutsideInterface::of(const Module& module) { return *networkOf(module).run.outside; }
 
-SchedulerHandle Entrance::getHandle() { return SchedulerHandle{getInbox().shared_from_this()}; }
+SchedulerHandle OutsideInterface::getHandle() { return SchedulerHandle{getInbox().shared_from_this()}; }
 
-Inbox& Entrance::getInbox() {
+Inbox& OutsideInterface::getInbox() {
     for (bool hasAsked = false; !hasInbox_;) {
-        if (const std::unique_lock lock{visitMutex_, std::try_to_lock}) {
+        if (const std::unique_lock lock{runningMutex_, std::try_to_lock}) {
             openInbox();
         } else if (!std::exchange(hasAsked, true)) {
-            site_.agenda.getLoop().interject([this] { openInbox(); });
+            partition_.getLoop().interject([this] { openInbox(); });
         } else {
             std::this_thread::sleep_for(std::chrono::microseconds{50});
         }
@@ -57,40 +60,40 @@ Inbox& Entrance::getInbox() {
     return *inbox_;
 }
 
-void Entrance::openInbox() {
+void OutsideInterface::openInbox() {
     if (inbox_) return;
-    inbox_ = std::make_shared<Inbox>(site_, watches_, stage_ != Stage::Early);
-    site_.agenda.getLoop().setGate(inbox_.get());
-    if (isVisited_) inbox_->enter();
+    inbox_ = std::make_shared<Inbox>(partition_, watches_, stage_ != Stage::Early);
+    partition_.getLoop().setInjectionQueue(inbox_.get());
+    if (isRunning_) inbox_->enter();
     if (stage_ == Stage::Over) inbox_->dropPending();
     if (stage_ == Stage::Closed) inbox_->close();
     hasInbox_ = true;
 }
 
-void Entrance::requireProcessable(PortId port) {
+void OutsideInterface::requireProcessable(PortId port) {
     const SchedulerHandle handle = getHandle();
-    if (port.simulation != site_.network.run.id) handle.refuse(SchedulingCode::ForeignPort, Duration{});
+    if (port.simulation != partition_.network.run.id) handle.refuse(SchedulingCode::ForeignPort, Duration{});
     if (seam_.isReplaced()) handle.refuse(SchedulingCode::Unsupported, Duration{});
 }
 
-void Entrance::start() {
+void OutsideInterface::start() {
     stage_ = Stage::Started;
     if (inbox_) inbox_->admitAtStart();
 }
 
-void Entrance::refuseInput() {
+void OutsideInterface::refuseInput() {
     if (watches_.isBusy() || getInbox().refuseScheduling()) {
         throw Error("a parallel run takes no input from handles or watches; use the sequential scheduler");
     }
-    site_.agenda.getLoop().setGate(nullptr);
+    partition_.getLoop().setInjectionQueue(nullptr);
 }
 
-void Entrance::dropPending() {
+void OutsideInterface::dropPending() {
     stage_ = std::max(stage_, Stage::Over);
     if (inbox_) inbox_->dropPending();
 }
 
-void Entrance::close() {
+void OutsideInterface::close() {
     stage_ = Stage::Closed;
     if (inbox_) inbox_->close();
 }

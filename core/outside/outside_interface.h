@@ -12,26 +12,26 @@ namespace tickwork::detail {
 
 /// A simulation's one way in from outside. It opens the inbox when a handle is first asked for, so that other runs pay
 /// nothing for it.
-class Entrance {
+class OutsideInterface {
 public:
     /// Lasts while the model's code may run on this thread.
-    class Visit {
+    class RunningScope {
     public:
-        explicit Visit(Entrance& entrance);
-        ~Visit();
+        explicit RunningScope(OutsideInterface& outside);
+        ~RunningScope();
 
     private:
-        Entrance& entrance_;
+        OutsideInterface& outside_;
         std::lock_guard<std::recursive_mutex> lock_;
     };
 
-    explicit Entrance(Site& site);
+    explicit OutsideInterface(ModelPartition& partition);
 
-    static Entrance& of(const Module& module);
-    Site& getSite() const { return site_; }
+    static OutsideInterface& of(const Module& module);
+    ModelPartition& getPartition() const { return partition_; }
     WatchList& getWatches() { return watches_; }
     OutsideInput& getSeam() { return seam_; }
-    bool isVisited() const { return isVisited_; }
+    bool isRunning() const { return isRunning_; }
     /// False once nothing more can be injected.
     bool isOpen() const { return inbox_ ? inbox_->isOpen() : stage_ < Stage::Over; }
     /// True once no event will run any more.
@@ -60,10 +60,10 @@ private:
 
     void openInbox();
 
-    Site& site_;
+    ModelPartition& partition_;
     Stage stage_ = Stage::Early;
-    bool isVisited_ = false;
-    std::recursive_mutex visitMutex_;  ///< Keeps another thread from opening the inbox while the model's code runs.
+    bool isRunning_ = false;
+    std::recursive_mutex runningMutex_;  ///< Keeps another thread from opening the inbox while the model's code runs.
     std::atomic<bool> hasInbox_ = false;
     std::shared_ptr<Inbox> inbox_;
     WatchList watches_{*this};

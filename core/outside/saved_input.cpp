@@ -1,6 +1,6 @@
 // The events of handles, and their keys, in checkpoints.
-#include "entrance.h"
 #include "network.h"
+#include "outside_interface.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ void EventKey::saveLink(StateWriter& out) const { out.writeCount(state_ && state
 
 void EventKey::restoreLink(StateReader& in) {
     const std::uint64_t id = in.readCount();
-    state_ = id != 0 ? detail::Entrance::of(in.getNetwork()).getInbox().restoreKey(id) : nullptr;
+    state_ = id != 0 ? detail::OutsideInterface::of(in.getNetwork()).getInbox().restoreKey(id) : nullptr;
 }
 
 EventKey SchedulerHandle::findRestoredKey(std::uint64_t id) const { return EventKey{inbox_->findRestoredKey(id)}; }

@@ -1,13 +1,13 @@
 #include <tickwork/model/watch.h>
 
-#include "entrance.h"
 #include "network.h"
+#include "outside_interface.h"
 
 namespace tickwork {
 
 using Fate = os::WatchedFile::Fate;
 
-detail::WatchList& Watch::getList() const { return detail::Entrance::of(*getOwner()).getWatches(); }
+detail::WatchList& Watch::getList() const { return detail::OutsideInterface::of(*getOwner()).getWatches(); }
 
 void Watch::start(int descriptor) {
     stop();
@@ -35,7 +35,9 @@ void Watch::stop() {
 }
 
 void Watch::write(std::string_view bytes) {
-    detail::Entrance::of(*getOwner()).getSeam().noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
+    detail::OutsideInterface::of(*getOwner())
+        .getSeam()
+        .noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
     if (getOwner()->isReplaying()) return;
     if (state_ == State::Unused) throw Error("a watch can only write once it has been started");
     flush();
@@ -63,7 +65,7 @@ bool Watch::tryWrite(std::string_view bytes) {
     return fate != Fate::Unheard;
 }
 
-bool Watch::isRunOver() const { return detail::Entrance::of(*getOwner()).isOver(); }
+bool Watch::isRunOver() const { return detail::OutsideInterface::of(*getOwner()).isOver(); }
 
 bool Watch::drain() {
     if (!unsent_.empty() && isRunOver()) getList().drain();

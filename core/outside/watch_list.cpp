@@ -1,14 +1,14 @@
 #include "watch_list.h"
 
-#include "entrance.h"
 #include "event_loop.h"
 #include "model_snapshot.h"
+#include "outside_interface.h"
 
 #include <algorithm>
 
 namespace tickwork::detail {
 
-WatchList::WatchList(Entrance& entrance) : entrance_(entrance), loop_(entrance.getSite().agenda.getLoop()) {}
+WatchList::WatchList(OutsideInterface& outside) : outside_(outside), loop_(outside.getPartition().getLoop()) {}
 
 void WatchList::add(Watch& watch, int descriptor) {
     if (const auto old = sources_.find(descriptor); old != sources_.end() && !old->second.file.isIntact()) {
@@ -22,7 +22,7 @@ void WatchList::add(Watch& watch, int descriptor) {
     watch.descriptor_ = descriptor;
     watch.state_ = Watch::State::Reading;
     update(descriptor);
-    loop_.setLookout(this);
+    loop_.setDescriptorMonitor(this);
     loop_.raise(EventLoop::Watching);
 }
 
@@ -70,7 +70,7 @@ void WatchList::serveIfDue() {
     // What is read runs at the current time. A flood must neither keep the time from moving nor pile up, so after this
     // many servings the rest stays with the operating system until the instant is over.
     constexpr int mostServingsPerInstant = 16;
-    const SimTime time = loop_.getAgenda().getTime();
+    const SimTime time = loop_.getPartition().getTime();
     if (std::exchange(instant_, time) != time) servingsAtInstant_ = 0;
     if (isDue_) {
         serveNow();
@@ -86,7 +86,7 @@ bool WatchList::serveNow() {
         if (loop_.isRaised(EventLoop::Watching)) loop_.lower(EventLoop::Watching);
         return false;
     }
-    if (!entrance_.isOpen()) return false;
+    if (!outside_.isOpen()) return false;
     ++looks_;
     const bool isReady = os::pollNow(prepare());
     for (const pollfd outcome : isReady ? poller_.takeReady() : std::vector<pollfd>{}) {
@@ -98,7 +98,7 @@ bool WatchList::serveNow() {
         }
     }
     // What the handlers have injected.
-    if (Gate* gate = loop_.getGate(); isReady && gate != nullptr) gate->admit();
+    if (InjectionQueue* injections = loop_.getInjectionQueue(); isReady && injections != nullptr) injections->admit();
     isDue_ = false;
     eventsSinceLook_ = 0;
     lastLook_ = std::chrono::steady_clock::now();
@@ -113,8 +113,8 @@ bool WatchList::holds(int descriptor, const Watch* watch) const {
 
 void WatchList::serve(Watch& watch, pollfd outcome) {
     using enum Watch::State;
-    Agenda& agenda = loop_.getAgenda();
-    agenda.setCurrentModule(watch.getOwner());
+    KernelPartition& partition = loop_.getPartition();
+    partition.setCurrentModule(watch.getOwner());
     os::WatchedFile& file = getFile(watch);
     const os::WatchedFile::Use use{file};
 
@@ -132,13 +132,13 @@ void WatchList::serve(Watch& watch, pollfd outcome) {
         if (watch.state_ == Reading && !file.isIntact()) os::throwClosedWhileWatched(outcome.fd);
         update(outcome.fd);
     }
-    agenda.setCurrentModule(nullptr);
+    partition.setCurrentModule(nullptr);
 }
 
 void WatchList::callHandler(Watch& watch) {
     const Module& owner = *watch.getOwner();
     std::optional<ModelSnapshot> before;
-    if (entrance_.getSeam().isTapped()) before.emplace(owner);
+    if (outside_.getSeam().isTapped()) before.emplace(owner);
     isServing_ = true;
     const Finally done{[this] { isServing_ = false; }};
     watch.call_(watch);

@@ -2,7 +2,7 @@
 
 #include <tickwork/model/watch.h>
 
-#include "gate.h"
+#include "outside_sources.h"
 #include "poller.h"
 #include "watched_file.h"
 
@@ -13,12 +13,12 @@
 
 namespace tickwork::detail {
 
-class Entrance;
+class OutsideInterface;
 
 /// The descriptors that modules watch.
-class WatchList final : public Lookout {
+class WatchList final : public DescriptorMonitor {
 public:
-    explicit WatchList(Entrance& entrance);
+    explicit WatchList(OutsideInterface& outside);
 
     void add(Watch& watch, int descriptor);
     void remove(Watch& watch);
@@ -57,7 +57,7 @@ private:
     void callHandler(Watch& watch);
     void endReading(Watch& watch);
 
-    Entrance& entrance_;
+    OutsideInterface& outside_;
     EventLoop& loop_;
     std::unordered_map<int, Source> sources_;
     os::Poller poller_;

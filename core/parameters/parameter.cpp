@@ -2,7 +2,7 @@
 #include <tickwork/detail/handler.h>
 #include <tickwork/model/param.h>
 
-#include "catalogue.h"
+#include "declaration_cache.h"
 #include "located_error.h"
 #include "network.h"
 
@@ -128,7 +128,7 @@ Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit
     : Member(owner, name, MemberKind::Parameter),
       hasDefault_(hasConstant || defaultExpression),
       isMutable_(isMutable),
-      info_(&detail::siteOf(*owner).catalogue->internParameter(name, unit, doc, defaultExpression)) {}
+      info_(&detail::partitionOf(*owner).declarations->internParameter(name, unit, doc, defaultExpression)) {}
 
 const Entry* Parameter::findEntry() const {
     ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;

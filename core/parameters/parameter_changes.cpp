@@ -107,7 +107,7 @@ void ParameterChanges::noteChange(Parameter& parameter, std::string_view iniFile
     if (!parameter.isChanged_) change.configured = encodeSetting(parameter);
     change.iniFile = iniFile;
     parameter.isChanged_ = true;
-    agendaOf(*parameter.getOwner()).noteChange();
+    partitionOf(*parameter.getOwner()).noteChange();
 }
 
 void ParameterChanges::assign(Parameter& parameter, const Expression& value, std::string_view iniFile) {
@@ -118,9 +118,9 @@ void ParameterChanges::assign(Parameter& parameter, const Expression& value, std
 void ParameterChanges::announce(Parameter& parameter) {
     Module& module = *parameter.getOwner();
     if (phaseOf(module) != ModulePhase::Initialized) return;
-    agendaOf(module).setCurrentModule(&module);
+    partitionOf(module).setCurrentModule(&module);
     module.parameterChanged(parameter.getName());
-    agendaOf(module).setCurrentModule(nullptr);
+    partitionOf(module).setCurrentModule(nullptr);
 }
 
 bool ParameterChanges::arePlanned(const Config& config) { return config.isSetAnywhere(changeAtOption); }

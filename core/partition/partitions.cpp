@@ -1,7 +1,7 @@
 #include "partitions.h"
 
-#include "entrance.h"
 #include "located_error.h"
+#include "outside_interface.h"
 #include "parameter_changes.h"
 #include "processes.h"
 #include "saved_results.h"
@@ -17,11 +17,11 @@ bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
 namespace detail {
 namespace {
 
-StopReason runLoop(Agenda& agenda, std::optional<SimTime> target, bool isIdleAlike) try {
-    return agenda.getLoop().runUntil(target, isIdleAlike);
+StopReason runLoop(KernelPartition& partition, std::optional<SimTime> target, bool isIdleAlike) try {
+    return partition.getLoop().runUntil(target, isIdleAlike);
 } catch (const EndOfSimulation&) {
-    agenda.getScheduler().partitionEnded();
-    agenda.setCurrentModule(nullptr);
+    partition.getScheduler().partitionEnded();
+    partition.setCurrentModule(nullptr);
     return StopReason::Ended;
 }
 
@@ -48,36 +48,37 @@ Partitions::Partitions(Network& network, Listeners& listeners, Fingerprint* fing
     : network_(network),
       listeners_(listeners),
       fingerprint_(fingerprint),
-      main_(sites_.emplace_back(std::make_unique<Site>(network, 0, Scheduler::make(network.run.config))).get()) {}
+      main_(partitions_.emplace_back(std::make_unique<ModelPartition>(network, 0, Scheduler::make(network.run.config)))
+                .get()) {}
 
 Partition& Partitions::findCurrent() const {
-    Partition* partition = Borders::ofThisThread();
-    return partition != nullptr && &partition->getSimulation() == &network_.run.simulation ? *partition : main_->agenda;
+    Partition* partition = PartitionBoundaries::ofThisThread();
+    return partition != nullptr && &partition->getSimulation() == &network_.run.simulation ? *partition : *main_;
 }
 
-void Partitions::forEach(const std::function<void(Site&)>& visit) const {
-    for (const std::unique_ptr<Site>& site : sites_) {
-        if (!areApart_ || &site->agenda == &findCurrent()) visit(*site);
+void Partitions::forEach(const std::function<void(ModelPartition&)>& visit) const {
+    for (const std::unique_ptr<ModelPartition>& partition : partitions_) {
+        if (!areApart_ || partition.get() == &findCurrent()) visit(*partition);
     }
 }
 
 SimTime Partitions::getTime() const {
-    if (areApart_ || sites_.size() == 1) return getCurrent().getTime();
+    if (areApart_ || partitions_.size() == 1) return getCurrent().getTime();
     SimTime latest = standstill_.time;
-    forEach([&latest](const Site& site) { latest = std::max(latest, site.agenda.getTime()); });
+    forEach([&latest](const ModelPartition& partition) { latest = std::max(latest, partition.getTime()); });
     return latest;
 }
 
 std::uint64_t Partitions::countEvents() const {
     std::uint64_t count = areApart_ ? 0 : standstill_.eventsElsewhere;
-    forEach([&count](Site& site) { count += site.agenda.getEventNumber(); });
+    forEach([&count](ModelPartition& partition) { count += partition.getEventNumber(); });
     return count;
 }
 
 std::string Partitions::describeModule() const {
     const Module* running = nullptr;
-    forEach([&running](Site& site) {
-        if (const Module* module = site.agenda.getCurrentModule()) running = module;
+    forEach([&running](ModelPartition& partition) {
+        if (const Module* module = partition.getCurrentModule()) running = module;
     });
     return running != nullptr ? fmt::format("in module {}, ", running->getFullPath()) : "";
 }
@@ -90,7 +91,7 @@ std::string Partitions::describeEvent() const {
 
 void Partitions::split(const PartitionPlan& plan) {
     if (network_.run.tieOrder != TieOrder::Sender || !network_.tree.isRanked() ||
-        main_->agenda.getEventNumber() != eventsAtStart_ || sites_.size() != 1 || plan.count < 1) {
+        main_->getEventNumber() != eventsAtStart_ || partitions_.size() != 1 || plan.count < 1) {
         throw Error(
             "a network can be split once, into one partition or more, around its initialisation and under `tie-order = "
             "sender`");
@@ -102,24 +103,24 @@ void Partitions::split(const PartitionPlan& plan) {
             "rng-class, num-rngs, seed-N-mt and rng-N, or use the sequential scheduler");
     }
     RunContext& run = network_.run;
-    run.entrance->refuseInput();
+    run.outside->refuseInput();
 
     network_.wiring.noteSplitting(plan.count);
 
     const int mainIndex = plan.onlyPartition.value_or(0);
-    main_->agenda.setIndex(mainIndex);
+    main_->setIndex(mainIndex);
     for (int index = 0; index < plan.count; ++index) {
         if (index == mainIndex) continue;
         auto scheduler = plan.onlyPartition ? nullptr : plan.makeScheduler(index);
-        Site& added =
-            **sites_.insert(sites_.begin() + index, std::make_unique<Site>(network_, index, std::move(scheduler)));
-        added.agenda.getTies() = main_->agenda.getTies();
-        added.agenda.setTime(main_->agenda.getTime());
+        ModelPartition& added = **partitions_.insert(
+            partitions_.begin() + index, std::make_unique<ModelPartition>(network_, index, std::move(scheduler)));
+        added.getTies() = main_->getTies();
+        added.setTime(main_->getTime());
         added.router.continueFrom(main_->router);
-        if (run.timeLimit) added.agenda.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
+        if (run.timeLimit) added.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
     }
     run.partitionCount = plan.count;
-    standstill_.time = main_->agenda.getTime();
+    standstill_.time = main_->getTime();
     if (plan.onlyPartition) {
         gather_ = plan.gather ? plan.gather
                               : [](const std::string& /*bytes*/, bool /*isForAll*/) -> std::vector<std::string> {
@@ -130,23 +131,25 @@ void Partitions::split(const PartitionPlan& plan) {
         // So far all processes have done the same, and only the first may count it.
         SavedResults::leaveToFirstProcess(*run.results);
         standstill_.eventsElsewhere = eventsAtStart_;
-        main_->agenda.setEventNumber(0);
+        main_->setEventNumber(0);
         if (fingerprint_ != nullptr) fingerprint_->add(-fingerprint_->getSum());
     }
-    const auto siteFor = [&](const Module& module) -> Site& { return *sites_.at(plan.partitionOf(module)); };
-    network_.borders.draw(*network_.tree.getRoot(), siteFor, plan.schedulesAcross);
-    main_->agenda.filter([this](KernelEvent& event) {
-        if (event.isStop() || &siteOf(*event.getModule()) == main_) return true;
-        agendaOf(*event.getModule()).getFES().insert(&event);
+    const auto partitionFor = [&](const Module& module) -> ModelPartition& {
+        return *partitions_.at(plan.partitionOf(module));
+    };
+    network_.boundaries.draw(*network_.tree.getRoot(), partitionFor, plan.schedulesAcross);
+    main_->filter([this](KernelEvent& event) {
+        if (event.isStop() || &partitionOf(*event.getModule()) == main_) return true;
+        partitionOf(*event.getModule()).getFES().insert(&event);
         return false;
     });
-    if (network_.tree.hasResidents()) requireProcessesWithinBorders(*network_.tree.getRoot());
+    if (network_.tree.hasResidents()) requireProcessesWithinPartition(*network_.tree.getRoot());
 
-    forEach([&](Site& site) {
-        site.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value());
-        site.router.update();
-        if (&site == main_ || !site.agenda.isLocal()) return;
-        Scheduler& scheduler = site.agenda.getScheduler();
+    forEach([&](ModelPartition& partition) {
+        partition.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value());
+        partition.router.update();
+        if (&partition == main_ || !partition.isLocal()) return;
+        Scheduler& scheduler = partition.getScheduler();
         scheduler.setSimulation(&run.simulation);
         listeners_.add(scheduler);
         scheduler.startRun();
@@ -154,15 +157,15 @@ void Partitions::split(const PartitionPlan& plan) {
 }
 
 void Partitions::rejoin() {
-    if (sites_.size() > 1 && network_.tree.getRoot() != nullptr) {
-        forEach([this](const Site& site) { main_->router.continueFrom(site.router); });
-        network_.borders.erase(*network_.tree.getRoot(), *main_);
+    if (partitions_.size() > 1 && network_.tree.getRoot() != nullptr) {
+        forEach([this](const ModelPartition& partition) { main_->router.continueFrom(partition.router); });
+        network_.boundaries.erase(*network_.tree.getRoot(), *main_);
     }
     main_->router.update();
 }
 
 std::optional<StopReason> Partitions::getStopRequest() const {
-    const EventLoop& loop = main_->agenda.getLoop();
+    const EventLoop& loop = main_->getLoop();
     if (loop.isRaised(EventLoop::OutOfTime)) return StopReason::Limit;
     return loop.isRaised(EventLoop::Halt | EventLoop::Pause) ? std::optional{StopReason::Halted} : std::nullopt;
 }
@@ -170,11 +173,11 @@ std::optional<StopReason> Partitions::getStopRequest() const {
 void Partitions::requestStop(StopReason reason) {
     // A halt may be just another's pause. The process that was truly halted says so in runTogether().
     const EventLoop::Attention halt = mayPause_ ? EventLoop::Pause : EventLoop::Halt;
-    main_->agenda.getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : halt);
+    main_->getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : halt);
 }
 
 void Partitions::settle(const Standstill& standstill) {
-    if (&getCurrent() == &main_->agenda) standstill_ = standstill;
+    if (&getCurrent() == main_) standstill_ = standstill;
 }
 
 void Partitions::addFingerprintShare(std::uint64_t share) {
@@ -188,41 +191,42 @@ void Partitions::addParameterShare(std::string_view share) {
 }
 
 void Partitions::initialize() {
-    const OrderKey untouched = main_->agenda.peekInstantKey();
-    const auto countChanges = [](const Site& site) {
-        return site.router.getTopologyVersion() + site.changes->added.size() + site.changes->deleted.size();
+    const OrderKey untouched = main_->peekInstantKey();
+    const auto countChanges = [](const ModelPartition& partition) {
+        return partition.router.getTopologyVersion() + partition.changes->added.size() +
+               partition.changes->deleted.size();
     };
     std::vector<std::size_t> changes;
-    forEach([&](const Site& site) { changes.push_back(countChanges(site)); });
+    forEach([&](const ModelPartition& partition) { changes.push_back(countChanges(partition)); });
     try {
         network_.tree.initialize(*main_);
     } catch (const EndOfSimulation&) {
-        if (sites_.size() == 1) throw;
+        if (partitions_.size() == 1) throw;
         throw Error("endSimulation() cannot stop the initialisation of the other MPI ranks; call it from an event");
     }
-    forEach([&](Site& site) {
-        if (!site.agenda.isLocal() &&
-            (site.agenda.peekInstantKey() != untouched || countChanges(site) != changes[site.agenda.getIndex()])) {
+    forEach([&](ModelPartition& partition) {
+        if (!partition.isLocal() &&
+            (partition.peekInstantKey() != untouched || countChanges(partition) != changes[partition.getIndex()])) {
             throw Error(fmt::format(
                 "an initialize() on MPI rank {} has scheduled, connected, added or deleted for a module of rank {}, "
                 "which initialises its modules itself; do that in build(), or in the module's own initialize()",
-                main_->agenda.getIndex(), site.agenda.getIndex()));
+                main_->getIndex(), partition.getIndex()));
         }
-        site.agenda.getTies().endInitialization();
+        partition.getTies().endInitialization();
     });
 }
 
 StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
-    if (sites_.size() > 1) return runApart(target, isIdleAlike);
-    if (network_.borders.getAtlas() == nullptr && network_.ports.getAll().size() > PortAtlas::cachedPorts) {
-        network_.borders.chart(network_.ports);
+    if (partitions_.size() > 1) return runApart(target, isIdleAlike);
+    if (network_.boundaries.getAtlas() == nullptr && network_.ports.getAll().size() > PortAtlas::cachedPorts) {
+        network_.boundaries.chart(network_.ports);
         main_->router.update();
     }
-    return main_->agenda.getLoop().runUntil(target, isIdleAlike);
+    return main_->getLoop().runUntil(target, isIdleAlike);
 }
 
 Partitions::Outcome Partitions::runTogether(std::optional<SimTime> target, bool isIdleAlike) {
-    EventLoop& loop = main_->agenda.getLoop();
+    EventLoop& loop = main_->getLoop();
     mayPause_ = true;
     const Finally done{[&] {
         mayPause_ = false;
@@ -232,8 +236,8 @@ Partitions::Outcome Partitions::runTogether(std::optional<SimTime> target, bool 
     if (!gather_) return outcome;
     for (const auto& [reason, isPaused, time] : hearAll(std::tuple{outcome.reason, outcome.isPaused, getTime()})) {
         outcome = {std::max(outcome.reason, reason), outcome.isPaused || isPaused};
-        if (isEven() && time > main_->agenda.getTime())
-            forEach([later = time](Site& site) { site.agenda.setTime(later); });
+        if (isEven() && time > main_->getTime())
+            forEach([later = time](ModelPartition& partition) { partition.setTime(later); });
     }
     return outcome;
 }
@@ -247,21 +251,21 @@ std::vector<std::string> Partitions::gather(std::string bytes, bool isForAll) {
 
 StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike) {
     StopReason reason = StopReason::Idle;
-    std::vector<std::exception_ptr> errors(sites_.size());
-    const auto runOne = [&](Agenda& agenda) {
-        Partition* const outer = std::exchange(Borders::ofThisThread(), &agenda);
+    std::vector<std::exception_ptr> errors(partitions_.size());
+    const auto runOne = [&](KernelPartition& partition) {
+        Partition* const outer = std::exchange(PartitionBoundaries::ofThisThread(), &partition);
         try {
             try {
-                const StopReason own = runLoop(agenda, target, isIdleAlike);
-                if (&agenda == &main_->agenda) reason = own;
+                const StopReason own = runLoop(partition, target, isIdleAlike);
+                if (&partition == main_) reason = own;
             } catch (...) {
                 rethrowAt(describeEvent());
             }
         } catch (...) {
-            errors[agenda.getIndex()] = std::current_exception();
-            agenda.getScheduler().partitionFailed();
+            errors[partition.getIndex()] = std::current_exception();
+            partition.getScheduler().partitionFailed();
         }
-        Borders::ofThisThread() = outer;
+        PartitionBoundaries::ofThisThread() = outer;
     };
 
     areApart_ = true;
@@ -269,29 +273,30 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
         const Finally rejoin{[this] { areApart_ = false; }};
         std::vector<std::jthread> threads;
         try {
-            for (const std::unique_ptr<Site>& site : sites_) {
-                if (site->agenda.isLocal() && site.get() != main_) threads.emplace_back(runOne, std::ref(site->agenda));
+            for (const std::unique_ptr<ModelPartition>& partition : partitions_) {
+                if (partition->isLocal() && partition.get() != main_)
+                    threads.emplace_back(runOne, std::ref(*partition));
             }
         } catch (...) {
-            main_->agenda.getScheduler().partitionFailed();
+            main_->getScheduler().partitionFailed();
             throw;
         }
-        runOne(main_->agenda);
+        runOne(*main_);
     }
 
     // Of several errors, the earliest is the one that a sequential run would have met.
-    const Agenda* failed = nullptr;
-    forEach([&](const Site& site) {
-        const Agenda& agenda = site.agenda;
-        if (errors[agenda.getIndex()] && (failed == nullptr || agenda.getTime() < failed->getTime())) failed = &agenda;
+    const KernelPartition* failed = nullptr;
+    forEach([&](const ModelPartition& partition) {
+        if (errors[partition.getIndex()] && (failed == nullptr || partition.getTime() < failed->getTime()))
+            failed = &partition;
     });
     if (failed != nullptr) std::rethrow_exception(errors[failed->getIndex()]);
 
     const SimTime end = getTime();
-    if (standstill_.isEven) forEach([end](Site& site) { site.agenda.setTime(end); });
-    network_.run.entrance->getInbox().showTime(end);
+    if (standstill_.isEven) forEach([end](ModelPartition& partition) { partition.setTime(end); });
+    network_.run.outside->getInbox().showTime(end);
     if (standstill_.hasEnded) return StopReason::Ended;
-    return reason == StopReason::Idle ? main_->agenda.getLoop().takeStopRequest().value_or(reason) : reason;
+    return reason == StopReason::Idle ? main_->getLoop().takeStopRequest().value_or(reason) : reason;
 }
 
 }  // namespace detail

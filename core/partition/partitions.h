@@ -8,19 +8,19 @@
 
 namespace tickwork::detail {
 
-/// Owns the sites of a run, and runs their loops.
+/// Owns the partitions of a run, and runs their loops.
 class Partitions final : public PartitionGroup {
 public:
     /// Makes the first, with the configured scheduler.
     Partitions(Network& network, Listeners& listeners, Fingerprint* fingerprint);
 
     /// The one that the calling thread of a stepping call runs.
-    Site& getMain() const { return *main_; }
-    Site& at(int index) const { return *sites_.at(index); }
+    ModelPartition& getMain() const { return *main_; }
+    ModelPartition& at(int index) const { return *partitions_.at(index); }
     /// That of the calling thread.
-    Partition& getCurrent() const { return areApart_ ? findCurrent() : main_->agenda; }
+    Partition& getCurrent() const { return areApart_ ? findCurrent() : *main_; }
     /// Those whose state the calling thread may read.
-    void forEach(const std::function<void(Site&)>& visit) const;
+    void forEach(const std::function<void(ModelPartition&)>& visit) const;
     /// While they stand still, that of the foremost.
     SimTime getTime() const;
     std::uint64_t countEvents() const;
@@ -51,9 +51,10 @@ public:
         return all;
     }
     /// A checkpoint has brought the events that the first partition counts.
-    void noteRestored() { eventsAtStart_ = main_->agenda.getEventNumber(); }
+    void noteRestored() { eventsAtStart_ = main_->getEventNumber(); }
 
-    /// For the end: moves all modules back to one site, so that each of them notices when the ports of any other go.
+    /// For the end: moves all modules back to one partition, so that each of them notices when the ports of any other
+    /// go.
     void rejoin();
 
     void split(const PartitionPlan& plan) override;
@@ -73,8 +74,8 @@ private:
     Network& network_;
     Listeners& listeners_;
     Fingerprint* fingerprint_;
-    std::vector<std::unique_ptr<Site>> sites_;  ///< By index.
-    Site* main_;
+    std::vector<std::unique_ptr<ModelPartition>> partitions_;  ///< By index.
+    ModelPartition* main_;
     bool areApart_ = false;  ///< Their loops are running side by side.
     Standstill standstill_;
     bool mayPause_ = false;

@@ -76,7 +76,7 @@ Carrier::~Carrier() {
 }
 
 void Carrier::announceChange(CarrierChange change) const {
-    detail::agendaOf(*this).noteChange();
+    detail::partitionOf(*this).noteChange();
     detail::networkOf(*this).wiring.noteChanging(*this, change);
 }
 
@@ -88,7 +88,7 @@ void Carrier::announceChange(CarrierChange change) const {
         const bool isLocal = &port->getOwner()->getPartition() == &getPartition();
         destinations_.push_back({delay, port, port->getKey(), isLocal, port->getKind() == MemberKind::Collector});
     }
-    destinationsVersion_ = detail::siteOf(*this).router.getTopologyVersion();
+    destinationsVersion_ = detail::partitionOf(*this).router.getTopologyVersion();
     if (destinations_.size() != 1) return;
     const Destination& sole = destinations_.front();
     if (!sole.isLocal || sole.isCollector || sole.delay.ticks() >> 64 != 0) return;
@@ -98,7 +98,7 @@ void Carrier::announceChange(CarrierChange change) const {
 
 /// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
 bool Carrier::mustWaitFor(SimTime leaves) const {
-    if (leaves < lastLeaves_ || !detail::agendaOf(*this).admits(leaves)) refuseLeaving(leaves);
+    if (leaves < lastLeaves_ || !detail::partitionOf(*this).admits(leaves)) refuseLeaving(leaves);
     return leaves != simTime() || leaves == lastLeaves_;
 }
 
@@ -106,16 +106,16 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
 // processor.
 
 [[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
-    detail::Site& site = detail::siteOf(*this);
-    const bool isPlain = plainVersion_ == site.router.getTopologyVersion() && extraDelay == Duration{} &&
-                         leaves >= lastLeaves_ && leaves > site.agenda.getTime() && !site.router.isObserved() &&
-                         leaves.ticks() >> 64 == site.agenda.getTime().ticks() >> 64;
+    detail::ModelPartition& partition = detail::partitionOf(*this);
+    const bool isPlain = plainVersion_ == partition.router.getTopologyVersion() && extraDelay == Duration{} &&
+                         leaves >= lastLeaves_ && leaves > partition.getTime() && !partition.router.isObserved() &&
+                         leaves.ticks() >> 64 == partition.getTime().ticks() >> 64;
     if (!isPlain) [[unlikely]] {
         return passToAll(transit, leaves, note, extraDelay);
     }
-    const SimTime arrival = detail::Agenda::later(leaves, plainWay_.delay);
+    const SimTime arrival = detail::KernelPartition::later(leaves, plainWay_.delay);
     KernelEvent& delivery =
-        PortAccess::makeDelivery(*plainWay_.port, site.agenda, arrival, transit.priority, transit.message.data);
+        PortAccess::makeDelivery(*plainWay_.port, partition, arrival, transit.priority, transit.message.data);
     detail::schedule(*this, delivery);
     board({.leaves = leaves, .delivery = &delivery, .note = note, .target = plainWay_.key, .isScheduled = true});
 }
@@ -124,18 +124,18 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
                                                         Duration extraDelay) {
     if (extraDelay < Duration{}) refuseExtraDelay(extraDelay);
     const Duration untilUnderWay = leaves - simTime() + extraDelay;
-    detail::Site& site = detail::siteOf(*this);
-    if (destinationsVersion_ != site.router.getTopologyVersion()) [[unlikely]] {
+    detail::ModelPartition& partition = detail::partitionOf(*this);
+    if (destinationsVersion_ != partition.router.getTopologyVersion()) [[unlikely]] {
         findDestinations();
     }
     if (destinations_.empty()) return passLost(leaves, note);
 
     const bool waits = mustWaitFor(leaves);
     const auto sendTo = [&](const Destination& destination, void* message, bool isCopy) {
-        const SimTime arrival = site.agenda.after(untilUnderWay + destination.delay);
+        const SimTime arrival = partition.after(untilUnderWay + destination.delay);
         KernelEvent& delivery =
-            PortAccess::makeDelivery(*destination.port, site.agenda, arrival, transit.priority, message);
-        if (!waits) return site.router.dispatch(*this, delivery);
+            PortAccess::makeDelivery(*destination.port, partition, arrival, transit.priority, message);
+        if (!waits) return partition.router.dispatch(*this, delivery);
         boardFor(destination, delivery, {.leaves = leaves, .note = note, .isCopy = isCopy});
     };
     for (std::size_t i = 0; i + 1 < destinations_.size(); ++i) {
@@ -150,7 +150,7 @@ void Carrier::passLost(SimTime leaves, std::uint64_t note) {
 }
 
 void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Passenger passenger) {
-    detail::Agenda& agenda = detail::agendaOf(*this);
+    detail::KernelPartition& partition = detail::partitionOf(*this);
     passenger.delivery = &delivery;
     passenger.target = destination.key;
     passenger.isScheduled = destination.isLocal;
@@ -158,11 +158,11 @@ void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Pa
     if (passenger.isScheduled) [[likely]] {
         detail::schedule(*this, delivery);
     } else {
-        delivery.setOrderKey(agenda.takeOrderKey(detail::rankOf(*this), delivery.getArrivalTime()));
+        delivery.setOrderKey(partition.takeOrderKey(detail::rankOf(*this), delivery.getArrivalTime()));
     }
     board(passenger);
     if (destination.isCollector) return;
-    for (EventObserver* observer : agenda.getRun().observers) observer->messageSent(*this, delivery, agenda);
+    for (EventObserver* observer : partition.getRun().observers) observer->messageSent(*this, delivery, partition);
 }
 
 void Carrier::board(const Passenger& passenger) {
@@ -200,7 +200,7 @@ void Carrier::departAllDue() {
 }
 
 void Carrier::handOver(KernelEvent& delivery) {
-    detail::siteOf(*this).router.forward(delivery.getModule()->getPartition().getIndex(), delivery);
+    detail::partitionOf(*this).router.forward(delivery.getModule()->getPartition().getIndex(), delivery);
 }
 
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
@@ -240,14 +240,14 @@ void Carrier::forEachAboard(const std::function<void(MessageView, std::uint64_t)
 }
 
 void Carrier::withdrawAll() {
-    detail::Agenda& agenda = detail::agendaOf(*this);
+    detail::KernelPartition& partition = detail::partitionOf(*this);
     const detail::Network& network = detail::networkOf(*this);
     for (const Passenger& passenger : std::span{aboard_}.subspan(std::exchange(first_, 0))) {
         if (passenger.delivery == nullptr) continue;
         if (!passenger.isScheduled) {
-            agenda.getPool().discard(*passenger.delivery);
+            partition.getPool().discard(*passenger.delivery);
         } else if (!network.tree.isClosing() && network.ports.find(passenger.target) != nullptr) {
-            agenda.cancel(*passenger.delivery);
+            partition.cancel(*passenger.delivery);
         }
     }
     aboard_.clear();
@@ -281,7 +281,7 @@ void Carrier::restorePassengers(StateReader& in) {
         if (passenger.delivery != nullptr) passenger.target = passenger.delivery->getPort()->getKey();
         StateReader::require(
             passenger.leaves <= lastLeaves_ && (aboard_.empty() || aboard_.back().leaves <= passenger.leaves) &&
-            (!isLost || detail::agendaOf(*this).admits(passenger.leaves)) &&
+            (!isLost || detail::partitionOf(*this).admits(passenger.leaves)) &&
             (passenger.delivery == nullptr || passenger.leaves <= passenger.delivery->getArrivalTime()));
         aboard_.push_back(passenger);
         if (!passenger.isCopy) ++countAboard_;
@@ -296,20 +296,20 @@ void Carrier::restorePassengers(StateReader& in) {
     if (event_ != nullptr && event_->getArrivalTime() <= time) return;
     cancel();
     // Whether it rings depends on the partitioning, so it must not take a key from the count.
-    detail::Agenda& agenda = detail::agendaOf(*getOwner());
-    event_ = &agenda.getPool().make(kind, kind.sizeClass, this, time, Priority{INT_MIN}, KernelEvent::Uncounted);
+    detail::KernelPartition& partition = detail::partitionOf(*getOwner());
+    event_ = &partition.getPool().make(kind, kind.sizeClass, this, time, Priority{INT_MIN}, KernelEvent::Uncounted);
     event_->setOrderKey(0);
-    agenda.getFES().insert(event_);
+    partition.getFES().insert(event_);
 }
 
 void Carrier::Alarm::cancel() {
-    if (event_ != nullptr) detail::agendaOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
+    if (event_ != nullptr) detail::partitionOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
 }
 
-void Carrier::Alarm::ring(KernelEvent& event, detail::Agenda& agenda) {
+void Carrier::Alarm::ring(KernelEvent& event, detail::KernelPartition& partition) {
     auto& carrier = static_cast<Carrier&>(*event.getModule());
-    agenda.setCurrentModule(&carrier);
-    agenda.getPool().discard(*std::exchange(carrier.alarm_.event_, nullptr));
+    partition.setCurrentModule(&carrier);
+    partition.getPool().discard(*std::exchange(carrier.alarm_.event_, nullptr));
     carrier.catchUp();
     carrier.setAlarm();
 }

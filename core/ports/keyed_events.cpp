@@ -21,7 +21,7 @@ ScheduleKey KeyedEvents::add(KernelEvent& delivery) {
     }
     const Port& input = *delivery.getPort();
     const SimTime time = delivery.getArrivalTime();
-    siteOf(sender_).router.dispatch(sender_, delivery);
+    partitionOf(sender_).router.dispatch(sender_, delivery);
 
     ScheduleKey key;
     key.sender = identity_;
@@ -61,7 +61,7 @@ KeyedEvents::Entry* KeyedEvents::findPending(ScheduleKey key) {
 bool KeyedEvents::cancel(ScheduleKey key) {
     Entry* entry = findPending(key);
     if (entry == nullptr) return false;
-    agendaOf(sender_).cancel(*entry->event);
+    partitionOf(sender_).cancel(*entry->event);
     entry->time = SimTime::never();
     return true;
 }
@@ -119,7 +119,7 @@ ScheduleKey scheduleKeyed(Module& sender, Port& input, const EventKind& kind, Si
         throw Error(fmt::format("a keyed event is for one handler, and {} has none; name the input that it leads to",
                                 input.getFullPath()));
     }
-    KernelEvent& delivery = PortAccess::makeDelivery(input, agendaOf(sender), time, priority, message);
+    KernelEvent& delivery = PortAccess::makeDelivery(input, partitionOf(sender), time, priority, message);
     delivery.setKind(kind);
     return keyedEventsOf(sender).add(delivery);
 }

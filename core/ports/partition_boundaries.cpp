@@ -1,4 +1,4 @@
-#include "borders.h"
+#include "partition_boundaries.h"
 
 #include <tickwork/config/error.h>
 
@@ -6,26 +6,27 @@
 
 namespace tickwork::detail {
 
-Partition*& Borders::ofThisThread() {
+Partition*& PartitionBoundaries::ofThisThread() {
     thread_local Partition* partition = nullptr;
     return partition;
 }
 
-void Borders::draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross) {
+void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor,
+                               bool schedulesAcross) {
     std::vector<KeyedEvents*> keyedEvents;
     const std::function<void(Module&)> move = [&](Module& module) {
         if (module.extras_ && module.extras_->keyedEvents) keyedEvents.push_back(module.extras_->keyedEvents.get());
-        module.site_ = &siteFor(module);
+        module.partition_ = &partitionFor(module);
         // One that a checkpoint has brought back must stay as free to go as it was.
         module.wasDistributed_ =
-            !module.wasAddedLate_ || module.site_->agenda.getTime() == networkOf(module).run.startTime;
+            !module.wasAddedLate_ || module.partition_->getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
             if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
             PortAccess::rehome(static_cast<Port&>(member));
         });
         module.forEachChild(move);
     };
-    Agenda& first = agendaOf(root);
+    KernelPartition& first = partitionOf(root);
     move(root);
     networkOf(root).wiring.noteSplit(first);
     for (KeyedEvents* each : keyedEvents) each->noteSplit();
@@ -34,26 +35,26 @@ void Borders::draw(Module& root, const std::function<Site&(const Module&)>& site
     schedulesAcross_ = schedulesAcross;
 }
 
-void Borders::chart(const PortTable& ports) { atlas_ = std::make_unique<PortAtlas>(ports.getAll()); }
+void PartitionBoundaries::chart(const PortTable& ports) { atlas_ = std::make_unique<PortAtlas>(ports.getAll()); }
 
-void Borders::erase(Module& module, Site& site) {
+void PartitionBoundaries::erase(Module& module, ModelPartition& partition) {
     atlas_.reset();
-    module.site_ = &site;
-    module.forEachChild([&](Module& child) { erase(child, site); });
+    module.partition_ = &partition;
+    module.forEachChild([&](Module& child) { erase(child, partition); });
 }
 
-void Borders::noteNewPort(const Port& port) {
+void PartitionBoundaries::noteNewPort(const Port& port) {
     if (atlas_ && (port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Collector))
         atlas_->leaveOut(port);
 }
 
-bool Borders::isReachedFromOutside(const Port& port) const {
+bool PartitionBoundaries::isReachedFromOutside(const Port& port) const {
     const bool isScheduledTo =
         schedulesAcross_ && port.getKind() == MemberKind::Input && port.getOwner()->wasDistributed_;
     return isScheduledTo || PortTable::isCrossed(port);
 }
 
-void Borders::requireDeletable(const Module& module, const Partition& caller) const {
+void PartitionBoundaries::requireDeletable(const Module& module, const Partition& caller) const {
     bool isReached = false;
     module.forEachMember([&](const Member& member) {
         const auto* port = dynamic_cast<const Port*>(&member);

@@ -6,12 +6,12 @@
 namespace tickwork::detail {
 
 /// Where the partitions of a split network meet, and what must therefore stay as it is.
-class Borders {
+class PartitionBoundaries {
 public:
-    /// Moves each module to its site. Those of a partition without a scheduler are another process's to finish.
-    void draw(Module& root, const std::function<Site&(const Module&)>& siteFor, bool schedulesAcross);
+    /// Moves each module to its partition. Those of a partition without a scheduler are another process's to finish.
+    void draw(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor, bool schedulesAcross);
 
-    void erase(Module& module, Site& site);
+    void erase(Module& module, ModelPartition& partition);
 
     /// Makes the atlas. A large network gains from one even if it is not split.
     void chart(const PortTable& ports);

@@ -35,7 +35,7 @@ void detail::requireLinkable(const Port& from, const Port& to, Duration delay) {
     }
     if (asks && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
     if (&source.getPartition() != &target.getPartition() ||
-        detail::networkOf(source).borders.isReachedFromOutside(from)) {
+        detail::networkOf(source).boundaries.isReachedFromOutside(from)) {
         refuse(
             "links between partitions cannot change during a parallel run; make the link in build(), or give the "
             "modules the same partition-id");
@@ -50,7 +50,7 @@ Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, Por
       isOptional_(options.optional),
       index_(index),
       key_(portsOf(*owner).add(*this)) {
-    detail::networkOf(*owner).borders.noteNewPort(*this);
+    detail::networkOf(*owner).boundaries.noteNewPort(*this);
 }
 
 Port::~Port() {
@@ -58,14 +58,14 @@ Port::~Port() {
 }
 
 void Port::leaveNetwork() {
-    detail::Site& site = detail::siteOf(*getOwner());
-    site.network.ports.remove(*this);
-    site.router.noteTopologyChange();
-    if (site.network.tree.isClosing()) return;
-    site.network.wiring.noteRemoving(*this);
-    site.router.noteGoing(*this);
-    site.agenda.cancelAllFor(key_.slot);
-    if (detail::Gate* gate = site.agenda.getLoop().getGate()) gate->forgetPort(key_.slot);
+    detail::ModelPartition& partition = detail::partitionOf(*getOwner());
+    partition.network.ports.remove(*this);
+    partition.router.noteTopologyChange();
+    if (partition.network.tree.isClosing()) return;
+    partition.network.wiring.noteRemoving(*this);
+    partition.router.noteGoing(*this);
+    partition.cancelAllFor(key_.slot);
+    if (detail::InjectionQueue* injections = partition.getLoop().getInjectionQueue()) injections->forgetPort(key_.slot);
 }
 
 std::string Port::getFullName() const { return detail::joinFullName(getName(), index_); }
@@ -100,13 +100,13 @@ std::vector<Route> Port::getUsableRoutes() const {
 
 void Port::receive(void* /*message*/) { throw Error(fmt::format("{} takes no messages", getFullPath())); }
 
-detail::KernelEvent& Port::makeDelivery(detail::Agenda& /*agenda*/, SimTime /*time*/, Priority /*priority*/,
+detail::KernelEvent& Port::makeDelivery(detail::KernelPartition& /*partition*/, SimTime /*time*/, Priority /*priority*/,
                                         void* /*message*/) {
     throw Error(fmt::format("{} takes no messages", getFullPath()));
 }
 
 bool detail::SourcePort::findSoleRoute() {
-    const std::uint32_t version = siteOf(*getOwner()).router.getTopologyVersion();
+    const std::uint32_t version = partitionOf(*getOwner()).router.getTopologyVersion();
     if (soleVersion_ == version) return true;
     if (cache_ && cache_->version == version) return false;
 
@@ -125,11 +125,11 @@ void detail::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
     networkOf(*from.getOwner()).wiring.noteConnecting(from, to);
     portsOf(*from.getOwner()).link(from, to, delay);
-    siteOf(*from.getOwner()).router.noteTopologyChange();
+    partitionOf(*from.getOwner()).router.noteTopologyChange();
 }
 
 void detail::requireRemovable(const Port& port) {
-    if (networkOf(*port.getOwner()).borders.isReachedFromOutside(port)) refuseRemoving(port.getFullPath());
+    if (networkOf(*port.getOwner()).boundaries.isReachedFromOutside(port)) refuseRemoving(port.getFullPath());
 }
 
 }  // namespace tickwork

@@ -26,12 +26,12 @@ void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses) {
 
 void PostOffice::post(int partition, KernelEvent& letter) {
     // Otherwise the process that runs the sender sends it.
-    if (!agenda_.isLocal()) return agenda_.getPool().discard(letter);
+    if (!partition_.isLocal()) return partition_.getPool().discard(letter);
     try {
         requireDeliverable(partition, letter);
         put(partition, letter);
     } catch (...) {
-        agenda_.getPool().discard(letter);
+        partition_.getPool().discard(letter);
         throw;
     }
 }
@@ -42,7 +42,7 @@ void PostOffice::requireDeliverable(int partition, Event& letter) const {
         throw Error(fmt::format(
             "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to "
             "the least delay of what modules schedule directly, or give both modules the same partition-id",
-            letter.getPort()->getFullPath(), partition, letter.getArrivalTime() - agenda_.getTime(),
+            letter.getPort()->getFullPath(), partition, letter.getArrivalTime() - partition_.getTime(),
             lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
     }
     if (!spansProcesses_) return;
@@ -66,8 +66,8 @@ void PostOffice::forEachLetter(const std::function<void(Event&)>& visit) const {
 
 void PostOffice::scheduleOwnLetters() {
     if (!std::exchange(isHolding_, false)) return;
-    FutureEventSet& events = agenda_.getFES();
-    std::vector<Event*>& own = bags_[agenda_.getIndex()];
+    FutureEventSet& events = partition_.getFES();
+    std::vector<Event*>& own = bags_[partition_.getIndex()];
     for (Event* letter : own) {
         ++surplus_[KernelEvent::of(*letter).getKind().sizeClass];
         events.insert(letter);
@@ -85,7 +85,7 @@ void PostOffice::receive(Letters letters) {
         cpu::prefetchToWrite(&letters[i]);
     for (const Event* letter : letters.first(std::min(lead, letters.size()))) cpu::prefetchToWrite(letter);
 
-    FutureEventSet& events = agenda_.getFES();
+    FutureEventSet& events = partition_.getFES();
     for (std::size_t i = 0; i < letters.size(); ++i) {
         cpu::prefetchToWrite(letters[std::min(i + lead, letters.size() - 1)]);
         KernelEvent& delivery = KernelEvent::of(*letters[i]);
@@ -106,7 +106,7 @@ inline Event* PostOffice::payFor(const detail::EventKind& kind) {
         ++surplus_[kind.sizeClass];
         return nullptr;
     }
-    return &agenda_.getPool().make(kind, kind.sizeClass, nullptr, {}, {}, KernelEvent::Dead);
+    return &partition_.getPool().make(kind, kind.sizeClass, nullptr, {}, {}, KernelEvent::Dead);
 }
 
 void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
@@ -122,13 +122,13 @@ void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey 
     const detail::EventKind& kind =
         PortAccess::getDeliveryKind(input, mayHold_ ? detail::Delivery::Unseen : detail::Delivery::Plain);
     KernelEvent& delivery =
-        agenda_.getPool().make(kind, kind.sizeClass, &input, time, priority, PortAccess::getEventTag(input));
+        partition_.getPool().make(kind, kind.sizeClass, &input, time, priority, PortAccess::getEventTag(input));
     if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);
     delivery.setOrderKey(order);
 
     const auto [type, message] = viewOf(delivery);
     if (!type->isPlainData) type->construct(message);
-    agenda_.getFES().insert(&delivery);
+    partition_.getFES().insert(&delivery);
     if (!type->isPlainData) return type->shape->decode(bytes, message);
     std::memcpy(message, bytes.data(), type->size);
     bytes.remove_prefix(type->size);
@@ -148,8 +148,8 @@ void PostOffice::discard(std::vector<std::vector<Event*>>& bags) {
             KernelEvent& block = KernelEvent::of(*entry);
             const unsigned sizeClass = block.getKind().sizeClass;
             ++surplus_[sizeClass];
-            block.has(KernelEvent::Dead) ? agenda_.getPool().release(block, sizeClass)
-                                         : agenda_.getPool().discard(block);
+            block.has(KernelEvent::Dead) ? partition_.getPool().release(block, sizeClass)
+                                         : partition_.getPool().discard(block);
         }
         bag.clear();
     }

@@ -17,30 +17,30 @@ std::uint32_t makeUniqueHome() {
 
 }  // namespace
 
-Router::Router(Agenda& agenda, const Borders& borders)
-    : plainHome_(makeUniqueHome()), home_(plainHome_), agenda_(agenda), borders_(borders) {}
+Router::Router(KernelPartition& partition, const PartitionBoundaries& boundaries)
+    : plainHome_(makeUniqueHome()), home_(plainHome_), partition_(partition), boundaries_(boundaries) {}
 
 void Router::update() {
-    const bool isObserved = !agenda_.getRun().observers.empty();
+    const bool isObserved = !partition_.getRun().observers.empty();
     plainHome_ = isObserved ? UINT32_MAX : home_;
-    atlas_ = isObserved ? nullptr : borders_.getAtlas();
-    schedulesAcross_ = borders_.schedulesAcross();
-    if (borders_.getAtlas() != nullptr && !hasLostChartedPort_) {
-        if (borders_.getAtlas()->isLarge() || schedulesAcross_) unseenPartition_ = agenda_.getIndex();
+    atlas_ = isObserved ? nullptr : boundaries_.getAtlas();
+    schedulesAcross_ = boundaries_.schedulesAcross();
+    if (boundaries_.getAtlas() != nullptr && !hasLostChartedPort_) {
+        if (boundaries_.getAtlas()->isLarge() || schedulesAcross_) unseenPartition_ = partition_.getIndex();
         post_.mayHold_ = schedulesAcross_;
     }
-    agenda_.getLoop().setObserved(isObserved);
+    partition_.getLoop().setObserved(isObserved);
 }
 
 void Router::noteGoing(const Port& port) {
-    if (borders_.isReachedFromOutside(port)) noteGoingAtBorder(port);
+    if (boundaries_.isReachedFromOutside(port)) noteGoingAtBorder(port);
     if (unseenPartition_ == noPartition || port.getKind() != MemberKind::Input) return;
-    if (borders_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
+    if (boundaries_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
     unseenPartition_ = noPartition;
     hasLostChartedPort_ = true;
     post_.scheduleOwnLetters();
     post_.mayHold_ = false;
-    agenda_.filter([](KernelEvent& event) {
+    partition_.filter([](KernelEvent& event) {
         if (event.has(KernelEvent::ForPort) && event.getPortSlot() == KernelEvent::unknownSlot) {
             event.setPortSlot(event.getPort()->getKey().slot);
         }
@@ -51,7 +51,7 @@ void Router::noteGoing(const Port& port) {
 /// A destructor cannot refuse. So the run fails next if a link crosses to the port, or else when a letter comes for it.
 void Router::noteGoingAtBorder(const Port& port) {
     if (PortTable::isCrossed(port)) {
-        agenda_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
+        partition_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
     } else {
         post_.lostInputs_[&port] = port.getFullPath();
     }
@@ -69,8 +69,9 @@ void throwOfAnotherSimulation(const Port& input) {
 }
 
 void Router::requireReachable(const Port& input) const {
-    const Agenda& home = agendaOf(*input.getOwner());
-    if (&home == &agenda_ || &home.getRun() != &agenda_.getRun() || borders_.isReachedFromOutside(input)) return;
+    const KernelPartition& home = partitionOf(*input.getOwner());
+    if (&home == &partition_ || &home.getRun() != &partition_.getRun() || boundaries_.isReachedFromOutside(input))
+        return;
     // What is sent during initialisation is handed over before any event runs.
     if (networkOf(*input.getOwner()).tree.isInitializing()) return;
     throw Error(
@@ -82,14 +83,14 @@ void Router::requireReachable(const Port& input) const {
 
 void Router::dispatch(const Module& sender, KernelEvent& delivery) {
     Port& input = *delivery.getPort();
-    const Agenda& home = agendaOf(*input.getOwner());
-    if (&home == &agenda_) {
+    const KernelPartition& home = partitionOf(*input.getOwner());
+    if (&home == &partition_) {
         const bool isCollector = input.getKind() == MemberKind::Collector;
-        if (delivery.getArrivalTime() == agenda_.getTime() && (isCollector || input.getCarrier() != nullptr)) {
-            Module* const running = agenda_.getCurrentModule();
-            agenda_.noteChange();
-            delivery.getKind().execute(delivery, agenda_);
-            return agenda_.setCurrentModule(running);
+        if (delivery.getArrivalTime() == partition_.getTime() && (isCollector || input.getCarrier() != nullptr)) {
+            Module* const running = partition_.getCurrentModule();
+            partition_.noteChange();
+            delivery.getKind().execute(delivery, partition_);
+            return partition_.setCurrentModule(running);
         }
         if (isCollector) {
             delivery.set(KernelEvent::Uncounted);
@@ -98,25 +99,26 @@ void Router::dispatch(const Module& sender, KernelEvent& delivery) {
     }
 
     const auto observe = [&] {
-        for (EventObserver* observer : agenda_.getRun().observers) observer->messageSent(sender, delivery, agenda_);
+        for (EventObserver* observer : partition_.getRun().observers)
+            observer->messageSent(sender, delivery, partition_);
     };
-    if (&home == &agenda_) {
+    if (&home == &partition_) {
         schedule(sender, delivery);
         return observe();
     }
     try {
-        if (&home.getRun() != &agenda_.getRun()) throwOfAnotherSimulation(input);
+        if (&home.getRun() != &partition_.getRun()) throwOfAnotherSimulation(input);
         requireReachable(input);
-        if (delivery.getArrivalTime() == agenda_.getTime() && input.getCarrier() != nullptr) {
+        if (delivery.getArrivalTime() == partition_.getTime() && input.getCarrier() != nullptr) {
             throw Error(fmt::format(
                 "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it "
                 "a delay, or give both modules the same partition-id",
                 input.getOwner()->getFullPath(), home.getIndex()));
         }
-        delivery.setOrderKey(agenda_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
+        delivery.setOrderKey(partition_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
         observe();
     } catch (...) {
-        agenda_.getPool().discard(delivery);
+        partition_.getPool().discard(delivery);
         throw;
     }
     if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);

@@ -12,7 +12,7 @@ namespace tickwork {
 
 void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> observer) {
     detail::Network& network = detail::networkOf(module);
-    Module* running = detail::Agenda::of(findCallingPartition(module)).getCurrentModule();
+    Module* running = detail::KernelPartition::of(findCallingPartition(module)).getCurrentModule();
     network.wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
 }
 
@@ -21,7 +21,7 @@ std::uint64_t WiringObserver::countNews(const Module& module) { return detail::n
 int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
 
 Partition& findCallingPartition(const Module& module) {
-    Partition* running = detail::Borders::ofThisThread();
+    Partition* running = detail::PartitionBoundaries::ofThisThread();
     return running != nullptr && &running->getSimulation() == module.getSimulation() ? *running : module.getPartition();
 }
 
@@ -87,7 +87,7 @@ void Wiring::remove(const Port& port) noexcept {
             step();
         } catch (...) {
             const auto fail = [error = std::current_exception()] { std::rethrow_exception(error); };
-            agendaOf(*port.getOwner()).getLoop().interject(fail);
+            partitionOf(*port.getOwner()).getLoop().interject(fail);
         }
     };
     failRunIfRefused([&] { tell([&port](WiringObserver& observer) { observer.removing(port); }); });
@@ -128,7 +128,7 @@ void Wiring::noteRestored() {
     tell([](WiringObserver& observer) { observer.networkRestored(); });
 }
 
-void Wiring::noteSplit(Agenda& first) {
+void Wiring::noteSplit(KernelPartition& first) {
     std::vector<const KernelEvent*> kept;
     for (const auto& [tie, carrier] : carriers_) {
         if (tie.first == carrier->source_) carrier->keepCrossings(kept);

@@ -34,8 +34,8 @@ public:
     /// Each with the module that it concerns, or null.
     std::vector<std::pair<const Module*, std::string>> findObstacles();
     void noteRestored();
-    /// For when the modules have moved, and all events are still on the first agenda.
-    void noteSplit(Agenda& first);
+    /// For when the modules have moved, and all events are still on the first partition.
+    void noteSplit(KernelPartition& first);
 
 private:
     /// A port, and a number that puts its carriers in the order of their making.

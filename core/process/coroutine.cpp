@@ -44,18 +44,18 @@ void throwEmptyTask() {
     throw Error("a task can be awaited or spawned once, and this one has been, or was moved from");
 }
 
-StrandExtras::~StrandExtras() {
+ProcessExtras::~ProcessExtras() {
     while (Notice* notice = notices.takeFirst()) {
         if (notice->belongsToProcess_) delete notice;
     }
 }
 
-StrandExtras& Strand::getExtras() {
-    if (extras_ == nullptr) extras_ = new StrandExtras;
+ProcessExtras& Coroutine::getExtras() {
+    if (extras_ == nullptr) extras_ = new ProcessExtras;
     return *extras_;
 }
 
-ProcessRef Strand::spawn(Module& module, Strand* task, Branch* branch) {
+ProcessRef Coroutine::spawn(Module& module, Coroutine* task, Branch* branch) {
     if (task == nullptr) throwEmptyTask();
     Processes* processes = Processes::find(module);
     (processes != nullptr ? *processes : addProcessesTo(module)).live.append(*task);
@@ -66,15 +66,15 @@ ProcessRef Strand::spawn(Module& module, Strand* task, Branch* branch) {
         branch->child_ = process;
     }
 
-    Agenda& agenda = agendaOf(module);
-    Module* const spawner = agenda.getCurrentModule();
-    agenda.setCurrentModule(&module);
+    KernelPartition& partition = partitionOf(module);
+    Module* const spawner = partition.getCurrentModule();
+    partition.setCurrentModule(&module);
     task->run();
-    agenda.setCurrentModule(spawner);
+    partition.setCurrentModule(spawner);
     return process;
 }
 
-void Strand::run() {
+void Coroutine::run() {
     state_ = {};
     do {
         (call_ != nullptr ? call_->callee : this)->getHandle().resume();
@@ -83,31 +83,33 @@ void Strand::run() {
     isPlain() ? destroy() : endWithCare();
 }
 
-constinit const EventKind Strand::wakeUpKind{[](KernelEvent& event, Agenda& agenda) {
-                                                 auto& process = static_cast<Strand&>(*event.getTarget());
-                                                 agenda.setCurrentModule(process.getOwner());
-                                                 agenda.getPool().release(event, 0);
-                                                 process.run();
-                                             },
-                                             nullptr, nullptr, 0, nameEvent};
+constinit const EventKind Coroutine::wakeUpKind{[](KernelEvent& event, KernelPartition& partition) {
+                                                    auto& process = static_cast<Coroutine&>(*event.getTarget());
+                                                    partition.setCurrentModule(process.getOwner());
+                                                    partition.getPool().release(event, 0);
+                                                    process.run();
+                                                },
+                                                nullptr, nullptr, 0, nameEvent};
 
-std::string Strand::nameEvent(const KernelEvent& event) { return static_cast<Strand*>(event.getTarget())->getName(); }
-
-Duration Strand::getTimeUntil(SimTime time) const {
-    return agendaOf(*owner_).admits(time) ? time - owner_->simTime() : Duration::never();
+std::string Coroutine::nameEvent(const KernelEvent& event) {
+    return static_cast<Coroutine*>(event.getTarget())->getName();
 }
 
-void Strand::sleepWithCare(Duration length) {
+Duration Coroutine::getTimeUntil(SimTime time) const {
+    return partitionOf(*owner_).admits(time) ? time - owner_->simTime() : Duration::never();
+}
+
+void Coroutine::sleepWithCare(Duration length) {
     if (isCancelled()) return;
     if (length != Duration::never()) {
-        setWakeUp(agendaOf(*owner_).after(length));
+        setWakeUp(partitionOf(*owner_).after(length));
     } else {
-        state_ = StrandState::sleeping(nullptr);
+        state_ = ProcessState::sleeping(nullptr);
     }
     if (hasNews()) deliverNotice();
 }
 
-bool Strand::wait(Waiter& waiter) {
+bool Coroutine::wait(Waiter& waiter) {
     if (hasNews() && !waiter.hasBegun()) {
         waiter.process_ = this;
     } else {
@@ -118,21 +120,21 @@ bool Strand::wait(Waiter& waiter) {
         waiter.abandon(Waiter::State::Withdrawn);
         return false;
     }
-    state_ = StrandState::waiting(waiter);
+    state_ = ProcessState::waiting(waiter);
     if (hasNews()) deliverNotice();
     return false;
 }
 
-bool Strand::hasNews() const { return extras_ != nullptr && (extras_->isCancelled || !extras_->notices.isEmpty()); }
-bool Strand::isCancelled() const { return extras_ != nullptr && extras_->isCancelled; }
+bool Coroutine::hasNews() const { return extras_ != nullptr && (extras_->isCancelled || !extras_->notices.isEmpty()); }
+bool Coroutine::isCancelled() const { return extras_ != nullptr && extras_->isCancelled; }
 
-void Strand::post(Notice& notice) {
+void Coroutine::post(Notice& notice) {
     getExtras().notices.append(notice);
     const bool isInterruptible = state_.isSleeping() || (getWaiter() != nullptr && getWaiter()->isWaiting());
     if (isInterruptible && !extras_->failure) deliverNotice();
 }
 
-void Strand::deliverNotice() {
+void Coroutine::deliverNotice() {
     Notice& notice = *extras_->notices.takeFirst();
     notice.content_.remaining = getRemaining();
     extras_->failure = std::make_exception_ptr(notice.content_);
@@ -146,45 +148,46 @@ void Strand::deliverNotice() {
     }
 }
 
-Duration Strand::getRemaining() const {
+Duration Coroutine::getRemaining() const {
     if (const Waiter* waiter = getWaiter()) return waiter->getRemaining();
     if (const KernelEvent* wakeUp = state_.getWakeUp()) return wakeUp->getArrivalTime() - owner_->simTime();
     return state_.isSleeping() ? Duration::never() : Duration{};
 }
 
-void Strand::throwIfWaitFailed() {
+void Coroutine::throwIfWaitFailed() {
     if (extras_->failure) std::rethrow_exception(std::exchange(extras_->failure, nullptr));
 }
 
-void Strand::noteFailure() noexcept {
+void Coroutine::noteFailure() noexcept {
     (owner_ != nullptr ? getExtras().failure : call_->failure) = std::current_exception();
-    if (Strand& process = getProcess(); process.isCancelled()) process.extras_->lateFailure = std::current_exception();
+    if (Coroutine& process = getProcess(); process.isCancelled())
+        process.extras_->lateFailure = std::current_exception();
 }
 
-void Strand::cancelWakeUp() {
-    if (KernelEvent* wakeUp = state_.getWakeUp()) agendaOf(*owner_).cancel(*wakeUp);
+void Coroutine::cancelWakeUp() {
+    if (KernelEvent* wakeUp = state_.getWakeUp()) partitionOf(*owner_).cancel(*wakeUp);
 }
 
-void Strand::leaveWait() {
+void Coroutine::leaveWait() {
     cancelWakeUp();
-    if (Waiter* waiter = std::exchange(state_, StrandState::stopped()).getWaiter()) {
+    if (Waiter* waiter = std::exchange(state_, ProcessState::stopped()).getWaiter()) {
         waiter->abandon(Waiter::State::Withdrawn);
     }
 }
 
-void Strand::stop() {
+void Coroutine::stop() {
     getExtras().isCancelled = true;
     extras_->branch = nullptr;
     if (!state_.isRunning()) leaveWait();
 }
 
-void Strand::cancel() {
+void Coroutine::cancel() {
     if (state_.isRunning()) return stop();
     leaveWait();
     destroy();
 }
 
-void Strand::endWithCare() {
+void Coroutine::endWithCare() {
     const std::exception_ptr failure = getHandle().done() ? extras_->failure : extras_->lateFailure;
     const Module& module = *owner_;
     const std::string name = failure ? getName() : std::string{};
@@ -201,7 +204,7 @@ void Strand::endWithCare() {
 }
 
 /// What a branch has acquired, and what it has yet to hear, is now the business of the process that waited for it.
-void Strand::handOverTo(Strand& heir) {
+void Coroutine::handOverTo(Coroutine& heir) {
     while (ProcessRef* reference = firstRef_) {
         reference->detach();
         reference->attach(&heir);
@@ -209,10 +212,10 @@ void Strand::handOverTo(Strand& heir) {
     while (Notice* notice = extras_->notices.takeFirst()) heir.getExtras().notices.append(*notice);
 }
 
-void Strand::destroy() {
+void Coroutine::destroy() {
     while (firstRef_ != nullptr) firstRef_->detach();
     unlist();
-    const std::unique_ptr<StrandExtras> extras{extras_};
+    const std::unique_ptr<ProcessExtras> extras{extras_};
     // From the inside outwards. Left to their callers' destructors, a deep chain of tasks would overflow the stack.
     for (TaskCall* call = call_; call != nullptr; call = call->outer) {
         std::exchange(call->callee, nullptr)->getHandle().destroy();

@@ -9,16 +9,16 @@
 
 namespace tickwork {
 
+using detail::Coroutine;
 using detail::Processes;
-using detail::Strand;
 
 ProcessRef Module::spawn(Process process) {
     if (phase_ == detail::ModulePhase::Constructing) {
         throw Error("a process cannot be spawned by a constructor, as its module is not complete; use initialize()");
     }
     if (phase_ == detail::ModulePhase::Destroying) return {};
-    if (site_->network.run.isSplit()) requireOwnPartition(*this, "spawn()");
-    return Strand::spawn(*this, detail::TaskAccess::take(process));
+    if (partition_->network.run.isSplit()) requireOwnPartition(*this, "spawn()");
+    return Coroutine::spawn(*this, detail::TaskAccess::take(process));
 }
 
 bool ProcessRef::isAlive() const { return process_ != nullptr && !process_->isCancelled(); }
@@ -49,31 +49,31 @@ Module* ProcessRef::getModule() const { return process_ != nullptr ? process_->g
 std::string ProcessRef::describeWait() const { return process_ != nullptr ? process_->describeWait() : std::string{}; }
 
 void Notice::sendTo(const ProcessRef& process) {
-    if (process.isAlive()) Strand::of(process)->post(*this);
+    if (process.isAlive()) Coroutine::of(process)->post(*this);
 }
 
 std::vector<ProcessRef> listProcesses(const Module& module) {
     std::vector<ProcessRef> all;
-    Processes::forEachOf(module, [&all](Strand& process) { all.emplace_back(&process); });
+    Processes::forEachOf(module, [&all](Coroutine& process) { all.emplace_back(&process); });
     return all;
 }
 
 namespace detail {
 
 Processes::~Processes() {
-    while (Strand* process = live.getFirst()) process->cancel();
+    while (Coroutine* process = live.getFirst()) process->cancel();
 }
 
-std::string Strand::getName() const {
+std::string Coroutine::getName() const {
     if (extras_ != nullptr && !extras_->name.empty()) return extras_->name;
     // GCC adds the arguments of a template, and Clang does not.
     const std::string_view name = std::string_view{name_}.substr(0, std::string_view{name_}.find('<'));
     return std::string{name.empty() || name == "operator()" ? "lambda" : name};
 }
 
-std::string Strand::getPath() const { return fmt::format("{}.{}", owner_->getFullPath(), getName()); }
+std::string Coroutine::getPath() const { return fmt::format("{}.{}", owner_->getFullPath(), getName()); }
 
-std::string Strand::describeWait() const {
+std::string Coroutine::describeWait() const {
     if (const Waiter* waiter = getWaiter()) {
         return waiter->isWaiting() ? waiter->describe() : fmt::format("t={}", owner_->simTime());
     }
@@ -81,10 +81,10 @@ std::string Strand::describeWait() const {
     return state_.isSleeping() ? "an interrupt" : "";
 }
 
-std::string Join::describe() const { return "the end of " + Strand::of(target_)->getPath(); }
+std::string Join::describe() const { return "the end of " + Coroutine::of(target_)->getPath(); }
 
 void Join::begin() {
-    Strand* target = Strand::of(target_);
+    Coroutine* target = Coroutine::of(target_);
     if (target == nullptr) return finish();
     if (target_ == getProcess()) throw Error("a process cannot wait for its own end");
     requirePartitionOf(*target->getOwner());

@@ -11,11 +11,11 @@
 namespace tickwork::detail {
 
 /// What only some processes need.
-struct StrandExtras : Pooled {
-    StrandExtras() = default;
-    StrandExtras(const StrandExtras&) = delete;
-    StrandExtras& operator=(const StrandExtras&) = delete;
-    ~StrandExtras();
+struct ProcessExtras : Pooled {
+    ProcessExtras() = default;
+    ProcessExtras(const ProcessExtras&) = delete;
+    ProcessExtras& operator=(const ProcessExtras&) = delete;
+    ~ProcessExtras();
 
     IntrusiveList<Notice> notices;
     IntrusiveList<Join> joiners;
@@ -44,18 +44,18 @@ struct Processes final : Residents {
     static void forEachOf(const Module& module, const auto& visit) {
         const Processes* processes = find(module);
         if (processes == nullptr) return;
-        for (Strand* each = processes->live.getFirst(); each != nullptr; each = processes->live.getNext(*each)) {
+        for (Coroutine* each = processes->live.getFirst(); each != nullptr; each = processes->live.getNext(*each)) {
             if (!each->isCancelled()) visit(*each);
         }
     }
 
-    IntrusiveList<Strand> live;
+    IntrusiveList<Coroutine> live;
     /// The other modules that they waited on before the first event, when partitions were yet to be drawn, each with
     /// the start of the error for that.
     std::map<const Module*, std::pair<Ref<Module>, std::string>> earlyNeighbours;
 };
 
 /// For a network that has just been split: throws if a process has already waited on something across a border.
-void requireProcessesWithinBorders(const Module& module);
+void requireProcessesWithinPartition(const Module& module);
 
 }  // namespace tickwork::detail

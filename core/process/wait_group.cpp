@@ -63,7 +63,7 @@ Duration WaitGroup::getRemaining() const {
 
 void Timeout::begin() {
     const Until* until = std::get_if<Until>(&span_);
-    setAlarm(until != nullptr ? Strand::of(getProcess())->getTimeUntil(until->time)
+    setAlarm(until != nullptr ? Coroutine::of(getProcess())->getTimeUntil(until->time)
                               : std::get<Delay>(span_).getLength());
 }
 
@@ -78,17 +78,17 @@ Duration Timeout::getRemaining() const {
     return delay != nullptr ? delay->getLength() : Duration{};
 }
 
-void Branch::launch(const Strand* task, Process shell) {
+void Branch::launch(const Coroutine* task, Process shell) {
     if (task == nullptr) throwEmptyTask();
     TaskAccess::peek(shell)->nameAfter(*task);
-    Strand::spawn(getModule(), TaskAccess::take(shell), this);
+    Coroutine::spawn(getModule(), TaskAccess::take(shell), this);
 }
 
 void Branch::withdraw() {
     // Its locals go later, so that none of the model's code runs in the middle of a grant.
-    if (Strand* child = Strand::of(child_)) child->stop();
+    if (Coroutine* child = Coroutine::of(child_)) child->stop();
 }
 
-Duration Branch::getRemaining() const { return child_.isAlive() ? Strand::of(child_)->getRemaining() : Duration{}; }
+Duration Branch::getRemaining() const { return child_.isAlive() ? Coroutine::of(child_)->getRemaining() : Duration{}; }
 
 }  // namespace tickwork::detail

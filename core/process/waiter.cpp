@@ -19,15 +19,15 @@ namespace {
 
 }  // namespace
 
-constinit const detail::EventKind Waiter::alarmKind{[](KernelEvent& event, detail::Agenda& agenda) {
+constinit const detail::EventKind Waiter::alarmKind{[](KernelEvent& event, detail::KernelPartition& partition) {
                                                         Waiter& waiter = *event.payload<Waiter*>();
-                                                        agenda.setCurrentModule(&waiter.getModule());
-                                                        agenda.getPool().release(event, 0);
+                                                        partition.setCurrentModule(&waiter.getModule());
+                                                        partition.getPool().release(event, 0);
                                                         waiter.ring();
                                                     },
-                                                    nullptr, nullptr, 0, detail::Strand::nameEvent};
+                                                    nullptr, nullptr, 0, detail::Coroutine::nameEvent};
 
-void Waiter::start(detail::Strand& process, detail::WaitGroup* group) {
+void Waiter::start(detail::Coroutine& process, detail::WaitGroup* group) {
     if (hasBegun()) throw Error("a wait can be awaited once, and this one has been, or was moved from");
     process_ = &process;
     group_ = group;
@@ -95,17 +95,17 @@ bool Waiter::isWanted() const {
 void Waiter::setAlarm(Duration delay) {
     if (!isWaiting()) return;
     clearAlarm();
-    if (delay != Duration::never()) scheduleAlarm(detail::agendaOf(getModule()).after(delay));
+    if (delay != Duration::never()) scheduleAlarm(detail::partitionOf(getModule()).after(delay));
 }
 
 void Waiter::scheduleAlarm(SimTime time) {
-    alarm_ = &detail::agendaOf(getModule()).getPool().make(alarmKind, 0, process_, time, {}, 0);
+    alarm_ = &detail::partitionOf(getModule()).getPool().make(alarmKind, 0, process_, time, {}, 0);
     alarm_->emplace<Waiter*>(this);
     detail::schedule(getModule(), *alarm_);
 }
 
 void Waiter::clearAlarm() {
-    if (alarm_ != nullptr) detail::agendaOf(getModule()).cancel(*std::exchange(alarm_, nullptr));
+    if (alarm_ != nullptr) detail::partitionOf(getModule()).cancel(*std::exchange(alarm_, nullptr));
 }
 
 Duration Waiter::getTimeToAlarm() const {
@@ -124,19 +124,19 @@ void Waiter::requireNeighbour(Module& module) const {
 
 void requireOwnPartition(const Module& module, std::string_view name) {
     if (!detail::networkOf(module).run.isSplit()) return;
-    const Partition* caller = detail::Borders::ofThisThread();
+    const Partition* caller = detail::PartitionBoundaries::ofThisThread();
     if (caller == nullptr || caller == &module.getPartition()) return;
     throwAcrossBorder(fmt::format("cannot use {}.{}", module.getFullPath(), name));
 }
 
-void detail::requireProcessesWithinBorders(const Module& module) {
+void detail::requireProcessesWithinPartition(const Module& module) {
     if (Processes* processes = Processes::find(module)) {
         for (const auto& [key, entry] : std::exchange(processes->earlyNeighbours, {})) {
             const auto& [neighbour, attempt] = entry;
             if (neighbour && &neighbour->getPartition() != &module.getPartition()) throwAcrossBorder(attempt);
         }
     }
-    module.forEachChild(requireProcessesWithinBorders);
+    module.forEachChild(requireProcessesWithinPartition);
 }
 
 }  // namespace tickwork

@@ -21,7 +21,7 @@ std::string findNameClash(const Module& network, const std::string& name) {
 }
 
 Duration getMeasuredTime(const Module& network) {
-    return std::max(network.simTime() - agendaOf(network).getRun().warmupEnd, Duration{});
+    return std::max(network.simTime() - partitionOf(network).getRun().warmupEnd, Duration{});
 }
 
 void eraseResults(ResultData& data, const PoolSet& pools) {
@@ -51,10 +51,10 @@ void PoolSet::merge(const PoolSet& other) {
     measured = std::max(measured, other.measured);
 }
 
-Pools& Pools::of(const Module& module) { return *agendaOf(module).getRun().results->pools_; }
+Pools& Pools::of(const Module& module) { return *partitionOf(module).getRun().results->pools_; }
 
 void Pools::admit(const Recorder& recorder, const Tally& tally) {
-    RunContext& run = agendaOf(*recorder.getOwner()).getRun();
+    RunContext& run = partitionOf(*recorder.getOwner()).getRun();
     const std::string& name = recorder.getName();
     // The network's members are another thread's once it is split. The end of the run looks again.
     std::string cause = run.isSplit() ? "" : findNameClash(*networkOf(*recorder.getOwner()).tree.getRoot(), name);
@@ -69,7 +69,7 @@ void Pools::admit(const Recorder& recorder, const Tally& tally) {
 }
 
 void Pools::add(const Recorder& recorder, const Tally& tally) {
-    const bool isSplit = agendaOf(*recorder.getOwner()).getRun().isSplit();
+    const bool isSplit = partitionOf(*recorder.getOwner()).getRun().isSplit();
     const std::lock_guard lock{mutex_};
     (isSplit ? afterSplit_ : beforeSplit_).add(recorder.getName(), tally);
 }
@@ -79,7 +79,7 @@ Tally Pools::sumUp(const Recorder& recorder) {
     const Module& network = *networkOf(*recorder.getOwner()).tree.getRoot();
     PoolSet sum;
     const std::function<void(const Module&)> addRunning = [&](const Module& module) {
-        if (Borders::ofThisThread() != nullptr || !module.getPartition().isLocal()) {
+        if (PartitionBoundaries::ofThisThread() != nullptr || !module.getPartition().isLocal()) {
             throw Error{fmt::format(
                 "the pool '{}' cannot be read here, as other partitions have a share in it; read it from the results",
                 name)};

@@ -100,7 +100,7 @@ Recorder::Recorder(Module* owner, std::string_view name, const StatisticOptions&
 Recorder::~Recorder() = default;
 
 void Recorder::attach() {
-    const detail::RunContext& run = detail::agendaOf(*getOwner()).getRun();
+    const detail::RunContext& run = detail::partitionOf(*getOwner()).getRun();
     const Config& config = run.config;
     start_ = std::max(getOwner()->simTime(), run.warmupEnd);
 
@@ -210,7 +210,7 @@ void Recorder::writeResults(Results& results) {
 
 void Recorder::writeIfDestroyedEarly() noexcept {
     if (getOwner() == nullptr || detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying) return;
-    Results& results = *detail::agendaOf(*getOwner()).getRun().results;
+    Results& results = *detail::partitionOf(*getOwner()).getRun().results;
     try {
         writeResults(results);
     } catch (const std::exception& error) {

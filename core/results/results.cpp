@@ -185,8 +185,8 @@ bool Results::reserveBuffer(std::size_t bytes) {
 }
 
 void Module::recordScalar(std::string_view name, double value, std::string_view unit) {
-    detail::agendaOf(*this).noteChange();
-    detail::agendaOf(*this).getRun().results->recordScalar(getFullPath(), name, value, unit);
+    detail::partitionOf(*this).noteChange();
+    detail::partitionOf(*this).getRun().results->recordScalar(getFullPath(), name, value, unit);
 }
 
 }  // namespace tickwork

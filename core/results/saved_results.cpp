@@ -39,7 +39,7 @@ void Recorder::restoreState(StateReader& in) {
     if (!isLikeSaved)
         throw Error("it records other figures than it did, or in another unit, other bins or another pool");
     unit_ = unit;
-    if (start_ > getOwner()->simTime()) start_ = detail::agendaOf(*getOwner()).getRun().warmupEnd;
+    if (start_ > getOwner()->simTime()) start_ = detail::partitionOf(*getOwner()).getRun().warmupEnd;
     if (hadVector && !own.vector) throw Error("its vector was being recorded, and cannot be switched off midway");
     if (!extras_) return;
     saved.vector = std::move(extras_->vector);
@@ -62,7 +62,7 @@ namespace detail {
 
 void VectorRecorder::save(StateWriter& out) const {
     VectorResult vector = batch_.vector;
-    if (agendaOf(owner_).getRun().isSplit()) {
+    if (partitionOf(owner_).getRun().isSplit()) {
         vector.hasEventNumbers = vector.hasEventNumbers && hasFlushed_;
         for (VectorSample& sample : vector.samples) sample.eventNumber = 0;
     }
@@ -135,7 +135,7 @@ void SavedResults::restore(Results& results, StateReader& in) {
                              tally.summary.moments.isSound() && tally.details.isSound());
     }
     results.pools_->beforeSplit_.merge(pools);
-    if (!pools.byName.empty()) agendaOf(in.getNetwork()).getRun().writePooledResults = Pools::writeAll;
+    if (!pools.byName.empty()) partitionOf(in.getNetwork()).getRun().writePooledResults = Pools::writeAll;
 }
 
 }  // namespace detail

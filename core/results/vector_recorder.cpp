@@ -42,14 +42,14 @@ const Option vectorBufferOption{{.name = "vector-buffer",
 std::unique_ptr<VectorRecorder> VectorRecorder::make(const Member& statistic, const std::string& unit,
                                                      bool holdsValue) {
     const std::string path = statistic.getFullPath() + ":vector";
-    if (!*agendaOf(*statistic.getOwner()).getRun().config.getBool(vectorRecordingOption, path)) return nullptr;
+    if (!*partitionOf(*statistic.getOwner()).getRun().config.getBool(vectorRecordingOption, path)) return nullptr;
     return std::make_unique<VectorRecorder>(statistic, unit, holdsValue, path);
 }
 
 VectorRecorder::VectorRecorder(const Member& statistic, const std::string& unit, bool holdsValue,
                                const std::string& path)
-    : owner_(*statistic.getOwner()), results_(*agendaOf(owner_).getRun().results), unit_(unit) {
-    const Config& config = agendaOf(owner_).getRun().config;
+    : owner_(*statistic.getOwner()), results_(*partitionOf(owner_).getRun().results), unit_(unit) {
+    const Config& config = partitionOf(owner_).getRun().config;
     intervals_ = {config, vectorIntervalsOption, path};
     maxBufferBytes_ = static_cast<std::size_t>(std::clamp(*config.getDouble(vectorBufferOption, path), 0.0, 1e15));
     recordsEmpty_ = *config.getBool(vectorEmptyOption, path);
@@ -76,7 +76,7 @@ void VectorRecorder::flush() {
     VectorResult& vector = batch_.vector;
     // Partitions count their events separately, so the numbers would depend on the partitioning. A vector that filled
     // its buffer before the network was split has the column already.
-    const bool isSplit = agendaOf(owner_).getRun().isSplit();
+    const bool isSplit = partitionOf(owner_).getRun().isSplit();
     if (!std::exchange(hasFlushed_, true)) {
         vector.unit = unit_;
         if (isSplit) vector.hasEventNumbers = false;

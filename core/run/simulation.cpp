@@ -2,8 +2,8 @@
 
 #include <tickwork/extension/simulation_hook.h>
 
-#include "catalogue.h"
 #include "configured_class.h"
+#include "declaration_cache.h"
 #include "simulation_parts.h"
 
 #include <mutex>
@@ -66,9 +66,9 @@ void Simulation::tearDown() noexcept {
     parts_->partitions.rejoin();
     // Modules go before events, as their timers refer to events.
     parts_->network.tree.clear();
-    parts_->partitions.forEach([](detail::Site& site) {
-        site.agenda.discard([](const Event& /*any*/) { return true; });
-        site.router.getPost().discardAll();
+    parts_->partitions.forEach([](detail::ModelPartition& partition) {
+        partition.discard([](const Event& /*any*/) { return true; });
+        partition.router.getPost().discardAll();
     });
     if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PostNetworkDelete);
     parts_->listeners.clear();
@@ -115,15 +115,15 @@ void Simulation::throwNoMember(const Module& owner, std::string_view name, const
 }
 
 std::vector<Finding> Simulation::findUnusedEntries() const {
-    return parts_->network.parameters.findUnused(parts_->partitions.getMain().catalogue->listParameterNames());
+    return parts_->network.parameters.findUnused(parts_->partitions.getMain().declarations->listParameterNames());
 }
 
-SchedulerHandle Simulation::getHandle() { return parts_->entrance.getHandle(); }
+SchedulerHandle Simulation::getHandle() { return parts_->outside.getHandle(); }
 void Simulation::halt() noexcept { parts_->getMainLoop().raise(detail::EventLoop::Halt); }
 void Simulation::interject(std::function<void()> action) { parts_->getMainLoop().interject(std::move(action)); }
 
 void Simulation::interject(int partition, std::function<void()> action) {
-    const detail::Agenda& target = parts_->partitions.at(partition).agenda;
+    const detail::KernelPartition& target = parts_->partitions.at(partition);
     if (target.isLocal()) target.getLoop().interject(std::move(action));
 }
 
@@ -132,7 +132,9 @@ void Simulation::abandon(std::string reason) {
     parts_->network.tree.finish(false);
 }
 
-const Module* Simulation::getRunningModule() const { return detail::Agenda::of(getPartition()).getCurrentModule(); }
+const Module* Simulation::getRunningModule() const {
+    return detail::KernelPartition::of(getPartition()).getCurrentModule();
+}
 SimTime Simulation::getTime() const { return parts_->partitions.getTime(); }
 std::uint64_t Simulation::getEventNumber() const { return parts_->partitions.countEvents(); }
 SimTime Simulation::getStartTime() const { return parts_->run.startTime; }
@@ -142,7 +144,7 @@ const Config& Simulation::getConfig() const { return parts_->run.config; }
 Results& Simulation::getResults() const { return parts_->results; }
 Partition& Simulation::getPartition() const { return parts_->partitions.getCurrent(); }
 int Simulation::getPartitionCount() const { return parts_->run.partitionCount; }
-OutsideInput& Simulation::getOutsideInput() const { return parts_->entrance.getSeam(); }
+OutsideInput& Simulation::getOutsideInput() const { return parts_->outside.getSeam(); }
 PartitionGroup& Simulation::getPartitions() const { return parts_->partitions; }
 Checkpoints& Simulation::getCheckpoints() const { return parts_->checkpointer; }
 
@@ -168,12 +170,12 @@ void Simulation::setLogSink(LogSink sink) { parts_->network.log.setSink(std::mov
 
 void Simulation::addObserver(EventObserver* observer) {
     parts_->run.observers.push_back(observer);
-    parts_->partitions.forEach([](detail::Site& site) { site.router.update(); });
+    parts_->partitions.forEach([](detail::ModelPartition& partition) { partition.router.update(); });
 }
 
 void Simulation::removeObserver(EventObserver* observer) {
     std::erase(parts_->run.observers, observer);
-    parts_->partitions.forEach([](detail::Site& site) { site.router.update(); });
+    parts_->partitions.forEach([](detail::ModelPartition& partition) { partition.router.update(); });
 }
 
 }  // namespace tickwork

@@ -4,7 +4,7 @@
 #include <tickwork/embedding/simulation.h>
 
 #include "checkpointer.h"
-#include "entrance.h"
+#include "outside_interface.h"
 #include "partitions.h"
 #include "watchdog.h"
 
@@ -14,7 +14,7 @@ namespace tickwork {
 struct Simulation::Parts {
     Parts(Simulation& simulation, Config config) : run(simulation, std::move(config)) { run.results = &results; }
 
-    detail::EventLoop& getMainLoop() const { return partitions.getMain().agenda.getLoop(); }
+    detail::EventLoop& getMainLoop() const { return partitions.getMain().getLoop(); }
 
     detail::RunContext run;
     detail::Listeners listeners;
@@ -22,7 +22,7 @@ struct Simulation::Parts {
     detail::Network network{run};
     std::unique_ptr<detail::Fingerprint> fingerprint = detail::Fingerprint::makeIfNeeded(run.config);
     detail::Partitions partitions{network, listeners, fingerprint.get()};
-    detail::Entrance entrance{partitions.getMain()};
+    detail::OutsideInterface outside{partitions.getMain()};
     std::unique_ptr<detail::Watchdog> watchdog = detail::Watchdog::makeIfNeeded(run.config, getMainLoop());
     detail::Checkpointer checkpointer{network, partitions, fingerprint.get()};
     /// The checkpoint to go on from, while it is open.
@@ -33,10 +33,10 @@ struct Simulation::Parts {
 template <class Body>
 auto Simulation::guard(const Body& body) {
     if (phase_ == Phase::Failed) throw Error("the simulation has failed: " + failure_);
-    if (parts_->entrance.isVisited()) {
+    if (parts_->outside.isRunning()) {
         throw Error("the simulation is running already; a handler cannot build, step or finish it");
     }
-    const detail::Entrance::Visit visit{parts_->entrance};
+    const detail::OutsideInterface::RunningScope running{parts_->outside};
     try {
         return body();
     } catch (...) {

@@ -13,7 +13,7 @@ void explainRestoring(const std::string& path, const auto& step) try { step(); }
 }  // namespace
 
 void Simulation::standStill(std::string_view call) {
-    if (parts_->entrance.isVisited())
+    if (parts_->outside.isRunning())
         throw Error(fmt::format("{} works between stepping calls, and not in a handler", call));
     initialize();
     bool isHalted = false;
@@ -30,13 +30,14 @@ void Simulation::standStill(std::string_view call) {
     }
     guard([this] {
         parts_->getMainLoop().catchUp();
-        parts_->partitions.forEach([this](detail::Site& site) { parts_->network.tree.applyChanges(site); });
+        parts_->partitions.forEach(
+            [this](detail::ModelPartition& partition) { parts_->network.tree.applyChanges(partition); });
     });
 }
 
 void Simulation::save(const std::string& path) {
     standStill("save()");
-    const detail::Entrance::Visit visit{parts_->entrance};
+    const detail::OutsideInterface::RunningScope running{parts_->outside};
     parts_->checkpointer.save(path, parts_->checkpointer.findAnnexInUse());
 }
 
@@ -48,7 +49,7 @@ void Simulation::openCheckpoint(const std::string& path) {
 }
 
 void Simulation::restore(const std::string& path) {
-    if (phase_ > Phase::Built || parts_->entrance.isVisited()) {
+    if (phase_ > Phase::Built || parts_->outside.isRunning()) {
         throw Error("restore() takes the place of initialising, which this simulation has begun; make a new one");
     }
     const detail::Finally close{[this] { parts_->checkpoint.reset(); }};

@@ -34,7 +34,7 @@ std::string Simulation::describePlace() const {
 }
 
 void Simulation::endRun() noexcept {
-    parts_->entrance.close();
+    parts_->outside.close();
     if (std::exchange(isRunOpen_, false)) parts_->listeners.notifyQuietly(LifecycleEvent::RunEnd);
 }
 
@@ -71,7 +71,7 @@ void Simulation::start() {
         if (getTimeLimit()) parts_->getMainLoop().scheduleStop(*getTimeLimit(), StopReason::Limit);
         isRunOpen_ = true;
         parts_->listeners.notify(LifecycleEvent::PreNetworkInitialize);
-        parts_->entrance.start();
+        parts_->outside.start();
         try {
             if (!parts_->checkpoint) parts_->partitions.initialize();
         } catch (const detail::EndOfSimulation&) {
@@ -134,12 +134,12 @@ StopReason Simulation::conclude(StopReason reason) {
             break;
         case StopReason::Ended:
             stopDescription_ = "ended by the model";
-            parts_->getMainLoop().getAgenda().setCurrentModule(nullptr);
+            parts_->getMainLoop().getPartition().setCurrentModule(nullptr);
             break;
     }
     if (reason == StopReason::Limit || reason == StopReason::Ended) {
         finalStop_ = reason;
-        parts_->entrance.dropPending();
+        parts_->outside.dropPending();
     }
     return reason;
 }
@@ -155,7 +155,7 @@ StopReason Simulation::runUntil(Deadline target) {
         throw SchedulingError(SchedulingCode::InvalidTime,
                               fmt::format("cannot run until t={}, as it is t={} already", time, getTime()));
     }
-    const bool isReachable = parts_->getMainLoop().getAgenda().admits(time);
+    const bool isReachable = parts_->getMainLoop().getPartition().admits(time);
     return drive(Resuming::AfterHalt,
                  [&] { return parts_->checkpointer.run(isReachable ? std::optional{time} : std::nullopt); });
 }
@@ -179,10 +179,10 @@ StopReason Simulation::stepTime() {
 
 StopReason Simulation::process(PortId port, AnyMessage message) {
     requireSequential("processing an event or a query");
-    parts_->entrance.requireProcessable(port);
+    parts_->outside.requireProcessable(port);
     return drive(Resuming::Never, [&] {
         if (const auto reason = parts_->getMainLoop().takeStopRequest()) return *reason;
-        parts_->entrance.getInbox().injectFromOutside(port, std::move(message));
+        parts_->outside.getInbox().injectFromOutside(port, std::move(message));
         return parts_->checkpointer.run(getTime());
     });
 }
@@ -204,7 +204,7 @@ void Simulation::requireSequential(std::string_view call) {
 }
 
 std::optional<SimTime> Simulation::getNextEventTime() {
-    if (!parts_->entrance.isVisited()) {
+    if (!parts_->outside.isRunning()) {
         initialize();
         if (finalStop_ || phase_ == Phase::Finished) return std::nullopt;
         guard([this] { parts_->getMainLoop().catchUp(); });
@@ -213,10 +213,10 @@ std::optional<SimTime> Simulation::getNextEventTime() {
     const auto note = [&earliest](const Event& event) {
         earliest = std::min(earliest.value_or(SimTime::never()), event.getArrivalTime());
     };
-    parts_->partitions.forEach([&note](detail::Site& site) {
-        if (!site.agenda.isLocal()) return;
-        if (const Event* next = site.agenda.getScheduler().guessNextEvent()) note(*next);
-        site.router.getPost().forEachLetter(note);
+    parts_->partitions.forEach([&note](detail::ModelPartition& partition) {
+        if (!partition.isLocal()) return;
+        if (const Event* next = partition.getScheduler().guessNextEvent()) note(*next);
+        partition.router.getPost().forEachLetter(note);
     });
     return earliest;
 }
@@ -224,9 +224,10 @@ std::optional<SimTime> Simulation::getNextEventTime() {
 void Simulation::finish() {
     if (phase_ == Phase::Finished || phase_ == Phase::Failed) return;
     guard([this] {
-        parts_->partitions.forEach([this](detail::Site& site) { parts_->network.tree.applyChanges(site); });
+        parts_->partitions.forEach(
+            [this](detail::ModelPartition& partition) { parts_->network.tree.applyChanges(partition); });
         const bool hasRun = std::exchange(phase_, Phase::Finished) >= Phase::Initialized;
-        parts_->entrance.close();
+        parts_->outside.close();
         if (hasRun) parts_->listeners.notify(LifecycleEvent::PreNetworkFinish);
         parts_->network.tree.finish(true);
         if (!hasRun) return;

@@ -37,7 +37,7 @@ void AnySignal::outliveOwner() {
 Subscription AnySignal::subscribe(SignalHandler handler) { return Signals::subscribe(*this, std::move(handler)); }
 
 void AnySignal::deliver(const void* value) {
-    detail::agendaOf(*getOwner()).noteChange();
+    detail::partitionOf(*getOwner()).noteChange();
     // A handler could meet members that are destroyed already.
     if (detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying) return;
     if (constexpr long deepestNesting = 100; audience_.use_count() > deepestNesting) {
@@ -48,23 +48,23 @@ void AnySignal::deliver(const void* value) {
     const std::shared_ptr<detail::Audience> audience = audience_;
     if (!audience) return;
 
-    detail::Agenda& agenda = detail::agendaOf(*getOwner());
-    Module* const emitter = agenda.getCurrentModule();
+    detail::KernelPartition& partition = detail::partitionOf(*getOwner());
+    Module* const emitter = partition.getCurrentModule();
     // A handler may subscribe, cancel, emit, and destroy this signal.
     for (std::size_t i = 0, count = audience->subscribers.size(); i < count && !audience->isSignalGone; ++i) {
         detail::Subscriber& subscriber = *audience->subscribers[i];
         if (subscriber.isCancelled) continue;
-        if (&detail::agendaOf(subscriber.module) != &agenda) {
+        if (&detail::partitionOf(subscriber.module) != &partition) {
             throw Error(fmt::format(
                 "the signal {} cannot reach {}, which subscribes to '{}' from another partition; record with a pooled "
                 "statistic or counter in each module, give both modules the same partition-id, or use the sequential "
                 "scheduler",
                 getFullPath(), subscriber.module.getFullPath(), subscriber.text));
         }
-        agenda.setCurrentModule(&subscriber.module);
+        partition.setCurrentModule(&subscriber.module);
         subscriber.handler(*this, {&type_, const_cast<void*>(value)});
     }
-    agenda.setCurrentModule(emitter);
+    partition.setCurrentModule(emitter);
 }
 
 Subscription detail::subscribeInside(Module& module, std::string_view pattern, const MessageType* type,

@@ -17,7 +17,7 @@ void forEachMemberInside(const Module& module, const std::function<void(Member&)
 
 /// True if another partition runs a module inside this one.
 bool spansPartitions(const Module& module) {
-    if (!agendaOf(module).getRun().isSplit()) return false;
+    if (!partitionOf(module).getRun().isSplit()) return false;
     bool spans = false;
     module.forEachChild([&](const Module& child) {
         spans = spans || &child.getPartition() != &module.getPartition() || spansPartitions(child);
@@ -116,7 +116,7 @@ Subscription Signals::subscribe(AnySignal& signal, SignalHandler handler) {
     const auto subscriber = std::make_shared<Subscriber>(*signal.getOwner(), std::move(handler));
     join(signal, subscriber);
     Module* maker = ModuleTree::findBuilder();
-    if (maker == nullptr) maker = agendaOf(*signal.getOwner()).getCurrentModule();
+    if (maker == nullptr) maker = partitionOf(*signal.getOwner()).getCurrentModule();
     if (maker != nullptr) {
         subscriber->text = signal.getFullPath();
         auto& direct = enrol(*maker, *subscriber).direct;

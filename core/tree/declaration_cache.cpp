@@ -1,4 +1,4 @@
-#include "catalogue.h"
+#include "declaration_cache.h"
 
 #include <tickwork/config/error.h>
 
@@ -6,14 +6,15 @@
 
 namespace tickwork::detail {
 
-const std::string* Catalogue::internName(std::string_view name) {
+const std::string* DeclarationCache::internName(std::string_view name) {
     constexpr std::size_t mostNames = 16384;
     if (const auto found = names_.find(name); found != names_.end()) return &*found;
     return names_.size() < mostNames ? &*names_.emplace(name).first : nullptr;
 }
 
-const Parameter::Info& Catalogue::internParameter(std::string_view name, std::string_view unit, std::string_view doc,
-                                                  const std::optional<Expr>& defaultExpression) {
+const Parameter::Info& DeclarationCache::internParameter(std::string_view name, std::string_view unit,
+                                                         std::string_view doc,
+                                                         const std::optional<Expr>& defaultExpression) {
     const std::string_view expression = defaultExpression ? std::string_view{defaultExpression->text} : "";
     scratchKey_.clear();
     for (const std::string_view field : {name, unit, doc, expression}) scratchKey_.append(field).push_back('\0');
@@ -28,7 +29,7 @@ const Parameter::Info& Catalogue::internParameter(std::string_view name, std::st
     return parameters_.emplace(scratchKey_, std::move(info)).first->second;
 }
 
-std::vector<std::string> Catalogue::listParameterNames() const {
+std::vector<std::string> DeclarationCache::listParameterNames() const {
     std::set<std::string> names;
     for (const auto& [key, info] : parameters_) names.insert(key.substr(0, key.find('\0')));
     return {names.begin(), names.end()};

@@ -14,7 +14,7 @@ namespace tickwork::detail {
 
 /// Keeps one copy of what the many instances of a module class all declare. Each partition has its own, to need no
 /// lock.
-class Catalogue {
+class DeclarationCache {
 public:
     /// Null once there are so many names that they must be made up as the run goes, and so would pile up here.
     const std::string* internName(std::string_view name);

@@ -1,4 +1,4 @@
-#include "logbook.h"
+#include "logger.h"
 
 #include <tickwork/model/module.h>
 
@@ -31,7 +31,7 @@ std::string_view getLogLevelName(LogLevel level) { return logLevelNames.at(stati
 
 bool isLogShown(const Config& config) { return !*config.getBool(expressModeOption); }
 
-LogLevel detail::Logbook::findLevel(const Module& module) const {
+LogLevel detail::Logger::findLevel(const Module& module) const {
     if (!isShown_) return LogLevel::Off;
     if (!config_.isSetAnywhere(logLevelOption)) return LogLevel::Trace;
     const std::string path = module.getFullPath();
@@ -42,7 +42,7 @@ LogLevel detail::Logbook::findLevel(const Module& module) const {
     config_.find(logLevelOption, path)->fail(fmt::format("a log level is one of {}", fmt::join(logLevelNames, ", ")));
 }
 
-void detail::Logbook::write(const Module& module, LogLevel level, std::string_view text) const {
+void detail::Logger::write(const Module& module, LogLevel level, std::string_view text) const {
     sink_ ? sink_(module, level, text) : printLogLine(module, level, text);
 }
 

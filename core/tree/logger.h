@@ -6,9 +6,9 @@
 namespace tickwork::detail {
 
 /// Decides which modules log, and takes their lines.
-class Logbook {
+class Logger {
 public:
-    explicit Logbook(const Config& config) : config_(config), isShown_(isLogShown(config)) {}
+    explicit Logger(const Config& config) : config_(config), isShown_(isLogShown(config)) {}
 
     /// The threshold that the configuration gives this module.
     LogLevel findLevel(const Module& module) const;

@@ -1,7 +1,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/port.h>
 
-#include "catalogue.h"
+#include "declaration_cache.h"
 #include "members.h"
 #include "network.h"
 
@@ -15,7 +15,7 @@ using detail::Members;
 
 Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isElement)
     : Part(owner),
-      name_(detail::siteOf(*owner).catalogue->internName(name)),
+      name_(detail::partitionOf(*owner).declarations->internName(name)),
       kind_(kind),
       isElement_(isElement),
       ownsName_(name_ == nullptr),
@@ -74,14 +74,16 @@ std::string joinFullName(std::string_view name, int index) {
     return fullName;
 }
 
-Roster* Members::findRoster(const Module& module) { return module.extras_ ? module.extras_->roster.get() : nullptr; }
+MemberIndex* Members::findIndex(const Module& module) {
+    return module.extras_ ? module.extras_->memberIndex.get() : nullptr;
+}
 
 void Members::add(Member& member) {
     Module& module = *member.getOwner();
-    if (Roster* roster = findRoster(module)) {
-        member.place_ = roster->nextPlace++;
-        roster->byPlace.emplace(member.place_, &member);
-        roster->byName.emplace(std::pair{std::string_view{member.getName()}, member.place_}, &member);
+    if (MemberIndex* memberIndex = findIndex(module)) {
+        member.place_ = memberIndex->nextPlace++;
+        memberIndex->byPlace.emplace(member.place_, &member);
+        memberIndex->byName.emplace(std::pair{std::string_view{member.getName()}, member.place_}, &member);
         return;
     }
     member.previous_ = std::exchange(module.newestMember_, &member);
@@ -90,7 +92,7 @@ void Members::add(Member& member) {
     boost::container::small_vector<Member*, longestList + 1> listed;
     for (Member* each = &member; each != nullptr; each = each->previous_) listed.push_back(each);
     if (listed.size() <= longestList) return;
-    extrasOf(module).roster = std::make_unique<Roster>();
+    extrasOf(module).memberIndex = std::make_unique<MemberIndex>();
     module.newestMember_ = nullptr;
     std::for_each(listed.rbegin(), listed.rend(), [](Member* each) { add(*each); });
 }
@@ -102,9 +104,9 @@ void Members::remove(Member& member) {
         phaseOf(owner) < ModulePhase::Finishing && networkOf(owner).tree.isPastBuilding()) {
         historyOf(owner).lostMember = member.getName();
     }
-    if (Roster* roster = findRoster(*member.getOwner())) {
-        roster->byPlace.erase(member.place_);
-        roster->byName.erase({member.getName(), member.place_});
+    if (MemberIndex* memberIndex = findIndex(*member.getOwner())) {
+        memberIndex->byPlace.erase(member.place_);
+        memberIndex->byName.erase({member.getName(), member.place_});
         return;
     }
     Member** place = &member.getOwner()->newestMember_;
@@ -121,8 +123,8 @@ void Members::forEachDeclared(const Module& module, const std::function<void(Mem
     for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
         newestFirst.push_back(member);
     }
-    if (const Roster* roster = findRoster(module)) {
-        std::for_each(roster->byPlace.rbegin(), roster->byPlace.rend(),
+    if (const MemberIndex* memberIndex = findIndex(module)) {
+        std::for_each(memberIndex->byPlace.rbegin(), memberIndex->byPlace.rend(),
                       [&](const auto& entry) { newestFirst.push_back(entry.second); });
     }
     std::for_each(newestFirst.rbegin(), newestFirst.rend(), [&visit](Member* member) { visit(*member); });
@@ -132,9 +134,9 @@ Member* Members::find(const Module& module, std::string_view name, const std::fu
     for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
         if (member->getName() == name && fits(*member)) return member;
     }
-    if (const Roster* roster = findRoster(module)) {
-        auto entry = std::make_reverse_iterator(roster->byName.lower_bound({name, UINT64_MAX}));
-        for (; entry != roster->byName.rend() && entry->first.first == name; ++entry) {
+    if (const MemberIndex* memberIndex = findIndex(module)) {
+        auto entry = std::make_reverse_iterator(memberIndex->byName.lower_bound({name, UINT64_MAX}));
+        for (; entry != memberIndex->byName.rend() && entry->first.first == name; ++entry) {
             if (fits(*entry->second)) return entry->second;
         }
     }
@@ -159,9 +161,9 @@ Member* Members::findByFullName(const Module& module, std::string_view fullName,
 }
 
 void Members::abandon(Module& module) {
-    while (module.newestMember_ != nullptr || (findRoster(module) != nullptr && !findRoster(module)->byPlace.empty())) {
+    while (module.newestMember_ != nullptr || (findIndex(module) != nullptr && !findIndex(module)->byPlace.empty())) {
         Member& member =
-            module.newestMember_ != nullptr ? *module.newestMember_ : *findRoster(module)->byPlace.begin()->second;
+            module.newestMember_ != nullptr ? *module.newestMember_ : *findIndex(module)->byPlace.begin()->second;
         member.outliveOwner();
         remove(member);
         member.owner_ = nullptr;

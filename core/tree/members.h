@@ -7,7 +7,7 @@
 namespace tickwork::detail {
 
 /// The members of a module that has too many for a plain list.
-struct Roster {
+struct MemberIndex {
     std::map<std::uint64_t, Member*> byPlace;
     std::map<std::pair<std::string_view, std::uint64_t>, Member*> byName;
     std::uint64_t nextPlace = 0;
@@ -39,7 +39,7 @@ public:
     static Member& getElement(Member& vector, int index) { return *vector.findElement(index); }
 
 private:
-    static Roster* findRoster(const Module& module);
+    static MemberIndex* findIndex(const Module& module);
 };
 
 /// "host[2]" gives "host" and 2, and "host" gives itself and -1. Anything malformed is all name.

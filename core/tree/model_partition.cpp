@@ -1,20 +1,20 @@
-#include <tickwork/detail/site.h>
+#include <tickwork/detail/model_partition.h>
 
-#include "catalogue.h"
+#include "declaration_cache.h"
 #include "network.h"
 
 namespace tickwork::detail {
 
-Site::Site(Network& whole, int index, std::unique_ptr<Scheduler> scheduler)
-    : agenda(whole.run, index, std::move(scheduler)),
-      router(agenda, whole.borders),
+ModelPartition::ModelPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler)
+    : KernelPartition(whole.run, index, std::move(scheduler)),
+      router(*this, whole.boundaries),
       network(whole),
-      catalogue(std::make_unique<Catalogue>()),
+      declarations(std::make_unique<DeclarationCache>()),
       changes(std::make_unique<TreeChanges>()) {
-    agenda.getLoop().applyTreeChanges = [this] { network.tree.applyChanges(*this); };
-    agenda.getLoop().sweep = [this] { network.ports.recycle(agenda.sweep()); };
+    getLoop().applyTreeChanges = [this] { network.tree.applyChanges(*this); };
+    getLoop().sweep = [this] { network.ports.recycle(sweep()); };
 }
 
-Site::~Site() = default;
+ModelPartition::~ModelPartition() = default;
 
 }  // namespace tickwork::detail

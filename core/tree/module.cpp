@@ -85,10 +85,10 @@ Module::Module() {
     parent_ = construction.parent;
     group_ = &construction.group;
     index_ = construction.index;
-    site_ = &construction.site;
-    rank_ = site_->network.tree.takeRank(parent_);
-    wasAddedLate_ = site_->network.tree.isRanked();
-    logLevel_ = site_->network.log.findLevel(*this);
+    partition_ = &construction.partition;
+    rank_ = partition_->network.tree.takeRank(parent_);
+    wasAddedLate_ = partition_->network.tree.isRanked();
+    logLevel_ = partition_->network.log.findLevel(*this);
     if (parent_ == nullptr) return;
 
     // Whatever had this path before was deleted from this parent, or went with an earlier parent.
@@ -165,12 +165,12 @@ Module* Module::findChild(std::string_view fullName) const {
 }
 
 Module& Module::addChild(std::string_view name, bool isElement, const detail::Blueprint& blueprint) {
-    return site_->network.tree.createChild(*this, name, isElement, blueprint);
+    return partition_->network.tree.createChild(*this, name, isElement, blueprint);
 }
 
 Module& Module::addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                               std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&)) {
-    const Config& config = site_->network.run.config;
+    const Config& config = partition_->network.run.config;
     std::string path = fmt::format("{}.{}", getFullPath(), name);
     if (isElement) path += fmt::format("[{}]", detail::ModuleTree::getNextIndex(*this, name));
     const std::optional<std::string> chosen = config.getString(typenameOption, path);
@@ -214,7 +214,7 @@ std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view 
     return viewed;
 }
 
-void Module::deleteModule() { site_->network.tree.scheduleDeletion(*this); }
+void Module::deleteModule() { partition_->network.tree.scheduleDeletion(*this); }
 
 constinit std::atomic<bool> detail::someCodeEndsRuns = false;
 
@@ -229,14 +229,14 @@ Rng& Module::rng(int number) {
         if (const auto found = extras.furtherStreams->find(number); found != extras.furtherStreams->end())
             return found->second;
     }
-    Rng stream = site_->network.streams.makeStream(getFullPath(), number, extras.incarnation);
+    Rng stream = partition_->network.streams.makeStream(getFullPath(), number, extras.incarnation);
     if (number == 0) return extras.firstStream.emplace(std::move(stream));
     if (!extras.furtherStreams) extras.furtherStreams = std::make_unique<std::map<int, Rng>>();
     return extras.furtherStreams->emplace(number, std::move(stream)).first->second;
 }
 
 void Module::writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const {
-    site_->network.log.write(*this, level, fmt::vformat(format, arguments));
+    partition_->network.log.write(*this, level, fmt::vformat(format, arguments));
 }
 
 }  // namespace tickwork

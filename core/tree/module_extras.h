@@ -103,7 +103,7 @@ struct ModuleExtras {
     std::uint64_t incarnation = 0;
     std::uint64_t fingerprint = 0;
     std::unique_ptr<Family> family;
-    std::unique_ptr<Roster> roster;
+    std::unique_ptr<MemberIndex> memberIndex;
     std::shared_ptr<Subscribers> subscribers;
     std::unique_ptr<KeyedEvents> keyedEvents;
     std::unique_ptr<Residents> processes;

@@ -11,7 +11,7 @@ namespace tickwork::detail {
 
 /// What a module's base constructor, which takes no arguments, learns from the `add` that is making it.
 struct Construction {
-    Site& site;
+    ModelPartition& partition;
     Module* parent;
     ChildGroup& group;
     int index;
@@ -42,7 +42,7 @@ public:
     /// Up to the first dot, unless the path starts with a carrier of that parent, such as "out[2].link".
     static std::string_view getFirstName(const Module* parent, std::string_view path);
 
-    Module& createRoot(Site& site, std::string_view name, const Blueprint& blueprint);
+    Module& createRoot(ModelPartition& partition, std::string_view name, const Blueprint& blueprint);
     Module& createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint);
     /// The index that the next element of that vector gets.
     static int getNextIndex(const Module& parent, std::string_view name);
@@ -51,10 +51,10 @@ public:
     SenderRank takeRank(const Module* parent) { return isRanked_ ? rankOf(*parent) : SenderRank{earlyRanks_++}; }
     /// Gives the modules their ranks, and the events that are scheduled already their final keys.
     void chooseTieOrder(TieOrder order);
-    /// `site` is the one of this thread. The modules of other processes are left out.
-    void initialize(Site& site);
+    /// `partition` is the one of this thread. The modules of other processes are left out.
+    void initialize(ModelPartition& partition);
     void scheduleDeletion(Module& module);
-    void applyChanges(Site& site);
+    void applyChanges(ModelPartition& partition);
     /// Completes the results of all modules; calls their finish() first if `callsFinish`.
     void finish(bool callsFinish);
     /// Destroys all modules.

@@ -3,10 +3,10 @@
 #include <tickwork/config/input_cache.h>
 #include <tickwork/config/parameter_lookup.h>
 
-#include "borders.h"
 #include "event_loop.h"
-#include "logbook.h"
+#include "logger.h"
 #include "module_tree.h"
+#include "partition_boundaries.h"
 #include "port_table.h"
 #include "random_streams.h"
 #include "wiring.h"
@@ -21,14 +21,14 @@ struct Network {
     RunContext& run;
     PortTable ports;
     Wiring wiring;
-    Borders borders;
+    PartitionBoundaries boundaries;
     ParameterLookup parameters;
     InputCache inputs;
     RandomStreams streams;
-    Logbook log;
+    Logger log;
     ModuleTree tree{*this};
 };
 
-inline Network& networkOf(const Module& module) { return siteOf(module).network; }
+inline Network& networkOf(const Module& module) { return partitionOf(module).network; }
 
 }  // namespace tickwork::detail

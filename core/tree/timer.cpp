@@ -19,7 +19,7 @@ std::string Timer::getFullName() const { return detail::joinFullName(getName(), 
 
 void Timer::schedulePeriodic(SimTime first, Duration period, Priority priority) {
     if (period <= Duration{}) throw Error(fmt::format("the period of a timer must be above zero, not {}", period));
-    const bool happens = detail::agendaOf(*getOwner()).admits(first);
+    const bool happens = detail::partitionOf(*getOwner()).admits(first);
     cancel();
     if (!happens) return;
     arm(first, priority);
@@ -29,7 +29,7 @@ void Timer::schedulePeriodic(SimTime first, Duration period, Priority priority) 
 
 void Timer::schedulePeriodic(Duration firstDelay, Duration period, Priority priority) {
     const bool happens = firstDelay != Duration::never();
-    schedulePeriodic(happens ? detail::agendaOf(*getOwner()).after(firstDelay) : SimTime::never(), period, priority);
+    schedulePeriodic(happens ? detail::partitionOf(*getOwner()).after(firstDelay) : SimTime::never(), period, priority);
 }
 
 SimTime Timer::getArrivalTime() const {
@@ -38,9 +38,9 @@ SimTime Timer::getArrivalTime() const {
 }
 
 bool Timer::tryPostpone(SimTime time, Priority priority) {
-    detail::Agenda& agenda = detail::agendaOf(*getOwner());
+    detail::KernelPartition& partition = detail::partitionOf(*getOwner());
     const auto lowTicks = static_cast<std::uint64_t>(time.ticks());
-    const bool isPlain = priority == Priority{} && time.ticks() >> 64 == agenda.getTime().ticks() >> 64;
+    const bool isPlain = priority == Priority{} && time.ticks() >> 64 == partition.getTime().ticks() >> 64;
     if (!isPlain || lowTicks <= plainlyMovedTo_) {
         const Ticks later = time.ticks() - event_->getArrivalTime().ticks();
         if (later >> 64 != 0 || priority != event_->getPriority() || event_->has(KernelEvent::Periodic)) {
@@ -48,7 +48,7 @@ bool Timer::tryPostpone(SimTime time, Priority priority) {
             return false;
         }
     }
-    event_->postpone(time, agenda.takeOrderKey(detail::rankOf(*getOwner()), time));
+    event_->postpone(time, partition.takeOrderKey(detail::rankOf(*getOwner()), time));
     plainlyMovedTo_ = isPlain ? lowTicks : UINT64_MAX;
     return true;
 }
@@ -79,12 +79,13 @@ void Timer::restoreState(StateReader& in) {
     const auto [time, priority, order] = in.readDue();
     const auto period = in.take<std::optional<Duration>>();
     StateReader::require(!period || *period > Duration{});
-    detail::Agenda& agenda = detail::agendaOf(*getOwner());
-    event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, period ? KernelEvent::Periodic : 0U);
+    detail::KernelPartition& partition = detail::partitionOf(*getOwner());
+    event_ =
+        &partition.getPool().make(*eventKind_, sizeClass, this, time, priority, period ? KernelEvent::Periodic : 0U);
     plainlyMovedTo_ = UINT64_MAX;
     if (period) event_->emplace<Duration>(*period);
     event_->setOrderKey(order);
-    agenda.getFES().insert(event_);
+    partition.getFES().insert(event_);
 }
 
 }  // namespace tickwork

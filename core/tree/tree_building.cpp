@@ -39,7 +39,7 @@ thread_local Module* innermostBuilder = nullptr;
 
 std::string describeBuilding(const Construction& construction) {
     const std::string parent = construction.parent != nullptr ? construction.parent->getFullPath() + "." : "";
-    const Partition& partition = construction.site.agenda;
+    const Partition& partition = construction.partition;
     const std::uint64_t event = partition.getEventNumber();
     const std::string moment = event != 0 ? fmt::format(", at t={}, event #{}", partition.getTime(), event) : "";
     return fmt::format("while building {}{}{}", parent, joinFullName(*construction.group.name, construction.index),
@@ -95,10 +95,10 @@ Module& ModuleTree::find(std::string_view path) const {
     return *module;
 }
 
-Module& ModuleTree::createRoot(Site& site, std::string_view name, const Blueprint& blueprint) {
+Module& ModuleTree::createRoot(ModelPartition& partition, std::string_view name, const Blueprint& blueprint) {
     rootName_ = name;
     rootGroup_.name = &rootName_;
-    Construction construction{site, nullptr, rootGroup_, -1, blueprint.assignments};
+    Construction construction{partition, nullptr, rootGroup_, -1, blueprint.assignments};
     try {
         root_ = construct(construction, blueprint);
         build(*root_);
@@ -128,7 +128,7 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
     const int index = isElement ? group.nextIndex : -1;
     group.nextIndex = index + 1;
 
-    Construction construction{*parent.site_, &parent, group, index, blueprint.assignments};
+    Construction construction{*parent.partition_, &parent, group, index, blueprint.assignments};
     Module* child = nullptr;
     try {
         const bool isAlone = isRanked_ && parent.phase_ >= ModulePhase::Built;

@@ -29,10 +29,10 @@ void ModuleTree::chooseTieOrder(TieOrder order) {
     rank(*root_);
     isRanked_ = true;
 
-    Agenda& agenda = agendaOf(*root_);
-    TieBreaker& ties = agenda.getTies();
+    KernelPartition& partition = partitionOf(*root_);
+    TieBreaker& ties = partition.getTies();
     order == TieOrder::Sender ? ties.chooseSenderOrder(count) : ties.chooseScheduledOrder();
-    agenda.filter([&](KernelEvent& event) {
+    partition.filter([&](KernelEvent& event) {
         event.renumber([&](OrderKey key) {
             const auto early = static_cast<std::size_t>(TieBreaker::getEarlyRank(key));
             return ties.translate(key, early < byEarlyRank.size() ? byEarlyRank[early] : ties.getOutsideRank());
@@ -41,16 +41,16 @@ void ModuleTree::chooseTieOrder(TieOrder order) {
     });
 }
 
-void ModuleTree::initialize(Site& site) {
+void ModuleTree::initialize(ModelPartition& partition) {
     isInitializing_ = true;
     const Finally done{[this] { isInitializing_ = false; }};
-    applyChanges(site);
+    applyChanges(partition);
     hasStarted_ = true;
     try {
         initializeTrees({Ref{*root_}});
-        applyChanges(site);
+        applyChanges(partition);
     } catch (const EndOfSimulation&) {
-        site.changes->added.clear();  // Like the rest, they stay as they were built.
+        partition.changes->added.clear();  // Like the rest, they stay as they were built.
         throw;
     }
 }
@@ -70,14 +70,14 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
         module.forEachChild([&](Module& child) { needsMore |= initializeStage(child, stage); });
         return needsMore;
     };
-    if (!agendaOf(module).isLocal()) return initializeChildren(false);
+    if (!partitionOf(module).isLocal()) return initializeChildren(false);
 
-    agendaOf(module).setCurrentModule(&module);
+    partitionOf(module).setCurrentModule(&module);
     const int stages = module.numInitStages();
     if (stages > UINT8_MAX) throw Error(fmt::format("{} initialisation stages are over the limit of 255", stages));
     // A module that was added during a later stage catches up.
     while (module.stagesDone_ <= stage && module.stagesDone_ < stages) module.initialize(module.stagesDone_++);
-    agendaOf(module).setCurrentModule(nullptr);
+    partitionOf(module).setCurrentModule(nullptr);
 
     const bool needsMore = module.stagesDone_ < stages;
     if (!needsMore) module.phase_ = ModulePhase::Initialized;
@@ -87,20 +87,20 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
 void ModuleTree::scheduleDeletion(Module& module) {
     if (module.parent_ == nullptr) throw Error("the network cannot be deleted; endSimulation() ends the run");
     if (network_.run.isSplit()) {
-        const Partition* caller = Borders::ofThisThread();
-        network_.borders.requireDeletable(module, caller != nullptr ? *caller : module.getPartition());
+        const Partition* caller = PartitionBoundaries::ofThisThread();
+        network_.boundaries.requireDeletable(module, caller != nullptr ? *caller : module.getPartition());
     }
     noteChange(module).deleted.emplace_back(module);
 }
 
 TreeChanges& ModuleTree::noteChange(const Module& module) {
-    EventLoop& loop = agendaOf(module).getLoop();
+    EventLoop& loop = partitionOf(module).getLoop();
     if (!loop.isRaised(EventLoop::TreeChanged)) loop.raise(EventLoop::TreeChanged);
-    return *siteOf(module).changes;
+    return *partitionOf(module).changes;
 }
 
-void ModuleTree::applyChanges(Site& site) {
-    TreeChanges& changes = *site.changes;
+void ModuleTree::applyChanges(ModelPartition& partition) {
+    TreeChanges& changes = *partition.changes;
     while (!changes.added.empty() || !changes.deleted.empty()) {
         if (!changes.added.empty()) {
             initializeTrees(std::exchange(changes.added, {}));
@@ -135,16 +135,16 @@ void ModuleTree::finishTree(Module& module, bool callsFinish) {
 }
 
 void ModuleTree::finishModule(Module& module, bool callsFinish) {
-    if (module.phase_ == ModulePhase::Finished || !agendaOf(module).isLocal()) return;
+    if (module.phase_ == ModulePhase::Finished || !partitionOf(module).isLocal()) return;
 
-    agendaOf(module).setCurrentModule(&module);
+    partitionOf(module).setCurrentModule(&module);
     const bool wasInitialized = std::exchange(module.phase_, ModulePhase::Finishing) == ModulePhase::Initialized;
     if (callsFinish && wasInitialized) module.finish();
     if (callsFinish && wasInitialized) Signals::checkMatches(module);
     module.phase_ = ModulePhase::Finished;
     module.forEachMember([this](Member& member) { member.writeResults(*network_.run.results); });
     for (EventObserver* observer : network_.run.observers) observer->moduleFinished(module);
-    agendaOf(module).setCurrentModule(nullptr);
+    partitionOf(module).setCurrentModule(nullptr);
 }
 
 void ModuleTree::evictResidents(Module& module) const {
@@ -163,7 +163,7 @@ void ModuleTree::evictResidents(Module& module) const {
 }
 
 void ModuleTree::remove(Module& module) {
-    if (isRanked_ && !module.wasAddedLate_) siteOf(module).changes->gone.push_back(module.rank_);
+    if (isRanked_ && !module.wasAddedLate_) partitionOf(module).changes->gone.push_back(module.rank_);
     evictResidents(module);
     Family& family = *module.parent_->extras_->family;
     ChildGroup& group = *module.group_;

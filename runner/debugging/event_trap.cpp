@@ -12,7 +12,7 @@
 // What enter_handler.py reads at the trap. The library need not have debug information, so these are bare symbols.
 extern "C" {
 /// The function that will run the event.
-void (*tickworkTrappedDispatch)(tickwork::detail::KernelEvent&, tickwork::detail::Agenda&) = nullptr;
+void (*tickworkTrappedDispatch)(tickwork::detail::KernelEvent&, tickwork::detail::KernelPartition&) = nullptr;
 const char* tickworkTrappedClass = nullptr;
 bool tickworkTrappedIsProcess = false;
 }

@@ -10,7 +10,7 @@ namespace {
 /// Null unless the event resumes a process that stood in a line. Other waits cannot be asked once they are over.
 const Waiter* findPlaceInLine(const Event& event) {
     if (event.getMember() != nullptr) return nullptr;
-    const auto& process = static_cast<const Strand&>(*KernelEvent::of(event).getTarget());
+    const auto& process = static_cast<const Coroutine&>(*KernelEvent::of(event).getTarget());
     return dynamic_cast<const WaitQueue::Place*>(process.getWaiter());
 }
 

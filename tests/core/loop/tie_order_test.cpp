@@ -98,7 +98,7 @@ TEST(TieOrder, RefusesToLetItsKeysWrapRound) {
     Stage stage;
     stage.sim.initialize();
     // No test could make that many calls.
-    tw::detail::agendaOf(stage.script).getTies().skipTo((std::uint64_t{1} << 62) - 3);
+    tw::detail::partitionOf(stage.script).getTies().skipTo((std::uint64_t{1} << 62) - 3);
     stage.script.noteAt(1s, "last");
     EXPECT_THAT(errorOf([&] { stage.script.noteAt(1s, "over"); }),
                 mentions("scheduling calls", "tie-order = scheduled"));

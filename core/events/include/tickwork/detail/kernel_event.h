@@ -6,14 +6,14 @@
 
 namespace tickwork::detail {
 
-class Agenda;
+class KernelPartition;
 class KernelEvent;
 
 /// What the events of one sort have in common. It stands in for a virtual table, so that an event can be built for a
 /// handler whose type the sender does not know.
 struct EventKind {
     /// Runs the event and then releases it, also if it throws.
-    void (*execute)(KernelEvent& event, Agenda& agenda);
+    void (*execute)(KernelEvent& event, KernelPartition& partition);
     /// Destroys the payload. Null if there is nothing to destroy.
     void (*destroy)(KernelEvent& event);
     /// Null if the event carries no message.

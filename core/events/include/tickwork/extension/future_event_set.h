@@ -65,7 +65,7 @@ protected:
     }
 
 private:
-    friend class detail::Agenda;
+    friend class detail::KernelPartition;
     using KernelEvent = detail::KernelEvent;
 
     bool isSuspect(const Event& event) const { return KernelEvent::of(event).has(suspectFlags_); }

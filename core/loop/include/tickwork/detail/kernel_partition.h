@@ -12,13 +12,13 @@ class Answering;
 class EventLoop;
 struct RunContext;
 
-/// What every Partition really is: it puts events on the clock, and takes them off again.
-class Agenda final : public Partition {
+/// The kernel's side of a Partition: it schedules and cancels events.
+class KernelPartition : public Partition {
 public:
-    Agenda(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler);
-    ~Agenda();
+    KernelPartition(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler);
+    ~KernelPartition();
 
-    static Agenda& of(Partition& partition) { return static_cast<Agenda&>(partition); }
+    static KernelPartition& of(Partition& partition) { return static_cast<KernelPartition&>(partition); }
     RunContext& getRun() const { return run_; }
     EventLoop& getLoop() const { return *loop_; }
     EventPool& getPool() { return pool_; }

@@ -54,7 +54,7 @@ struct Deadline {
 
 namespace detail {
 
-class Entrance;
+class OutsideInterface;
 class Inbox;
 struct KeyState;
 
@@ -261,7 +261,7 @@ public:
 
 private:
     friend class Module;
-    friend class detail::Entrance;
+    friend class detail::OutsideInterface;
 
     template <class Target>
     static detail::ValueFor<Target> none() {

@@ -12,7 +12,7 @@ namespace tickwork {
 class Parameter;
 
 namespace detail {
-class Entrance;
+class OutsideInterface;
 class Inbox;
 struct Call;
 struct KeyState;
@@ -75,7 +75,7 @@ public:
 /// The seam for taps and sources of a simulation's outside input. Both are set before the run, and outlive it.
 class OutsideInput {
 public:
-    explicit OutsideInput(detail::Entrance& entrance) : entrance_(entrance) {}
+    explicit OutsideInput(detail::OutsideInterface& outside) : outside_(outside) {}
 
     void addTap(InputTap& tap);
     /// From now on handles are refused, watches are left alone, and Module::isReplaying() is true.
@@ -102,7 +102,7 @@ private:
     void admit(InputPlace place, std::span<detail::Call> calls);
     void remember(const std::shared_ptr<detail::KeyState>& key);
 
-    detail::Entrance& entrance_;
+    detail::OutsideInterface& outside_;
     std::vector<InputTap*> taps_;
     InputSource* source_ = nullptr;
     std::unordered_map<std::uint64_t, std::weak_ptr<detail::KeyState>> keys_;  ///< Those that a source may cancel.

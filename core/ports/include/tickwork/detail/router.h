@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/agenda.h>
+#include <tickwork/detail/kernel_partition.h>
 #include <tickwork/detail/port_atlas.h>
 #include <tickwork/extension/post_office.h>
 
@@ -8,16 +8,16 @@
 
 namespace tickwork::detail {
 
-class Borders;
+class PartitionBoundaries;
 
 [[noreturn]] void throwOfAnotherSimulation(const Port& input);
 [[noreturn]] void refuseRemoving(std::string_view portPath);
 
-/// Takes the deliveries of one partition that need more than a place on its agenda: those that are observed, those for
-/// a collector or a carrier, and those for another partition.
+/// Takes the deliveries of one partition that need more than a place in its event set: those that are observed, those
+/// for a collector or a carrier, and those for another partition.
 class Router {
 public:
-    Router(Agenda& agenda, const Borders& borders);
+    Router(KernelPartition& partition, const PartitionBoundaries& boundaries);
 
     /// The partition of a plain input, if that is known without a look at it; otherwise PortAtlas::unknown.
     int locate(const Port& input) const {
@@ -26,7 +26,7 @@ public:
         }
         return atlas_->findPartition(input);
     }
-    bool isRemote(int located) const { return located != PortAtlas::unknown && located != agenda_.getIndex(); }
+    bool isRemote(int located) const { return located != PortAtlas::unknown && located != partition_.getIndex(); }
     /// True if an event for an input that was located there may be made without a look at that.
     bool sendsUnseen(int located) const {
         return post_.mayHold_ || located == unseenPartition_ || (schedulesAcross_ && isRemote(located));
@@ -35,9 +35,9 @@ public:
     void noteGoing(const Port& port);
     /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
     void requireReachable(const Port& input) const;
-    /// Takes a delivery that has its order key to the agenda, or to the post if it is for another partition.
+    /// Takes a delivery that has its order key to the event set, or to the post if it is for another partition.
     void forward(int partition, KernelEvent& delivery) {
-        partition == agenda_.getIndex() ? agenda_.getFES().insert(&delivery) : post_.post(partition, delivery);
+        partition == partition_.getIndex() ? partition_.getFES().insert(&delivery) : post_.post(partition, delivery);
     }
     /// A short cut for forward(), if the message can be encoded. False if it does not apply.
     bool tryPost(int partition, KernelEvent& delivery) { return post_.tryPost(partition, delivery); }
@@ -51,7 +51,7 @@ public:
     /// Differs between partitions, also those of different simulations, and is never zero. The entries of
     /// carriers have one of their own.
     std::uint32_t getHome(bool ofCarrier) const { return home_ + (ofCarrier ? 1 : 0); }
-    /// True if a delivery to an input with this home needs nothing but a place on the agenda.
+    /// True if a delivery to an input with this home needs nothing but a place in the event set.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
     bool isObserved() const { return plainHome_ != home_; }
     /// Changes whenever routes that start here may have changed. Never zero.
@@ -62,7 +62,7 @@ public:
         topologyVersion_ = std::max(topologyVersion_, other.topologyVersion_);
         noteTopologyChange();
     }
-    /// Called when the observers or the borders have changed.
+    /// Called when the observers or the boundaries have changed.
     void update();
 
 private:
@@ -76,9 +76,9 @@ private:
     std::uint32_t topologyVersion_ = 1;
     std::uint32_t home_;
     bool schedulesAcross_ = false;
-    Agenda& agenda_;
-    const Borders& borders_;
-    PostOffice post_{agenda_};
+    KernelPartition& partition_;
+    const PartitionBoundaries& boundaries_;
+    PostOffice post_{partition_};
 };
 
 }  // namespace tickwork::detail

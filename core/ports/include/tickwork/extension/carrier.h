@@ -136,7 +136,7 @@ private:
         void cancel();
 
     private:
-        static void ring(detail::KernelEvent& event, detail::Agenda& agenda);
+        static void ring(detail::KernelEvent& event, detail::KernelPartition& partition);
         void writeResults(Results& /*results*/) override { static_cast<Carrier*>(getOwner())->catchUp(); }
         void saveState(StateWriter& out) const override { static_cast<Carrier*>(getOwner())->savePassengers(out); }
         void restoreState(StateReader& in) override { static_cast<Carrier*>(getOwner())->restorePassengers(in); }
@@ -200,12 +200,12 @@ private:
     };
 
     /// Unlike a handler, a carrier needs the priority.
-    static void execute(KernelEvent& event, Agenda& agenda) {
+    static void execute(KernelEvent& event, KernelPartition& partition) {
         auto& port = static_cast<CarrierEntry&>(*event.getTarget());
-        agenda.setCurrentModule(port.getOwner());
+        partition.setCurrentModule(port.getOwner());
         const Finally release{[&] {
             std::destroy_at(&event.payload<T>());
-            agenda.getPool().release(event, EventPool::sizeClassFor<T>());
+            partition.getPool().release(event, EventPool::sizeClassFor<T>());
         }};
         Call::handle(port, std::move(event.payload<T>()), event.getPriority());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/agenda.h>
+#include <tickwork/detail/kernel_partition.h>
 
 #include <array>
 #include <functional>
@@ -52,7 +52,7 @@ private:
     friend class detail::Router;
     friend Simulation;
 
-    explicit PostOffice(detail::Agenda& agenda) : agenda_(agenda) {}
+    explicit PostOffice(detail::KernelPartition& partition) : partition_(partition) {}
 
     void open(int partitions, Duration lookahead, bool spansProcesses);
     /// False if it takes post() to decide.
@@ -68,7 +68,7 @@ private:
         --surplus_[letter.getKind().sizeClass];
     }
     bool isEarly(const Event& letter) const {
-        return letter.getArrivalTime().ticks() - agenda_.getTime().ticks() < lookahead_.ticks();
+        return letter.getArrivalTime().ticks() - partition_.getTime().ticks() < lookahead_.ticks();
     }
     void requireDeliverable(int partition, Event& letter) const;
     void refuseIfLost(const detail::Part* input) const;
@@ -77,7 +77,7 @@ private:
     void discard(std::vector<std::vector<Event*>>& bags);
     void discardAll();
 
-    detail::Agenda& agenda_;
+    detail::KernelPartition& partition_;
     bool isHolding_ = false;
     bool mayHold_ = false;  ///< Also says that events for all its inputs may be made without a look at those.
     bool spansProcesses_ = false;

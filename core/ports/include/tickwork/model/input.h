@@ -41,18 +41,18 @@ protected:
     /// `Call::handle(port, T&&)` knows the type of the handler.
     template <class Call>
     static constexpr DeliveryKind describeDelivery() {
-        const auto execute = [](KernelEvent& event, Agenda& agenda) {
+        const auto execute = [](KernelEvent& event, KernelPartition& partition) {
             auto& port = static_cast<Receiver&>(*event.getTarget());
-            agenda.setCurrentModule(port.getOwner());
+            partition.setCurrentModule(port.getOwner());
             if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
                 // With the message in registers, nothing is left to do after the handler.
                 T message = std::move(event.payload<T>());
-                agenda.getPool().release(event, sizeClass);
+                partition.getPool().release(event, sizeClass);
                 Call::handle(port, std::move(message));
             } else {
                 const Finally release{[&] {
                     std::destroy_at(&event.payload<T>());
-                    agenda.getPool().release(event, sizeClass);
+                    partition.getPool().release(event, sizeClass);
                 }};
                 Call::handle(port, std::move(event.payload<T>()));
             }
@@ -79,9 +79,9 @@ private:
     static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
 
     static const EventKind& getKeyedKind() {
-        static constexpr EventKind kind{[](KernelEvent& event, Agenda& agenda) {
+        static constexpr EventKind kind{[](KernelEvent& event, KernelPartition& partition) {
                                             event.set(KernelEvent::Dead);
-                                            static_cast<Receiver&>(*event.getTarget()).kind_->execute(event, agenda);
+                                            static_cast<Receiver&>(*event.getTarget()).kind_->execute(event, partition);
                                         },
                                         destroyMessage, viewMessage, sizeClass};
         return kind;
@@ -93,7 +93,7 @@ private:
 
     /// Schedules a message for this port or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        const Router& router = siteOf(sender).router;
+        const Router& router = partitionOf(sender).router;
         const int located = router.locate(*this);
         if (located != PortAtlas::unknown && router.sendsUnseen(located)) [[unlikely]] {
             sendUnseen(sender, time, {located, priority}, std::move(message));
@@ -107,7 +107,7 @@ private:
     /// As post(), for a port that is known to have a handler.
     template <class Source>
     void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
-        if (const int located = siteOf(sender).router.locate(*this); siteOf(sender).router.isRemote(located))
+        if (const int located = partitionOf(sender).router.locate(*this); partitionOf(sender).router.isRemote(located))
             [[unlikely]] {
             sendUnseen(sender, time, {located, priority}, std::forward<Source>(message));
         } else {
@@ -119,14 +119,14 @@ private:
         if (kind_ != nullptr) return kind_->handle(*this, message, {});
         passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
     }
-    KernelEvent& makeDelivery(Agenda& agenda, SimTime time, Priority priority, void* message) final {
-        return makeEvent(agenda, time, priority, std::move(*static_cast<T*>(message)));
+    KernelEvent& makeDelivery(KernelPartition& partition, SimTime time, Priority priority, void* message) final {
+        return makeEvent(partition, time, priority, std::move(*static_cast<T*>(message)));
     }
     const EventKind* findDeliveryKind(Delivery way) const final {
         return way == Delivery::Plain ? kind_ : way == Delivery::Keyed ? &getKeyedKind() : &getUnseenKind();
     }
     void rehome() final {
-        home_ = getKind() == MemberKind::Input ? siteOf(*getOwner()).router.getHome(getCarrier() != nullptr) : 0;
+        home_ = getKind() == MemberKind::Input ? partitionOf(*getOwner()).router.getHome(getCarrier() != nullptr) : 0;
     }
 
     /// Sends a copy down each route but the last, which gets the original.
@@ -134,8 +134,8 @@ private:
         if (routes.empty()) return;
         const auto arrivalBy = [time](const Route& route) {
             const Ticks delay = route.delay.ticks();
-            return delay >> 64 == 0 ? Agenda::later(time, static_cast<std::uint64_t>(delay))
-                                    : Agenda::later(time, route.delay);
+            return delay >> 64 == 0 ? KernelPartition::later(time, static_cast<std::uint64_t>(delay))
+                                    : KernelPartition::later(time, route.delay);
         };
         const auto target = [](const Route& route) { return static_cast<Receiver*>(route.target); };
         if constexpr (isCopyable<T>()) {
@@ -150,32 +150,32 @@ private:
     static MessageView viewMessage(KernelEvent& event) { return {&messageType<T>, &event.payload<T>()}; }
 
     template <class Source>
-    KernelEvent& makeEvent(Agenda& agenda, SimTime time, Priority priority, Source&& message) {
+    KernelEvent& makeEvent(KernelPartition& partition, SimTime time, Priority priority, Source&& message) {
         KernelEvent& event =
-            agenda.getPool().make(*kind_, sizeClass, this, time, priority, PortAccess::getEventTag(*this));
+            partition.getPool().make(*kind_, sizeClass, this, time, priority, PortAccess::getEventTag(*this));
         event.emplace<T>(std::forward<Source>(message));
         return event;
     }
     /// Every local message of a run comes through here.
     template <class Source>
     void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
-        Site& site = siteOf(sender);
-        if (!site.router.isPlainHome(home_)) [[unlikely]] {
+        ModelPartition& partition = partitionOf(sender);
+        if (!partition.router.isPlainHome(home_)) [[unlikely]] {
             return dispatch(sender, time, priority, std::forward<Source>(message));
         }
-        detail::schedule(sender, makeEvent(site.agenda, time, priority, std::forward<Source>(message)));
+        detail::schedule(sender, makeEvent(partition, time, priority, std::forward<Source>(message)));
     }
     [[gnu::noinline]] void dispatch(Module& sender, SimTime time, Priority priority, T message) {
-        Site& site = siteOf(sender);
-        if (home_ != site.router.getHome(true) || time != site.agenda.getTime()) {
-            return site.router.dispatch(sender, makeEvent(site.agenda, time, priority, std::move(message)));
+        ModelPartition& partition = partitionOf(sender);
+        if (home_ != partition.router.getHome(true) || time != partition.getTime()) {
+            return partition.router.dispatch(sender, makeEvent(partition, time, priority, std::move(message)));
         }
         // A carrier takes the message within the sender's event.
-        Module* const running = site.agenda.getCurrentModule();
-        site.agenda.noteChange();
-        site.agenda.setCurrentModule(getOwner());
+        Module* const running = partition.getCurrentModule();
+        partition.noteChange();
+        partition.setCurrentModule(getOwner());
         kind_->handle(*this, &message, priority);
-        site.agenda.setCurrentModule(running);
+        partition.setCurrentModule(running);
     }
     /// Two arguments in one register, which leaves one for the message.
     struct Address {
@@ -183,24 +183,24 @@ private:
         Priority priority;
     };
     [[gnu::noinline]] void sendUnseen(Module& sender, SimTime time, Address address, T message) {
-        const auto [partition, priority] = address;
+        const auto [target, priority] = address;
         constexpr std::uint32_t tag = KernelEvent::unknownSlot << KernelEvent::flagBits | KernelEvent::ForPort;
-        Site& site = siteOf(sender);
-        KernelEvent& event = site.agenda.getPool().make(getUnseenKind(), sizeClass, this, time, priority, tag);
+        ModelPartition& partition = partitionOf(sender);
+        KernelEvent& event = partition.getPool().make(getUnseenKind(), sizeClass, this, time, priority, tag);
         event.emplace<T>(std::move(message));
-        event.setOrderKey(site.agenda.takeOrderKey(rankOf(sender), time));
-        if (!Encodable<T> || !site.router.tryPost(partition, event)) site.router.forward(partition, event);
+        event.setOrderKey(partition.takeOrderKey(rankOf(sender), time));
+        if (!Encodable<T> || !partition.router.tryPost(target, event)) partition.router.forward(target, event);
     }
-    static void executeUnseen(KernelEvent& event, Agenda& agenda) {
+    static void executeUnseen(KernelEvent& event, KernelPartition& partition) {
         const auto& port = static_cast<Receiver&>(*event.getTarget());
-        if (&agendaOf(*port.getOwner()) != &agenda) [[unlikely]] {
-            agenda.getPool().discard(event);
+        if (&partitionOf(*port.getOwner()) != &partition) [[unlikely]] {
+            partition.getPool().discard(event);
             throwOfAnotherSimulation(port);
         }
-        port.kind_->execute(event, agenda);
+        port.kind_->execute(event, partition);
     }
     [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
-        siteOf(sender).router.requireReachable(*this);
+        partitionOf(sender).router.requireReachable(*this);
         fanOut(sender, getUsableRoutes(), time, priority, message);
     }
 

@@ -49,7 +49,7 @@ public:
     /// The delay adds to that of the link.
     void sendAfter(Duration delay, Message&& message, Priority priority = {}) {
         if (delay != Duration::never())
-            sendAt(detail::agendaOf(*getOwner()).after(delay), priority, std::move(message));
+            sendAt(detail::partitionOf(*getOwner()).after(delay), priority, std::move(message));
     }
     void send(const Message& message, Priority priority = {}) { send(Message(message), priority); }
     void sendAfter(Duration delay, const Message& message, Priority priority = {}) {
@@ -83,8 +83,8 @@ private:
 
     void sendAt(SimTime start, Priority priority, Message&& message) {
         Module& owner = *getOwner();
-        if (soleVersion_ == detail::siteOf(owner).router.getTopologyVersion() || findSoleRoute()) [[likely]] {
-            const SimTime arrival = detail::Agenda::later(start, soleDelay_);
+        if (soleVersion_ == detail::partitionOf(owner).router.getTopologyVersion() || findSoleRoute()) [[likely]] {
+            const SimTime arrival = detail::KernelPartition::later(start, soleDelay_);
             static_cast<detail::Receiver<Message>&>(*soleTarget_).deliver(owner, arrival, priority, std::move(message));
         } else {
             sendToAll(start, priority, std::move(message));

@@ -88,7 +88,8 @@ private:
     /// Handles or passes on a message now, within the current event, moving from it.
     virtual void receive(void* message);
     /// Makes the event that delivers a message to this port's handler, moving from it.
-    virtual detail::KernelEvent& makeDelivery(detail::Agenda& agenda, SimTime time, Priority priority, void* message);
+    virtual detail::KernelEvent& makeDelivery(detail::KernelPartition& partition, SimTime time, Priority priority,
+                                              void* message);
     /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
     virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
     /// Null if the port takes no messages.
@@ -114,8 +115,9 @@ struct PortAccess {
         return port.key_.slot << KernelEvent::flagBits | KernelEvent::ForPort;
     }
     static void receive(Port& port, void* message) { port.receive(message); }
-    static KernelEvent& makeDelivery(Port& port, Agenda& agenda, SimTime time, Priority priority, void* message) {
-        return port.makeDelivery(agenda, time, priority, message);
+    static KernelEvent& makeDelivery(Port& port, KernelPartition& partition, SimTime time, Priority priority,
+                                     void* message) {
+        return port.makeDelivery(partition, time, priority, message);
     }
     static void rehome(Port& port) { port.rehome(); }
     static const EventKind& getDeliveryKind(const Port& port, Delivery way) { return *port.findDeliveryKind(way); }

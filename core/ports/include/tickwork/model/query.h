@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/detail/agenda.h>
 #include <tickwork/detail/handler.h>
+#include <tickwork/detail/kernel_partition.h>
 #include <tickwork/embedding/mailbox.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
@@ -36,23 +36,23 @@ class Answering {
 public:
     explicit Answering(const Port& query)
         : query_(query),
-          agenda_(agendaOf(*query.getOwner())),
-          outer_(agenda_.getInnermostAnswer()),
-          asker_(agenda_.getCurrentModule()),
+          partition_(partitionOf(*query.getOwner())),
+          outer_(partition_.getInnermostAnswer()),
+          asker_(partition_.getCurrentModule()),
           depth_(outer_ != nullptr ? outer_->depth_ + 1 : 1) {
         if (depth_ > shallow) [[unlikely]] {
             requireStack();
         }
-        agenda_.noteChange();
-        agenda_.setInnermostAnswer(this);
-        agenda_.setCurrentModule(query.getOwner());
+        partition_.noteChange();
+        partition_.setInnermostAnswer(this);
+        partition_.setCurrentModule(query.getOwner());
     }
     Answering(const Answering&) = delete;
     Answering& operator=(const Answering&) = delete;
-    ~Answering() { agenda_.setInnermostAnswer(outer_); }
+    ~Answering() { partition_.setInnermostAnswer(outer_); }
 
     /// Once the handler has returned.
-    void returnToAsker() const { agenda_.setCurrentModule(asker_); }
+    void returnToAsker() const { partition_.setCurrentModule(asker_); }
 
 private:
     static constexpr int shallow = 4;
@@ -60,7 +60,7 @@ private:
     void requireStack() const;
 
     const Port& query_;
-    Agenda& agenda_;
+    KernelPartition& partition_;
     const Answering* outer_;
     Module* asker_;
     int depth_;

@@ -21,14 +21,14 @@ using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 struct Sleeping : std::suspend_always {
     void await_resume() const { process->endWait(); }
 
-    Strand* process;
+    Coroutine* process;
 };
 
 /// `Wait` is a Waiter, or a reference to one.
 template <class Wait>
 struct Awaiting : std::suspend_always {
     template <class Source>
-    Awaiting(Strand& waiting, Source& source) : process(&waiting), wait(source) {}
+    Awaiting(Coroutine& waiting, Source& source) : process(&waiting), wait(source) {}
 
     bool await_ready() {
         Waiter& waiter = wait;
@@ -43,7 +43,7 @@ struct Awaiting : std::suspend_always {
         return wait.takeResult();
     }
 
-    Strand* process;
+    Coroutine* process;
     Wait wait;
 };
 
@@ -51,7 +51,7 @@ struct Awaiting : std::suspend_always {
 
 template <class T>
 struct Calling : std::suspend_always, TaskCall {
-    Calling(Strand& caller, Strand* task) : TaskCall{&caller, task} {}
+    Calling(Coroutine& caller, Coroutine* task) : TaskCall{&caller, task} {}
     Calling(const Calling&) = delete;
     Calling& operator=(const Calling&) = delete;
     ~Calling() { destroyCallee(); }

@@ -16,25 +16,25 @@ class Waiter;
 namespace detail {
 
 class Branch;
-struct StrandExtras;
+struct ProcessExtras;
 
 /// A task that is being awaited. It lives in the caller's frame, and owns the callee's.
 struct TaskCall {
-    Strand* process;
-    Strand* callee;
+    Coroutine* process;
+    Coroutine* callee;
     TaskCall* outer = nullptr;
     std::exception_ptr failure = {};
 };
 
 /// What a process is doing, in one word: the kind lies in the low bits of the address of what it waits for.
-class StrandState {
+class ProcessState {
 public:
     /// Running.
-    StrandState() = default;
+    ProcessState() = default;
     /// Null stands for ever.
-    static StrandState sleeping(KernelEvent* wakeUp) { return {Sleeping, wakeUp}; }
-    static StrandState waiting(Waiter& waiter) { return {Waiting, &waiter}; }
-    static StrandState stopped() { return {Stopped, nullptr}; }
+    static ProcessState sleeping(KernelEvent* wakeUp) { return {Sleeping, wakeUp}; }
+    static ProcessState waiting(Waiter& waiter) { return {Waiting, &waiter}; }
+    static ProcessState stopped() { return {Stopped, nullptr}; }
 
     bool isRunning() const { return word_ == 0; }
     bool isSleeping() const { return (word_ & kindBits) == Sleeping; }
@@ -46,7 +46,7 @@ private:
     enum Kind : std::uintptr_t { Sleeping = 1, Waiting, Stopped };
     static constexpr std::uintptr_t kindBits = 3;
 
-    StrandState(Kind kind, void* address) : word_(reinterpret_cast<std::uintptr_t>(address) + kind) {}
+    ProcessState(Kind kind, void* address) : word_(reinterpret_cast<std::uintptr_t>(address) + kind) {}
     template <class T>
     T* getIf(Kind kind) const {
         return (word_ & kindBits) == kind ? reinterpret_cast<T*>(word_ - kind) : nullptr;
@@ -59,16 +59,16 @@ private:
 ///
 /// Tasks never resume each other. A call or a return suspends, and run() resumes whichever is then the innermost, so
 /// the machine's stack stays flat also where the compiler makes no tail calls.
-class Strand : public Part, public ListNode, public Pooled {
+class Coroutine : public Part, public ListNode, public Pooled {
 public:
-    Strand() : Part(nullptr) {}
-    Strand(const Strand&) = delete;
-    Strand& operator=(const Strand&) = delete;
+    Coroutine() : Part(nullptr) {}
+    Coroutine(const Coroutine&) = delete;
+    Coroutine& operator=(const Coroutine&) = delete;
 
     // As a task.
 
-    std::coroutine_handle<> getHandle() { return std::coroutine_handle<Strand>::from_promise(*this); }
-    Strand& getProcess() { return owner_ != nullptr ? *this : *call_->process; }
+    std::coroutine_handle<> getHandle() { return std::coroutine_handle<Coroutine>::from_promise(*this); }
+    Coroutine& getProcess() { return owner_ != nullptr ? *this : *call_->process; }
     void beginCall(TaskCall& call) {
         call.outer = std::exchange(call_, &call);
         call.callee->call_ = &call;
@@ -76,15 +76,15 @@ public:
 
     // As a process.
 
-    static Strand* of(const ProcessRef& process) { return process.process_; }
+    static Coroutine* of(const ProcessRef& process) { return process.process_; }
     /// Takes the task over, and runs it up to its first wait. `branch` is the wait that it stands for, if any.
-    static ProcessRef spawn(Module& module, Strand* task, Branch* branch = nullptr);
+    static ProcessRef spawn(Module& module, Coroutine* task, Branch* branch = nullptr);
 
     void sleep(Duration length) {
         if (extras_ != nullptr || length.ticks() >> 64 != 0) [[unlikely]] {
             return sleepWithCare(length);
         }
-        setWakeUp(agendaOf(*owner_).after(length));
+        setWakeUp(partitionOf(*owner_).after(length));
     }
     Duration getTimeUntil(SimTime time) const;
     /// True if the wait is over at once.
@@ -110,8 +110,8 @@ public:
     Duration getRemaining() const;
     /// Null unless it is suspended in one.
     Waiter* getWaiter() const { return state_.getWaiter(); }
-    StrandExtras& getExtras();
-    void nameAfter(const Strand& task) { name_ = task.name_; }
+    ProcessExtras& getExtras();
+    void nameAfter(const Coroutine& task) { name_ = task.name_; }
 
 protected:
     TaskCall& getCall() const { return *call_; }
@@ -130,8 +130,8 @@ private:
     static std::string nameEvent(const KernelEvent& event);
 
     void setWakeUp(SimTime time) {
-        KernelEvent& wakeUp = agendaOf(*owner_).getPool().make(wakeUpKind, 0, this, time, {}, 0);
-        state_ = StrandState::sleeping(&wakeUp);
+        KernelEvent& wakeUp = partitionOf(*owner_).getPool().make(wakeUpKind, 0, this, time, {}, 0);
+        state_ = ProcessState::sleeping(&wakeUp);
         schedule(*owner_, wakeUp);
     }
     void sleepWithCare(Duration length);
@@ -142,19 +142,19 @@ private:
     void throwIfWaitFailed();
     void run();
     void endWithCare();
-    void handOverTo(Strand& heir);
+    void handOverTo(Coroutine& heir);
     void destroy();
 
     /// For a process its innermost call, or null; for any other task, the call that runs it.
     TaskCall* call_ = nullptr;
-    StrandState state_;
+    ProcessState state_;
     ProcessRef* firstRef_ = nullptr;
-    StrandExtras* extras_ = nullptr;
+    ProcessExtras* extras_ = nullptr;
 };
 
 }  // namespace detail
 
-inline void ProcessRef::attach(detail::Strand* process) {
+inline void ProcessRef::attach(detail::Coroutine* process) {
     process_ = process;
     if (process == nullptr) return;
     pointerToThis_ = &process->firstRef_;

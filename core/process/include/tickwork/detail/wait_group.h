@@ -63,10 +63,10 @@ protected:
     ~Branch() override { child_.cancel(); }
 
     /// `shell` awaits the task, and keeps its result.
-    void launch(const Strand* task, Process shell);
+    void launch(const Coroutine* task, Process shell);
 
 private:
-    friend Strand;
+    friend Coroutine;
 
     void withdraw() override;
 
@@ -84,7 +84,7 @@ public:
 
 private:
     void begin() override {
-        const Strand* task = TaskAccess::peek(task_);
+        const Coroutine* task = TaskAccess::peek(task_);
         launch(task, keepResult(std::move(task_)));
     }
     Process keepResult(Task<T> task) {

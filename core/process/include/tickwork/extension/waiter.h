@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/strand.h>
+#include <tickwork/detail/coroutine.h>
 
 #include <string>
 #include <string_view>
@@ -67,7 +67,7 @@ protected:
     }
 
 private:
-    friend class detail::Strand;
+    friend class detail::Coroutine;
     friend class detail::WaitGroup;
     template <class Wait>
     friend struct detail::Awaiting;
@@ -76,7 +76,7 @@ private:
 
     static const detail::EventKind alarmKind;
 
-    void start(detail::Strand& process, detail::WaitGroup* group);
+    void start(detail::Coroutine& process, detail::WaitGroup* group);
     /// Gives the outermost wait if that is over with this one.
     Waiter* conclude();
     void abandon(State reason);
@@ -86,7 +86,7 @@ private:
     void clearAlarm();
     void requireNeighbour(Module& module) const;
 
-    detail::Strand* process_ = nullptr;
+    detail::Coroutine* process_ = nullptr;
     detail::WaitGroup* group_ = nullptr;
     detail::KernelEvent* alarm_ = nullptr;  ///< Once the wait is over, the event that resumes the process.
     State state_ = State::Fresh;
@@ -103,8 +103,8 @@ public:
     bool isPending() const { return isListed(); }
 
 private:
-    friend class detail::Strand;
-    friend struct detail::StrandExtras;
+    friend class detail::Coroutine;
+    friend struct detail::ProcessExtras;
     friend ProcessRef;
 
     Interrupted content_;

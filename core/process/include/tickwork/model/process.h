@@ -11,7 +11,7 @@
 namespace tickwork {
 
 namespace detail {
-class Strand;
+class Coroutine;
 }
 
 /// What the wait of an interrupted process throws.
@@ -29,7 +29,7 @@ struct Interrupted : std::exception {
 class ProcessRef {
 public:
     ProcessRef() = default;
-    explicit ProcessRef(detail::Strand* process) { attach(process); }
+    explicit ProcessRef(detail::Coroutine* process) { attach(process); }
     ProcessRef(const ProcessRef& other) noexcept { attach(other.process_); }
     ProcessRef& operator=(const ProcessRef& other) noexcept {
         if (this != &other) {
@@ -58,9 +58,9 @@ public:
     friend bool operator==(const ProcessRef& a, const ProcessRef& b) { return a.process_ == b.process_; }
 
 private:
-    friend class detail::Strand;
+    friend class detail::Coroutine;
 
-    void attach(detail::Strand* process);
+    void attach(detail::Coroutine* process);
     void detach() {
         if (process_ == nullptr) return;
         *pointerToThis_ = next_;
@@ -69,7 +69,7 @@ private:
     }
 
     // The references to a process form a list, so that making one allocates nothing.
-    detail::Strand* process_ = nullptr;
+    detail::Coroutine* process_ = nullptr;
     ProcessRef* next_ = nullptr;
     ProcessRef** pointerToThis_ = nullptr;
 };

@@ -20,7 +20,7 @@ class [[nodiscard]] Task {
     static_assert(!std::is_reference_v<T>, "a Task returns a value or a pointer, not a reference");
 
 public:
-    explicit Task(detail::Strand& frame) : frame_(&frame) {}
+    explicit Task(detail::Coroutine& frame) : frame_(&frame) {}
     Task(Task&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
     Task& operator=(Task other) noexcept {
         std::swap(frame_, other.frame_);
@@ -33,7 +33,7 @@ public:
 private:
     friend struct detail::TaskAccess;
 
-    detail::Strand* frame_;
+    detail::Coroutine* frame_;
 };
 
 using Process = Task<void>;
@@ -43,11 +43,11 @@ namespace detail {
 struct TaskAccess {
     /// Null if the task was moved from, or has been started.
     template <class T>
-    static Strand* peek(const Task<T>& task) {
+    static Coroutine* peek(const Task<T>& task) {
         return task.frame_;
     }
     template <class T>
-    static Strand* take(Task<T>& task) {
+    static Coroutine* take(Task<T>& task) {
         return std::exchange(task.frame_, nullptr);
     }
 };
@@ -62,7 +62,7 @@ struct IsTask<Task<T>> : std::true_type {
 
 // NOLINTBEGIN(readability-identifier-naming): the language calls these functions by name
 
-class PromiseBase : public Strand {
+class PromiseBase : public Coroutine {
 public:
     std::suspend_always initial_suspend() const noexcept { return {}; }
     std::suspend_always final_suspend() const noexcept {
@@ -72,7 +72,7 @@ public:
     void unhandled_exception() noexcept { noteFailure(); }
 
     Sleeping await_transform(Delay delay) {
-        Strand& process = getProcess();
+        Coroutine& process = getProcess();
         process.sleep(delay.getLength());
         return {{}, &process};
     }

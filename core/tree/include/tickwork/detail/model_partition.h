@@ -4,19 +4,18 @@
 
 namespace tickwork::detail {
 
-class Catalogue;
+class DeclarationCache;
 struct Network;
 struct TreeChanges;
 
-/// All that the modules of one partition share. Only its thread uses it, so nothing here needs a lock.
-struct alignas(64) Site {
-    Site(Network& whole, int index, std::unique_ptr<Scheduler> scheduler);
-    ~Site();
+/// A partition with what its modules share. Every Partition is one. Only its own thread uses it, so it needs no lock.
+struct alignas(64) ModelPartition final : KernelPartition {
+    ModelPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler);
+    ~ModelPartition();
 
-    Agenda agenda;
     Router router;
     Network& network;
-    const std::unique_ptr<Catalogue> catalogue;
+    const std::unique_ptr<DeclarationCache> declarations;
     const std::unique_ptr<TreeChanges> changes;
 };
 

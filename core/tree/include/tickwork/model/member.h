@@ -78,7 +78,7 @@ private:
     const std::string* name_;
     union {
         Member* previous_;     ///< The owner's members form a list, newest first,
-        std::uint64_t place_;  ///< unless they are many, and so are in a Roster.
+        std::uint64_t place_;  ///< unless they are many, and so are in a MemberIndex.
     };
     MemberKind kind_;
     bool isElement_ : 1;

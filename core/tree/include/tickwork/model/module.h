@@ -4,8 +4,8 @@
 #include <tickwork/detail/blueprint.h>
 #include <tickwork/detail/ending_verb.h>
 #include <tickwork/detail/linking.h>
+#include <tickwork/detail/model_partition.h>
 #include <tickwork/detail/recipe.h>
-#include <tickwork/detail/site.h>
 #include <tickwork/model/assign.h>
 #include <tickwork/model/log.h>
 #include <tickwork/model/member.h>
@@ -34,7 +34,7 @@ namespace detail {
 
 struct ModuleExtras;
 struct ChildGroup;
-class Borders;
+class PartitionBoundaries;
 class Signals;
 class ParameterChanges;
 class TreeRestorer;
@@ -42,8 +42,7 @@ class TreeRestorer;
 enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished, Destroying };
 
 // The kernel's ways into a module.
-inline Site& siteOf(const Module& module);
-inline Agenda& agendaOf(const Module& module) { return siteOf(module).agenda; }
+inline ModelPartition& partitionOf(const Module& module);
 inline ModulePhase phaseOf(const Module& module);
 ModuleExtras& extrasOf(const Module& module);
 /// Null if it has needed none so far.
@@ -53,7 +52,7 @@ inline SenderRank rankOf(const Module& module);
 inline bool canReinitialize(const Module& module);
 inline bool hasUnlistedData(const Module& module);
 /// Gives an event of this sender its place among ties, and stores it.
-inline void schedule(const Module& sender, KernelEvent& event) { agendaOf(sender).schedule(rankOf(sender), event); }
+inline void schedule(const Module& sender, KernelEvent& event) { partitionOf(sender).schedule(rankOf(sender), event); }
 
 }  // namespace detail
 
@@ -95,10 +94,10 @@ public:
     /// One line about the module's state.
     virtual std::string str() const { return {}; }
 
-    Simulation* getSimulation() const { return &site_->agenda.getSimulation(); }
-    Partition& getPartition() const { return site_->agenda; }
-    SimTime simTime() const { return site_->agenda.getTime(); }
-    std::uint64_t getEventNumber() const { return site_->agenda.getEventNumber(); }
+    Simulation* getSimulation() const { return &partition_->getSimulation(); }
+    Partition& getPartition() const { return *partition_; }
+    SimTime simTime() const { return partition_->getTime(); }
+    std::uint64_t getEventNumber() const { return partition_->getEventNumber(); }
 
     // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
     // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the
@@ -152,33 +151,33 @@ public:
 
     template <class T>
     void scheduleAt(SimTime time, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (site_->agenda.admits(time)) input.post(*this, time, priority, std::move(message));
+        if (partition_->admits(time)) input.post(*this, time, priority, std::move(message));
     }
     template <class T>
     void scheduleAfter(Duration delay, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, site_->agenda.after(delay), priority, std::move(message));
+        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, std::move(message));
     }
     template <std::same_as<void> T>
     void scheduleAt(SimTime time, Input<T>& input, Priority priority = {}) {
-        if (site_->agenda.admits(time)) input.post(*this, time, priority, detail::Nothing{});
+        if (partition_->admits(time)) input.post(*this, time, priority, detail::Nothing{});
     }
     template <std::same_as<void> T>
     void scheduleAfter(Duration delay, Input<T>& input, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, site_->agenda.after(delay), priority, detail::Nothing{});
+        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, detail::Nothing{});
     }
 
     /// The same, with a key by which this module can cancel the event. The input must have a handler.
     template <class T>
     ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
                                 Priority priority = {}) {
-        if (!site_->agenda.admits(time)) return {};
+        if (!partition_->admits(time)) return {};
         return detail::scheduleKeyed(*this, input, input.getKeyedKind(), time, priority, &message);
     }
     template <class T>
     ScheduleKey scheduleKeyedAfter(Duration delay, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
                                    Priority priority = {}) {
         if (delay == Duration::never()) return {};
-        return scheduleKeyedAt(site_->agenda.after(delay), input, std::move(message), priority);
+        return scheduleKeyedAt(partition_->after(delay), input, std::move(message), priority);
     }
     template <std::same_as<void> T>
     ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, Priority priority = {}) {
@@ -273,7 +272,7 @@ protected:
     virtual void parameterChanged(std::string_view /*name*/) {}
 
 private:
-    friend class detail::Borders;
+    friend class detail::PartitionBoundaries;
     friend class detail::Members;
     friend class detail::ModuleTree;
     friend class detail::Signals;
@@ -282,7 +281,7 @@ private:
 
     friend bool detail::canReinitialize(const Module& module);
     friend bool detail::hasUnlistedData(const Module& module);
-    friend detail::Site& detail::siteOf(const Module& module);
+    friend detail::ModelPartition& detail::partitionOf(const Module& module);
     friend detail::SenderRank detail::rankOf(const Module& module);
     template <class T, class... Arguments>
     friend std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments);
@@ -347,10 +346,10 @@ private:
     bool hasUnlistedData_ : 1 = false;
     bool wasAddedLate_ : 1 = false;
     bool wasDistributed_ : 1 = false;  ///< It was there when the network was split into partitions.
-    detail::Site* site_;
+    detail::ModelPartition* partition_;
 };
 
-inline detail::Site& detail::siteOf(const Module& module) { return *module.site_; }
+inline detail::ModelPartition& detail::partitionOf(const Module& module) { return *module.partition_; }
 inline detail::ModuleExtras* detail::findExtras(const Module& module) { return module.extras_.get(); }
 inline detail::SenderRank detail::rankOf(const Module& module) { return module.rank_; }
 inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }

@@ -24,12 +24,12 @@ public:
     std::string getFullName() const override;
 
     void scheduleAt(SimTime time, Priority priority = {}) {
-        if (!detail::agendaOf(*getOwner()).admits(time)) return cancel();
+        if (!detail::partitionOf(*getOwner()).admits(time)) return cancel();
         arm(time, priority);
     }
     void scheduleAfter(Duration delay, Priority priority = {}) {
         if (delay == Duration::never()) return cancel();
-        arm(detail::agendaOf(*getOwner()).after(delay), priority);
+        arm(detail::partitionOf(*getOwner()).after(delay), priority);
     }
     /// Fires at `first` and then every `period`, without drift, until it is cancelled or scheduled anew.
     void schedulePeriodic(SimTime first, Duration period, Priority priority = {});
@@ -37,7 +37,7 @@ public:
 
     /// Does nothing to an idle timer.
     void cancel() {
-        if (event_ != nullptr) detail::agendaOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
+        if (event_ != nullptr) detail::partitionOf(*getOwner()).cancel(*std::exchange(event_, nullptr));
     }
     bool isScheduled() const { return event_ != nullptr; }
     /// `SimTime::never()` for an idle timer.
@@ -54,14 +54,14 @@ private:
     void restoreState(StateReader& in) override;
 
     template <class Owner, class Function>
-    static void execute(KernelEvent& event, detail::Agenda& agenda) {
+    static void execute(KernelEvent& event, detail::KernelPartition& partition) {
         auto& timer = static_cast<Timer&>(*event.getTarget());
-        agenda.setCurrentModule(timer.getOwner());
+        partition.setCurrentModule(timer.getOwner());
         timer.event_ = nullptr;
         if (event.has(KernelEvent::Periodic)) [[unlikely]] {
             timer.repeat(event);
         }
-        agenda.getPool().release(event, sizeClass);
+        partition.getPool().release(event, sizeClass);
         timer.handler_.call<Owner, Function>(timer.getOwner());
     }
     template <class Owner, class Function>
@@ -71,8 +71,8 @@ private:
         if (event_ != nullptr) [[unlikely]] {
             if (tryPostpone(time, priority)) return;
         }
-        detail::Agenda& agenda = detail::agendaOf(*getOwner());
-        event_ = &agenda.getPool().make(*eventKind_, sizeClass, this, time, priority, 0);
+        detail::KernelPartition& partition = detail::partitionOf(*getOwner());
+        event_ = &partition.getPool().make(*eventKind_, sizeClass, this, time, priority, 0);
         plainlyMovedTo_ = UINT64_MAX;
         detail::schedule(*getOwner(), *event_);
     }
