@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+# Only Clang compiles processes correctly, so it is the default wherever the user has not chosen a compiler.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
+    find_program(CMAKE_CXX_COMPILER NAMES clang++ c++)
+endif()
 project(tickwork VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A discrete-event simulation framework")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -7,6 +11,7 @@ endif()
 option(TICKWORK_WERROR "Treat warnings as errors" OFF)
 option(TICKWORK_INSTALL "Add Tickwork's files to `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(TICKWORK_SAMPLES "Build the samples, if Tickwork is the top-level project" ON)
+option(TICKWORK_TRUST_GCC_COROUTINES "Let GCC compile processes" OFF)
 include(GNUInstallDirs)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
@@ -51,6 +56,9 @@ add_library(tickwork SHARED)
 add_library(tickwork::tickwork ALIAS tickwork)
 target_compile_features(tickwork PUBLIC cxx_std_20)
 target_link_libraries(tickwork PUBLIC fmt::fmt cereal::cereal Threads::Threads)
+if(TICKWORK_TRUST_GCC_COROUTINES)
+    target_compile_definitions(tickwork PUBLIC TICKWORK_TRUST_GCC_COROUTINES)
+endif()
 # The id tells the results of a rebuilt model from earlier ones, and not every toolchain adds one by itself.
 target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions INTERFACE LINKER:--build-id)
 set_target_properties(tickwork PROPERTIES
@@ -127,10 +135,15 @@ if(PROJECT_IS_TOP_LEVEL)
         # With this one check of UBSan, Clang 14 fails to compile a coroutine that is inline or a template.
         target_compile_options(tickwork INTERFACE -fno-sanitize=function)
     endif()
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TICKWORK_TRUST_GCC_COROUTINES)
+        message(WARNING "GCC miscompiles coroutines, so the tests and the samples with processes are left out. "
+                        "To build them, configure a new folder with CXX=clang++.")
+        set(processesAreRefused TRUE)
+    endif()
     if(TICKWORK_SAMPLES)
         add_subdirectory(samples)
     endif()
-    if(BUILD_TESTING)
+    if(BUILD_TESTING AND NOT processesAreRefused)
         add_subdirectory(tests)
     endif()
 
@@ -143,7 +156,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-        "g++ (>= 4:12) | clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libjs-dygraphs")
+        "clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libjs-dygraphs")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, python3-pandas, python3-pytest")
     include(CPack)
 endif()

@@ -75,9 +75,6 @@ public:
     /// To be awaited. Gives false, and drops the item, if patience runs out before there is room.
     template <std::convertible_to<T> Item = T>
     Put<T> put(Item&& item, WaitOptions options = {}) {
-        static_assert(!detail::MayBeDestroyedTwice<Item>,
-                      "GCC 12 destroys the members of an aggregate twice if it is made inside co_await; name the item, "
-                      "and use putFrom(item) to move it or put(item) to copy it");
         return Put<T>(*this, std::forward<Item>(item), options);
     }
     /// The same for an item that outlives the wait. It is moved from when it is stored, and only then.

@@ -39,7 +39,7 @@ public:
     /// what it waits for, and says whether it could. It must not cancel a process.
     template <std::predicate Take>
     Turn<std::decay_t<Take>> wait(Take&& take, WaitOptions options = {}) {
-        return {*this, detail::forwardToWait<Take>(take), options};
+        return {*this, std::forward<Take>(take), options};
     }
     /// Call it when something has become free: serves from the front, up to the first who cannot be served.
     void serve() {

@@ -116,31 +116,6 @@ void requireOwnPartition(const Module& module, std::string_view name);
 
 namespace detail {
 
-/// In a statement with `co_await`, GCC 12 copies the members of a temporary aggregate or lambda byte by byte, and then
-/// destroys both copies.
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
-inline constexpr bool copiesAwaitedTemporariesAsBytes = true;
-#else
-inline constexpr bool copiesAwaitedTemporariesAsBytes = false;
-#endif
-
-/// Whether an argument that was deduced as a forwarding reference may be such an aggregate. One that is passed through
-/// std::move, or that a function returns, is safe but looks the same.
-template <class Argument>
-concept MayBeDestroyedTwice =
-    copiesAwaitedTemporariesAsBytes && std::is_aggregate_v<Argument> && !std::is_trivially_destructible_v<Argument>;
-
-/// Forwards a function that a wait is to keep, unless it is a lambda that would suffer from that.
-template <class Function>
-Function&& forwardToWait(std::remove_reference_t<Function>& function) {
-    static_assert(
-        !copiesAwaitedTemporariesAsBytes || std::is_reference_v<Function> || std::is_trivially_copyable_v<Function> ||
-            std::is_move_assignable_v<Function>,
-        "GCC 12 miscompiles this lambda's captures inside co_await; capture by reference, or name the lambda");
-    static_assert(!MayBeDestroyedTwice<Function>, "GCC 12 miscompiles this aggregate inside co_await; name it");
-    return static_cast<Function&&>(function);
-}
-
 /// Waits for the end of a process.
 class Join final : public Waiter, public ListNode {
 public:

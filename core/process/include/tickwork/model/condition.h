@@ -60,7 +60,7 @@ public:
     /// Gives true when the predicate holds, which it still does as the process goes on; false if patience runs out.
     template <std::predicate Predicate>
     Wait<std::decay_t<Predicate>> until(Predicate&& predicate, ConditionOptions options = {}) {
-        return {*this, detail::forwardToWait<Predicate>(predicate), options.patience};
+        return {*this, std::forward<Predicate>(predicate), options.patience};
     }
     template <std::predicate Predicate>
     Wait<std::decay_t<Predicate>> until(Predicate&& predicate, Duration patience) {

@@ -143,11 +143,27 @@ struct ProcessPromise : PromiseBase {
 
 // NOLINTEND(readability-identifier-naming)
 
+/// GCC miscompiles ordinary coroutines without a warning: it evaluates both arms of `?:`, destroys temporaries twice,
+/// and loses the state of a loop. A GCC that passes tests/compiler/probes.cpp can be trusted.
+template <class Result>
+#if defined(__clang__) || defined(TICKWORK_TRUST_GCC_COROUTINES)
+inline constexpr bool isCompilerTrusted = true;
+#else
+inline constexpr bool isCompilerTrusted = false;
+#endif
+
+/// Every coroutine names the same instance of this template, so the compiler reports the refusal once.
+template <bool IsTrusted>
+struct CompilerCheck {
+    static_assert(IsTrusted, "GCC miscompiles coroutines: build models with processes with Clang (CXX=clang++)");
+};
+
 }  // namespace detail
 }  // namespace tickwork
 
 template <class T, class... Parameters>
-struct std::coroutine_traits<tickwork::Task<T>, Parameters...> {
+struct std::coroutine_traits<tickwork::Task<T>, Parameters...>
+    : tickwork::detail::CompilerCheck<tickwork::detail::isCompilerTrusted<T>> {
     using promise_type = std::conditional_t<std::is_void_v<T>, tickwork::detail::ProcessPromise<Parameters...>,
                                             tickwork::detail::Promise<T>>;
 };

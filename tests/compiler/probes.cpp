@@ -1,10 +1,11 @@
-// Temporaries, aggregates and designated initialisers inside co_await expressions, which compilers have got wrong.
+// Ordinary uses of co_await that compilers have got wrong. A compiler may be trusted with processes if it passes these.
 
 #include <tickwork/tickwork.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <set>
+#include <stdexcept>
 #include <string>
 
 namespace {
@@ -62,6 +63,13 @@ private:
         co_await checkStores();
         co_await checkCalls();
         co_await checkAggregates();
+        for (const bool isFirst : {true, false}) co_await checkGuards(isFirst);
+        co_await checkBodiesWithoutLocals();
+        co_await checkExits();
+        co_await checkAlignment<32>();
+        co_await checkAlignment<64>();
+        co_await checkAlignment<256>();
+        co_await checkAlignment<4096>();
         isDone = true;
     }
 
@@ -111,19 +119,122 @@ private:
         expect(!co_await changed_.until([&] { return wanted.get() == 8; }, {.patience = 1s}));
         const auto isEight = [wanted] { return wanted.get() == 8; };
         expect(!co_await changed_.until(isEight, 1s));
+        expect(!co_await changed_.until([wanted] { return wanted.get() == 8; }, 1s));
     }
 
     tw::Process checkAggregates() {
         Job named{.payload = Tracked{1}, .size = 1};
         co_await jobs_.put(named);
         co_await jobs_.putFrom(named);
-#if defined(__clang__) || __GNUC__ >= 13
         co_await jobs_.put(Job{Tracked{1}, 1});
         co_await jobs_.put({.payload = Tracked{2}, .size = 2});
-#endif
         co_await sizes_.put({.width = 2, .height = 3});
         expect((co_await sizes_.get()).height == 3);
     }
+    /// These note that they were called.
+    tw::Duration draw(char name) {
+        calls_ += name;
+        return 1s;
+    }
+    Tracked make(char name) {
+        calls_ += name;
+        return Tracked{1};
+    }
+    tw::Task<bool> ask(char name) {
+        co_await tw::delay(draw(name));
+        co_return calls_.size() < 3;
+    }
+    std::string takeCalls() { return std::exchange(calls_, {}); }
+
+    /// What a condition guards is evaluated only if the condition says so.
+    tw::Process checkGuards(bool isFirst) {
+        co_await tw::delay(isFirst ? draw('a') : draw('b'));
+        expect(takeCalls() == (isFirst ? "a" : "b"));
+        co_await tw::delay(isFirst ? tw::Duration{1h} : draw('a') + draw('a') / 2);
+        expect(takeCalls() == (isFirst ? "" : "aa"));
+        co_await sum(isFirst ? make('a') : make('b'), Tracked{0});
+        expect(takeCalls() == (isFirst ? "a" : "b"));
+        co_await sum(Tracked{isFirst && draw('a') > 0s ? 1 : 0}, Tracked{isFirst || make('b').get() > 0 ? 1 : 0});
+        expect(takeCalls() == (isFirst ? "a" : "b"));
+        expect(isFirst ? co_await ask('a') : co_await ask('b'));
+        expect(takeCalls() == (isFirst ? "a" : "b"));
+        expect((isFirst ? co_await twice(make('a')) : make('b')).get() == (isFirst ? 2 : 1));
+        expect(takeCalls() == (isFirst ? "a" : "b"));
+        expect((isFirst && (co_await twice(make('a'))).get() == 2) == isFirst);
+        expect(takeCalls() == (isFirst ? "a" : ""));
+        while (isFirst && co_await ask('a')) continue;
+        expect(takeCalls() == (isFirst ? "aaa" : ""));
+        do co_await tw::delay(1s);
+        while (!isFirst && co_await ask('b'));
+        expect(takeCalls() == (isFirst ? "" : "bbb"));
+    }
+
+    tw::Process branch() {
+        if (co_await nurses_.use(5min, {.patience = 10min})) calls_ += 'i';
+    }
+    tw::Process loop() {
+        while (co_await ask('w')) calls_ += '.';
+    }
+    tw::Process choose() {
+        switch (co_await sum(Tracked{1}, Tracked{2})) {
+            case 3:
+                calls_ += 's';
+                break;
+            default:
+                calls_ += '?';
+        }
+    }
+    tw::Process checkBodiesWithoutLocals() {
+        co_await branch();
+        expect(takeCalls() == "i");
+        co_await loop();
+        expect(takeCalls() == "w.w");
+        co_await choose();
+        expect(takeCalls() == "s");
+    }
+
+    static tw::Task<int> fail(Tracked /*argument*/) {
+        co_await tw::delay(1s);
+        throw std::runtime_error{"on purpose"};
+    }
+    static tw::Process waitWithTemporaries() {
+        co_await sum(Tracked{1}, Tracked{co_await sum(Tracked{2}, Tracked{3})});
+        expect(false);
+    }
+    /// An exception or a cancellation in the middle of an expression destroys what the expression has made so far.
+    tw::Process checkExits() {
+        const std::size_t liveBefore = Tracked::live.size();
+        try {
+            co_await sum(Tracked{1}, Tracked{co_await fail(Tracked{2})});
+            expect(false);
+        } catch (const std::runtime_error&) {
+            expect(Tracked::live.size() <= liveBefore);
+        }
+        for (const tw::Duration lifetime : {500ms, 1500ms}) {
+            tw::ProcessRef process = spawn(waitWithTemporaries());
+            co_await tw::delay(lifetime);
+            process.cancel();
+        }
+    }
+
+    template <std::size_t Alignment>
+    static tw::Process keepAligned() {
+        struct alignas(Alignment) Vector {
+            double x = 0;
+        } vector;
+        alignas(64) char line = 0;
+        // The compiler must not work the remainders out from the declarations.
+        const void* volatile addresses[] = {&vector, &line};
+        co_await tw::delay(1s);
+        expect(reinterpret_cast<std::uintptr_t>(addresses[0]) % Alignment == 0);
+        expect(reinterpret_cast<std::uintptr_t>(addresses[1]) % 64 == 0);
+    }
+    template <std::size_t Alignment>
+    tw::Process checkAlignment() {
+        for (int copy = 0; copy < 5; ++copy) spawn(keepAligned<Alignment>());
+        co_await keepAligned<Alignment>();
+    }
+
     tw::Process drain() {
         for (;;) {
             const Job job = co_await jobs_.get();
@@ -132,6 +243,7 @@ private:
         }
     }
 
+    std::string calls_;
     tw::Resource nurses_{this, "nurses"};
     tw::Store<std::string> texts_{this, "texts"};
     tw::Store<Job> jobs_{this, "jobs", {.capacity = 1}};
