@@ -1,51 +1,102 @@
 #include <tickwork/extension/pooled.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
+#include <memory_resource>
+#include <mutex>
 #include <new>
 #include <utility>
 
 namespace tickwork {
 namespace {
 
-// Every block is an allocation of its own, so any thread can keep or free it. The sizes are 8 over a multiple of 16,
-// which is what malloc gives without waste.
-constexpr std::size_t classOfSize(std::size_t size) { return (size + 7) / 16; }
-constexpr std::size_t sizeOfClass(std::size_t sizeClass) { return sizeClass * 16 + 8; }
+constexpr std::size_t granule = alignof(std::max_align_t);
+constexpr std::size_t cacheLine = 64;
+constexpr std::size_t page = 4096;
+
+constexpr std::size_t classOfSize(std::size_t size) { return (size + granule - 1) / granule; }
+
+/// A compiler asks for a coroutine's frame by its size alone, so the alignment has to follow from the size. A local
+/// variable whose type has the alignment A lies behind the frame's header, so that the frame takes at least 2A bytes.
+struct BlockShape {
+    explicit BlockShape(std::size_t sizeClass)
+        : alignment(sizeClass * granule <= cacheLine
+                        ? granule
+                        : std::clamp(std::bit_floor(sizeClass * granule / 2), cacheLine, page)),
+          size((sizeClass * granule + alignment - 1) / alignment * alignment) {}
+
+    std::size_t alignment;
+    std::size_t size;
+};
+
+/// Packs the blocks of all threads without the gaps that malloc leaves between aligned ones.
+class SharedPool {
+public:
+    /// The pool is never destroyed, as a static object may free a block at any time while the program exits.
+    static SharedPool& get() {
+        static auto& pool = *new SharedPool;
+        return pool;
+    }
+    void* allocate(BlockShape shape) {
+        const std::lock_guard lock{mutex_};
+        return blocks_.allocate(shape.size, shape.alignment);
+    }
+    void deallocate(void* block, BlockShape shape) {
+        const std::lock_guard lock{mutex_};
+        blocks_.deallocate(block, shape.size, shape.alignment);
+    }
+
+private:
+    std::mutex mutex_;
+    std::pmr::unsynchronized_pool_resource blocks_{{.max_blocks_per_chunk = 0, .largest_required_pool_block = page},
+                                                   std::pmr::new_delete_resource()};
+};
 
 struct FreeBlock {
     FreeBlock* next;
 };
 
+/// The blocks that one thread has freed, by size.
 struct FreeLists {
-    static constexpr std::size_t classes = classOfSize(4096) + 1;
+    static constexpr std::size_t classes = classOfSize(page) + 1;
 
     std::array<FreeBlock*, classes> first{};
-    std::size_t room = 0;  ///< How many more bytes it may keep.
+    std::size_t spareBytes = 0;  ///< How many more bytes the lists may keep.
 };
 
-/// Has nothing to give and no room, so it is never written. It serves a thread before and after its keeper's life.
+/// These lists are empty and keep nothing, so they are never written. A thread uses them while it has none of its own.
 constinit FreeLists noFreeLists;
 
-// This model saves a call on each use. It takes all of the library's thread-local variables from a small reserve when
-// the library is loaded late, which is why the lists themselves lie on the heap.
-[[gnu::tls_model("initial-exec")]] constinit thread_local FreeLists* freeLists = &noFreeLists;
+// The quicker "initial-exec" model of thread-local storage would keep programs from loading the library with dlopen.
+constinit thread_local FreeLists* freeLists = &noFreeLists;
 
 struct FreeListKeeper {
-    FreeListKeeper() { freeLists = new FreeLists{.room = std::size_t{32} << 20}; }
+    FreeListKeeper() { freeLists = new FreeLists{.spareBytes = std::size_t{32} << 20}; }
     FreeListKeeper(const FreeListKeeper&) = delete;
     FreeListKeeper& operator=(const FreeListKeeper&) = delete;
     ~FreeListKeeper() {
         const std::unique_ptr<FreeLists> lists{std::exchange(freeLists, &noFreeLists)};
-        for (FreeBlock*& first : lists->first) {
-            while (first != nullptr) ::operator delete(std::exchange(first, first->next));
+        for (std::size_t sizeClass = 0; sizeClass < FreeLists::classes; ++sizeClass) {
+            for (FreeBlock*& first = lists->first[sizeClass]; first != nullptr;) {
+                SharedPool::get().deallocate(std::exchange(first, first->next), BlockShape{sizeClass});
+            }
         }
     }
 };
 
 [[gnu::noinline]] void* allocateBlock(std::size_t sizeClass) {
+    const BlockShape shape{sizeClass};
+    if (sizeClass >= FreeLists::classes) return ::operator new (shape.size, std::align_val_t{shape.alignment});
     thread_local const FreeListKeeper keeper;
-    return ::operator new(sizeOfClass(sizeClass));
+    return SharedPool::get().allocate(shape);
+}
+
+[[gnu::noinline]] void freeBlock(void* block, std::size_t sizeClass) {
+    const BlockShape shape{sizeClass};
+    if (sizeClass >= FreeLists::classes) return ::operator delete (block, std::align_val_t{shape.alignment});
+    SharedPool::get().deallocate(block, shape);
 }
 
 }  // namespace
@@ -54,15 +105,15 @@ void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overlo
     const std::size_t sizeClass = classOfSize(size);
     FreeLists& lists = *freeLists;
     if (sizeClass >= FreeLists::classes || lists.first[sizeClass] == nullptr) return allocateBlock(sizeClass);
-    lists.room += sizeOfClass(sizeClass);
+    lists.spareBytes += sizeClass * granule;
     return std::exchange(lists.first[sizeClass], lists.first[sizeClass]->next);
 }
 
 void Pooled::operator delete(void* block, std::size_t size) noexcept {
     const std::size_t sizeClass = classOfSize(size);
     FreeLists& lists = *freeLists;
-    if (sizeClass >= FreeLists::classes || lists.room < sizeOfClass(sizeClass)) return ::operator delete(block);
-    lists.room -= sizeOfClass(sizeClass);
+    if (sizeClass >= FreeLists::classes || lists.spareBytes <= sizeClass * granule) return freeBlock(block, sizeClass);
+    lists.spareBytes -= sizeClass * granule;
     lists.first[sizeClass] = new (block) FreeBlock{lists.first[sizeClass]};
 }
 
