@@ -11,7 +11,6 @@ constexpr Duration tick = Duration::fromTicks(1);
 constexpr Duration millennium = 24h * 365'250;
 
 static_assert(std::is_convertible_v<std::chrono::nanoseconds, Duration>);
-static_assert(!std::is_convertible_v<std::chrono::duration<double>, Duration>);
 static_assert(!std::is_constructible_v<Duration, SimTime> && !std::is_convertible_v<Duration, SimTime>);
 static_assert(!std::is_constructible_v<Duration, int> && !std::is_constructible_v<SimTime, double>);
 static_assert(!std::is_invocable_v<std::plus<>, SimTime, SimTime>);
@@ -64,6 +63,19 @@ TEST(Time, GivesWholeSecondsExactly) {
         ASSERT_EQ((Duration{1s} * seconds).toSeconds(), static_cast<double>(seconds));
         ASSERT_EQ((Duration{-1s} * seconds).toSeconds(), static_cast<double>(-seconds));
     }
+}
+
+TEST(Time, TakesWhatIsPlainToAReader) {
+    const Duration share = 0.25 * 1min;
+    EXPECT_EQ(share, 15s);
+    EXPECT_EQ(SimTime{} + 1.5h, SimTime{90min});
+    EXPECT_EQ(std::max(share, 0.5min), 30s);
+    EXPECT_EQ(std::min(1s, share), 1s);
+    EXPECT_EQ(std::clamp(share, 1s, 0.1min), 6s);
+    const SimTime now{std::chrono::days{1} + 90min};
+    EXPECT_EQ(now / 1h, 25.5);
+    EXPECT_EQ(now % 24h, 90min);
+    EXPECT_TRUE(now > 25h && 26h > now && now == 25.5h);
 }
 
 TEST(Time, NeverWraps) {

@@ -26,8 +26,9 @@ struct Node : tw::Module {
     tw::OutputVector<Job> jobs{this, "jobs"};
 };
 
-// expect: write tw::Duration{1.5h}
-const auto inexact = tw::delay(std::chrono::duration<double>{1.5});
+using namespace std::chrono_literals;
+// expect: for a length of time, write std::chrono::days{1}
+const auto oneDay = tw::delay(1d);
 
 struct Narrow : tw::Module {
     // expect: a parameter is a bool, an integer, a double
@@ -94,13 +95,3 @@ struct Sequel : tw::Module {
     tw::Timer timer{this, &Sequel::answer};
 };
 TICKWORK_REGISTER_CLASS(Sequel);
-
-#if !defined(__clang__) && __GNUC__ < 13
-struct Order {
-    std::string customer;
-};
-tw::Process order(tw::Store<Order>& orders) {
-    // expect: GCC 12 destroys the members of an aggregate twice
-    co_await orders.put(Order{"somebody"});
-}
-#endif

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <compare>
 #include <concepts>
@@ -61,13 +62,14 @@ public:
         }
     }
 
-    /// Rounds, so it must be asked for: `Duration{1.5s}`.
+    /// Rounds `1.5h` or `x * 1min` to the nearest picosecond.
     template <std::floating_point Count, class Period>
-    explicit Duration(std::chrono::duration<Count, Period> duration)
+    Duration(std::chrono::duration<Count, Period> duration)  // NOLINT(google-explicit-constructor)
         : Duration(fromSeconds(std::chrono::duration<double>{duration}.count())) {}
-    /// Takes the implicit conversion, so that the compiler quotes the advice on its line.
-    template <class Chrono, std::floating_point = typename Chrono::rep>
-    Duration(Chrono) = delete;  // This would round: write tw::Duration{1.5h} or tw::Duration{x * 1min}, or else 90min.
+
+    /// The literal `365d` has lost all but eight bits before it gets here, so it cannot be taken for 365 days.
+    Duration(std::chrono::day)  // NOLINT(google-explicit-constructor)
+        __attribute__((unavailable("1d is a day of the month; for a length of time, write std::chrono::days{1}")));
 
     static constexpr Duration fromTicks(Ticks ticks) {
         Duration duration;
@@ -186,10 +188,17 @@ public:
     std::string str() const;
 
     friend constexpr auto operator<=>(const SimTime&, const SimTime&) = default;
+    friend constexpr bool operator==(const SimTime&, const SimTime&) = default;
     friend constexpr SimTime operator+(SimTime time, Duration delay) { return SimTime{time.sinceEpoch_ + delay}; }
     friend constexpr SimTime operator+(Duration delay, SimTime time) { return time + delay; }
     friend constexpr SimTime operator-(SimTime time, Duration delay) { return SimTime{time.sinceEpoch_ - delay}; }
     friend constexpr Duration operator-(SimTime a, SimTime b) { return a.sinceEpoch_ - b.sinceEpoch_; }
+    /// These take an instant as the time since 0, so that `simTime() / 1h` is the hour and `simTime() % 24h` the time
+    /// of day.
+    friend constexpr double operator/(SimTime time, Duration unit) { return time.sinceEpoch_ / unit; }
+    friend constexpr Duration operator%(SimTime time, Duration period) { return time.sinceEpoch_ % period; }
+    friend constexpr auto operator<=>(SimTime time, Duration sinceEpoch) { return time.sinceEpoch_ <=> sinceEpoch; }
+    friend constexpr bool operator==(SimTime time, Duration sinceEpoch) { return time.sinceEpoch_ == sinceEpoch; }
     constexpr SimTime& operator+=(Duration delay) { return *this = *this + delay; }
     constexpr SimTime& operator-=(Duration delay) { return *this = *this - delay; }
 
@@ -206,8 +215,32 @@ struct StrFormatter : fmt::formatter<fmt::string_view> {
     auto format(const auto& value, auto& context) const { return formatter::format(value.str(), context); }
 };
 
+/// A Duration and literals such as `30s`, from which std::max and its kin cannot deduce one type.
+template <class... Types>
+concept MixedDurations = (std::convertible_to<Types, Duration> && ...) && (std::same_as<Types, Duration> || ...) &&
+                         !(std::same_as<Types, Duration> && ...);
+
 }  // namespace detail
 }  // namespace tickwork
+
+// A qualified call finds overloads only in namespace std. These match no call that would compile without them.
+namespace std {  // NOLINT(cert-dcl58-cpp)
+
+template <class A, class B>
+requires tickwork::detail::MixedDurations<A, B>
+constexpr tickwork::Duration max(A a, B b) { return max<tickwork::Duration>({a, b}); }
+
+template <class A, class B>
+requires tickwork::detail::MixedDurations<A, B>
+constexpr tickwork::Duration min(A a, B b) { return min<tickwork::Duration>({a, b}); }
+
+template <class Value, class Low, class High>
+requires tickwork::detail::MixedDurations<Value, Low, High>
+constexpr tickwork::Duration clamp(Value value, Low low, High high) {
+    return min<tickwork::Duration>({max<tickwork::Duration>({value, low}), high});
+}
+
+}  // namespace std
 
 template <>
 struct fmt::formatter<tickwork::Duration> : tickwork::detail::StrFormatter {};
