@@ -176,11 +176,11 @@ Arguments Arguments::parse(int argc, const char* const* argv) try {
     readValues(values, arguments);
     if (values.contains("help")) arguments.help = formatHelp(argv[0], flags);
     arguments.wordsOfOtherRun.assign(otherRun, end);
-    arguments.wordsOfOneRun = {argv[0]};
+    arguments.commandOfOneRun = quoteForShell(argv[0]);
     for (const po::option& option : parsed.options) {
         if (option.string_key == "-r" || option.string_key == "jobs" || option.string_key == "report") continue;
         if (option.string_key == "file-list" || option.original_tokens.front().starts_with("--control-")) continue;
-        for (const std::string& word : option.original_tokens) arguments.wordsOfOneRun.push_back(word);
+        for (const std::string& word : option.original_tokens) arguments.commandOfOneRun += ' ' + quoteForShell(word);
     }
     return arguments;
 } catch (po::error_with_option_name& error) {
@@ -189,12 +189,6 @@ Arguments Arguments::parse(int argc, const char* const* argv) try {
         error.set_prefix(po::command_line_style::allow_dash_for_short);
     }
     throw Error(fmt::format("{}; --help lists the flags", error.what()));
-}
-
-std::string Arguments::formatCommandOfOneRun() const {
-    std::string command;
-    for (const std::string& word : wordsOfOneRun) command += (command.empty() ? "" : " ") + quoteForShell(word);
-    return command;
 }
 
 void Arguments::overrule(const CommandLineEntry& entry) {

@@ -2,10 +2,11 @@
 
 #include <tickwork/config/ini_document.h>
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "runs/batch_options.h"
 
 namespace tickwork::detail {
 
@@ -16,27 +17,17 @@ struct DebuggingTool {
 };
 
 /// What the command line asks for.
-struct Arguments {
+struct Arguments : BatchOptions {
     /// Throws for an unknown flag, or a missing or wrong value.
     static Arguments parse(int argc, const char* const* argv);
 
-    /// The shell command that, with `-r`, repeats one run alone.
-    std::string formatCommandOfOneRun() const;
     /// Adds the entry, in place of any that has its key.
     void overrule(const CommandLineEntry& entry);
 
     std::vector<std::string> files;  ///< Empty if none is named.
     std::vector<std::string> libraries;
     std::vector<CommandLineEntry> entries;
-    std::optional<std::string> section;
-    std::optional<std::string> runFilter;
-    std::optional<std::string> report;
-    std::optional<std::string> fileList;
-    std::size_t jobs = 1;
-    bool resumes = false;
-    bool isSilent = false;
     bool mergesErrors = false;
-    bool usesMpi = true;
 
     // Any of these takes the place of running.
     std::optional<std::string> help;
@@ -49,8 +40,6 @@ struct Arguments {
     bool countsRuns = false;
     bool showsVersion = false;
 
-    /// The program and its arguments, without those that concern a study as a whole.
-    std::vector<std::string> wordsOfOneRun;
     /// What follows `--diff`.
     std::vector<std::string> wordsOfOtherRun;
 };

@@ -188,16 +188,16 @@ void Session::endEarly(std::optional<std::string> cause) {
     simulation_.getResults().markPartial(std::move(*cause));
 }
 
-void Session::conclude(const detail::RunOutcome& outcome) {
+void Session::conclude(const std::vector<std::string>& errors, const std::vector<std::string>& files) {
     switchboard_.noteEnding();
     const auto orNull = [](const std::optional<std::string>& text) { return text ? FieldJson(*text) : FieldJson{}; };
-    const std::string error = fmt::format("{}", fmt::join(outcome.errors, "\n"));
+    const std::string error = fmt::format("{}", fmt::join(errors, "\n"));
     FieldJson ending{{"time", simulation_.getTime().sinceEpoch().toDecimal()},
                      {"events", simulation_.getEventNumber()},
                      {"error", error.empty() ? FieldJson{} : FieldJson(error)},
                      {"partial", orNull(simulation_.getResults().getData().partialReason)},
                      {"fingerprint", orNull(simulation_.getFingerprint())},
-                     {"files", outcome.paths}};
+                     {"files", files}};
     collections_.conclude();
     const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
     for (const std::shared_ptr<Client>& client : clients) client->notify("finished", dump(ending));

@@ -8,7 +8,6 @@
 #include "control/driver.h"
 #include "control/inputs.h"
 #include "control/switchboard.h"
-#include "runs/outcome.h"
 
 namespace tickwork::control {
 
@@ -28,7 +27,7 @@ public:
     /// Serves the initialised network, until it is to be finished.
     StopReason run();
     /// Tells the clients how the run has ended.
-    void conclude(const detail::RunOutcome& outcome);
+    void conclude(const std::vector<std::string>& errors, const std::vector<std::string>& files);
 
 private:
     /// What a method asks of the run. Each includes the one before.

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 
-#include "runs/outcome.h"
 #include "system/child.h"
+#include "system/exit_status.h"
 #include "system/process.h"
 #include "system/sudden_end.h"
 

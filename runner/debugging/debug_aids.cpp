@@ -4,7 +4,7 @@
 #include <tickwork/schedulers/process_group.h>
 
 #include "debugging/event_filter.h"
-#include "runs/run.h"
+#include "runs/console.h"
 
 namespace tickwork::detail {
 namespace {
@@ -21,7 +21,7 @@ const Option debugProfileOption{{.name = "debug-profile",
 
 }  // namespace
 
-DebugAids::DebugAids(Simulation& simulation, const RunSetting& setting) : simulation_(simulation) {
+DebugAids::DebugAids(Simulation& simulation, const ProcessGroup* group, bool isAlone) : simulation_(simulation) {
     const Config& config = simulation.getConfig();
     if (isLogShown(config)) {
         simulation.setLogSink(
@@ -32,8 +32,8 @@ DebugAids::DebugAids(Simulation& simulation, const RunSetting& setting) : simula
             log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
         }
     }
-    trap_.emplace(simulation, setting.group == nullptr && !setting.isAlone);
-    if (*config.getBool(debugProfileOption) && setting.group != nullptr && setting.group->getSize() > 1) {
+    trap_.emplace(simulation, group == nullptr && !isAlone);
+    if (*config.getBool(debugProfileOption) && group != nullptr && group->getSize() > 1) {
         config.find(debugProfileOption)
             ->fail("it would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }

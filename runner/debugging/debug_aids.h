@@ -8,15 +8,18 @@
 #include "debugging/event_trap.h"
 #include "debugging/profile.h"
 
-namespace tickwork::detail {
+namespace tickwork {
+class ProcessGroup;
+}
 
-struct RunSetting;
+namespace tickwork::detail {
 
 /// What the options add to an ordinary run: the log, the trap for a debugger, and the profile.
 class DebugAids {
 public:
     /// Create it before the network is built, and destroy it before the simulation.
-    DebugAids(Simulation& simulation, const RunSetting& setting);
+    /// `group` is null unless MPI ranks share the run. `isAlone` is false for a run of a study.
+    DebugAids(Simulation& simulation, const ProcessGroup* group, bool isAlone);
 
     /// Between initialisation and the first event.
     void start();

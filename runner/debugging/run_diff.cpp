@@ -9,7 +9,7 @@
 
 #include "debugging/inquiry.h"
 #include "results/event_text.h"
-#include "runs/run.h"
+#include "runs/console.h"
 #include "system/child.h"
 #include "system/filter.h"
 

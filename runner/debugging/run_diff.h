@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runs/outcome.h"
+#include "system/exit_status.h"
 
 namespace tickwork::detail {
 

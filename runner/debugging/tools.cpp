@@ -6,13 +6,13 @@
 
 #include <charconv>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "command_line/loading.h"
 #include "debugging/causes.h"
 #include "debugging/model_state.h"
 #include "debugging/run_diff.h"
 #include "gdb_script.h"
+#include "results/json_string.h"
 #include "runs/batch.h"
 #include "system/filter.h"
 
@@ -67,8 +67,7 @@ ExitStatus diffRuns(const Arguments& first) {
 [[noreturn]] void startDebugger(Arguments arguments, std::uint64_t event) {
     arguments.overrule({"debug-at-event", std::to_string(event)});
     // A JSON string is one of Python's too.
-    Command command{"gdb", "-q", "-ex", fmt::format("python exec({})", nlohmann::json(enterHandlerScript).dump()),
-                    "--args"};
+    Command command{"gdb", "-q", "-ex", fmt::format("python exec({})", jsonString(enterHandlerScript)), "--args"};
     for (std::string& word : spellCommand(findThisProgram(), arguments)) command.push_back(std::move(word));
     os::replaceProcess(std::move(command));
 }

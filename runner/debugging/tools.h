@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command_line/arguments.h"
-#include "runs/outcome.h"
+#include "system/exit_status.h"
 
 namespace tickwork::detail {
 

@@ -2,17 +2,13 @@
 
 #include <tickwork/embedding/simulation.h>
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "results/event_text.h"
+#include "results/json_string.h"
 
 namespace tickwork::detail {
 namespace {
-
-std::string jsonString(std::string_view text) {
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string startOfTrace(const Config& run) {
     return fmt::format(

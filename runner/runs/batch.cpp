@@ -45,7 +45,7 @@ auto useFlagOrOption(const std::optional<std::string>& flag, const IniDocument& 
     return blameOption(startup, option, [&] { return use(text); });
 }
 
-std::string chooseSection(const Arguments& arguments, const IniDocument& document) {
+std::string chooseSection(const BatchOptions& arguments, const IniDocument& document) {
     return useFlagOrOption(arguments.section, document, configNameOption, [&](const std::string& name) {
         if (name.empty()) return std::string{"General"};
         document.chain(name);  // Throws for an unknown name.
@@ -53,7 +53,7 @@ std::string chooseSection(const Arguments& arguments, const IniDocument& documen
     });
 }
 
-std::vector<std::size_t> chooseRuns(const Arguments& arguments, const IniDocument& document, const Study& study) {
+std::vector<std::size_t> chooseRuns(const BatchOptions& arguments, const IniDocument& document, const Study& study) {
     return useFlagOrOption(arguments.runFilter, document, runsToExecuteOption,
                            [&](const std::string& filter) { return study.select(filter); });
 }
@@ -77,14 +77,14 @@ void runRounds(Batch& batch, std::size_t jobs) try {
 
 }  // namespace
 
-Config selectOneRun(const Arguments& arguments, const IniDocument& document) {
+Config selectOneRun(const BatchOptions& arguments, const IniDocument& document) {
     const Study study{document, chooseSection(arguments, document)};
     const std::vector<std::size_t> runs = chooseRuns(arguments, document, study);
     if (runs.size() == 1) return study.run(runs.front());
     throw Error(fmt::format("this needs one run, and {} are selected; choose one with -r", runs.size()));
 }
 
-ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
+ExitStatus runBatch(const BatchOptions& arguments, const IniDocument& document) {
     Batch batch{arguments, document};
     catchInterruptions();
     catchCrashes();
@@ -108,14 +108,13 @@ ExitStatus runBatch(const Arguments& arguments, const IniDocument& document) {
     return batch.conclude();
 }
 
-Batch::Batch(const Arguments& arguments, const IniDocument& document)
+Batch::Batch(const BatchOptions& arguments, const IniDocument& document)
     : arguments_(arguments),
       section_(chooseSection(arguments, document)),
       study_(document, section_),
       runNumbers_(chooseRuns(arguments, document, study_)),
       repeatsARun_(std::unordered_set<std::size_t>(runNumbers_.begin(), runNumbers_.end()).size() < size()),
       filePlan_(study_, runNumbers_),
-      command_(arguments.formatCommandOfOneRun()),
       summaries_((size() > 0 ? findConfig(0) : std::nullopt).value_or(Config{})),
       isSummarised_(study_.runCount()) {
     if (StudyGoals{summaries_.getConfig()}.hasTargets())
@@ -183,7 +182,7 @@ RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
     setting.isAlone = size() == 1 && isLeader;
     setting.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
     setting.resultSet = resultSet_ ? &*resultSet_ : nullptr;
-    setting.command = command_;
+    setting.command = arguments_.commandOfOneRun;
     setting.resumes = arguments_.resumes;
     setting.isSilent = arguments_.isSilent;
     setting.warnsEarly = position == 0 && isLeader;
@@ -262,7 +261,7 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     }
     if (outcome.status == ExitStatus::Failure) {
         failedRuns_.push_back(number);
-        if (size() > 1) printAside(fmt::format("  To repeat it alone: {} -r {}\n", command_, number));
+        if (size() > 1) printAside(fmt::format("  To repeat it alone: {} -r {}\n", arguments_.commandOfOneRun, number));
     } else if (outcome.limitReached) {
         runsCutShort_.push_back(number);
         printWarning(fmt::format("{} was cut short, so its results are partial: {}", describePosition(position),
@@ -274,7 +273,8 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     skipped_ += outcome.wasSkipped ? 1 : 0;
     if (outcome.wasSkipped && size() == 1 && !arguments_.isSilent)
         printText(describePosition(position) + " is complete already\n");
-    warnings_.add(outcome);
+    warnings_.skip(outcome.warnedPlaces);
+    if (outcome.status == ExitStatus::Success) warnings_.addRun(outcome.unusedKeys);
     isStopped_ = isStopped_ || outcome.stopsBatch;
     // The same run twice would pass for two repetitions, and narrow the confidence interval.
     if (!isSummarised_[number]) collect(number, std::move(outcome));

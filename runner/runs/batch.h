@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "command_line/arguments.h"
 #include "results/result_set.h"
+#include "runs/batch_options.h"
 #include "runs/file_plan.h"
 #include "runs/run.h"
 #include "runs/unused_keys.h"
@@ -19,10 +19,10 @@
 namespace tickwork::detail {
 
 /// Does the runs that the command line selects, and tells how they went.
-ExitStatus runBatch(const Arguments& arguments, const IniDocument& document);
+ExitStatus runBatch(const BatchOptions& arguments, const IniDocument& document);
 
 /// Throws unless the command line selects exactly one.
-Config selectOneRun(const Arguments& arguments, const IniDocument& document);
+Config selectOneRun(const BatchOptions& arguments, const IniDocument& document);
 
 /// The selected runs and the account of them. It leaves to others where a run is done: they call perform() in any
 /// process, and bring the outcomes back in order. A position is a place in the selection. With `repeat-until` the
@@ -30,7 +30,7 @@ Config selectOneRun(const Arguments& arguments, const IniDocument& document);
 class Batch {
 public:
     /// Throws if two runs would write the same file.
-    Batch(const Arguments& arguments, const IniDocument& document);
+    Batch(const BatchOptions& arguments, const IniDocument& document);
 
     std::size_t size() const { return runNumbers_.size(); }
     /// The first position of the latest round.
@@ -72,13 +72,12 @@ private:
     void collect(std::size_t number, RunOutcome outcome);
     void printTally() const;
 
-    const Arguments& arguments_;
+    const BatchOptions& arguments_;
     std::string section_;
     Study study_;
     std::vector<std::size_t> runNumbers_;
     bool repeatsARun_;
     FilePlan filePlan_;
-    std::string command_;
     std::optional<ResultSet> resultSet_;
     std::optional<RepetitionPlan> repetitions_;
     std::size_t roundStart_ = 0;

@@ -1,6 +1,7 @@
 #include "runs/console.h"
 
 #include <fmt/format.h>
+#include <tickwork/config/config.h>
 #include <tickwork/config/error.h>
 
 #include <algorithm>
@@ -61,6 +62,12 @@ void showStatusLine(std::string_view text) {
 
 void eraseStatusLine() {
     if (std::exchange(isStatusLineShown, false)) writeTo(stderr, eraseLineCode);
+}
+
+std::string describeRun(const Config& config) {
+    const bool isVaried = config.iterationVariables().size() > 1 || config.find(options::repeat) != nullptr;
+    return fmt::format("[{}] run {}{}", config.sectionName(), config.runNumber(),
+                       isVaried ? fmt::format(" ({})", config.describeIteration()) : "");
 }
 
 std::string formatWallTime(Seconds time) {

@@ -7,6 +7,10 @@
 #include <string>
 #include <string_view>
 
+namespace tickwork {
+class Config;
+}
+
 namespace tickwork::detail {
 
 using Seconds = std::chrono::duration<double>;
@@ -36,6 +40,8 @@ bool canShowStatusLine();
 void showStatusLine(std::string_view text);
 void eraseStatusLine();
 
+/// Like "[Load] run 3 ($load=0.5, $repetition=1)".
+std::string describeRun(const Config& config);
 /// "12 ms", "4.2 s", "3 min 05 s".
 std::string formatWallTime(Seconds time);
 /// "12.3 million events/s".

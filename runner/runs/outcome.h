@@ -8,15 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "runs/unused_keys.h"
+#include "system/exit_status.h"
+
 namespace tickwork::detail {
-
-enum class ExitStatus { Success = 0, Failure = 1, Interrupted = 2 };
-
-/// A parameter line that had no effect in a run.
-struct UnusedKey {
-    std::string place;  ///< The same in every run of a study, as the message need not be.
-    std::string message;
-};
 
 /// What is left of a run once its simulation is gone.
 struct RunOutcome {

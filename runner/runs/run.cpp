@@ -83,7 +83,7 @@ RunOutcome Run::perform() && {
         attempt([this] { simulate(); });
         attempt([this] { conclude(); });
     }
-    if (session_) attempt([this] { session_->conclude(outcome_); });
+    if (session_) attempt([this] { session_->conclude(outcome_.errors, outcome_.paths); });
     session_.reset();
     aids_.reset();
     files_.reset();
@@ -124,7 +124,7 @@ bool Run::attempt(const std::function<void()>& step) try {
 
 void Run::prepare() {
     Simulation& simulation = *simulation_;
-    aids_.emplace(simulation, setting_);
+    aids_.emplace(simulation, setting_.group, setting_.isAlone);
     session_ = control::Session::openIfAsked(simulation, setting_.isAlone && setting_.group == nullptr);
     if (!session_) simulation.getCheckpoints().forgoSaving();
     if (!isLeader_) return;
@@ -255,11 +255,5 @@ std::string Run::describeEnd() const {
 }  // namespace
 
 RunOutcome performRun(const Config& config, const RunSetting& setting) { return Run{config, setting}.perform(); }
-
-std::string describeRun(const Config& config) {
-    const bool isVaried = config.iterationVariables().size() > 1 || config.find(options::repeat) != nullptr;
-    return fmt::format("[{}] run {}{}", config.sectionName(), config.runNumber(),
-                       isVaried ? fmt::format(" ({})", config.describeIteration()) : "");
-}
 
 }  // namespace tickwork::detail

@@ -48,7 +48,4 @@ struct RunSetting {
 /// Builds, runs and finishes a simulation, and writes its result files. What goes wrong is in the outcome.
 RunOutcome performRun(const Config& config, const RunSetting& setting);
 
-/// Like "[Load] run 3 ($load=0.5, $repetition=1)".
-std::string describeRun(const Config& config);
-
 }  // namespace tickwork::detail

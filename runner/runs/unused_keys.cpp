@@ -47,12 +47,10 @@ std::vector<UnusedKey> listUnusedKeys(const Simulation& simulation) {
     return keys;
 }
 
-void UnusedKeyWarnings::add(const RunOutcome& outcome) {
-    warnedPlaces_.insert(outcome.warnedPlaces.begin(), outcome.warnedPlaces.end());
-    if (outcome.status != ExitStatus::Success) return;
-    if (!keys_) keys_ = outcome.unusedKeys;
+void UnusedKeyWarnings::addRun(const std::vector<UnusedKey>& unusedKeys) {
+    if (!keys_) keys_ = unusedKeys;
     std::set<std::string_view> places;
-    for (const UnusedKey& key : outcome.unusedKeys) places.insert(key.place);
+    for (const UnusedKey& key : unusedKeys) places.insert(key.place);
     std::erase_if(*keys_, [&](const UnusedKey& key) { return !places.contains(key.place); });
 }
 

@@ -7,11 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "runs/outcome.h"
-
 // A module that a handler adds may yet use a key, so most keys are known to be unused only when the events are over.
 
+namespace tickwork {
+class Simulation;
+}
+
 namespace tickwork::detail {
+
+/// A parameter line that had no effect in a run.
+struct UnusedKey {
+    std::string place;  ///< The same in every run of a study, as the message need not be.
+    std::string message;
+};
 
 /// Fails a run for a key on the command line that sets nothing, as soon as that is certain.
 class CommandLineKeyCheck : public LifecycleListener {
@@ -29,7 +37,10 @@ std::vector<UnusedKey> listUnusedKeys(const Simulation& simulation);
 /// Warns once of each key that no run of a batch has used.
 class UnusedKeyWarnings {
 public:
-    void add(const RunOutcome& outcome);
+    /// Takes the keys that a run which reached its end has left unused.
+    void addRun(const std::vector<UnusedKey>& unusedKeys);
+    /// Takes the places that a run has warned of itself.
+    void skip(const std::vector<std::string>& places) { warnedPlaces_.insert(places.begin(), places.end()); }
     /// `isFinal` if no run will follow.
     void print(bool isFinal);
     /// For a run in progress. Gives the places that it has warned of.

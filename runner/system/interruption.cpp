@@ -11,8 +11,8 @@
 #include <csignal>
 #include <thread>
 
-#include "runs/outcome.h"
 #include "system/child.h"
+#include "system/exit_status.h"
 #include "system/process.h"
 #include "system/sudden_end.h"
 
