@@ -1,6 +1,18 @@
-tickwork_add_layer(tickwork_runner USES tickwork_parts EXCLUDE main.cpp
-                   LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_compile_definitions(tickwork_runner PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
+# Each folder sees the public and private headers of those before it, and none of those after it.
+set(librariesOf_system ${CMAKE_DL_LIBS})
+set(librariesOf_report nlohmann_json::nlohmann_json)
+set(librariesOf_control nlohmann_json::nlohmann_json)
+set(librariesOf_command_line Boost::program_options)
+set(below tickwork_parts)
+foreach(folder system text results study report control debugging batch command_line)
+    tickwork_add_layer(tickwork_runner_${folder} FOLDER ${folder} USES ${below}
+                       LIBRARIES Boost::headers ${librariesOf_${folder}})
+    # The build folder has the headers that are generated below.
+    target_include_directories(tickwork_runner_${folder} PRIVATE ${earlierFolders} ${CMAKE_CURRENT_BINARY_DIR})
+    set(below tickwork_runner_${folder})
+    list(APPEND earlierFolders ${folder})
+endforeach()
+target_compile_definitions(tickwork_runner_command_line PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 
 # The report's styles and script are compiled in, so that a program needs no file beside it.
 set(scripts elements.js axes.js painter.js plots.js chart.js page.js)
@@ -16,7 +28,6 @@ configure_file(report/page_files.h.in page_files.h @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS debugging/enter_handler.py)
 file(READ debugging/enter_handler.py enterHandlerScript)
 configure_file(debugging/gdb_script.h.in gdb_script.h @ONLY)
-target_include_directories(tickwork_runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # tickwork::main turns a model's sources into a program.
 add_library(tickwork_main STATIC main.cpp)

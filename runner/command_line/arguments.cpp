@@ -1,4 +1,4 @@
-#include "command_line/arguments.h"
+#include "arguments.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runs/batch_options.h"
+#include "batch_options.h"
 
 namespace tickwork::detail {
 

@@ -1,9 +1,9 @@
-#include "command_line/checking.h"
+#include "checking.h"
 
 #include <tickwork/runner/checkpoint_check.h>
 
-#include "command_line/loading.h"
-#include "runs/batch.h"
+#include "batch.h"
+#include "loading.h"
 
 namespace tickwork::detail {
 

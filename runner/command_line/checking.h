@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command_line/arguments.h"
+#include "arguments.h"
 
 namespace tickwork::detail {
 

@@ -1,4 +1,4 @@
-#include "command_line/listings.h"
+#include "listings.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/option.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "command_line/named_choice.h"
+#include "named_choice.h"
 
 namespace tickwork::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "command_line/loading.h"
+#include "loading.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/blame.h>
@@ -11,7 +11,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "system/libraries.h"
+#include "libraries.h"
 
 namespace tickwork::detail {
 namespace {

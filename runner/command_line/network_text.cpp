@@ -1,4 +1,4 @@
-#include "command_line/network_text.h"
+#include "network_text.h"
 
 #include <fmt/format.h>
 #include <tickwork/extension/carrier.h>

@@ -1,4 +1,4 @@
-#include "command_line/queries.h"
+#include "queries.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -6,9 +6,9 @@
 #include <tickwork/config/study.h>
 #include <tickwork/embedding/simulation.h>
 
-#include "command_line/named_choice.h"
-#include "command_line/network_text.h"
-#include "runs/console.h"
+#include "console.h"
+#include "named_choice.h"
+#include "network_text.h"
 
 namespace tickwork::detail {
 namespace {

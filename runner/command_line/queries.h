@@ -2,7 +2,7 @@
 
 #include <tickwork/config/ini_document.h>
 
-#include "command_line/arguments.h"
+#include "arguments.h"
 
 namespace tickwork::detail {
 

@@ -1,4 +1,4 @@
-#include "control/client.h"
+#include "client.h"
 
 #include <sys/socket.h>
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "control/request.h"
+#include "request.h"
 
 namespace tickwork::control {
 

@@ -1,6 +1,6 @@
-#include "control/collection.h"
+#include "collection.h"
 
-#include "control/client.h"
+#include "client.h"
 
 namespace tickwork::control {
 namespace {

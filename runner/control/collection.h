@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "control/request.h"
+#include "request.h"
 
 namespace tickwork::control {
 

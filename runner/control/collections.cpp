@@ -1,4 +1,4 @@
-#include "control/collections.h"
+#include "collections.h"
 
 namespace tickwork::control {
 

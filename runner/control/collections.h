@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "control/collection.h"
+#include "collection.h"
 
 namespace tickwork::control {
 

@@ -1,4 +1,4 @@
-#include "control/driver.h"
+#include "driver.h"
 
 #include <tickwork/detail/handler.h>
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "control/request.h"
+#include "request.h"
 
 namespace tickwork::control {
 

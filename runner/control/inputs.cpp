@@ -1,6 +1,6 @@
-#include "control/inputs.h"
+#include "inputs.h"
 
-#include "control/inspection.h"
+#include "inspection.h"
 
 namespace tickwork::control {
 namespace {

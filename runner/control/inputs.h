@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "control/request.h"
+#include "request.h"
 
 namespace tickwork::control {
 

@@ -1,4 +1,4 @@
-#include "control/inspection.h"
+#include "inspection.h"
 
 #include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/results.h>

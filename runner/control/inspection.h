@@ -2,7 +2,7 @@
 
 #include <tickwork/embedding/simulation.h>
 
-#include "control/request.h"
+#include "request.h"
 
 // The requests that only look at the model. docs/protocol.md gives their params and results.
 namespace tickwork::control {

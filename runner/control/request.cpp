@@ -1,8 +1,8 @@
-#include "control/request.h"
+#include "request.h"
 
 #include <boost/algorithm/string/split.hpp>
 
-#include "control/client.h"
+#include "client.h"
 
 namespace tickwork::control {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "fields/json_values.h"
+#include "json_values.h"
 
 namespace tickwork::control {
 

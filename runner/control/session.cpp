@@ -1,4 +1,4 @@
-#include "control/session.h"
+#include "session.h"
 
 #include <fmt/ranges.h>
 #include <tickwork/config/blame.h>
@@ -7,10 +7,10 @@
 
 #include <algorithm>
 
-#include "control/inspection.h"
-#include "control/session_methods.h"
-#include "runs/console.h"
-#include "system/interruption.h"
+#include "console.h"
+#include "inspection.h"
+#include "interruption.h"
+#include "session_methods.h"
 
 namespace tickwork::control {
 namespace {

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "control/collections.h"
-#include "control/driver.h"
-#include "control/inputs.h"
-#include "control/switchboard.h"
+#include "collections.h"
+#include "driver.h"
+#include "inputs.h"
+#include "switchboard.h"
 
 namespace tickwork::control {
 

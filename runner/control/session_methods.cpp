@@ -1,10 +1,10 @@
 // What each method of the protocol does.
 
-#include "control/session_methods.h"
+#include "session_methods.h"
 
 #include <tickwork/extension/outside_input.h>
 
-#include "control/inspection.h"
+#include "inspection.h"
 
 namespace tickwork::control {
 namespace {

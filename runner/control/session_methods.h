@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/session.h"
+#include "session.h"
 
 namespace tickwork::control {
 

@@ -1,4 +1,4 @@
-#include "control/sockets.h"
+#include "sockets.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,7 +10,7 @@
 
 #include <filesystem>
 
-#include "system/process.h"
+#include "process.h"
 
 namespace tickwork::control {
 namespace {

@@ -1,4 +1,4 @@
-#include "control/switchboard.h"
+#include "switchboard.h"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <array>
 
-#include "system/child.h"
-#include "system/exit_status.h"
-#include "system/process.h"
-#include "system/sudden_end.h"
+#include "child.h"
+#include "exit_status.h"
+#include "process.h"
+#include "sudden_end.h"
 
 namespace tickwork::control {
 namespace {

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "control/client.h"
-#include "control/sockets.h"
+#include "client.h"
+#include "sockets.h"
 
 namespace tickwork::control {
 

@@ -1,7 +1,7 @@
 // Every scheduling call has a number, which is part of its event's order key; moving a timer is such a call too. So an
 // event's cause is the last event that began before that call was made, and the kernel need keep no record of causes.
 
-#include "debugging/causes.h"
+#include "causes.h"
 
 #include <tickwork/config/error.h>
 #include <tickwork/embedding/simulation.h>
@@ -12,9 +12,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "debugging/inquiry.h"
-#include "results/event_text.h"
-#include "system/child.h"
+#include "child.h"
+#include "event_text.h"
+#include "inquiry.h"
 
 namespace tickwork::detail {
 namespace {

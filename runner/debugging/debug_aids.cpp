@@ -1,10 +1,10 @@
-#include "debugging/debug_aids.h"
+#include "debug_aids.h"
 
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/schedulers/process_group.h>
 
-#include "debugging/event_filter.h"
-#include "runs/console.h"
+#include "console.h"
+#include "event_filter.h"
 
 namespace tickwork::detail {
 namespace {

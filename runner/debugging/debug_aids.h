@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "debugging/event_trap.h"
-#include "debugging/profile.h"
+#include "event_trap.h"
+#include "profile.h"
 
 namespace tickwork {
 class ProcessGroup;

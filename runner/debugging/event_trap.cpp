@@ -1,4 +1,4 @@
-#include "debugging/event_trap.h"
+#include "event_trap.h"
 
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/checkpoints.h>
@@ -6,8 +6,8 @@
 #include <csignal>
 #include <utility>
 
-#include "results/event_text.h"
-#include "runs/console.h"
+#include "console.h"
+#include "event_text.h"
 
 // What enter_handler.py reads at the trap. The library need not have debug information, so these are bare symbols.
 extern "C" {

@@ -1,4 +1,4 @@
-#include "debugging/inquiry.h"
+#include "inquiry.h"
 
 #include <fcntl.h>
 #include <tickwork/config/error.h>
@@ -11,10 +11,10 @@
 #include <array>
 #include <cstdlib>
 
-#include "runs/console.h"
-#include "runs/unused_keys.h"
-#include "system/child.h"
-#include "system/sudden_end.h"
+#include "child.h"
+#include "console.h"
+#include "sudden_end.h"
+#include "unused_keys.h"
 
 namespace tickwork::detail {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "system/process.h"
+#include "process.h"
 
 namespace tickwork {
 class Simulation;

@@ -1,4 +1,4 @@
-#include "debugging/model_state.h"
+#include "model_state.h"
 
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/declared_state.h>
@@ -11,9 +11,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "debugging/event_filter.h"
-#include "debugging/inquiry.h"
-#include "results/event_text.h"
+#include "event_filter.h"
+#include "event_text.h"
+#include "inquiry.h"
 
 namespace tickwork::detail {
 namespace {

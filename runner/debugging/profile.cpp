@@ -1,11 +1,11 @@
-#include "debugging/profile.h"
+#include "profile.h"
 
 #include <tickwork/embedding/simulation.h>
 
 #include <algorithm>
 #include <ctime>
 
-#include "results/event_text.h"
+#include "event_text.h"
 
 namespace tickwork::detail {
 namespace {

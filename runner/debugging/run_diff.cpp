@@ -1,4 +1,4 @@
-#include "debugging/run_diff.h"
+#include "run_diff.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -7,11 +7,11 @@
 
 #include <algorithm>
 
-#include "debugging/inquiry.h"
-#include "results/event_text.h"
-#include "runs/console.h"
-#include "system/child.h"
-#include "system/filter.h"
+#include "child.h"
+#include "console.h"
+#include "event_text.h"
+#include "filter.h"
+#include "inquiry.h"
 
 namespace tickwork::detail {
 namespace {

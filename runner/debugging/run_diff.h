@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "system/exit_status.h"
+#include "exit_status.h"
 
 namespace tickwork::detail {
 

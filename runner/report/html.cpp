@@ -1,4 +1,4 @@
-#include "report/html.h"
+#include "html.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "page_files.h"
-#include "results/result_paths.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 

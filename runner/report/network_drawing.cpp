@@ -1,4 +1,4 @@
-#include "report/network_drawing.h"
+#include "network_drawing.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "report/html.h"
-#include "results/result_paths.h"
-#include "study/study_results.h"
-#include "system/filter.h"
+#include "filter.h"
+#include "html.h"
+#include "result_paths.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 namespace {

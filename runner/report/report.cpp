@@ -4,15 +4,15 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "report/html.h"
-#include "report/network_drawing.h"
-#include "report/run_account.h"
-#include "report/study_charts.h"
-#include "report/study_tables.h"
-#include "results/pending_file.h"
-#include "study/module_families.h"
-#include "study/precision.h"
-#include "study/warmup_advice.h"
+#include "html.h"
+#include "module_families.h"
+#include "network_drawing.h"
+#include "pending_file.h"
+#include "precision.h"
+#include "run_account.h"
+#include "study_charts.h"
+#include "study_tables.h"
+#include "warmup_advice.h"
 
 namespace tickwork {
 namespace detail {

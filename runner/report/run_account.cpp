@@ -1,11 +1,11 @@
-#include "report/run_account.h"
+#include "run_account.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "report/html.h"
-#include "study/study_results.h"
+#include "html.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 namespace {

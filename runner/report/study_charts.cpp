@@ -1,4 +1,4 @@
-#include "report/study_charts.h"
+#include "study_charts.h"
 
 #include <tickwork/config/error.h>
 #include <tickwork/config/expression.h>
@@ -10,7 +10,7 @@
 #include <optional>
 #include <set>
 
-#include "report/html.h"
+#include "html.h"
 
 namespace tickwork::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "study/study_results.h"
+#include "study_results.h"
 
 // The data of the charts, in the forms that page/plots.js reads.
 namespace tickwork::detail {

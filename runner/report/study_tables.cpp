@@ -1,12 +1,12 @@
-#include "report/study_tables.h"
+#include "study_tables.h"
 
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "report/html.h"
-#include "report/study_charts.h"
-#include "study/module_families.h"
+#include "html.h"
+#include "module_families.h"
+#include "study_charts.h"
 
 namespace tickwork::detail {
 namespace {

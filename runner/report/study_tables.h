@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "study/comparison.h"
-#include "study/study_results.h"
+#include "comparison.h"
+#include "study_results.h"
 
 // The parts of the report that are tables.
 namespace tickwork::detail {

@@ -1,4 +1,4 @@
-#include "results/csv_writer.h"
+#include "csv_writer.h"
 
 #include <fmt/ranges.h>
 
@@ -7,8 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 
-#include "results/number_text.h"
-#include "results/result_paths.h"
+#include "number_text.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

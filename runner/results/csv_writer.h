@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "results/result_writer.h"
-#include "results/stamps.h"
+#include "result_writer.h"
+#include "stamps.h"
 
 namespace tickwork::detail {
 

@@ -1,4 +1,4 @@
-#include "results/omnetpp_writers.h"
+#include "omnetpp_writers.h"
 
 #include <tickwork/config/input_cache.h>
 #include <tickwork/embedding/simulation.h>
@@ -9,8 +9,8 @@
 #include <initializer_list>
 #include <memory>
 
-#include "results/number_text.h"
-#include "results/result_paths.h"
+#include "number_text.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <utility>
 
-#include "results/result_writer.h"
-#include "results/stamps.h"
+#include "result_writer.h"
+#include "stamps.h"
 
 namespace tickwork {
 

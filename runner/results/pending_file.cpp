@@ -1,4 +1,4 @@
-#include "results/pending_file.h"
+#include "pending_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -18,7 +18,7 @@
 #include <system_error>
 #include <utility>
 
-#include "results/result_paths.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

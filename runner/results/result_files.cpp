@@ -9,13 +9,13 @@
 #include <filesystem>
 #include <optional>
 
-#include "results/csv_writer.h"
-#include "results/omnetpp_writers.h"
-#include "results/result_paths.h"
-#include "results/result_set.h"
-#include "results/settings_id.h"
-#include "results/trace_writer.h"
-#include "results/vector_index.h"
+#include "csv_writer.h"
+#include "omnetpp_writers.h"
+#include "result_paths.h"
+#include "result_set.h"
+#include "settings_id.h"
+#include "trace_writer.h"
+#include "vector_index.h"
 
 namespace tickwork {
 

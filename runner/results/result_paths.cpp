@@ -1,4 +1,4 @@
-#include "results/result_paths.h"
+#include "result_paths.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>

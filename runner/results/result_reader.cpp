@@ -1,9 +1,9 @@
-#include "results/result_reader.h"
+#include "result_reader.h"
 
 #include <tickwork/config/error.h>
 #include <tickwork/config/input_cache.h>
 
-#include "results/omnetpp_writers.h"
+#include "omnetpp_writers.h"
 
 #include <charconv>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "results/result_set.h"
+#include "result_set.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -7,10 +7,10 @@
 #include <ctime>
 #include <set>
 
-#include "results/pending_file.h"
-#include "results/settings_id.h"
-#include "results/stamps.h"
-#include "runs/console.h"
+#include "console.h"
+#include "pending_file.h"
+#include "settings_id.h"
+#include "stamps.h"
 
 namespace tickwork::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "results/result_paths.h"
-#include "results/set_lock.h"
+#include "result_paths.h"
+#include "set_lock.h"
 
 namespace tickwork::detail {
 

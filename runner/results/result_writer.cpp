@@ -1,4 +1,4 @@
-#include "results/result_writer.h"
+#include "result_writer.h"
 
 namespace tickwork::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "results/pending_file.h"
+#include "pending_file.h"
 
 namespace tickwork::detail {
 

@@ -1,4 +1,4 @@
-#include "results/set_lock.h"
+#include "set_lock.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "results/settings_id.h"
+#include "settings_id.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -11,7 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "system/libraries.h"
+#include "libraries.h"
 
 namespace tickwork::detail {
 namespace {

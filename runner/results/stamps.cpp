@@ -1,4 +1,4 @@
-#include "results/stamps.h"
+#include "stamps.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <fstream>
 
-#include "results/result_paths.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

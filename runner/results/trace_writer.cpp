@@ -1,11 +1,11 @@
-#include "results/trace_writer.h"
+#include "trace_writer.h"
 
 #include <tickwork/embedding/simulation.h>
 
 #include <utility>
 
-#include "results/event_text.h"
-#include "results/json_string.h"
+#include "event_text.h"
+#include "json_string.h"
 
 namespace tickwork::detail {
 namespace {

@@ -9,9 +9,9 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "debugging/event_filter.h"
-#include "results/result_writer.h"
-#include "results/stamps.h"
+#include "event_filter.h"
+#include "result_writer.h"
+#include "stamps.h"
 
 namespace tickwork {
 

@@ -1,4 +1,4 @@
-#include "results/vector_index.h"
+#include "vector_index.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -10,9 +10,9 @@
 #include <limits>
 #include <utility>
 
-#include "results/number_text.h"
-#include "results/pending_file.h"
-#include "results/result_paths.h"
+#include "number_text.h"
+#include "pending_file.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

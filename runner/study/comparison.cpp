@@ -1,4 +1,4 @@
-#include "study/comparison.h"
+#include "comparison.h"
 
 #include <algorithm>
 #include <cmath>

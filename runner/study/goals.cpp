@@ -1,4 +1,4 @@
-#include "study/goals.h"
+#include "goals.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/blame.h>

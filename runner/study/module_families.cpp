@@ -1,4 +1,4 @@
-#include "study/module_families.h"
+#include "module_families.h"
 
 #include <algorithm>
 

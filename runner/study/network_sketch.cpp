@@ -1,4 +1,4 @@
-#include "study/network_sketch.h"
+#include "network_sketch.h"
 
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/module.h>
@@ -8,7 +8,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "study/module_families.h"
+#include "module_families.h"
 
 namespace tickwork::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "study/precision.h"
+#include "precision.h"
 
 #include <fmt/ranges.h>
 #include <tickwork/config/error.h>

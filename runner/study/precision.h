@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "study/study_results.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 

@@ -1,10 +1,10 @@
-#include "study/repetition_plan.h"
+#include "repetition_plan.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "study/precision.h"
-#include "study/study_results.h"
+#include "precision.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 namespace {

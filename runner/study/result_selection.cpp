@@ -1,4 +1,4 @@
-#include "study/result_selection.h"
+#include "result_selection.h"
 
 #include <algorithm>
 #include <array>
@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "study/module_families.h"
-#include "study/scalar_series.h"
-#include "study/study_results.h"
+#include "module_families.h"
+#include "scalar_series.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "study/goals.h"
+#include "goals.h"
 
 namespace tickwork::detail {
 

@@ -6,11 +6,11 @@
 #include <functional>
 #include <vector>
 
-#include "study/comparison.h"
-#include "study/precision.h"
-#include "study/result_selection.h"
-#include "study/study_results.h"
-#include "study/warmup_advice.h"
+#include "comparison.h"
+#include "precision.h"
+#include "result_selection.h"
+#include "study_results.h"
+#include "warmup_advice.h"
 
 namespace tickwork {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "study/goals.h"
-#include "study/stretch_grid.h"
-#include "study/study_results.h"
+#include "goals.h"
+#include "stretch_grid.h"
+#include "study_results.h"
 
 namespace tickwork {
 namespace {

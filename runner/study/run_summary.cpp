@@ -5,9 +5,9 @@
 
 #include <map>
 
-#include "study/network_sketch.h"
-#include "study/result_selection.h"
-#include "study/vector_outliner.h"
+#include "network_sketch.h"
+#include "result_selection.h"
+#include "vector_outliner.h"
 
 namespace tickwork {
 namespace {

@@ -1,4 +1,4 @@
-#include "study/scalar_series.h"
+#include "scalar_series.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <span>
 #include <utility>
 
-#include "study/goals.h"
+#include "goals.h"
 
 namespace tickwork::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "study/stretch_grid.h"
+#include "stretch_grid.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "study/study_results.h"
+#include "study_results.h"
 
 #include <fmt/ranges.h>
 #include <tickwork/detail/accumulators.h>
@@ -12,7 +12,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "results/result_paths.h"
+#include "result_paths.h"
 
 namespace tickwork::detail {
 namespace {

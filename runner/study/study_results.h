@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "study/goals.h"
-#include "study/result_selection.h"
+#include "goals.h"
+#include "result_selection.h"
 
 namespace tickwork::detail {
 

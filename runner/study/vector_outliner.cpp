@@ -1,4 +1,4 @@
-#include "study/vector_outliner.h"
+#include "vector_outliner.h"
 
 #include <algorithm>
 #include <cmath>

@@ -9,8 +9,8 @@
 #include <optional>
 #include <unordered_set>
 
-#include "study/result_selection.h"
-#include "study/stretch_grid.h"
+#include "result_selection.h"
+#include "stretch_grid.h"
 
 namespace tickwork::detail {
 

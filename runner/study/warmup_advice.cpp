@@ -1,4 +1,4 @@
-#include "study/warmup_advice.h"
+#include "warmup_advice.h"
 
 #include <tickwork/detail/accumulators.h>
 
@@ -8,7 +8,7 @@
 #include <span>
 #include <tuple>
 
-#include "study/stretch_grid.h"
+#include "stretch_grid.h"
 
 namespace tickwork::detail {
 namespace {

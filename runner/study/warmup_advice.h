@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "study/study_results.h"
+#include "study_results.h"
 
 namespace tickwork::detail {
 

@@ -1,4 +1,4 @@
-#include "system/child.h"
+#include "child.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -14,7 +14,7 @@
 #include <cstring>
 #include <utility>
 
-#include "system/process.h"
+#include "process.h"
 
 namespace tickwork::os {
 namespace {

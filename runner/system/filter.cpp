@@ -1,4 +1,4 @@
-#include "system/filter.h"
+#include "filter.h"
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
@@ -6,8 +6,8 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-#include "system/child.h"
-#include "system/process.h"
+#include "child.h"
+#include "process.h"
 
 namespace tickwork::os {
 

@@ -1,4 +1,4 @@
-#include "system/interruption.h"
+#include "interruption.h"
 
 #include <sys/resource.h>
 #include <tickwork/embedding/simulation.h>
@@ -11,10 +11,10 @@
 #include <csignal>
 #include <thread>
 
-#include "system/child.h"
-#include "system/exit_status.h"
-#include "system/process.h"
-#include "system/sudden_end.h"
+#include "child.h"
+#include "exit_status.h"
+#include "process.h"
+#include "sudden_end.h"
 
 namespace tickwork::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "system/libraries.h"
+#include "libraries.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -1,4 +1,4 @@
-#include "system/memory_reserve.h"
+#include "memory_reserve.h"
 
 #include <sys/mman.h>
 

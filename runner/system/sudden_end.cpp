@@ -1,4 +1,4 @@
-#include "system/sudden_end.h"
+#include "sudden_end.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "system/child.h"
-#include "system/process.h"
+#include "child.h"
+#include "process.h"
 
 namespace tickwork::detail {
 namespace {

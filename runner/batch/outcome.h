@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tickwork/runner/run_summary.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "exit_status.h"
+#include "unused_keys.h"
+
+namespace tickwork::detail {
+
+/// What is left of a run once its simulation is gone.
+struct RunOutcome {
+    /// For another process of the same program.
+    std::string toBytes() const;
+    static RunOutcome fromBytes(std::string_view bytes);
+
+    ExitStatus status = ExitStatus::Success;
+    bool stopsBatch = false;
+    bool wasSkipped = false;                  ///< --resume has found it complete.
+    bool hasCrashed = false;                  ///< A Failure whose process ended under it.
+    std::optional<std::string> limitReached;  ///< What cut an Interrupted run short, if it was no interruption.
+    std::vector<std::string> errors;
+    std::uint64_t events = 0;
+    std::vector<std::string> paths;
+    std::optional<RunSummary> summary;
+    std::vector<UnusedKey> unusedKeys;  ///< Only of a run that reached its end.
+    std::vector<std::string> warnedPlaces;
+};
+
+}  // namespace tickwork::detail

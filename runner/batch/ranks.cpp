@@ -1,0 +1,183 @@
+#include "ranks.h"
+
+#include <tickwork/extension/result_serialization.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include <algorithm>
+#include <set>
+
+#include "batch.h"
+#include "child.h"
+#include "fresh_process.h"
+#include "interruption.h"
+#include "output_spool.h"
+
+namespace tickwork::detail {
+namespace {
+
+/// One that every rank throws at the same point, so that they can part in order.
+struct SharedFailure : Error {
+    using Error::Error;
+};
+
+/// A run that one rank did, on its way to rank 0.
+struct RemoteRun {
+    template <class Archive>
+    void serialize(Archive& archive) {
+        archive(outcome, output, errors);
+    }
+
+    std::string outcome;
+    std::string output;
+    std::string errors;
+};
+using RemoteRuns = std::map<std::size_t, RemoteRun>;
+
+/// Every process calls it. Throws on those whose lines are not rank 0's.
+void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) {
+    const auto first =
+        resultsFromBytes<std::vector<std::string>>(shareFirst(group, group.getRank() == 0 ? resultsToBytes(own) : ""));
+    if (own == first) return;
+    if (std::set(own.begin(), own.end()) == std::set(first.begin(), first.end())) {
+        throw Error(fmt::format("MPI rank {} has the ini entries of rank 0 in another order", group.getRank()));
+    }
+    const auto nameSurplus = [](const std::vector<std::string>& lines, const std::vector<std::string>& others) {
+        const std::set<std::string> known{others.begin(), others.end()};
+        const auto found = std::ranges::find_if(lines, [&](const std::string& line) { return !known.contains(line); });
+        return found != lines.end() ? fmt::format("\"{:.200}\"", *found) : "no such line";
+    };
+    throw Error(
+        fmt::format("MPI rank {} has {} where rank 0 has {}. The ranks share out one study, so all need the same "
+                    "program, ini files and arguments; with --no-mpi, each works alone",
+                    group.getRank(), nameSurplus(own, first), nameSurplus(first, own)));
+}
+
+/// Gives the runs that this rank has to tell of.
+RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
+    const os::File console = os::File::duplicate(stderr);
+    const std::shared_ptr<RunBoard[]> board = os::makeShared<RunBoard>();
+    FreshProcesses processes{batch, board[0], console.getDescriptor()};
+    // A forked process cannot use MPI, so a run of all ranks stays in this one.
+    const auto performHere = [&](std::size_t position, bool isShared) {
+        Pulse pulse;
+        return batch.perform(
+            position, {.pulse = pulse, .console = console.getDescriptor(), .group = isShared ? &group : nullptr});
+    };
+    OutputSpool spool;
+    // A lone run has the console to itself.
+    std::optional<OutputSpool::Capture> capture;
+    if (batch.size() > 1) capture.emplace(spool);
+
+    RemoteRuns runs;
+    bool isStopped = false;
+    for (std::size_t position = batch.getRoundStart(); position < batch.size(); ++position) {
+        isStopped = isStopped || isInterrupted();
+        const bool isShared = isForAllRanks(batch, position);
+        if (isShared && !shareFirst(group, isStopped ? "stop" : "").empty()) break;
+        if (!isShared && (isStopped || position % group.getSize() != static_cast<std::size_t>(group.getRank())))
+            continue;
+
+        const RunOutcome outcome = isShared || batch.size() == 1
+                                       ? performHere(position, isShared)
+                                       : RunOutcome::fromBytes(*processes.perform([=] { return position; }));
+        isStopped = outcome.stopsBatch;
+        RemoteRun& run = runs[position];
+        if (!isShared || group.getRank() == 0) run.outcome = outcome.toBytes();
+        os::flushOutput();
+        spool.takeUpTo(spool.getEnd(), [&](std::FILE* stream, std::string_view text) {
+            (stream == stdout ? run.output : run.errors) += text;
+        });
+    }
+    return runs;
+}
+
+void giveAccount(Batch& batch, const std::vector<std::string>& shares) {
+    RemoteRuns runs;
+    for (const std::string& share : shares) {
+        for (const auto& [position, part] : resultsFromBytes<RemoteRuns>(share)) {
+            RemoteRun& run = runs[position];
+            run.outcome += part.outcome;
+            run.output += part.output;
+            run.errors += part.errors;
+        }
+    }
+    for (const auto& [position, run] : runs) {
+        batch.printOutput(position, stdout, run.output);
+        batch.printOutput(position, stderr, run.errors);
+        batch.accept(position, RunOutcome::fromBytes(run.outcome));
+    }
+}
+
+/// Every process calls it. Gives the runs of the next round, which rank 0 chooses.
+std::vector<std::size_t> doRound(Batch& batch, ProcessGroup& group) {
+    const std::vector<std::string> shares = group.gather(resultsToBytes(doShareOfRuns(batch, group)));
+    std::string next;
+    // No rank goes before rank 0 has its share.
+    failTogether(&group, [&] {
+        if (group.getRank() != 0) return;
+        giveAccount(batch, shares);
+        next = resultsToBytes(batch.planRound());
+    });
+    return resultsFromBytes<std::vector<std::size_t>>(shareFirst(group, std::move(next)));
+}
+
+}  // namespace
+
+std::string shareFirst(ProcessGroup& group, std::string text) {
+    const std::vector<std::string> texts = group.gather(std::move(text));
+    std::string first;
+    if (group.getRank() != 0) {
+        group.receive(0, first);
+        return first;
+    }
+    const auto found = std::find_if(texts.begin(), texts.end(), [](const std::string& each) { return !each.empty(); });
+    if (found != texts.end()) first = *found;
+    for (int rank = 1; rank < group.getSize(); ++rank) {
+        std::string copy = first;
+        group.send(rank, copy);
+    }
+    return first;
+}
+
+bool isForAllRanks(const Batch& batch, std::size_t position) try {
+    const std::optional<Config> config = batch.findConfig(position);
+    return config && spansProcesses(*config);
+} catch (const Error&) {
+    return false;  // The run itself will report it.
+}
+
+ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
+    // The others end with success whatever happens: mpirun would answer a failure by killing rank 0 in mid-sentence.
+    const bool isFirst = group.getRank() == 0;
+    try {
+        // A checksum differs whenever a line does, and tells less.
+        failTogether(&group, [&] { requireSameLines(batch.describeWork(), group); });
+        failTogether(&group, [&] { requireSameLines(batch.listChecksums(), group); });
+        failTogether(&group, [&] {
+            if (batch.repeatsARun()) throw Error("under mpirun, -r cannot list a run twice");
+            batch.claimFiles();
+            if (isFirst) batch.begin();
+        });
+        while (batch.addRound(doRound(batch, group))) continue;
+    } catch (const SharedFailure&) {
+        group.disband();
+        if (isFirst) throw;
+        return ExitStatus::Success;
+    }
+    group.disband();
+    return isFirst ? batch.conclude() : ExitStatus::Success;
+}
+
+void failTogether(ProcessGroup* group, const std::function<void()>& step) {
+    if (group == nullptr) return step();
+    std::string failure;
+    try {
+        step();
+    } catch (const std::exception& error) {
+        failure = error.what();
+    }
+    failure = shareFirst(*group, std::move(failure));
+    if (!failure.empty()) throw SharedFailure{failure};
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,86 @@
+#include "resuming.h"
+
+#include <tickwork/extension/checkpoints.h>
+#include <tickwork/extension/outside_input.h>
+#include <tickwork/extension/partition_group.h>
+#include <tickwork/runner/result_files.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include "network_sketch.h"
+#include "ranks.h"
+#include "result_reader.h"
+#include "result_set.h"
+#include "settings_id.h"
+
+#include <filesystem>
+
+namespace tickwork::detail {
+namespace {
+
+std::string findFileSuffix(const Simulation& simulation, const RunSetting& setting) {
+    return setting.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
+}
+
+}  // namespace
+
+bool takeUpRun(Simulation& simulation, const RunSetting& setting) {
+    const Config& config = simulation.getConfig();
+    Checkpoints& checkpoints = simulation.getCheckpoints();
+    if (!checkpoints.areOn() && !setting.resumes) return false;
+    const std::string suffix = findFileSuffix(simulation, setting);
+    const std::string settingsId =
+        setting.resultSet != nullptr ? setting.resultSet->getSettingsId() : computeSettingsId(config);
+    const std::string label =
+        fmt::format("{} {} {}", settingsId, config.variable("seedset"), config.describeIteration());
+    if (checkpoints.areOn()) checkpoints.setFile(resolveResultPath(config, options::checkpointFile, suffix));
+    checkpoints.setLabel(label);
+    if (!setting.resumes) return false;
+
+    constexpr std::string_view complete = "complete";
+    std::string verdict;
+    failTogether(setting.group, [&] {
+        if (setting.group != nullptr && setting.group->getRank() != 0) return;
+        const ResultPaths paths{config, suffix};
+        const StoredRun stored = judgeStoredRun(paths, config, settingsId);
+        if (stored == StoredRun::Complete) {
+            verdict = complete;
+        } else if (checkpoints.areOn() && std::filesystem::exists(checkpoints.getLatestFile())) {
+            // One that is older than outdated results has come from the same tables.
+            using std::filesystem::last_write_time;
+            if (stored == StoredRun::Outdated &&
+                last_write_time(checkpoints.getLatestFile()) <= last_write_time(*paths.scalars))
+                return;
+            verdict = checkpoints.getLatestFile();
+            if (readCheckpointLabel(verdict) == label) return;
+            throw Error(
+                fmt::format("cannot resume from '{}', which another build, other settings or another run has saved; "
+                            "remove it, leave out --resume, or name it in restore-from",
+                            verdict));
+        }
+    });
+    if (setting.group != nullptr) verdict = shareFirst(*setting.group, std::move(verdict));
+    if (verdict != complete && !verdict.empty()) checkpoints.setSource(verdict);
+    return verdict == complete;
+}
+
+RunOutcome recallRun(Simulation& simulation, const RunSetting& setting) {
+    RunOutcome outcome;
+    outcome.wasSkipped = true;
+    if (!setting.summaryDetail || (setting.group != nullptr && setting.group->getRank() != 0)) return outcome;
+
+    Results& results = simulation.getResults();
+    RunSummarizer summarizer{simulation, *setting.summaryDetail};
+    const ResultPaths paths{simulation.getConfig(), findFileSuffix(simulation, setting)};
+    readScalarFile(*paths.scalars, results);
+    const bool hasVectors = paths.vectors && std::filesystem::is_regular_file(*paths.vectors);
+    const std::optional<SimTime> lastSample = hasVectors ? readVectorFile(*paths.vectors, results) : std::nullopt;
+    // The files do not say when a run ended, so no Level is drawn for longer than is certain.
+    const std::optional<SimTime> limit =
+        PartitionGroup::mayModulesEnd() && lastSample ? std::nullopt : simulation.getTimeLimit();
+    outcome.summary = summarizer.summarize(limit.value_or(lastSample.value_or(simulation.getStartTime())));
+    if (setting.summaryDetail == RunSummary::Detail::Report)
+        outcome.summary->network = sketchNetwork(simulation.build());
+    return outcome;
+}
+
+}  // namespace tickwork::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tickwork/embedding/simulation.h>
+
+#include "result_paths.h"
+#include "run.h"
+
+namespace tickwork::detail {
+
+/// Names a run's checkpoints and, with --resume, has it go on from the latest. True if the run is complete already.
+/// Every process of a group calls it.
+bool takeUpRun(Simulation& simulation, const RunSetting& setting);
+
+/// What a run that is complete would have given, from its files. The simulation is of no use afterwards.
+RunOutcome recallRun(Simulation& simulation, const RunSetting& setting);
+
+}  // namespace tickwork::detail

@@ -1,0 +1,259 @@
+#include "run.h"
+
+#include <tickwork/detail/handler.h>
+#include <tickwork/embedding/results.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
+#include <tickwork/extension/outside_input.h>
+#include <tickwork/extension/scheduler.h>
+#include <tickwork/model/process.h>
+#include <tickwork/model/registry.h>
+#include <tickwork/runner/result_files.h>
+#include <tickwork/runner/result_tables.h>
+#include <tickwork/schedulers/process_group.h>
+
+#include <algorithm>
+
+#include "debug_aids.h"
+#include "interruption.h"
+#include "last_rites.h"
+#include "memory_reserve.h"
+#include "pending_file.h"
+#include "process.h"
+#include "ranks.h"
+#include "result_paths.h"
+#include "resuming.h"
+#include "run_monitor.h"
+#include "session.h"
+#include "study_results.h"
+#include "unused_keys.h"
+
+namespace tickwork::detail {
+namespace {
+
+class Run {
+public:
+    Run(const Config& config, const RunSetting& setting)
+        : config_(config), setting_(setting), isLeader_(setting.group == nullptr || setting.group->getRank() == 0) {}
+
+    RunOutcome perform() &&;
+
+private:
+    /// Runs one step, whose failure must not keep the later ones from saving what they can.
+    bool attempt(const std::function<void()>& step);
+    void prepare();
+    void simulate();
+    void conclude();
+    /// For a process that is ending under the run.
+    void commitInHaste();
+    void closeOutput();
+    /// Prints to the run's output and, if that is a file, later to the console too.
+    void narrate(const std::string& text);
+    std::string describeStart() const;
+    std::string describeEnd() const;
+
+    const Config& config_;
+    const RunSetting& setting_;
+    bool isLeader_;
+    bool isNarrated_ = false;
+    RunOutcome outcome_;
+    Seconds wallTime_{};
+    std::optional<PendingFile> outputFile_;
+    std::optional<std::string> outputPath_;  ///< Once the file has its name.
+    std::optional<std::string> deadlock_;
+    std::string narration_;
+    std::optional<os::Redirection> redirection_;
+    std::optional<Simulation> simulation_;
+    std::optional<RunSummarizer> summarizer_;
+    std::optional<ResultFiles> files_;
+    std::optional<DebugAids> aids_;
+    std::unique_ptr<control::Session> session_;
+};
+
+RunOutcome Run::perform() && {
+    const auto prepareEverywhere = [this] {
+        failTogether(setting_.group, [this] { simulation_.emplace(config_); });
+        if (takeUpRun(*simulation_, setting_)) {
+            outcome_ = recallRun(*simulation_, setting_);
+        } else {
+            failTogether(setting_.group, [this] { prepare(); });
+        }
+    };
+    if (attempt(prepareEverywhere) && !outcome_.wasSkipped) {
+        attempt([this] { simulate(); });
+        attempt([this] { conclude(); });
+    }
+    if (session_) attempt([this] { session_->conclude(outcome_.errors, outcome_.paths); });
+    session_.reset();
+    aids_.reset();
+    files_.reset();
+    summarizer_.reset();
+    {
+        const DestructionWatch watch{config_, setting_};
+        simulation_.reset();
+    }
+    if (redirection_) closeOutput();
+    return std::move(outcome_);
+}
+
+void Run::closeOutput() {
+    for (const std::string& error : outcome_.errors) printText(fmt::format("Error: {}\n", error));
+    attempt(checkOutput);
+    redirection_.reset();
+    // A run that could not start replaces nothing.
+    if (!outputPath_ && ::access(outputFile_->getTarget().c_str(), F_OK) != 0) {
+        attempt([this] { outputPath_ = outputFile_->publish(); });
+    }
+    if (outputPath_) outcome_.paths.push_back(*outputPath_);
+    if (setting_.isAlone && !setting_.isSilent) printText(narration_);
+}
+
+bool Run::attempt(const std::function<void()>& step) try {
+    step();
+    return true;
+} catch (const std::exception& error) {
+    releaseMemoryReserve();
+    const char* message = describeError(error);
+    // A file that cannot be written fails the run, and then again the commit.
+    const auto isSame = [&](const std::string& known) { return known.find(message) != std::string::npos; };
+    if (std::none_of(outcome_.errors.begin(), outcome_.errors.end(), isSame)) outcome_.errors.emplace_back(message);
+    outcome_.status = ExitStatus::Failure;
+    if (simulation_) simulation_->getResults().markPartial(message);
+    return false;
+}
+
+void Run::prepare() {
+    Simulation& simulation = *simulation_;
+    aids_.emplace(simulation, setting_.group, setting_.isAlone);
+    session_ = control::Session::openIfAsked(simulation, setting_.isAlone && setting_.group == nullptr);
+    if (!session_) simulation.getCheckpoints().forgoSaving();
+    if (!isLeader_) return;
+    std::string suffix = setting_.fileSuffix;
+    if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
+    const ResultPaths paths{config_, suffix};
+    if (setting_.group != nullptr && setting_.group->getSize() > 1 && paths.trace) {
+        throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
+    }
+    if (setting_.summaryDetail) summarizer_.emplace(simulation, *setting_.summaryDetail);
+    files_.emplace(simulation, suffix, setting_.resultSet);
+    if (paths.output) {
+        redirection_.emplace(stdout, outputFile_.emplace(*paths.output).getDescriptor());
+        printText(fmt::format("Run {} of {}, with seed set {}\n", files_->getRunId(), config_.variable("datetime"),
+                              config_.variable("seedset")));
+    }
+    isNarrated_ = outputFile_ || (setting_.isAlone && !setting_.isSilent);
+}
+
+void Run::simulate() {
+    Simulation& simulation = *simulation_;
+    LastRites lastRites{simulation, setting_, [this] { commitInHaste(); }};
+    const HaltOnInterruption haltOnInterruption{simulation};
+    // One of several processes cannot tell whether a module of another has used a key, so it only warns.
+    std::optional<CommandLineKeyCheck> keyCheck;
+    if (setting_.group == nullptr) keyCheck.emplace(simulation);
+
+    simulation.build();
+    if (isNarrated_) narrate(describeStart());
+    if (const auto limit = simulation.getTimeLimit(); isLeader_ && limit && simulation.getWarmupEnd() > *limit) {
+        printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
+    }
+    lastRites.enter(LastRites::Stage::Initialising);
+    if (session_) session_->serveUntilStart();
+    simulation.initialize();
+    if (const auto& source = simulation.getCheckpoints().getSource(); source && isNarrated_) {
+        narrate(fmt::format("Going on from {} at t={}\n", *source, simulation.getTime()));
+    }
+    // From here on it has its name, so that it can be followed while it grows.
+    if (outputFile_) outputPath_ = outputFile_->publish();
+    aids_->start();
+    lastRites.enter(LastRites::Stage::Running);
+    const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
+    const Stopwatch stopwatch;
+    const StopReason reason = [&] {
+        const Finally measure{[&] { wallTime_ = stopwatch.read(); }};
+        return session_ ? session_->run() : simulation.run();
+    }();
+    eraseStatusLine();
+    if (const auto cause = HaltOnInterruption::findReason(); cause && reason == StopReason::Halted) {
+        simulation.getResults().markPartial(std::string{*cause});
+    }
+    Checkpoints& checkpoints = simulation.getCheckpoints();
+    if (reason == StopReason::Halted && checkpoints.areOn() && (!session_ || isInterrupted()))
+        attempt([&] { checkpoints.saveLatest(); });
+    if (checkpoints.hasSavedAtStop() && isNarrated_)
+        narrate(fmt::format("Saved {}; --resume goes on from there\n", checkpoints.getLatestFile()));
+    if (reason == StopReason::Idle || reason == StopReason::Limit) deadlock_ = findDeadlock(*simulation.getNetwork());
+    lastRites.enter(LastRites::Stage::Finishing);
+    simulation.finish();
+    if (simulation.getResults().isPartial()) {
+        if (outcome_.status == ExitStatus::Success) outcome_.status = ExitStatus::Interrupted;
+        const bool isLimit = reason == StopReason::Limit || (HaltOnInterruption::findReason() && !isInterrupted());
+        if (isLimit) outcome_.limitReached = simulation.getResults().getData().partialReason;
+    } else {
+        outcome_.unusedKeys = listUnusedKeys(simulation);
+    }
+}
+
+void Run::commitInHaste() {
+    if (!isLeader_) return;
+    files_->commit();
+    if (setting_.isSilent) return;
+    for (const std::string& path : files_->getPaths()) printAside(fmt::format("Wrote {} (partial)\n", path));
+}
+
+void Run::conclude() {
+    if (!isLeader_) return;
+    Simulation& simulation = *simulation_;
+    // Modules hand over their statistics on finishing, which an error outside the simulation has skipped.
+    attempt([&] { simulation.finish(); });
+    outcome_.events = simulation.getEventNumber();
+    const bool hasBegun = outcome_.events > 0 || !simulation.getResults().getData().modules.empty();
+    if (outcome_.status == ExitStatus::Failure && !hasBegun) return;
+
+    attempt([this] { files_->commit(); });
+    outcome_.paths = files_->getPaths();
+    if (summarizer_) outcome_.summary = summarizer_->summarize();
+    if (isNarrated_) narrate(describeEnd());
+    if (deadlock_ && !isNarrated_ && !setting_.isSilent)
+        narrate(fmt::format("{}: {}\n", describeRun(config_), *deadlock_));
+    if (const std::string summary = simulation.getScheduler()->getSummary(); !summary.empty()) {
+        if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
+    }
+    narrate(aids_->conclude());
+    if (outcome_.status == ExitStatus::Failure && outcome_.events == 0) return;
+    if (const auto fingerprint = simulation.getFingerprint()) narrate(fmt::format("Fingerprint: {}\n", *fingerprint));
+}
+
+void Run::narrate(const std::string& text) {
+    printText(text);
+    os::flushOutput();
+    if (redirection_) narration_ += text;
+}
+
+std::string Run::describeStart() const {
+    const Scheduler& scheduler = *simulation_->getScheduler();
+    const std::string name = scheduler.getClassName();
+    const std::string settings = scheduler.str();
+    return fmt::format("Running {} on network {}\nScheduler: {}{}\n", describeRun(config_),
+                       simulation_->getNetwork()->getName(), getLastNamePart(name),
+                       settings.empty() ? "" : fmt::format(" ({})", settings));
+}
+
+std::string Run::describeEnd() const {
+    const std::string_view reason = outcome_.status == ExitStatus::Success   ? simulation_->describeStop()
+                                    : outcome_.status == ExitStatus::Failure ? std::string_view{"error"}
+                                    : outcome_.limitReached                  ? std::string_view{*outcome_.limitReached}
+                                                                             : "interrupted";
+    std::string text = fmt::format("Stopped at t={}: {}\n{} in {}, {}\n", simulation_->getTime(), reason,
+                                   formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
+                                   formatEventRate(outcome_.events, wallTime_));
+    if (deadlock_) text += *deadlock_ + '\n';
+    const std::string statistics = formatStatistics(simulation_->getResults().getData(), config_);
+    return statistics.empty() ? text : fmt::format("{}\n{}\n", text, statistics);
+}
+
+}  // namespace
+
+RunOutcome performRun(const Config& config, const RunSetting& setting) { return Run{config, setting}.perform(); }
+
+}  // namespace tickwork::detail

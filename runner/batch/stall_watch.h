@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tickwork/model/time.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "run.h"
+
+namespace tickwork::detail {
+
+/// Warns once if events keep coming and time does not pass, as in a loop without delay. It looks at each partition
+/// twice a second, so an event pays nothing. It must exist for as long as the simulation may run events.
+class StallWatch {
+public:
+    /// The network must be initialised.
+    StallWatch(Simulation& simulation, const RunSetting& setting);
+
+    /// Call it often, from one thread.
+    void poll(Seconds now);
+
+private:
+    /// What is known of one partition, and touched by its thread alone.
+    struct Trail {
+        SimTime time = SimTime::never();
+        std::uint64_t event = 0;
+        std::uint64_t firstEvent = 0;
+        int looksAtThisTime = 0;
+        int samplesLeft = 0;
+        std::map<std::string, int> samples = {};
+    };
+
+    void look(int partition);
+    /// Notes whose event is next, and comes again after that.
+    void sample(int partition);
+    void warn(const Trail& trail) const;
+
+    Simulation& simulation_;
+    const RunSetting& setting_;
+    Seconds nextLook_;
+    std::vector<Trail> trails_;
+};
+
+}  // namespace tickwork::detail
