@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "system/sudden_end.h"
+#include "system/abnormal_exit.h"
 
 // Weak, as a program with a main of its own also draws this file in if it calls _exit().
 [[gnu::weak]] int main(int argc, char** argv) { return tickwork::runProgram(argc, argv); }

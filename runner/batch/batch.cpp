@@ -12,6 +12,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "abnormal_exit.h"
 #include "interruption.h"
 #include "memory_reserve.h"
 #include "precision.h"
@@ -19,7 +20,6 @@
 #include "ranks.h"
 #include "settings_id.h"
 #include "study_results.h"
-#include "sudden_end.h"
 #include "workers.h"
 
 namespace tickwork::detail {
@@ -100,8 +100,8 @@ ExitStatus runBatch(const BatchOptions& arguments, const IniDocument& document) 
     batch.begin();
     if (batch.size() == 1) {
         // In this process, where a debugger or a profiler expects it.
-        Pulse pulse;
-        batch.accept(0, batch.perform(0, {.pulse = pulse}));
+        MonitorThread monitorThread;
+        batch.accept(0, batch.perform(0, {.monitorThread = monitorThread}));
     } else if (batch.size() > 1) {
         runRounds(batch, arguments.jobs);
     }
@@ -177,21 +177,21 @@ void Batch::claimFiles() {
     });
 }
 
-RunOutcome Batch::perform(std::size_t position, RunSetting setting) const try {
-    const bool isLeader = setting.group == nullptr || setting.group->getRank() == 0;
-    setting.isAlone = size() == 1 && isLeader;
-    setting.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
-    setting.resultSet = resultSet_ ? &*resultSet_ : nullptr;
-    setting.command = arguments_.commandOfOneRun;
-    setting.resumes = arguments_.resumes;
-    setting.isSilent = arguments_.isSilent;
-    setting.warnsEarly = position == 0 && isLeader;
-    if (size() > 1 && (!arguments_.isSilent || repetitions_)) setting.summaryDetail = RunSummary::Detail::Table;
-    if (arguments_.report) setting.summaryDetail = RunSummary::Detail::Report;
+RunOutcome Batch::perform(std::size_t position, RunEnvironment environment) const try {
+    const bool isLeader = environment.group == nullptr || environment.group->getRank() == 0;
+    environment.isAlone = size() == 1 && isLeader;
+    environment.fileSuffix = filePlan_.getSuffix(runNumbers_[position]);
+    environment.resultSet = resultSet_ ? &*resultSet_ : nullptr;
+    environment.command = arguments_.commandOfOneRun;
+    environment.resumes = arguments_.resumes;
+    environment.isSilent = arguments_.isSilent;
+    environment.warnsEarly = position == 0 && isLeader;
+    if (size() > 1 && (!arguments_.isSilent || repetitions_)) environment.summaryDetail = RunSummary::Detail::Table;
+    if (arguments_.report) environment.summaryDetail = RunSummary::Detail::Report;
 
     const Config config = study_.run(runNumbers_[position]);
     const bool stopsOnError = *config.getBool(stopBatchOption);
-    RunOutcome outcome = performRun(config, setting);
+    RunOutcome outcome = performRun(config, environment);
     outcome.stopsBatch = outcome.status == ExitStatus::Failure
                              ? stopsOnError
                              : outcome.status != ExitStatus::Success && !outcome.limitReached;

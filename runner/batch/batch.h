@@ -47,8 +47,8 @@ public:
     /// files with other settings.
     void claimFiles();
 
-    /// `setting` needs only what concerns the process: the members up to its group.
-    RunOutcome perform(std::size_t position, RunSetting setting) const;
+    /// `environment` needs only what concerns the process: the members up to its group.
+    RunOutcome perform(std::size_t position, RunEnvironment environment) const;
     RunOutcome makeFailure(std::size_t position, std::string error) const;
     RunOutcome makeCrash(std::size_t position, std::string error) const;
 

@@ -6,15 +6,15 @@
 #include <optional>
 #include <string>
 
+#include "abnormal_exit.h"
 #include "process.h"
-#include "sudden_end.h"
 
 namespace tickwork::detail {
 
 class Batch;
 
 /// What a run's process shows of itself. It lies in shared memory, and so can still be read after a crash.
-struct RunBoard {
+struct SharedRunState {
     static constexpr std::size_t noPosition = -1;
 
     std::atomic<std::size_t> position = noPosition;
@@ -22,7 +22,7 @@ struct RunBoard {
     std::atomic<bool> hasTurn = false;
     std::atomic<bool> stopsBatch = false;
     std::atomic<std::size_t> outcomeSize = 0;  ///< Zero until the outcome is whole.
-    FixedText lastWords;
+    FixedText crashMessage;
 };
 
 /// Does runs, one at a time, each in a copy of the calling process. That process never runs the model, so every run
@@ -30,8 +30,8 @@ struct RunBoard {
 class FreshProcesses {
 public:
     /// `console` is the descriptor for warnings that cannot wait for the run's turn to print.
-    FreshProcesses(const Batch& batch, RunBoard& board, int console)
-        : batch_(batch), board_(board), console_(console) {}
+    FreshProcesses(const Batch& batch, SharedRunState& state, int console)
+        : batch_(batch), state_(state), console_(console) {}
 
     /// `takeRun` is called in the new process, and gives the position of a run or nothing. `endRun` is called there
     /// once the model's code is over, unless the run crashes. Gives the bytes of the RunOutcome, if a run was taken.
@@ -42,7 +42,7 @@ private:
     void performHere(const std::function<std::optional<std::size_t>()>& takeRun, const std::function<void()>& endRun);
 
     const Batch& batch_;
-    RunBoard& board_;
+    SharedRunState& state_;
     int console_;
     os::File outcome_ = os::File::createInMemory();
 };

@@ -55,13 +55,14 @@ void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) 
 /// Gives the runs that this rank has to tell of.
 RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
     const os::File console = os::File::duplicate(stderr);
-    const std::shared_ptr<RunBoard[]> board = os::makeShared<RunBoard>();
-    FreshProcesses processes{batch, board[0], console.getDescriptor()};
+    const std::shared_ptr<SharedRunState[]> state = os::makeShared<SharedRunState>();
+    FreshProcesses processes{batch, state[0], console.getDescriptor()};
     // A forked process cannot use MPI, so a run of all ranks stays in this one.
     const auto performHere = [&](std::size_t position, bool isShared) {
-        Pulse pulse;
+        MonitorThread monitorThread;
         return batch.perform(
-            position, {.pulse = pulse, .console = console.getDescriptor(), .group = isShared ? &group : nullptr});
+            position,
+            {.monitorThread = monitorThread, .console = console.getDescriptor(), .group = isShared ? &group : nullptr});
     };
     OutputSpool spool;
     // A lone run has the console to itself.

@@ -17,29 +17,29 @@
 namespace tickwork::detail {
 namespace {
 
-std::string findFileSuffix(const Simulation& simulation, const RunSetting& setting) {
-    return setting.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
+std::string findFileSuffix(const Simulation& simulation, const RunEnvironment& environment) {
+    return environment.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
 }
 
 }  // namespace
 
-bool takeUpRun(Simulation& simulation, const RunSetting& setting) {
+bool prepareToResume(Simulation& simulation, const RunEnvironment& environment) {
     const Config& config = simulation.getConfig();
     Checkpoints& checkpoints = simulation.getCheckpoints();
-    if (!checkpoints.areOn() && !setting.resumes) return false;
-    const std::string suffix = findFileSuffix(simulation, setting);
+    if (!checkpoints.areOn() && !environment.resumes) return false;
+    const std::string suffix = findFileSuffix(simulation, environment);
     const std::string settingsId =
-        setting.resultSet != nullptr ? setting.resultSet->getSettingsId() : computeSettingsId(config);
+        environment.resultSet != nullptr ? environment.resultSet->getSettingsId() : computeSettingsId(config);
     const std::string label =
         fmt::format("{} {} {}", settingsId, config.variable("seedset"), config.describeIteration());
     if (checkpoints.areOn()) checkpoints.setFile(resolveResultPath(config, options::checkpointFile, suffix));
     checkpoints.setLabel(label);
-    if (!setting.resumes) return false;
+    if (!environment.resumes) return false;
 
     constexpr std::string_view complete = "complete";
     std::string verdict;
-    failTogether(setting.group, [&] {
-        if (setting.group != nullptr && setting.group->getRank() != 0) return;
+    failTogether(environment.group, [&] {
+        if (environment.group != nullptr && environment.group->getRank() != 0) return;
         const ResultPaths paths{config, suffix};
         const StoredRun stored = judgeStoredRun(paths, config, settingsId);
         if (stored == StoredRun::Complete) {
@@ -58,19 +58,20 @@ bool takeUpRun(Simulation& simulation, const RunSetting& setting) {
                             verdict));
         }
     });
-    if (setting.group != nullptr) verdict = shareFirst(*setting.group, std::move(verdict));
+    if (environment.group != nullptr) verdict = shareFirst(*environment.group, std::move(verdict));
     if (verdict != complete && !verdict.empty()) checkpoints.setSource(verdict);
     return verdict == complete;
 }
 
-RunOutcome recallRun(Simulation& simulation, const RunSetting& setting) {
+RunOutcome recallRun(Simulation& simulation, const RunEnvironment& environment) {
     RunOutcome outcome;
     outcome.wasSkipped = true;
-    if (!setting.summaryDetail || (setting.group != nullptr && setting.group->getRank() != 0)) return outcome;
+    if (!environment.summaryDetail || (environment.group != nullptr && environment.group->getRank() != 0))
+        return outcome;
 
     Results& results = simulation.getResults();
-    RunSummarizer summarizer{simulation, *setting.summaryDetail};
-    const ResultPaths paths{simulation.getConfig(), findFileSuffix(simulation, setting)};
+    RunSummarizer summarizer{simulation, *environment.summaryDetail};
+    const ResultPaths paths{simulation.getConfig(), findFileSuffix(simulation, environment)};
     readScalarFile(*paths.scalars, results);
     const bool hasVectors = paths.vectors && std::filesystem::is_regular_file(*paths.vectors);
     const std::optional<SimTime> lastSample = hasVectors ? readVectorFile(*paths.vectors, results) : std::nullopt;
@@ -78,7 +79,7 @@ RunOutcome recallRun(Simulation& simulation, const RunSetting& setting) {
     const std::optional<SimTime> limit =
         PartitionGroup::mayModulesEnd() && lastSample ? std::nullopt : simulation.getTimeLimit();
     outcome.summary = summarizer.summarize(limit.value_or(lastSample.value_or(simulation.getStartTime())));
-    if (setting.summaryDetail == RunSummary::Detail::Report)
+    if (environment.summaryDetail == RunSummary::Detail::Report)
         outcome.summary->network = sketchNetwork(simulation.build());
     return outcome;
 }

@@ -14,9 +14,9 @@
 
 #include <algorithm>
 
+#include "crash_handler.h"
 #include "debug_aids.h"
 #include "interruption.h"
-#include "last_rites.h"
 #include "memory_reserve.h"
 #include "pending_file.h"
 #include "process.h"
@@ -33,8 +33,10 @@ namespace {
 
 class Run {
 public:
-    Run(const Config& config, const RunSetting& setting)
-        : config_(config), setting_(setting), isLeader_(setting.group == nullptr || setting.group->getRank() == 0) {}
+    Run(const Config& config, const RunEnvironment& environment)
+        : config_(config),
+          environment_(environment),
+          isLeader_(environment.group == nullptr || environment.group->getRank() == 0) {}
 
     RunOutcome perform() &&;
 
@@ -45,7 +47,7 @@ private:
     void simulate();
     void conclude();
     /// For a process that is ending under the run.
-    void commitInHaste();
+    void commitAfterCrash();
     void closeOutput();
     /// Prints to the run's output and, if that is a file, later to the console too.
     void narrate(const std::string& text);
@@ -53,7 +55,7 @@ private:
     std::string describeEnd() const;
 
     const Config& config_;
-    const RunSetting& setting_;
+    const RunEnvironment& environment_;
     bool isLeader_;
     bool isNarrated_ = false;
     RunOutcome outcome_;
@@ -72,11 +74,11 @@ private:
 
 RunOutcome Run::perform() && {
     const auto prepareEverywhere = [this] {
-        failTogether(setting_.group, [this] { simulation_.emplace(config_); });
-        if (takeUpRun(*simulation_, setting_)) {
-            outcome_ = recallRun(*simulation_, setting_);
+        failTogether(environment_.group, [this] { simulation_.emplace(config_); });
+        if (prepareToResume(*simulation_, environment_)) {
+            outcome_ = recallRun(*simulation_, environment_);
         } else {
-            failTogether(setting_.group, [this] { prepare(); });
+            failTogether(environment_.group, [this] { prepare(); });
         }
     };
     if (attempt(prepareEverywhere) && !outcome_.wasSkipped) {
@@ -89,7 +91,7 @@ RunOutcome Run::perform() && {
     files_.reset();
     summarizer_.reset();
     {
-        const DestructionWatch watch{config_, setting_};
+        const DestructionWatch watch{config_, environment_};
         simulation_.reset();
     }
     if (redirection_) closeOutput();
@@ -105,7 +107,7 @@ void Run::closeOutput() {
         attempt([this] { outputPath_ = outputFile_->publish(); });
     }
     if (outputPath_) outcome_.paths.push_back(*outputPath_);
-    if (setting_.isAlone && !setting_.isSilent) printText(narration_);
+    if (environment_.isAlone && !environment_.isSilent) printText(narration_);
 }
 
 bool Run::attempt(const std::function<void()>& step) try {
@@ -124,40 +126,40 @@ bool Run::attempt(const std::function<void()>& step) try {
 
 void Run::prepare() {
     Simulation& simulation = *simulation_;
-    aids_.emplace(simulation, setting_.group, setting_.isAlone);
-    session_ = control::Session::openIfAsked(simulation, setting_.isAlone && setting_.group == nullptr);
+    aids_.emplace(simulation, environment_.group, environment_.isAlone);
+    session_ = control::Session::openIfAsked(simulation, environment_.isAlone && environment_.group == nullptr);
     if (!session_) simulation.getCheckpoints().forgoSaving();
     if (!isLeader_) return;
-    std::string suffix = setting_.fileSuffix;
+    std::string suffix = environment_.fileSuffix;
     if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
     const ResultPaths paths{config_, suffix};
-    if (setting_.group != nullptr && setting_.group->getSize() > 1 && paths.trace) {
+    if (environment_.group != nullptr && environment_.group->getSize() > 1 && paths.trace) {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }
-    if (setting_.summaryDetail) summarizer_.emplace(simulation, *setting_.summaryDetail);
-    files_.emplace(simulation, suffix, setting_.resultSet);
+    if (environment_.summaryDetail) summarizer_.emplace(simulation, *environment_.summaryDetail);
+    files_.emplace(simulation, suffix, environment_.resultSet);
     if (paths.output) {
         redirection_.emplace(stdout, outputFile_.emplace(*paths.output).getDescriptor());
         printText(fmt::format("Run {} of {}, with seed set {}\n", files_->getRunId(), config_.variable("datetime"),
                               config_.variable("seedset")));
     }
-    isNarrated_ = outputFile_ || (setting_.isAlone && !setting_.isSilent);
+    isNarrated_ = outputFile_ || (environment_.isAlone && !environment_.isSilent);
 }
 
 void Run::simulate() {
     Simulation& simulation = *simulation_;
-    LastRites lastRites{simulation, setting_, [this] { commitInHaste(); }};
+    CrashHandler crashHandler{simulation, environment_, [this] { commitAfterCrash(); }};
     const HaltOnInterruption haltOnInterruption{simulation};
     // One of several processes cannot tell whether a module of another has used a key, so it only warns.
     std::optional<CommandLineKeyCheck> keyCheck;
-    if (setting_.group == nullptr) keyCheck.emplace(simulation);
+    if (environment_.group == nullptr) keyCheck.emplace(simulation);
 
     simulation.build();
     if (isNarrated_) narrate(describeStart());
     if (const auto limit = simulation.getTimeLimit(); isLeader_ && limit && simulation.getWarmupEnd() > *limit) {
         printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
     }
-    lastRites.enter(LastRites::Stage::Initialising);
+    crashHandler.enter(CrashHandler::Stage::Initialising);
     if (session_) session_->serveUntilStart();
     simulation.initialize();
     if (const auto& source = simulation.getCheckpoints().getSource(); source && isNarrated_) {
@@ -166,8 +168,8 @@ void Run::simulate() {
     // From here on it has its name, so that it can be followed while it grows.
     if (outputFile_) outputPath_ = outputFile_->publish();
     aids_->start();
-    lastRites.enter(LastRites::Stage::Running);
-    const RunMonitor monitor{simulation, setting_, outcome_.warnedPlaces};
+    crashHandler.enter(CrashHandler::Stage::Running);
+    const RunMonitor monitor{simulation, environment_, outcome_.warnedPlaces};
     const Stopwatch stopwatch;
     const StopReason reason = [&] {
         const Finally measure{[&] { wallTime_ = stopwatch.read(); }};
@@ -183,7 +185,7 @@ void Run::simulate() {
     if (checkpoints.hasSavedAtStop() && isNarrated_)
         narrate(fmt::format("Saved {}; --resume goes on from there\n", checkpoints.getLatestFile()));
     if (reason == StopReason::Idle || reason == StopReason::Limit) deadlock_ = findDeadlock(*simulation.getNetwork());
-    lastRites.enter(LastRites::Stage::Finishing);
+    crashHandler.enter(CrashHandler::Stage::Finishing);
     simulation.finish();
     if (simulation.getResults().isPartial()) {
         if (outcome_.status == ExitStatus::Success) outcome_.status = ExitStatus::Interrupted;
@@ -194,10 +196,10 @@ void Run::simulate() {
     }
 }
 
-void Run::commitInHaste() {
+void Run::commitAfterCrash() {
     if (!isLeader_) return;
     files_->commit();
-    if (setting_.isSilent) return;
+    if (environment_.isSilent) return;
     for (const std::string& path : files_->getPaths()) printAside(fmt::format("Wrote {} (partial)\n", path));
 }
 
@@ -214,10 +216,10 @@ void Run::conclude() {
     outcome_.paths = files_->getPaths();
     if (summarizer_) outcome_.summary = summarizer_->summarize();
     if (isNarrated_) narrate(describeEnd());
-    if (deadlock_ && !isNarrated_ && !setting_.isSilent)
+    if (deadlock_ && !isNarrated_ && !environment_.isSilent)
         narrate(fmt::format("{}: {}\n", describeRun(config_), *deadlock_));
     if (const std::string summary = simulation.getScheduler()->getSummary(); !summary.empty()) {
-        if (isNarrated_ || !setting_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
+        if (isNarrated_ || !environment_.isSilent) narrate(summary.ends_with('\n') ? summary : summary + '\n');
     }
     narrate(aids_->conclude());
     if (outcome_.status == ExitStatus::Failure && outcome_.events == 0) return;
@@ -254,6 +256,8 @@ std::string Run::describeEnd() const {
 
 }  // namespace
 
-RunOutcome performRun(const Config& config, const RunSetting& setting) { return Run{config, setting}.perform(); }
+RunOutcome performRun(const Config& config, const RunEnvironment& environment) {
+    return Run{config, environment}.perform();
+}
 
 }  // namespace tickwork::detail

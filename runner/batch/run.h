@@ -8,8 +8,8 @@
 #include <string>
 
 #include "console.h"
+#include "monitor_thread.h"
 #include "outcome.h"
-#include "pulse.h"
 
 namespace tickwork {
 class ProcessGroup;
@@ -24,12 +24,12 @@ class ResultSet;
 inline constexpr Seconds earlyWarningDelay{1};
 
 /// The circumstances of a run.
-struct RunSetting {
-    Pulse& pulse;
+struct RunEnvironment {
+    MonitorThread& monitorThread;
     /// Where the run keeps the fraction of its time limit that it has covered.
     std::atomic<double>* progress = nullptr;
     /// Takes the error of a run whose process ends under it, for another process to print.
-    FixedText* lastWords = nullptr;
+    FixedText* crashMessage = nullptr;
     /// The descriptor for what cannot wait for the run's turn to print.
     int console = STDERR_FILENO;
     /// The processes that all do this run together. Only the first prints and writes files.
@@ -46,6 +46,6 @@ struct RunSetting {
 };
 
 /// Builds, runs and finishes a simulation, and writes its result files. What goes wrong is in the outcome.
-RunOutcome performRun(const Config& config, const RunSetting& setting);
+RunOutcome performRun(const Config& config, const RunEnvironment& environment);
 
 }  // namespace tickwork::detail

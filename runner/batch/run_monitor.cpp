@@ -22,26 +22,28 @@ const Option progressUpdatesOption{{.name = "cmdenv-progress-updates",
 
 }  // namespace
 
-RunMonitor::RunMonitor(Simulation& simulation, const RunSetting& setting, std::vector<std::string>& warnedPlaces)
+RunMonitor::RunMonitor(Simulation& simulation, const RunEnvironment& environment,
+                       std::vector<std::string>& warnedPlaces)
     : simulation_(simulation),
-      setting_(setting),
+      environment_(environment),
       warnedPlaces_(warnedPlaces),
       period_(*simulation.getConfig().getDouble(statusFrequencyOption)),
       display_(chooseDisplay()),
-      nextWarning_(setting.warnsEarly ? earlyWarningDelay : Seconds::max()),
+      nextWarning_(environment.warnsEarly ? earlyWarningDelay : Seconds::max()),
       nextDisplay_(display_ != Display::None ? period_ : Seconds::max()) {
     if (!(period_.count() >= 0)) simulation.getConfig().find(statusFrequencyOption)->fail("this cannot be negative");
-    setting.pulse.setAction([this] { askForLook(); });
+    environment.monitorThread.setAction([this] { askForLook(); });
 }
 
 RunMonitor::~RunMonitor() {
-    setting_.pulse.setAction({});
+    environment_.monitorThread.setAction({});
     eraseStatusLine();
 }
 
 RunMonitor::Display RunMonitor::chooseDisplay() const {
     const Config& config = simulation_.getConfig();
-    if (!setting_.isAlone || setting_.isSilent || isLogShown(config) || !*config.getBool(progressUpdatesOption)) {
+    if (!environment_.isAlone || environment_.isSilent || isLogShown(config) ||
+        !*config.getBool(progressUpdatesOption)) {
         return Display::None;
     }
     if (canShowStatusLine()) return Display::StatusLine;
@@ -51,13 +53,13 @@ RunMonitor::Display RunMonitor::chooseDisplay() const {
 void RunMonitor::askForLook() {
     const Seconds now = stopwatch_.read();
     stallWatch_.poll(now);
-    const bool isDue = setting_.progress != nullptr || now >= nextWarning_.load() || now >= nextDisplay_.load();
+    const bool isDue = environment_.progress != nullptr || now >= nextWarning_.load() || now >= nextDisplay_.load();
     if (isDue && !isLookPending_.exchange(true)) simulation_.interject([this] { look(); });
 }
 
 void RunMonitor::look() {
     const Seconds now = stopwatch_.read();
-    if (setting_.progress != nullptr) *setting_.progress = getFractionDone().value_or(0);
+    if (environment_.progress != nullptr) *environment_.progress = getFractionDone().value_or(0);
     if (now >= nextWarning_.load()) {
         nextWarning_ = Seconds::max();
         warnedPlaces_ = UnusedKeyWarnings::printSoFar(simulation_);

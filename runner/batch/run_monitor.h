@@ -15,7 +15,7 @@ namespace tickwork::detail {
 class RunMonitor {
 public:
     /// Adds to `warnedPlaces` the keys that it warns of.
-    RunMonitor(Simulation& simulation, const RunSetting& setting, std::vector<std::string>& warnedPlaces);
+    RunMonitor(Simulation& simulation, const RunEnvironment& environment, std::vector<std::string>& warnedPlaces);
     RunMonitor(const RunMonitor&) = delete;
     RunMonitor& operator=(const RunMonitor&) = delete;
     ~RunMonitor();
@@ -24,16 +24,16 @@ private:
     enum class Display { None, StatusLine, Lines };
 
     Display chooseDisplay() const;
-    /// On the pulse's thread. The loop is disturbed only when there is something to do.
+    /// On the monitor thread. The loop is disturbed only when there is something to do.
     void askForLook();
     void look();
     std::optional<double> getFractionDone() const;
     std::string describeProgress() const;
 
     Simulation& simulation_;
-    const RunSetting& setting_;
+    const RunEnvironment& environment_;
     std::vector<std::string>& warnedPlaces_;
-    StallWatch stallWatch_{simulation_, setting_};
+    StallWatch stallWatch_{simulation_, environment_};
     Stopwatch stopwatch_;
     Seconds period_;
     Display display_;

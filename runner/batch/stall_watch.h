@@ -16,14 +16,14 @@ namespace tickwork::detail {
 class StallWatch {
 public:
     /// The network must be initialised.
-    StallWatch(Simulation& simulation, const RunSetting& setting);
+    StallWatch(Simulation& simulation, const RunEnvironment& environment);
 
     /// Call it often, from one thread.
     void poll(Seconds now);
 
 private:
     /// What is known of one partition, and touched by its thread alone.
-    struct Trail {
+    struct History {
         SimTime time = SimTime::never();
         std::uint64_t event = 0;
         std::uint64_t firstEvent = 0;
@@ -35,12 +35,12 @@ private:
     void look(int partition);
     /// Notes whose event is next, and comes again after that.
     void sample(int partition);
-    void warn(const Trail& trail) const;
+    void warn(const History& history) const;
 
     Simulation& simulation_;
-    const RunSetting& setting_;
+    const RunEnvironment& environment_;
     Seconds nextLook_;
-    std::vector<Trail> trails_;
+    std::vector<History> histories_;
 };
 
 }  // namespace tickwork::detail

@@ -22,17 +22,17 @@ namespace {
 
 /// The processes help themselves to runs, so a short run never waits for the parent.
 struct RunQueue {
-    /// Waits for a turn, which the board then has.
-    std::optional<std::size_t> take(RunBoard& board, std::size_t size) {
+    /// Waits for a turn, which the state then has.
+    std::optional<std::size_t> take(SharedRunState& state, std::size_t size) {
         turns.acquire();
-        board.hasTurn = true;
+        state.hasTurn = true;
         if (isClosed || isInterrupted()) return std::nullopt;
         const std::size_t position = next++;
         return position < size ? std::optional{position} : std::nullopt;
     }
-    void endTurn(RunBoard& board) {
-        if (board.stopsBatch) isClosed = true;
-        if (board.hasTurn.exchange(false)) turns.release();
+    void endTurn(SharedRunState& state) {
+        if (state.stopsBatch) isClosed = true;
+        if (state.hasTurn.exchange(false)) turns.release();
     }
 
     os::Semaphore turns;
@@ -49,20 +49,21 @@ struct OutcomeHeader {
 
 /// The process and its pipe are replaced if it is killed; the rest stays.
 struct Worker {
-    explicit Worker(RunBoard& itsBoard) : board(itsBoard) {}
+    explicit Worker(SharedRunState& itsState) : state(itsState) {}
 
     /// The run that it has begun and not reported, if any.
     std::optional<std::size_t> findOpenRun() const {
-        const std::size_t position = board.position;
-        return position != RunBoard::noPosition && position != lastReported ? std::optional{position} : std::nullopt;
+        const std::size_t position = state.position;
+        return position != SharedRunState::noPosition && position != lastReported ? std::optional{position}
+                                                                                  : std::nullopt;
     }
 
-    RunBoard& board;
+    SharedRunState& state;
     std::optional<OutputSpool> spool{std::in_place};
     std::optional<os::File> pipe;
     std::optional<os::Child> process;
     std::string unread;
-    std::size_t lastReported = RunBoard::noPosition;
+    std::size_t lastReported = SharedRunState::noPosition;
 };
 
 /// As many of the jobs as the limit on open files allows.
@@ -82,9 +83,9 @@ std::size_t fitJobsToDescriptors(std::size_t jobs) {
 class WorkerPool {
 public:
     WorkerPool(Batch& batch, std::size_t jobs)
-        : batch_(batch), jobs_(jobs), boards_(os::makeShared<RunBoard>(jobs + 1)) {
+        : batch_(batch), jobs_(jobs), states_(os::makeShared<SharedRunState>(jobs + 1)) {
         queue_->next = nextToDeliver_ = finishedCount_ = batch.getRoundStart();
-        for (std::size_t i = 0; i <= jobs; ++i) workers_.emplace_back(boards_[static_cast<std::ptrdiff_t>(i)]);
+        for (std::size_t i = 0; i <= jobs; ++i) workers_.emplace_back(states_[static_cast<std::ptrdiff_t>(i)]);
     }
 
     void run();
@@ -102,7 +103,7 @@ private:
     bool listen(std::chrono::milliseconds timeout);
     void readOutcomes(Worker& worker);
     void note(Worker& worker, std::size_t position, RunOutcome outcome, OutputSpool::Mark outputEnd);
-    void bury(Worker& worker);
+    void reap(Worker& worker);
     void deliverFirst();
     void printOutput(std::size_t position, OutputSpool& spool, OutputSpool::Mark end);
     void printLiveOutput();
@@ -112,7 +113,7 @@ private:
     std::size_t jobs_;
     std::shared_ptr<RunQueue[]> queueMemory_ = os::makeShared<RunQueue>();
     RunQueue* queue_ = queueMemory_.get();
-    std::shared_ptr<RunBoard[]> boards_;
+    std::shared_ptr<SharedRunState[]> states_;
     std::deque<Worker> workers_;
     std::map<std::size_t, Finished> waiting_;  ///< For the runs before them.
     std::size_t nextToDeliver_ = 0;
@@ -124,9 +125,9 @@ void WorkerPool::run() {
     for (Worker& worker : workers_) start(worker);
     // Not before, so that a limit on processes refuses the study before any run.
     for (std::size_t job = 0; job < jobs_; ++job) queue_->turns.release();
-    for (Stopwatch sinceUpdate; listen(Pulse::interval);) {
+    for (Stopwatch sinceUpdate; listen(MonitorThread::interval);) {
         while (waiting_.contains(nextToDeliver_)) deliverFirst();
-        if (sinceUpdate.read() < Pulse::interval) continue;
+        if (sinceUpdate.read() < MonitorThread::interval) continue;
         sinceUpdate = {};
         printLiveOutput();
         showProgress();
@@ -150,12 +151,12 @@ void WorkerPool::work(Worker& worker, const os::File& pipe) {
     }
     const os::File console = os::File::duplicate(stderr);
     const OutputSpool::Capture capture{*worker.spool};
-    RunBoard& board = worker.board;
-    FreshProcesses processes{batch_, board, console.getDescriptor()};
-    const auto endTurn = [&] { queue_->endTurn(board); };
-    while (const auto outcome = processes.perform([&] { return queue_->take(board, batch_.size()); }, endTurn)) {
+    SharedRunState& state = worker.state;
+    FreshProcesses processes{batch_, state, console.getDescriptor()};
+    const auto endTurn = [&] { queue_->endTurn(state); };
+    while (const auto outcome = processes.perform([&] { return queue_->take(state, batch_.size()); }, endTurn)) {
         endTurn();
-        const OutcomeHeader header{board.position, worker.spool->getEnd(), outcome->size()};
+        const OutcomeHeader header{state.position, worker.spool->getEnd(), outcome->size()};
         pipe.write(std::string{reinterpret_cast<const char*>(&header), sizeof header} + *outcome);
     }
     endTurn();
@@ -173,7 +174,7 @@ bool WorkerPool::listen(std::chrono::milliseconds timeout) {
     const std::vector<bool> isReady = os::waitForInput(pipes, timeout);
     for (std::size_t i = 0; i < living.size(); ++i) {
         if (!isReady[i]) continue;
-        pipes[i]->readSome(living[i]->unread) ? readOutcomes(*living[i]) : bury(*living[i]);
+        pipes[i]->readSome(living[i]->unread) ? readOutcomes(*living[i]) : reap(*living[i]);
     }
     return true;
 }
@@ -196,7 +197,7 @@ void WorkerPool::note(Worker& worker, std::size_t position, RunOutcome outcome, 
     waiting_.emplace(position, Finished{std::move(outcome), &*worker.spool, outputEnd});
 }
 
-void WorkerPool::bury(Worker& worker) {
+void WorkerPool::reap(Worker& worker) {
     const os::Child::Ending ending = worker.process->wait();
     worker.process.reset();
     worker.unread.clear();
@@ -207,7 +208,7 @@ void WorkerPool::bury(Worker& worker) {
     } else if (!ending.isSuccess) {
         printWarning(fmt::format("a worker process {} between two runs", ending.description));
     }
-    queue_->endTurn(worker.board);
+    queue_->endTurn(worker.state);
     if (position && !queue_->isClosed && queue_->next < batch_.size()) start(worker);
 }
 
@@ -236,7 +237,7 @@ void WorkerPool::printLiveOutput() {
 void WorkerPool::showProgress() {
     double underWay = 0;
     for (const Worker& worker : workers_) {
-        if (worker.findOpenRun()) underWay += worker.board.progress;
+        if (worker.findOpenRun()) underWay += worker.state.progress;
     }
     batch_.showProgress(finishedCount_, underWay, failureCount_);
 }

@@ -16,7 +16,7 @@ namespace tickwork {
 namespace detail {
 namespace {
 
-ExitStatus obey(const Arguments& arguments) {
+ExitStatus execute(const Arguments& arguments) {
     if (arguments.mergesErrors) os::sendErrorsToOutput();
     if (arguments.help || arguments.showsVersion) {
         fmt::print("{}", arguments.help.value_or("Tickwork " TICKWORK_VERSION "\n"));
@@ -47,7 +47,7 @@ ExitStatus obey(const Arguments& arguments) {
 int runProgram(int argc, const char* const* argv, ProgramOptions options) try {
     detail::Arguments arguments = detail::Arguments::parse(argc, argv);
     arguments.usesMpi &= options.usesMpi;
-    const detail::ExitStatus status = detail::obey(arguments);
+    const detail::ExitStatus status = detail::execute(arguments);
     if (status == detail::ExitStatus::Success) detail::checkOutput();
     return static_cast<int>(status);
 } catch (const std::exception& error) {

@@ -48,8 +48,8 @@ Session::Session(Simulation& simulation) : simulation_(simulation) {
     const auto descriptor =
         std::clamp<std::int64_t>(config.getInteger(controlDescriptorOption).value_or(0), -1, INT_MAX);
     const std::string path = config.getString(controlSocketOption).value_or("");
-    useOption(config, controlDescriptorOption, [&] { owner_ = switchboard_.adoptOwner(static_cast<int>(descriptor)); });
-    useOption(config, controlSocketOption, [&] { switchboard_.listen(path); });
+    useOption(config, controlDescriptorOption, [&] { owner_ = server_.adoptOwner(static_cast<int>(descriptor)); });
+    useOption(config, controlSocketOption, [&] { server_.listen(path); });
     if (!owner_ && !*config.getBool(controlWaitOption)) driver_.aimAt({});
 }
 
@@ -57,28 +57,28 @@ bool Session::isOver() const { return isOver_ || detail::HaltOnInterruption::fin
 
 void Session::serveUntilStart() {
     while (!isOver() && !isStartWanted_ && !driver_.isGoing()) {
-        switchboard_.receive(longestStandingWait);
+        server_.receive(longestStandingWait);
         serve();
     }
 }
 
 StopReason Session::run() {
-    const detail::Finally noteEnding{[this] { switchboard_.noteEnding(); }};
+    const detail::Finally noteEnding{[this] { server_.noteEnding(); }};
     isInitialised_ = true;
     if (!driver_.isGoing()) driver_.halt();
     for (serve(); !isOver(); serve()) {
         if (!driver_.isGoing() || isBlocked()) {
-            switchboard_.receive(longestStandingWait);
+            server_.receive(longestStandingWait);
             continue;
         }
-        switchboard_.setLookout(true);
+        server_.setLookout(true);
         const bool isAwaited = driver_.getGoal()->caller.has_value();
         const bool hasStopped = driver_.advance();
-        if (hasStopped) switchboard_.flush();
-        switchboard_.setLookout(false);
+        if (hasStopped) server_.flush();
+        server_.setLookout(false);
         // A run that is only watched ends as it would without a socket.
         if (hasStopped && !isAwaited && !owner_) return driver_.getReason();
-        if (!hasStopped) switchboard_.receive({});
+        if (!hasStopped) server_.receive({});
     }
     return isOver_ || driver_.hasEnded() ? driver_.getReason() : StopReason::Halted;
 }
@@ -91,14 +91,14 @@ void Session::interrupt() {
     if (!driver_.isStepping()) return;
     // The other partitions are running, so nothing of the model can be looked at.
     if (simulation_.getPartitionCount() > 1) return driver_.pause();
-    switchboard_.receive({});
+    server_.receive({});
     serve();
     if (isOver_ || isBlocked()) driver_.pause();
-    switchboard_.setLookout(true);
+    server_.setLookout(true);
 }
 
 void Session::serve() {
-    const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
+    const std::vector<std::shared_ptr<Client>> clients = server_.listClients();
     // Answering a reader or giving up a goal may be what the next request of a batch is waiting for.
     const auto hasTurn = [](const auto& client) { return client->peek() != nullptr; };
     for (bool isFirst = true;; isFirst = false) {
@@ -107,7 +107,7 @@ void Session::serve() {
         relieveCollectors();
         if ((!isFirst && taken == takenCount_) || std::ranges::none_of(clients, hasTurn)) break;
     }
-    switchboard_.flush();
+    server_.flush();
     for (const std::shared_ptr<Client>& client : clients) {
         const bool hasLeft = client->hasHungUp() && (client == owner_ || client->peek() == nullptr);
         if (!isOver_ && (hasLeft || (client->isDone() && !isOwed(*client)))) dismiss(*client);
@@ -168,9 +168,9 @@ void Session::dismiss(Client& client) {
     if (&client == owner_.get()) return endEarly("the controlling program has gone");
     collections_.removeThoseOf(client);
     const bool wasSteering = driver_.isAwaitedBy(client);
-    switchboard_.drop(client);
+    server_.drop(client);
     // One that has asked for nothing, such as a check whether the socket is in use, does not start the run.
-    const bool isLast = !switchboard_.hasClients() && takenCount_ > 0;
+    const bool isLast = !server_.hasClients() && takenCount_ > 0;
     if (wasSteering || isLast) driver_.aimAt({});
 }
 
@@ -189,7 +189,7 @@ void Session::endEarly(std::optional<std::string> cause) {
 }
 
 void Session::conclude(const std::vector<std::string>& errors, const std::vector<std::string>& files) {
-    switchboard_.noteEnding();
+    server_.noteEnding();
     const auto orNull = [](const std::optional<std::string>& text) { return text ? FieldJson(*text) : FieldJson{}; };
     const std::string error = fmt::format("{}", fmt::join(errors, "\n"));
     FieldJson ending{{"time", simulation_.getTime().sinceEpoch().toDecimal()},
@@ -199,7 +199,7 @@ void Session::conclude(const std::vector<std::string>& errors, const std::vector
                      {"fingerprint", orNull(simulation_.getFingerprint())},
                      {"files", files}};
     collections_.conclude();
-    const std::vector<std::shared_ptr<Client>> clients = switchboard_.listClients();
+    const std::vector<std::shared_ptr<Client>> clients = server_.listClients();
     for (const std::shared_ptr<Client>& client : clients) client->notify("finished", dump(ending));
     for (const auto& [ticket, wantsScalars] : finishers_) {
         ending["scalars"] = wantsScalars ? listScalars(simulation_) : FieldJson{};
@@ -211,7 +211,7 @@ void Session::conclude(const std::vector<std::string>& errors, const std::vector
         for (; const Request* request = client->peek(); client->pop())
             request->ticket.refuse(ErrorCode::RunIsOver, message);
     }
-    switchboard_.drain();
+    server_.drain();
 }
 
 }  // namespace tickwork::control

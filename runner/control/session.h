@@ -7,7 +7,7 @@
 #include "collections.h"
 #include "driver.h"
 #include "inputs.h"
-#include "switchboard.h"
+#include "server.h"
 
 namespace tickwork::control {
 
@@ -87,7 +87,7 @@ private:
     bool isStartWanted_ = false;
     bool isInitialised_ = false;
     bool isOver_ = false;
-    Switchboard switchboard_{[this] { alert(); }};
+    Server server_{[this] { alert(); }};
     std::shared_ptr<Client> owner_;  ///< The client on the inherited descriptor, with which the run ends.
     Collections collections_{[this] { alert(); }};
 };

@@ -14,7 +14,7 @@
 
 #include "child.h"
 #include "event_text.h"
-#include "inquiry.h"
+#include "rerun.h"
 
 namespace tickwork::detail {
 namespace {
@@ -88,7 +88,7 @@ private:
 };
 
 /// Runs up to the chain's open end, and lengthens the chain by what lies within a window of the latest events.
-class CauseSearch final : public Inquiry {
+class CauseSearch final : public Rerun {
 public:
     CauseSearch(CauseChain& chain, std::uint64_t event, std::size_t window)
         : chain_(chain), wanted_(event), window_(window) {}
@@ -133,7 +133,7 @@ private:
 };
 
 /// Runs once more, to put the events of a chain into words.
-class CauseAccount final : public Inquiry {
+class CauseAccount final : public Rerun {
 public:
     explicit CauseAccount(const CauseChain& chain) : chain_(chain), ahead_(chain.getSteps()) {
         for (const CauseChain::Step& step : ahead_) senders_[step.origin];

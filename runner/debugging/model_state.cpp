@@ -13,7 +13,7 @@
 
 #include "event_filter.h"
 #include "event_text.h"
-#include "inquiry.h"
+#include "rerun.h"
 
 namespace tickwork::detail {
 namespace {
@@ -23,9 +23,9 @@ const Option stateModulesOption{
      .type = OptionType::Custom,
      .doc = "Patterns for the modules that --state-at and --state-before print, with those inside them."}};
 
-class StateInquiry : public Inquiry {
+class StateRerun : public Rerun {
 protected:
-    explicit StateInquiry(const Config& config) : modules_(config, stateModulesOption) {}
+    explicit StateRerun(const Config& config) : modules_(config, stateModulesOption) {}
 
     [[noreturn]] void concludeWithState(const Simulation& simulation, std::string_view moment) {
         say(fmt::format("State {}\n", moment));
@@ -78,9 +78,9 @@ private:
     std::unordered_map<const Module*, std::vector<Event*>> pending_;
 };
 
-class StateAtTime final : public StateInquiry {
+class StateAtTime final : public StateRerun {
 public:
-    StateAtTime(const Config& config, SimTime time) : StateInquiry(config), time_(time) {}
+    StateAtTime(const Config& config, SimTime time) : StateRerun(config), time_(time) {}
 
 private:
     void see(Event& /*event*/, const Partition& /*partition*/) override {}
@@ -95,9 +95,9 @@ private:
     SimTime time_;
 };
 
-class StateBeforeEvent final : public StateInquiry {
+class StateBeforeEvent final : public StateRerun {
 public:
-    StateBeforeEvent(const Config& config, std::uint64_t event) : StateInquiry(config), event_(event) {}
+    StateBeforeEvent(const Config& config, std::uint64_t event) : StateRerun(config), event_(event) {}
 
 private:
     void see(Event& event, const Partition& partition) override {

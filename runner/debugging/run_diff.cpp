@@ -11,7 +11,7 @@
 #include "console.h"
 #include "event_text.h"
 #include "filter.h"
-#include "inquiry.h"
+#include "rerun.h"
 
 namespace tickwork::detail {
 namespace {
@@ -26,10 +26,10 @@ std::string asOneLine(std::string text) {
     return text + '\n';
 }
 
-class EventLister final : public Inquiry {
+class EventLister final : public Rerun {
     void drive(Simulation& simulation) override {
         say(asOneLine(fmt::format("{}{}", listHeading, describeRun(simulation.getConfig()))));
-        Inquiry::drive(simulation);
+        Rerun::drive(simulation);
     }
     void see(Event& event, const Partition& partition) override {
         std::string line = describeStartingEvent(event, partition, SIZE_MAX);

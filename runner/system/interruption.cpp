@@ -11,10 +11,10 @@
 #include <csignal>
 #include <thread>
 
+#include "abnormal_exit.h"
 #include "child.h"
 #include "exit_status.h"
 #include "process.h"
-#include "sudden_end.h"
 
 namespace tickwork::detail {
 namespace {
@@ -126,7 +126,8 @@ bool isInterrupted() { return *sharedUrgency != Urgency::None; }
 
 void followInterruptions() {
     if (isInterrupted()) haltSimulation();
-    if (*sharedUrgency == Urgency::AtOnce && prepareForSuddenEnd("interrupted again, before the model had returned")) {
+    if (*sharedUrgency == Urgency::AtOnce &&
+        prepareForAbnormalExit("interrupted again, before the model had returned")) {
         os::exitAtOnce(static_cast<int>(ExitStatus::Interrupted));
     }
 }

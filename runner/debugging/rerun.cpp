@@ -1,4 +1,4 @@
-#include "inquiry.h"
+#include "rerun.h"
 
 #include <fcntl.h>
 #include <tickwork/config/error.h>
@@ -11,9 +11,9 @@
 #include <array>
 #include <cstdlib>
 
+#include "abnormal_exit.h"
 #include "child.h"
 #include "console.h"
-#include "sudden_end.h"
 #include "unused_keys.h"
 
 namespace tickwork::detail {
@@ -22,29 +22,29 @@ namespace {
 constexpr std::string_view replayAdvice =
     "run it with --record-input=true, and ask again with --scheduler-class=ReplayScheduler";
 
-[[noreturn]] void refuseParallelInquiry() {
+[[noreturn]] void refuseParallelRun() {
     throw Error(
         "a parallel run has no one order of events, and numbers them within each partition; add "
         "--scheduler-class=SequentialScheduler, which gives each module the same events");
 }
 
-[[noreturn]] void refuseLiveInquiry() {
+[[noreturn]] void refuseLiveRun() {
     throw Error(fmt::format("a run that deals with the outside world cannot be repeated; {}", replayAdvice));
 }
 
 class LiveInputRefusal final : public InputTap {
-    void inputEntering(InputPlace /*place*/, std::span<const OutsideCall> /*calls*/) override { refuseLiveInquiry(); }
-    void outputLeaving(const DeviceOutput& /*output*/, bool /*isModels*/) override { refuseLiveInquiry(); }
+    void inputEntering(InputPlace /*place*/, std::span<const OutsideCall> /*calls*/) override { refuseLiveRun(); }
+    void outputLeaving(const DeviceOutput& /*output*/, bool /*isModels*/) override { refuseLiveRun(); }
 };
 
 /// Input that came in the first run may fail to come in this one, so a watch is enough.
 void requireNoWatch(const Scheduler& scheduler) {
-    if (Wait::isWatching(scheduler)) refuseLiveInquiry();
+    if (Wait::isWatching(scheduler)) refuseLiveRun();
 }
 
 void requireRepeatableScheduler(const Config& config) {
     const std::unique_ptr<Scheduler> scheduler = Scheduler::make(config);
-    if (scheduler->spansProcesses(config)) refuseParallelInquiry();
+    if (scheduler->spansProcesses(config)) refuseParallelRun();
     if (dynamic_cast<const RealTimeScheduler*>(scheduler.get()) == nullptr) return;
     throw Error(
         fmt::format("a run in real time cannot be repeated; {}, or with SequentialScheduler if it has no outside input",
@@ -54,7 +54,7 @@ void requireRepeatableScheduler(const Config& config) {
 }  // namespace
 
 /// Lies in shared memory, and so can still be read after a crash.
-struct Inquiry::Board {
+struct Rerun::SharedState {
     bool isConcluded = false;
     bool hasBegun = false;
     bool hasSucceeded = false;
@@ -64,23 +64,23 @@ struct Inquiry::Board {
     std::array<char, 1 << 15> text;
 };
 
-Inquiry::Inquiry() : output_(os::File::duplicate(stdout)) {}
+Rerun::Rerun() : output_(os::File::duplicate(stdout)) {}
 
-Inquiry::~Inquiry() = default;
+Rerun::~Rerun() = default;
 
-std::optional<RerunEnding> Inquiry::rerun(const Config& config) {
+std::optional<RerunEnding> Rerun::rerun(const Config& config) {
     requireRepeatableScheduler(config);
-    board_ = os::makeShared<Board>();
+    shared_ = os::makeShared<SharedState>();
     const os::Child::Ending process = os::Child{[&] { runHere(config); }}.wait();
     flush();
-    const Board& board = board_[0];
-    if (board.isConcluded) return std::nullopt;
-    std::string description{board.ending.view()};
+    const SharedState& shared = shared_[0];
+    if (shared.isConcluded) return std::nullopt;
+    std::string description{shared.ending.view()};
     if (description.empty()) description = "its process " + process.description;
-    return RerunEnding{board.hasBegun, !board.hasSucceeded, board.lastEvent, std::move(description)};
+    return RerunEnding{shared.hasBegun, !shared.hasSucceeded, shared.lastEvent, std::move(description)};
 }
 
-void Inquiry::rerunUpTo(const Config& config, std::string_view goal) {
+void Rerun::rerunUpTo(const Config& config, std::string_view goal) {
     const std::optional<RerunEnding> ending = rerun(config);
     if (!ending) return;
     if (!ending->hasBegun) throw Error(ending->description);
@@ -88,8 +88,8 @@ void Inquiry::rerunUpTo(const Config& config, std::string_view goal) {
                             ending->isFailure ? "in" : "after", ending->lastEvent, ending->description));
 }
 
-void Inquiry::runHere(const Config& config) {
-    Board& board = board_[0];
+void Rerun::runHere(const Config& config) {
+    SharedState& shared = shared_[0];
     const os::Redirection silence{
         stdout, os::attemptTo("open /dev/null", [] { return ::open("/dev/null", O_WRONLY | O_CLOEXEC); })};
     try {
@@ -101,40 +101,40 @@ void Inquiry::runHere(const Config& config) {
         simulation.addObserver(this);
         const CommandLineKeyCheck keyCheck{simulation};
         simulation.initialize();
-        if (simulation.getPartitionCount() > 1) refuseParallelInquiry();
+        if (simulation.getPartitionCount() > 1) refuseParallelRun();
         requireNoWatch(*simulation.getScheduler());
-        board.hasBegun = true;
+        shared.hasBegun = true;
         drive(simulation);
         simulation.finish();
-        board.hasSucceeded = !simulation.getResults().isPartial();
-        board.ending.add("{} at t={}", simulation.describeStop(), simulation.getTime());
+        shared.hasSucceeded = !simulation.getResults().isPartial();
+        shared.ending.add("{} at t={}", simulation.describeStop(), simulation.getTime());
     } catch (const std::exception& error) {
-        board.ending.add("{}", describeError(error));
+        shared.ending.add("{}", describeError(error));
     }
 }
 
-void Inquiry::drive(Simulation& simulation) { simulation.run(); }
+void Rerun::drive(Simulation& simulation) { simulation.run(); }
 
-void Inquiry::eventStarting(Event& event, const Partition& partition) {
-    board_[0].lastEvent = partition.getEventNumber();
+void Rerun::eventStarting(Event& event, const Partition& partition) {
+    shared_[0].lastEvent = partition.getEventNumber();
     requireNoWatch(partition.getScheduler());
     see(event, partition);
 }
 
-void Inquiry::say(std::string_view text) {
-    Board& board = board_[0];
-    if (text.size() > board.text.size() - board.unsaid) flush();
-    if (text.size() > board.text.size()) return output_.write(text);
-    board.unsaid += text.copy(board.text.data() + board.unsaid, text.size());
+void Rerun::say(std::string_view text) {
+    SharedState& shared = shared_[0];
+    if (text.size() > shared.text.size() - shared.unsaid) flush();
+    if (text.size() > shared.text.size()) return output_.write(text);
+    shared.unsaid += text.copy(shared.text.data() + shared.unsaid, text.size());
 }
 
-void Inquiry::flush() {
-    Board& board = board_[0];
-    output_.write({board.text.data(), std::exchange(board.unsaid, 0)});
+void Rerun::flush() {
+    SharedState& shared = shared_[0];
+    output_.write({shared.text.data(), std::exchange(shared.unsaid, 0)});
 }
 
-void Inquiry::conclude() {
-    board_[0].isConcluded = true;
+void Rerun::conclude() {
+    shared_[0].isConcluded = true;
     os::exitAtOnce(EXIT_SUCCESS);
 }
 

@@ -27,7 +27,7 @@ private:
 };
 
 /// What to do if the process ends in the middle of a run: by a crash, exit(), quick_exit() or _exit().
-class SuddenEndDuties {
+class AbnormalExitHandler {
 public:
     /// Runs in the dying process, perhaps in a signal handler, and so must not allocate. Tells the user, and adds the
     /// place to `reason`.
@@ -36,21 +36,21 @@ public:
     virtual void save(std::string_view reason) = 0;
 
 protected:
-    ~SuddenEndDuties() = default;
+    ~AbnormalExitHandler() = default;
 };
 
-/// From now on a crash is seen by a SuddenEndWatch, unless the program has a handler of its own for that signal. The
+/// From now on a crash is seen by a AbnormalExitWatch, unless the program has a handler of its own for that signal. The
 /// signal then ends the process as it would have, with the same core dump.
 void catchCrashes();
 
 /// While it exists, a sudden end of the process does those duties first. After exit(), the status is then 1. One may
 /// exist at a time.
-class SuddenEndWatch {
+class AbnormalExitWatch {
 public:
-    explicit SuddenEndWatch(SuddenEndDuties& duties);
-    SuddenEndWatch(const SuddenEndWatch&) = delete;
-    SuddenEndWatch& operator=(const SuddenEndWatch&) = delete;
-    ~SuddenEndWatch();
+    explicit AbnormalExitWatch(AbnormalExitHandler& duties);
+    AbnormalExitWatch(const AbnormalExitWatch&) = delete;
+    AbnormalExitWatch& operator=(const AbnormalExitWatch&) = delete;
+    ~AbnormalExitWatch();
 };
 
 /// Stands in for _exit(), and is as safe in a signal handler. If a watch exists, does its duties and gives the
@@ -58,6 +58,6 @@ public:
 [[noreturn]] void saveRunAndExit(int status) noexcept;
 
 /// Does the duties, for a caller that is about to end the process. False if no watch exists.
-bool prepareForSuddenEnd(std::string_view cause);
+bool prepareForAbnormalExit(std::string_view cause);
 
 }  // namespace tickwork::detail

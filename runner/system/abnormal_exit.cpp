@@ -1,4 +1,4 @@
-#include "sudden_end.h"
+#include "abnormal_exit.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::array crashSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
 
-std::atomic<SuddenEndDuties*> watchedDuties = nullptr;
+std::atomic<AbnormalExitHandler*> watchedDuties = nullptr;
 /// The thread that is doing them.
 std::atomic<pid_t> dyingThread = 0;
 
@@ -28,7 +28,7 @@ void waitIfAnotherThreadIsDying() {
     while (dyingThread != 0 && dyingThread != ::gettid()) ::pause();
 }
 
-[[noreturn]] void saveInCopy(SuddenEndDuties& duties, std::string_view reason) noexcept {
+[[noreturn]] void saveInCopy(AbnormalExitHandler& duties, std::string_view reason) noexcept {
     constexpr unsigned secondsToAllocate = 1;
     constexpr unsigned secondsToSave = 120;
     std::signal(SIGALRM, SIG_DFL);
@@ -52,7 +52,7 @@ void waitIfAnotherThreadIsDying() {
 /// The copy has no other threads, so it sees the results stand still.
 bool doDuties(FixedText& reason, bool isInSignalHandler) {
     if (!os::isAdopted()) return false;
-    SuddenEndDuties* const duties = watchedDuties.exchange(nullptr);
+    AbnormalExitHandler* const duties = watchedDuties.exchange(nullptr);
     if (duties == nullptr) {
         waitIfAnotherThreadIsDying();
         return false;
@@ -85,7 +85,7 @@ void onExit(int status, void* /*argument*/) {
 }
 
 void onQuickExit() {
-    if (prepareForSuddenEnd("quick_exit() was called before the run had ended")) std::quick_exit(EXIT_FAILURE);
+    if (prepareForAbnormalExit("quick_exit() was called before the run had ended")) std::quick_exit(EXIT_FAILURE);
 }
 
 }  // namespace
@@ -102,14 +102,14 @@ void catchCrashes() {
     for (const int signal : crashSignals) os::handleIfDefault(signal, onCrash, SA_ONSTACK);
 }
 
-SuddenEndWatch::SuddenEndWatch(SuddenEndDuties& duties) {
+AbnormalExitWatch::AbnormalExitWatch(AbnormalExitHandler& duties) {
     // The handler that is registered last runs first, so these find all static objects alive that exist by now.
     ::on_exit(onExit, nullptr);
     std::at_quick_exit(onQuickExit);
     watchedDuties = &duties;
 }
 
-SuddenEndWatch::~SuddenEndWatch() {
+AbnormalExitWatch::~AbnormalExitWatch() {
     // Then the duties have been taken up, and their object must stay.
     if (watchedDuties.exchange(nullptr) != nullptr) return;
     for (;;) ::pause();
@@ -122,7 +122,7 @@ void saveRunAndExit(int status) noexcept {
     os::exitAtOnce(doDuties(reason, true) ? EXIT_FAILURE : status);
 }
 
-bool prepareForSuddenEnd(std::string_view cause) {
+bool prepareForAbnormalExit(std::string_view cause) {
     FixedText reason;
     reason.add("{}", cause);
     return doDuties(reason, false);

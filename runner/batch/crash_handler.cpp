@@ -1,4 +1,4 @@
-#include "last_rites.h"
+#include "crash_handler.h"
 
 #include <tickwork/embedding/simulation.h>
 #include <unistd.h>
@@ -21,21 +21,22 @@ void addModulePath(FixedText& text, const Module& module) {
 }
 
 /// `event` is 0 if there is none to stop at.
-void tellLastWords(const FixedText& reason, const RunSetting& setting, const Config& config, std::uint64_t event) {
+void tellLastWords(const FixedText& reason, const RunEnvironment& environment, const Config& config,
+                   std::uint64_t event) {
     FixedText own;
-    FixedText& words = setting.lastWords != nullptr ? *setting.lastWords : own;
-    words.add("{}\n  To stop there in a debugger: gdb -ex run --args {} -r {}", reason.view(), setting.command,
+    FixedText& words = environment.crashMessage != nullptr ? *environment.crashMessage : own;
+    words.add("{}\n  To stop there in a debugger: gdb -ex run --args {} -r {}", reason.view(), environment.command,
               config.runNumber());
     if (event > 0) words.add(" --debug-at-event={}", event);
-    if (setting.lastWords != nullptr) return;
+    if (environment.crashMessage != nullptr) return;
     for (const std::string_view part : {std::string_view{"Error: "}, words.view(), std::string_view{"\n"}}) {
-        if (::write(setting.console, part.data(), part.size()) < 0) break;
+        if (::write(environment.console, part.data(), part.size()) < 0) break;
     }
 }
 
 }  // namespace
 
-void LastRites::announce(FixedText& reason) noexcept {
+void CrashHandler::announce(FixedText& reason) noexcept {
     const Stage stage = stage_;
     const std::uint64_t event = simulation_.getEventNumber();
     reason.add(" (");
@@ -51,13 +52,13 @@ void LastRites::announce(FixedText& reason) noexcept {
     if (stage == Stage::Running) reason.add(", event #{}", event);
     reason.add(")");
 
-    tellLastWords(reason, setting_, simulation_.getConfig(), stage == Stage::Running ? event : 0);
+    tellLastWords(reason, environment_, simulation_.getConfig(), stage == Stage::Running ? event : 0);
 
     // The other partitions soon come to wait for this one, and are then in the middle of nothing.
     if (simulation_.getPartitionCount() > 1) std::this_thread::sleep_for(std::chrono::milliseconds{200});
 }
 
-void LastRites::save(std::string_view reason) {
+void CrashHandler::save(std::string_view reason) {
     try {
         simulation_.abandon(std::string{reason});
     } catch (const std::exception&) {  // What has been gathered is still worth saving.
@@ -68,7 +69,7 @@ void LastRites::save(std::string_view reason) {
 
 void DestructionWatch::announce(FixedText& reason) noexcept {
     reason.add(" (while the modules were destroyed, after any results had been saved)");
-    tellLastWords(reason, setting_, config_, 0);
+    tellLastWords(reason, environment_, config_, 0);
 }
 
 }  // namespace tickwork::detail

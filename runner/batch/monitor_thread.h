@@ -9,12 +9,12 @@
 namespace tickwork::detail {
 
 /// A thread that follows interruptions, and calls an action, at intervals.
-class Pulse {
+class MonitorThread {
 public:
-    Pulse();
-    Pulse(const Pulse&) = delete;
-    Pulse& operator=(const Pulse&) = delete;
-    ~Pulse();
+    MonitorThread();
+    MonitorThread(const MonitorThread&) = delete;
+    MonitorThread& operator=(const MonitorThread&) = delete;
+    ~MonitorThread();
 
     /// Replaces the action, which may be empty. The old one is not running, and will not run, once this returns.
     void setAction(std::function<void()> action);
@@ -22,7 +22,7 @@ public:
     static constexpr std::chrono::milliseconds interval{100};
 
 private:
-    void beat();
+    void loop();
 
     std::mutex mutex_;
     std::condition_variable dismissed_;

@@ -17,7 +17,7 @@ class Simulation;
 
 namespace tickwork::detail {
 
-/// How a run ended that was done for an Inquiry.
+/// How a run ended that was done for a Rerun.
 struct RerunEnding {
     bool hasBegun;  ///< It got through initialisation.
     bool isFailure;
@@ -29,7 +29,7 @@ struct RerunEnding {
 /// model's globals untouched and may crash. It writes no result file, and the model's standard output is dropped.
 ///
 /// What a subclass changes during the run is lost with that process, unless it lies in shared memory.
-class Inquiry : protected EventObserver {
+class Rerun : protected EventObserver {
 public:
     /// Gives nothing if the run was left by conclude().
     std::optional<RerunEnding> rerun(const Config& config);
@@ -37,8 +37,8 @@ public:
     void rerunUpTo(const Config& config, std::string_view goal);
 
 protected:
-    Inquiry();
-    ~Inquiry() override;
+    Rerun();
+    ~Rerun() override;
 
     /// Takes the simulation, which has been initialised, as far as it is needed.
     virtual void drive(Simulation& simulation);
@@ -51,13 +51,13 @@ protected:
     [[noreturn]] void conclude();
 
 private:
-    struct Board;
+    struct SharedState;
 
     void eventStarting(Event& event, const Partition& partition) final;
     void runHere(const Config& config);
     void flush();
 
-    std::shared_ptr<Board[]> board_;
+    std::shared_ptr<SharedState[]> shared_;
     os::File output_;
 };
 

@@ -15,13 +15,13 @@ namespace tickwork::control {
 
 /// The connections of a run. The thread that runs the model does all reading and writing, so a call to a standing run
 /// wakes no other. While events run, a lookout thread says when there is something to do.
-class Switchboard {
+class Server {
 public:
     /// `alert` is called on the lookout's thread.
-    explicit Switchboard(std::function<void()> alert);
-    Switchboard(const Switchboard&) = delete;
-    Switchboard& operator=(const Switchboard&) = delete;
-    ~Switchboard();
+    explicit Server(std::function<void()> alert);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    ~Server();
 
     void listen(std::string path);
     /// If this client hangs up and the model does not return, the lookout ends the process.

@@ -1,4 +1,4 @@
-#include "pulse.h"
+#include "monitor_thread.h"
 
 #include <new>
 
@@ -6,9 +6,9 @@
 
 namespace tickwork::detail {
 
-Pulse::Pulse() : thread_([this] { beat(); }) {}
+MonitorThread::MonitorThread() : thread_([this] { loop(); }) {}
 
-Pulse::~Pulse() {
+MonitorThread::~MonitorThread() {
     {
         const std::lock_guard lock{mutex_};
         isDismissed_ = true;
@@ -17,12 +17,12 @@ Pulse::~Pulse() {
     thread_.join();
 }
 
-void Pulse::setAction(std::function<void()> action) {
+void MonitorThread::setAction(std::function<void()> action) {
     const std::lock_guard lock{mutex_};
     action_ = std::move(action);
 }
 
-void Pulse::beat() {
+void MonitorThread::loop() {
     std::unique_lock lock{mutex_};
     while (!dismissed_.wait_for(lock, interval, [this] { return isDismissed_; })) {
         followInterruptions();

@@ -1,4 +1,4 @@
-#include "switchboard.h"
+#include "server.h"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <array>
 
+#include "abnormal_exit.h"
 #include "child.h"
 #include "exit_status.h"
 #include "process.h"
-#include "sudden_end.h"
 
 namespace tickwork::control {
 namespace {
@@ -28,7 +28,7 @@ void changeSet(const os::Descriptor& set, int operation, int descriptor, std::ui
 
 }  // namespace
 
-Switchboard::Switchboard(std::function<void()> alert)
+Server::Server(std::function<void()> alert)
     : alert_(std::move(alert)),
       sockets_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
       sights_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
@@ -38,44 +38,44 @@ Switchboard::Switchboard(std::function<void()> alert)
     lookout_ = std::thread{[this] { lookOut(); }};
 }
 
-Switchboard::~Switchboard() {
+Server::~Server() {
     ::eventfd_write(dismissal_.get(), 1);
     lookout_.join();
 }
 
-void Switchboard::listen(std::string path) {
+void Server::listen(std::string path) {
     // By edge, so that a connection which cannot be accepted for want of descriptors does not keep the run busy.
     changeSet(sockets_, EPOLL_CTL_ADD, listener_.emplace(std::move(path)).getDescriptor(), EPOLLIN | EPOLLET);
 }
 
-std::shared_ptr<Client> Switchboard::adoptOwner(int descriptor) {
+std::shared_ptr<Client> Server::adoptOwner(int descriptor) {
     adoptSocket(descriptor);
     // A hang-up is reported without being asked for.
     changeSet(sights_, EPOLL_CTL_ADD, descriptor, EPOLLONESHOT);
     return add(descriptor);
 }
 
-std::shared_ptr<Client> Switchboard::add(int descriptor) {
+std::shared_ptr<Client> Server::add(int descriptor) {
     auto client = std::make_shared<Client>(descriptor);
     changeSet(sockets_, EPOLL_CTL_ADD, descriptor, EPOLLIN);
     clients_[descriptor] = {client, EPOLLIN};
     return client;
 }
 
-std::vector<std::shared_ptr<Client>> Switchboard::listClients() const {
+std::vector<std::shared_ptr<Client>> Server::listClients() const {
     std::vector<std::shared_ptr<Client>> clients;
     clients.reserve(clients_.size());
     for (const auto& entry : clients_) clients.push_back(entry.second.client);
     return clients;
 }
 
-void Switchboard::drop(const Client& client) {
+void Server::drop(const Client& client) {
     // Closing would not do, as a process that the model has forked may hold the socket too.
     changeSet(sockets_, EPOLL_CTL_DEL, client.getDescriptor(), 0);
     clients_.erase(client.getDescriptor());
 }
 
-void Switchboard::flush() {
+void Server::flush() {
     for (auto& [descriptor, line] : clients_) {
         // One that has just been cleared may have requests left over, and its readiness to take more brings them up.
         const bool wasBackedUp = line.client->isBackedUp();
@@ -87,7 +87,7 @@ void Switchboard::flush() {
     }
 }
 
-bool Switchboard::receive(std::chrono::milliseconds timeout) {
+bool Server::receive(std::chrono::milliseconds timeout) {
     std::array<epoll_event, mostClients + 1> ready;
     const int count = ::epoll_wait(sockets_.get(), ready.data(), ready.size(), static_cast<int>(timeout.count()));
     for (const epoll_event& event : std::span{ready}.first(std::max(count, 0))) {
@@ -109,11 +109,11 @@ bool Switchboard::receive(std::chrono::milliseconds timeout) {
     return count > 0;
 }
 
-void Switchboard::setLookout(bool isOn) {
+void Server::setLookout(bool isOn) {
     changeSet(sights_, EPOLL_CTL_MOD, sockets_.get(), isOn ? EPOLLIN | EPOLLONESHOT : 0);
 }
 
-void Switchboard::drain() {
+void Server::drain() {
     listener_.reset();
     for (const std::shared_ptr<Client>& client : listClients()) {
         pollfd room{client->getDescriptor(), POLLOUT, 0};
@@ -122,13 +122,13 @@ void Switchboard::drain() {
     }
 }
 
-bool Switchboard::isDismissedWithin(std::chrono::seconds timeout) const {
+bool Server::isDismissedWithin(std::chrono::seconds timeout) const {
     pollfd dismissal{dismissal_.get(), POLLIN, 0};
     const auto milliseconds = static_cast<int>(std::chrono::milliseconds{timeout}.count());
     return os::attemptTo("wait for the run's end", [&] { return ::poll(&dismissal, 1, milliseconds); }) > 0;
 }
 
-void Switchboard::lookOut() {
+void Server::lookOut() {
     for (;;) {
         epoll_event sight{};
         os::attemptTo("watch the control sockets", [&] { return ::epoll_wait(sights_.get(), &sight, 1, -1); });
@@ -136,7 +136,7 @@ void Switchboard::lookOut() {
         alert_();
         if (sight.data.fd == sockets_.get()) continue;
         if (isDismissedWithin(graceToNotice) || (isEnding_ && isDismissedWithin(graceToFinish))) return;
-        detail::prepareForSuddenEnd("the controlling program has gone, and the model did not return");
+        detail::prepareForAbnormalExit("the controlling program has gone, and the model did not return");
         os::exitAtOnce(static_cast<int>(detail::ExitStatus::Interrupted));
     }
 }
