@@ -58,8 +58,7 @@ public:
         const Parameter* parameter = detail::findParameter(*holder, path.back());
         if (parameter == nullptr) detail::throwNoParameter(*holder, path.back());
         if (parameter->isVolatile() && &holder->getPartition() != &module_.getPartition()) {
-            throw Error(fmt::format("{} is volatile and in another partition; give both modules the same partition-id",
-                                    parameter->getFullPath()));
+            detail::refuseAcrossPartitions(fmt::format("cannot read the volatile {}", parameter->getFullPath()));
         }
         const Expression* expression = scratch_ != nullptr ? parameter->findExpression() : nullptr;
         if (expression == nullptr) return parameter->getValue();

@@ -178,7 +178,7 @@ void Carrier::board(const Passenger& passenger) {
 }
 
 void detail::catchUpForReader(Carrier& carrier) {
-    requireWithinReach(carrier, "read a statistic of");
+    requireOwnPartition(carrier, "read a statistic of");
     // departed() may read one too, and must hear of the messages in order.
     if (!carrier.isCatchingUp_) carrier.catchUp();
 }

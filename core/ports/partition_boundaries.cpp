@@ -4,7 +4,30 @@
 
 #include "network.h"
 
-namespace tickwork::detail {
+namespace tickwork {
+
+int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
+
+Partition& findCallingPartition(const Module& module) {
+    Partition* running = detail::PartitionBoundaries::ofThisThread();
+    return running != nullptr && &running->getSimulation() == module.getSimulation() ? *running : module.getPartition();
+}
+
+void requireOwnPartition(const Module& module, std::string_view action, std::string_view member) {
+    const Partition& own = module.getPartition();
+    if (countPartitions(module) == 1 || (own.isLocal() && &findCallingPartition(module) == &own)) return;
+    detail::refuseAcrossPartitions(
+        fmt::format("cannot {} {}{}{}", action, module.getFullPath(), member.empty() ? "" : ".", member));
+}
+
+namespace detail {
+
+void refuseAcrossPartitions(std::string_view attempt) {
+    throw Error(
+        fmt::format("{}, which is in another partition; give both modules the same partition-id, or use the "
+                    "sequential scheduler",
+                    attempt));
+}
 
 Partition*& PartitionBoundaries::ofThisThread() {
     thread_local Partition* partition = nullptr;
@@ -71,4 +94,5 @@ void PartitionBoundaries::requireDeletable(const Module& module, const Partition
     module.forEachChild([&](const Module& child) { requireDeletable(child, caller); });
 }
 
-}  // namespace tickwork::detail
+}  // namespace detail
+}  // namespace tickwork

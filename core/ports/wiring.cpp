@@ -18,23 +18,6 @@ void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> obs
 
 std::uint64_t WiringObserver::countNews(const Module& module) { return detail::networkOf(module).wiring.countNews(); }
 
-int countPartitions(const Module& module) { return detail::networkOf(module).run.partitionCount; }
-
-Partition& findCallingPartition(const Module& module) {
-    Partition* running = detail::PartitionBoundaries::ofThisThread();
-    return running != nullptr && &running->getSimulation() == module.getSimulation() ? *running : module.getPartition();
-}
-
-void requireWithinReach(const Module& module, std::string_view action) {
-    if (!detail::networkOf(module).run.isSplit()) return;
-    const Partition& home = module.getPartition();
-    if (home.isLocal() && &findCallingPartition(module) == &home) return;
-    throw Error(fmt::format(
-        "cannot {} {} from outside its partition, {}, which has a clock of its own; do that in build() or in "
-        "a module with the same partition-id, or use the sequential scheduler",
-        action, module.getFullPath(), home.getIndex()));
-}
-
 namespace detail {
 
 void Wiring::add(std::weak_ptr<WiringObserver> observer, Module* lateMaker) {

@@ -40,7 +40,7 @@ Condition::~Condition() {
 
 void Condition::notify() {
     for (Watcher* watcher = waiting_.getFirst(); watcher != nullptr; watcher = waiting_.getNext(*watcher)) {
-        requireOwnPartition(watcher->getModule(), name_.empty() ? "notify()" : std::string_view{name_});
+        requireOwnPartition(watcher->getModule(), "use", name_.empty() ? "notify()" : std::string_view{name_});
         if (watcher->isNotified_ || !watcher->isWanted() || !watcher->test()) continue;
         watcher->isNotified_ = true;
         watcher->setAlarm({});

@@ -17,7 +17,7 @@ ProcessRef Module::spawn(Process process) {
         throw Error("a process cannot be spawned by a constructor, as its module is not complete; use initialize()");
     }
     if (phase_ == detail::ModulePhase::Destroying) return {};
-    if (partition_->network.run.isSplit()) requireOwnPartition(*this, "spawn()");
+    if (partition_->network.run.isSplit()) requireOwnPartition(*this, "spawn a process in");
     return Coroutine::spawn(*this, detail::TaskAccess::take(process));
 }
 
@@ -25,7 +25,7 @@ bool ProcessRef::isAlive() const { return process_ != nullptr && !process_->isCa
 
 void ProcessRef::interrupt(std::string cause) const {
     if (!isAlive()) return;
-    requireOwnPartition(*getModule(), getName());
+    requireOwnPartition(*getModule(), "interrupt", getName());
     Interrupted content;
     content.cause = std::move(cause);
     auto* notice = new Notice{std::move(content)};
@@ -35,7 +35,7 @@ void ProcessRef::interrupt(std::string cause) const {
 
 void ProcessRef::cancel() const {
     if (process_ == nullptr) return;
-    if (detail::networkOf(*getModule()).run.isSplit()) requireOwnPartition(*getModule(), getName());
+    if (detail::networkOf(*getModule()).run.isSplit()) requireOwnPartition(*getModule(), "cancel", getName());
     process_->cancel();
 }
 

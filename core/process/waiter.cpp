@@ -8,17 +8,6 @@ namespace tickwork {
 using detail::KernelEvent;
 using detail::Processes;
 
-namespace {
-
-[[noreturn]] void throwAcrossBorder(std::string_view attempt) {
-    throw Error(
-        fmt::format("{}, which is in another partition; give both modules the same partition-id, or use the "
-                    "sequential scheduler",
-                    attempt));
-}
-
-}  // namespace
-
 constinit const detail::EventKind Waiter::alarmKind{[](KernelEvent& event, detail::KernelPartition& partition) {
                                                         Waiter& waiter = *event.payload<Waiter*>();
                                                         partition.setCurrentModule(&waiter.getModule());
@@ -114,7 +103,7 @@ Duration Waiter::getTimeToAlarm() const {
 
 void Waiter::requireNeighbour(Module& module) const {
     const auto describeAttempt = [&] { return fmt::format("{} waits for {}", process_->getPath(), describe()); };
-    if (&module.getPartition() != &getModule().getPartition()) throwAcrossBorder(describeAttempt());
+    if (&module.getPartition() != &getModule().getPartition()) detail::refuseAcrossPartitions(describeAttempt());
     if (module.getEventNumber() != 0) return;
     auto& [neighbour, attempt] = Processes::find(getModule())->earlyNeighbours[&module];
     if (neighbour) return;
@@ -122,18 +111,11 @@ void Waiter::requireNeighbour(Module& module) const {
     attempt = describeAttempt();
 }
 
-void requireOwnPartition(const Module& module, std::string_view name) {
-    if (!detail::networkOf(module).run.isSplit()) return;
-    const Partition* caller = detail::PartitionBoundaries::ofThisThread();
-    if (caller == nullptr || caller == &module.getPartition()) return;
-    throwAcrossBorder(fmt::format("cannot use {}.{}", module.getFullPath(), name));
-}
-
 void detail::requireProcessesWithinPartition(const Module& module) {
     if (Processes* processes = Processes::find(module)) {
         for (const auto& [key, entry] : std::exchange(processes->earlyNeighbours, {})) {
             const auto& [neighbour, attempt] = entry;
-            if (neighbour && &neighbour->getPartition() != &module.getPartition()) throwAcrossBorder(attempt);
+            if (neighbour && &neighbour->getPartition() != &module.getPartition()) refuseAcrossPartitions(attempt);
         }
     }
     module.forEachChild(requireProcessesWithinPartition);

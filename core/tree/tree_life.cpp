@@ -86,10 +86,7 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
 
 void ModuleTree::scheduleDeletion(Module& module) {
     if (module.parent_ == nullptr) throw Error("the network cannot be deleted; endSimulation() ends the run");
-    if (network_.run.isSplit()) {
-        const Partition* caller = PartitionBoundaries::ofThisThread();
-        network_.boundaries.requireDeletable(module, caller != nullptr ? *caller : module.getPartition());
-    }
+    if (network_.run.isSplit()) network_.boundaries.requireDeletable(module, findCallingPartition(module));
     noteChange(module).deleted.emplace_back(module);
 }
 

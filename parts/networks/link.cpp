@@ -1,5 +1,5 @@
 #include <tickwork/config/error.h>
-#include <tickwork/extension/wiring_observer.h>
+#include <tickwork/extension/partition_guard.h>
 #include <tickwork/model/link.h>
 
 #include <algorithm>
@@ -89,7 +89,7 @@ void Link::finish() { recordScalar("unsent", getBacklog()); }
 
 /// The books are kept late, so a question brings them up to date. That changes no answer.
 const Link& Link::current() const {
-    requireWithinReach(*this, "read the state of");
+    requireOwnPartition(*this, "read the state of");
     const_cast<Link*>(this)->catchUp();
     return *this;
 }
@@ -112,7 +112,7 @@ inline bool Link::isUpNow() const {
 bool Link::isUp() const { return current().isUpNow(); }
 
 void Link::setUp(bool isUp) {
-    requireWithinReach(*this, isUp ? "bring up" : "take down");
+    requireOwnPartition(*this, isUp ? "bring up" : "take down");
     if (isUp == isSetUp_) return;
     announceChange();
     isSetUp_ = isUp;
@@ -140,7 +140,7 @@ void Link::loseBacklog() {
 }
 
 void Link::planOutage(SimTime start, SimTime end) {
-    requireWithinReach(*this, "plan an outage of");
+    requireOwnPartition(*this, "plan an outage of");
     if (start < simTime() || end <= start) {
         throw Error(
             fmt::format("{} cannot be down from t={} to t={}; an outage starts now or later, and ends after that",

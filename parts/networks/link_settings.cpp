@@ -1,6 +1,6 @@
 // A link's parameters: their rules, and what a change of them does.
 #include <tickwork/config/error.h>
-#include <tickwork/extension/wiring_observer.h>
+#include <tickwork/extension/partition_guard.h>
 #include <tickwork/model/link.h>
 
 #include <fmt/ranges.h>
@@ -92,7 +92,7 @@ void Link::parameterChanged(std::string_view name) {
 }
 
 double Link::getDatarate() const {
-    if (hasPlannedRates_) requireWithinReach(*this, "read the changing data rate of");
+    if (hasPlannedRates_) requireOwnPartition(*this, "read the changing data rate of");
     return datarate_();
 }
 

@@ -36,7 +36,7 @@ public:
           options_(std::move(options)),
           paths_(static_cast<std::size_t>(countPartitions(*modules.front()))) {
         if (!isSplit()) return;
-        for (const Module* module : modules) requireWithinReach(*module, "make a Topology of");
+        for (const Module* module : modules) requireOwnPartition(*module, "make a Topology of");
         survey();
     }
 

@@ -18,7 +18,7 @@ std::string WaitQueue::getFullPath() const {
 
 void WaitQueue::requireAccess() const {
     if (!isOpen()) throw Error(fmt::format("cannot use {}, which has been deleted", name_));
-    requireOwnPartition(*owner_, name_);
+    requireOwnPartition(*owner_, "use", name_);
 }
 
 void WaitQueue::close() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/extension/partition_guard.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
@@ -34,13 +35,5 @@ public:
     /// A checkpoint has been restored.
     virtual void networkRestored() {}
 };
-
-/// Of the module's simulation. It is 1 until the network is split.
-int countPartitions(const Module& module);
-/// The partition whose event this thread is running, or else the module's own.
-Partition& findCallingPartition(const Module& module);
-/// Throws unless the caller may use the module's state, which another partition or process may not. The `action`
-/// completes "cannot ... PATH".
-void requireWithinReach(const Module& module, std::string_view action);
 
 }  // namespace tickwork

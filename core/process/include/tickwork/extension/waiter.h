@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/detail/coroutine.h>
+#include <tickwork/extension/partition_guard.h>
 
 #include <string>
 #include <string_view>
@@ -110,9 +111,6 @@ private:
     Interrupted content_;
     bool belongsToProcess_ = false;
 };
-
-/// Throws if the caller runs in another partition than the module. `name` is the part of it that the caller is after.
-void requireOwnPartition(const Module& module, std::string_view name);
 
 namespace detail {
 
