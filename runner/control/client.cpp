@@ -28,7 +28,58 @@ bool isNestedTooDeep(std::string_view line) {
     return depth > deepest;
 }
 
-bool isPassing(int error) { return error == EAGAIN || error == EINTR; }
+/// Gives the ids of a line's requests as they are to be sent back. A number that is no 64-bit integer would lose digits
+/// as a double, so the line is read a second time for the text of such an id.
+class IdSpellings final : private nlohmann::json::json_sax_t {
+public:
+    IdSpellings(std::string_view line, bool isBatch) : line_(line), requestDepth_(isBatch ? 2 : 1) {}
+
+    /// Empty for a notification. `place` is that of the request in its batch.
+    std::string spell(const nlohmann::json& request, std::size_t place) {
+        if (!request.contains("id")) return {};
+        if (!request["id"].is_number_float()) return request["id"].dump();
+        if (texts_.empty()) nlohmann::json::sax_parse(line_, static_cast<nlohmann::json::json_sax_t*>(this));
+        return texts_.at(place);
+    }
+
+private:
+    bool takeValue(int nesting = 0) {
+        if (depth_ == requestDepth_ - 1) texts_.emplace_back();
+        depth_ += nesting;
+        isAtId_ = false;
+        return true;
+    }
+    bool number_float(double /*value*/, const std::string& text) override {
+        if (isAtId_) texts_.back() = text;
+        return takeValue();
+    }
+    bool key(std::string& name) override {
+        isAtId_ = depth_ == requestDepth_ && name == "id";
+        return true;
+    }
+    bool null() override { return takeValue(); }
+    bool boolean(bool /*value*/) override { return takeValue(); }
+    bool number_integer(std::int64_t /*value*/) override { return takeValue(); }
+    bool number_unsigned(std::uint64_t /*value*/) override { return takeValue(); }
+    bool string(std::string& /*value*/) override { return takeValue(); }
+    bool binary(binary_t& /*value*/) override { return takeValue(); }
+    bool start_object(std::size_t /*size*/) override { return takeValue(1); }
+    bool start_array(std::size_t /*size*/) override { return takeValue(1); }
+    bool end_object() override { return --depth_ >= 0; }
+    bool end_array() override { return --depth_ >= 0; }
+    bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                     const nlohmann::json::exception& /*error*/) override {
+        return false;
+    }
+
+    std::string_view line_;
+    int requestDepth_;
+    int depth_ = 0;
+    bool isAtId_ = false;
+    std::vector<std::string> texts_;  ///< One for each request.
+};
+
+bool isTransient(int error) { return error == EAGAIN || error == EINTR; }
 
 }  // namespace
 
@@ -37,7 +88,7 @@ void Client::receive() {
     const ssize_t size = ::recv(socket_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
     if (size > 0) {
         input_.append(bytes.data(), size);
-    } else if ((size == 0 || !isPassing(errno)) && !std::exchange(isInputOver_, true)) {
+    } else if ((size == 0 || !isTransient(errno)) && !std::exchange(isInputOver_, true)) {
         input_ += '\n';
     }
 }
@@ -95,26 +146,25 @@ void Client::parse(std::string_view line) {
     }
     nlohmann::json json;
     try {
-        json = nlohmann::json::parse(line);
-    } catch (const nlohmann::json::exception& error) {
-        const std::string_view cause = error.what();
-        return nobody.refuse(ErrorCode::NotJson, fmt::format("this is not JSON: {}", cause.substr(0, 300)));
+        json = parseJson(line);
+    } catch (const Error& error) {
+        return nobody.refuse(ErrorCode::NotJson, error.what());
     }
-    if (!json.is_array()) return requests_.push_back(makeRequest(json));
+    IdSpellings ids{line, json.is_array()};
+    if (!json.is_array()) return requests_.push_back(makeRequest(json, ids.spell(json, 0)));
     if (json.empty() || json.size() > longestRequestList) {
         return nobody.refuse(ErrorCode::NoRequest, fmt::format("a batch has 1 to {} requests", longestRequestList));
     }
     const auto list = std::make_shared<ReplyList>(ReplyList{json.size()});
     for (std::size_t place = 0; place < json.size(); ++place) {
-        Request& request = requests_.emplace_back(makeRequest(json[place]));
+        Request& request = requests_.emplace_back(makeRequest(json[place], ids.spell(json[place], place)));
         request.ticket.list = list;
         request.placeInList = place;
     }
 }
 
-Request Client::makeRequest(nlohmann::json& json) {
+Request Client::makeRequest(nlohmann::json& json, const std::string& idText) {
     const auto take = [&json](const char* key) { return json.contains(key) ? std::move(json[key]) : nlohmann::json{}; };
-    const bool hasId = json.contains("id");
     const nlohmann::json id = take("id");
     const nlohmann::json method = take("method");
     const nlohmann::json version = take("jsonrpc");
@@ -122,9 +172,9 @@ Request Client::makeRequest(nlohmann::json& json) {
     const bool isIdValid = id.is_null() || id.is_number() || id.is_string();
     const bool isOfVersion2 = version.is_string() && version.get_ref<const std::string&>() == "2.0";
     if (isIdValid && isOfVersion2 && method.is_string() && (params.is_null() || params.is_structured())) {
-        return {{weak_from_this(), hasId ? id.dump() : ""}, method.get<std::string>(), Params{std::move(params)}};
+        return {{weak_from_this(), idText}, method.get<std::string>(), Params{std::move(params)}};
     }
-    return {{weak_from_this(), isIdValid ? id.dump() : "null"},
+    return {{weak_from_this(), isIdValid && !idText.empty() ? idText : "null"},
             {},
             Params{nlohmann::json{}},
             0,
@@ -143,7 +193,7 @@ void Client::flush() {
     if (!hasOutput()) return;
     const ssize_t size =
         ::send(socket_.get(), output_.data() + sent_, output_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (size < 0 && !isPassing(errno)) return noteHangUp();
+    if (size < 0 && !isTransient(errno)) return noteHangUp();
     sent_ += std::max(size, ssize_t{0});
     if (sent_ >= output_.size() / 2) output_.erase(0, std::exchange(sent_, 0));
 }

@@ -10,8 +10,8 @@
 
 namespace tickwork::control {
 
-/// One connection: lines of JSON-RPC in, lines out. No call waits for the peer, and what it holds for one is bounded,
-/// as a peer that does not read is not listened to.
+/// One connection: lines of JSON-RPC in, lines out. No call waits for the peer. The buffers are bounded, because no
+/// further request is read from a peer that leaves its replies unread.
 class Client : public std::enable_shared_from_this<Client> {
 public:
     explicit Client(int descriptor) : socket_(descriptor, "accept") {}
@@ -33,7 +33,7 @@ public:
     /// So much waits to be sent that no request is taken up.
     bool isBackedUp() const;
     bool hasOutput() const { return sent_ < output_.size(); }
-    /// It has said all that it will, and all of that has been taken up.
+    /// The peer sends no more, and all its requests have been served.
     bool isDone() const { return isInputOver_ && requests_.empty() && !hasOutput() && scanned_ == input_.size(); }
     /// The peer has closed its end, so that nothing reaches it any more.
     void noteHangUp();
@@ -42,7 +42,7 @@ public:
 private:
     bool takeLine();
     void parse(std::string_view line);
-    Request makeRequest(nlohmann::json& json);
+    Request makeRequest(nlohmann::json& json, const std::string& idText);
 
     os::Descriptor socket_;
     std::string input_;

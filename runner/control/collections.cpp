@@ -5,7 +5,7 @@ namespace tickwork::control {
 Collection& Collections::add(Member& source, Client& client, std::uint64_t limit, bool holdsRunUp) {
     const std::uint64_t number = ++lastNumber_;
     const auto alert = [this, number] {
-        notePressing(number);
+        noteUrgent(number);
         alert_();
     };
     return all_.try_emplace(number, source, Collection::Setting{number, client, limit, holdsRunUp, alert})
@@ -25,22 +25,22 @@ void Collections::removeThoseOf(const Client& client) {
 void Collections::read(Collection& collection, Ticket reader, bool mayWait) {
     collection.addReader(std::move(reader));
     collection.settle(mayWait);
-    if (collection.hasReader()) notePressing(collection.getNumber());
+    if (collection.hasReader()) noteUrgent(collection.getNumber());
 }
 
-void Collections::notePressing(std::uint64_t number) {
+void Collections::noteUrgent(std::uint64_t number) {
     const std::lock_guard lock{mutex_};
-    pressing_.insert(number);
+    urgent_.insert(number);
 }
 
-std::vector<Collection*> Collections::listPressing() {
+std::vector<Collection*> Collections::listUrgent() {
     const std::lock_guard lock{mutex_};
     std::vector<Collection*> list;
-    std::erase_if(pressing_, [&](std::uint64_t number) {
+    std::erase_if(urgent_, [&](std::uint64_t number) {
         const auto found = all_.find(number);
-        const bool isPressing = found != all_.end() && (found->second.hasReader() || found->second.blocksRun());
-        if (isPressing) list.push_back(&found->second);
-        return !isPressing;
+        const bool isUrgent = found != all_.end() && (found->second.hasReader() || found->second.blocksRun());
+        if (isUrgent) list.push_back(&found->second);
+        return !isUrgent;
     });
     return list;
 }

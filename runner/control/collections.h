@@ -23,19 +23,19 @@ public:
 
     /// Answers the reader, or keeps it if it may wait and there is nothing to tell.
     void read(Collection& collection, Ticket reader, bool mayWait);
-    /// Those that have a waiting reader, or block the run.
-    std::vector<Collection*> listPressing();
+    /// The collections that have a waiting reader, or that block the run.
+    std::vector<Collection*> listUrgent();
     /// Sends all that is there, and answers every reader.
     void conclude();
 
 private:
-    void notePressing(std::uint64_t number);
+    void noteUrgent(std::uint64_t number);
 
     std::function<void()> alert_;
     std::map<std::uint64_t, Collection> all_;
     std::uint64_t lastNumber_ = 0;
     std::mutex mutex_;                  ///< For the member below.
-    std::set<std::uint64_t> pressing_;  ///< It may hold more than those.
+    std::set<std::uint64_t> urgent_;  ///< The numbers of the urgent collections, and maybe of some that no longer are.
 };
 
 }  // namespace tickwork::control

@@ -1,15 +1,16 @@
 #include "driver.h"
 
 #include <tickwork/detail/handler.h>
+#include <tickwork/extension/scheduler.h>
 
 #include <array>
 
 namespace tickwork::control {
 
-void Driver::aimAt(Goal goal) {
+void Driver::setGoal(Goal goal) {
     if (isStepping_ && (goal_->lastEvent || goal_->until)) pause();
     goal_ = std::move(goal);
-    isStarved_ = false;
+    isWaitingForInput_ = false;
 }
 
 std::string Driver::describe() const {
@@ -32,9 +33,13 @@ bool Driver::advance() {
     }
     const bool isOfEarlierGoal = reason == StopReason::Reached && !goal_->lastEvent && !goal_->until;
     if (takePause(reason) || isOfEarlierGoal) return false;
+    const bool canGoOn = reason == StopReason::Reached || reason == StopReason::Idle;
+    if (canGoOn && !simulation_.getScheduler()->onlyTakesFirst()) {
+        if (const StopReason last = haltScheduler(); last != StopReason::Halted) reason = last;
+    }
     if (reason == StopReason::Idle && !goal_->caller) {
         reason_ = reason;
-        isStarved_ = true;
+        isWaitingForInput_ = true;
     } else {
         stop(reason);
     }
@@ -47,7 +52,7 @@ void Driver::pause() {
 }
 
 void Driver::noteInput() {
-    isStarved_ = false;
+    isWaitingForInput_ = false;
     if (reason_ == StopReason::Idle) reason_ = StopReason::Reached;
 }
 
@@ -57,16 +62,14 @@ void Driver::stop(StopReason reason) {
     if (goal && goal->caller) goal->caller->answer(describe());
 }
 
-void Driver::halt() {
-    StopReason reason = StopReason::Halted;
-    // The scheduler has to see a halt, or a real-time run would make up for the time that it stands.
-    if (simulation_.getPartitionCount() == 1 && !hasEnded()) {
-        simulation_.halt();
-        isPausing_ = false;
-        reason = simulation_.run();
-    }
-    stop(reason);
+StopReason Driver::haltScheduler() {
+    if (simulation_.getPartitionCount() > 1 || hasEnded()) return StopReason::Halted;
+    simulation_.halt();
+    isPausing_ = false;
+    return simulation_.run();
 }
+
+void Driver::halt() { stop(haltScheduler()); }
 
 void Driver::giveUp(ErrorCode code, const std::string& message) {
     const std::optional<Goal> goal = std::exchange(goal_, {});

@@ -21,14 +21,14 @@ public:
     explicit Driver(Simulation& simulation) : simulation_(simulation) {}
 
     /// Only while no stepping call is under way, unless the new goal has no bound.
-    void aimAt(Goal goal);
+    void setGoal(Goal goal);
     /// Null if there is none.
     const Goal* getGoal() const { return goal_ ? &*goal_ : nullptr; }
     bool isAwaitedBy(const Client& client) const {
         return goal_ && goal_->caller && goal_->caller->client.lock().get() == &client;
     }
     /// True if advance() has something to do.
-    bool isGoing() const { return goal_ && !isStarved_; }
+    bool isGoing() const { return goal_ && !isWaitingForInput_; }
     /// True inside advance().
     bool isStepping() const { return isStepping_; }
     bool hasEnded() const { return reason_ == StopReason::Limit || reason_ == StopReason::Ended; }
@@ -50,6 +50,8 @@ public:
 private:
     /// True if this is the halt that pause() has asked for.
     bool takePause(StopReason reason) { return reason == StopReason::Halted && std::exchange(isPausing_, false); }
+    /// Lets the scheduler see a halt. Otherwise a real-time run would take the time that it stands for lag.
+    StopReason haltScheduler();
     void stop(StopReason reason);
 
     Simulation& simulation_;
@@ -57,7 +59,7 @@ private:
     StopReason reason_ = StopReason::Halted;
     bool isStepping_ = false;
     bool isPausing_ = false;
-    bool isStarved_ = false;
+    bool isWaitingForInput_ = false;
 };
 
 }  // namespace tickwork::control

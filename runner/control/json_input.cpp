@@ -204,15 +204,15 @@ private:
     std::size_t depth_ = 0;
 };
 
-InputJson parseFieldJson(std::string_view text) {
-    try {
-        return InputJson::parse(text);
-    } catch (const InputJson::exception& error) {
-        throw Error(fmt::format("this is not JSON: {:.300}", error.what()));
-    }
-}
-
 }  // namespace
+
+nlohmann::json parseJson(std::string_view text) try {
+    // The parser would take a zero byte for the end of the text.
+    if (text.find('\0') != std::string_view::npos) throw Error("this is not JSON: it has a zero byte");
+    return InputJson::parse(text);
+} catch (const InputJson::exception& error) {
+    throw Error(fmt::format("this is not JSON: {:.300}", error.what()));
+}
 
 void assignFromJsonValue(FieldView value, const nlohmann::json& json) {
     JsonAssignment assignment;
@@ -230,10 +230,10 @@ AnyMessage messageFromJsonValue(const MessageType& type, const nlohmann::json& j
     return message;
 }
 
-void assignFromJson(FieldView value, std::string_view json) { assignFromJsonValue(value, parseFieldJson(json)); }
+void assignFromJson(FieldView value, std::string_view json) { assignFromJsonValue(value, parseJson(json)); }
 
 AnyMessage messageFromJson(const MessageType& type, std::string_view json) {
-    return messageFromJsonValue(type, parseFieldJson(json));
+    return messageFromJsonValue(type, parseJson(json));
 }
 
 }  // namespace tickwork

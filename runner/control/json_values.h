@@ -18,6 +18,9 @@ FieldJson toJsonValue(FieldView value);
 FieldJson toJsonValue(MessageView message);
 FieldJson shapeToJsonValue(const Shape& shape);
 
+/// Throws an Error unless the whole text is one JSON value.
+nlohmann::json parseJson(std::string_view text);
+
 /// Input is a plain json, whose objects find a key in logarithmic time.
 void assignFromJsonValue(FieldView value, const nlohmann::json& json);
 AnyMessage messageFromJsonValue(const MessageType& type, const nlohmann::json& json);

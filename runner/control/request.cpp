@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include <boost/algorithm/string/split.hpp>
+#include <cmath>
 
 #include "client.h"
 
@@ -68,6 +69,11 @@ const std::string& Params::getText(const char* name) const {
 }
 
 std::uint64_t Params::getCount(const char* name) const {
+    // JSON has one kind of number, so 10.0 and 1E1 are counts too. Past 2^53 they may have lost digits.
+    if (const nlohmann::json& value = getAny(name); value.is_number() && !value.is_number_unsigned()) {
+        const auto real = value.get<double>();
+        if (real >= 0 && real < 0x1p53 && std::trunc(real) == real) return static_cast<std::uint64_t>(real);
+    }
     return require(name, nlohmann::json::value_t::number_unsigned, "a whole number from 0").get<std::uint64_t>();
 }
 

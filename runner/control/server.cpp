@@ -19,7 +19,7 @@ constexpr std::size_t mostClients = 64;
 /// After the owner has gone: how long a handler may take to return, and then the run to finish.
 constexpr std::chrono::seconds graceToNotice{2};
 constexpr std::chrono::seconds graceToFinish{60};
-constexpr std::chrono::seconds patienceWithReaders{2};
+constexpr std::chrono::seconds drainTimeout{2};
 
 void changeSet(const os::Descriptor& set, int operation, int descriptor, std::uint32_t events) {
     epoll_event event{events, {.fd = descriptor}};
@@ -31,16 +31,16 @@ void changeSet(const os::Descriptor& set, int operation, int descriptor, std::ui
 Server::Server(std::function<void()> alert)
     : alert_(std::move(alert)),
       sockets_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
-      sights_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
-      dismissal_(::eventfd(0, EFD_CLOEXEC), "eventfd") {
-    changeSet(sights_, EPOLL_CTL_ADD, sockets_.get(), 0);
-    changeSet(sights_, EPOLL_CTL_ADD, dismissal_.get(), EPOLLIN);
-    lookout_ = std::thread{[this] { lookOut(); }};
+      monitored_(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1"),
+      shutdown_(::eventfd(0, EFD_CLOEXEC), "eventfd") {
+    changeSet(monitored_, EPOLL_CTL_ADD, sockets_.get(), 0);
+    changeSet(monitored_, EPOLL_CTL_ADD, shutdown_.get(), EPOLLIN);
+    monitor_ = std::thread{[this] { monitor(); }};
 }
 
 Server::~Server() {
-    ::eventfd_write(dismissal_.get(), 1);
-    lookout_.join();
+    ::eventfd_write(shutdown_.get(), 1);
+    monitor_.join();
 }
 
 void Server::listen(std::string path) {
@@ -51,7 +51,7 @@ void Server::listen(std::string path) {
 std::shared_ptr<Client> Server::adoptOwner(int descriptor) {
     adoptSocket(descriptor);
     // A hang-up is reported without being asked for.
-    changeSet(sights_, EPOLL_CTL_ADD, descriptor, EPOLLONESHOT);
+    changeSet(monitored_, EPOLL_CTL_ADD, descriptor, EPOLLONESHOT);
     return add(descriptor);
 }
 
@@ -76,14 +76,14 @@ void Server::drop(const Client& client) {
 }
 
 void Server::flush() {
-    for (auto& [descriptor, line] : clients_) {
-        // One that has just been cleared may have requests left over, and its readiness to take more brings them up.
-        const bool wasBackedUp = line.client->isBackedUp();
-        line.client->flush();
-        const bool wantsRoom = wasBackedUp || line.client->hasOutput();
+    for (auto& [descriptor, connection] : clients_) {
+        // A client that was backed up may have requests waiting. Asking for EPOLLOUT gets them served next.
+        const bool wasBackedUp = connection.client->isBackedUp();
+        connection.client->flush();
+        const bool wantsRoom = wasBackedUp || connection.client->hasOutput();
         const std::uint32_t events =
-            (line.client->wantsInput() ? std::uint32_t{EPOLLIN} : 0) | (wantsRoom ? std::uint32_t{EPOLLOUT} : 0);
-        if (std::exchange(line.events, events) != events) changeSet(sockets_, EPOLL_CTL_MOD, descriptor, events);
+            (connection.client->wantsInput() ? std::uint32_t{EPOLLIN} : 0) | (wantsRoom ? std::uint32_t{EPOLLOUT} : 0);
+        if (std::exchange(connection.events, events) != events) changeSet(sockets_, EPOLL_CTL_MOD, descriptor, events);
     }
 }
 
@@ -92,8 +92,8 @@ bool Server::receive(std::chrono::milliseconds timeout) {
     const int count = ::epoll_wait(sockets_.get(), ready.data(), ready.size(), static_cast<int>(timeout.count()));
     for (const epoll_event& event : std::span{ready}.first(std::max(count, 0))) {
         const int source = event.data.fd;
-        if (const auto line = clients_.find(source); line != clients_.end()) {
-            Client& client = *line->second.client;
+        if (const auto found = clients_.find(source); found != clients_.end()) {
+            Client& client = *found->second.client;
             if ((event.events & EPOLLIN) != 0) client.receive();
             if ((event.events & (EPOLLHUP | EPOLLERR)) != 0) client.noteHangUp();
             continue;
@@ -109,33 +109,33 @@ bool Server::receive(std::chrono::milliseconds timeout) {
     return count > 0;
 }
 
-void Server::setLookout(bool isOn) {
-    changeSet(sights_, EPOLL_CTL_MOD, sockets_.get(), isOn ? EPOLLIN | EPOLLONESHOT : 0);
+void Server::setMonitoring(bool isOn) {
+    changeSet(monitored_, EPOLL_CTL_MOD, sockets_.get(), isOn ? EPOLLIN | EPOLLONESHOT : 0);
 }
 
 void Server::drain() {
     listener_.reset();
     for (const std::shared_ptr<Client>& client : listClients()) {
         pollfd room{client->getDescriptor(), POLLOUT, 0};
-        const int patience = std::chrono::milliseconds{patienceWithReaders}.count();
-        while (client->hasOutput() && ::poll(&room, 1, patience) != 0) client->flush();
+        const int timeout = std::chrono::milliseconds{drainTimeout}.count();
+        while (client->hasOutput() && ::poll(&room, 1, timeout) != 0) client->flush();
     }
 }
 
-bool Server::isDismissedWithin(std::chrono::seconds timeout) const {
-    pollfd dismissal{dismissal_.get(), POLLIN, 0};
+bool Server::isShutDownWithin(std::chrono::seconds timeout) const {
+    pollfd shutdown{shutdown_.get(), POLLIN, 0};
     const auto milliseconds = static_cast<int>(std::chrono::milliseconds{timeout}.count());
-    return os::attemptTo("wait for the run's end", [&] { return ::poll(&dismissal, 1, milliseconds); }) > 0;
+    return os::attemptTo("wait for the run's end", [&] { return ::poll(&shutdown, 1, milliseconds); }) > 0;
 }
 
-void Server::lookOut() {
+void Server::monitor() {
     for (;;) {
-        epoll_event sight{};
-        os::attemptTo("watch the control sockets", [&] { return ::epoll_wait(sights_.get(), &sight, 1, -1); });
-        if (sight.data.fd == dismissal_.get()) return;
+        epoll_event event{};
+        os::attemptTo("watch the control sockets", [&] { return ::epoll_wait(monitored_.get(), &event, 1, -1); });
+        if (event.data.fd == shutdown_.get()) return;
         alert_();
-        if (sight.data.fd == sockets_.get()) continue;
-        if (isDismissedWithin(graceToNotice) || (isEnding_ && isDismissedWithin(graceToFinish))) return;
+        if (event.data.fd == sockets_.get()) continue;
+        if (isShutDownWithin(graceToNotice) || (isEnding_ && isShutDownWithin(graceToFinish))) return;
         detail::prepareForAbnormalExit("the controlling program has gone, and the model did not return");
         os::exitAtOnce(static_cast<int>(detail::ExitStatus::Interrupted));
     }

@@ -14,17 +14,17 @@
 namespace tickwork::control {
 
 /// The connections of a run. The thread that runs the model does all reading and writing, so a call to a standing run
-/// wakes no other. While events run, a lookout thread says when there is something to do.
+/// wakes no other. While events run, a monitor thread says when there is something to do.
 class Server {
 public:
-    /// `alert` is called on the lookout's thread.
+    /// `alert` is called on the monitor thread.
     explicit Server(std::function<void()> alert);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
     ~Server();
 
     void listen(std::string path);
-    /// If this client hangs up and the model does not return, the lookout ends the process.
+    /// If this client hangs up and the model does not return, the monitor thread ends the process.
     std::shared_ptr<Client> adoptOwner(int descriptor);
     /// The run is ending, which gives it more time after its owner has gone.
     void noteEnding() { isEnding_ = true; }
@@ -37,29 +37,29 @@ public:
     void flush();
     /// Accepts and reads what comes within this time. False if nothing was ready.
     bool receive(std::chrono::milliseconds timeout);
-    /// While it is on, the lookout alerts once when receive() or flush() has work.
-    void setLookout(bool isOn);
+    /// While it is on, the monitor thread alerts once when receive() or flush() has work.
+    void setMonitoring(bool isOn);
     /// Sends the rest to those who read it, and gives up on those who do not.
     void drain();
 
 private:
-    struct Line {
+    struct Connection {
         std::shared_ptr<Client> client;
         std::uint32_t events;
     };
 
     std::shared_ptr<Client> add(int descriptor);
-    void lookOut();
-    bool isDismissedWithin(std::chrono::seconds timeout) const;
+    void monitor();
+    bool isShutDownWithin(std::chrono::seconds timeout) const;
 
     std::function<void()> alert_;
     os::Descriptor sockets_;  ///< An epoll set.
-    os::Descriptor sights_;   ///< The lookout's: the set above, the owner's hang-up, and the dismissal.
-    os::Descriptor dismissal_;
+    os::Descriptor monitored_;   ///< The monitor thread's epoll set: `sockets_`, the owner's hang-up and `shutdown_`.
+    os::Descriptor shutdown_;
     std::optional<Listener> listener_;
-    std::map<int, Line> clients_;
+    std::map<int, Connection> clients_;
     std::atomic<bool> isEnding_ = false;
-    std::thread lookout_;
+    std::thread monitor_;
 };
 
 }  // namespace tickwork::control

@@ -50,7 +50,7 @@ Session::Session(Simulation& simulation) : simulation_(simulation) {
     const std::string path = config.getString(controlSocketOption).value_or("");
     useOption(config, controlDescriptorOption, [&] { owner_ = server_.adoptOwner(static_cast<int>(descriptor)); });
     useOption(config, controlSocketOption, [&] { server_.listen(path); });
-    if (!owner_ && !*config.getBool(controlWaitOption)) driver_.aimAt({});
+    if (!owner_ && !*config.getBool(controlWaitOption)) driver_.setGoal({});
 }
 
 bool Session::isOver() const { return isOver_ || detail::HaltOnInterruption::findReason(); }
@@ -71,11 +71,11 @@ StopReason Session::run() {
             server_.receive(longestStandingWait);
             continue;
         }
-        server_.setLookout(true);
+        server_.setMonitoring(true);
         const bool isAwaited = driver_.getGoal()->caller.has_value();
         const bool hasStopped = driver_.advance();
         if (hasStopped) server_.flush();
-        server_.setLookout(false);
+        server_.setMonitoring(false);
         // A run that is only watched ends as it would without a socket.
         if (hasStopped && !isAwaited && !owner_) return driver_.getReason();
         if (!hasStopped) server_.receive({});
@@ -84,7 +84,12 @@ StopReason Session::run() {
 }
 
 void Session::alert() {
-    simulation_.interject([this] { interrupt(); });
+    // Serving may alert several times, so without this flag the interjections would double with each event.
+    if (isAlerted_.exchange(true)) return;
+    simulation_.interject([this] {
+        isAlerted_ = false;
+        interrupt();
+    });
 }
 
 void Session::interrupt() {
@@ -94,7 +99,7 @@ void Session::interrupt() {
     server_.receive({});
     serve();
     if (isOver_ || isBlocked()) driver_.pause();
-    server_.setLookout(true);
+    server_.setMonitoring(true);
 }
 
 void Session::serve() {
@@ -104,13 +109,13 @@ void Session::serve() {
     for (bool isFirst = true;; isFirst = false) {
         const std::uint64_t taken = takenCount_;
         for (const std::shared_ptr<Client>& client : clients) serve(*client);
-        relieveCollectors();
+        serveCollectors();
         if ((!isFirst && taken == takenCount_) || std::ranges::none_of(clients, hasTurn)) break;
     }
     server_.flush();
     for (const std::shared_ptr<Client>& client : clients) {
         const bool hasLeft = client->hasHungUp() && (client == owner_ || client->peek() == nullptr);
-        if (!isOver_ && (hasLeft || (client->isDone() && !isOwed(*client)))) dismiss(*client);
+        if (!isOver_ && (hasLeft || (client->isDone() && !isAwaitingReply(*client)))) disconnect(*client);
     }
 }
 
@@ -147,8 +152,8 @@ Session::Progress Session::take(Request& request) {
     return (this->*method.take)(request);
 }
 
-void Session::relieveCollectors() {
-    for (Collection* collection : collections_.listPressing()) {
+void Session::serveCollectors() {
+    for (Collection* collection : collections_.listUrgent()) {
         collection->settle(driver_.isGoing());
         // A client that waits for the run cannot read.
         if (collection->blocksRun() && !driver_.isStepping() && driver_.isAwaitedBy(collection->getClient())) {
@@ -157,21 +162,21 @@ void Session::relieveCollectors() {
     }
 }
 
-bool Session::isBlocked() { return std::ranges::any_of(collections_.listPressing(), &Collection::blocksRun); }
+bool Session::isBlocked() { return std::ranges::any_of(collections_.listUrgent(), &Collection::blocksRun); }
 
-bool Session::isOwed(const Client& client) {
+bool Session::isAwaitingReply(const Client& client) {
     const auto isReading = [&](const Collection* each) { return each->hasReader() && each->belongsTo(client); };
-    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_.listPressing(), isReading);
+    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_.listUrgent(), isReading);
 }
 
-void Session::dismiss(Client& client) {
+void Session::disconnect(Client& client) {
     if (&client == owner_.get()) return endEarly("the controlling program has gone");
     collections_.removeThoseOf(client);
     const bool wasSteering = driver_.isAwaitedBy(client);
     server_.drop(client);
-    // One that has asked for nothing, such as a check whether the socket is in use, does not start the run.
+    // A client that has asked for nothing, such as a check whether the socket is in use, does not start the run.
     const bool isLast = !server_.hasClients() && takenCount_ > 0;
-    if (wasSteering || isLast) driver_.aimAt({});
+    if (wasSteering || isLast) driver_.setGoal({});
 }
 
 void Session::endEarly(std::optional<std::string> cause) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -46,10 +47,10 @@ private:
     void serve();
     void serve(Client& client);
     Progress take(Request& request);
-    void relieveCollectors();
+    void serveCollectors();
     bool isBlocked();
-    bool isOwed(const Client& client);
-    void dismiss(Client& client);
+    bool isAwaitingReply(const Client& client);
+    void disconnect(Client& client);
     void endEarly(std::optional<std::string> cause);
     bool isOver() const;
 
@@ -74,7 +75,7 @@ private:
     Progress save(Request& request);
     Progress restore(Request& request);
     Progress finish(Request& request);
-    void aimAt(Goal goal);
+    void setGoal(Goal goal);
     void prepareForInput();
     Collection& findCollection(const Request& request);
 
@@ -87,6 +88,7 @@ private:
     bool isStartWanted_ = false;
     bool isInitialised_ = false;
     bool isOver_ = false;
+    std::atomic<bool> isAlerted_ = false;  ///< An interjection is pending.
     Server server_{[this] { alert(); }};
     std::shared_ptr<Client> owner_;  ///< The client on the inherited descriptor, with which the run ends.
     Collections collections_{[this] { alert(); }};

@@ -62,18 +62,18 @@ Session::Progress Session::status(Request& request) {
     return Progress::Done;
 }
 
-void Session::aimAt(Goal goal) {
+void Session::setGoal(Goal goal) {
     if (const Goal* other = driver_.getGoal(); other != nullptr && other->caller) {
         throw Error("another call is stepping the run; wait for it, or halt it");
     }
-    driver_.aimAt(std::move(goal));
+    driver_.setGoal(std::move(goal));
 }
 
 Session::Progress Session::step(Request& request) {
     if (simulation_.getPartitionCount() > 1) throw Error("a parallel run has no single steps; run it until a time");
     const std::uint64_t done = simulation_.getEventNumber();
     const std::uint64_t count = std::min(request.params.getCount("count", 1), UINT64_MAX - done);
-    aimAt({.lastEvent = done + count, .caller = request.ticket});
+    setGoal({.lastEvent = done + count, .caller = request.ticket});
     return Progress::Done;
 }
 
@@ -89,12 +89,12 @@ Session::Progress Session::runOn(Request& request) {
         if (time != Duration::never()) until = params.has("until") ? SimTime{time} : now + time;
     }
     if (until && *until < now) throw Error(fmt::format("cannot run until t={}, as it is t={} already", *until, now));
-    aimAt({.until = until, .caller = request.ticket});
+    setGoal({.until = until, .caller = request.ticket});
     return Progress::Done;
 }
 
 Session::Progress Session::start(Request& request) {
-    aimAt({});
+    setGoal({});
     return status(request);
 }
 

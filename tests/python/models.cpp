@@ -83,8 +83,10 @@ private:
 };
 
 class Office : public tw::Module {
-    void build() override { addVector<Desk>("desk", 2); }
+    void build() override { addVector<Desk>("desk", desks_()); }
     bool isParallelSafe() const override { return true; }
+
+    tw::Param<int> desks_{this, "desks", {.defaultValue = 2}};
 };
 
 }  // namespace

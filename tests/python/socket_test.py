@@ -6,12 +6,13 @@ import os
 import socket
 import stat
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 import tickwork
-from support import MODELS, PROGRAM, wait_until
+from support import MODELS, PROGRAM, REAL_TIME, TICKING, launch, wait_until
 
 COMMAND = [PROGRAM, "-s", "-l", MODELS, "--network=Desk", "--**.period=1s", "--record-fingerprint=true"]
 LIVE = ["--scheduler-class=RealTimeScheduler", "--realtimescheduler-scaling=200"]
@@ -100,6 +101,8 @@ def test_a_descriptor_must_be_a_unix_socket():
 def test_bad_lines_get_errors_and_leave_the_run_alone(talk):
     for line, code, words in [
         (b'{"jsonrpc": ', -32700, "not JSON"), (b'"\xff"', -32700, "not JSON"), (b"[]", -32600, "a batch has"),
+        (json.dumps(request("step")).encode() + b"\0junk", -32700, "zero byte"),
+        (request("step", count=1.5), -32602, "whole number"), (request("step", count=1e30), -32602, "whole number"),
         (b"3", -32600, "looks like"), ({**request("step"), "id": {}}, -32600, "looks like"),
         (b"[" * 100_000, -32600, "nested"), (b" " * (17 << 20) + b"1", -32600, "16 MiB"),
         (request("stpe"), -32601, "'step'"), (request("step", cuont=1), -32602, "did you mean 'count'"),
@@ -110,6 +113,14 @@ def test_bad_lines_get_errors_and_leave_the_run_alone(talk):
         assert error["code"] == code and words in error["message"]
     assert talk(request("step", id="a")) == {"jsonrpc": "2.0", "id": "a",
                                              "result": {"time": "1", "events": 1, "state": "reached"}}
+
+
+def test_numbers_mean_what_json_says(talk):
+    status = b'{"jsonrpc": "2.0", "method": "status", "params": {}, "id": %d}'
+    assert talk(status % (2**64 + 1))["id"] == 2**64 + 1
+    replies = talk(b'[{"x": {"id": 0.5}}, 7, %s, %s]' % (status % -(10**30 + 1), status % 3))
+    assert [reply["id"] for reply in replies] == [None, None, -(10**30 + 1), 3]
+    assert talk(b'{"jsonrpc": "2.0", "id": 1, "method": "step", "params": {"count": 1.0E+1}}')["result"]["events"] == 10
 
 
 def test_a_batch_is_done_in_order_and_a_notification_gets_no_reply(talk):
@@ -137,3 +148,19 @@ def test_a_client_that_does_not_read_holds_nobody_up():
                 peer.sendall(json.dumps(request("status", "x" * 10_000)).encode() + b"\n")
         then = sim.time
         wait_until(lambda: sim.time > then + 2)
+
+
+def test_a_query_is_answered_when_many_events_share_its_instant():
+    with launch({**TICKING, "*.desks": 500}, network="Office") as sim:
+        sim.start()
+        assert [sim.query("Office.desk[0].served") for _ in range(20)] == [0] * 20
+
+
+@pytest.mark.parametrize("advance", [lambda sim: sim.run_for("100ms"), lambda sim: sim.step()])
+def test_the_time_that_a_real_time_run_stands_is_not_lag(advance):
+    with launch({**REAL_TIME, "**.period": "100ms"}) as sim:
+        advance(sim)
+        time.sleep(0.3)
+        start = time.monotonic()
+        advance(sim)
+        assert time.monotonic() - start >= 0.1
