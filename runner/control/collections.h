@@ -34,7 +34,7 @@ private:
     std::function<void()> alert_;
     std::map<std::uint64_t, Collection> all_;
     std::uint64_t lastNumber_ = 0;
-    std::mutex mutex_;                  ///< For the member below.
+    std::mutex mutex_;                ///< For the member below.
     std::set<std::uint64_t> urgent_;  ///< The numbers of the urgent collections, and maybe of some that no longer are.
 };
 

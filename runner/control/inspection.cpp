@@ -1,5 +1,6 @@
 #include "inspection.h"
 
+#include <tickwork/embedding/module_graph.h>
 #include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/model/param.h>
@@ -55,11 +56,6 @@ FieldJson describeMember(const Member& member) {
     return json;
 }
 
-void addModules(FieldJson& list, const Module& module, std::uint64_t depth) {
-    list.push_back({{"path", module.getFullPath()}, {"type", module.getClassName()}});
-    if (depth > 0) module.forEachChild([&](Module& child) { addModules(list, child, depth - 1); });
-}
-
 template <class T>
 FieldJson withShape(T value) {
     return {{"value", asJson(std::move(value))}, {"shape", shapeToJsonValue(shapeOf<T>)}};
@@ -111,7 +107,13 @@ Member& findMember(const Simulation& simulation, const Params& params, MemberKin
 
 FieldJson listModules(Simulation& simulation, const Params& params) {
     FieldJson list = FieldJson::array();
-    addModules(list, findModule(simulation, params), params.getCount("depth", UINT64_MAX));
+    const std::uint64_t deepest = params.getCount("depth", UINT64_MAX);
+    const ModuleGraph graph{findModule(simulation, params)};
+    std::vector<std::uint64_t> depths;
+    for (const ModuleGraph::Node& node : graph.getNodes()) {
+        if (depths.emplace_back(depths.empty() ? 0 : depths[node.parent] + 1) > deepest) continue;
+        list.push_back({{"path", node.module->getFullPath()}, {"type", node.module->getClassName()}});
+    }
     return list;
 }
 

@@ -53,8 +53,8 @@ private:
     bool isShutDownWithin(std::chrono::seconds timeout) const;
 
     std::function<void()> alert_;
-    os::Descriptor sockets_;  ///< An epoll set.
-    os::Descriptor monitored_;   ///< The monitor thread's epoll set: `sockets_`, the owner's hang-up and `shutdown_`.
+    os::Descriptor sockets_;    ///< An epoll set.
+    os::Descriptor monitored_;  ///< The monitor thread's epoll set: `sockets_`, the owner's hang-up and `shutdown_`.
     os::Descriptor shutdown_;
     std::optional<Listener> listener_;
     std::map<int, Connection> clients_;

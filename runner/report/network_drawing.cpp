@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "dot_writer.h"
 #include "filter.h"
 #include "html.h"
 #include "result_paths.h"
@@ -21,15 +22,8 @@ constexpr std::size_t mostRoutedLinks = 400;
 constexpr std::size_t longestNodeLabel = 40;
 constexpr std::chrono::seconds longestLayout{60};
 
-/// For a quoted string, in which Graphviz would read backslashes and entities.
-std::string escapeDot(std::string_view text, std::size_t longest) {
-    std::string dot;
-    for (const char c : startOfText(text, longest)) {
-        if (c == '"' || c == '\\') dot += '\\';
-        dot += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-        if (c == '&') dot += "amp;";
-    }
-    return text.size() > longest ? dot + "…" : dot;
+std::string shortenLabel(std::string_view text) {
+    return fmt::format("{}{}", startOfText(text, longestNodeLabel), text.size() > longestNodeLabel ? "…" : "");
 }
 
 std::string captionOf(const NetworkGraph::Node& node) {
@@ -47,10 +41,11 @@ public:
     bool hasNames() const { return graph_.nodes.size() <= mostNamedNodes && graph_.links.size() <= mostRoutedLinks; }
 
     std::string write() const {
-        std::string dot = fmt::format("digraph network {{\nbgcolor=transparent; {}\n", chooseStyle());
-        for (std::size_t i = 0; i < graph_.nodes.size(); ++i) dot += writeNode(i);
-        for (const NetworkGraph::Link& link : graph_.links) dot += writeLink(link);
-        return dot + "}\n";
+        DotWriter dot{"network"};
+        dot.addSetting("bgcolor=transparent; " + chooseStyle());
+        for (std::size_t i = 0; i < graph_.nodes.size(); ++i) writeNode(dot, i);
+        for (const NetworkGraph::Link& link : graph_.links) writeLink(dot, link);
+        return dot.str();
     }
 
 private:
@@ -63,7 +58,7 @@ private:
         if (!hasNames()) {
             // The usual packing of unconnected parts takes minutes for a few thousand.
             return "layout=sfdp; overlap=true; packmode=array; outputorder=edgesfirst; size=\"7.5,7.5!\";\n"
-                   "node [shape=point width=0.06 color=\"#1a85c7\"]; edge [dir=none color=\"#8a8f98a0\"];";
+                   "node [shape=point width=0.06 color=\"#1a85c7\"]; edge [dir=none color=\"#8a8f98a0\"]";
         }
         const auto twoWay =
             std::count_if(graph_.links.begin(), graph_.links.end(), [this](auto& link) { return isTwoWay(link); });
@@ -72,31 +67,30 @@ private:
         return fmt::format(
             "{}\nnode [shape=box style=\"rounded,filled\" fillcolor=\"#e8f2f9\" color=\"#0072b2\" fontname=Helvetica "
             "fontsize=10 height=0.25 margin=\"0.1,0.04\"];\n"
-            "edge [color=\"#8a8f98\" arrowsize=0.6 fontname=Helvetica fontsize=10];",
+            "edge [color=\"#8a8f98\" arrowsize=0.6 fontname=Helvetica fontsize=10]",
             isMesh ? "layout=neato; overlap=false; sep=\"+14\"; splines=true;"
                    : "rankdir=LR; nodesep=0.1; ranksep=0.5;");
     }
 
     /// A browser shows a node's name when the pointer rests on it.
-    std::string nameOf(std::size_t node) const { return escapeDot(graph_.nodes[node].path, 4000); }
+    std::string nameOf(std::size_t node) const { return std::string{startOfText(graph_.nodes[node].path, 4000)}; }
 
-    std::string writeNode(std::size_t index) const {
+    void writeNode(DotWriter& dot, std::size_t index) const {
         const NetworkGraph::Node& node = graph_.nodes[index];
-        if (!hasNames()) return fmt::format("\"{}\";\n", nameOf(index));
+        if (!hasNames()) return dot.addNode(nameOf(index));
         const bool hasCaption = node.modules > 1 || graph_.nodes.size() <= mostModulesWithoutOverview;
-        return fmt::format("\"{}\" [label=\"{}{}\"{}];\n", nameOf(index), escapeDot(node.path, longestNodeLabel),
-                           hasCaption ? "\\n" + escapeDot(captionOf(node), longestNodeLabel) : "",
-                           node.modules > 1 ? " penwidth=2.5" : "");
+        const std::string label = shortenLabel(node.path) + (hasCaption ? '\n' + shortenLabel(captionOf(node)) : "");
+        dot.addNode(nameOf(index), "label=" + DotWriter::quote(label) + (node.modules > 1 ? " penwidth=2.5" : ""));
     }
 
-    std::string writeLink(const NetworkGraph::Link& link) const {
+    void writeLink(DotWriter& dot, const NetworkGraph::Link& link) const {
         const bool isFolded = graph_.nodes[link.from].modules > 1 || graph_.nodes[link.to].modules > 1;
         const bool isJoined = isTwoWay(link) && !isFolded;
-        if (isJoined && link.from > link.to) return {};
+        if (isJoined && link.from > link.to) return;
         const std::string style = isFolded ? fmt::format("label=\" {} \"", fmt::group_digits(link.connections))
                                   : isJoined && hasNames() ? "dir=both"
                                                            : "";
-        return fmt::format("\"{}\" -> \"{}\" [{}];\n", nameOf(link.from), nameOf(link.to), style);
+        dot.addEdge(nameOf(link.from), nameOf(link.to), style);
     }
 
     const NetworkGraph& graph_;

@@ -1,8 +1,6 @@
 #include "network_sketch.h"
 
-#include <tickwork/extension/carrier.h>
-#include <tickwork/model/module.h>
-#include <tickwork/model/port.h>
+#include <tickwork/embedding/module_graph.h>
 
 #include <algorithm>
 #include <map>
@@ -27,35 +25,18 @@ struct FlatNetwork {
         std::vector<std::size_t> neighbours = {};
     };
 
-    explicit FlatNetwork(const Module& network) {
-        add(network);
-        for (std::size_t from = 0; from < nodes.size(); ++from) {
-            nodes[from].module->forEachMember([&](Member& member) {
-                if (const auto* port = dynamic_cast<const Port*>(&member)) addLinks(from, *port);
-            });
+    explicit FlatNetwork(const ModuleGraph& graph) {
+        // A carrier, such as a link with a data rate, is drawn as part of its connection.
+        std::vector<std::size_t> places;
+        for (const ModuleGraph::Node& node : graph.getNodes()) {
+            places.push_back(nodes.size());
+            if (!node.isCarrier) nodes.push_back({node.module, !node.isCompound});
         }
-    }
-
-    void add(const Module& module) {
-        const std::size_t place = places[&module] = nodes.size();
-        nodes.push_back({&module});
-        module.forEachChild([&](Module& child) {
-            if (dynamic_cast<const Carrier*>(&child) == nullptr) add(child);
-        });
-        nodes[place].isShown = nodes.size() == place + 1;
-    }
-
-    /// A carrier, such as a link with a data rate, is drawn as part of its connection.
-    void addLinks(std::size_t from, const Port& port) {
-        for (const Route& link : port.getLinks()) {
-            if (const Carrier* carrier = link.target->getCarrier()) addLinks(from, carrier->getExit());
-            const auto to = places.find(link.target->getOwner());
-            if (link.target->getKind() == MemberKind::Collector || to == places.end()) continue;
-            links.emplace_back(from, to->second);
-            for (const auto& [a, b] : {links.back(), std::pair{to->second, from}}) {
-                nodes[a].isShown = true;
-                nodes[a].neighbours.push_back(b);
-            }
+        for (const ModuleGraph::Connection& connection : graph.listConnections()) {
+            const auto [from, to] = links.emplace_back(places[connection.from], places.at(connection.to));
+            nodes[from].isShown = nodes[to].isShown = true;
+            nodes[from].neighbours.push_back(to);
+            nodes[to].neighbours.push_back(from);
         }
     }
 
@@ -93,7 +74,6 @@ struct FlatNetwork {
 
     std::vector<Node> nodes;
     std::vector<std::pair<std::size_t, std::size_t>> links;
-    std::unordered_map<const Module*, std::size_t> places;
 };
 
 NetworkGraph sketchModules(const FlatNetwork& flat, const std::vector<std::string>& paths) {
@@ -130,7 +110,7 @@ NetworkGraph sketchFamilies(const FlatNetwork& flat, const std::vector<std::stri
 }  // namespace
 
 NetworkSketch sketchNetwork(const Module& network) {
-    const FlatNetwork flat{network};
+    const FlatNetwork flat{ModuleGraph{network}};
     const std::string name = network.getFullPath();
     std::vector<std::string> paths;
     paths.reserve(flat.nodes.size());

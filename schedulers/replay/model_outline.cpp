@@ -1,5 +1,6 @@
 #include "replay/model_outline.h"
 
+#include <tickwork/embedding/module_graph.h>
 #include <tickwork/extension/event_hash.h>
 #include <tickwork/model/param.h>
 
@@ -13,7 +14,7 @@ namespace {
 
 constexpr std::size_t mostFacts = 100'000;
 
-void addToOutline(ModelRecord& record, const Module& module) {
+void addToOutline(ModelRecord& record, const Module& module, std::span<const Port* const> ports) {
     const auto addPart = [&record](std::string_view what, const std::string& path, std::string_view name,
                                    const std::string& type) {
         record.hash = hashText(hashText(record.hash, name), type);
@@ -22,18 +23,15 @@ void addToOutline(ModelRecord& record, const Module& module) {
     ++record.modules;
     const std::string path = module.getFullPath();
     addPart("module", path, path, module.getClassName());
+    for (const Port* port : ports) {
+        const std::string name = port->getFullName();
+        addPart("port", path + '.' + name, name, port->getMessageType().getName());
+    }
     module.forEachMember([&](const Member& member) {
-        const std::string name = member.getFullName();
-        // A collector only looks on, so a replay may do without it.
-        if (const auto* port = dynamic_cast<const Port*>(&member); port && port->getKind() != MemberKind::Collector) {
-            addPart("port", path + '.' + name, name, port->getMessageType().getName());
-        }
-        if (const auto* parameter = dynamic_cast<const Parameter*>(&member);
-            parameter != nullptr && record.settings.size() < mostFacts) {
-            record.settings.push_back({path + '.' + name, parameter->str()});
-        }
+        const auto* parameter = dynamic_cast<const Parameter*>(&member);
+        if (parameter == nullptr || record.settings.size() >= mostFacts) return;
+        record.settings.push_back({path + '.' + member.getFullName(), parameter->str()});
     });
-    module.forEachChild([&record](const Module& child) { addToOutline(record, child); });
 }
 
 }  // namespace
@@ -44,7 +42,8 @@ ModelRecord outlineModel(const Simulation& simulation) {
     record.tieOrder = simulation.getTieOrder() == TieOrder::Sender ? "sender" : "scheduled";
     record.settings.push_back({"seed-set", std::to_string(*simulation.getConfig().getInteger(options::seedSet))});
     record.settings.push_back({"the start (sim-start-time, or the time of restore-from)", simulation.getTime().str()});
-    addToOutline(record, *simulation.getNetwork());
+    const ModuleGraph graph{*simulation.getNetwork()};
+    for (const ModuleGraph::Node& node : graph.getNodes()) addToOutline(record, *node.module, graph.getPorts(node));
     return record;
 }
 
