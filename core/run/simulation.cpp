@@ -168,6 +168,11 @@ void Simulation::addLifecycleListener(LifecycleListener* listener) { parts_->lis
 void Simulation::removeLifecycleListener(LifecycleListener* listener) { parts_->listeners.remove(*listener); }
 void Simulation::setLogSink(LogSink sink) { parts_->network.log.setSink(std::move(sink)); }
 
+void Simulation::tapLog(LogSink tap) {
+    parts_->network.log.setTap(std::move(tap));
+    if (getNetwork() != nullptr) detail::ModuleTree::refreshLogLevels(*getNetwork());
+}
+
 void Simulation::addObserver(EventObserver* observer) {
     parts_->run.observers.push_back(observer);
     parts_->partitions.forEach([](detail::ModelPartition& partition) { partition.router.update(); });

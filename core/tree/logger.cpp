@@ -32,7 +32,7 @@ std::string_view getLogLevelName(LogLevel level) { return logLevelNames.at(stati
 bool isLogShown(const Config& config) { return !*config.getBool(expressModeOption); }
 
 LogLevel detail::Logger::findLevel(const Module& module) const {
-    if (!isShown_) return LogLevel::Off;
+    if (!isShown_ && !tap_) return LogLevel::Off;
     if (!config_.isSetAnywhere(logLevelOption)) return LogLevel::Trace;
     const std::string path = module.getFullPath();
     const std::string name = *config_.getString(logLevelOption, path);
@@ -42,7 +42,13 @@ LogLevel detail::Logger::findLevel(const Module& module) const {
     config_.find(logLevelOption, path)->fail(fmt::format("a log level is one of {}", fmt::join(logLevelNames, ", ")));
 }
 
+void detail::Logger::writeIfShown(const Module& module, LogLevel level, std::string_view text) const {
+    if (isShown_) return write(module, level, text);
+    if (tap_) tap_(module, level, text);
+}
+
 void detail::Logger::write(const Module& module, LogLevel level, std::string_view text) const {
+    if (tap_) tap_(module, level, text);
     sink_ ? sink_(module, level, text) : printLogLine(module, level, text);
 }
 

@@ -235,8 +235,13 @@ Rng& Module::rng(int number) {
     return extras.furtherStreams->emplace(number, std::move(stream)).first->second;
 }
 
+void detail::ModuleTree::refreshLogLevels(Module& module) {
+    module.logLevel_ = module.partition_->network.log.findLevel(module);
+    module.forEachChild(refreshLogLevels);
+}
+
 void Module::writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const {
-    partition_->network.log.write(*this, level, fmt::vformat(format, arguments));
+    partition_->network.log.writeIfShown(*this, level, fmt::vformat(format, arguments));
 }
 
 }  // namespace tickwork

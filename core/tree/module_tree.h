@@ -57,6 +57,8 @@ public:
     void applyChanges(ModelPartition& partition);
     /// Completes the results of all modules; calls their finish() first if `callsFinish`.
     void finish(bool callsFinish);
+    /// Asks the Logger again for the levels of the module and of all that are inside it.
+    static void refreshLogLevels(Module& module);
     /// Destroys all modules.
     void clear();
     bool isRanked() const { return isRanked_; }

@@ -14,6 +14,7 @@
 #include <tickwork/model/condition.h>
 #include <tickwork/model/input.h>
 #include <tickwork/model/link.h>
+#include <tickwork/model/look.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/output.h>
 #include <tickwork/model/param.h>

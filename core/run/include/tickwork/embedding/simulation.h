@@ -159,6 +159,8 @@ public:
     void removeObserver(EventObserver* observer);
     /// Replaces the sink that prints to standard output.
     void setLogSink(LogSink sink);
+    /// Gives what modules log to `tap` as well, also in express mode. An empty function ends that. Between two events.
+    void tapLog(LogSink tap);
     /// Overrules `tie-order`. Only before the network is initialised.
     void setTieOrder(TieOrder order);
     /// The seams for schedulers that do more than pick the next event.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <tickwork/model/member.h>
+
+#include <functional>
+#include <string>
+
+namespace tickwork {
+
+/// How `--view` and `--animate` draw a module.
+///
+///     tw::Look look_{this, {.color = [this] { return isBusy_ ? "orange" : "green"; }}};
+///
+/// The functions are called between two events, and only while somebody looks. So they must change nothing and draw no
+/// random number. A Look has no state, and needs no place in TICKWORK_STATE.
+class Look final : public Member {
+public:
+    /// In any unit, but the same for all children of a module. `y` points up.
+    struct Point {
+        double x = 0;
+        double y = 0;
+    };
+    /// Each may be left out.
+    struct Traits {
+        /// A module without a position of its own takes that of a child, so a node stands where its mobility says.
+        std::function<Point()> position = {};
+        std::function<std::string()> color = {};  ///< As in CSS: "tomato", "#0072b2".
+        std::function<std::string()> label = {};  ///< Takes the place of the module's str().
+    };
+
+    Look(Module* owner, Traits traits) : Member(owner, "look", MemberKind::Other), traits_(std::move(traits)) {}
+
+    const Traits& getTraits() const { return traits_; }
+
+private:
+    void saveState(StateWriter& /*out*/) const override {}
+
+    Traits traits_;
+};
+
+}  // namespace tickwork
