@@ -7,16 +7,18 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <numeric>
 
 namespace tickwork::parallel {
 namespace {
 
-/// METIS keeps its random numbers in globals. It also takes over two signals, and gives them back without their flags.
-class MetisTurn {
+/// Shields the program from a call of METIS, which reseeds the generator behind rand() and draws from it. METIS also
+/// takes over two signals, and gives them back without their flags.
+class ProcessStateGuard {
 public:
-    MetisTurn() {
+    ProcessStateGuard() {
         sigset_t termination;
         sigemptyset(&termination);
         sigaddset(&termination, SIGTERM);
@@ -24,7 +26,8 @@ public:
         sigaction(SIGTERM, nullptr, &onTermination_);
         sigaction(SIGABRT, nullptr, &onAbort_);
     }
-    ~MetisTurn() {
+    ~ProcessStateGuard() {
+        setstate(programsGenerator_);
         sigaction(SIGTERM, &onTermination_, nullptr);
         sigaction(SIGABRT, &onAbort_, nullptr);
         pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
@@ -33,6 +36,8 @@ public:
 private:
     static inline std::mutex mutex;
     std::lock_guard<std::mutex> lock_{mutex};
+    std::array<std::int32_t, 32> metisGenerator_{};
+    char* programsGenerator_ = initstate(1, reinterpret_cast<char*>(metisGenerator_.data()), sizeof metisGenerator_);
     sigset_t mask_{};
     struct sigaction onTermination_ {};
     struct sigaction onAbort_ {};
@@ -81,7 +86,7 @@ std::vector<int> cutWithMetis(std::span<const std::uint64_t> weights, std::vecto
     idx_t constraints = 1;
     idx_t cutSize = 0;
     std::vector<idx_t> parts(weights.size());
-    const MetisTurn turn;
+    const ProcessStateGuard guard;
     const int status = METIS_PartGraphRecursive(&vertexCount, &constraints, firstNeighbour.data(), neighbours.data(),
                                                 vertexWeights.data(), nullptr, edgeWeights.data(), &partCount,
                                                 fractions.data(), nullptr, options.data(), &cutSize, parts.data());

@@ -27,6 +27,19 @@ TEST(ParallelThreads, TwoSendersReachOneSinkInTheOrderOfASequentialRun) {
     }
 }
 
+TEST(ParallelThreads, PartitioningLeavesTheProgramsRandAlone) {
+    // NOLINTBEGIN(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp,concurrency-mt-unsafe)
+    std::srand(42);
+    const std::array expected{std::rand(), std::rand()};
+    std::srand(42);
+    const int first = std::rand();
+    Stations net{32};
+    for (int i = 0; i < 32; ++i) tw::Module::connect(net.at[i].out, net.at[(i + 1) % 32].in, 1ms);
+    net.sim.run();
+    EXPECT_EQ((std::array{first, std::rand()}), expected);
+    // NOLINTEND(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp,concurrency-mt-unsafe)
+}
+
 TEST(ParallelThreads, PeriodicEventsOfOnePhaseComeByTheirSenders) {
     for (const int partitions : {1, 2, 3}) {
         Stations net{3, "sim-time-limit = 10001ms", partitions};
