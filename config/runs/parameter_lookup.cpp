@@ -100,8 +100,9 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
         if (noted == lostToParent) {
             findings.push_back(
                 {&entry,
-                 fmt::format("{} sets nothing: wherever it matches, the parent fixes the parameter with an Assign, "
-                             "which beats the ini file; make that value the parameter's default instead",
+                 fmt::format("{} sets nothing: wherever it matches, the model fixes the parameter with an Assign or "
+                             "in a Channel; to let the ini file override that, give the parameter a default in place "
+                             "of the Assign, or the Channel `.areDefaults = true`",
                              entry.describe()),
                  entry.location.isCommandLine()});
         } else if (noted == 0) {

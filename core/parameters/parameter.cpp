@@ -163,12 +163,13 @@ void Parameter::resolveNow() {
     }};
 
     const Assign* assignment = findAssignment(*this);
-    const Entry* entry = assignment == nullptr ? findEntry() : nullptr;
-    if (assignment != nullptr) {
+    const Entry* entry = assignment == nullptr || assignment->isDefault ? findEntry() : nullptr;
+    if (assignment != nullptr && entry == nullptr) {
         origin_ = Origin::Parent;
         assignFromParent(*assignment);
         ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;
-        if (lookup.mayAssign(getName())) lookup.noteAssigned(getOwner()->getFullPath(), getName());
+        if (!assignment->isDefault && lookup.mayAssign(getName()))
+            lookup.noteAssigned(getOwner()->getFullPath(), getName());
     } else if (entry != nullptr) {
         origin_ = Origin::Configuration;
         assignExpression(entry->expression());

@@ -85,6 +85,12 @@ void Link::departed(SimTime time, std::uint64_t note) {
     sentBits_.addAt(time, bits);
 }
 
+void Link::restored() {
+    takeSettings();
+    // A checkpoint may list the outages in any order.
+    std::ranges::make_heap(outages_, std::greater{}, &Outage::start);
+}
+
 void Link::finish() { recordScalar("unsent", getBacklog()); }
 
 /// The books are kept late, so a question brings them up to date. That changes no answer.
@@ -106,7 +112,7 @@ LinkCounts Link::getCounts() const {
 
 inline bool Link::isUpNow() const {
     const SimTime now = simTime();
-    return isSetUp_ && now >= outageEnd_ && (outages_.empty() || now < outages_.back().start);
+    return isSetUp_ && now >= outageEnd_ && (outages_.empty() || now < outages_.front().start);
 }
 
 bool Link::isUp() const { return current().isUpNow(); }
@@ -147,21 +153,24 @@ void Link::planOutage(SimTime start, SimTime end) {
                         getFullPath(), start, end));
     }
     announceChange();
-    outages_.insert(std::ranges::upper_bound(outages_, start, std::greater{}, &Outage::start), {start, end});
+    outages_.push_back({start, end});
+    std::ranges::push_heap(outages_, std::greater{}, &Outage::start);
     beginOutage();
 }
 
 void Link::beginOutage() {
     const std::size_t planned = outages_.size();
-    for (; !outages_.empty() && outages_.back().start <= simTime(); outages_.pop_back()) {
-        outageEnd_ = std::max(outageEnd_, outages_.back().end);
+    for (; !outages_.empty() && outages_.front().start <= simTime(); outages_.pop_back()) {
+        outageEnd_ = std::max(outageEnd_, outages_.front().end);
+        std::ranges::pop_heap(outages_, std::greater{}, &Outage::start);
     }
-    outage_.scheduleAt(outages_.empty() ? SimTime::never() : outages_.back().start, Priority{INT_MIN});
+    outage_.scheduleAt(outages_.empty() ? SimTime::never() : outages_.front().start, Priority{INT_MIN});
     if (outages_.size() != planned) loseBacklog();
 }
 
 std::vector<Outage> Link::getOutages() const {
-    std::vector<Outage> outages{current().outages_.rbegin(), outages_.rend()};
+    std::vector<Outage> outages = current().outages_;
+    std::ranges::sort(outages, {}, &Outage::start);
     const SimTime upAgain = isSetUp_ ? outageEnd_ : SimTime::never();
     if (upAgain > simTime()) outages.insert(outages.begin(), {simTime(), upAgain});
     return outages;

@@ -32,8 +32,8 @@ std::string describeDatarate(double datarate) {
 
 AssignList detail::listAssignments(const Channel& channel) {
     std::vector<Assign> assignments;
-    const auto assign = [&assignments](std::string_view name, const auto& setting) {
-        if (setting) assignments.emplace_back(name, *setting);
+    const auto assign = [&](std::string_view name, const auto& setting) {
+        if (setting) assignments.emplace_back(name, *setting).isDefault = channel.areDefaults;
     };
     assign("datarate", channel.datarate);
     assign("delay", channel.delay);

@@ -4,30 +4,31 @@
 #include <tickwork/model/param.h>
 #include <tickwork/model/topology.h>
 
+#include "networks/hop_graph.h"
 #include "networks/shortest_paths.h"
-#include "networks/survey.h"
 
 #include <algorithm>
 #include <limits>
 #include <tuple>
 
 namespace tickwork {
-namespace detail {
+namespace routing {
 
-/// What the latest Topology of a simulation has looked at, for the next: each router may make one of the same modules.
-/// It is used only until the network is split.
-struct LatestSurvey {
-    static const LatestSurvey& of(const Module& module) {
-        return *getInputCache(module).get<LatestSurvey>({}, [] { return LatestSurvey{}; });
+/// The hops that the latest Topology of a simulation has found. The next one may reuse them, as each router may make a
+/// Topology of the same modules. They are shared only until the network is split into partitions.
+struct LatestGraph {
+    static const LatestGraph& of(const Module& module) {
+        return *getInputCache(module).get<LatestGraph>({}, [] { return LatestGraph{}; });
     }
 
     mutable std::shared_ptr<const TopologyNodes> nodes;
-    mutable std::shared_ptr<Survey> survey;
+    mutable std::shared_ptr<HopGraph> graph;
     mutable std::uint64_t news = 0;
 };
 
-/// What a Topology really is. Until the network is split it surveys anew after each change. From then on the survey is
-/// fixed, and each partition keeps its own paths, so that a question takes no lock.
+/// The state that the copies of a Topology share. Until the network is split into partitions, it finds the hops anew
+/// after each change. From then on the hops are fixed, and each partition keeps its own paths, so that a question takes
+/// no lock.
 class RouteFinder final : public WiringObserver {
 public:
     RouteFinder(const std::vector<Module*>& modules, TopologyOptions options)
@@ -37,19 +38,19 @@ public:
           paths_(static_cast<std::size_t>(countPartitions(*modules.front()))) {
         if (!isSplit()) return;
         for (const Module* module : modules) requireOwnPartition(*module, "make a Topology of");
-        survey();
+        getGraph();
     }
 
-    const Survey& survey() {
-        if (!survey_) [[unlikely]] {
-            surveyAnew();
+    const HopGraph& getGraph() {
+        if (!graph_) [[unlikely]] {
+            findHopsAnew();
         }
-        return *survey_;
+        return *graph_;
     }
     PathCost findPath(const Module& from, const Module& to) {
         const int source = requireNode(from);
         const int target = requireNode(to);
-        return search(getPaths(from), source)[target];
+        return getPaths(from).find(source, target);
     }
     /// The hops that start a shortest path, and lead nearer.
     std::vector<int> listFirstHops(const Module& from, const Module& to);
@@ -58,50 +59,50 @@ public:
     }
     /// `describe` completes "cannot ...".
     void noteChangeIf(const auto& alters, const auto& describe) {
-        if (!survey_ || !alters(*survey_)) return;
+        if (!graph_ || !alters(*graph_)) return;
         if (isSplit()) {
             throw Error(fmt::format(
                 "cannot {} during a parallel run, as a Topology would have to tell all partitions at once; call "
                 "Link::planOutage in build(), keep no Topology during it, or use the sequential scheduler",
                 describe()));
         }
-        survey_.reset();
+        graph_.reset();
     }
 
 private:
-    /// The paths that have been asked for since a link last went up or down.
+    /// One partition's view of the routes: which hops are down at its time, and the paths that it has asked for.
     struct alignas(64) Paths {
-        SimTime validUntil{-Duration::never()};
-        std::vector<double> weights;
-        std::vector<std::vector<PathCost>> fromEach;
+        std::optional<PathCache> cache;
+        std::size_t nextOutageChange = 0;
+        std::vector<int> outagesOfHop;  ///< How many outages cover each hop now.
     };
 
     void connecting(const Port& from, const Port& to) override {
-        noteChangeIf([&](Survey& known) { return known.isAlteredByConnecting(from, to); },
+        noteChangeIf([&](HopGraph& known) { return known.isAlteredByConnecting(from, to); },
                      [&] { return fmt::format("connect {}", from.getFullPath()); });
     }
     void removing(const Port& port) override {
-        noteChangeIf([&](Survey& known) { return known.isAlteredByRemoving(port); },
+        noteChangeIf([&](HopGraph& known) { return known.isAlteredByRemoving(port); },
                      [&] { return fmt::format("remove a port of {}", port.getOwner()->getFullPath()); });
     }
     void changing(const Carrier& carrier, CarrierChange change) override {
         if (change == CarrierChange::Setting && !options_.weight) return;
-        noteChangeIf([&](Survey& known) { return known.isAlteredBy(carrier); },
+        noteChangeIf([&](HopGraph& known) { return known.isAlteredBy(carrier); },
                      [&] { return fmt::format("change {}", carrier.getFullPath()); });
     }
     void networkSplitting(int partitions) override {
-        survey();
+        getGraph();
         paths_.assign(static_cast<std::size_t>(partitions), {});
     }
 
     std::string findObstacle() override {
-        if (!survey_ || !options_.weight) return {};
+        if (!graph_ || !options_.weight) return {};
         const auto isCurrent = [this](const Hop& hop, double weight) { return weigh(hop) == weight; };
-        if (std::ranges::equal(survey_->getHops(), weights_, isCurrent)) return {};
+        if (std::ranges::equal(graph_->getHops(), weights_, isCurrent)) return {};
         return "the weights of a Topology have changed since it asked for them; call its refresh() when they do";
     }
     void networkRestored() override {
-        if (options_.weight) surveyAnew();
+        if (options_.weight) findHopsAnew();
     }
 
     bool isSplit() const { return paths_.size() > 1; }
@@ -111,29 +112,17 @@ private:
         throw Error(fmt::format("there is no route from or to {}, which is not one of the topology's {} modules",
                                 module.getFullPath(), nodes_->size()));
     }
-    Paths& getPaths(const Module& asker) {
-        const Survey& surveyed = survey();
-        const Partition& caller = isSplit() ? findCallingPartition(asker) : asker.getPartition();
-        Paths& paths = paths_[isSplit() ? caller.getIndex() : 0];
-        if (caller.getTime() >= paths.validUntil) paths = startPaths(surveyed, caller.getTime());
-        return paths;
-    }
-    const std::vector<PathCost>& search(Paths& paths, int source) const {
-        std::vector<PathCost>& costs = paths.fromEach[source];
-        if (costs.empty()) costs = survey_->getGraph().searchFrom(source, paths.weights);
-        return costs;
-    }
+    PathCache& getPaths(const Module& asker);
     static Module& findRoot(Module& module) { return module.getOwner() ? findRoot(*module.getOwner()) : module; }
     static std::shared_ptr<const TopologyNodes> numberNodes(const std::vector<Module*>& modules);
-    std::shared_ptr<Survey> findSurvey() const;
-    void surveyAnew();
+    std::shared_ptr<HopGraph> findGraph() const;
+    void findHopsAnew();
     double weigh(const Hop& hop) const;
-    Paths startPaths(const Survey& surveyed, SimTime now) const;
 
     std::shared_ptr<const TopologyNodes> nodes_;
     Ref<Module> network_;
     TopologyOptions options_;
-    std::shared_ptr<Survey> survey_;
+    std::shared_ptr<HopGraph> graph_;
     std::vector<double> weights_;
     std::vector<Paths> paths_;  ///< Of each partition.
 };
@@ -141,46 +130,46 @@ private:
 std::shared_ptr<const TopologyNodes> RouteFinder::numberNodes(const std::vector<Module*>& modules) {
     const Module* first = modules.front();
     if (first == nullptr || countPartitions(*first) > 1) return std::make_shared<TopologyNodes>(modules);
-    std::shared_ptr<const TopologyNodes>& latest = LatestSurvey::of(*first).nodes;
+    std::shared_ptr<const TopologyNodes>& latest = LatestGraph::of(*first).nodes;
     if (!latest || !latest->equals(modules)) latest = std::make_shared<TopologyNodes>(modules);
     return latest;
 }
 
-std::shared_ptr<Survey> RouteFinder::findSurvey() const {
-    if (!network_ || countPartitions(*network_) > 1) return std::make_shared<Survey>(nodes_, options_.outputs);
-    const LatestSurvey& latest = LatestSurvey::of(*network_);
-    if (!latest.survey || latest.news != countNews(*network_) || !latest.survey->isOf(*nodes_, options_.outputs)) {
-        latest.survey = std::make_shared<Survey>(nodes_, options_.outputs);
+std::shared_ptr<HopGraph> RouteFinder::findGraph() const {
+    if (!network_ || countPartitions(*network_) > 1) return std::make_shared<HopGraph>(nodes_, options_.outputs);
+    const LatestGraph& latest = LatestGraph::of(*network_);
+    if (!latest.graph || latest.news != countNews(*network_) || !latest.graph->isOf(*nodes_, options_.outputs)) {
+        latest.graph = std::make_shared<HopGraph>(nodes_, options_.outputs);
         latest.news = countNews(*network_);
     }
-    return latest.survey;
+    return latest.graph;
 }
 
-void RouteFinder::surveyAnew() {
-    std::shared_ptr<Survey> fresh = findSurvey();
+void RouteFinder::findHopsAnew() {
+    std::shared_ptr<HopGraph> fresh = findGraph();
     weights_.clear();
     for (const Hop& hop : fresh->getHops()) weights_.push_back(weigh(hop));
     for (Paths& paths : paths_) paths = {};
-    survey_ = std::move(fresh);
+    graph_ = std::move(fresh);
 }
 
 std::vector<int> RouteFinder::listFirstHops(const Module& from, const Module& to) {
-    // The same weights, added in another order, may differ in their last digits. Whole picoseconds do not.
+    // A user's weights such as 0.1 + 0.2 and 0.3 differ in their last digits. Whole picoseconds do not.
     const double slack = options_.weight ? 1 + 1e-12 : 1;
     const PathCost best = findPath(from, to);
     std::vector<int> hops;
     if (best.firstEdge < 0) return hops;
 
-    Paths& paths = getPaths(from);
+    PathCache& paths = getPaths(from);
     const int target = requireNode(to);
-    const std::vector<std::pair<int, int>>& ends = survey_->getEnds();
+    const std::vector<std::pair<int, int>>& ends = graph_->getEnds();
     const int source = requireNode(from);
     const auto first = std::ranges::lower_bound(ends, source, {}, &std::pair<int, int>::first);
     for (auto hop = static_cast<int>(first - ends.begin()); hop < std::ssize(ends) && ends[hop].first == source;
          ++hop) {
-        const PathCost rest = search(paths, ends[hop].second)[target];
+        const PathCost rest = paths.find(ends[hop].second, target);
         const bool isNearer = std::tie(rest.weight, rest.hops) < std::tie(best.weight, best.hops);
-        if (hop == best.firstEdge || (isNearer && paths.weights[hop] + rest.weight <= best.weight * slack))
+        if (hop == best.firstEdge || (isNearer && paths.getWeight(hop) + rest.weight <= best.weight * slack))
             hops.push_back(hop);
     }
     return hops;
@@ -195,48 +184,55 @@ double RouteFinder::weigh(const Hop& hop) const {
                             hop.output->getFullPath(), hop.to->getFullPath(), weight));
 }
 
-RouteFinder::Paths RouteFinder::startPaths(const Survey& surveyed, SimTime now) const {
-    Paths paths{SimTime::never(), weights_,
-                std::vector<std::vector<PathCost>>(static_cast<std::size_t>(nodes_->size()))};
-    for (const auto& [outage, hop] : surveyed.getOutages()) {
-        if (outage.covers(now)) paths.weights[hop] = std::numeric_limits<double>::infinity();
-        if (outage.end > now)
-            paths.validUntil = std::min(paths.validUntil, outage.covers(now) ? outage.end : outage.start);
+PathCache& RouteFinder::getPaths(const Module& asker) {
+    const HopGraph& graph = getGraph();
+    const Partition& caller = isSplit() ? findCallingPartition(asker) : asker.getPartition();
+    Paths& paths = paths_[isSplit() ? caller.getIndex() : 0];
+    const std::vector<OutageChange>& changes = graph.getOutageChanges();
+    if (!paths.cache) {
+        paths.cache.emplace(graph.getPathGraph(), nodes_->size(), weights_);
+        if (!changes.empty()) paths.outagesOfHop.resize(weights_.size());
     }
-    return paths;
+    for (std::size_t& next = paths.nextOutageChange; next < changes.size() && changes[next].time <= caller.getTime();
+         ++next) {
+        const auto [time, hop, step] = changes[next];
+        const bool isDown = (paths.outagesOfHop[hop] += step) > 0;
+        paths.cache->setWeight(hop, isDown ? std::numeric_limits<double>::infinity() : weights_[hop]);
+    }
+    return *paths.cache;
 }
 
-}  // namespace detail
+}  // namespace routing
 
-Topology::Topology(std::initializer_list<detail::ModuleList> lists, TopologyOptions options) {
+Topology::Topology(std::initializer_list<routing::ModuleList> lists, TopologyOptions options) {
     std::vector<Module*> modules;
-    for (const detail::ModuleList& list : lists)
+    for (const routing::ModuleList& list : lists)
         modules.insert(modules.end(), list.modules.begin(), list.modules.end());
     if (modules.empty()) return;
-    finder_ = std::make_shared<detail::RouteFinder>(modules, std::move(options));
+    finder_ = std::make_shared<routing::RouteFinder>(modules, std::move(options));
     WiringObserver::add(*modules.front(), finder_);
 }
 
-detail::RouteFinder& Topology::getFinder() const {
+routing::RouteFinder& Topology::getFinder() const {
     if (!finder_) throw Error("there is no route in a Topology that has no modules");
     return *finder_;
 }
 
 int Topology::nextHop(const Module& from, const Module& to) const {
     const int hop = getFinder().findPath(from, to).firstEdge;
-    return hop >= 0 ? finder_->survey().getOutputIndex(hop) : -1;
+    return hop >= 0 ? finder_->getGraph().getOutputIndex(hop) : -1;
 }
 
 std::vector<int> Topology::nextHops(const Module& from, const Module& to) const {
     std::vector<int> indices = getFinder().listFirstHops(from, to);
-    for (int& each : indices) each = finder_->survey().getOutputIndex(each);
+    for (int& each : indices) each = finder_->getGraph().getOutputIndex(each);
     indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
     return indices;
 }
 
 Port* Topology::nextOutput(const Module& from, const Module& to) const {
     const int hop = getFinder().findPath(from, to).firstEdge;
-    return hop >= 0 ? finder_->survey().getHops()[hop].output : nullptr;
+    return hop >= 0 ? finder_->getGraph().getHops()[hop].output : nullptr;
 }
 
 double Topology::getDistance(const Module& from, const Module& to) const {
@@ -246,20 +242,16 @@ double Topology::getDistance(const Module& from, const Module& to) const {
 std::vector<Hop> Topology::getPath(const Module& from, const Module& to) const {
     std::vector<Hop> path;
     for (int hop = getFinder().findPath(from, to).firstEdge; hop >= 0;) {
-        if (path.size() == finder_->survey().getHops().size()) {
-            throw Error(fmt::format("the next hops from {} to {} form a loop, as some weights vanish beside the others",
-                                    from.getFullPath(), to.getFullPath()));
-        }
-        hop = finder_->findPath(*path.emplace_back(finder_->survey().getHops()[hop]).to, to).firstEdge;
+        hop = finder_->findPath(*path.emplace_back(finder_->getGraph().getHops()[hop]).to, to).firstEdge;
     }
     return path;
 }
 
-std::vector<Hop> Topology::getHops() const { return finder_ ? finder_->survey().getHops() : std::vector<Hop>{}; }
+std::vector<Hop> Topology::getHops() const { return finder_ ? finder_->getGraph().getHops() : std::vector<Hop>{}; }
 
 void Topology::refresh() {
     if (finder_)
-        finder_->noteChangeIf([](const auto& /*survey*/) { return true; }, [] { return "refresh the weights"; });
+        finder_->noteChangeIf([](const auto& /*graph*/) { return true; }, [] { return "refresh the weights"; });
 }
 
 }  // namespace tickwork

@@ -46,6 +46,48 @@ class Routes : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Routes);
 
+/// Each of n hosts around a hub asks the way to the first of them.
+class ToSink : public tw::Module {
+    void build() override {
+        auto& hub = add<Switch>("hub");
+        const auto hosts = addVector<Switch>("host", n());
+        for (Switch& host : hosts) {
+            connect(host.out.append(), hub.in, 1us);
+            connect(hub.out.append(), host.in, 1us);
+        }
+        const tw::Topology topology{hosts, &hub};
+        workloads::Tally tally;
+        for (const Switch& host : hosts) tally.events += topology.nextHop(host, hosts[0]) == 0 ? 1 : 0;
+        tally.print();
+    }
+
+    tw::Param<int> n{this, "n"};
+};
+TICKWORK_REGISTER_CLASS(ToSink);
+
+/// A link has n planned outages, and the way over it is asked for during each and after it.
+class Outages : public tw::Module {
+    void build() override {
+        ends_ = addVector<Switch>("end", 2);
+        tw::Link& link = connect(ends_[0].out.append(), ends_[1].in, tw::Channel{});
+        for (int i = 0; i < n(); ++i) link.planOutage(tw::SimTime{(2 * i + 1) * 1s}, tw::SimTime{(2 * i + 2) * 1s});
+        topology_ = tw::Topology{ends_};
+        clock_.scheduleAfter(1s);
+    }
+    void ask() {
+        tally_.events += topology_.nextHop(ends_[0], ends_[1]) == 0 ? 1 : 0;
+        if (simTime() < 2 * n() * 1s) clock_.scheduleAfter(1s);
+    }
+    void finish() override { tally_.print(); }
+
+    tw::Param<int> n{this, "n"};
+    tw::Timer clock_{this, &Outages::ask};
+    tw::ModuleVector<Switch> ends_;
+    tw::Topology topology_;
+    workloads::Tally tally_;
+};
+TICKWORK_REGISTER_CLASS(Outages);
+
 /// Every microsecond it sets a timeout, and cancels the one that it set n microseconds ago.
 class Window : public tw::Module {
     void initialize() override { clock_.schedulePeriodic(1us, 1us); }

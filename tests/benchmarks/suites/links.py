@@ -58,6 +58,18 @@ def time_routes(bench: Bench) -> None:
         table.row(name, routes, f"{run.seconds:.2f}", f"{run.megabytes:.0f}", bench.judge(run.seconds < 1))
 
 
+def check_growth(bench: Bench) -> None:
+    """Ten times the job may cost twenty times as much, for caches and noise. A square would cost a hundred."""
+    table = Table("routes", "n", "time", "at 10 n", "MB", "at 10 n", "growth")
+    for network, n, unreachable in ("ToSink", 20_000, 1), ("Outages", 100_000, 0):
+        small, large = bench.compare([command(bench, network, size, UNRECORDED) for size in (n, 10 * n)])
+        if read_tally(large.output)[0] != 10 * n - unreachable:
+            raise BenchError(f"{network} found other routes than it should:\n{large.output}")
+        growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
+        table.row(network, n, f"{small.seconds:.3f} s", f"{large.seconds:.3f} s", f"{small.megabytes:.0f}",
+                  f"{large.megabytes:.0f}", bench.judge(growth <= 20))
+
+
 def time_windows(bench: Bench) -> None:
     table = Table("keyed timeouts", "ns each", "peak MB")
     for n in 100, 100_000:
@@ -70,6 +82,7 @@ def time_windows(bench: Bench) -> None:
 def run(bench: Bench) -> None:
     (bench.scratch / "links.ini").write_text("[General]\n")
     race_chains(bench)
-    for case, measure in ("Memory", check_memory), ("Routes", time_routes), ("Window", time_windows):
+    for case, measure in [("Memory", check_memory), ("Routes", time_routes), ("Growth", check_growth),
+                          ("Window", time_windows)]:
         if bench.selects(case):
             measure(bench)

@@ -2,6 +2,8 @@
 #include "core/checkpoint/checkpoint_test.h"
 #include "hosts.h"
 
+#include <tickwork/config/parameter_lookup.h>
+
 #include <array>
 #include <string>
 #include <utility>
@@ -89,6 +91,16 @@ TEST(LinkChanges, ABadOneIsRefusedBeforeAnythingChanges) {
     two.sim.run();
     EXPECT_THAT(two.b.got, ElementsAre("1@1.5ms"));
     EXPECT_THAT(errorOf([] { TwoHosts{"**.ber.change-at = 1h: -1"}.connect({}); }), mentions(":2", "from 0 to 1"));
+}
+
+TEST(LinkSettings, ThatAreDefaultsGiveWayToTheIniFile) {
+    TwoHosts open{"**.link.delay = 10ms"};
+    EXPECT_EQ(open.connect({.datarate = 1e6, .delay = 100us, .areDefaults = true}).str(), "1Mbps, 10ms");
+    EXPECT_THAT(open.sim.findUnusedEntries(), IsEmpty());
+
+    TwoHosts fixed{"**.link.delay = 10ms"};
+    EXPECT_EQ(fixed.connect({.delay = 100us}).getDelay(), 100us);
+    EXPECT_THAT(fixed.sim.findUnusedEntries().at(0).message, mentions("Channel", ".areDefaults = true"));
 }
 
 TEST(LinkChanges, ATopologyFollowsThem) {

@@ -211,5 +211,26 @@ TEST(Topology, AgreesWithFloydAndWarshallOnRandomGraphsWithFreeHops) {
     }
 }
 
+TEST(Topology, GivesTheSameRoutesWhicheverWereAskedForBefore) {
+    constexpr int size = 60;
+    tw::Rng rng{1};
+    TwoHosts two;
+    const auto r = two.net.addVector<Host>("r", size);
+    for (int edge = 0; edge < 4 * size; ++edge) {
+        tw::Module::connect(r[edge % size].outs.append(), r[rng.intuniform(0, size - 1)].in,
+                            rng.intuniform(1, 3) * 100ms);
+    }
+    // Sums of these weights depend on their order, if they are added as doubles.
+    const tw::TopologyOptions options{.weight = [](const tw::Hop& hop) { return hop.delay.toSeconds(); }};
+    for (const int sink : {0, 7}) {
+        const tw::Topology shared{r, options};
+        for (const Host& host : r) {
+            const tw::Topology own{r, options};
+            EXPECT_EQ(shared.nextHop(host, r[sink]), own.nextHop(host, r[sink]));
+            EXPECT_EQ(shared.getDistance(host, r[sink]), own.getDistance(host, r[sink]));
+        }
+    }
+}
+
 }  // namespace
 }  // namespace networks

@@ -27,6 +27,7 @@ struct Channel {
     std::optional<std::int64_t> queue = {};  ///< How many messages may wait behind the one being sent.
     std::optional<double> ber = {};          ///< The probability that a bit is wrong, which loses its message.
     std::optional<double> per = {};          ///< The probability that a message is lost, whatever its length.
+    bool areDefaults = false;                ///< If set, the ini file can override the settings above.
 
     template <class From, class To>
     [[gnu::always_inline]] inline Link& connect(From& from, To& to) const;
@@ -156,7 +157,7 @@ private:
     Duration prepare() override;
     void carry(const Transit& transit) override;
     void departed(SimTime time, std::uint64_t note) override;
-    void restored() override { takeSettings(); }
+    void restored() override;
     void checkParameterChange(std::string_view name, const Value& value) const override;
     void parameterChanged(std::string_view name) override;
     void finish() override;
@@ -182,8 +183,8 @@ private:
     bool isSetUp_ = true;
     bool hasErrors_ = false;
     bool hasPlannedRates_ = false;
-    std::vector<Outage> outages_;            ///< The latest start comes first.
-    SimTime outageEnd_{-Duration::never()};  ///< Of those that have begun, and so are no longer listed.
+    std::vector<Outage> outages_;            ///< The outages to come, as a heap with the earliest start in front.
+    SimTime outageEnd_{-Duration::never()};  ///< The latest end of the outages that have begun.
 
     Counter sent_{this, "sent"};
     Counter sentBits_{this, "sentBits", {.unit = "b"}};

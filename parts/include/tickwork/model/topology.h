@@ -14,7 +14,7 @@ namespace tickwork {
 
 class Link;
 
-namespace detail {
+namespace routing {
 
 class RouteFinder;
 
@@ -44,7 +44,7 @@ struct ModuleList {
     std::vector<Module*> modules;
 };
 
-}  // namespace detail
+}  // namespace routing
 
 /// A connection from one module of a Topology to another, through any compound modules and channels.
 struct Hop {
@@ -75,10 +75,10 @@ public:
     /// Has no modules, until another is assigned to it.
     Topology() = default;
     /// Takes a module vector, or any range of modules or of pointers to them.
-    explicit Topology(const detail::ModuleRange auto& modules, TopologyOptions options = {})
-        : Topology({detail::ModuleList{modules}}, std::move(options)) {}
+    explicit Topology(const routing::ModuleRange auto& modules, TopologyOptions options = {})
+        : Topology({routing::ModuleList{modules}}, std::move(options)) {}
     /// Takes several of those, and single pointers: `Topology{{hosts, switches, &gateway}, options}`.
-    Topology(std::initializer_list<detail::ModuleList> lists, TopologyOptions options = {});
+    Topology(std::initializer_list<routing::ModuleList> lists, TopologyOptions options = {});
 
     // A module that is not in the topology is an error. There is no hop from a module to itself.
 
@@ -99,9 +99,9 @@ public:
     void refresh();
 
 private:
-    detail::RouteFinder& getFinder() const;
+    routing::RouteFinder& getFinder() const;
 
-    std::shared_ptr<detail::RouteFinder> finder_;
+    std::shared_ptr<routing::RouteFinder> finder_;
 };
 
 }  // namespace tickwork

@@ -119,6 +119,7 @@ struct Assign {
 
     std::string name;
     std::variant<Value, Expr> value;
+    bool isDefault = false;  ///< If set, the value holds only where the ini file gives none.
 };
 
 /// Stands for all of these, where their number is not known until the program runs.

@@ -1,10 +1,10 @@
-#include "networks/survey.h"
+#include "networks/hop_graph.h"
 
 #include <tickwork/config/error.h>
 
 #include <algorithm>
 
-namespace tickwork::detail {
+namespace tickwork::routing {
 namespace {
 
 /// The index of a hop's output means something if all of the module's hops, or all that have an index, share its name.
@@ -51,16 +51,16 @@ int TopologyNodes::findAround(const Module& module) const {
     return node >= 0 || module.getOwner() == nullptr ? node : findAround(*module.getOwner());
 }
 
-bool Survey::counts(const Member& member) const {
+bool HopGraph::counts(const Member& member) const {
     return member.getKind() == MemberKind::Output && (outputs_.empty() || member.getName() == outputs_);
 }
 
-int Survey::findNodeEnteredBy(const Port& port) const {
+int HopGraph::findNodeEnteredBy(const Port& port) const {
     if (port.getKind() != MemberKind::Input) return -1;
     return port.hasHandler() ? nodes_->findAround(*port.getOwner()) : nodes_->find(*port.getOwner());
 }
 
-bool Survey::follow(int source, const Port& port, Duration delay, const auto& found) {
+bool HopGraph::follow(int source, const Port& port, Duration delay, const auto& found) {
     if (std::ranges::find(trail_, &port) != trail_.end()) {
         throw Error(fmt::format("the links through {} form a loop with no handler", port.getFullPath()));
     }
@@ -75,11 +75,11 @@ bool Survey::follow(int source, const Port& port, Duration delay, const auto& fo
         for (const Route& link : port.getLinks()) leadsOn |= follow(source, *link.target, delay + link.delay, found);
     }
     trail_.pop_back();
-    newSightings_.emplace_back(&port, Sighting{source, leadsOn});
+    newPortUses_.emplace_back(&port, PortUse{source, leadsOn});
     return leadsOn;
 }
 
-Survey::Survey(std::shared_ptr<const TopologyNodes> nodes, std::string outputs)
+HopGraph::HopGraph(std::shared_ptr<const TopologyNodes> nodes, std::string outputs)
     : nodes_(std::move(nodes)), outputs_(std::move(outputs)) {
     for (int source = 0; source < nodes_->size(); ++source) {
         Module* module = nodes_->get(source);
@@ -93,18 +93,22 @@ Survey::Survey(std::shared_ptr<const TopologyNodes> nodes, std::string outputs)
                     auto* link = dynamic_cast<Link*>(port->getCarrier());
                     if (link == nullptr) continue;
                     if (hop.link == nullptr) hop.link = link;
-                    for (const Outage& outage : link->getOutages()) outages_.emplace_back(outage, hops_.size());
+                    for (const Outage& outage : link->getOutages()) {
+                        outageChanges_.push_back({outage.start, static_cast<int>(hops_.size()), 1});
+                        outageChanges_.push_back({outage.end, static_cast<int>(hops_.size()), -1});
+                    }
                 }
                 hops_.push_back(hop);
                 ends_.emplace_back(source, target);
             });
         });
     }
+    std::ranges::sort(outageChanges_, {}, &OutageChange::time);
     indices_ = listOutputIndices(hops_);
     graph_.emplace(nodes_->size(), ends_);
 }
 
-int Survey::getOutputIndex(int hop) const {
+int HopGraph::getOutputIndex(int hop) const {
     if (indices_[hop] >= 0) return indices_[hop];
     throw Error(
         fmt::format("the next hop is {}, but an index cannot tell that from the module's other outputs; use "
@@ -112,40 +116,40 @@ int Survey::getOutputIndex(int hop) const {
                     hops_[hop].output->getFullPath()));
 }
 
-const Survey::Sighting* Survey::findSighting(const Port& port) {
-    for (const auto& [seen, sighting] : std::exchange(newSightings_, {})) {
-        Sighting& known = sightings_.try_emplace(seen, sighting).first->second;
-        if (known.source != sighting.source) known.source = severalSources;
-        known.isOnHop |= sighting.isOnHop;
+const HopGraph::PortUse* HopGraph::findPortUse(const Port& port) {
+    for (const auto& [seen, use] : std::exchange(newPortUses_, {})) {
+        PortUse& known = portUses_.try_emplace(seen, use).first->second;
+        if (known.source != use.source) known.source = severalSources;
+        known.isOnHop |= use.isOnHop;
     }
-    const auto found = sightings_.find(&port);
-    return found != sightings_.end() ? &found->second : nullptr;
+    const auto found = portUses_.find(&port);
+    return found != portUses_.end() ? &found->second : nullptr;
 }
 
-bool Survey::isAlteredByConnecting(const Port& from, const Port& to) {
+bool HopGraph::isAlteredByConnecting(const Port& from, const Port& to) {
     const std::lock_guard lock{mutex_};
     trail_.clear();
     const auto makesHop = [&](int source) { return follow(source, to, {}, [](int /*target*/, Duration /*delay*/) {}); };
     if (const int owner = nodes_->find(*from.getOwner()); owner >= 0 && counts(from) && makesHop(owner)) return true;
-    const Sighting* sighting = findSighting(from);
-    return sighting != nullptr && makesHop(sighting->source);
+    const PortUse* use = findPortUse(from);
+    return use != nullptr && makesHop(use->source);
 }
 
-bool Survey::isOnHop(const Port& port) {
-    const Sighting* sighting = findSighting(port);
-    return sighting != nullptr && sighting->isOnHop;
+bool HopGraph::isOnHop(const Port& port) {
+    const PortUse* use = findPortUse(port);
+    return use != nullptr && use->isOnHop;
 }
 
-bool Survey::isAlteredByRemoving(const Port& port) {
+bool HopGraph::isAlteredByRemoving(const Port& port) {
     const std::lock_guard lock{mutex_};
     if (isOnHop(port)) return true;
-    sightings_.erase(&port);
+    portUses_.erase(&port);
     return false;
 }
 
-bool Survey::isAlteredBy(const Carrier& carrier) {
+bool HopGraph::isAlteredBy(const Carrier& carrier) {
     const std::lock_guard lock{mutex_};
     return isOnHop(carrier.getExit());
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::routing

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace tickwork::detail {
+namespace tickwork::routing {
 
 /// The modules of a topology, numbered in the order in which they were given.
 class TopologyNodes {
@@ -37,23 +37,30 @@ private:
     std::unordered_map<const Module*, int> numbers_;
 };
 
-/// The connections among the modules of a topology, as they were when it was made. Topologies may share one.
-class Survey {
+/// The start or the end of an outage of a link on a hop.
+struct OutageChange {
+    SimTime time;
+    int hop;
+    int step;  ///< 1 at the start, and -1 at the end.
+};
+
+/// The hops among the modules of a topology, as they were when this graph was made. Topologies may share one graph.
+class HopGraph {
 public:
     /// Only the outputs of that name count, unless it is empty.
-    Survey(std::shared_ptr<const TopologyNodes> nodes, std::string outputs);
+    HopGraph(std::shared_ptr<const TopologyNodes> nodes, std::string outputs);
 
     bool isOf(const TopologyNodes& nodes, const std::string& outputs) const {
         return nodes_.get() == &nodes && outputs_ == outputs;
     }
     const std::vector<Hop>& getHops() const { return hops_; }
-    /// The numbers of each hop's modules, in the order of the first.
+    /// The numbers of the two modules of each hop. The hops are sorted by the first.
     const std::vector<std::pair<int, int>>& getEnds() const { return ends_; }
-    const PathGraph& getGraph() const { return *graph_; }
+    const PathGraph& getPathGraph() const { return *graph_; }
     /// Throws if an index would not tell this hop's output from the module's others.
     int getOutputIndex(int hop) const;
-    /// Each with the place of a hop that is down for that time.
-    const std::vector<std::pair<Outage, std::size_t>>& getOutages() const { return outages_; }
+    /// The earliest comes first.
+    const std::vector<OutageChange>& getOutageChanges() const { return outageChanges_; }
 
     // These keep track of connections that lead nowhere yet, and tell whether the change would alter the hops.
     // Asking twice gives the same answer, and any partition may ask.
@@ -65,8 +72,8 @@ public:
 private:
     static constexpr int severalSources = -1;
 
-    /// Of a port that the outputs of a module lead to or through.
-    struct Sighting {
+    /// What is known of a port that the outputs of the module `source` lead to or through.
+    struct PortUse {
         int source;
         bool isOnHop;
     };
@@ -76,22 +83,22 @@ private:
     bool follow(int source, const Port& port, Duration delay, const auto& found);
     /// -1 if the port is no input of the topology's modules.
     int findNodeEnteredBy(const Port& port) const;
-    const Sighting* findSighting(const Port& port);
+    const PortUse* findPortUse(const Port& port);
     bool isOnHop(const Port& port);
 
     std::shared_ptr<const TopologyNodes> nodes_;
     std::string outputs_;
     std::vector<Hop> hops_;
     std::vector<std::pair<int, int>> ends_;
-    std::vector<std::pair<Outage, std::size_t>> outages_;
-    std::vector<int> indices_;  ///< Of each hop's output, or -1 if that would be ambiguous.
+    std::vector<OutageChange> outageChanges_;
+    std::vector<int> indices_;  ///< The index of each hop's output, or -1 where an index would be ambiguous.
     std::optional<PathGraph> graph_;
 
-    std::mutex mutex_;                ///< For the rest.
+    std::mutex mutex_;                ///< Guards the members below.
     std::vector<const Port*> trail_;  ///< The way to the port that is being followed.
     /// Most networks never change, so the index is made when it is first needed.
-    std::vector<std::pair<const Port*, Sighting>> newSightings_;
-    std::unordered_map<const Port*, Sighting> sightings_;
+    std::vector<std::pair<const Port*, PortUse>> newPortUses_;
+    std::unordered_map<const Port*, PortUse> portUses_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::routing
