@@ -29,6 +29,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS debugging/enter_h
 file(READ debugging/enter_handler.py enterHandlerScript)
 configure_file(debugging/gdb_script.h.in gdb_script.h @ONLY)
 
+include(command_line/model_flags.cmake)
+
 # tickwork::main turns a model's sources into a program.
 add_library(tickwork_main STATIC main.cpp)
 add_library(tickwork::main ALIAS tickwork_main)

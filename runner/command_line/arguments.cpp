@@ -9,6 +9,8 @@
 #include <boost/lexical_cast.hpp>
 #include <boost/program_options.hpp>
 
+#include "model_compiler.h"
+
 namespace tickwork::detail {
 namespace {
 
@@ -58,6 +60,7 @@ std::string formatHelp(std::string_view program, const po::options_description& 
     return fmt::format(
         "Usage: {} [FLAGS] [--KEY=VALUE]... [FILE]...\n\n"
         "Runs the simulations that the ini files describe (default: omnetpp.ini).\n"
+        "A FILE that ends in .cpp, .cc or .cxx is the model's source, and is compiled first.\n"
         "--KEY=VALUE or --KEY VALUE beats the files: --sim-time-limit=10s '--**.interval=5ms'\n\n"
         "{}\nExit status: 0 success, 1 error, 2 interrupted.\n",
         program, boost::lexical_cast<std::string>(flags));
@@ -117,7 +120,8 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     const auto many = [&](const char* name) { return has(name) ? values[name].as<Words>() : Words{}; };
 
     arguments.files = many("-f");
-    for (const std::string& file : many("file")) arguments.files.push_back(file);
+    for (const std::string& file : many("file"))
+        (isModelSource(file) ? arguments.sources : arguments.files).push_back(file);
     for (const std::string& entry : many("entry")) {
         const std::size_t equals = entry.find('=');
         arguments.entries.push_back({entry.substr(0, equals), entry.substr(equals + 1)});

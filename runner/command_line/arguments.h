@@ -25,6 +25,7 @@ struct Arguments : BatchOptions {
     void overrule(const CommandLineEntry& entry);
 
     std::vector<std::string> files;  ///< Empty if none is named.
+    std::vector<std::string> sources;
     std::vector<std::string> libraries;
     std::vector<CommandLineEntry> entries;
     bool mergesErrors = false;

@@ -13,6 +13,7 @@
 #include "gdb_script.h"
 #include "json_string.h"
 #include "loading.h"
+#include "model_compiler.h"
 #include "model_state.h"
 #include "run_diff.h"
 
@@ -43,12 +44,13 @@ Command spellCommand(std::string program, const Arguments& arguments) {
 
 ExitStatus diffRuns(const Arguments& first) {
     std::span<const std::string> words = first.wordsOfOtherRun;
-    const bool namesProgram = !words.empty() && !words.front().starts_with('-');
+    const bool namesProgram = !words.empty() && !words.front().starts_with('-') && !isModelSource(words.front());
     const std::string program = namesProgram ? words.front() : findThisProgram();
     std::vector<const char*> argv{program.c_str()};
     for (const std::string& word : words.subspan(namesProgram ? 1 : 0)) argv.push_back(word.c_str());
-    const Arguments changes = Arguments::parse(static_cast<int>(argv.size()), argv.data());
+    Arguments changes = Arguments::parse(static_cast<int>(argv.size()), argv.data());
     if (changes.tool) throw Error(fmt::format("--{} cannot be used together with --diff", changes.tool->flag));
+    compileSources(changes);
 
     Arguments second = first;
     if (!changes.files.empty()) second.files = changes.files;

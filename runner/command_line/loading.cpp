@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "libraries.h"
+#include "model_compiler.h"
 
 namespace tickwork::detail {
 namespace {
@@ -51,6 +52,13 @@ void loadListedLibraries(const Entry& entry) {
 }
 
 }  // namespace
+
+void compileSources(Arguments& arguments) {
+    if (arguments.sources.empty()) return;
+    const bool isForDebugger = arguments.tool && arguments.tool->flag == "gdb";
+    arguments.libraries.push_back(
+        compileModel(std::exchange(arguments.sources, {}), isForDebugger ? BuildFor::Debugger : BuildFor::Speed));
+}
 
 void loadLibraries(const Arguments& arguments) {
     for (const std::string& name : arguments.libraries) loadLibrary({}, name);

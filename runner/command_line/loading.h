@@ -6,6 +6,9 @@
 
 namespace tickwork::detail {
 
+/// Compiles the model's sources, if there are any, and puts their library in their place.
+void compileSources(Arguments& arguments);
+
 /// Loads the libraries of `-l`, for the life of the process.
 void loadLibraries(const Arguments& arguments);
 

@@ -16,7 +16,7 @@ namespace tickwork {
 namespace detail {
 namespace {
 
-ExitStatus execute(const Arguments& arguments) {
+ExitStatus execute(Arguments& arguments) {
     if (arguments.mergesErrors) os::sendErrorsToOutput();
     if (arguments.help || arguments.showsVersion) {
         fmt::print("{}", arguments.help.value_or("Tickwork " TICKWORK_VERSION "\n"));
@@ -26,6 +26,7 @@ ExitStatus execute(const Arguments& arguments) {
         listRecording(*arguments.recordingToList, printText);
         return ExitStatus::Success;
     }
+    compileSources(arguments);
     if (arguments.tool) return useDebuggingTool(arguments);
     loadLibraries(arguments);
     if (arguments.listing) {

@@ -18,9 +18,10 @@ statistics_of linked build/line
 statistics_of made ./line
 statistics_of live build/line -c Live
 statistics_of loaded "$tickwork" -l build/libline_model.so
+XDG_CACHE_HOME=$scratch/cache CXXFLAGS=-O0 LDFLAGS= statistics_of compiled "$tickwork" line.cpp
 statistics_of counted "$tickwork" -l build/libline_model.so -l build/libcounting.so --scheduler-class=Counting
 
 grep -q 'Line.sink delay' linked.txt || fail "the sink's statistic is missing"
-for run in made live loaded counted; do
+for run in made live loaded compiled counted; do
     diff linked.txt $run.txt || fail "the $run run gave other statistics"
 done
