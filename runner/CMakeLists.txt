@@ -14,17 +14,11 @@ foreach(folder system text results study report control debugging batch command_
 endforeach()
 target_compile_definitions(tickwork_runner_command_line PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 
-# The report's styles and script are compiled in, so that a program needs no file beside it.
-set(scripts elements.js axes.js painter.js plots.js chart.js page.js)
-list(TRANSFORM scripts PREPEND report/page/)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/report.css ${scripts})
-file(READ report/page/report.css reportStyles)
-foreach(script IN LISTS scripts)
-    file(READ ${script} text)
-    string(APPEND reportScript "${text}")
-endforeach()
-configure_file(report/page_files.h.in page_files.h @ONLY)
-# So is the script for gdb.
+include(report/embed_page.cmake)
+set(reportFiles report.css study.js result_plots.js study_plots.js network.js page.js)
+list(TRANSFORM reportFiles PREPEND report/page/)
+tickwork_embed_page(tickwork_runner_report report ${tickworkChartFiles} ${reportFiles})
+# The script for gdb is compiled in too.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS debugging/enter_handler.py)
 file(READ debugging/enter_handler.py enterHandlerScript)
 configure_file(debugging/gdb_script.h.in gdb_script.h @ONLY)

@@ -3,12 +3,9 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
-#include "page_files.h"
+#include "report_files.h"
 #include "result_paths.h"
 
 namespace tickwork::detail {
@@ -56,14 +53,12 @@ std::string Card::render(std::string_view content) const {
         remark.empty() ? "" : fmt::format("<p>{}</p>", escapeHtml(remark)), content);
 }
 
-Dygraphs::Dygraphs() {
-    const char* chosen = std::getenv("TICKWORK_DYGRAPHS");
-    path = chosen != nullptr && *chosen != '\0' ? chosen : "/usr/share/javascript/dygraphs/dygraph.min.js";
-    std::ostringstream text;
-    if (text << std::ifstream{path}.rdbuf()) script = boost::ireplace_all_copy(text.str(), "</script", "<\\/script");
+std::string renderChart(const Card& card, std::string_view kind, std::string_view unit, nlohmann::json data) {
+    data.update({{"kind", kind}, {"module", card.module}, {"name", card.name}, {"unit", unit}});
+    return card.render("<div class='chart'></div>" + renderData(data));
 }
 
-std::string renderHtmlPage(std::string_view title, std::string_view body, std::string_view library) {
+std::string renderHtmlPage(std::string_view title, std::string_view body) {
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -74,13 +69,12 @@ std::string renderHtmlPage(std::string_view title, std::string_view body, std::s
 <style>{}</style>
 </head>
 <body>
-{}<script>{}</script>
-<script>'use strict';
+{}<script>'use strict';
 {}</script>
 </body>
 </html>
 )",
-                       escapeHtml(title), reportStyles, body, library, reportScript);
+                       escapeHtml(title), reportStyles, body, reportScript);
 }
 
 }  // namespace tickwork::detail

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,15 +30,10 @@ struct Card {
     std::string remark = {};
 };
 
-/// The system's dygraphs, which draws the vectors. TICKWORK_DYGRAPHS in the environment names another place for it.
-struct Dygraphs {
-    Dygraphs();
+/// A card with a chart. `kind` names the entry of `chartKinds` in page/page.js that draws `data`.
+std::string renderChart(const Card& card, std::string_view kind, std::string_view unit, nlohmann::json data);
 
-    std::string path;
-    std::optional<std::string> script;  ///< Nothing if the file cannot be read.
-};
-
-/// A whole page with its styles and its script, which loads nothing. `body` is HTML, and `library` a script.
-std::string renderHtmlPage(std::string_view title, std::string_view body, std::string_view library);
+/// A whole page with its styles and its script, which loads nothing. `body` is HTML.
+std::string renderHtmlPage(std::string_view title, std::string_view body);
 
 }  // namespace tickwork::detail

@@ -51,14 +51,14 @@ public:
         addSection("Lateness", "How long after their time on the wall clock the events ran.", lateness_);
         addNetwork();
         addPlots("Histograms", "histogram", renderHistograms(study_), "");
-        addVectors();
+        addPlots("Vectors", "vector", renderVectors(study_), "Drag across a chart to zoom in. ");
         addSection("Runs", "", account_.renderList());
         std::string warnings = account_.renderWarning();
         for (const std::string& shortfall : describeShortfalls(study_)) warnings += renderWarning(shortfall);
         const std::string body = fmt::format("{}<noscript>{}</noscript>{}<main>{}</main>\n{}\n", renderHeader(),
                                              renderWarning("The charts need JavaScript."), warnings, sections_,
                                              renderData(describeSweep(study_), "study"));
-        return renderHtmlPage(fmt::format("{} – Tickwork report", runs_.getConfig().sectionName()), body, library_);
+        return renderHtmlPage(fmt::format("{} – Tickwork report", runs_.getConfig().sectionName()), body);
     }
 
 private:
@@ -184,8 +184,7 @@ private:
                    drawNetwork(network));
     }
 
-    void addPlots(std::string_view title, std::string_view noun, const PlotCards& cards, std::string note,
-                  std::string_view warning = {}) {
+    void addPlots(std::string_view title, std::string_view noun, const PlotCards& cards, std::string note) {
         if (cards.html.empty()) return;
         if (study_.isRepeated()) note += "Each curve is the first repetition of its setting. ";
         const auto settings =
@@ -194,20 +193,7 @@ private:
             note += fmt::format("Only {} of the {} settings have curves here. ", settings, study_.settings.size());
         }
         addSection(title, note + noteLeftOut(cards.leftOut, fmt::format("further {}", noun)),
-                   std::string{warning} + inCards(cards.html, "wide"), "plots");
-    }
-
-    void addVectors() {
-        const PlotCards cards = renderVectors(study_);
-        if (cards.html.empty()) return;
-        const Dygraphs dygraphs;
-        library_ = dygraphs.script.value_or("");
-        if (dygraphs.script) return addPlots("Vectors", "vector", cards, "Drag across a chart to zoom in. ");
-        addPlots("Vectors", "vector", cards, "",
-                 renderWarning(fmt::format(
-                     "These charts cannot be zoomed, because that takes dygraphs (the package libjs-dygraphs): "
-                     "{} could not be read. TICKWORK_DYGRAPHS names another place.",
-                     dygraphs.path)));
+                   inCards(cards.html, "wide"), "plots");
     }
 
     const RunCollection& runs_;
@@ -216,7 +202,6 @@ private:
     std::string lateness_ = renderLateness(study_);
     std::string links_;
     std::string sections_;
-    std::string library_;
 };
 
 }  // namespace

@@ -31,57 +31,18 @@ std::optional<double> readCoordinate(const std::string& text, std::optional<Unit
     }
 }
 
-/// The variable with the most values. The compared one is for the curves, if another varies.
-std::size_t chooseAxisVariable(const StudyResults& study) {
-    std::vector<std::size_t> ranks;
-    for (std::size_t i = 0; i < study.variables.size(); ++i) {
-        std::set<std::string_view> values;
-        for (const StudySetting& setting : study.settings) values.insert(setting.values[i]);
-        const bool yields = study.variables[i] == study.goals.comparedVariable && values.size() > 1;
-        ranks.push_back(yields ? 3 : 2 * values.size());
-    }
-    return static_cast<std::size_t>(std::max_element(ranks.begin(), ranks.end()) - ranks.begin());
-}
-
-/// Gives the axis, and each setting its place on it.
-nlohmann::json placeAlong(const StudyResults& study, std::size_t variable, nlohmann::json& settings) {
+nlohmann::json describeVariable(const StudyResults& study, std::size_t variable) {
     std::optional<Unit> unit;
     std::vector<double> numbers;
     for (const StudySetting& setting : study.settings) {
         if (const auto x = readCoordinate(setting.values[variable], unit)) numbers.push_back(*x);
     }
     const bool isNumeric = numbers.size() == study.settings.size();
-    std::map<std::string_view, std::size_t> places;
-    std::vector<std::string> categories;
-    for (std::size_t i = 0; i < study.settings.size(); ++i) {
-        const std::string& value = study.settings[i].values[variable];
-        const auto [place, isNew] = places.try_emplace(value, places.size());
-        if (isNew && !isNumeric) categories.push_back(value);
-        settings[i]["x"] = isNumeric ? numbers[i] : static_cast<double>(place->second);
-        settings[i]["place"] = fmt::format("{} = {}", study.variables[variable], value);
-    }
-    return {{"label", study.variables[variable]}, {"unit", isNumeric ? unit->name() : ""}, {"categories", categories}};
-}
-
-/// Gives the curves' labels, and each setting its curve.
-std::vector<std::string> formCurves(const StudyResults& study, std::size_t along, nlohmann::json& settings) {
-    std::vector<std::string> labels;
-    std::map<std::string, std::size_t> curveOfLabel;
-    std::set<std::string_view> places;
-    for (const StudySetting& setting : study.settings) places.insert(setting.values[along]);
-    // Variables that move in step, as with ${b=... ! a}, make one curve and not a lone point each.
-    if (places.size() == study.settings.size()) return {""};
-    for (std::size_t i = 0; i < study.settings.size(); ++i) {
-        const auto [curve, isNew] = curveOfLabel.try_emplace(study.describe(study.settings[i], along), labels.size());
-        if (isNew) labels.push_back(curve->first);
-        settings[i]["curve"] = curve->second;
-    }
-    return labels;
-}
-
-std::string renderChart(const Card& card, std::string_view kind, std::string_view unit, nlohmann::json data) {
-    data.update({{"kind", kind}, {"module", card.module}, {"name", card.name}, {"unit", unit}});
-    return card.render("<div class='chart'></div>" + renderData(data));
+    return {{"name", study.variables[variable]},
+            {"title", study.variables[variable]},
+            {"unit", isNumeric ? unit->name() : ""},
+            {"suffix", ""},
+            {"numbers", isNumeric ? nlohmann::json(numbers) : nlohmann::json()}};
 }
 
 // A histogram and a vector, each as a plot's result, its data for all curves, its size and its curve.
@@ -154,18 +115,17 @@ nlohmann::json describeSweep(const StudyResults& study) {
     nlohmann::json settings = nlohmann::json::array();
     for (const StudySetting& setting : study.settings) {
         settings.push_back({{"values", setting.values},
-                            {"label", study.describe(setting)},
-                            {"curve", 0},
+                            {"runs", setting.runs.size()},
+                            {"planned", setting.runs.size()},
                             {"hasPlots", hasPlots(setting)}});
     }
-    nlohmann::json sweep{{"variables", study.variables}, {"curves", nlohmann::json::array({""})}};
-    if (study.settings.size() > 1) {
-        const std::size_t along = chooseAxisVariable(study);
-        sweep["axis"] = placeAlong(study, along, settings);
-        sweep["curves"] = formCurves(study, along, settings);
-    }
-    sweep["settings"] = std::move(settings);
-    return sweep;
+    nlohmann::json variables = nlohmann::json::array();
+    for (std::size_t i = 0; i < study.variables.size(); ++i) variables.push_back(describeVariable(study, i));
+    return {{"variables", std::move(variables)},
+            {"settings", std::move(settings)},
+            {"compared", study.goals.comparedVariable},
+            {"aims", nlohmann::json::array()},
+            {"best", nullptr}};
 }
 
 nlohmann::json encodeNumber(double value) {
@@ -174,11 +134,10 @@ nlohmann::json encodeNumber(double value) {
 }
 
 std::string renderScalarChart(const StudyResults& study, const StudyScalar& scalar) {
-    nlohmann::json data;
+    nlohmann::json data{{"title", scalar.name}};
     for (std::size_t i = 0; i < study.settings.size(); ++i) {
         const Estimate& estimate = scalar.estimates[i];
-        data["estimates"].push_back({encodeNumber(estimate.mean), encodeNumber(estimate.halfWidth), estimate.count,
-                                     estimate.str(study.settings[i].runs.size())});
+        data["estimates"].push_back({encodeNumber(estimate.mean), encodeNumber(estimate.halfWidth), estimate.count});
     }
     return renderChart({scalar.module, scalar.name, scalar.describeFolding()}, "estimates", scalar.unit,
                        std::move(data));

@@ -1,7 +1,6 @@
 # The command line is tested from outside, as a user meets it. Each *_test.py is one test.
 find_program(CHROMIUM NAMES chromium chromium-browser)
 find_program(GRAPHVIZ_DOT dot)
-find_file(DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs)
 
 tickwork_add_test_models(command_line_models models.cpp)
 tickwork_add_test_models(study_models study/study_models.cpp)
@@ -24,7 +23,7 @@ endif()
 if(NOT TARGET tickwork_mpi OR NOT MPIRUN)
     list(REMOVE_ITEM scripts batch/mpirun_test.py)
 endif()
-if(NOT CHROMIUM OR NOT GRAPHVIZ_DOT OR NOT DYGRAPHS)
+if(NOT CHROMIUM OR NOT GRAPHVIZ_DOT)
     list(REMOVE_ITEM scripts report/report_test.py)
 endif()
 foreach(script IN LISTS scripts)

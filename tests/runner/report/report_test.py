@@ -23,15 +23,6 @@ record-csv-results = true
 *.customers = 40
 **.result-recording-modes = +vector,+histogram
 """
-# For each column of a canvas, how many of its pixels are strong (a line) and how many faint (a band).
-COLUMNS = """(() => {
-    const data = e.getContext('2d').getImageData(0, 0, e.width, e.height).data;
-    const columns = Array.from({length: e.width}, () => [0, 0]);
-    for (let i = 0; i < data.length; i += 4) {
-        if (data[i + 2] > data[i] + 80) ++columns[i / 4 % e.width][data[i + 3] > 110 ? 0 : 1];
-    }
-    return columns;
-})()"""
 
 
 class Report(StudyTest):
@@ -86,7 +77,7 @@ class Report(StudyTest):
 
     def test_a_reader_can_choose_filter_read_off_save_and_print(self):
         self.show(SWEEP)
-        legends = [self.page.select(f"{card} .legend button", "[e.textContent, e.querySelector('rect').outerHTML]")
+        legends = [self.page.select(f"{card} .legend button", "[e.textContent, e.querySelector('g').getAttribute('stroke')]")
                    for card in (DELAY, "#Vectors")]
         self.assertEqual([[label for label, _ in legend] for legend in legends],
                          [["backlog = 0", "backlog = 5"], ["load = 0.2, backlog = 0", "load = 0.2, backlog = 5"]])
@@ -137,20 +128,15 @@ class Report(StudyTest):
         self.assertEqual((rows[0]["time"], rows[-1]["until"]), ("10", "100"))
         self.assertEqual({(round(float(row["value"]), 9), row["min"], row["max"]) for row in rows[:-1]
                           if row["time"] != "20"}, {(1, "0", "10")})
-        columns = self.page.select(FLOW + " canvas", COLUMNS)[0]
-        line, band = columns[len(columns) * 9 // 10]
-        self.assertTrue(1 <= line <= 6 and band > 100, (line, band))
-        self.assertEqual(columns[len(columns) // 2], [0, 0])
-        picture = xml.fromstring(self.page.save(FLOW, "Save SVG"))
-        self.assertEqual([path.get("d").count("M") for path in picture.find(".//*[@class='series']")], [2, 2])
+        self.assertEqual(self.page.select(FLOW + " :is(.band, .line)", "e.getAttribute('d').split('M').length"), [3, 3])
 
-        self.page.drag(FLOW + " canvas", 0.85, 0.9)
-        ticks = [float(text) for text in self.page.select(FLOW + " .dygraph-axis-label-x")]
+        self.page.drag(FLOW + " .chart", 0.85, 0.9)
+        ticks = [float(text) for text in self.page.select(FLOW + " text.x")]
         self.assertTrue(ticks and 80 < min(ticks) < max(ticks) < 100, ticks)
-        self.page.drag(FLOW + " canvas", 0.5, 0.5)
-        self.assertRegex(self.page.select(FLOW + " .reading")[0], r"^1 on average, 0 to 10, from [89]\d")
+        self.page.drag(FLOW + " .chart", 0.5, 0.5)
+        self.assertRegex(self.page.select(FLOW + " .reading")[0], r"^1 on average, 0 to 10, at [89]\d\.\d{1,3} s$")
         self.assertNotIn("100", self.save_texts(FLOW))
-        self.page.press(FLOW, "Whole run")
+        self.page.press(FLOW, "Show all")
         self.assertIn("100", self.save_texts(FLOW))
 
     def test_axes_are_readable_in_a_narrow_window(self):
@@ -165,7 +151,7 @@ class Report(StudyTest):
                                                      "e.getBoundingClientRect().height")), 11)
         self.page.select(FLOW, "e.scrollIntoView()")
         self.page.settle()
-        self.assertIn("simulated time (days)", self.page.select(FLOW + " .along"))
+        self.assertIn("simulated time (days)", self.page.select(FLOW + " text"))
 
     def test_counts_have_whole_ticks_and_the_network_shows_its_structure(self):
         self.show("network = Ring\nsim-time-limit = 1s\n*.pumps = ${pumps=1..3}")
@@ -185,8 +171,8 @@ class Report(StudyTest):
         row = self.save_rows("#Results figure")[0]
         self.assertEqual((row["note"], row["name"]), ("'" + text, "'" + text))
 
-    def test_a_report_without_the_libraries_says_what_is_missing(self):
+    def test_a_report_without_graphviz_says_what_is_missing(self):
         self.show("network = Ring\nsim-time-limit = 2s",
-                  env={**os.environ, "PATH": str(self.folder), "TICKWORK_DYGRAPHS": "absent.js"})
-        self.assertRegex(" ".join(self.page.select(".warning")), "package graphviz.*libjs-dygraphs.*absent.js")
+                  env={**os.environ, "PATH": str(self.folder)})
+        self.assertRegex(" ".join(self.page.select(".warning")), "package graphviz")
         self.assertEqual(len(self.page.select(FLOW + " .series")), 1)
