@@ -9,6 +9,4 @@ endforeach()
 add_library(tickwork_core ALIAS ${below})
 
 # The exceptions.
-target_include_directories(tickwork_core_tree PUBLIC ports/include parameters/include signals/include
-                           PRIVATE ports parameters signals)
-target_include_directories(tickwork_core_checkpoint PRIVATE run/include)
+target_include_directories(tickwork_core_tree PUBLIC ports/include PRIVATE ports)

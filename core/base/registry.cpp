@@ -7,21 +7,16 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
 namespace tickwork {
 namespace {
 
-struct ClassRegistry {
-    std::shared_mutex mutex;
-    std::vector<const ClassRegistration*> classes;
-};
-
-ClassRegistry& getClassRegistry() {
-    static ClassRegistry registry;
-    return registry;
+auto listRegistrations() {
+    std::vector<const ClassRegistration*> all;
+    for (const void* each : detail::TypeEntry::list(typeid(ClassRegistration)))
+        all.push_back(static_cast<const ClassRegistration*>(each));
+    return all;
 }
 
 constexpr std::size_t moduleFamily = 0;
@@ -67,25 +62,15 @@ std::string_view detail::getLastNamePart(std::string_view qualifiedName) {
 ClassRegistration::ClassRegistration(const std::type_info& type, AnyFactory factory)
     : name_(detail::demangle(type)),
       factory_(factory),
-      isInUnnamedNamespace_(std::string_view{type.name()}.find("_GLOBAL__N_") != std::string_view::npos) {
-    ClassRegistry& registry = getClassRegistry();
-    const std::unique_lock lock{registry.mutex};
-    registry.classes.push_back(this);
-}
-
-ClassRegistration::~ClassRegistration() {
-    ClassRegistry& registry = getClassRegistry();
-    const std::unique_lock lock{registry.mutex};
-    std::erase(registry.classes, this);
-}
+      isInUnnamedNamespace_(detail::TypeEntry::isInUnnamedNamespace(type.name())),
+      entry_(type, *this) {}
 
 const ClassRegistration& ClassRegistration::find(std::string_view name, std::size_t family) {
     const std::string wanted = withColons(name);
+    const std::vector<const ClassRegistration*> all = listRegistrations();
     const auto findOnly = [&](const auto& matches) -> const ClassRegistration* {
-        ClassRegistry& registry = getClassRegistry();
-        const std::shared_lock lock{registry.mutex};
         const ClassRegistration* found = nullptr;
-        for (const ClassRegistration* candidate : registry.classes) {
+        for (const ClassRegistration* candidate : all) {
             if (candidate->factory_.index() != family || !matches(candidate->name_)) continue;
             if (found != nullptr) requireSameLibrary(*found, *candidate);
             // A registration in a header comes once for each file that includes it.
@@ -119,10 +104,8 @@ const ClassRegistration& ClassRegistration::find(std::string_view name, std::siz
 }
 
 void ClassRegistration::requireOneLibraryEach() {
-    ClassRegistry& registry = getClassRegistry();
-    const std::shared_lock lock{registry.mutex};
     std::unordered_map<std::string_view, const ClassRegistration*> firstOfName;
-    for (const ClassRegistration* registration : registry.classes) {
+    for (const ClassRegistration* registration : listRegistrations()) {
         // Each of these keeps its own code, so they clash only when one is asked for by name.
         if (registration->isInUnnamedNamespace_) continue;
         const auto [first, isNew] = firstOfName.try_emplace(registration->name_, registration);
@@ -131,10 +114,8 @@ void ClassRegistration::requireOneLibraryEach() {
 }
 
 std::vector<std::string> ClassRegistration::listNames(std::size_t family) {
-    ClassRegistry& registry = getClassRegistry();
-    const std::shared_lock lock{registry.mutex};
     std::vector<std::string> names;
-    for (const ClassRegistration* registration : registry.classes) {
+    for (const ClassRegistration* registration : listRegistrations()) {
         if (registration->factory_.index() == family) names.push_back(registration->name_);
     }
     std::sort(names.begin(), names.end());

@@ -1,9 +1,9 @@
 #include "checkpointer.h"
 
 #include <tickwork/config/blame.h>
-#include <tickwork/embedding/simulation.h>
 
 #include "list_items.h"
+#include "result_writer.h"
 #include "saved_results.h"
 #include "share_writer.h"
 
@@ -56,8 +56,10 @@ std::vector<SimTime> readCheckpointTimes(const RunContext& run) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint)
-    : network_(network),
+Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint,
+                           WhileStill whileStill)
+    : whileStill_(std::move(whileStill)),
+      network_(network),
       partitions_(partitions),
       fingerprint_(fingerprint),
       loop_(partitions.getMain().getLoop()),
@@ -88,7 +90,7 @@ std::string Checkpointer::nameFile(std::string_view moment) const {
 }
 
 void Checkpointer::prepare() {
-    VectorHistory& history = SavedResults::historyOf(*network_.run.results);
+    VectorHistory& history = SavedResults::historyOf(resultsOf(network_));
     history.setWanted(areOn_ || (expectsSaving_ && network_.tree.isAllListed()));
     if (areOn_) history.keepAllIn(std::filesystem::path{file_}.parent_path());
 }
@@ -136,7 +138,7 @@ void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
     const std::vector<std::string> shares = partitions_.gather(writeShare(false, failure));
     std::string cause;
     try {
-        Results& results = *network_.run.results;
+        Results& results = resultsOf(network_);
         if (!shares.empty())
             writeCheckpointFile(path, shares, SavedResults::historyOf(results), results.getData(), annex);
     } catch (const std::filesystem::filesystem_error& error) {
@@ -149,14 +151,12 @@ void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
 }
 
 VectorAnnex* Checkpointer::getAnnex() {
-    return SavedResults::historyOf(*network_.run.results).isAppendOnly() ? &annex_ : nullptr;
+    return SavedResults::historyOf(resultsOf(network_)).isAppendOnly() ? &annex_ : nullptr;
 }
 
 void Checkpointer::saveLatest() {
     if (!areOn_) throw Error("no checkpoint option is set, so there is no file for the latest checkpoint");
-    isSavingLatest_ = true;
-    const Finally done{[this] { isSavingLatest_ = false; }};
-    network_.run.simulation.save(getLatestFile());
+    whileStill_([this] { save(getLatestFile(), getAnnex()); });
     hasSavedAtStop_ = true;
 }
 

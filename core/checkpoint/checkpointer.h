@@ -12,7 +12,10 @@ namespace tickwork::detail {
 /// processes, all make the same calls.
 class Checkpointer final : public Checkpoints {
 public:
-    Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint);
+    /// Brings all partitions to one time between two events, and calls its argument there.
+    using WhileStill = std::function<void(const std::function<void()>&)>;
+
+    Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint, WhileStill whileStill);
 
     bool areOn() const override { return areOn_; }
     void switchOff() override;
@@ -37,8 +40,6 @@ public:
     StopReason run(std::optional<SimTime> target);
     /// Before a single step: writes those that are due before the next event.
     std::optional<StopReason> runUpToNextEvent();
-    /// Has Simulation::save write the latest file in place of a plain one.
-    VectorAnnex* findAnnexInUse() { return isSavingLatest_ ? getAnnex() : nullptr; }
 
 private:
     std::string nameFile(std::string_view moment) const;
@@ -50,6 +51,7 @@ private:
     /// False if it could not, which is worth a warning and no more.
     bool trySavingLatest();
 
+    WhileStill whileStill_;
     Network& network_;
     Partitions& partitions_;
     const Fingerprint* fingerprint_;
@@ -57,7 +59,6 @@ private:
     bool areOn_ = false;
     bool expectsSaving_ = true;
     bool hasSavedAtStop_ = false;
-    bool isSavingLatest_ = false;
     std::string label_;
     std::string file_;
     std::optional<std::string> source_;

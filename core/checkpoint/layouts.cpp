@@ -34,7 +34,7 @@ ClassLayout describeClass(Module& module) {
     const std::type_info* withoutList = nullptr;
     std::size_t covered = measureData<Module>();
     for (const std::type_info* type : lineage) {
-        const auto* level = static_cast<const StateClass*>(TypeEntry::find(*type));
+        const auto* level = TypeEntry::find<StateClass>(*type);
         if (level == nullptr) {
             if (withoutList == nullptr) withoutList = type;
             continue;
@@ -53,7 +53,7 @@ ClassLayout describeClass(Module& module) {
         const std::vector<std::string> names = splitListItems(level->names);
         for (std::size_t i = 0; i < fields.size(); ++i) layout.fields.emplace_back(names.at(i), fields[i].layout);
     }
-    if (hasUnlistedData(module)) layout.unlistedClass = layout.name;
+    if (nodeOf(module).hasUnlistedData) layout.unlistedClass = layout.name;
     return layout;
 }
 

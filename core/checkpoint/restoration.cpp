@@ -2,8 +2,10 @@
 
 #include <tickwork/extension/carrier.h>
 
+#include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
+#include "result_writer.h"
 #include "saved_results.h"
 
 #include <climits>
@@ -82,7 +84,7 @@ void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
 void Restoration::apply(Fingerprint* fingerprint) {
     const RunFacts& facts = getFacts();
     KernelPartition& partition = partitionOf(*network_.tree.getRoot());
-    OutsideInterface& outside = *network_.run.outside;
+    OutsideInterface& outside = OutsideInterface::of(network_);
     partition.setTime(facts.time);
     if (Inbox* inbox = outside.findInbox()) inbox->jumpTo(facts.time);
     tree_.reshape();
@@ -103,7 +105,7 @@ void Restoration::apply(Fingerprint* fingerprint) {
     network_.streams.reseed(static_cast<std::uint64_t>(*network_.run.config.getInteger(options::seedSet)));
     if (network_.streams.getSeedSet() == facts.seedSet) network_.streams.restoreShared(facts.sharedGenerators);
 
-    Results& results = *network_.run.results;
+    Results& results = resultsOf(network_);
     SavedResults::clear(results);
     decodeAll([&] {
         for (const SavedModule& saved : modules_.all) {
@@ -138,7 +140,7 @@ void Restoration::reinitialize() {
         });
         network_.wiring.noteRestored();
     }
-    tree_.reinitializeAll();
+    network_.tree.reinitialize();
     dropEvents();
     partitionOf(*network_.tree.getRoot()).discard([](KernelEvent& event) { return event.getPort() != nullptr; });
     if (!isOverridden) return;
@@ -251,18 +253,17 @@ void Restoration::restoreKernelState(const SavedModule& saved) {
     static constexpr std::array<char, sizeof(std::uint64_t) + 4> blank{};
     ShareReader& in =
         saved.share->at(saved.kernelState.empty() ? std::string_view{blank.data(), blank.size()} : saved.kernelState);
-    ModuleExtras& extras = extrasOf(module);
-    in.read(extras.fingerprint);
+    extrasOf(module).extensions.remove<KeyedEvents>();
+    if (const auto hash = in.take<std::uint64_t>(); hash != 0) extensionOf<ModuleHash>(module).state = hash;
     restoreStreams(module, in);
     if (in.take<bool>()) {
-        if (!extras.family) extras.family = std::make_unique<Family>();
-        in.read(extras.family->generations);
+        in.read(childrenOf(module).generations);
         for (const auto& [name, nextIndex] : in.take<std::vector<std::pair<std::string, int>>>()) {
             StateReader::require(nextIndex >= 0);
             TreeRestorer::reserveVector(module, name).nextIndex = nextIndex;
         }
     }
-    if (in.take<bool>()) (extras.keyedEvents = std::make_unique<KeyedEvents>(module))->restore(in);
+    if (in.take<bool>()) extensionOf<KeyedEvents>(module, module).restore(in);
     subscriptions_.restore(module, in);
     StateReader::require(in.bytes.empty());
 }
@@ -286,7 +287,7 @@ void Restoration::restoreStreams(Module& module, ShareReader& in) {
 }
 
 void Restoration::restoreEvents(ShareReader& in) {
-    const auto getInbox = [this]() -> Inbox& { return network_.run.outside->getInbox(); };
+    const auto getInbox = [this]() -> Inbox& { return OutsideInterface::of(network_).getInbox(); };
     // A run that had a handle and never used it needs no inbox now.
     if (in.inbox.find_first_not_of('\0') != std::string_view::npos) getInbox().restoreCounts(in.at(in.inbox));
     for (in.at(in.events); !in.bytes.empty();) {

@@ -11,10 +11,10 @@ namespace tickwork::detail {
 
 std::vector<std::shared_ptr<Subscriber>> SavedSubscriptions::listActive(const Module& module) {
     std::vector<std::shared_ptr<Subscriber>> active;
-    const ModuleExtras* extras = findExtras(module);
-    if (extras == nullptr || !extras->subscribers) return active;
-    for (const auto& [scope, subscriber] : extras->subscribers->byScope) active.push_back(subscriber);
-    for (const std::weak_ptr<Subscriber>& direct : extras->subscribers->direct) active.push_back(direct.lock());
+    const auto* all = findExtension<Subscribers>(module);
+    if (all == nullptr) return active;
+    for (const auto& [scope, subscriber] : all->byScope) active.push_back(subscriber);
+    for (const std::weak_ptr<Subscriber>& direct : all->direct) active.push_back(direct.lock());
     std::erase_if(active, [](const auto& each) { return !each || each->isCancelled; });
     std::ranges::sort(active, {}, &Subscriber::number);
     return active;

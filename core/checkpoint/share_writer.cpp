@@ -3,8 +3,10 @@
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
+#include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
+#include "result_writer.h"
 #include "saved_files.h"
 #include "saved_results.h"
 #include "saved_subscriptions.h"
@@ -66,7 +68,7 @@ std::string ShareWriter::writeAll() {
 
     writeSection([this] { writeEvents(); });
     member_ = nullptr;
-    for (const Watch* watch : network_.run.outside->getWatches().listAll()) {
+    for (const Watch* watch : OutsideInterface::of(network_).getWatches().listAll()) {
         module_ = watch->getOwner();
         refuse("a watched descriptor cannot be saved");
     }
@@ -76,9 +78,9 @@ std::string ShareWriter::writeAll() {
     }
     module_ = nullptr;
     writeSection([this] {
-        if (Inbox* inbox = network_.run.outside->findInbox()) inbox->saveCounts(*this);
+        if (Inbox* inbox = OutsideInterface::of(network_).findInbox()) inbox->saveCounts(*this);
     });
-    writeSection([this] { SavedResults::save(*network_.run.results, *this); });
+    writeSection([this] { SavedResults::save(resultsOf(network_), *this); });
     if (!network_.inputs.listFiles().empty()) write(SavedFiles::of(network_));
     const std::string rest = std::exchange(bytes, {});
 
@@ -188,7 +190,8 @@ void ShareWriter::writeRecord(Module& module, std::string_view path) {
     for (const ProcessRef& process : listProcesses(module)) {
         obstacles_.add("a suspended process cannot be saved", fmt::format("{}.{}", path, process.getName()));
     }
-    if (const ModuleHistory* history = findHistory(module); history != nullptr && !history->lostMember.empty()) {
+    if (const auto* history = findExtension<ModuleHistory>(module);
+        history != nullptr && !history->lostMember.empty()) {
         refuse(fmt::format("'{}' was destroyed during the run, and building would bring it back", history->lostMember));
     }
 }
@@ -210,7 +213,7 @@ void ShareWriter::writeClass(Module& module) {
 }
 
 void ShareWriter::writeOrigin(Module& module) {
-    const ModuleHistory* history = findHistory(module);
+    const auto* history = findExtension<ModuleHistory>(module);
     const auto* carrier = dynamic_cast<const Carrier*>(&module);
     if (history == nullptr || !history->wasAddedAlone) {
         // Such a network keeps no arguments, and the module at fault may be gone by now.
@@ -220,7 +223,7 @@ void ShareWriter::writeOrigin(Module& module) {
         return write(module.wasAddedInRun() ? ModuleOrigin::BuildOfParent : ModuleOrigin::Start);
     }
     write(carrier != nullptr ? ModuleOrigin::Carrier : ModuleOrigin::Recipe);
-    if (hasUnlistedData(module)) return;
+    if (nodeOf(module).hasUnlistedData) return;
     const KeptArguments* arguments = history->arguments.get();
     if (arguments == nullptr) {
         return refuse(
@@ -229,7 +232,7 @@ void ShareWriter::writeOrigin(Module& module) {
                         module.getClassName()));
     }
     const std::string_view recipe = typeid(*arguments).name();
-    if (!names_.contains(recipe) && TypeEntry::find(recipe) == nullptr) {
+    if (!names_.contains(recipe) && TypeEntry::find<Recipe>(recipe) == nullptr) {
         refuse(fmt::format("several unnamed namespaces have a class {}; rename one", module.getClassName()));
     }
     writeSection([&] {
@@ -286,23 +289,25 @@ void ShareWriter::writeLinks(const Port& port) {
 void ShareWriter::writeKernelState(Module& module) {
     const ModuleExtras* extras = findExtras(module);
     if (extras == nullptr) return;
-    write(extras->fingerprint);
+    const auto* hash = findExtension<ModuleHash>(module);
+    write(hash != nullptr ? hash->state : 0);
     writeCount((extras->firstStream ? 1 : 0) + (extras->furtherStreams ? extras->furtherStreams->size() : 0));
     if (extras->firstStream) writeCount(0), write(*extras->firstStream);
     if (extras->furtherStreams) {
         for (const auto& [number, stream] : *extras->furtherStreams)
             writeCount(static_cast<unsigned>(number)), write(stream);
     }
-    write(extras->family != nullptr);
-    if (extras->family) {
+    write(extras->children != nullptr);
+    if (extras->children) {
         std::vector<std::pair<std::string, int>> vectors;
-        for (const auto& [name, group] : extras->family->groups) {
+        for (const auto& [name, group] : extras->children->groups) {
             if (group.isVector) vectors.emplace_back(name, group.nextIndex);
         }
-        write(extras->family->generations, vectors);
+        write(extras->children->generations, vectors);
     }
-    write(extras->keyedEvents != nullptr);
-    if (extras->keyedEvents) extras->keyedEvents->save(*this);
+    const auto* keyed = findExtension<KeyedEvents>(module);
+    write(keyed != nullptr);
+    if (keyed != nullptr) keyed->save(*this);
     SavedSubscriptions::save(module, *this);
 }
 

@@ -2,6 +2,7 @@
 
 #include <tickwork/extension/carrier.h>
 
+#include "keyed_events.h"
 #include "parameter_changes.h"
 
 namespace tickwork::detail {
@@ -13,16 +14,23 @@ void forEachSavedParameter(const SavedModule& saved, const auto& visit) {
 
 template <class Content>
 const Content& findSavedEntry(std::string_view name) {
-    const void* entry = TypeEntry::find(name);
-    // The name decides what the entry is, so it must be one of the right kind.
-    const bool isRecipe = name.starts_with("N8tickwork6detail12ArgumentsFor") || name == typeid(RegisteredClass).name();
-    const bool isCarrier = name.starts_with("N8tickwork6detail12CarrierEntry");
-    if (entry != nullptr && (std::same_as<Content, Recipe> ? isRecipe : isCarrier))
-        return *static_cast<const Content*>(entry);
+    if (const auto* content = TypeEntry::find<Content>(name)) return *content;
     throw Error("it was added during the run, and this program adds no such module with such arguments");
 }
 
 }  // namespace
+
+/// Gives each module that is made again its saved parameters, before its build() runs.
+class TreeRestorer::Adjuster final : public Extension {
+public:
+    explicit Adjuster(TreeRestorer& restorer) : restorer_(restorer) {}
+    void onConstructed(Module& module, const std::vector<Assign>& /*assignments*/) override {
+        restorer_.adjust(module);
+    }
+
+private:
+    TreeRestorer& restorer_;
+};
 
 void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files) {
     std::uint32_t nextRank = 0;
@@ -92,8 +100,8 @@ void TreeRestorer::reshape() {
     const auto isLate = [](const SavedModule& saved) { return saved.origin != ModuleOrigin::Start; };
     if (std::ranges::none_of(modules_.all, isLate)) return;
 
-    tree_.adjustNewModule_ = [this](Module& module) { adjust(module); };
-    const Finally done{[this] { tree_.adjustNewModule_ = nullptr; }};
+    tree_.extensions.get<Adjuster>(*this);
+    const Finally done{[this] { tree_.extensions.remove<Adjuster>(); }};
     makeAll(ModuleOrigin::Recipe);
     // What their build() has added to other modules was saved on its own account, if it lasted.
     removeStrays(*tree_.getRoot());
@@ -148,7 +156,7 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
     if (in.takeUnmade()) return true;
 
     if (Module* stray = parent->findChild(joinFullName(saved.name, saved.index))) {
-        StateReader::require(stray->wasAddedLate_ && !saved.remade);
+        StateReader::require(stray->wasAddedInRun() && !saved.remade);
         tree_.remove(*stray);
     }
     blueprint.construct = [&arguments, isCarrier] {
@@ -166,7 +174,7 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
         tree_.createChild(*parent, saved.name, saved.index >= 0, blueprint);
     }
     StateReader::require(static_cast<bool>(saved.remade));
-    historyOf(*saved.module).arguments = std::move(arguments);
+    extensionOf<ModuleHistory>(*saved.module).arguments = std::move(arguments);
 
     const std::function<void(Module&)> resizeInside = [&](Module& module) {
         const SavedModule* inside = modules_.find(module.getFullPath());
@@ -178,9 +186,7 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
 }
 
 ChildGroup& TreeRestorer::reserveVector(Module& parent, std::string_view name) {
-    std::unique_ptr<Family>& family = extrasOf(parent).family;
-    if (!family) family = std::make_unique<Family>();
-    const auto [entry, isNew] = family->groups.emplace(name, ChildGroup{.isVector = true});
+    const auto [entry, isNew] = childrenOf(parent).groups.emplace(name, ChildGroup{.isVector = true});
     entry->second.name = &entry->first;
     if (!entry->second.isVector) throw Error(fmt::format("'{}' was a vector of modules", name));
     return entry->second;
@@ -191,8 +197,8 @@ void TreeRestorer::adjust(Module& module) {
     if (saved == nullptr) return;
     const SavedModule* savedParent =
         saved->origin == ModuleOrigin::BuildOfParent ? modules_.find(saved->getParentPath()) : nullptr;
-    const bool isByParent =
-        savedParent != nullptr && savedParent->module == module.parent_ && module.parent_->phase_ < ModulePhase::Built;
+    const bool isByParent = savedParent != nullptr && savedParent->module == module.getOwner() &&
+                            phaseOf(*module.getOwner()) < ModulePhase::Built;
     if (saved != making_ && !isByParent) return;
     if (saved == making_) making_ = nullptr;
     saved->module = &module;
@@ -217,54 +223,34 @@ void TreeRestorer::resizePortVectors(const SavedModule& saved) {
 
 void TreeRestorer::removeStrays(Module& module) {
     module.forEachChild([this](Module& child) {
-        const SavedModule* saved = child.wasAddedLate_ ? modules_.find(child.getFullPath()) : nullptr;
-        if (!child.wasAddedLate_ || (saved != nullptr && saved->remade.get() == &child)) return removeStrays(child);
+        const SavedModule* saved = child.wasAddedInRun() ? modules_.find(child.getFullPath()) : nullptr;
+        if (!child.wasAddedInRun() || (saved != nullptr && saved->remade.get() == &child)) return removeStrays(child);
         tree_.remove(child);
     });
 }
 
 void TreeRestorer::sortChildren(Module& module) {
-    if (!module.extras_ || !module.extras_->family) return;
-    Family& family = *module.extras_->family;
-    std::erase(family.children, nullptr);
-    family.gaps = 0;
-    for (const std::unique_ptr<Module>& child : family.children) {
-        child->place_ =
-            child->wasAddedLate_ ? static_cast<std::uint32_t>(modules_.find(child->getFullPath())->place) : 0;
+    if (findChildren(module) == nullptr) return;
+    ChildList& children = childrenOf(module);
+    std::erase(children.modules, nullptr);
+    children.gaps = 0;
+    for (const std::unique_ptr<Module>& child : children.modules) {
+        nodeOf(*child).place =
+            child->wasAddedInRun() ? static_cast<std::uint32_t>(modules_.find(child->getFullPath())->place) : 0;
     }
-    std::ranges::stable_sort(family.children, {}, [](const auto& child) { return child->place_; });
-    for (std::uint32_t place = 0; const std::unique_ptr<Module>& child : family.children) {
-        child->place_ = place++;
+    std::ranges::stable_sort(children.modules, {}, [](const auto& child) { return nodeOf(*child).place; });
+    for (std::uint32_t place = 0; const std::unique_ptr<Module>& child : children.modules) {
+        nodeOf(*child).place = place++;
         sortChildren(*child);
     }
-}
-
-void TreeRestorer::reinitializeAll() {
-    ModelPartition& partition = partitionOf(*tree_.getRoot());
-    *partition.changes = {{}, {}, std::move(partition.changes->gone)};
-    tree_.hasStarted_ = true;
-    const std::function<void(Module&)> visit = [&](Module& module) {
-        partition.setCurrentModule(&module);
-        module.reinitialize();
-        if (!partition.changes->added.empty() || !partition.changes->deleted.empty()) {
-            throw Error("reinitialize() has added or deleted a module; the kernel brings those back itself");
-        }
-        module.phase_ = ModulePhase::Initialized;
-        module.forEachChild(visit);
-    };
-    visit(*tree_.getRoot());
-    partition.setCurrentModule(nullptr);
 }
 
 void TreeRestorer::dropEvents(Module& module) {
     Members::forEachDeclared(module, [](Member& member) {
         if (member.getKind() == MemberKind::Timer) static_cast<Timer&>(member).cancel();
     });
-    if (module.extras_) module.extras_->keyedEvents.reset();
-    if (auto* carrier = dynamic_cast<Carrier*>(&module)) {
-        carrier->withdrawAll();
-        carrier->countAboard_ = 0;
-    }
+    if (ModuleExtras* extras = findExtras(module)) extras->extensions.remove<KeyedEvents>();
+    if (auto* carrier = dynamic_cast<Carrier*>(&module)) dropMessages(*carrier);
 }
 
 }  // namespace tickwork::detail

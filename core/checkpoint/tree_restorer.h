@@ -23,13 +23,14 @@ public:
     void match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files);
     /// Deletes and adds modules. None of them is finished or initialised by that.
     void reshape();
-    void reinitializeAll();
     /// Has the module let go of the events that it has made so far.
     static void dropEvents(Module& module);
     /// The vector of children of that name, which is made if need be.
     static ChildGroup& reserveVector(Module& parent, std::string_view name);
 
 private:
+    class Adjuster;
+
     void requireSameClass(Module& module, const SavedModule& saved);
     /// True if it has to wait for a module that is yet to be made.
     bool mustWaitToMake(SavedModule& saved);

@@ -7,14 +7,10 @@
 #include <vector>
 
 namespace tickwork {
-class Module;
-class Results;
 class Simulation;
 }  // namespace tickwork
 
 namespace tickwork::detail {
-
-class OutsideInterface;
 
 /// What all partitions of a run share, and every folder may read.
 struct RunContext {
@@ -32,11 +28,6 @@ struct RunContext {
     std::optional<TieOrder> tieOrder;  ///< If none is asked for, the network decides when it is initialised.
     int partitionCount = 1;
     std::vector<EventObserver*> observers;
-
-    // The way from a module to the folders that build on modules.
-    Results* results = nullptr;
-    void (*writePooledResults)(const Module& network) = nullptr;  ///< Set by the first pooled statistic.
-    OutsideInterface* outside = nullptr;
 };
 
 }  // namespace tickwork::detail

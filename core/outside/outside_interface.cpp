@@ -15,7 +15,7 @@ void Module::injectMessage(const Port& input, AnyMessage message) {
 
 bool Module::isReplaying() const { return detail::OutsideInterface::of(*this).getSeam().isReplaced(); }
 
-AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(output.makeSinkPort(sink)) {
+AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(detail::PortAccess::makeSinkPort(output, sink)) {
     output.getMessageType().requireEncodable(fmt::format("collecting {}", output.getFullPath()));
     if (!port_) throw Error(fmt::format("{} is no output", output.getFullPath()));
     detail::linkPorts(output, *port_, {});
@@ -23,9 +23,24 @@ AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(output.makeS
 
 namespace detail {
 
+namespace {
+
+/// Leads from a module to the OutsideInterface of its simulation.
+struct OutsideLink final : Extension {
+    explicit OutsideLink(OutsideInterface& target) : outside(target) {}
+    OutsideInterface& outside;
+};
+
+/// The collectors on the outputs of one module.
+struct Collectors final : Extension {
+    std::vector<std::unique_ptr<Port>> ports;
+};
+
+}  // namespace
+
 void attachCollector(Port& output, std::unique_ptr<Port> collector) {
     linkPorts(output, *collector, {});
-    extrasOf(*output.getOwner()).collectors.push_back(std::move(collector));
+    extensionOf<Collectors>(*output.getOwner()).ports.push_back(std::move(collector));
 }
 
 OutsideInterface::RunningScope::RunningScope(OutsideInterface& outside)
@@ -40,10 +55,14 @@ OutsideInterface::RunningScope::~RunningScope() {
 }
 
 OutsideInterface::OutsideInterface(ModelPartition& partition) : partition_(partition) {
-    partition.network.run.outside = this;
+    partition.network.tree.extensions.get<OutsideLink>(*this);
 }
 
-OutsideInterface& OutsideInterface::of(const Module& module) { return *networkOf(module).run.outside; }
+OutsideInterface& OutsideInterface::of(const Network& network) {
+    return network.tree.extensions.find<OutsideLink>()->outside;
+}
+
+OutsideInterface& OutsideInterface::of(const Module& module) { return of(networkOf(module)); }
 
 SchedulerHandle OutsideInterface::getHandle() { return SchedulerHandle{getInbox().shared_from_this()}; }
 

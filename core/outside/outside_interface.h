@@ -27,6 +27,7 @@ public:
 
     explicit OutsideInterface(ModelPartition& partition);
 
+    static OutsideInterface& of(const Network& network);
     static OutsideInterface& of(const Module& module);
     ModelPartition& getPartition() const { return partition_; }
     WatchList& getWatches() { return watches_; }

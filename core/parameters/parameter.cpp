@@ -2,9 +2,9 @@
 #include <tickwork/detail/handler.h>
 #include <tickwork/model/param.h>
 
-#include "declaration_cache.h"
 #include "located_error.h"
-#include "network.h"
+#include "parameter_changes.h"
+#include "parameter_resolver.h"
 
 namespace tickwork {
 namespace {
@@ -127,7 +127,8 @@ Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit
     : Member(owner, name, MemberKind::Parameter),
       hasDefault_(hasConstant || defaultExpression),
       isMutable_(isMutable),
-      info_(&detail::partitionOf(*owner).declarations->internParameter(name, unit, doc, defaultExpression)) {}
+      info_(&detail::networkOf(*owner).tree.extensions.find<detail::ParameterResolver>()->intern(name, unit, doc,
+                                                                                                 defaultExpression)) {}
 
 const Entry* Parameter::findEntry() const {
     ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;
@@ -141,7 +142,7 @@ std::string Parameter::getSource() const {
 }
 
 std::string_view Parameter::getIniFile() const {
-    if (isChanged_) return detail::historyOf(*getOwner()).parameters.at(getName()).iniFile;
+    if (isChanged_) return detail::extensionOf<detail::ParameterHistory>(*getOwner()).changes.at(getName()).iniFile;
     const std::string* file = origin_ == Origin::Configuration ? findEntry()->location.file.get() : nullptr;
     return file != nullptr ? *file : std::string_view{};
 }

@@ -92,7 +92,7 @@ void ParameterPlan::ring() {
 Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
     try {
         Expression value = Expression::parse(text);
-        parameter.getOwner()->checkParameterChange(parameter.getName(), parameter.tryOut(value, iniFile));
+        ModuleTree::checkParameterChange(*parameter.getOwner(), parameter.getName(), parameter.tryOut(value, iniFile));
         if (parameter.isMutable()) return value;
     } catch (const Error& error) {
         throw Error(fmt::format("{} cannot be \"{:.200}\": {}", parameter.getFullPath(), text, error.what()));
@@ -103,7 +103,7 @@ Expression ParameterChanges::check(const Parameter& parameter, std::string_view 
 }
 
 void ParameterChanges::noteChange(Parameter& parameter, std::string_view iniFile) {
-    ChangedParameter& change = historyOf(*parameter.getOwner()).parameters[parameter.getName()];
+    auto& change = extensionOf<ParameterHistory>(*parameter.getOwner()).changes[parameter.getName()];
     if (!parameter.isChanged_) change.configured = encodeSetting(parameter);
     change.iniFile = iniFile;
     parameter.isChanged_ = true;
@@ -119,7 +119,7 @@ void ParameterChanges::announce(Parameter& parameter) {
     Module& module = *parameter.getOwner();
     if (phaseOf(module) != ModulePhase::Initialized) return;
     partitionOf(module).setCurrentModule(&module);
-    module.parameterChanged(parameter.getName());
+    ModuleTree::parameterChanged(module, parameter.getName());
     partitionOf(module).setCurrentModule(nullptr);
 }
 
@@ -130,15 +130,16 @@ void ParameterChanges::plan(Module& module) {
         if (member.getKind() != MemberKind::Parameter) return;
         const Entry* entry = networkOf(module).run.config.find(changeAtOption, member.getFullPath());
         if (entry == nullptr || entry->isDefault()) return;
-        historyOf(module).plans.push_back(std::make_unique<ParameterPlan>(static_cast<Parameter&>(member), *entry));
+        extensionOf<ParameterHistory>(module).plans.push_back(
+            std::make_unique<ParameterPlan>(static_cast<Parameter&>(member), *entry));
     });
 }
 
 ParameterPlan* ParameterChanges::findPlan(const Parameter& parameter) {
-    const ModuleHistory* history = findHistory(*parameter.getOwner());
+    const auto* history = findExtension<ParameterHistory>(*parameter.getOwner());
     if (history == nullptr) return nullptr;
-    for (const std::unique_ptr<Member>& each : history->plans) {
-        if (auto& plan = static_cast<ParameterPlan&>(*each); &plan.parameter_ == &parameter) return &plan;
+    for (const std::unique_ptr<ParameterPlan>& plan : history->plans) {
+        if (&plan->parameter_ == &parameter) return plan.get();
     }
     return nullptr;
 }

@@ -3,6 +3,10 @@
 #include <tickwork/model/param.h>
 #include <tickwork/model/timer.h>
 
+#include "extension.h"
+
+#include <map>
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -30,6 +34,17 @@ private:
     const Entry& entry_;
     std::vector<std::pair<SimTime, Expression>> changes_;
     std::size_t next_ = 0;
+};
+
+/// What has changed, or will change, the parameters of one module during the run.
+struct ParameterHistory final : Extension {
+    struct Change {
+        std::string configured;  ///< The setting that the parameter started with; see SavedParameter.
+        std::string iniFile;
+    };
+
+    std::map<std::string, Change> changes;  ///< By the name of the parameter.
+    std::vector<std::unique_ptr<ParameterPlan>> plans;
 };
 
 /// A parameter as a checkpoint has it. A setting is an encoded constant, or the expression of a volatile one.

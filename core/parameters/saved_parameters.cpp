@@ -79,7 +79,7 @@ std::string ParameterChanges::encodeSetting(const Parameter& parameter) {
 
 std::string ParameterChanges::getConfigured(const Parameter& parameter) {
     if (!parameter.isChanged_) return encodeSetting(parameter);
-    return historyOf(*parameter.getOwner()).parameters.at(parameter.getName()).configured;
+    return extensionOf<ParameterHistory>(*parameter.getOwner()).changes.at(parameter.getName()).configured;
 }
 
 std::string_view ParameterChanges::getDefinition(const Parameter& parameter) {
@@ -145,7 +145,7 @@ void ParameterChanges::requireCompatible(const Parameter& parameter, const Saved
     if (setting == saved.configured) return;
     std::string rule = "only one that is volatile, or declared with {.isMutable = true}, may differ";
     try {
-        parameter.getOwner()->checkParameterChange(parameter.getName(), parameter.getValue());
+        ModuleTree::checkParameterChange(*parameter.getOwner(), parameter.getName(), parameter.getValue());
     } catch (const Error& error) {
         rule = error.what();
     }
@@ -178,8 +178,8 @@ bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved
 }
 
 void ParameterChanges::forEachPlanned(const Module& module, const std::function<void(Parameter&)>& visit) {
-    if (const ModuleHistory* history = findHistory(module)) {
-        for (const std::unique_ptr<Member>& plan : history->plans) visit(static_cast<ParameterPlan&>(*plan).parameter_);
+    if (const auto* history = findExtension<ParameterHistory>(module)) {
+        for (const std::unique_ptr<ParameterPlan>& plan : history->plans) visit(plan->parameter_);
     }
     module.forEachChild([&visit](const Module& child) { forEachPlanned(child, visit); });
 }

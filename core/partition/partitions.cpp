@@ -4,6 +4,7 @@
 #include "outside_interface.h"
 #include "parameter_changes.h"
 #include "processes.h"
+#include "result_writer.h"
 #include "saved_results.h"
 
 #include <algorithm>
@@ -16,6 +17,13 @@ bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
 
 namespace detail {
 namespace {
+
+/// Refuses to delete a module that another partition may still use.
+struct DeletionGuard final : Extension {
+    void onDeleting(Module& module) override {
+        networkOf(module).boundaries.requireDeletable(module, findCallingPartition(module));
+    }
+};
 
 StopReason runLoop(KernelPartition& partition, std::optional<SimTime> target, bool isIdleAlike) try {
     return partition.getLoop().runUntil(target, isIdleAlike);
@@ -103,7 +111,7 @@ void Partitions::split(const PartitionPlan& plan) {
             "rng-class, num-rngs, seed-N-mt and rng-N, or use the sequential scheduler");
     }
     RunContext& run = network_.run;
-    run.outside->refuseInput();
+    OutsideInterface::of(network_).refuseInput();
 
     network_.wiring.noteSplitting(plan.count);
 
@@ -120,6 +128,7 @@ void Partitions::split(const PartitionPlan& plan) {
         if (run.timeLimit) added.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
     }
     run.partitionCount = plan.count;
+    network_.tree.extensions.get<DeletionGuard>();
     standstill_.time = main_->getTime();
     if (plan.onlyPartition) {
         gather_ = plan.gather ? plan.gather
@@ -129,7 +138,7 @@ void Partitions::split(const PartitionPlan& plan) {
     }
     if (mainIndex != 0) {
         // So far all processes have done the same, and only the first may count it.
-        SavedResults::leaveToFirstProcess(*run.results);
+        SavedResults::leaveToFirstProcess(resultsOf(network_));
         standstill_.eventsElsewhere = eventsAtStart_;
         main_->setEventNumber(0);
         if (fingerprint_ != nullptr) fingerprint_->add(-fingerprint_->getSum());
@@ -143,7 +152,7 @@ void Partitions::split(const PartitionPlan& plan) {
         partitionOf(*event.getModule()).getFES().insert(&event);
         return false;
     });
-    if (network_.tree.hasResidents()) requireProcessesWithinPartition(*network_.tree.getRoot());
+    if (network_.tree.hasProcesses()) requireProcessesWithinPartition(*network_.tree.getRoot());
 
     forEach([&](ModelPartition& partition) {
         partition.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value());
@@ -294,7 +303,7 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
 
     const SimTime end = getTime();
     if (standstill_.isEven) forEach([end](ModelPartition& partition) { partition.setTime(end); });
-    network_.run.outside->getInbox().showTime(end);
+    OutsideInterface::of(network_).getInbox().showTime(end);
     if (standstill_.hasEnded) return StopReason::Ended;
     return reason == StopReason::Idle ? main_->getLoop().takeStopRequest().value_or(reason) : reason;
 }

@@ -183,6 +183,11 @@ void detail::catchUpForReader(Carrier& carrier) {
     if (!carrier.isCatchingUp_) carrier.catchUp();
 }
 
+void detail::dropMessages(Carrier& carrier) {
+    carrier.withdrawAll();
+    carrier.countAboard_ = 0;
+}
+
 void Carrier::departAllDue() {
     isCatchingUp_ = true;
     while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {

@@ -23,12 +23,11 @@ ScheduleKey KeyedEvents::add(KernelEvent& delivery) {
     const SimTime time = delivery.getArrivalTime();
     partitionOf(sender_).router.dispatch(sender_, delivery);
 
-    ScheduleKey key;
-    key.sender = identity_;
-    key.serial = ++lastSerial_;
+    const ScheduleKey key{identity_, ++lastSerial_};
     const bool isLocal = &input.getOwner()->getPartition() == &sender_.getPartition();
     const auto call = static_cast<std::uint32_t>(delivery.getOrderKey());
-    entries_.push_back({time, key.serial, isLocal ? &delivery : nullptr, &delivery.getKind(), call, input.getKey()});
+    entries_.push_back(
+        {time, key.getSerial(), isLocal ? &delivery : nullptr, &delivery.getKind(), call, input.getKey()});
     return key;
 }
 
@@ -45,12 +44,12 @@ bool KeyedEvents::mayBePending(const Entry& entry) const {
 
 KeyedEvents::Entry* KeyedEvents::findPending(ScheduleKey key) {
     if (!key) return nullptr;
-    if (key.sender != identity_) {
+    if (key.getSender() != identity_) {
         throw Error(fmt::format("{} uses the key of another module's event; only the module that scheduled it can",
                                 sender_.getFullPath()));
     }
-    const auto entry = std::ranges::lower_bound(entries_, key.serial, {}, &Entry::serial);
-    if (entry == entries_.end() || entry->serial != key.serial || !mayBePending(*entry)) return nullptr;
+    const auto entry = std::ranges::lower_bound(entries_, key.getSerial(), {}, &Entry::serial);
+    if (entry == entries_.end() || entry->serial != key.getSerial() || !mayBePending(*entry)) return nullptr;
     if (entry->event != nullptr) return &*entry;
     throw Error(
         fmt::format("{} cannot cancel or look at its event for t={}, which is for an input in another partition; give "
@@ -105,11 +104,7 @@ void KeyedEvents::restore(StateReader& in) {
 
 namespace {
 
-KeyedEvents& keyedEventsOf(const Module& module) {
-    std::unique_ptr<KeyedEvents>& events = extrasOf(module).keyedEvents;
-    if (!events) events = std::make_unique<KeyedEvents>(module);
-    return *events;
-}
+KeyedEvents& keyedEventsOf(const Module& module) { return extensionOf<KeyedEvents>(module, module); }
 
 }  // namespace
 

@@ -4,6 +4,8 @@
 #include <tickwork/model/port.h>
 #include <tickwork/model/schedule_key.h>
 
+#include "extension.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -13,7 +15,7 @@ namespace tickwork::detail {
 ///
 /// An event does not report its end. The time tells whether it is over or, within its instant, its header does, which
 /// stays readable after its release. The entries that are over are cleared out whenever the list has doubled.
-class KeyedEvents {
+class KeyedEvents final : public Extension {
 public:
     explicit KeyedEvents(const Module& sender);
 

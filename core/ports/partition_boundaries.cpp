@@ -2,6 +2,7 @@
 
 #include <tickwork/config/error.h>
 
+#include "keyed_events.h"
 #include "network.h"
 
 namespace tickwork {
@@ -38,11 +39,11 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
                                bool schedulesAcross) {
     std::vector<KeyedEvents*> keyedEvents;
     const std::function<void(Module&)> move = [&](Module& module) {
-        if (module.extras_ && module.extras_->keyedEvents) keyedEvents.push_back(module.extras_->keyedEvents.get());
-        module.partition_ = &partitionFor(module);
+        if (auto* keyed = findExtension<KeyedEvents>(module)) keyedEvents.push_back(keyed);
+        nodeOf(module).partition = &partitionFor(module);
         // One that a checkpoint has brought back must stay as free to go as it was.
-        module.wasDistributed_ =
-            !module.wasAddedLate_ || module.partition_->getTime() == networkOf(module).run.startTime;
+        nodeOf(module).wasDistributed =
+            !module.wasAddedInRun() || nodeOf(module).partition->getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
             if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
             PortAccess::rehome(static_cast<Port&>(member));
@@ -62,7 +63,7 @@ void PartitionBoundaries::chart(const PortTable& ports) { atlas_ = std::make_uni
 
 void PartitionBoundaries::erase(Module& module, ModelPartition& partition) {
     atlas_.reset();
-    module.partition_ = &partition;
+    nodeOf(module).partition = &partition;
     module.forEachChild([&](Module& child) { erase(child, partition); });
 }
 
@@ -73,7 +74,7 @@ void PartitionBoundaries::noteNewPort(const Port& port) {
 
 bool PartitionBoundaries::isReachedFromOutside(const Port& port) const {
     const bool isScheduledTo =
-        schedulesAcross_ && port.getKind() == MemberKind::Input && port.getOwner()->wasDistributed_;
+        schedulesAcross_ && port.getKind() == MemberKind::Input && nodeOf(*port.getOwner()).wasDistributed;
     return isScheduledTo || PortTable::isCrossed(port);
 }
 
@@ -84,7 +85,7 @@ void PartitionBoundaries::requireDeletable(const Module& module, const Partition
         isReached |= port != nullptr && isReachedFromOutside(*port);
     });
     // Only processes are split while they initialise, and each of those has its own copy of the parent.
-    const bool sharesParent = &module.parent_->getPartition() != &caller && !networkOf(module).tree.isInitializing();
+    const bool sharesParent = &module.getOwner()->getPartition() != &caller && !networkOf(module).tree.isInitializing();
     if (isReached || &module.getPartition() != &caller || sharesParent) {
         throw Error(fmt::format(
             "cannot delete {} during a parallel run, as another partition can reach it; give it, its parent and the "

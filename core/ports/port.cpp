@@ -68,6 +68,10 @@ void Port::leaveNetwork() {
     if (detail::InjectionQueue* injections = partition.getLoop().getInjectionQueue()) injections->forgetPort(key_.slot);
 }
 
+Port* Event::getPort() const {
+    return (tag_ & detail::KernelEvent::ForPort) != 0 ? static_cast<Port*>(target_) : nullptr;
+}
+
 std::string Port::getFullName() const { return detail::joinFullName(getName(), index_); }
 
 PortId Port::getPortId() const { return {detail::networkOf(*getOwner()).run.id, key_}; }

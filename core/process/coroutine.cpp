@@ -33,9 +33,8 @@ void rethrowIfEnd(const std::exception_ptr& failure) {
 }
 
 [[gnu::noinline]] Processes& addProcessesTo(Module& module) {
-    extrasOf(module).processes = std::make_unique<Processes>();
-    networkOf(module).tree.noteResidents();
-    return *Processes::find(module);
+    networkOf(module).tree.noteProcess();
+    return extensionOf<Processes>(module);
 }
 
 }  // namespace

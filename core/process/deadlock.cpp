@@ -56,7 +56,7 @@ private:
 }  // namespace
 
 std::optional<std::string> findDeadlock(const Module& network) {
-    if (!detail::networkOf(network).tree.hasResidents()) return std::nullopt;
+    if (!detail::networkOf(network).tree.hasProcesses()) return std::nullopt;
     DeadlockSearch search;
     search.visit(network);
     return search.conclude();

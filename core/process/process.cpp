@@ -13,11 +13,11 @@ using detail::Coroutine;
 using detail::Processes;
 
 ProcessRef Module::spawn(Process process) {
-    if (phase_ == detail::ModulePhase::Constructing) {
+    if (detail::phaseOf(*this) == detail::ModulePhase::Constructing) {
         throw Error("a process cannot be spawned by a constructor, as its module is not complete; use initialize()");
     }
-    if (phase_ == detail::ModulePhase::Destroying) return {};
-    if (partition_->network.run.isSplit()) requireOwnPartition(*this, "spawn a process in");
+    if (detail::phaseOf(*this) == detail::ModulePhase::Destroying) return {};
+    if (detail::networkOf(*this).run.isSplit()) requireOwnPartition(*this, "spawn a process in");
     return Coroutine::spawn(*this, detail::TaskAccess::take(process));
 }
 
@@ -60,7 +60,7 @@ std::vector<ProcessRef> listProcesses(const Module& module) {
 
 namespace detail {
 
-Processes::~Processes() {
+void Processes::onDestroying(Module& /*module*/) {
     while (Coroutine* process = live.getFirst()) process->cancel();
 }
 

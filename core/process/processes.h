@@ -29,17 +29,12 @@ struct ProcessExtras : Pooled {
 };
 
 /// The processes of one module.
-struct Processes final : Residents {
-    Processes() = default;
-    Processes(const Processes&) = delete;
-    Processes& operator=(const Processes&) = delete;
-    ~Processes() override;
+struct Processes final : Extension {
+    /// Destroys the processes, whose locals may refer to the members of any module that goes with this one.
+    void onDestroying(Module& module) override;
 
-    /// Null if the module has never had one.
-    static Processes* find(const Module& module) {
-        const ModuleExtras* extras = findExtras(module);
-        return extras != nullptr ? static_cast<Processes*>(extras->processes.get()) : nullptr;
-    }
+    /// Null if the module has never had a process.
+    static Processes* find(const Module& module) { return findExtension<Processes>(module); }
     /// Oldest first, and without those that have been cancelled.
     static void forEachOf(const Module& module, const auto& visit) {
         const Processes* processes = find(module);

@@ -25,13 +25,13 @@ std::unique_ptr<Fingerprint> Fingerprint::makeIfNeeded(const Config& config) {
 }
 
 void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
-    std::uint64_t& state = extrasOf(*event.getModule()).fingerprint;
+    std::uint64_t& state = extensionOf<ModuleHash>(*event.getModule()).state;
     state = hashEvent(state, event);
 }
 
 void Fingerprint::moduleFinished(const Module& module) {
-    const std::uint64_t state = extrasOf(module).fingerprint;
-    if (state != 0) add(hashText(state, module.getFullPath()));
+    const auto* hash = findExtension<ModuleHash>(module);
+    if (hash != nullptr && hash->state != 0) add(hashText(hash->state, module.getFullPath()));
 }
 
 std::string Fingerprint::str() const { return fmt::format("{:016x}", getSum()); }

@@ -3,11 +3,18 @@
 #include <tickwork/config/config.h>
 #include <tickwork/extension/observer.h>
 
+#include "extension.h"
+
 #include <atomic>
 #include <memory>
 #include <string>
 
 namespace tickwork::detail {
+
+/// The hash of one module's events so far.
+struct ModuleHash final : Extension {
+    std::uint64_t state = 0;
+};
 
 /// A hash of every module's events, in order. The modules' hashes are added, so neither the scheduler nor the
 /// partitioning has a part in it.

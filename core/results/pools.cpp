@@ -3,8 +3,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/result_serialization.h>
 
-#include "network.h"
 #include "result_index.h"
+#include "result_writer.h"
 
 namespace tickwork::detail {
 namespace {
@@ -51,15 +51,14 @@ void PoolSet::merge(const PoolSet& other) {
     measured = std::max(measured, other.measured);
 }
 
-Pools& Pools::of(const Module& module) { return *partitionOf(module).getRun().results->pools_; }
+Pools& Pools::of(const Module& module) { return *resultsOf(module).pools_; }
 
 void Pools::admit(const Recorder& recorder, const Tally& tally) {
-    RunContext& run = partitionOf(*recorder.getOwner()).getRun();
+    const RunContext& run = partitionOf(*recorder.getOwner()).getRun();
     const std::string& name = recorder.getName();
     // The network's members are another thread's once it is split. The end of the run looks again.
     std::string cause = run.isSplit() ? "" : findNameClash(*networkOf(*recorder.getOwner()).tree.getRoot(), name);
     const std::lock_guard lock{mutex_};
-    run.writePooledResults = writeAll;
     for (const PoolSet* pools : {&beforeSplit_, &afterSplit_}) {
         const auto pool = pools->byName.find(name);
         if (cause.empty() && pool != pools->byName.end()) cause = pool->second.findConflict(tally);
@@ -101,19 +100,19 @@ Tally Pools::sumUp(const Recorder& recorder) {
 }
 
 void Pools::writeAll(const Module& network) {
-    Pools& pools = of(network);
-    const std::lock_guard lock{pools.mutex_};
-    PoolSet all = pools.afterSplit_;
-    if (network.getPartition().isLocal()) all.merge(pools.beforeSplit_);
+    const std::lock_guard lock{mutex_};
+    if (beforeSplit_.byName.empty() && afterSplit_.byName.empty()) return;
+    PoolSet all = afterSplit_;
+    if (network.getPartition().isLocal()) all.merge(beforeSplit_);
     for (const auto& [name, tally] : all.byName) {
         if (std::string cause = findNameClash(network, name); !cause.empty()) all.conflicts.emplace(name, cause);
     }
     all.networkPath = network.getFullPath();
     all.measured = getMeasuredTime(network);
-    all.resultNames = std::move(pools.written_.resultNames);
-    pools.written_ = std::move(all);
-    pools.write();
-    for (const auto& [name, cause] : pools.written_.conflicts) throw Error{describeConflict(name, cause)};
+    all.resultNames = std::move(written_.resultNames);
+    written_ = std::move(all);
+    write();
+    for (const auto& [name, cause] : written_.conflicts) throw Error{describeConflict(name, cause)};
 }
 
 PoolSet Pools::takeFrom(ResultData& data) {

@@ -37,6 +37,8 @@ public:
     /// The pool of that name as it stands, with the recorders that are still running.
     Tally sumUp(const Recorder& recorder);
 
+    /// Records the pools at the end of the run. A conflict is thrown when all else has been written.
+    void writeAll(const Module& network);
     /// Removes the pooled results from what another process has recorded, and gives what they were made from.
     static PoolSet takeFrom(ResultData& data);
     /// Replaces the pooled results by those that include the other process's share.
@@ -45,8 +47,6 @@ public:
 private:
     friend class SavedResults;
 
-    /// For the end of the run. A conflict is thrown when all else has been written.
-    static void writeAll(const Module& network);
     void write();
 
     Results& results_;

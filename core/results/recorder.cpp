@@ -12,7 +12,7 @@
 
 #include "pools.h"
 #include "recorder_extras.h"
-#include "run_context.h"
+#include "result_writer.h"
 
 namespace tickwork {
 
@@ -210,7 +210,7 @@ void Recorder::writeResults(Results& results) {
 
 void Recorder::writeIfDestroyedEarly() noexcept {
     if (getOwner() == nullptr || detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying) return;
-    Results& results = *detail::partitionOf(*getOwner()).getRun().results;
+    Results& results = detail::resultsOf(*getOwner());
     try {
         writeResults(results);
     } catch (const std::exception& error) {

@@ -4,7 +4,7 @@
 
 #include "pools.h"
 #include "result_index.h"
-#include "run_context.h"
+#include "result_writer.h"
 #include "vector_history.h"
 
 #include <algorithm>
@@ -138,15 +138,24 @@ template <class Result>
 const Result& Results::getNamed(std::vector<Result> ModuleResults::*list, std::string_view kind,
                                 std::string_view modulePath, std::string_view name) const {
     const auto& modules = getData().modules;
-    std::vector<std::string> candidates;
-    const auto module = modules.find(modulePath);
-    if (module == modules.end()) {
-        for (const auto& entry : modules) candidates.push_back(entry.first);
-        throw Error{fmt::format("no {} '{}': '{}' has no results, which are complete only after finish(){}", kind, name,
-                                modulePath, suggestNames(modulePath, candidates))};
-    }
     const std::lock_guard lock{mutex_};
-    if (const Result* result = index_->findLast(module->second.*list, name)) return *result;
+    const auto module = modules.find(modulePath);
+    const bool isKnown = module != modules.end();
+    if (const Result* result = isKnown ? index_->findLast(module->second.*list, name) : nullptr) return *result;
+
+    if (!isComplete_) {
+        throw Error{fmt::format(
+            "'{}' has no {} '{}' yet: a module's statistics enter the results after its finish() has returned, and "
+            "pools "
+            "after that of the network. Until then, ask the statistic itself with getFigures() or getPooledFigures()",
+            modulePath, kind, name)};
+    }
+    std::vector<std::string> candidates;
+    if (!isKnown) {
+        for (const auto& entry : modules) candidates.push_back(entry.first);
+        throw Error{fmt::format("no {} '{}': '{}' has no results{}", kind, name, modulePath,
+                                suggestNames(modulePath, candidates))};
+    }
     for (const Result& result : module->second.*list) candidates.push_back(result.name);
     throw Error{fmt::format("'{}' has recorded no {} '{}'{}", modulePath, kind, name, suggestNames(name, candidates))};
 }
@@ -184,9 +193,18 @@ bool Results::reserveBuffer(std::size_t bytes) {
     return false;
 }
 
+void detail::ResultWriter::onClosed(Module& module) {
+    module.forEachMember([this](Member& member) { Members::writeResults(member, results_); });
+}
+
+void detail::ResultWriter::complete(const Module& network) {
+    results_.isComplete_ = true;
+    results_.pools_->writeAll(network);
+}
+
 void Module::recordScalar(std::string_view name, double value, std::string_view unit) {
     detail::partitionOf(*this).noteChange();
-    detail::partitionOf(*this).getRun().results->recordScalar(getFullPath(), name, value, unit);
+    detail::resultsOf(*this).recordScalar(getFullPath(), name, value, unit);
 }
 
 }  // namespace tickwork

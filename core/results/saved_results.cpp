@@ -135,7 +135,6 @@ void SavedResults::restore(Results& results, StateReader& in) {
                              tally.summary.moments.isSound() && tally.details.isSound());
     }
     results.pools_->beforeSplit_.merge(pools);
-    if (!pools.byName.empty()) partitionOf(in.getNetwork()).getRun().writePooledResults = Pools::writeAll;
 }
 
 }  // namespace detail

@@ -2,7 +2,7 @@
 
 #include <tickwork/model/module.h>
 
-#include "run_context.h"
+#include "result_writer.h"
 
 #include <algorithm>
 #include <utility>
@@ -48,7 +48,7 @@ std::unique_ptr<VectorRecorder> VectorRecorder::make(const Member& statistic, co
 
 VectorRecorder::VectorRecorder(const Member& statistic, const std::string& unit, bool holdsValue,
                                const std::string& path)
-    : owner_(*statistic.getOwner()), results_(*partitionOf(owner_).getRun().results), unit_(unit) {
+    : owner_(*statistic.getOwner()), results_(resultsOf(owner_)), unit_(unit) {
     const Config& config = partitionOf(owner_).getRun().config;
     intervals_ = {config, vectorIntervalsOption, path};
     maxBufferBytes_ = static_cast<std::size_t>(std::clamp(*config.getDouble(vectorBufferOption, path), 0.0, 1e15));

@@ -3,7 +3,6 @@
 #include <tickwork/extension/simulation_hook.h>
 
 #include "configured_class.h"
-#include "declaration_cache.h"
 #include "simulation_parts.h"
 
 #include <mutex>
@@ -115,7 +114,7 @@ void Simulation::throwNoMember(const Module& owner, std::string_view name, const
 }
 
 std::vector<Finding> Simulation::findUnusedEntries() const {
-    return parts_->network.parameters.findUnused(parts_->partitions.getMain().declarations->listParameterNames());
+    return parts_->network.parameters.findUnused(parts_->parameters.listNames());
 }
 
 SchedulerHandle Simulation::getHandle() { return parts_->outside.getHandle(); }
@@ -129,7 +128,7 @@ void Simulation::interject(int partition, std::function<void()> action) {
 
 void Simulation::abandon(std::string reason) {
     parts_->results.markPartial(std::move(reason));
-    parts_->network.tree.finish(false);
+    parts_->closeModules(false);
 }
 
 const Module* Simulation::getRunningModule() const {

@@ -5,14 +5,23 @@
 
 #include "checkpointer.h"
 #include "outside_interface.h"
+#include "parameter_resolver.h"
 #include "partitions.h"
+#include "result_writer.h"
 #include "watchdog.h"
 
 namespace tickwork {
 
 /// What a simulation is made of. Each part may refer to those above it.
 struct Simulation::Parts {
-    Parts(Simulation& simulation, Config config) : run(simulation, std::move(config)) { run.results = &results; }
+    Parts(Simulation& simulation, Config config) : run(simulation, std::move(config)) {}
+
+    void saveWhileStill(const std::function<void()>& save);
+    /// Closes all modules, which completes the results.
+    void closeModules(bool callsFinish) {
+        network.tree.finish(callsFinish);
+        if (const Module* root = network.tree.getRoot()) resultWriter.complete(*root);
+    }
 
     detail::EventLoop& getMainLoop() const { return partitions.getMain().getLoop(); }
 
@@ -20,11 +29,14 @@ struct Simulation::Parts {
     detail::Listeners listeners;
     Results results{run.config};
     detail::Network network{run};
+    detail::ParameterResolver& parameters = network.tree.extensions.get<detail::ParameterResolver>(run);
+    detail::ResultWriter& resultWriter = network.tree.extensions.get<detail::ResultWriter>(results);
     std::unique_ptr<detail::Fingerprint> fingerprint = detail::Fingerprint::makeIfNeeded(run.config);
     detail::Partitions partitions{network, listeners, fingerprint.get()};
     detail::OutsideInterface outside{partitions.getMain()};
     std::unique_ptr<detail::Watchdog> watchdog = detail::Watchdog::makeIfNeeded(run.config, getMainLoop());
-    detail::Checkpointer checkpointer{network, partitions, fingerprint.get()};
+    detail::Checkpointer checkpointer{network, partitions, fingerprint.get(),
+                                      std::bind_front(&Parts::saveWhileStill, this)};
     /// The checkpoint to go on from, while it is open.
     std::optional<detail::OpenCheckpoint> checkpoint;
     std::vector<std::unique_ptr<LifecycleListener>> hooked;

@@ -35,10 +35,14 @@ void Simulation::standStill(std::string_view call) {
     });
 }
 
+void Simulation::Parts::saveWhileStill(const std::function<void()>& save) {
+    run.simulation.standStill("save()");
+    const detail::OutsideInterface::RunningScope running{outside};
+    save();
+}
+
 void Simulation::save(const std::string& path) {
-    standStill("save()");
-    const detail::OutsideInterface::RunningScope running{parts_->outside};
-    parts_->checkpointer.save(path, parts_->checkpointer.findAnnexInUse());
+    parts_->saveWhileStill([&] { parts_->checkpointer.save(path); });
 }
 
 void Simulation::openCheckpoint(const std::string& path) {

@@ -16,7 +16,7 @@ void Simulation::fail() {
         phase_ = Phase::Failed;
         parts_->results.markPartial(failure_);
         try {
-            parts_->network.tree.finish(false);
+            parts_->closeModules(false);
         } catch (...) {  // The first error is the one to report.
         }
         parts_->listeners.notifyQuietly(LifecycleEvent::SimulationError);
@@ -229,7 +229,7 @@ void Simulation::finish() {
         const bool hasRun = std::exchange(phase_, Phase::Finished) >= Phase::Initialized;
         parts_->outside.close();
         if (hasRun) parts_->listeners.notify(LifecycleEvent::PreNetworkFinish);
-        parts_->network.tree.finish(true);
+        parts_->closeModules(true);
         if (!hasRun) return;
         parts_->listeners.notify(LifecycleEvent::PostNetworkFinish);
         // A run that was cut short has another fingerprint, and that is no fault.

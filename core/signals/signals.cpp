@@ -63,10 +63,9 @@ std::uint64_t Subscriber::takeNumber() {
 }
 
 Subscribers& Signals::enrol(Module& module, Subscriber& subscriber) {
-    std::shared_ptr<Subscribers>& all = extrasOf(module).subscribers;
-    if (!all) all = std::make_shared<Subscribers>();
-    if (!networkOf(module).tree.isPastBuilding()) subscriber.placeInBuild = ++all->madeInBuild;
-    return *all;
+    auto& all = extensionOf<Subscribers>(module);
+    if (!networkOf(module).tree.isPastBuilding()) subscriber.placeInBuild = ++all.madeInBuild;
+    return all;
 }
 
 void Signals::sortAudiences(const Module& module) {
@@ -75,10 +74,6 @@ void Signals::sortAudiences(const Module& module) {
         if (const auto& audience = static_cast<AnySignal&>(member).audience_)
             std::ranges::sort(audience->subscribers, {}, &Subscriber::number);
     });
-}
-
-Subscribers* Signals::findSubscribers(const Module& module) {
-    return module.extras_ ? module.extras_->subscribers.get() : nullptr;
 }
 
 Subscription Signals::subscribe(Module& module, std::string_view pattern, const MessageType* type,
@@ -130,14 +125,14 @@ void Signals::cancel(Subscriber& subscriber) {
     if (subscriber.isCancelled.exchange(true) || !subscriber.pattern) return;
     // Other partitions may be reading the list. It cannot grow then, so the entry may as well stay.
     if (phaseOf(subscriber.module) == ModulePhase::Destroying || spansPartitions(subscriber.module)) return;
-    findSubscribers(subscriber.module)->byScope.erase(subscriber.place);
+    findExtension<Subscribers>(subscriber.module)->byScope.erase(subscriber.place);
 }
 
 void Signals::findAudience(AnySignal& signal) {
     std::string path;
     std::vector<std::shared_ptr<Subscriber>> concerned;
     for (const Module* module = signal.getOwner(); module != nullptr; module = module->getOwner()) {
-        const Subscribers* all = findSubscribers(*module);
+        const Subscribers* all = findExtension<Subscribers>(*module);
         if (all == nullptr) continue;
         if (path.empty()) path = signal.getFullPath();
         for (std::size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
@@ -176,11 +171,9 @@ void Signals::dropCancelled(AnySignal& signal) {
     if (signal.audience_->subscribers.empty()) signal.audience_.reset();
 }
 
-void Signals::checkMatches(const Module& module) {
-    const Subscribers* all = findSubscribers(module);
-    if (all == nullptr) return;
+void Subscribers::onFinished(Module& module) {
     std::optional<std::set<std::string>> names;
-    for (const auto& [scope, subscriber] : all->byScope) {
+    for (const auto& [scope, subscriber] : byScope) {
         if (subscriber->hasMatched || subscriber->isCancelled || !subscriber->needsMatch) continue;
         if (!names) {
             names.emplace();

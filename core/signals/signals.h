@@ -3,6 +3,8 @@
 #include <tickwork/config/path_pattern.h>
 #include <tickwork/model/signal.h>
 
+#include "extension.h"
+
 #include <atomic>
 #include <map>
 #include <optional>
@@ -12,7 +14,10 @@ namespace tickwork::detail {
 
 /// The subscriptions of one module, by the path of the innermost module that holds all that each can match. So a new
 /// signal meets only those that concern it.
-struct Subscribers {
+struct Subscribers final : Extension {
+    /// Reports the patterns that have never matched a signal.
+    void onFinished(Module& module) override;
+
     std::multimap<std::string, std::shared_ptr<Subscriber>, std::less<>> byScope;
     /// Those that the module's code has made to single signals.
     std::vector<std::weak_ptr<Subscriber>> direct;
@@ -55,8 +60,6 @@ public:
     static void cancel(Subscriber& subscriber);
     /// Gives a new signal the subscribers of its module and of those around it.
     static void findAudience(AnySignal& signal);
-    /// For a module that has finished: reports its patterns that have never matched.
-    static void checkMatches(const Module& module);
     /// Forgets those that have cancelled, unless an emission is walking the list.
     static void dropCancelled(AnySignal& signal);
 
@@ -66,7 +69,6 @@ public:
 private:
     /// Gives the list that it belongs in.
     static Subscribers& enrol(Module& module, Subscriber& subscriber);
-    static Subscribers* findSubscribers(const Module& module);
     static void offer(AnySignal& signal, std::string_view path, const std::shared_ptr<Subscriber>& subscriber);
     static void join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber);
 };

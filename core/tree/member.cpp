@@ -1,7 +1,5 @@
 #include <tickwork/config/error.h>
-#include <tickwork/model/port.h>
 
-#include "declaration_cache.h"
 #include "members.h"
 #include "network.h"
 
@@ -15,7 +13,7 @@ using detail::Members;
 
 Member::Member(Module* owner, std::string_view name, MemberKind kind, bool isElement)
     : Part(owner),
-      name_(detail::partitionOf(*owner).declarations->internName(name)),
+      name_(detail::partitionOf(*owner).names->intern(name)),
       kind_(kind),
       isElement_(isElement),
       ownsName_(name_ == nullptr),
@@ -48,10 +46,6 @@ Member* Event::getMember() const {
     return isStop() || kind_->getName != nullptr ? nullptr : static_cast<Member*>(target_);
 }
 
-Port* Event::getPort() const {
-    return (tag_ & detail::KernelEvent::ForPort) != 0 ? static_cast<Port*>(target_) : nullptr;
-}
-
 std::string Event::getName() const {
     if (const Member* member = getMember()) return member->getFullName();
     return isStop() ? "stop" : kind_->getName(detail::KernelEvent::of(*this));
@@ -75,7 +69,8 @@ std::string joinFullName(std::string_view name, int index) {
 }
 
 MemberIndex* Members::findIndex(const Module& module) {
-    return module.extras_ ? module.extras_->memberIndex.get() : nullptr;
+    const ModuleExtras* extras = findExtras(module);
+    return extras != nullptr ? extras->memberIndex.get() : nullptr;
 }
 
 void Members::add(Member& member) {
@@ -86,14 +81,14 @@ void Members::add(Member& member) {
         memberIndex->byName.emplace(std::pair{std::string_view{member.getName()}, member.place_}, &member);
         return;
     }
-    member.previous_ = std::exchange(module.newestMember_, &member);
+    member.previous_ = std::exchange(nodeOf(module).newestMember, &member);
 
     constexpr std::size_t longestList = 48;
     boost::container::small_vector<Member*, longestList + 1> listed;
     for (Member* each = &member; each != nullptr; each = each->previous_) listed.push_back(each);
     if (listed.size() <= longestList) return;
     extrasOf(module).memberIndex = std::make_unique<MemberIndex>();
-    module.newestMember_ = nullptr;
+    nodeOf(module).newestMember = nullptr;
     std::for_each(listed.rbegin(), listed.rend(), [](Member* each) { add(*each); });
 }
 
@@ -102,14 +97,14 @@ void Members::remove(Member& member) {
     const bool hasState = member.kind_ == MemberKind::Statistic || member.kind_ == MemberKind::Parameter;
     if (hasState && !member.isLate_ && phaseOf(owner) >= ModulePhase::Built &&
         phaseOf(owner) < ModulePhase::Finishing && networkOf(owner).tree.isPastBuilding()) {
-        historyOf(owner).lostMember = member.getName();
+        extensionOf<ModuleHistory>(owner).lostMember = member.getName();
     }
     if (MemberIndex* memberIndex = findIndex(*member.getOwner())) {
         memberIndex->byPlace.erase(member.place_);
         memberIndex->byName.erase({member.getName(), member.place_});
         return;
     }
-    Member** place = &member.getOwner()->newestMember_;
+    Member** place = &nodeOf(owner).newestMember;
     while (*place != &member) place = &(*place)->previous_;
     *place = member.previous_;
 }
@@ -120,7 +115,7 @@ void Members::forEach(const Module& module, const std::function<void(Member&)>& 
 
 void Members::forEachDeclared(const Module& module, const std::function<void(Member&)>& visit) {
     boost::container::small_vector<Member*, 16> newestFirst;
-    for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
+    for (Member* member = nodeOf(module).newestMember; member != nullptr; member = member->previous_) {
         newestFirst.push_back(member);
     }
     if (const MemberIndex* memberIndex = findIndex(module)) {
@@ -131,7 +126,7 @@ void Members::forEachDeclared(const Module& module, const std::function<void(Mem
 }
 
 Member* Members::find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits) {
-    for (Member* member = module.newestMember_; member != nullptr; member = member->previous_) {
+    for (Member* member = nodeOf(module).newestMember; member != nullptr; member = member->previous_) {
         if (member->getName() == name && fits(*member)) return member;
     }
     if (const MemberIndex* memberIndex = findIndex(module)) {
@@ -161,9 +156,10 @@ Member* Members::findByFullName(const Module& module, std::string_view fullName,
 }
 
 void Members::abandon(Module& module) {
-    while (module.newestMember_ != nullptr || (findIndex(module) != nullptr && !findIndex(module)->byPlace.empty())) {
-        Member& member =
-            module.newestMember_ != nullptr ? *module.newestMember_ : *findIndex(module)->byPlace.begin()->second;
+    while (nodeOf(module).newestMember != nullptr ||
+           (findIndex(module) != nullptr && !findIndex(module)->byPlace.empty())) {
+        Member& member = nodeOf(module).newestMember != nullptr ? *nodeOf(module).newestMember
+                                                                : *findIndex(module)->byPlace.begin()->second;
         member.outliveOwner();
         remove(member);
         member.owner_ = nullptr;

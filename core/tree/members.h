@@ -2,9 +2,26 @@
 
 #include <tickwork/model/module.h>
 
+#include "text_hash.h"
+
 #include <map>
+#include <unordered_set>
 
 namespace tickwork::detail {
+
+/// Keeps one copy of each member's name, which all instances of a module class share.
+class NameTable {
+public:
+    /// Null once the table is full. A model with that many names makes them up as it runs, and they would pile up.
+    const std::string* intern(std::string_view name) {
+        constexpr std::size_t mostNames = 16384;
+        if (const auto found = names_.find(name); found != names_.end()) return &*found;
+        return names_.size() < mostNames ? &*names_.emplace(name).first : nullptr;
+    }
+
+private:
+    std::unordered_set<std::string, TextHash, std::equal_to<>> names_;
+};
 
 /// The members of a module that has too many for a plain list.
 struct MemberIndex {
@@ -30,7 +47,9 @@ public:
     /// For the destructor of a module.
     static void abandon(Module& module);
 
-    // For checkpoints.
+    // These call the private and protected functions of a member.
+    static void attach(Member& member) { member.attach(); }
+    static void writeResults(Member& member, Results& results) { member.writeResults(results); }
     static void save(const Member& member, StateWriter& out) { member.saveState(out); }
     static void restore(Member& member, StateReader& in) { member.restoreState(in); }
     static bool isLate(const Member& member) { return member.isLate_; }

@@ -1,6 +1,5 @@
 #include <tickwork/detail/model_partition.h>
 
-#include "declaration_cache.h"
 #include "network.h"
 
 namespace tickwork::detail {
@@ -9,7 +8,7 @@ ModelPartition::ModelPartition(Network& whole, int index, std::unique_ptr<Schedu
     : KernelPartition(whole.run, index, std::move(scheduler)),
       router(*this, whole.boundaries),
       network(whole),
-      declarations(std::make_unique<DeclarationCache>()),
+      names(std::make_unique<NameTable>()),
       changes(std::make_unique<TreeChanges>()) {
     getLoop().applyTreeChanges = [this] { network.tree.applyChanges(*this); };
     getLoop().sweep = [this] { network.ports.recycle(sweep()); };

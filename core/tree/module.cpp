@@ -20,7 +20,7 @@ const Option typenameOption{{.name = "typename",
 constexpr detail::Recipe registeredClassRecipe{[](StateReader& in) -> std::unique_ptr<detail::KeptArguments> {
     return std::make_unique<detail::RegisteredClass>(in.take<std::string>());
 }};
-const detail::TypeEntry registeredClassEntry{typeid(detail::RegisteredClass), &registeredClassRecipe};
+const detail::TypeEntry registeredClassEntry{typeid(detail::RegisteredClass), registeredClassRecipe};
 
 detail::Construction& claimConstruction(Module& module) {
     detail::Construction* construction = detail::Construction::current();
@@ -39,9 +39,10 @@ void detail::throwIndexOutOfRange(std::ptrdiff_t index, std::size_t size) {
 }
 
 int detail::checkVectorSize(std::string_view name, Ticks size) {
-    if (size < 0 || size > PortTable::mostPorts) {
-        throw Error(
-            fmt::format("the vector '{}' cannot have {} elements; it takes 0 to {}", name, size, PortTable::mostPorts));
+    // An event has room for the number of this many ports.
+    constexpr Ticks mostElements = Ticks{1} << (32 - KernelEvent::flagBits);
+    if (size < 0 || size > mostElements) {
+        throw Error(fmt::format("the vector '{}' cannot have {} elements; it takes 0 to {}", name, size, mostElements));
     }
     return static_cast<int>(size);
 }
@@ -63,17 +64,17 @@ std::shared_ptr<const detail::ViewedModules> detail::ViewedModules::restore(Stat
     const auto last = std::find_if(viewed->elements.rbegin(), viewed->elements.rend(), std::identity{});
     if (last == viewed->elements.rend()) return viewed;
     StateReader::require((*last)->getOwner() != nullptr);
-    ChildGroup& group = extrasOf(*(*last)->getOwner()).family->groups.find((*last)->getName())->second;
+    ChildGroup& group = *nodeOf(**last).group;
     if (auto shared = group.viewed.lock()) return shared;
     group.viewed = viewed;
     group.lastViewed = (*last)->getIndex();
     return viewed;
 }
 
-std::shared_ptr<const bool> detail::lifelineOf(const Module& module) {
-    std::shared_ptr<bool>& isAlive = extrasOf(module).isAlive;
-    if (!isAlive) isAlive = std::make_shared<bool>(true);
-    return isAlive;
+std::shared_ptr<const bool> detail::getAliveFlag(const Module& module) {
+    ModuleExtras& extras = extrasOf(module);
+    networkOf(module).tree.fillOnce(extras.hasRefs, [&extras] { extras.isAlive = std::make_shared<bool>(true); });
+    return extras.isAlive;
 }
 
 void detail::throwEmptyRef(const std::type_info& type) {
@@ -82,59 +83,67 @@ void detail::throwEmptyRef(const std::type_info& type) {
 
 Module::Module() {
     const detail::Construction& construction = claimConstruction(*this);
-    parent_ = construction.parent;
-    group_ = &construction.group;
-    index_ = construction.index;
-    partition_ = &construction.partition;
-    rank_ = partition_->network.tree.takeRank(parent_);
-    wasAddedLate_ = partition_->network.tree.isRanked();
-    logLevel_ = partition_->network.log.findLevel(*this);
-    if (parent_ == nullptr) return;
+    detail::Network& network = construction.partition.network;
+    treeNode_.parent = construction.parent;
+    treeNode_.group = &construction.group;
+    treeNode_.index = construction.index;
+    treeNode_.partition = &construction.partition;
+    treeNode_.rank = network.tree.takeRank(getOwner());
+    treeNode_.wasAddedInRun = network.tree.isRanked();
+    treeNode_.logLevel = network.log.findLevel(*this);
+    if (getOwner() == nullptr) return;
 
-    // Whatever had this path before was deleted from this parent, or went with an earlier parent.
+    // An earlier module of this path was either deleted from this parent, or went with an earlier parent.
     constexpr std::uint64_t oddMultiplier = 0x9E3779B97F4A7C15;
-    const std::uint64_t generation = index_ < 0 ? parent_->extras_->family->generations.of(getName()) : 0;
-    const std::uint64_t incarnation = parent_->extras_->incarnation * oddMultiplier + generation;
+    const detail::ModuleExtras& ofParent = detail::extrasOf(*getOwner());
+    const std::uint64_t generation = getIndex() < 0 ? ofParent.children->generations.of(getName()) : 0;
+    const std::uint64_t incarnation = ofParent.incarnation * oddMultiplier + generation;
     if (incarnation != 0) detail::extrasOf(*this).incarnation = incarnation;
 }
 
 Module::~Module() {
-    if (extras_) {
-        if (extras_->isAlive) *extras_->isAlive = false;
-        extras_->collectors.clear();
-    }
+    const std::unique_ptr<detail::ModuleExtras> extras{treeNode_.extras};
+    if (extras && extras->isAlive) *extras->isAlive = false;
     detail::Members::abandon(*this);
 }
 
-detail::ModuleExtras& detail::extrasOf(const Module& module) {
-    if (!module.extras_) module.extras_ = std::make_unique<ModuleExtras>();
-    return *module.extras_;
+detail::ModuleExtras& detail::addExtras(const Module& module) {
+    auto extras = std::make_unique<ModuleExtras>();
+    ModuleExtras* earlier = nullptr;
+    return nodeOf(module).extras.compare_exchange_strong(earlier, extras.get()) ? *extras.release() : *earlier;
 }
 
-detail::ModuleHistory& detail::historyOf(const Module& module) {
-    std::unique_ptr<ModuleHistory>& history = extrasOf(module).history;
-    if (!history) history = std::make_unique<ModuleHistory>();
-    return *history;
+detail::ChildList& detail::childrenOf(const Module& module) {
+    std::unique_ptr<ChildList>& children = extrasOf(module).children;
+    if (!children) children = std::make_unique<ChildList>();
+    return *children;
 }
 
-const std::string& Module::getName() const { return *group_->name; }
+void detail::ChildGroup::addToIndex(Module& element) {
+    if (!isVector) return;
+    if (!elements) elements = std::make_unique<std::unordered_map<int, Module*>>();
+    elements->emplace(element.getIndex(), &element);
+}
 
-std::string Module::getFullName() const { return detail::joinFullName(getName(), index_); }
+const std::string& Module::getName() const { return *treeNode_.group->name; }
+
+std::string Module::getFullName() const { return detail::joinFullName(getName(), getIndex()); }
 
 std::string Module::getFullPath() const {
-    return parent_ != nullptr ? std::move(parent_->getFullPath().append(1, '.').append(getFullName())) : getFullName();
+    if (getOwner() == nullptr) return getFullName();
+    return std::move(getOwner()->getFullPath().append(1, '.').append(getFullName()));
 }
 
 std::string Module::getClassName() const { return detail::demangle(typeid(*this)); }
 
 void Module::forEachChild(const std::function<void(Module&)>& visit) const {
-    if (!extras_ || !extras_->family) return;
-    detail::Family& family = *extras_->family;
-    ++family.walkers;
-    const detail::Finally leave{[&family] { --family.walkers; }};
+    detail::ChildList* children = detail::findChildren(*this);
+    if (children == nullptr) return;
+    ++children->walkers;
+    const detail::Finally leave{[children] { --children->walkers; }};
     // NOLINTNEXTLINE(modernize-loop-convert): the visitor may add children
-    for (std::size_t place = 0; place < family.children.size(); ++place) {
-        if (Module* child = family.children[place].get()) visit(*child);
+    for (std::size_t place = 0; place < children->modules.size(); ++place) {
+        if (Module* child = children->modules[place].get()) visit(*child);
     }
 }
 
@@ -145,32 +154,27 @@ Member* Module::findMemberThat(bool (*fits)(Member*), std::string_view fullName)
 }
 
 Module* Module::findChild(std::string_view fullName) const {
-    if (!extras_ || !extras_->family) return nullptr;
+    detail::ChildList* children = detail::findChildren(*this);
+    if (children == nullptr) return nullptr;
     const auto [name, index] = detail::splitFullName(fullName);
-    const auto found = extras_->family->groups.find(name);
-    if (found == extras_->family->groups.end()) return nullptr;
-    detail::ChildGroup& group = found->second;
+    const auto found = children->groups.find(name);
+    if (found == children->groups.end()) return nullptr;
+    const detail::ChildGroup& group = found->second;
     if (index < 0) return group.single;
-    if (!group.isVector) return nullptr;
-    if (!group.elements) {
-        // Those of the other vectors too, as the walk costs the same.
-        group.elements.emplace();
-        forEachChild([](Module& child) {
-            std::optional<std::unordered_map<int, Module*>>& elements = child.group_->elements;
-            if (child.group_->isVector) (elements ? *elements : elements.emplace()).emplace(child.index_, &child);
-        });
-    }
+    detail::networkOf(*this).tree.fillOnce(
+        children->isIndexed, [this] { forEachChild([](Module& child) { child.treeNode_.group->addToIndex(child); }); });
+    if (!group.elements) return nullptr;
     const auto element = group.elements->find(index);
     return element != group.elements->end() ? element->second : nullptr;
 }
 
 Module& Module::addChild(std::string_view name, bool isElement, const detail::Blueprint& blueprint) {
-    return partition_->network.tree.createChild(*this, name, isElement, blueprint);
+    return detail::networkOf(*this).tree.createChild(*this, name, isElement, blueprint);
 }
 
 Module& Module::addRegistered(std::string_view name, bool isElement, std::string_view defaultClass,
                               std::vector<Assign> assignments, const std::type_info& base, bool (*fits)(Module&)) {
-    const Config& config = partition_->network.run.config;
+    const Config& config = detail::networkOf(*this).run.config;
     std::string path = fmt::format("{}.{}", getFullPath(), name);
     if (isElement) path += fmt::format("[{}]", detail::ModuleTree::getNextIndex(*this, name));
     const std::optional<std::string> chosen = config.getString(typenameOption, path);
@@ -207,14 +211,14 @@ std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view 
     viewed->elements.reserve(count);
     for (int i = 0; i < count; ++i) {
         Module& element = addElement();
-        element.group_->viewed = viewed;
-        element.group_->lastViewed = element.index_;
+        element.treeNode_.group->viewed = viewed;
+        element.treeNode_.group->lastViewed = element.treeNode_.index;
         viewed->elements.push_back(&element);
     }
     return viewed;
 }
 
-void Module::deleteModule() { partition_->network.tree.scheduleDeletion(*this); }
+void Module::deleteModule() { detail::networkOf(*this).tree.scheduleDeletion(*this); }
 
 constinit std::atomic<bool> detail::someCodeEndsRuns = false;
 
@@ -229,19 +233,19 @@ Rng& Module::rng(int number) {
         if (const auto found = extras.furtherStreams->find(number); found != extras.furtherStreams->end())
             return found->second;
     }
-    Rng stream = partition_->network.streams.makeStream(getFullPath(), number, extras.incarnation);
+    Rng stream = detail::networkOf(*this).streams.makeStream(getFullPath(), number, extras.incarnation);
     if (number == 0) return extras.firstStream.emplace(std::move(stream));
     if (!extras.furtherStreams) extras.furtherStreams = std::make_unique<std::map<int, Rng>>();
     return extras.furtherStreams->emplace(number, std::move(stream)).first->second;
 }
 
 void detail::ModuleTree::refreshLogLevels(Module& module) {
-    module.logLevel_ = module.partition_->network.log.findLevel(module);
+    nodeOf(module).logLevel = networkOf(module).log.findLevel(module);
     module.forEachChild(refreshLogLevels);
 }
 
 void Module::writeLog(LogLevel level, fmt::string_view format, fmt::format_args arguments) const {
-    partition_->network.log.writeIfShown(*this, level, fmt::vformat(format, arguments));
+    detail::networkOf(*this).log.writeIfShown(*this, level, fmt::vformat(format, arguments));
 }
 
 }  // namespace tickwork

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <tickwork/model/module.h>
-#include <tickwork/model/port.h>
 
-#include "keyed_events.h"
+#include "extension.h"
 #include "members.h"
 
 #include <map>
@@ -17,18 +16,20 @@ namespace tickwork::detail {
 
 /// The children that have one name: a single module, or the elements of a vector.
 struct ChildGroup {
+    void addToIndex(Module& element);
+
     const std::string* name = nullptr;
     bool isVector = false;
     int nextIndex = 0;
     Module* single = nullptr;
-    /// The elements by index. Filled when one is first looked for, and kept up from then on.
-    std::optional<std::unordered_map<int, Module*>> elements = {};
-    /// What the views of the vector show, which ends with the element of index `lastViewed`.
+    /// The elements by index. Null until ChildList::isIndexed is set.
+    std::unique_ptr<std::unordered_map<int, Module*>> elements = {};
+    /// The elements that addVector made, up to the index `lastViewed`, for as long as a ModuleVector refers to them.
     std::weak_ptr<ViewedModules> viewed = {};
     int lastViewed = -1;
 };
 
-/// Tells a child from the earlier ones of its name, in bounded memory.
+/// Numbers the successive children of one name, so that each gets random streams of its own. Its memory is bounded.
 class Generations {
 public:
     std::uint64_t of(const std::string& name) const {
@@ -53,23 +54,18 @@ private:
     TICKWORK_FIELDS(ended_, endings_, base_)
 };
 
-struct Family {
+/// The children of one module. Any partition may search and walk the list at any time.
+struct ChildList {
     /// In creation order. A deleted child leaves a gap until gaps are many and nobody is walking the list.
-    std::vector<std::unique_ptr<Module>> children;
+    std::vector<std::unique_ptr<Module>> modules;
     std::size_t gaps = 0;
-    int walkers = 0;
+    std::atomic<int> walkers = 0;
+    std::atomic<bool> isIndexed = false;  ///< Set when an element of a vector is first looked for by its name.
     Generations generations;
     std::map<std::string, ChildGroup, std::less<>> groups;
 };
 
-struct Subscribers;
-
-/// What may use the members of any module around it, and so is destroyed before all that go with its own.
-struct Residents {
-    virtual ~Residents() = default;
-};
-
-/// What makes a module of addByTypename again.
+/// Makes a module of addByTypename again from the name of its class.
 class RegisteredClass final : public KeptArguments {
 public:
     explicit RegisteredClass(std::string name) : name_(std::move(name)) {}
@@ -80,43 +76,52 @@ private:
     std::string name_;
 };
 
-struct ChangedParameter {
-    std::string configured;  ///< Its first setting; see SavedParameter.
-    std::string iniFile;
-};
-
 /// How a module differs from what building the network again would make.
-struct ModuleHistory {
+struct ModuleHistory final : Extension {
     /// Its parent's build() did not make it. Without `arguments`, nothing can make it again.
     bool wasAddedAlone = false;
     std::unique_ptr<KeptArguments> arguments;
-    std::map<std::string, ChangedParameter> parameters;
-    std::vector<std::unique_ptr<Member>> plans;
-    std::string lostMember;
+    std::string lostMember;  ///< The name of a parameter or statistic that was destroyed during the run.
 };
 
-/// What only some modules need.
+/// The data that only some modules need.
 struct ModuleExtras {
     std::optional<Rng> firstStream;
     std::unique_ptr<std::map<int, Rng>> furtherStreams;
     /// Tells this module from earlier ones of the same path.
     std::uint64_t incarnation = 0;
-    std::uint64_t fingerprint = 0;
-    std::unique_ptr<Family> family;
+    std::unique_ptr<ChildList> children;
     std::unique_ptr<MemberIndex> memberIndex;
-    std::shared_ptr<Subscribers> subscribers;
-    std::unique_ptr<KeyedEvents> keyedEvents;
-    std::unique_ptr<Residents> processes;
-    std::shared_ptr<bool> isAlive;
-    std::vector<std::unique_ptr<Port>> collectors;
-    std::unique_ptr<ModuleHistory> history;
+    std::shared_ptr<bool> isAlive;  ///< Shared with the Refs to the module.
+    std::atomic<bool> hasRefs = false;
+    Extensions extensions;
 };
 
-ModuleHistory& historyOf(const Module& module);
-/// Null if it has needed none so far.
-inline ModuleHistory* findHistory(const Module& module) {
+/// Null if the module has needed none so far.
+inline ModuleExtras* findExtras(const Module& module) { return nodeOf(module).extras; }
+ModuleExtras& addExtras(const Module& module);
+inline ModuleExtras& extrasOf(const Module& module) {
+    ModuleExtras* extras = findExtras(module);
+    return extras != nullptr ? *extras : addExtras(module);
+}
+
+/// Null if the module has never had a child.
+inline ChildList* findChildren(const Module& module) {
     const ModuleExtras* extras = findExtras(module);
-    return extras != nullptr ? extras->history.get() : nullptr;
+    return extras != nullptr ? extras->children.get() : nullptr;
+}
+ChildList& childrenOf(const Module& module);
+
+/// Null if the module has no extension of that class.
+template <class T>
+T* findExtension(const Module& module) {
+    const ModuleExtras* extras = findExtras(module);
+    return extras != nullptr ? extras->extensions.find<T>() : nullptr;
+}
+/// Makes it from the arguments if the module has none yet.
+template <class T>
+T& extensionOf(const Module& module, auto&&... arguments) {
+    return extrasOf(module).extensions.get<T>(arguments...);
 }
 
 }  // namespace tickwork::detail

@@ -4,12 +4,13 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 namespace tickwork::detail {
 
-/// What a module's base constructor, which takes no arguments, learns from the `add` that is making it.
+/// Tells the constructor of Module, which takes no arguments, where in the tree the new module goes.
 struct Construction {
     ModelPartition& partition;
     Module* parent;
@@ -19,19 +20,19 @@ struct Construction {
     Module* module = nullptr;
     Construction* outer = nullptr;
 
-    /// The innermost one on this thread, or null.
+    /// The innermost construction on this thread, or null.
     static Construction*& current();
 };
 
-/// What handlers have done to the tree, and is seen to when they return.
+/// The changes that handlers have made to the tree. They take effect when the handler returns.
 struct TreeChanges {
     std::vector<Ref<Module>> added;
     std::vector<Ref<Module>> deleted;
-    /// Those that are gone for good, of the modules that were there at the start.
+    /// The ranks of the modules that existed at the start of the run and have been deleted since.
     std::vector<SenderRank> gone;
 };
 
-/// The modules, and their way through life: building, initialising, finishing, deleting.
+/// Owns the modules, and builds, initialises, finishes and deletes them.
 class ModuleTree {
 public:
     explicit ModuleTree(Network& network);
@@ -39,23 +40,27 @@ public:
     Module* getRoot() const { return root_.get(); }
     /// A missing module is an error.
     Module& find(std::string_view path) const;
-    /// Up to the first dot, unless the path starts with a carrier of that parent, such as "out[2].link".
+    /// The name of the child that a relative path starts with. That of an auxiliary module may itself have dots.
     static std::string_view getFirstName(const Module* parent, std::string_view path);
 
     Module& createRoot(ModelPartition& partition, std::string_view name, const Blueprint& blueprint);
     Module& createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint);
     /// The index that the next element of that vector gets.
     static int getNextIndex(const Module& parent, std::string_view name);
+    /// Destroys the module and all inside it at once, without finishing them.
+    void remove(Module& module);
 
     /// For the constructor of a module.
     SenderRank takeRank(const Module* parent) { return isRanked_ ? rankOf(*parent) : SenderRank{earlyRanks_++}; }
     /// Gives the modules their ranks, and the events that are scheduled already their final keys.
     void chooseTieOrder(TieOrder order);
-    /// `partition` is the one of this thread. The modules of other processes are left out.
+    /// `partition` is that of the calling thread. The modules of other processes are left out.
     void initialize(ModelPartition& partition);
     void scheduleDeletion(Module& module);
     void applyChanges(ModelPartition& partition);
-    /// Completes the results of all modules; calls their finish() first if `callsFinish`.
+    /// Takes the place of initialize() when a checkpoint is restored.
+    void reinitialize();
+    /// Closes all modules, and calls their finish() first if `callsFinish`.
     void finish(bool callsFinish);
     /// Asks the Logger again for the levels of the module and of all that are inside it.
     static void refreshLogLevels(Module& module);
@@ -70,13 +75,29 @@ public:
     bool isAllListed() const { return isAllListed_; }
     bool isInitializing() const { return isInitializing_; }
     bool isClosing() const { return isClosing_; }
-    /// Until some module has had Residents, none are looked for.
-    void noteResidents() { hasResidents_.store(true, std::memory_order_relaxed); }
-    bool hasResidents() const { return hasResidents_.load(std::memory_order_relaxed); }
+    /// Processes may use the members of other modules, so they must go first: see Extension::onDestroying. Until this
+    /// is called, deleting a module skips that pass.
+    void noteProcess() { hasProcesses_.store(true, std::memory_order_relaxed); }
+    bool hasProcesses() const { return hasProcesses_.load(std::memory_order_relaxed); }
+
+    /// Calls `fill` unless `isFilled` is set, and then sets that. It is for a cache that a `const` function fills, as
+    /// several partitions may call such a function at once.
+    void fillOnce(std::atomic<bool>& isFilled, const auto& fill) {
+        if (isFilled) return;
+        const std::lock_guard lock{cacheMutex_};
+        if (!isFilled) fill();
+        isFilled.store(true, std::memory_order_release);
+    }
+
+    // These call the protected functions of a module that have the same names.
+    static void checkParameterChange(const Module& module, std::string_view name, const Value& value) {
+        module.checkParameterChange(name, value);
+    }
+    static void parameterChanged(Module& module, std::string_view name) { module.parameterChanged(name); }
+
+    Extensions extensions;
 
 private:
-    friend class TreeRestorer;
-
     std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
     void build(Module& module) const;
     static TreeChanges& noteChange(const Module& module);
@@ -85,22 +106,19 @@ private:
     bool initializeStage(Module& module, int stage);
     void finishTree(Module& module, bool callsFinish);
     void finishModule(Module& module, bool callsFinish);
-    void remove(Module& module);
-    void evictResidents(Module& module) const;
+    void announceDestruction(Module& module) const;
     static void destroy(std::unique_ptr<Module> module);
 
     Network& network_;
     std::int64_t deepestNesting_;
     std::uint32_t earlyRanks_ = 0;
-    bool hasParameterPlans_;
-    /// While a checkpoint is restored: sees each new module before its build().
-    std::function<void(Module&)> adjustNewModule_;
     bool isAllListed_ = true;
     bool isRanked_ = false;
     bool hasStarted_ = false;
     bool isInitializing_ = false;
     bool isClosing_ = false;
-    std::atomic<bool> hasResidents_ = false;
+    std::atomic<bool> hasProcesses_ = false;
+    std::mutex cacheMutex_;
     std::string rootName_;
     ChildGroup rootGroup_;
     std::unique_ptr<Module> root_;

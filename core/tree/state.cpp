@@ -1,24 +1,10 @@
 #include <tickwork/config/error.h>
-#include <tickwork/model/port.h>
-#include <tickwork/model/state.h>
+#include <tickwork/model/module.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 namespace tickwork {
 namespace {
-
-/// A library may be loaded while another thread saves.
-struct TypeEntries {
-    static TypeEntries& get() {
-        static TypeEntries entries;
-        return entries;
-    }
-
-    std::mutex mutex;
-    std::multimap<std::string_view, const detail::TypeEntry*> byName;
-};
 
 std::string describeLayoutWithin(const Shape& shape, std::vector<const Shape*>& outer) {
     using enum FieldKind;
@@ -48,35 +34,6 @@ std::string detail::describeLayout(const Shape& shape) {
 }
 
 std::string detail::printModulePath(const Module* module) { return module != nullptr ? module->getFullPath() : "none"; }
-
-detail::TypeEntry::TypeEntry(const std::type_info& type, const void* content) : type_(type), content_(content) {
-    const std::lock_guard lock{TypeEntries::get().mutex};
-    TypeEntries::get().byName.emplace(type.name(), this);
-}
-
-detail::TypeEntry::~TypeEntry() {
-    const std::lock_guard lock{TypeEntries::get().mutex};
-    auto& all = TypeEntries::get().byName;
-    all.erase(
-        std::find_if(all.lower_bound(type_.name()), all.end(), [this](auto& each) { return each.second == this; }));
-}
-
-const void* detail::TypeEntry::find(const std::type_info& type) {
-    const std::lock_guard lock{TypeEntries::get().mutex};
-    const auto [first, last] = TypeEntries::get().byName.equal_range(type.name());
-    // Clang compares the types of unnamed namespaces by name, so the very same object goes first.
-    auto found = std::find_if(first, last, [&](auto& each) { return &each.second->type_ == &type; });
-    const bool isLocal = std::string_view{type.name()}.find("_GLOBAL__N_") != std::string_view::npos;
-    if (found == last && !isLocal) found = first;
-    return found != last ? found->second->content_ : nullptr;
-}
-
-const void* detail::TypeEntry::find(std::string_view name) {
-    const std::lock_guard lock{TypeEntries::get().mutex};
-    const auto [first, last] = TypeEntries::get().byName.equal_range(name);
-    const bool isLocal = name.find("_GLOBAL__N_") != std::string_view::npos;
-    return first == last || (isLocal && std::next(first) != last) ? nullptr : first->second->content_;
-}
 
 void StateWriter::writeCount(detail::WideCount count) {
     for (; count >= 0x80; count >>= 7) bytes.push_back(static_cast<char>((count & 0x7F) | 0x80));

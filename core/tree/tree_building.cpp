@@ -1,11 +1,9 @@
 
 
 #include <tickwork/detail/handler.h>
-#include <tickwork/model/param.h>
 
 #include "located_error.h"
 #include "network.h"
-#include "parameter_changes.h"
 
 #include <algorithm>
 #include <climits>
@@ -18,18 +16,18 @@ const Option deepestNestingOption{{.name = "max-module-nesting",
                                    .defaultValue = "500",
                                    .doc = "How deep modules may be nested. Stops a build() that adds itself."}};
 
-ChildGroup& findGroupFor(Family& family, const Module& parent, std::string_view name, bool isElement,
-                         bool isNamedAfterPort) {
-    if (const auto found = family.groups.find(name); found != family.groups.end()) {
+ChildGroup& findGroupFor(ChildList& children, const Module& parent, std::string_view name, bool isElement,
+                         bool isAuxiliary) {
+    if (const auto found = children.groups.find(name); found != children.groups.end()) {
         if (isElement && found->second.isVector) return found->second;
         const char* hint =
             parent.getEventNumber() != 0 ? "; a deleted one keeps its name until the handler returns" : "";
         throw Error(fmt::format("{} already has a child named '{}'{}", parent.getFullPath(), name, hint));
     }
-    if (!isNamedAfterPort && (name.empty() || name.find_first_of(".[]") != std::string_view::npos)) {
+    if (!isAuxiliary && (name.empty() || name.find_first_of(".[]") != std::string_view::npos)) {
         throw Error(fmt::format("'{}' cannot name a module: a name is not empty, and has no dot or bracket", name));
     }
-    auto& [key, group] = *family.groups.emplace(name, ChildGroup{}).first;
+    auto& [key, group] = *children.groups.emplace(name, ChildGroup{}).first;
     group.name = &key;
     group.isVector = isElement;
     return group;
@@ -56,21 +54,19 @@ Construction*& Construction::current() {
 }
 
 ModuleTree::ModuleTree(Network& network)
-    : network_(network),
-      deepestNesting_(*network.run.config.getInteger(deepestNestingOption)),
-      hasParameterPlans_(ParameterChanges::arePlanned(network.run.config)) {}
+    : network_(network), deepestNesting_(*network.run.config.getInteger(deepestNestingOption)) {}
 
 Module* ModuleTree::findBuilder() {
     return Construction::current() != nullptr ? Construction::current()->module : innermostBuilder;
 }
 
 std::string_view ModuleTree::getFirstName(const Module* parent, std::string_view path) {
-    constexpr std::string_view ending = ".link";
-    if (const std::size_t start = path.find(ending); parent != nullptr && start != std::string_view::npos) {
-        const std::string_view name = path.substr(0, path.find('.', start + 1));
-        if (parent->findChild(name) != nullptr) return name;
+    const std::size_t firstDot = path.find('.');
+    for (std::size_t end = firstDot; parent != nullptr && end != std::string_view::npos;) {
+        end = path.find('.', end + 1);
+        if (parent->findChild(path.substr(0, end)) != nullptr) return path.substr(0, end);
     }
-    return path.substr(0, path.find('.'));
+    return path.substr(0, firstDot);
 }
 
 Module& ModuleTree::find(std::string_view path) const {
@@ -110,38 +106,38 @@ Module& ModuleTree::createRoot(ModelPartition& partition, std::string_view name,
 
 Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isElement, const Blueprint& blueprint) {
     std::int64_t depth = 0;
-    for (const Module* above = &parent; above != nullptr; above = above->parent_) ++depth;
+    for (const Module* above = &parent; above != nullptr; above = above->getOwner()) ++depth;
     if (depth > deepestNesting_) {
         throw LocatedError(
             fmt::format("modules are nested over {} deep, which is max-module-nesting; does {} add itself?",
                         deepestNesting_, parent.getClassName()));
     }
-    if (parent.phase_ >= ModulePhase::Finishing) {
+    if (nodeOf(parent).phase >= ModulePhase::Finishing) {
         throw Error(fmt::format("cannot add '{}' to {}, which has finished", name, parent.getFullPath()));
     }
 
-    std::unique_ptr<Family>& family = extrasOf(parent).family;
-    if (!family) family = std::make_unique<Family>();
-    ChildGroup& group = findGroupFor(*family, parent, name, isElement, blueprint.isNamedAfterPort);
+    ChildList& children = childrenOf(parent);
+    ChildGroup& group = findGroupFor(children, parent, name, isElement, blueprint.isAuxiliary);
     if (group.nextIndex == INT_MAX)
         throw Error(fmt::format("the vector '{}' has used all its {} indices", name, INT_MAX));
     const int index = isElement ? group.nextIndex : -1;
     group.nextIndex = index + 1;
 
-    Construction construction{*parent.partition_, &parent, group, index, blueprint.assignments};
+    Construction construction{*nodeOf(parent).partition, &parent, group, index, blueprint.assignments};
     Module* child = nullptr;
     try {
-        const bool isAlone = isRanked_ && parent.phase_ >= ModulePhase::Built;
-        // Before the constructor can move from them.
+        const bool isAlone = isRanked_ && nodeOf(parent).phase >= ModulePhase::Built;
+        // The arguments are copied before the constructor can move from them.
         auto arguments = isAlone && blueprint.keepArguments && isAllListed_ ? blueprint.keepArguments() : nullptr;
-        child = family->children.emplace_back(construct(construction, blueprint)).get();
+        child = children.modules.emplace_back(construct(construction, blueprint)).get();
         if (isAlone && isAllListed_) {
-            historyOf(*child).wasAddedAlone = true;
-            historyOf(*child).arguments = std::move(arguments);
+            auto& history = extensionOf<ModuleHistory>(*child);
+            history.wasAddedAlone = true;
+            history.arguments = std::move(arguments);
         }
-        child->place_ = static_cast<std::uint32_t>(family->children.size() - 1);
+        nodeOf(*child).place = static_cast<std::uint32_t>(children.modules.size() - 1);
         if (!isElement) group.single = child;
-        if (group.elements) group.elements->emplace(index, child);
+        if (children.isIndexed) group.addToIndex(*child);
         build(*child);
     } catch (...) {
         // A handler may catch the error and go on, so nothing half made stays.
@@ -149,21 +145,21 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
         if (child != nullptr) {
             remove(*child);
         } else if (!isElement) {
-            family->groups.erase(family->groups.find(name));
+            children.groups.erase(children.groups.find(name));
         }
         rethrowAt(place);
     }
-    if (hasStarted_ && parent.phase_ >= ModulePhase::Built) {
+    if (hasStarted_ && nodeOf(parent).phase >= ModulePhase::Built) {
         noteChange(parent).added.emplace_back(*child);
     }
     return *child;
 }
 
 int ModuleTree::getNextIndex(const Module& parent, std::string_view name) {
-    if (!parent.extras_ || !parent.extras_->family) return 0;
-    const auto& groups = parent.extras_->family->groups;
-    const auto found = groups.find(name);
-    return found != groups.end() ? found->second.nextIndex : 0;
+    const ChildList* children = findChildren(parent);
+    if (children == nullptr) return 0;
+    const auto found = children->groups.find(name);
+    return found != children->groups.end() ? found->second.nextIndex : 0;
 }
 
 std::unique_ptr<Module> ModuleTree::construct(Construction& construction, const Blueprint& blueprint) {
@@ -171,23 +167,18 @@ std::unique_ptr<Module> ModuleTree::construct(Construction& construction, const 
     const Finally leave{[&] { Construction::current() = construction.outer; }};
 
     std::unique_ptr<Module> module = blueprint.construct();
-    for (const Assign& assignment : blueprint.assignments) {
-        if (findParameter(*module, assignment.name) == nullptr) throwNoParameter(*module, assignment.name);
-    }
-    module->forEachMember([](Member& member) {
-        if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();
-    });
-    if (adjustNewModule_) adjustNewModule_(*module);
+    nodeOf(*module).isAuxiliary = blueprint.isAuxiliary;
+    extensions.forEach([&](Extension& each) { each.onConstructed(*module, blueprint.assignments); });
     return module;
 }
 
 void ModuleTree::build(Module& module) const {
     const Finally leave{[outer = std::exchange(innermostBuilder, &module)] { innermostBuilder = outer; }};
-    module.phase_ = ModulePhase::Building;
-    if (hasParameterPlans_) ParameterChanges::plan(module);
-    module.forEachMember([](Member& member) { member.attach(); });
+    nodeOf(module).phase = ModulePhase::Building;
+    extensions.forEach([&module](Extension& each) { each.onBuilding(module); });
+    module.forEachMember(Members::attach);
     module.build();
-    module.phase_ = ModulePhase::Built;
+    nodeOf(module).phase = ModulePhase::Built;
 }
 
 }  // namespace tickwork::detail

@@ -1,32 +1,42 @@
 
 
 #include <tickwork/detail/handler.h>
-#include <tickwork/extension/carrier.h>
 
 #include "located_error.h"
 #include "network.h"
-#include "signals.h"
 
 #include <algorithm>
 
 namespace tickwork::detail {
+namespace {
+
+void tellOwnExtensions(Module& module, void (Extension::*call)(Module&)) {
+    if (const ModuleExtras* extras = findExtras(module))
+        extras->extensions.forEach([&](Extension& each) { (each.*call)(module); });
+}
+
+/// Parents come before their children.
+void forEachInTree(Module& root, const std::function<void(Module&)>& visit) {
+    visit(root);
+    root.forEachChild([&visit](Module& child) { forEachInTree(child, visit); });
+}
+
+}  // namespace
 
 void ModuleTree::clear() {
     isClosing_ = true;
     if (!root_) return;
-    evictResidents(*root_);
+    announceDestruction(*root_);
     destroy(std::move(root_));
 }
 
 void ModuleTree::chooseTieOrder(TieOrder order) {
     std::uint32_t count = 0;
     std::vector<SenderRank> byEarlyRank(earlyRanks_);
-    const std::function<void(Module&)> rank = [&](Module& module) {
-        module.rank_ = byEarlyRank[static_cast<std::size_t>(module.rank_)] = SenderRank{count++};
-        if (module.hasUnlistedData_) isAllListed_ = false;
-        module.forEachChild(rank);
-    };
-    rank(*root_);
+    forEachInTree(*root_, [&](Module& module) {
+        nodeOf(module).rank = byEarlyRank[static_cast<std::size_t>(nodeOf(module).rank)] = SenderRank{count++};
+        if (nodeOf(module).hasUnlistedData) isAllListed_ = false;
+    });
     isRanked_ = true;
 
     KernelPartition& partition = partitionOf(*root_);
@@ -50,9 +60,26 @@ void ModuleTree::initialize(ModelPartition& partition) {
         initializeTrees({Ref{*root_}});
         applyChanges(partition);
     } catch (const EndOfSimulation&) {
-        partition.changes->added.clear();  // Like the rest, they stay as they were built.
+        partition.changes->added.clear();  // They stay uninitialised, as the other modules do.
         throw;
     }
+}
+
+void ModuleTree::reinitialize() {
+    ModelPartition& partition = partitionOf(*root_);
+    TreeChanges& changes = *partition.changes;
+    changes.added.clear();
+    changes.deleted.clear();
+    hasStarted_ = true;
+    forEachInTree(*root_, [&](Module& module) {
+        partition.setCurrentModule(&module);
+        module.reinitialize();
+        if (!changes.added.empty() || !changes.deleted.empty()) {
+            throw Error("reinitialize() has added or deleted a module; the kernel brings those back itself");
+        }
+        nodeOf(module).phase = ModulePhase::Initialized;
+    });
+    partition.setCurrentModule(nullptr);
 }
 
 void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
@@ -76,17 +103,18 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
     const int stages = module.numInitStages();
     if (stages > UINT8_MAX) throw Error(fmt::format("{} initialisation stages are over the limit of 255", stages));
     // A module that was added during a later stage catches up.
-    while (module.stagesDone_ <= stage && module.stagesDone_ < stages) module.initialize(module.stagesDone_++);
+    while (nodeOf(module).stagesDone <= stage && nodeOf(module).stagesDone < stages)
+        module.initialize(nodeOf(module).stagesDone++);
     partitionOf(module).setCurrentModule(nullptr);
 
-    const bool needsMore = module.stagesDone_ < stages;
-    if (!needsMore) module.phase_ = ModulePhase::Initialized;
+    const bool needsMore = nodeOf(module).stagesDone < stages;
+    if (!needsMore) nodeOf(module).phase = ModulePhase::Initialized;
     return initializeChildren(needsMore);
 }
 
 void ModuleTree::scheduleDeletion(Module& module) {
-    if (module.parent_ == nullptr) throw Error("the network cannot be deleted; endSimulation() ends the run");
-    if (network_.run.isSplit()) network_.boundaries.requireDeletable(module, findCallingPartition(module));
+    if (module.getOwner() == nullptr) throw Error("the network cannot be deleted; endSimulation() ends the run");
+    extensions.forEach([&module](Extension& each) { each.onDeleting(module); });
     noteChange(module).deleted.emplace_back(module);
 }
 
@@ -113,90 +141,81 @@ void ModuleTree::applyChanges(ModelPartition& partition) {
 
 void ModuleTree::finish(bool callsFinish) {
     if (root_) finishTree(*root_, callsFinish);
-    if (root_ && network_.run.writePooledResults) network_.run.writePooledResults(*root_);
 }
 
 void ModuleTree::finishTree(Module& module, bool callsFinish) {
-    // A module's carriers come after it, as they must account for what its finish() sends.
-    bool hasCarriers = false;
-    const auto isCarrier = [](const Module& child) { return dynamic_cast<const Carrier*>(&child) != nullptr; };
+    bool hasAuxiliaries = false;
     module.forEachChild([&](Module& child) {
-        if (!isCarrier(child)) return finishTree(child, callsFinish);
-        hasCarriers = true;
+        if (!nodeOf(child).isAuxiliary) return finishTree(child, callsFinish);
+        hasAuxiliaries = true;
     });
     finishModule(module, callsFinish);
-    if (!hasCarriers) return;
+    if (!hasAuxiliaries) return;
     module.forEachChild([&](Module& child) {
-        if (isCarrier(child)) finishTree(child, callsFinish);
+        if (nodeOf(child).isAuxiliary) finishTree(child, callsFinish);
     });
 }
 
 void ModuleTree::finishModule(Module& module, bool callsFinish) {
-    if (module.phase_ == ModulePhase::Finished || !partitionOf(module).isLocal()) return;
+    if (nodeOf(module).phase == ModulePhase::Finished || !partitionOf(module).isLocal()) return;
 
     partitionOf(module).setCurrentModule(&module);
-    const bool wasInitialized = std::exchange(module.phase_, ModulePhase::Finishing) == ModulePhase::Initialized;
-    if (callsFinish && wasInitialized) module.finish();
-    if (callsFinish && wasInitialized) Signals::checkMatches(module);
-    module.phase_ = ModulePhase::Finished;
-    module.forEachMember([this](Member& member) { member.writeResults(*network_.run.results); });
+    const bool wasInitialized = std::exchange(nodeOf(module).phase, ModulePhase::Finishing) == ModulePhase::Initialized;
+    if (callsFinish && wasInitialized) {
+        module.finish();
+        tellOwnExtensions(module, &Extension::onFinished);
+    }
+    nodeOf(module).phase = ModulePhase::Finished;
+    extensions.forEach([&module](Extension& each) { each.onClosed(module); });
     for (EventObserver* observer : network_.run.observers) observer->moduleFinished(module);
     partitionOf(module).setCurrentModule(nullptr);
 }
 
-void ModuleTree::evictResidents(Module& module) const {
-    if (!hasResidents()) return;
-    // All are marked first, so that what one resident lets go of is granted to none that is also going.
-    const std::function<void(Module&)> mark = [&mark](Module& each) {
-        each.phase_ = ModulePhase::Destroying;
-        each.forEachChild(mark);
-    };
-    const std::function<void(Module&)> evict = [&evict](Module& each) {
-        if (each.extras_) each.extras_->processes.reset();
-        each.forEachChild(evict);
-    };
-    mark(module);
-    evict(module);
+void ModuleTree::announceDestruction(Module& module) const {
+    if (!hasProcesses()) return;
+    // All modules are marked first, so that a resource that one process releases is granted to none that also goes.
+    forEachInTree(module, [](Module& each) { nodeOf(each).phase = ModulePhase::Destroying; });
+    forEachInTree(module, [](Module& each) { tellOwnExtensions(each, &Extension::onDestroying); });
 }
 
 void ModuleTree::remove(Module& module) {
-    if (isRanked_ && !module.wasAddedLate_) partitionOf(module).changes->gone.push_back(module.rank_);
-    evictResidents(module);
-    Family& family = *module.parent_->extras_->family;
-    ChildGroup& group = *module.group_;
-    destroy(std::move(family.children[module.place_]));
+    if (isRanked_ && !module.wasAddedInRun()) partitionOf(module).changes->gone.push_back(nodeOf(module).rank);
+    announceDestruction(module);
+    ChildList& children = childrenOf(*module.getOwner());
+    ChildGroup& group = *nodeOf(module).group;
+    destroy(std::move(children.modules[nodeOf(module).place]));
     if (!group.isVector) {
-        family.generations.end(*group.name);
-        family.groups.erase(family.groups.find(*group.name));
+        children.generations.end(*group.name);
+        children.groups.erase(children.groups.find(*group.name));
     }
 
-    if (++family.gaps * 2 > family.children.size() && family.walkers == 0) {
-        std::erase(family.children, nullptr);
-        family.gaps = 0;
+    if (++children.gaps * 2 > children.modules.size() && children.walkers == 0) {
+        std::erase(children.modules, nullptr);
+        children.gaps = 0;
         std::uint32_t place = 0;
-        for (const std::unique_ptr<Module>& child : family.children) child->place_ = place++;
+        for (const std::unique_ptr<Module>& child : children.modules) nodeOf(*child).place = place++;
     }
 }
 
 void ModuleTree::destroy(std::unique_ptr<Module> module) {
-    // From now on no destructor finds it.
-    ChildGroup& group = *module->group_;
+    // No destructor may find the module by its name from now on.
+    ChildGroup& group = *nodeOf(*module).group;
     group.single = nullptr;
-    if (group.elements) group.elements->erase(module->index_);
-    if (const auto viewed = module->index_ <= group.lastViewed ? group.viewed.lock() : nullptr) {
+    if (group.elements) group.elements->erase(nodeOf(*module).index);
+    if (const auto viewed = nodeOf(*module).index <= group.lastViewed ? group.viewed.lock() : nullptr) {
         // Its place is its index, unless a constructor has appended to the vector while that was being filled.
-        const auto end =
-            viewed->elements.begin() + std::min<std::ptrdiff_t>(module->index_ + 1, std::ssize(viewed->elements));
+        const auto end = viewed->elements.begin() +
+                         std::min<std::ptrdiff_t>(nodeOf(*module).index + 1, std::ssize(viewed->elements));
         const auto found = std::find(std::make_reverse_iterator(end), viewed->elements.rend(), module.get());
         if (found != viewed->elements.rend()) *found = nullptr;
     }
 
     // Children go first, as they may refer to their parent's members.
-    module->phase_ = ModulePhase::Destroying;
-    if (ModuleExtras* extras = module->extras_.get()) {
+    nodeOf(*module).phase = ModulePhase::Destroying;
+    if (ModuleExtras* extras = findExtras(*module)) {
         if (extras->isAlive) *extras->isAlive = false;
-        if (extras->family) {
-            for (std::unique_ptr<Module>& child : extras->family->children) {
+        if (extras->children) {
+            for (std::unique_ptr<Module>& child : extras->children->modules) {
                 if (child) destroy(std::move(child));
             }
         }

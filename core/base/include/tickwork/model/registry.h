@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/detail/type_entry.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -32,9 +34,6 @@ public:
 
     template <class T>
     explicit ClassRegistration(std::type_identity<T> /*type*/) : ClassRegistration(typeid(T), factoryFor<T>()) {}
-    ClassRegistration(const ClassRegistration&) = delete;
-    ClassRegistration& operator=(const ClassRegistration&) = delete;
-    ~ClassRegistration();
 
     /// Finds a class by its qualified name, with `::` or dots, or by its last part where that is unique. Anything else
     /// is an Error that gives the nearest names. `Base` is Module, Scheduler or FutureEventSet.
@@ -83,6 +82,7 @@ private:
     std::string name_;
     AnyFactory factory_;
     bool isInUnnamedNamespace_;
+    detail::TypeEntry entry_;
 };
 
 namespace detail {

@@ -9,6 +9,11 @@ namespace tickwork {
 
 struct Entry;
 
+namespace detail {
+class ParameterChanges;
+class ParameterResolver;
+}  // namespace detail
+
 template <class T>
 concept ParameterValue = detail::ScalarValue<detail::LeafOf<T>> || detail::PathValue<detail::LeafOf<T>>;
 
@@ -87,7 +92,7 @@ protected:
     Value resolvePaths(const Value& value) const;
 
 private:
-    friend class detail::ModuleTree;
+    friend class detail::ParameterResolver;
     friend class detail::ParameterChanges;
     class Context;
 

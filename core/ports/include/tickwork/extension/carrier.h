@@ -38,6 +38,8 @@ using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOpti
 Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts, std::string name = {});
 /// For one who is about to read a statistic of the carrier.
 void catchUpForReader(Carrier& carrier);
+/// Makes the carrier forget the messages in it, before a checkpoint gives it others.
+void dropMessages(Carrier& carrier);
 
 // In the library, which spares every model compiling it.
 extern template void enlistState(Carrier* module);
@@ -102,7 +104,7 @@ private:
     friend class detail::Wiring;
     friend void detail::catchUpForReader(Carrier&);
     friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts, std::string);
-    friend class detail::TreeRestorer;
+    friend void detail::dropMessages(Carrier&);
 
     /// Where the exit leads.
     struct Destination {

@@ -81,7 +81,6 @@ protected:
     std::vector<Route> getUsableRoutes() const;
 
 private:
-    friend class AnyCollector;
     friend class detail::PortTable;
     friend struct detail::PortAccess;
 
@@ -120,6 +119,7 @@ struct PortAccess {
         return port.makeDelivery(partition, time, priority, message);
     }
     static void rehome(Port& port) { port.rehome(); }
+    static Port* makeSinkPort(Port& port, MessageSink& sink) { return port.makeSinkPort(sink); }
     static const EventKind& getDeliveryKind(const Port& port, Delivery way) { return *port.findDeliveryKind(way); }
     static PortOptions getOptions(const Port& port) { return {port.isOptional_}; }
     static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }

@@ -16,6 +16,7 @@ namespace tickwork {
 namespace detail {
 class Pools;
 class ResultIndex;
+class ResultWriter;
 class SavedResults;
 class VectorHistory;
 }  // namespace detail
@@ -75,6 +76,7 @@ public:
 
 private:
     friend class detail::Pools;
+    friend class detail::ResultWriter;
     friend class detail::SavedResults;
 
     bool isSwitchedOn(const Option& option, std::string_view modulePath, std::string_view name) const;
@@ -95,6 +97,7 @@ private:
     VectorRetention retention_ = VectorRetention::Automatic;
     bool hasDroppedVectors_ = false;
     bool isFirstProcess_ = true;
+    bool isComplete_ = true;  ///< False while a simulation has yet to write some of the results.
     std::size_t bufferLimit_;
     std::atomic<std::size_t> bufferedBytes_ = 0;
 };

@@ -17,6 +17,7 @@ using SignalHandler = std::function<void(AnySignal& signal, MessageView value)>;
 
 namespace detail {
 struct Audience;
+class Signals;
 struct Subscriber;
 }  // namespace detail
 

@@ -18,7 +18,9 @@ struct Blueprint {
 
     std::function<std::unique_ptr<Module>()> construct;
     std::vector<Assign> assignments;
-    bool isNamedAfterPort = false;  ///< So its name has dots, and perhaps brackets.
+    /// The module serves a member of its parent, as a link serves an output. Its name may have dots and brackets, and
+    /// it finishes after its parent, so that it can account for what the parent's finish() does.
+    bool isAuxiliary = false;
     /// Empty if a checkpoint could not make the module again.
     std::function<std::unique_ptr<KeptArguments>()> keepArguments = {};
 };

@@ -4,7 +4,7 @@
 
 namespace tickwork::detail {
 
-class DeclarationCache;
+class NameTable;
 struct Network;
 struct TreeChanges;
 
@@ -15,7 +15,7 @@ struct alignas(64) ModelPartition final : KernelPartition {
 
     Router router;
     Network& network;
-    const std::unique_ptr<DeclarationCache> declarations;
+    const std::unique_ptr<NameTable> names;
     const std::unique_ptr<TreeChanges> changes;
 };
 

@@ -15,7 +15,6 @@ class StateWriter;
 
 namespace detail {
 class Members;
-class ModuleTree;
 }  // namespace detail
 
 enum class MemberKind : std::uint8_t {
@@ -63,7 +62,6 @@ protected:
 
 private:
     friend class detail::Members;
-    friend class detail::ModuleTree;
 
     /// A vector shows its elements in place of itself.
     virtual void accept(const std::function<void(Member&)>& visit) { visit(*this); }

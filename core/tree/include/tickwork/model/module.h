@@ -15,6 +15,7 @@
 #include <tickwork/model/rng.h>
 #include <tickwork/model/schedule_key.h>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,26 +33,40 @@ class ProcessRef;
 
 namespace detail {
 
-struct ModuleExtras;
 struct ChildGroup;
-class PartitionBoundaries;
-class Signals;
-class ParameterChanges;
-class TreeRestorer;
+struct ModuleExtras;
+class ModuleTree;
 
 enum class ModulePhase : std::uint8_t { Constructing, Building, Built, Initialized, Finishing, Finished, Destroying };
 
-// The kernel's ways into a module.
-inline ModelPartition& partitionOf(const Module& module);
-inline ModulePhase phaseOf(const Module& module);
-ModuleExtras& extrasOf(const Module& module);
-/// Null if it has needed none so far.
-inline ModuleExtras* findExtras(const Module& module);
-inline SenderRank rankOf(const Module& module);
+/// The kernel's data in a module. A network may have millions of modules, so a bare Module fills just one cache line.
+/// What only some modules need is in their ModuleExtras.
+struct TreeNode {
+    Module* parent = nullptr;
+    ChildGroup* group = nullptr;
+    Member* newestMember = nullptr;
+    std::atomic<ModuleExtras*> extras = nullptr;  ///< Owned. Another partition may create it, by making a Ref.
+    int index = -1;
+    std::uint32_t place = 0;  ///< The position among the parent's children.
+    SenderRank rank{};
+    std::uint8_t stagesDone = 0;
+    ModulePhase phase = ModulePhase::Constructing;
+    LogLevel logLevel = LogLevel::Off;
+    bool overridesFinish : 1 = false;
+    bool overridesReinitialize : 1 = false;
+    bool hasUnlistedData : 1 = false;
+    bool isAuxiliary : 1 = false;  ///< See Blueprint::isAuxiliary.
+    bool wasAddedInRun : 1 = false;
+    bool wasDistributed : 1 = false;  ///< The module existed when the network was split into partitions.
+    ModelPartition* partition = nullptr;
+};
 
-inline bool canReinitialize(const Module& module);
-inline bool hasUnlistedData(const Module& module);
-/// Gives an event of this sender its place among ties, and stores it.
+inline TreeNode& nodeOf(const Module& module);
+inline ModelPartition& partitionOf(const Module& module) { return *nodeOf(module).partition; }
+inline ModulePhase phaseOf(const Module& module) { return nodeOf(module).phase; }
+inline SenderRank rankOf(const Module& module) { return nodeOf(module).rank; }
+inline bool canReinitialize(const Module& module) { return nodeOf(module).overridesReinitialize; }
+/// Gives an event of this sender its place among ties, and puts it in the event set.
 inline void schedule(const Module& sender, KernelEvent& event) { partitionOf(sender).schedule(rankOf(sender), event); }
 
 }  // namespace detail
@@ -72,9 +87,9 @@ public:
     std::string getFullPath() const;
     std::string getClassName() const;
     /// The place in a module vector, or -1.
-    int getIndex() const { return index_; }
+    int getIndex() const { return treeNode_.index; }
     /// Null for the network.
-    Module* getOwner() const { return parent_; }
+    Module* getOwner() const { return treeNode_.parent; }
     /// In creation order.
     void forEachChild(const std::function<void(Module&)>& visit) const;
     /// Ports, timers, parameters and statistics, in declaration order.
@@ -88,16 +103,16 @@ public:
             findMemberThat([](Member* each) { return dynamic_cast<T*>(each) != nullptr; }, fullName));
     }
     /// True if its class has a finish() of its own.
-    bool overridesFinish() const { return overridesFinish_; }
+    bool overridesFinish() const { return treeNode_.overridesFinish; }
     /// True if it was made after the initialisation had begun.
-    bool wasAddedInRun() const { return wasAddedLate_; }
+    bool wasAddedInRun() const { return treeNode_.wasAddedInRun; }
     /// One line about the module's state.
     virtual std::string str() const { return {}; }
 
-    Simulation* getSimulation() const { return &partition_->getSimulation(); }
-    Partition& getPartition() const { return *partition_; }
-    SimTime simTime() const { return partition_->getTime(); }
-    std::uint64_t getEventNumber() const { return partition_->getEventNumber(); }
+    Simulation* getSimulation() const { return &treeNode_.partition->getSimulation(); }
+    Partition& getPartition() const { return *treeNode_.partition; }
+    SimTime simTime() const { return treeNode_.partition->getTime(); }
+    std::uint64_t getEventNumber() const { return treeNode_.partition->getEventNumber(); }
 
     // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
     // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the
@@ -151,33 +166,35 @@ public:
 
     template <class T>
     void scheduleAt(SimTime time, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (partition_->admits(time)) input.post(*this, time, priority, std::move(message));
+        if (treeNode_.partition->admits(time)) input.post(*this, time, priority, std::move(message));
     }
     template <class T>
     void scheduleAfter(Duration delay, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, std::move(message));
+        if (delay != Duration::never())
+            input.post(*this, treeNode_.partition->after(delay), priority, std::move(message));
     }
     template <std::same_as<void> T>
     void scheduleAt(SimTime time, Input<T>& input, Priority priority = {}) {
-        if (partition_->admits(time)) input.post(*this, time, priority, detail::Nothing{});
+        if (treeNode_.partition->admits(time)) input.post(*this, time, priority, detail::Nothing{});
     }
     template <std::same_as<void> T>
     void scheduleAfter(Duration delay, Input<T>& input, Priority priority = {}) {
-        if (delay != Duration::never()) input.post(*this, partition_->after(delay), priority, detail::Nothing{});
+        if (delay != Duration::never())
+            input.post(*this, treeNode_.partition->after(delay), priority, detail::Nothing{});
     }
 
     /// The same, with a key by which this module can cancel the event. The input must have a handler.
     template <class T>
     ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
                                 Priority priority = {}) {
-        if (!partition_->admits(time)) return {};
+        if (!treeNode_.partition->admits(time)) return {};
         return detail::scheduleKeyed(*this, input, input.getKeyedKind(), time, priority, &message);
     }
     template <class T>
     ScheduleKey scheduleKeyedAfter(Duration delay, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
                                    Priority priority = {}) {
         if (delay == Duration::never()) return {};
-        return scheduleKeyedAt(partition_->after(delay), input, std::move(message), priority);
+        return scheduleKeyedAt(treeNode_.partition->after(delay), input, std::move(message), priority);
     }
     template <std::same_as<void> T>
     ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, Priority priority = {}) {
@@ -226,7 +243,7 @@ public:
 
     // Logging, in fmt's syntax. A level that is off costs one branch.
 
-    bool isLogging(LogLevel level) const { return level >= logLevel_; }
+    bool isLogging(LogLevel level) const { return level >= treeNode_.logLevel; }
     template <class... Arguments>
     void logAt(LogLevel level, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
         if (isLogging(level)) [[unlikely]] {
@@ -272,22 +289,10 @@ protected:
     virtual void parameterChanged(std::string_view /*name*/) {}
 
 private:
-    friend class detail::PartitionBoundaries;
-    friend class detail::Members;
     friend class detail::ModuleTree;
-    friend class detail::Signals;
-    friend class detail::ParameterChanges;
-    friend class detail::TreeRestorer;
-
-    friend bool detail::canReinitialize(const Module& module);
-    friend bool detail::hasUnlistedData(const Module& module);
-    friend detail::ModelPartition& detail::partitionOf(const Module& module);
-    friend detail::SenderRank detail::rankOf(const Module& module);
+    friend detail::TreeNode& detail::nodeOf(const Module& module);
     template <class T, class... Arguments>
     friend std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments);
-    friend detail::ModulePhase detail::phaseOf(const Module& module);
-    friend detail::ModuleExtras& detail::extrasOf(const Module& module);
-    friend detail::ModuleExtras* detail::findExtras(const Module& module);
 
     // A private name hides a global one from every model, so none of these is a word that a model would use.
 
@@ -330,32 +335,10 @@ private:
     }
     Member* findMemberThat(bool (*fits)(Member*), std::string_view fullName) const;
 
-    // Kept to one cache line, as a network may have millions of modules. What only some need is in the extras.
-    Module* parent_;
-    detail::ChildGroup* group_;
-    Member* newestMember_ = nullptr;
-    mutable std::unique_ptr<detail::ModuleExtras> extras_;
-    int index_;
-    std::uint32_t place_ = 0;  ///< Among the parent's children.
-    detail::SenderRank rank_;
-    std::uint8_t stagesDone_ = 0;
-    detail::ModulePhase phase_ = detail::ModulePhase::Constructing;
-    LogLevel logLevel_ = LogLevel::Off;
-    bool overridesFinish_ : 1 = false;
-    bool overridesReinitialize_ : 1 = false;
-    bool hasUnlistedData_ : 1 = false;
-    bool wasAddedLate_ : 1 = false;
-    bool wasDistributed_ : 1 = false;  ///< It was there when the network was split into partitions.
-    detail::ModelPartition* partition_;
+    mutable detail::TreeNode treeNode_;
 };
 
-inline detail::ModelPartition& detail::partitionOf(const Module& module) { return *module.partition_; }
-inline detail::ModuleExtras* detail::findExtras(const Module& module) { return module.extras_.get(); }
-inline detail::SenderRank detail::rankOf(const Module& module) { return module.rank_; }
-inline detail::ModulePhase detail::phaseOf(const Module& module) { return module.phase_; }
-
-inline bool detail::canReinitialize(const Module& module) { return module.overridesReinitialize_; }
-inline bool detail::hasUnlistedData(const Module& module) { return module.hasUnlistedData_; }
+inline detail::TreeNode& detail::nodeOf(const Module& module) { return module.treeNode_; }
 
 template <class T, class... Arguments>
 std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments) {
@@ -366,9 +349,9 @@ std::unique_ptr<Module> detail::makeModule(Arguments&&... arguments) {
 #pragma GCC diagnostic ignored "-Wsign-conversion"
     std::unique_ptr<Module> module{new T(std::forward<Arguments>(arguments)...)};
 #pragma GCC diagnostic pop
-    module->overridesFinish_ = !Module::inheritsFinish<T>();
-    module->overridesReinitialize_ = !Module::inheritsReinitialize<T>();
-    module->hasUnlistedData_ = hasUnlistedData<T>();
+    module->treeNode_.overridesFinish = !Module::inheritsFinish<T>();
+    module->treeNode_.overridesReinitialize = !Module::inheritsReinitialize<T>();
+    module->treeNode_.hasUnlistedData = hasUnlistedData<T>();
     return module;
 }
 

@@ -13,7 +13,7 @@ class Module;
 namespace detail {
 
 /// True until the module is deleted.
-std::shared_ptr<const bool> lifelineOf(const Module& module);
+std::shared_ptr<const bool> getAliveFlag(const Module& module);
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
 
 }  // namespace detail
@@ -24,7 +24,7 @@ class Ref {
 public:
     Ref() = default;
     Ref(T& module)  // NOLINT(google-explicit-constructor)
-        : module_(&module), isAlive_(detail::lifelineOf(module)) {}
+        : module_(&module), isAlive_(detail::getAliveFlag(module)) {}
     Ref(T* module) : Ref(module != nullptr ? Ref{*module} : Ref{}) {}  // NOLINT(google-explicit-constructor)
     template <std::derived_from<T> Derived>
     Ref(const Ref<Derived>& other) : Ref(other.get()) {}  // NOLINT(google-explicit-constructor)

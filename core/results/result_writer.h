@@ -1,0 +1,27 @@
+#pragma once
+
+#include <tickwork/embedding/results.h>
+
+#include "network.h"
+
+namespace tickwork::detail {
+
+/// Has the members of each module that closes write their results.
+class ResultWriter final : public Extension {
+public:
+    explicit ResultWriter(Results& results) : results_(results) { results.isComplete_ = false; }
+
+    Results& getResults() const { return results_; }
+    /// Adds the pooled results, once all modules are closed.
+    void complete(const Module& network);
+
+private:
+    void onClosed(Module& module) override;
+
+    Results& results_;
+};
+
+inline Results& resultsOf(const Network& network) { return network.tree.extensions.find<ResultWriter>()->getResults(); }
+inline Results& resultsOf(const Module& module) { return resultsOf(networkOf(module)); }
+
+}  // namespace tickwork::detail
