@@ -16,12 +16,12 @@ std::string MessageView::str(std::size_t limit) const {
     return type->shape != nullptr ? FieldView{type->shape, data}.str(limit) : type->getName();
 }
 
-std::string detail::nameOfType(const std::type_info& type) {
-    if (type == typeid(Nothing)) return "void";
-    return type == typeid(std::string) ? "std::string" : demangle(type);
+std::string nameOfType(const std::type_info& type) {
+    if (type == typeid(detail::Nothing)) return "void";
+    return type == typeid(std::string) ? "std::string" : detail::demangle(type);
 }
 
-std::string MessageType::getName() const { return detail::nameOfType(*info); }
+std::string MessageType::getName() const { return nameOfType(*info); }
 
 void MessageType::requireEncodable(std::string_view purpose) const {
     if (encode != nullptr) return;

@@ -66,7 +66,7 @@ void Carrier::build() {
     detail::networkOf(*this).wiring.tie(*this);
 }
 
-template void detail::enlistState(Carrier* module);
+template void registerState(Carrier* module);
 
 Carrier::Carrier() = default;
 

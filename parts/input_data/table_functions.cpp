@@ -21,7 +21,7 @@ Table openTable(const Value& path, ExpressionContext& context) {
 /// What follows the function's own arguments: nothing, or the number of a random stream.
 int streamIn(std::span<const Value> rest) {
     if (rest.size() > 1) throw Error("only a stream's number may follow, as the last argument");
-    return rest.empty() ? 0 : detail::narrowInteger<int>(rest.front().toInteger());
+    return rest.empty() ? 0 : narrowInteger<int>(rest.front().toInteger());
 }
 
 std::vector<double> readFinite(const Table& table, const std::string& column, Unit unit) {

@@ -176,6 +176,6 @@ std::vector<Outage> Link::getOutages() const {
     return outages;
 }
 
-template void detail::enlistState(Link* module);
+template void registerState(Link* module);
 
 }  // namespace tickwork

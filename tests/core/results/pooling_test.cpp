@@ -87,6 +87,19 @@ TEST(Pool, HasNoPercentilesThatWouldLeaveSamplesOut) {
     EXPECT_TRUE(run.finish().hasScalar("Module.a", "delay:p50"));
 }
 
+TEST(Pool, IsReadFromItsStatisticUntilTheResultsAreComplete) {
+    TwoProbes run{""};
+    run.a.delay.record(1);
+    const auto errorFor = [&run](const char* path) {
+        return errorOf([&] { run.sim.getResults().getScalar(path, "delay:sum"); });
+    };
+    EXPECT_THAT(errorFor("Module"), mentions("'delay:sum' yet", "getPooledFigures()"));
+    run.a.recordScalar("other", 2);
+    EXPECT_THAT(errorFor("Module.a"), mentions("'delay:sum' yet", "getFigures()"));
+    EXPECT_EQ(run.pooled("delay:sum"), 1);
+    EXPECT_THAT(errorFor("Modul"), testing::AllOf(mentions("has no results"), testing::Not(mentions("yet"))));
+}
+
 TEST(Pool, RefusesMembersThatDoNotFit) {
     EXPECT_THAT(errorOf([] { TwoProbes("", {.unit = "ms"}, {.unit = "s"}); }), mentions("'delay'", "'ms'", "'s'"));
     EXPECT_THAT(errorOf([] { TwoProbes("", {}, {.unit = "B"}); }), mentions("no unit", "'B'"));

@@ -104,10 +104,10 @@ private:
 #endif
 void refuseMessageWithoutLength();
 
-// The code that saves a link is in the library, which spares every model compiling it.
-extern template void enlistState(Link* module);
-
 }  // namespace detail
+
+// The code that saves a link is in the library, which spares every model compiling it.
+extern template void registerState(Link* module);
 
 /// Sends one message at a time, in order. A message arrives `delay` after its last bit has left.
 ///
@@ -237,7 +237,7 @@ Link& connectLink(From& from, To& to, const Channel& channel) {
 
 template <class From, class To>
 Link& Channel::connect(From& from, To& to) const {
-    if constexpr (detail::areConnectable<From, To>()) {
+    if constexpr (areConnectable<From, To>()) {
 #if __has_attribute(error)
         // Which fields are set is no part of the type, so only an optimiser can tell. Otherwise the link itself
         // refuses.

@@ -100,13 +100,13 @@ public:
     /// Oldest first.
     const Items& getItems() const { return items_; }
     std::size_t getSize() const { return size_; }
-    std::string getTypeName() const override { return detail::nameOfType(typeid(T)); }
+    std::string getTypeName() const override { return nameOfType(typeid(T)); }
 
 private:
     friend Side<Store>;
 
     void saveState(StateWriter& out) const override {
-        if constexpr (detail::isState<T> && std::is_default_constructible_v<T>) {
+        if constexpr (Savable<T> && std::is_default_constructible_v<T>) {
             out.write(items_);
         } else if (size_ != 0) {
             out.refuse(fmt::format(
@@ -115,7 +115,7 @@ private:
     }
     void restoreState([[maybe_unused]] StateReader& in) override {
         items_.clear();
-        if constexpr (detail::isState<T> && std::is_default_constructible_v<T>) in.read(items_);
+        if constexpr (Savable<T> && std::is_default_constructible_v<T>) in.read(items_);
         size_ = items_.size();
     }
 

@@ -38,7 +38,7 @@ public:
     /// The unit in the header, or else that of the first cell.
     Unit getUnit(std::string_view column) const;
 
-    template <detail::ScalarValue T>
+    template <ScalarValue T>
     std::vector<T> column(std::string_view name, std::string_view unit = {}) const {
         const std::size_t index = findColumn(name);
         const Unit wanted{unit};
@@ -62,7 +62,7 @@ private:
                 return truthAt(rowIndex, columnIndex);
             } else {
                 if constexpr (std::same_as<T, Duration>) unit = Unit::seconds();
-                return detail::fromValue<T>(numberAt(rowIndex, columnIndex, unit), unit);
+                return fromValue<T>(numberAt(rowIndex, columnIndex, unit), unit);
             }
         } catch (const Error& error) {
             failAt(rowIndex, columnIndex, error.what());
@@ -81,7 +81,7 @@ private:
 class Table::Row {
 public:
     /// An empty cell is an error, except as a string.
-    template <detail::ScalarValue T>
+    template <ScalarValue T>
     T get(std::string_view column, std::string_view unit = {}) const {
         return table_.convert<T>(index_, table_.findColumn(column), Unit{unit});
     }

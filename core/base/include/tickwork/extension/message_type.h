@@ -35,6 +35,9 @@ struct MessageType {
     void requireEncodable(std::string_view purpose) const;
 };
 
+/// The name of a type as a user would write it, such as "Packet" or "std::string".
+std::string nameOfType(const std::type_info& type);
+
 /// A message that somebody else owns.
 struct MessageView {
     const MessageType* type = nullptr;
@@ -55,9 +58,6 @@ template <class T>
 using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
 
 std::string demangle(const std::type_info& type);
-/// The same, but as a user would write std::string and void.
-std::string nameOfType(const std::type_info& type);
-
 /// Stored hashes cover these messages and no others, such as a bare map or variant, so the set must not grow.
 template <class T, class = HeldTypes<T>>
 inline constexpr bool isHashed = false;

@@ -15,7 +15,7 @@ class ParameterResolver;
 }  // namespace detail
 
 template <class T>
-concept ParameterValue = detail::ScalarValue<detail::LeafOf<T>> || detail::PathValue<detail::LeafOf<T>>;
+concept ParameterValue = ScalarValue<detail::LeafOf<T>> || detail::PathValue<detail::LeafOf<T>>;
 
 /// A constant in the parameter's unit, an Expr, or nothing.
 template <class T>
@@ -26,7 +26,7 @@ struct DefaultValue {
     DefaultValue(const Constant& value) : constant(static_cast<T>(value)) {
         static_assert(!std::integral<T> || std::integral<Constant> || std::is_enum_v<Constant>,
                       "the default of an integer or a bool is an integer, a bool or an Expr");
-        if constexpr (std::integral<T> && std::integral<Constant>) detail::narrowInteger<T>(value);
+        if constexpr (std::integral<T> && std::integral<Constant>) narrowInteger<T>(value);
     }
     template <detail::ListValue List = T>
     DefaultValue(std::initializer_list<detail::ItemOf<T>> items) : constant(List(items)) {}

@@ -41,10 +41,10 @@ void catchUpForReader(Carrier& carrier);
 /// Makes the carrier forget the messages in it, before a checkpoint gives it others.
 void dropMessages(Carrier& carrier);
 
-// In the library, which spares every model compiling it.
-extern template void enlistState(Carrier* module);
-
 }  // namespace detail
+
+// In the library, which spares every model compiling it.
+extern template void registerState(Carrier* module);
 
 /// A module that stands in a connection, and decides when each message leaves and whether it arrives: the base of Link
 /// and of any other kind of channel. `connectThrough` makes one.
@@ -237,7 +237,7 @@ inline constexpr MakeCarrierPorts makeCarrierPorts = [](Carrier& carrier, PortOp
 /// Connects two ports through a new Carrier of class `Kind`. The further arguments are those of `Module::add`.
 template <std::derived_from<Carrier> Kind, class From, class To, class... Arguments>
 Kind& connectThrough(From& from, To& to, Arguments&&... arguments) {
-    if constexpr (detail::areConnectable<From, To>()) {
+    if constexpr (areConnectable<From, To>()) {
         using T = typename From::Carries;
         static_assert(std::same_as<From, Output<T>> || std::same_as<From, Input<T>>,
                       "connect: a query is answered at once, so it cannot pass through a channel");

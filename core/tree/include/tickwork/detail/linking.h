@@ -14,19 +14,23 @@ namespace tickwork::detail {
 template <class T>
 concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
 
-/// Makes it a compile error if they are not.
+void requireLinkable(const Port& from, const Port& to, Duration delay);
+void linkPorts(Port& from, Port& to, Duration delay);
+
+}  // namespace tickwork::detail
+
+namespace tickwork {
+
+/// For a function that connects two ports. If they do not fit, it is false, and gives a clear compile error.
 template <class From, class To>
 constexpr bool areConnectable() {
-    if constexpr (SinglePort<From> && SinglePort<To>) {
+    if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
         static_assert(std::same_as<typename From::Carries, typename To::Carries>,
                       "connect: the two ports carry different types");
     } else {
         static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
     }
-    return SinglePort<From> && SinglePort<To>;
+    return detail::SinglePort<From> && detail::SinglePort<To>;
 }
 
-void requireLinkable(const Port& from, const Port& to, Duration delay);
-void linkPorts(Port& from, Port& to, Duration delay);
-
-}  // namespace tickwork::detail
+}  // namespace tickwork

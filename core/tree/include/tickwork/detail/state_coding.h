@@ -134,3 +134,11 @@ std::string printState(T& value) {
 }
 
 }  // namespace tickwork::detail
+
+namespace tickwork {
+
+/// A type that TICKWORK_STATE and StateWriter::write accept.
+template <class T>
+concept Savable = detail::isState<T>;
+
+}  // namespace tickwork

@@ -18,11 +18,12 @@ struct Expr {
     std::string text;
 };
 
-namespace detail {
-
+/// A type that a single value of the ini file can be read as.
 template <class T>
 concept ScalarValue =
     std::integral<T> || std::same_as<T, double> || std::same_as<T, std::string> || std::same_as<T, Duration>;
+
+namespace detail {
 
 /// std::filesystem::path, whose header is too heavy for the models that do not use it.
 template <class T>
@@ -51,14 +52,6 @@ concept ListValue = !std::same_as<ItemOf<T>, T>;
 [[noreturn]] void throwInElement(std::size_t index, const Error& error);
 [[noreturn]] void throwIntegerOutOfRange(Ticks number, Ticks least, Ticks most);
 
-template <class To>
-To narrowInteger(std::integral auto number) {
-    constexpr To least = std::numeric_limits<To>::min();
-    constexpr To most = std::numeric_limits<To>::max();
-    if (Ticks{number} < least || Ticks{number} > most) throwIntegerOutOfRange(number, least, most);
-    return static_cast<To>(number);
-}
-
 template <class T>
 Value toValue(const T& value, Unit unit = {}) {
     if constexpr (std::same_as<T, bool>) {
@@ -83,6 +76,18 @@ Value toValue(const T& value, Unit unit = {}) {
     }
 }
 
+}  // namespace detail
+
+/// Converts to another integer type. A number that does not fit is an Error.
+template <class To>
+To narrowInteger(std::integral auto number) {
+    constexpr To least = std::numeric_limits<To>::min();
+    constexpr To most = std::numeric_limits<To>::max();
+    if (Ticks{number} < least || Ticks{number} > most) detail::throwIntegerOutOfRange(number, least, most);
+    return static_cast<To>(number);
+}
+
+/// Reads a value of the ini file as a ScalarValue, or as a vector of them. A number is converted to the unit.
 template <class T>
 T fromValue(const Value& value, Unit unit) {
     if constexpr (std::same_as<T, bool>) {
@@ -93,13 +98,13 @@ T fromValue(const Value& value, Unit unit) {
         return value.toDouble(unit);
     } else if constexpr (std::same_as<T, Duration>) {
         return Duration::fromTicks(value.toPicoseconds());
-    } else if constexpr (ListValue<T>) {
+    } else if constexpr (detail::ListValue<T>) {
         T items;
         for (const Value& item : value.toList()) {
             try {
-                items.push_back(fromValue<ItemOf<T>>(item, unit));
+                items.push_back(fromValue<detail::ItemOf<T>>(item, unit));
             } catch (const Error& error) {
-                throwInElement(items.size(), error);
+                detail::throwInElement(items.size(), error);
             }
         }
         return items;
@@ -107,8 +112,6 @@ T fromValue(const Value& value, Unit unit) {
         return value.toString();
     }
 }
-
-}  // namespace detail
 
 /// Passed to any form of `add`, fixes a parameter of the child, whatever the ini file says. A plain number is in the
 /// parameter's own unit.

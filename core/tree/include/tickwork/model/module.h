@@ -150,7 +150,7 @@ public:
     /// a child's output to its own. The delays of a chain add up.
     template <class From, class To>
     static void connect(From& from, To& to, Duration delay = {}) {
-        if constexpr (detail::areConnectable<From, To>()) detail::linkPorts(from, to, delay);
+        if constexpr (areConnectable<From, To>()) detail::linkPorts(from, to, delay);
     }
     /// The same through a channel: a Channel, which gives a Link, or whatever else has a `connect(from, to)`.
     template <class From, class To>

@@ -8,10 +8,10 @@
 
 /// Lists the data members that a module class adds and that change during a run, for checkpoints. It may stand in a
 /// private section, and may be empty. A base class lists its own.
-#define TICKWORK_STATE(...)                                                            \
-    friend struct ::tickwork::detail::StateAccess;                                     \
-    static constexpr const char* tickworkStateNames = #__VA_ARGS__;                    \
-    [[gnu::used]] void tickworkStateOwner() { ::tickwork::detail::enlistState(this); } \
+#define TICKWORK_STATE(...)                                                      \
+    friend struct ::tickwork::detail::StateAccess;                               \
+    static constexpr const char* tickworkStateNames = #__VA_ARGS__;              \
+    [[gnu::used]] void tickworkStateOwner() { ::tickwork::registerState(this); } \
     auto tickworkState(auto&& tickworkVisitor) { return tickworkVisitor(__VA_ARGS__); }
 
 namespace tickwork::detail {
@@ -93,11 +93,17 @@ inline constexpr StateClass stateClassOf{
                                   [](auto&... each) { return std::vector<std::string>{printState(each)...}; });
     }};
 
+}  // namespace tickwork::detail
+
+namespace tickwork {
+
+/// TICKWORK_STATE calls this. A library can instantiate it for a class of its own, and declare it `extern` in the
+/// header, so that models need not compile the saving of that class.
 template <class T>
-void enlistState(T* /*module*/) {
+void registerState(T* /*module*/) {
     static_assert(std::is_convertible_v<T*, Module*>,
                   "TICKWORK_STATE is for modules; other classes have TICKWORK_FIELDS");
-    static_cast<void>(&typeEntry<T, stateClassOf<T>>);
+    static_cast<void>(&detail::typeEntry<T, detail::stateClassOf<T>>);
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork
