@@ -3,7 +3,7 @@
 #include <tickwork/config/blame.h>
 
 #include "list_items.h"
-#include "result_writer.h"
+#include "result_collection.h"
 #include "saved_results.h"
 #include "share_writer.h"
 

@@ -5,7 +5,7 @@
 #include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
-#include "result_writer.h"
+#include "result_collection.h"
 #include "saved_results.h"
 
 #include <climits>

@@ -4,7 +4,7 @@
 #include "outside_interface.h"
 #include "parameter_changes.h"
 #include "processes.h"
-#include "result_writer.h"
+#include "result_collection.h"
 #include "saved_results.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/result_serialization.h>
 
+#include "result_collection.h"
 #include "result_index.h"
-#include "result_writer.h"
 
 namespace tickwork::detail {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "pools.h"
 #include "recorder_extras.h"
-#include "result_writer.h"
+#include "result_collection.h"
 
 namespace tickwork {
 

@@ -3,8 +3,8 @@
 #include <tickwork/model/module.h>
 
 #include "pools.h"
+#include "result_collection.h"
 #include "result_index.h"
-#include "result_writer.h"
 #include "vector_history.h"
 
 #include <algorithm>
@@ -193,11 +193,11 @@ bool Results::reserveBuffer(std::size_t bytes) {
     return false;
 }
 
-void detail::ResultWriter::onClosed(Module& module) {
+void detail::ResultCollection::onClosed(Module& module) {
     module.forEachMember([this](Member& member) { Members::writeResults(member, results_); });
 }
 
-void detail::ResultWriter::complete(const Module& network) {
+void detail::ResultCollection::complete(const Module& network) {
     results_.isComplete_ = true;
     results_.pools_->writeAll(network);
 }

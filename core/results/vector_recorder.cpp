@@ -2,7 +2,7 @@
 
 #include <tickwork/model/module.h>
 
-#include "result_writer.h"
+#include "result_collection.h"
 
 #include <algorithm>
 #include <utility>

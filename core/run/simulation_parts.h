@@ -7,7 +7,7 @@
 #include "outside_interface.h"
 #include "parameter_resolver.h"
 #include "partitions.h"
-#include "result_writer.h"
+#include "result_collection.h"
 #include "watchdog.h"
 
 namespace tickwork {
@@ -20,7 +20,7 @@ struct Simulation::Parts {
     /// Closes all modules, which completes the results.
     void closeModules(bool callsFinish) {
         network.tree.finish(callsFinish);
-        if (const Module* root = network.tree.getRoot()) resultWriter.complete(*root);
+        if (const Module* root = network.tree.getRoot()) resultCollection.complete(*root);
     }
 
     detail::EventLoop& getMainLoop() const { return partitions.getMain().getLoop(); }
@@ -30,7 +30,7 @@ struct Simulation::Parts {
     Results results{run.config};
     detail::Network network{run};
     detail::ParameterResolver& parameters = network.tree.extensions.get<detail::ParameterResolver>(run);
-    detail::ResultWriter& resultWriter = network.tree.extensions.get<detail::ResultWriter>(results);
+    detail::ResultCollection& resultCollection = network.tree.extensions.get<detail::ResultCollection>(results);
     std::unique_ptr<detail::Fingerprint> fingerprint = detail::Fingerprint::makeIfNeeded(run.config);
     detail::Partitions partitions{network, listeners, fingerprint.get()};
     detail::OutsideInterface outside{partitions.getMain()};

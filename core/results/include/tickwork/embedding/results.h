@@ -16,7 +16,7 @@ namespace tickwork {
 namespace detail {
 class Pools;
 class ResultIndex;
-class ResultWriter;
+class ResultCollection;
 class SavedResults;
 class VectorHistory;
 }  // namespace detail
@@ -76,7 +76,7 @@ public:
 
 private:
     friend class detail::Pools;
-    friend class detail::ResultWriter;
+    friend class detail::ResultCollection;
     friend class detail::SavedResults;
 
     bool isSwitchedOn(const Option& option, std::string_view modulePath, std::string_view name) const;

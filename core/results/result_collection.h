@@ -7,9 +7,9 @@
 namespace tickwork::detail {
 
 /// Has the members of each module that closes write their results.
-class ResultWriter final : public Extension {
+class ResultCollection final : public Extension {
 public:
-    explicit ResultWriter(Results& results) : results_(results) { results.isComplete_ = false; }
+    explicit ResultCollection(Results& results) : results_(results) { results.isComplete_ = false; }
 
     Results& getResults() const { return results_; }
     /// Adds the pooled results, once all modules are closed.
@@ -21,7 +21,9 @@ private:
     Results& results_;
 };
 
-inline Results& resultsOf(const Network& network) { return network.tree.extensions.find<ResultWriter>()->getResults(); }
+inline Results& resultsOf(const Network& network) {
+    return network.tree.extensions.find<ResultCollection>()->getResults();
+}
 inline Results& resultsOf(const Module& module) { return resultsOf(networkOf(module)); }
 
 }  // namespace tickwork::detail
