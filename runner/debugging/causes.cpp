@@ -37,29 +37,45 @@ std::size_t readWhyLimit(const Config& config, const Option& option, std::int64_
 
 bool isPeriodicTick(const Event& event) { return KernelEvent::of(event).has(KernelEvent::Periodic); }
 
-/// Tells which call each event goes back to. For all ticks of a periodic timer, that is the one that started it.
+/// Tells which scheduling call each event goes back to. A timer that is periodic, or that its own handler sets again,
+/// goes back to the call that started the series.
 class Origins {
 public:
+    struct Origin {
+        std::uint64_t call = 0;
+        std::uint64_t repeats = 0;  ///< How many earlier events the series has had.
+    };
+
     /// To be called for every event, as it starts.
-    std::uint64_t find(const Event& event, const Partition& partition) {
+    Origin find(const Event& event, const Partition& partition) {
+        const std::uint64_t calls = partition.countCalls();
+        if (running_ != nullptr) std::exchange(running_, nullptr)->endCall = calls;
         const std::uint64_t call = partition.getCallOf(event.getOrderKey());
-        if (!isPeriodicTick(event)) return call;
+        if (event.getMember() == nullptr || event.getMember()->getKind() != MemberKind::Timer) return {call};
+
         Series& series = series_[event.getMember()];
-        // The first thing that a tick does is to schedule the next.
-        series = {call == series.nextCall ? series.origin : call, partition.countCalls()};
+        // The first thing that a periodic tick does is to schedule the next.
+        const bool isRepeat =
+            call >= series.firstCall && (isPeriodicTick(event) ? call == series.firstCall : call < series.endCall);
+        series = {isRepeat ? Origin{series.origin.call, series.origin.repeats + 1} : Origin{call}, calls, calls};
+        running_ = &series;
         return series.origin;
     }
 
 private:
     struct Series {
-        std::uint64_t origin = 0;
-        std::uint64_t nextCall = UINT64_MAX;
+        Origin origin;
+        // The calls that the timer's last event made.
+        std::uint64_t firstCall = UINT64_MAX;
+        std::uint64_t endCall = 0;
     };
 
     std::unordered_map<const Member*, Series> series_;
+    Series* running_ = nullptr;
 };
 
-/// An event and its causes, latest first, as far as they are known. It is shared with the runs that look for them.
+/// An event and its causes, latest first, as far as they are known. It lies in shared memory, as child processes fill
+/// it.
 class CauseChain {
 public:
     struct Step {
@@ -106,7 +122,7 @@ private:
         if (!isFirstRun && calls > chain_.getSteps().back().origin) walkBack();
 
         if (recent_.size() == window_) recent_.pop_front();
-        recent_.push_back({calls, origins_.find(event, partition)});
+        recent_.push_back({calls, origins_.find(event, partition).call});
         newest_ = partition.getEventNumber();
         if (!isFirstRun || newest_ != wanted_) return;
         chain_.add({wanted_, recent_.back().origin});
@@ -133,9 +149,9 @@ private:
 };
 
 /// Runs once more, to put the events of a chain into words.
-class CauseAccount final : public Rerun {
+class CausePrinter final : public Rerun {
 public:
-    explicit CauseAccount(const CauseChain& chain) : chain_(chain), ahead_(chain.getSteps()) {
+    explicit CausePrinter(const CauseChain& chain) : chain_(chain), ahead_(chain.getSteps()) {
         for (const CauseChain::Step& step : ahead_) senders_[step.origin];
     }
 
@@ -146,23 +162,24 @@ private:
     }
 
     void see(Event& event, const Partition& partition) override {
-        const std::uint64_t origin = origins_.find(event, partition);
+        const auto [origin, repeats] = origins_.find(event, partition);
         if (partition.getEventNumber() != ahead_.back().event) return;
         if (origin != ahead_.back().origin) {
             throw Error("the run is not the same each time; --diff with nothing after it finds where it varies");
         }
         const std::string& sender = senders_.at(origin);
-        std::string tie = isPeriodicTick(event) ? "a periodic timer, started in"
-                          : sender.empty()      ? "scheduled in"
-                                                : fmt::format("sent by {} in", sender);
+        std::string link = isPeriodicTick(event) ? "a periodic timer, started in"
+                           : repeats > 0    ? fmt::format("repeat {} of a timer that sets itself, started in", repeats)
+                           : sender.empty() ? "scheduled in"
+                                            : fmt::format("sent by {} in", sender);
         // Every message that a module sends is observed. What was going on when another came in is not its cause.
         if (event.getPort() != nullptr && sender.empty()) {
             paragraphs_.clear();
-            tie = "came from outside the model, through a handle or from a checkpoint";
+            link = "came from outside the model, through a handle or from a checkpoint";
         } else if (paragraphs_.empty()) {
-            tie += chain_.isWhole() ? " the initialisation" : " an earlier event; debug-why-depth goes further";
+            link += chain_.isWhole() ? " the initialisation" : " an earlier event; debug-why-depth goes further";
         }
-        paragraphs_.push_back(fmt::format("{}\n    {}\n", describeStartingEvent(event, partition), tie));
+        paragraphs_.push_back(fmt::format("{}\n    {}\n", describeStartingEvent(event, partition), link));
 
         ahead_ = ahead_.first(ahead_.size() - 1);
         if (!ahead_.empty()) return;
@@ -184,7 +201,7 @@ void printCauses(const Config& config, std::uint64_t event) {
     CauseSearch search{chain, event, readWhyLimit(config, whyWindowOption, INT64_MAX)};
     const std::string goal = fmt::format("event #{}", event);
     while (!chain.isDone()) search.rerunUpTo(config, goal);
-    CauseAccount{chain}.rerunUpTo(config, goal);
+    CausePrinter{chain}.rerunUpTo(config, goal);
 }
 
 }  // namespace tickwork::detail

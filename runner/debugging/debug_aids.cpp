@@ -24,13 +24,14 @@ const Option debugProfileOption{{.name = "debug-profile",
 DebugAids::DebugAids(Simulation& simulation, const ProcessGroup* group, bool isAlone) : simulation_(simulation) {
     const Config& config = simulation.getConfig();
     if (isLogShown(config)) {
+        const auto print = [](std::string_view line) { fmt::print("{}", line); };
+        log_ = std::make_shared<EventLog>(simulation,
+                                          *config.getBool(eventBannersOption) ? std::function{print} : nullptr);
+        // The sink outlives the log, as a module may log in its destructor.
         simulation.setLogSink(
-            [filter = EventFilter::ofLog(config)](const Module& module, LogLevel level, std::string_view text) {
-                if (filter.covers(module, module.getPartition())) printLogLine(module, level, text);
+            [weak = std::weak_ptr{log_}](const Module& module, LogLevel level, std::string_view text) {
+                if (const auto log = weak.lock(); !log || log->covers(module)) printLogLine(module, level, text);
             });
-        if (*config.getBool(eventBannersOption)) {
-            log_.emplace(simulation, [](std::string_view line) { fmt::print("{}", line); });
-        }
     }
     trap_.emplace(simulation, group == nullptr && !isAlone);
     if (*config.getBool(debugProfileOption) && group != nullptr && group->getSize() > 1) {
@@ -45,6 +46,7 @@ void DebugAids::start() {
 
 std::string DebugAids::conclude() const {
     if (const auto miss = trap_->findMiss()) printWarning(*miss);
+    if (const auto complaint = log_ ? log_->findIdleCondition() : std::nullopt) printWarning(*complaint);
     if (const Module* network = simulation_.getNetwork()) {
         const Config& config = simulation_.getConfig();
         for (const EventFilter& filter : {EventFilter::ofLog(config), EventFilter::ofTrace(config)}) {

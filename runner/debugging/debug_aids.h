@@ -28,7 +28,7 @@ public:
 
 private:
     Simulation& simulation_;
-    std::optional<EventLog> log_;
+    std::shared_ptr<EventLog> log_;
     std::optional<EventTrap> trap_;
     std::optional<Profile> profile_;
 };

@@ -149,6 +149,37 @@ class Effort : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Effort);
 
+struct Header {
+    int source = 0;
+    tw::SimTime created;
+    TICKWORK_FIELDS(source, created)
+};
+
+struct Letter {
+    Header header;
+    int index = 0;
+    std::string text;
+    TICKWORK_FIELDS(header, index, text)
+};
+
+/// `kick` starts a timer that sets itself again. Each of its events sends a letter and a number.
+class Post : public tw::Module {
+    void initialize() override { kick.scheduleAfter(1s); }
+    void write() {
+        ++count;
+        scheduleAfter(100ms, letters, Letter{{count % 2, simTime()}, count, count == 3 ? "late" : ""});
+        scheduleAfter(100ms, numbers, count);
+        next.scheduleAfter(1s);
+    }
+
+    tw::Timer kick{this, "kick", [this] { next.scheduleAfter(1s); }};
+    tw::Timer next{this, "next", &Post::write};
+    tw::Input<Letter> letters{this, "letters", [this](const Letter& letter) { logInfo("read {}", letter.index); }};
+    tw::Input<int> numbers{this, "numbers", [this](int /*number*/) { logInfo("counted"); }};
+    int count = 0;
+};
+TICKWORK_REGISTER_CLASS(Post);
+
 /// Differs from run to run.
 class Erratic : public tw::Module {
     void initialize() override { scheduleAfter(1s, in, ::getpid()); }

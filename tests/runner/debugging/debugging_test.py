@@ -21,6 +21,8 @@ network = Sleeper
 network = Effort
 [Erratic]
 network = Erratic
+[Post]
+network = Post
 [Race]
 network = Race
 [Parallel]
@@ -71,6 +73,13 @@ class Causes(DebuggingTest):
                 "#12  t=16s  Timers (Timers)  timer beat", "    a periodic timer, started in",
                 "#3  t=7s  Timers (Timers)  timer timeout", "    scheduled in",
                 "#1  t=1s  Timers (Timers)  timer later", "    scheduled in the initialisation"])
+
+    def test_the_repeats_of_a_timer_that_sets_itself_are_folded(self):
+        for window in 1, 100:
+            self.assertEqual(self.lines("-c", "Post", "--why", "34", f"--debug-why-window={window}"), [
+                "#34  t=12.1s  Post (Post)  numbers: int 11", "    sent by Post in",
+                "#32  t=12s  Post (Post)  timer next", "    repeat 10 of a timer that sets itself, started in",
+                "#1  t=1s  Post (Post)  timer kick", "    scheduled in the initialisation"])
 
     def test_the_depth_is_limited(self):
         self.assertEqual(self.chain("--why", "12", "--debug-why-depth=1"), (
@@ -179,6 +188,23 @@ class LogAndTrace(DebuggingTest):
         self.assertEqual(self.lines(*LOG, "--cmdenv-log-events=2, 5..", "--cmdenv-log-intervals=..9s")[1:], [
             "** Event #2  t=2s  Timers (Timers)  timer sooner", "** Event #5  t=9s  Timers (Timers)  timer beat",
             "[INFO] t=9s Timers: tick"])
+
+    def test_the_log_follows_messages_by_their_fields(self):
+        def follow(condition, *more):
+            return self.lines(*LOG, "-c", "Post", f"--cmdenv-log-messages={condition}", *more)
+
+        letter = 'Letter{header: {source: 1, created: 4s}, index: 3, text: "late"}'
+        for condition in 'text == "late"', "index == 3", "header.source == 1 && header.created > 2s && index < 5":
+            self.assertEqual(follow(condition), [
+                f"   Post sends {letter} to Post.letters, due at 4.1s",
+                f"** Event #9  t=4.1s  Post (Post)  letters: {letter}", "[INFO] t=4.1s Post: read 3"])
+        self.assertEqual(follow("value == 2", "--cmdenv-event-banners=false"), ["[INFO] t=3.1s Post: counted"])
+
+    def test_a_mistaken_condition_is_named(self):
+        post = [*LOG, "-c", "Post"]
+        self.assertIn("has had these fields", self.run_program(*post, "--cmdenv-log-messages=sorce == 1").stderr)
+        self.assert_refused([*post, "--cmdenv-log-messages=index = 1"], "cmdenv-log-messages", "==")
+        self.assert_refused([*post, "--cmdenv-log-messages=text > 1"], "text > 1")
 
     def test_a_pattern_that_matches_nothing_gets_a_warning(self):
         self.assertIn("'finish' in cmdenv-log-modules matches no module",
