@@ -139,8 +139,8 @@ KernelEvent* ShareReader::readDelivery() {
     AnyMessage message = AnyMessage::decode(*saved.type, bytes);
     if (saved.port == nullptr) return nullptr;
     KernelPartition& partition = partitionOf(getNetwork());
-    KernelEvent& event = PortAccess::makeDelivery(*saved.port, partition, time, priority, message.view().data);
-    if (isCollector) event.set(KernelEvent::Uncounted);
+    KernelEvent& event =
+        Destination::of(*saved.port).makeDelivery(partition.getPool(), time, priority, message.view().data);
     event.setOrderKey(order);
     partition.getFES().insert(&event);
     return &event;

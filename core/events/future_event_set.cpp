@@ -19,8 +19,9 @@ void FutureEventSet::forEach(const std::function<void(Event&)>& visit) {
 
 bool FutureEventSet::isObsolete(const KernelEvent& event) const {
     if (event.has(KernelEvent::Dead)) return true;
-    return event.has(KernelEvent::ForPort) && event.getPortSlot() < isSlotGone_.size() &&
-           isSlotGone_[event.getPortSlot()];
+    if (!event.has(KernelEvent::ForPort)) return false;
+    if (event.getPortSlot() == KernelEvent::unknownSlot) return goneAddresses_.contains(event.getTarget());
+    return event.getPortSlot() < isSlotGone_.size() && isSlotGone_[event.getPortSlot()];
 }
 
 bool FutureEventSet::setAsideIfStale(KernelEvent& event) {
@@ -59,7 +60,8 @@ void FutureEventSet::markDead(KernelEvent& event) {
     ++deadCount_;
 }
 
-void FutureEventSet::markPortGone(std::uint32_t slot) {
+void FutureEventSet::markPortGone(std::uint32_t slot, const detail::Part* address) {
+    if (address != nullptr) goneAddresses_.insert(address);
     if (slot >= isSlotGone_.size()) isSlotGone_.resize(2 * std::size_t{slot} + 1);
     isSlotGone_[slot] = true;
     goneSlots_.push_back(slot);
@@ -79,6 +81,7 @@ std::vector<std::uint32_t> FutureEventSet::sweep() {
     filter([](Event&) { return true; });
     storedAfterSweep_ = countStored();
     for (const std::uint32_t slot : goneSlots_) isSlotGone_[slot] = false;
+    goneAddresses_ = {};
     suspectFlags_ &= ~std::uint32_t{KernelEvent::ForPort};
     return std::exchange(goneSlots_, {});
 }

@@ -36,7 +36,7 @@ SimTime KernelPartition::afterUnusual(Duration delay) const {
     return later(now_, delay);
 }
 
-SimTime KernelPartition::later(SimTime time, Duration delay) {
+SimTime KernelPartition::laterUnusual(SimTime time, Duration delay) {
     if ((time + delay).ticks() >= horizon) throwTimeOverflow();
     return time + delay;
 }
@@ -52,8 +52,8 @@ void KernelPartition::cancel(KernelEvent& event) {
     if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 
-void KernelPartition::cancelAllFor(std::uint32_t slot) {
-    events_->markPortGone(slot);
+void KernelPartition::cancelAllFor(std::uint32_t slot, const Part* address) {
+    events_->markPortGone(slot, address);
     if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 

@@ -155,7 +155,8 @@ void Partitions::split(const PartitionPlan& plan) {
     if (network_.tree.hasProcesses()) requireProcessesWithinPartition(*network_.tree.getRoot());
 
     forEach([&](ModelPartition& partition) {
-        partition.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value());
+        partition.router.getPost().open(plan.count, plan.lookahead, plan.onlyPartition.has_value(),
+                                        plan.schedulesAcross);
         partition.router.update();
         if (&partition == main_ || !partition.isLocal()) return;
         Scheduler& scheduler = partition.getScheduler();
@@ -227,10 +228,7 @@ void Partitions::initialize() {
 
 StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
     if (partitions_.size() > 1) return runApart(target, isIdleAlike);
-    if (network_.boundaries.getAtlas() == nullptr && network_.ports.getAll().size() > PortAtlas::cachedPorts) {
-        network_.boundaries.chart(network_.ports);
-        main_->router.update();
-    }
+    if (network_.boundaries.chartIfUseful(network_.ports)) main_->router.update();
     return main_->getLoop().runUntil(target, isIdleAlike);
 }
 

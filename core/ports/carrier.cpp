@@ -1,6 +1,5 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/carrier.h>
-#include <tickwork/extension/observer.h>
 
 #include "network.h"
 
@@ -11,6 +10,7 @@
 
 namespace tickwork {
 
+using detail::Destination;
 using detail::KernelEvent;
 using detail::PortAccess;
 
@@ -80,20 +80,21 @@ void Carrier::announceChange(CarrierChange change) const {
     detail::networkOf(*this).wiring.noteChanging(*this, change);
 }
 
-[[gnu::noinline]] void Carrier::findDestinations() {
-    destinations_.clear();
-    plainVersion_ = 0;
-    for (const auto& [port, delay] : PortAccess::getUsableRoutes(getExit())) {
-        if (port->getCarrier() != nullptr) detail::findFinalTargets(getExit());  // throws if there is a loop
-        const bool isLocal = &port->getOwner()->getPartition() == &getPartition();
-        destinations_.push_back({delay, port, port->getKey(), isLocal, port->getKind() == MemberKind::Collector});
+void Carrier::setDelay(Duration delay) {
+    requireOwnPartition(*this, "change the delay of");
+    if (target_ == nullptr) return;
+    detail::requireLinkDelay(getExit(), *target_, delay);
+    detail::Router& router = detail::partitionOf(*this).router;
+    for (const Route& route : getExit().getRoutes()) {
+        const bool crosses = router.findDestination(*route.target).partition != Destination::here;
+        if (!crosses || route.delay - delay_ + delay >= router.getPost().getLookahead()) continue;
+        throw Error(fmt::format(
+            "{} leads into another partition, so a delay of {} would undercut the lookahead ({}); set parsim-lookahead "
+            "to the least delay that it will have",
+            getFullPath(), delay, router.getPost().getLookahead()));
     }
-    destinationsVersion_ = detail::partitionOf(*this).router.getTopologyVersion();
-    if (destinations_.size() != 1) return;
-    const Destination& sole = destinations_.front();
-    if (!sole.isLocal || sole.isCollector || sole.delay.ticks() >> 64 != 0) return;
-    plainWay_ = {sole.port, sole.key, static_cast<std::uint64_t>(sole.delay.ticks())};
-    plainVersion_ = destinationsVersion_;
+    detail::networkOf(*this).ports.setDelay(getExit(), *target_, delay_ = delay);
+    router.noteTopologyChange();
 }
 
 /// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
@@ -107,62 +108,50 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
 
 [[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
     detail::ModelPartition& partition = detail::partitionOf(*this);
-    const bool isPlain = plainVersion_ == partition.router.getTopologyVersion() && extraDelay == Duration{} &&
-                         leaves >= lastLeaves_ && leaves > partition.getTime() && !partition.router.isObserved() &&
+    const AnyOutput& exit = *ports_.exit;
+    const bool isPlain = exit.hasPlainRoute(partition.router) && exit.sole_.partition == Destination::here &&
+                         extraDelay == Duration{} && leaves >= lastLeaves_ && leaves > partition.getTime() &&
                          leaves.ticks() >> 64 == partition.getTime().ticks() >> 64;
     if (!isPlain) [[unlikely]] {
         return passToAll(transit, leaves, note, extraDelay);
     }
-    const SimTime arrival = detail::KernelPartition::later(leaves, plainWay_.delay);
+    const SimTime arrival = detail::KernelPartition::later(leaves, exit.soleDelay_);
     KernelEvent& delivery =
-        PortAccess::makeDelivery(*plainWay_.port, partition, arrival, transit.priority, transit.message.data);
+        exit.sole_.makeDelivery(partition.getPool(), arrival, transit.priority, transit.message.data);
     detail::schedule(*this, delivery);
-    board({.leaves = leaves, .delivery = &delivery, .note = note, .target = plainWay_.key, .isScheduled = true});
+    board({leaves, &delivery, note, static_cast<Port*>(exit.sole_.input)->getKey(), true});
 }
 
 [[gnu::flatten, gnu::noinline]] void Carrier::passToAll(const Transit& transit, SimTime leaves, std::uint64_t note,
                                                         Duration extraDelay) {
     if (extraDelay < Duration{}) refuseExtraDelay(extraDelay);
-    const Duration untilUnderWay = leaves - simTime() + extraDelay;
     detail::ModelPartition& partition = detail::partitionOf(*this);
-    if (destinationsVersion_ != partition.router.getTopologyVersion()) [[unlikely]] {
-        findDestinations();
+    AnyOutput& exit = *ports_.exit;
+    if (exit.updateRoutes()) {
+        exit.forEachRoute([&exit](const Destination& to, Duration /*delay*/, detail::Transfer /*transfer*/) {
+            if (to.kind->isImmediate) detail::findFinalTargets(exit);  // It throws if carriers form a loop.
+        });
     }
-    if (destinations_.empty()) return passLost(leaves, note);
+    if (exit.sole_.input == nullptr && exit.list_->routes.empty()) return passLost(leaves, note);
 
     const bool waits = mustWaitFor(leaves);
-    const auto sendTo = [&](const Destination& destination, void* message, bool isCopy) {
-        const SimTime arrival = partition.after(untilUnderWay + destination.delay);
+    exit.forEachRoute([&](const Destination& to, Duration delay, detail::Transfer transfer) {
+        const SimTime arrival = detail::KernelPartition::later(leaves, extraDelay + delay);
+        if (!waits) return partition.router.send(*this, to, arrival, transit.priority, transit.message.data, transfer);
         KernelEvent& delivery =
-            PortAccess::makeDelivery(*destination.port, partition, arrival, transit.priority, message);
-        if (!waits) return partition.router.dispatch(*this, delivery);
-        boardFor(destination, delivery, {.leaves = leaves, .note = note, .isCopy = isCopy});
-    };
-    for (std::size_t i = 0; i + 1 < destinations_.size(); ++i) {
-        sendTo(destinations_[i], AnyMessage::copyFrom(transit.message).view().data, true);
-    }
-    sendTo(destinations_.back(), transit.message.data, false);
+            to.makeDelivery(partition.getPool(), arrival, transit.priority, transit.message.data, transfer);
+        partition.router.announce(*this, delivery);
+        // A delivery for another partition is posted only when it leaves, as recall() could not get it back.
+        const bool isLocal = to.partition == Destination::here;
+        if (isLocal) partition.getFES().insert(&delivery);
+        board({leaves, &delivery, note, static_cast<Port*>(to.input)->getKey(), isLocal,
+               transfer == detail::Transfer::Copy});
+    });
     if (!waits) departed(leaves, note);
 }
 
 void Carrier::passLost(SimTime leaves, std::uint64_t note) {
     mustWaitFor(leaves) ? board({.leaves = leaves, .note = note}) : departed(leaves, note);
-}
-
-void Carrier::boardFor(const Destination& destination, KernelEvent& delivery, Passenger passenger) {
-    detail::KernelPartition& partition = detail::partitionOf(*this);
-    passenger.delivery = &delivery;
-    passenger.target = destination.key;
-    passenger.isScheduled = destination.isLocal;
-    if (destination.isCollector) delivery.set(KernelEvent::Uncounted);
-    if (passenger.isScheduled) [[likely]] {
-        detail::schedule(*this, delivery);
-    } else {
-        delivery.setOrderKey(partition.takeOrderKey(detail::rankOf(*this), delivery.getArrivalTime()));
-    }
-    board(passenger);
-    if (destination.isCollector) return;
-    for (EventObserver* observer : partition.getRun().observers) observer->messageSent(*this, delivery, partition);
 }
 
 void Carrier::board(const Passenger& passenger) {
@@ -192,7 +181,10 @@ void Carrier::departAllDue() {
     isCatchingUp_ = true;
     while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {
         const Passenger& passenger = aboard_[first_++];
-        if (!passenger.isScheduled && passenger.delivery != nullptr) handOver(*passenger.delivery);
+        if (!passenger.isScheduled && passenger.delivery != nullptr) {
+            detail::partitionOf(*this).router.forward(passenger.delivery->getModule()->getPartition().getIndex(),
+                                                      *passenger.delivery);
+        }
         if (passenger.isCopy) continue;
         --countAboard_;
         departed(passenger.leaves, passenger.note);
@@ -204,12 +196,7 @@ void Carrier::departAllDue() {
     }
 }
 
-void Carrier::handOver(KernelEvent& delivery) {
-    detail::partitionOf(*this).router.forward(delivery.getModule()->getPartition().getIndex(), delivery);
-}
-
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
-    destinationsVersion_ = plainVersion_ = 0;
     for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         // The delivery of one that has left is an event like any other, if it still exists.
         const bool waits = passenger.isScheduled && passenger.delivery != nullptr;
@@ -234,13 +221,16 @@ std::int64_t Carrier::recall() {
     return std::exchange(countAboard_, 0);
 }
 
-void Carrier::forEachAboard(const std::function<void(MessageView, std::uint64_t)>& visit) {
+void Carrier::forEachAboard(const std::function<void(const MessageAboard&, std::uint64_t)>& visit) {
     catchUp();
     for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         if (passenger.isCopy) continue;
         const bool arrives =
             passenger.delivery != nullptr && detail::networkOf(*this).ports.find(passenger.target) != nullptr;
-        visit(arrives ? passenger.delivery->getMessage() : MessageView{}, passenger.note);
+        visit(arrives
+                  ? MessageAboard{passenger.delivery->getMessage(), passenger.delivery->getPriority(), passenger.leaves}
+                  : MessageAboard{{}, {}, passenger.leaves},
+              passenger.note);
     }
 }
 
@@ -290,6 +280,9 @@ void Carrier::restorePassengers(StateReader& in) {
             (passenger.delivery == nullptr || passenger.leaves <= passenger.delivery->getArrivalTime()));
         aboard_.push_back(passenger);
         if (!passenger.isCopy) ++countAboard_;
+    }
+    for (const Route& link : getExit().getLinks()) {
+        if (link.target == target_) delay_ = link.delay;  // The checkpoint may have been saved after a setDelay().
     }
     setAlarm();
     announceChange();

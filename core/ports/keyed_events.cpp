@@ -13,22 +13,27 @@ namespace detail {
 KeyedEvents::KeyedEvents(const Module& sender)
     : sender_(sender), identity_(hashText(extrasOf(sender).incarnation, sender.getFullPath())) {}
 
-ScheduleKey KeyedEvents::add(KernelEvent& delivery) {
+KeyedEvents::Entry KeyedEvents::describe(KernelEvent& delivery, std::uint64_t serial, bool isLocal) {
+    return {delivery.getArrivalTime(),
+            serial,
+            isLocal ? &delivery : nullptr,
+            &delivery.getKind(),
+            static_cast<std::uint32_t>(delivery.getOrderKey()),
+            delivery.getPort()->getKey()};
+}
+
+ScheduleKey KeyedEvents::add(const Destination& to, KernelEvent& delivery) {
     if (entries_.size() >= clearAt_) {
         constexpr std::size_t tooFewToMatter = 16;
         std::erase_if(entries_, [this](const Entry& entry) { return !mayBePending(entry); });
         clearAt_ = 2 * entries_.size() + tooFewToMatter;
     }
-    const Port& input = *delivery.getPort();
-    const SimTime time = delivery.getArrivalTime();
-    partitionOf(sender_).router.dispatch(sender_, delivery);
-
-    const ScheduleKey key{identity_, ++lastSerial_};
-    const bool isLocal = &input.getOwner()->getPartition() == &sender_.getPartition();
-    const auto call = static_cast<std::uint32_t>(delivery.getOrderKey());
-    entries_.push_back(
-        {time, key.getSerial(), isLocal ? &delivery : nullptr, &delivery.getKind(), call, input.getKey()});
-    return key;
+    Router& router = partitionOf(sender_).router;
+    router.announce(sender_, delivery);
+    const Entry entry = describe(delivery, lastSerial_ + 1, to.partition == Destination::here);
+    router.forward(to.partition, delivery);
+    entries_.push_back(entry);
+    return {identity_, ++lastSerial_};
 }
 
 bool KeyedEvents::mayBePending(const Entry& entry) const {
@@ -39,7 +44,7 @@ bool KeyedEvents::mayBePending(const Entry& entry) const {
     if (target == nullptr || entry.time > sender_.simTime()) return target != nullptr;
     // Its memory may be free, which clears the target, or hold any other event.
     return event->getTarget() == target && &event->getKind() == entry.kind && !event->has(KernelEvent::Dead) &&
-           static_cast<std::uint32_t>(event->getOrderKey()) == entry.call;
+           event->getArrivalTime() == entry.time && static_cast<std::uint32_t>(event->getOrderKey()) == entry.call;
 }
 
 KeyedEvents::Entry* KeyedEvents::findPending(ScheduleKey key) {
@@ -95,10 +100,8 @@ void KeyedEvents::restore(StateReader& in) {
         }
         KernelEvent* event = in.readDelivery();
         StateReader::require(event != nullptr);
-        event->setKind(PortAccess::getDeliveryKind(*event->getPort(), Delivery::Keyed));
-        const auto call = static_cast<std::uint32_t>(event->getOrderKey());
-        entries_.push_back(
-            {event->getArrivalTime(), serial, event, &event->getKind(), call, event->getPort()->getKey()});
+        event->setKind(*Destination::of(*event->getPort()).kind->lateBound);
+        entries_.push_back(describe(*event, serial, true));
     }
 }
 
@@ -108,15 +111,16 @@ KeyedEvents& keyedEventsOf(const Module& module) { return extensionOf<KeyedEvent
 
 }  // namespace
 
-ScheduleKey scheduleKeyed(Module& sender, Port& input, const EventKind& kind, SimTime time, Priority priority,
-                          void* message) {
+ScheduleKey scheduleKeyed(Module& sender, Port& input, SimTime time, Priority priority, void* message) {
     if (!input.hasHandler()) {
         throw Error(fmt::format("a keyed event is for one handler, and {} has none; name the input that it leads to",
                                 input.getFullPath()));
     }
-    KernelEvent& delivery = PortAccess::makeDelivery(input, partitionOf(sender), time, priority, message);
-    delivery.setKind(kind);
-    return keyedEventsOf(sender).add(delivery);
+    ModelPartition& partition = partitionOf(sender);
+    partition.router.requireReachable(input);
+    Destination to = partition.router.findDestination(input);
+    to.kind = to.kind->lateBound;  // An event of this kind shows that it has begun.
+    return keyedEventsOf(sender).add(to, to.makeDelivery(partition.getPool(), time, priority, message));
 }
 
 }  // namespace detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/destination.h>
 #include <tickwork/extension/state_stream.h>
 #include <tickwork/model/port.h>
 #include <tickwork/model/schedule_key.h>
@@ -20,7 +21,7 @@ public:
     explicit KeyedEvents(const Module& sender);
 
     /// Schedules the delivery.
-    ScheduleKey add(KernelEvent& delivery);
+    ScheduleKey add(const Destination& to, KernelEvent& delivery);
     // These are errors for an event in another partition, as nothing certain is known of it.
     bool isPending(ScheduleKey key) { return findPending(key) != nullptr; }
     bool cancel(ScheduleKey key);
@@ -41,6 +42,7 @@ private:
         PortKey target;
     };
 
+    static Entry describe(KernelEvent& delivery, std::uint64_t serial, bool isLocal);
     Entry* findPending(ScheduleKey key);
     bool mayBePending(const Entry& entry) const;
 

@@ -1,6 +1,7 @@
 #include "partition_boundaries.h"
 
 #include <tickwork/config/error.h>
+#include <tickwork/model/input.h>
 
 #include "keyed_events.h"
 #include "network.h"
@@ -45,8 +46,7 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
         nodeOf(module).wasDistributed =
             !module.wasAddedInRun() || nodeOf(module).partition->getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
-            if (member.getKind() != MemberKind::Input && member.getKind() != MemberKind::Collector) return;
-            PortAccess::rehome(static_cast<Port&>(member));
+            if (member.getKind() == MemberKind::Input) static_cast<AnyInput&>(member).updateHome();
         });
         module.forEachChild(move);
     };
@@ -54,12 +54,19 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
     move(root);
     networkOf(root).wiring.noteSplit(first);
     for (KeyedEvents* each : keyedEvents) each->noteSplit();
-    chart(networkOf(root).ports);
-    networkOf(root).ports.share();
     schedulesAcross_ = schedulesAcross;
+    atlas_.reset();
+    chartIfUseful(networkOf(root).ports);
+    networkOf(root).ports.share();
 }
 
-void PartitionBoundaries::chart(const PortTable& ports) { atlas_ = std::make_unique<PortAtlas>(ports.getAll()); }
+bool PartitionBoundaries::chartIfUseful(const PortTable& ports) {
+    // With more ports than this, a network outgrows the cache.
+    constexpr std::size_t cachedPorts = 16384;
+    if (atlas_ || (!schedulesAcross_ && ports.getAll().size() <= cachedPorts)) return false;
+    atlas_ = std::make_unique<PortAtlas>(ports.getAll());
+    return true;
+}
 
 void PartitionBoundaries::erase(Module& module, ModelPartition& partition) {
     atlas_.reset();
@@ -68,8 +75,7 @@ void PartitionBoundaries::erase(Module& module, ModelPartition& partition) {
 }
 
 void PartitionBoundaries::noteNewPort(const Port& port) {
-    if (atlas_ && (port.getKind() == MemberKind::Input || port.getKind() == MemberKind::Collector))
-        atlas_->leaveOut(port);
+    if (atlas_ && port.getKind() == MemberKind::Input) atlas_->leaveOut(port);
 }
 
 bool PartitionBoundaries::isReachedFromOutside(const Port& port) const {

@@ -5,6 +5,8 @@
 
 namespace tickwork::detail {
 
+[[noreturn]] void refuseRemoving(std::string_view portPath);
+
 /// Where the partitions of a split network meet, and what must therefore stay as it is.
 class PartitionBoundaries {
 public:
@@ -13,8 +15,8 @@ public:
 
     void erase(Module& module, ModelPartition& partition);
 
-    /// Makes the atlas. A large network gains from one even if it is not split.
-    void chart(const PortTable& ports);
+    /// Makes the atlas if there is none, and the network is large or schedules across partitions. True if it did.
+    bool chartIfUseful(const PortTable& ports);
     /// Null until it is made.
     const PortAtlas* getAtlas() const { return atlas_.get(); }
     bool schedulesAcross() const { return schedulesAcross_; }

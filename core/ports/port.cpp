@@ -1,5 +1,3 @@
-
-
 #include <tickwork/config/error.h>
 #include <tickwork/model/port_vector.h>
 
@@ -10,11 +8,19 @@ namespace {
 
 detail::PortTable& portsOf(const Module& module) { return detail::networkOf(module).ports; }
 
+bool asks(const Port& port) { return port.getKind() == MemberKind::Requestor || port.getKind() == MemberKind::Query; }
+
 bool isWithin(const Module& module, const Module& outer) {
     return &module == &outer || (module.getOwner() != nullptr && isWithin(*module.getOwner(), outer));
 }
 
 }  // namespace
+
+void detail::requireLinkDelay(const Port& from, const Port& to, Duration delay) {
+    if (delay >= Duration{} && delay.ticks() >> PortTable::delayBits == 0) return;
+    throw Error(fmt::format("cannot connect {} to {}: the delay {} is negative or unreachable", from.getFullPath(),
+                            to.getFullPath(), delay));
+}
 
 void detail::requireLinkable(const Port& from, const Port& to, Duration delay) {
     const auto refuse = [&](std::string_view cause) {
@@ -22,25 +28,22 @@ void detail::requireLinkable(const Port& from, const Port& to, Duration delay) {
     };
     const Module& source = *from.getOwner();
     const Module& target = *to.getOwner();
-    const bool asks = from.getKind() == MemberKind::Requestor || from.getKind() == MemberKind::Query;
     if (source.getSimulation() != target.getSimulation()) refuse("they belong to different simulations");
     if (from.hasHandler()) refuse("a port with a handler is the end of a link, so it must be the second argument");
     if (&from == &to) refuse("a port cannot lead to itself");
     if ((to.getKind() == MemberKind::Output || to.getKind() == MemberKind::Requestor) && !isWithin(source, target)) {
-        refuse(
-            fmt::format("a link ends at {}, unless it leads out of a compound module", asks ? "a query" : "an input"));
+        refuse(fmt::format("a link ends at {}, unless it leads out of a compound module",
+                           asks(from) ? "a query" : "an input"));
     }
-    if (delay < Duration{} || delay.ticks() >> detail::PortTable::delayBits != 0) {
-        refuse(fmt::format("the delay {} is negative or unreachable", delay));
-    }
-    if (asks && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
+    requireLinkDelay(from, to, delay);
+    if (asks(from) && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
     if (&source.getPartition() != &target.getPartition() ||
         detail::networkOf(source).boundaries.isReachedFromOutside(from)) {
         refuse(
             "links between partitions cannot change during a parallel run; make the link in build(), or give the "
             "modules the same partition-id");
     }
-    if (from.getMessageType().copy == nullptr && !asks && !from.getLinks().empty()) {
+    if (from.getMessageType().copy == nullptr && !asks(from) && !from.getLinks().empty()) {
         refuse(fmt::format("{} is move-only, so it can have just one target", from.getMessageType().getName()));
     }
 }
@@ -63,8 +66,7 @@ void Port::leaveNetwork() {
     partition.router.noteTopologyChange();
     if (partition.network.tree.isClosing()) return;
     partition.network.wiring.noteRemoving(*this);
-    partition.router.noteGoing(*this);
-    partition.cancelAllFor(key_.slot);
+    partition.router.noteRemoving(*this);
     if (detail::InjectionQueue* injections = partition.getLoop().getInjectionQueue()) injections->forgetPort(key_.slot);
 }
 
@@ -104,25 +106,17 @@ std::vector<Route> Port::getUsableRoutes() const {
 
 void Port::receive(void* /*message*/) { throw Error(fmt::format("{} takes no messages", getFullPath())); }
 
-detail::KernelEvent& Port::makeDelivery(detail::KernelPartition& /*partition*/, SimTime /*time*/, Priority /*priority*/,
-                                        void* /*message*/) {
-    throw Error(fmt::format("{} takes no messages", getFullPath()));
+void AnyInput::receive(void* message) {
+    if (hasHandler()) return kind_->handle(*this, message, {});
+    detail::partitionOf(*getOwner()).router.sendTo(*getOwner(), *this, getOwner()->simTime(), {}, message);
 }
 
-bool detail::SourcePort::findSoleRoute() {
-    const std::uint32_t version = partitionOf(*getOwner()).router.getTopologyVersion();
-    if (soleVersion_ == version) return true;
-    if (cache_ && cache_->version == version) return false;
-
-    std::vector<Route> routes = getUsableRoutes();
-    if (routes.size() != 1 || routes[0].delay.ticks() >> 64 != 0) {
-        cache_ = std::make_unique<Cache>(Cache{version, std::move(routes)});
-        return false;
-    }
-    soleVersion_ = version;
-    soleTarget_ = routes[0].target;
-    soleDelay_ = static_cast<std::uint64_t>(routes[0].delay.ticks());
-    return true;
+void detail::requireSameType(const Port& from, const Port& to) {
+    const bool fits = asks(from) ? asks(to) && from.getTypeName() == to.getTypeName()
+                                 : !asks(to) && *from.getMessageType().info == *to.getMessageType().info;
+    if (fits) return;
+    throw Error(fmt::format("cannot connect {} to {}: the first carries {}, and the second {}", from.getFullPath(),
+                            to.getFullPath(), from.getTypeName(), to.getTypeName()));
 }
 
 void detail::linkPorts(Port& from, Port& to, Duration delay) {
@@ -130,6 +124,13 @@ void detail::linkPorts(Port& from, Port& to, Duration delay) {
     networkOf(*from.getOwner()).wiring.noteConnecting(from, to);
     portsOf(*from.getOwner()).link(from, to, delay);
     partitionOf(*from.getOwner()).router.noteTopologyChange();
+}
+
+void detail::refuseRemoving(std::string_view portPath) {
+    throw Error(
+        fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
+                    "same partition-id",
+                    portPath));
 }
 
 void detail::requireRemovable(const Port& port) {

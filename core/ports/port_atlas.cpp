@@ -8,7 +8,7 @@ namespace tickwork::detail {
 
 static_assert(sizeof(Input<void>) >= 64);
 
-PortAtlas::PortAtlas(std::span<Port* const> ports) : isLarge_(ports.size() > cachedPorts) {
+PortAtlas::PortAtlas(std::span<Port* const> ports) {
     const auto middle =
         std::find_if(ports.begin() + std::ssize(ports) / 2, ports.end(), [](Port* port) { return port; });
     if (middle == ports.end()) return;
@@ -30,10 +30,8 @@ PortAtlas::PortAtlas(std::span<Port* const> ports) : isLarge_(ports.size() > cac
 
     const auto forEachInput = [&](const auto& visit) {
         for (const Port* port : ports) {
-            if (!isNear(port) || (port->getKind() != MemberKind::Input && port->getKind() != MemberKind::Collector))
-                continue;
-            const bool isPlain =
-                port->getKind() == MemberKind::Input && port->hasHandler() && port->getCarrier() == nullptr;
+            if (!isNear(port) || port->getKind() != MemberKind::Input) continue;
+            const bool isPlain = port->hasHandler() && port->getCarrier() == nullptr;
             visit(cellOf(*port) - firstCell_, isPlain ? port->getOwner()->getPartition().getIndex() : unknown);
         }
     };

@@ -90,8 +90,15 @@ void PortTable::link(Port& from, Port& to, Duration delay) {
         freeLinks_ = static_cast<std::uint32_t>(links_.size());
     }
     const std::uint32_t number = std::exchange(freeLinks_, linkAt(freeLinks_).older);
-    linkAt(number) = {static_cast<std::uint64_t>(delay.ticks()), static_cast<std::uint32_t>(delay.ticks() >> 64),
-                      to.key_, std::exchange(from.newestLink_, number)};
+    linkAt(number) = {0, 0, to.key_, std::exchange(from.newestLink_, number)};
+    linkAt(number).setDelay(delay);
+}
+
+void PortTable::setDelay(const Port& from, const Port& to, Duration delay) {
+    const auto lock = lockIfShared();
+    for (std::uint32_t number = from.newestLink_; number != 0; number = linkAt(number).older) {
+        if (linkAt(number).target == to.key_) linkAt(number).setDelay(delay);
+    }
 }
 
 void PortTable::unlinkAll(const Port& from) {

@@ -31,6 +31,8 @@ public:
     Port* find(PortKey key) const;
 
     void link(Port& from, Port& to, Duration delay);
+    /// Changes the delay of the links from one port to the other.
+    void setDelay(const Port& from, const Port& to, Duration delay);
     void unlinkAll(const Port& from);
     std::vector<Route> getLinks(const Port& from);
     std::vector<Route> getRoutes(const Port& from);
@@ -45,6 +47,10 @@ private:
     /// Kept to 24 bytes, as a large network has millions.
     struct Link {
         Duration getDelay() const { return Duration::fromTicks(Ticks{delayHigh} << 64 | delayLow); }
+        void setDelay(Duration delay) {
+            delayLow = static_cast<std::uint64_t>(delay.ticks());
+            delayHigh = static_cast<std::uint32_t>(delay.ticks() >> 64);
+        }
 
         std::uint64_t delayLow;
         std::uint32_t delayHigh;

@@ -9,26 +9,53 @@
 namespace tickwork {
 
 using detail::KernelEvent;
-using detail::PortAccess;
 
 namespace {
 
-MessageView viewOf(KernelEvent& delivery) { return delivery.getKind().getMessage(delivery); }
+const MessageType& typeOf(const KernelEvent& letter) {
+    return *static_cast<const detail::DeliveryKind&>(letter.getKind()).type;
+}
 
 }  // namespace
 
-void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses) {
+void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross) {
     bags_.resize(partitions);
     earlierBags_.resize(partitions);
     lookahead_ = lookahead;
     spansProcesses_ = spansProcesses;
+    schedulesAcross_ = schedulesAcross;
+}
+
+inline bool PostOffice::isEarly(const Event& letter) const {
+    return letter.getArrivalTime().ticks() - partition_.getTime().ticks() < lookahead_.ticks();
+}
+
+inline void PostOffice::put(int partition, KernelEvent& letter) {
+    --surplus_[letter.getKind().sizeClass];
+    bags_[partition].push_back(&letter);
 }
 
 void PostOffice::post(int partition, KernelEvent& letter) {
+    const bool isHeld = isHolding_ && !isEarly(letter) && (!spansProcesses_ || typeOf(letter).encode != nullptr);
+    isHeld ? put(partition, letter) : postCarefully(partition, letter);
+}
+
+[[gnu::noinline]] void PostOffice::postCarefully(int partition, KernelEvent& letter) {
+    if (partition == partition_.getIndex()) return partition_.getFES().insert(&letter);
     // Otherwise the process that runs the sender sends it.
     if (!partition_.isLocal()) return partition_.getPool().discard(letter);
     try {
-        requireDeliverable(partition, letter);
+        // What is sent during initialisation is handed over before any event runs.
+        if (isEarly(letter) && !detail::networkOf(*letter.getModule()).tree.isInitializing()) {
+            throw Error(fmt::format(
+                "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set "
+                "parsim-lookahead to the least delay of what modules schedule directly, or give both modules the same "
+                "partition-id",
+                letter.getPort()->getFullPath(), partition, letter.getArrivalTime() - partition_.getTime(),
+                lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
+        }
+        if (spansProcesses_ && typeOf(letter).encode == nullptr)
+            typeOf(letter).requireEncodable(fmt::format("its way over MPI to {}", letter.getPort()->getFullPath()));
         put(partition, letter);
     } catch (...) {
         partition_.getPool().discard(letter);
@@ -36,20 +63,7 @@ void PostOffice::post(int partition, KernelEvent& letter) {
     }
 }
 
-void PostOffice::requireDeliverable(int partition, Event& letter) const {
-    // What is sent during initialisation is handed over before any event runs.
-    if (isEarly(letter) && !detail::networkOf(*letter.getModule()).tree.isInitializing()) {
-        throw Error(fmt::format(
-            "a message for {} in partition {} takes {}, which is less than the lookahead ({}); set parsim-lookahead to "
-            "the least delay of what modules schedule directly, or give both modules the same partition-id",
-            letter.getPort()->getFullPath(), partition, letter.getArrivalTime() - partition_.getTime(),
-            lookahead_ == Duration::never() ? "none, as no link crosses" : lookahead_.str()));
-    }
-    if (!spansProcesses_) return;
-    if (const MessageType& type = *letter.getMessage().type; type.encode == nullptr) {
-        type.requireEncodable(fmt::format("its way over MPI to {}", letter.getPort()->getFullPath()));
-    }
-}
+void PostOffice::noteLost(const Port& input) { lostInputs_[&input] = input.getFullPath(); }
 
 void PostOffice::refuseIfLost(const detail::Part* input) const {
     if (const auto lost = lostInputs_.find(input); lost != lostInputs_.end()) detail::refuseRemoving(lost->second);
@@ -90,12 +104,6 @@ void PostOffice::receive(Letters letters) {
         cpu::prefetchToWrite(letters[std::min(i + lead, letters.size() - 1)]);
         KernelEvent& delivery = KernelEvent::of(*letters[i]);
         letters[i] = payFor(delivery.getKind());
-        // The kind of event that the partition's own messages have, as the loop's call of a mixture is mispredicted.
-        if (!mayHold_ && delivery.getPortSlot() == KernelEvent::unknownSlot) {
-            const Port& input = *delivery.getPort();
-            delivery.setKind(PortAccess::getDeliveryKind(input, detail::Delivery::Plain));
-            delivery.setPortSlot(input.getKey().slot);
-        }
         events.insert(&delivery);
     }
 }
@@ -110,7 +118,7 @@ inline Event* PostOffice::payFor(const detail::EventKind& kind) {
 }
 
 void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
-    const auto [type, message] = viewOf(KernelEvent::of(letter));
+    const auto [type, message] = letter.getMessage();
     if (type->isPlainData) {
         bytes.append(static_cast<const char*>(message), type->size);
     } else {
@@ -119,14 +127,13 @@ void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
 }
 
 void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey order, std::string_view& bytes) {
-    const detail::EventKind& kind =
-        PortAccess::getDeliveryKind(input, mayHold_ ? detail::Delivery::Unseen : detail::Delivery::Plain);
-    KernelEvent& delivery =
-        partition_.getPool().make(kind, kind.sizeClass, &input, time, priority, PortAccess::getEventTag(input));
-    if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);
+    const auto to = detail::Destination::of(input);
+    // The same kind as the partition's own messages have, as the processor mispredicts the loop's call of a mixture.
+    const detail::EventKind& kind = schedulesAcross_ ? *to.kind->lateBound : *to.kind;
+    KernelEvent& delivery = partition_.getPool().make(kind, kind.sizeClass, &input, time, priority, to.tag);
     delivery.setOrderKey(order);
 
-    const auto [type, message] = viewOf(delivery);
+    const auto [type, message] = delivery.getMessage();
     if (!type->isPlainData) type->construct(message);
     partition_.getFES().insert(&delivery);
     if (!type->isPlainData) return type->shape->decode(bytes, message);

@@ -1,5 +1,5 @@
-#include <tickwork/detail/handler.h>
 #include <tickwork/detail/router.h>
+#include <tickwork/model/input.h>
 
 #include "network.h"
 
@@ -8,72 +8,97 @@
 namespace tickwork::detail {
 namespace {
 
-/// Odd. Neither it nor the next is zero, the home of a port that is never plain, or the largest value, which matches no
-/// port.
+constexpr std::uint32_t nobodysHome = UINT32_MAX;
+
 std::uint32_t makeUniqueHome() {
     static std::atomic<std::uint32_t> count = 0;
-    return count++ % (UINT32_MAX / 2) * 2 + 1;
+    return count++ % (nobodysHome - 1) + 1;
+}
+
+[[noreturn]] void refuseOtherSimulation(const Port& input) {
+    throw Error(fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
 }
 
 }  // namespace
 
+Destination Destination::of(Port& input) {
+    const bool isCollector = input.getKind() == MemberKind::Collector;
+    const bool isQuery = input.getKind() == MemberKind::Query;
+    return {&input, isQuery ? nullptr : static_cast<AnyInput&>(input).kind_,
+            PortAccess::getEventTag(input) | (isCollector ? KernelEvent::Uncounted : 0U)};
+}
+
+void executeLateBound(KernelEvent& event, KernelPartition& partition) {
+    const auto& input = static_cast<AnyInput&>(*event.getTarget());
+    // The atlas goes by addresses, and so may have taken another simulation's input for one of its own.
+    if (&partitionOf(*input.getOwner()) != &partition) [[unlikely]] {
+        partition.getPool().discard(event);
+        refuseOtherSimulation(input);
+    }
+    event.set(KernelEvent::Dead);  // This tells a ScheduleKey that its event has begun.
+    input.kind_->execute(event, partition);
+}
+
 Router::Router(KernelPartition& partition, const PartitionBoundaries& boundaries)
     : plainHome_(makeUniqueHome()), home_(plainHome_), partition_(partition), boundaries_(boundaries) {}
 
-void Router::update() {
-    const bool isObserved = !partition_.getRun().observers.empty();
-    plainHome_ = isObserved ? UINT32_MAX : home_;
-    atlas_ = isObserved ? nullptr : boundaries_.getAtlas();
-    schedulesAcross_ = boundaries_.schedulesAcross();
-    if (boundaries_.getAtlas() != nullptr && !hasLostChartedPort_) {
-        if (boundaries_.getAtlas()->isLarge() || schedulesAcross_) unseenPartition_ = partition_.getIndex();
-        post_.mayHold_ = schedulesAcross_;
-    }
-    partition_.getLoop().setObserved(isObserved);
+Destination Router::findDestination(Port& input) const {
+    Destination to = Destination::of(input);
+    if (const Partition& home = input.getOwner()->getPartition(); &home != &partition_) to.partition = home.getIndex();
+    return to;
 }
 
-void Router::noteGoing(const Port& port) {
-    if (boundaries_.isReachedFromOutside(port)) noteGoingAtBorder(port);
-    if (unseenPartition_ == noPartition || port.getKind() != MemberKind::Input) return;
-    if (boundaries_.getAtlas()->findPartition(port) == PortAtlas::unknown) return;
-    unseenPartition_ = noPartition;
-    hasLostChartedPort_ = true;
-    post_.scheduleOwnLetters();
-    post_.mayHold_ = false;
-    partition_.filter([](KernelEvent& event) {
-        if (event.has(KernelEvent::ForPort) && event.getPortSlot() == KernelEvent::unknownSlot) {
-            event.setPortSlot(event.getPort()->getKey().slot);
+void Router::send(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
+                  Transfer transfer) {
+    auto& input = static_cast<Port&>(*to.input);
+    const bool isAtOnce = to.kind->isImmediate && time == partition_.getTime();
+    if (isAtOnce && to.partition == Destination::here) {
+        Module* const running = partition_.getCurrentModule();
+        partition_.noteChange();
+        partition_.setCurrentModule(input.getOwner());
+        if (transfer == Transfer::Move) [[likely]] {
+            to.kind->handle(input, message, priority);
+        } else {
+            to.kind->handle(input, AnyMessage::copyFrom({to.kind->type, message}).view().data, priority);
         }
-        return true;
-    });
+        return partition_.setCurrentModule(running);
+    }
+    if (isAtOnce && input.getCarrier() != nullptr) {
+        throw Error(fmt::format(
+            "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it a "
+            "delay, or give both modules the same partition-id",
+            input.getOwner()->getFullPath(), to.partition));
+    }
+    KernelEvent& delivery = to.makeDelivery(partition_.getPool(), time, priority, message, transfer);
+    announce(sender, delivery);
+    forward(to.partition, delivery);
 }
 
-/// A destructor cannot refuse. So the run fails next if a link crosses to the port, or else when a letter comes for it.
-void Router::noteGoingAtBorder(const Port& port) {
-    if (PortTable::isCrossed(port)) {
-        partition_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
-    } else {
-        post_.lostInputs_[&port] = port.getFullPath();
+void Router::sendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message) {
+    requireReachable(input);
+    if (input.hasHandler()) return send(sender, findDestination(input), time, priority, message);
+    const std::vector<Route> routes = PortAccess::getUsableRoutes(input);
+    for (const Route& route : routes) {
+        send(sender, findDestination(*route.target), KernelPartition::later(time, route.delay), priority, message,
+             &route == &routes.back() ? Transfer::Move : Transfer::Copy);
     }
 }
 
-void refuseRemoving(std::string_view portPath) {
-    throw Error(
-        fmt::format("cannot remove {} during a parallel run, as another partition can reach it; give the modules the "
-                    "same partition-id",
-                    portPath));
-}
-
-void throwOfAnotherSimulation(const Port& input) {
-    throw Error(fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
+void Router::announce(const Module& sender, KernelEvent& delivery) try {
+    delivery.setOrderKey(partition_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
+    if (plainHome_ == home_ || delivery.has(KernelEvent::Uncounted)) return;
+    for (EventObserver* observer : partition_.getRun().observers) observer->messageSent(sender, delivery, partition_);
+} catch (...) {
+    partition_.getPool().discard(delivery);
+    throw;
 }
 
 void Router::requireReachable(const Port& input) const {
     const KernelPartition& home = partitionOf(*input.getOwner());
-    if (&home == &partition_ || &home.getRun() != &partition_.getRun() || boundaries_.isReachedFromOutside(input))
-        return;
+    if (&home == &partition_) return;
+    if (&home.getRun() != &partition_.getRun()) refuseOtherSimulation(input);
     // What is sent during initialisation is handed over before any event runs.
-    if (networkOf(*input.getOwner()).tree.isInitializing()) return;
+    if (boundaries_.isReachedFromOutside(input) || networkOf(*input.getOwner()).tree.isInitializing()) return;
     throw Error(
         fmt::format("cannot schedule directly to {} in partition {}; {}, or give both modules the same partition-id",
                     input.getFullPath(), home.getIndex(),
@@ -81,48 +106,27 @@ void Router::requireReachable(const Port& input) const {
                                      : "set parsim-lookahead to the least delay of such calls"));
 }
 
-void Router::dispatch(const Module& sender, KernelEvent& delivery) {
-    Port& input = *delivery.getPort();
-    const KernelPartition& home = partitionOf(*input.getOwner());
-    if (&home == &partition_) {
-        const bool isCollector = input.getKind() == MemberKind::Collector;
-        if (delivery.getArrivalTime() == partition_.getTime() && (isCollector || input.getCarrier() != nullptr)) {
-            Module* const running = partition_.getCurrentModule();
-            partition_.noteChange();
-            delivery.getKind().execute(delivery, partition_);
-            return partition_.setCurrentModule(running);
-        }
-        if (isCollector) {
-            delivery.set(KernelEvent::Uncounted);
-            return schedule(sender, delivery);
-        }
-    }
+void Router::update() {
+    const bool isObserved = !partition_.getRun().observers.empty();
+    plainHome_ = isObserved ? nobodysHome : home_;
+    atlas_ = isObserved ? nullptr : boundaries_.getAtlas();
+    schedulesAcross_ = boundaries_.schedulesAcross();
+    partition_.getLoop().setObserved(isObserved);
+    noteTopologyChange();
+}
 
-    const auto observe = [&] {
-        for (EventObserver* observer : partition_.getRun().observers)
-            observer->messageSent(sender, delivery, partition_);
-    };
-    if (&home == &partition_) {
-        schedule(sender, delivery);
-        return observe();
+void Router::noteRemoving(const Port& port) {
+    // A destructor cannot refuse. So the run fails next if a link crosses to the port, or else when a letter comes.
+    if (PortTable::isCrossed(port)) {
+        partition_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
+    } else if (boundaries_.isReachedFromOutside(port)) {
+        post_.noteLost(port);
     }
-    try {
-        if (&home.getRun() != &partition_.getRun()) throwOfAnotherSimulation(input);
-        requireReachable(input);
-        if (delivery.getArrivalTime() == partition_.getTime() && input.getCarrier() != nullptr) {
-            throw Error(fmt::format(
-                "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it "
-                "a delay, or give both modules the same partition-id",
-                input.getOwner()->getFullPath(), home.getIndex()));
-        }
-        delivery.setOrderKey(partition_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
-        observe();
-    } catch (...) {
-        partition_.getPool().discard(delivery);
-        throw;
-    }
-    if (input.getKind() == MemberKind::Collector) delivery.set(KernelEvent::Uncounted);
-    forward(home.getIndex(), delivery);
+    const PortAtlas* atlas = boundaries_.getAtlas();
+    const bool isCharted =
+        port.getKind() == MemberKind::Input && atlas != nullptr && atlas->findPartition(port) != PortAtlas::unknown;
+    if (isCharted) post_.scheduleOwnLetters();
+    partition_.cancelAllFor(port.getKey().slot, isCharted ? &port : nullptr);
 }
 
 }  // namespace tickwork::detail

@@ -170,7 +170,9 @@ TEST(LinkWiring, DeadEndsAndLoopsAreErrors) {
 /// Lets one message out at each tick of a clock, and delays the odd ones further.
 class Slotted : public tw::Carrier {
 public:
+    using Carrier::forEachAboard;
     using Carrier::recall;
+    using Carrier::setDelay;
 
 private:
     tw::Duration prepare() override { return 1ms; }
@@ -190,6 +192,23 @@ TEST(Carrier, AUsersOwnKindHasParametersJitterAndRecall) {
     two.a.at(25ms, [&] { EXPECT_EQ(slotted.recall(), 2); });
     two.sim.run();
     EXPECT_THAT(two.b.got, ElementsAre("2@21ms", "1@1.011s"));
+}
+
+TEST(Carrier, ShowsWhenEachMessageLeavesAndMayChangeItsDelay) {
+    TwoHosts two;
+    auto& slotted = tw::connectThrough<Slotted>(two.a.out, two.b.in, tw::Assign{"slot", 10ms});
+    two.a.sendAt(0ms, 1, 2);
+    std::vector<tw::SimTime> leaving;
+    two.a.at(5ms, [&] {
+        slotted.forEachAboard(
+            [&](const tw::MessageAboard& message, std::uint64_t /*note*/) { leaving.push_back(message.leaves); });
+        slotted.setDelay(2s);
+    });
+    two.a.sendAt(50ms, 1, 2);
+    two.sim.run();
+    EXPECT_THAT(leaving, ElementsAre(tw::SimTime{10ms}, tw::SimTime{20ms}));
+    EXPECT_THAT(two.b.got, ElementsAre("2@21ms", "1@1.011s", "4@2.07s", "3@3.06s"));
+    EXPECT_EQ(slotted.getExit().getRoutes().front().delay, 2s);
 }
 
 }  // namespace

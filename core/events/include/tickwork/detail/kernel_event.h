@@ -40,8 +40,9 @@ public:
         Uncounted = 16,  ///< Not an event of the model.
     };
     static constexpr unsigned flagBits = 5;
-    /// Stands in for the slot of a port that has not been looked at. It is filled in before that port goes.
+    /// Stands in for the slot of a port that the sender has not read. The port's address then tells whether it is gone.
     static constexpr std::uint32_t unknownSlot = UINT32_MAX >> flagBits;
+    static constexpr std::uint32_t tagForPort(std::uint32_t slot) { return slot << flagBits | ForPort; }
 
     static KernelEvent& of(Event& event) { return static_cast<KernelEvent&>(event); }
     static const KernelEvent& of(const Event& event) { return static_cast<const KernelEvent&>(event); }
@@ -66,7 +67,6 @@ public:
     bool has(std::uint32_t flags) const { return (tag_ & flags) != 0; }
     void set(Flag flag) { tag_ |= flag; }
     std::uint32_t getPortSlot() const { return tag_ >> flagBits; }
-    void setPortSlot(std::uint32_t slot) { tag_ = slot << flagBits | (tag_ & ~(unknownSlot << flagBits)); }
     void setOrderKey(OrderKey order) { order_ = order; }
     /// For an event that has no other flag. It only writes, and so does not wait for the event's cache line.
     void postpone(SimTime time, OrderKey order) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <unordered_set>
 #include <vector>
 
 namespace tickwork {
@@ -76,8 +77,9 @@ private:
     Event* removePastStale(Event& removed);
 
     void markDead(KernelEvent& event);
-    /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back.
-    void markPortGone(std::uint32_t slot);
+    /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back. The
+    /// port's address is needed if events may have been made for it without the slot, and is otherwise null.
+    void markPortGone(std::uint32_t slot, const detail::Part* address);
     bool needsSweep() const;
     std::vector<std::uint32_t> sweep();
     /// Keeps the live events that `keep` accepts; one that it refuses is then its business.
@@ -89,6 +91,7 @@ private:
     std::size_t storedAfterSweep_ = 0;
     std::vector<std::uint32_t> goneSlots_;
     std::vector<bool> isSlotGone_;
+    std::unordered_set<const detail::Part*> goneAddresses_;
     std::vector<Event*> spareList_;  ///< Keeps its capacity, so that sweeps do not allocate.
 };
 

@@ -35,11 +35,14 @@ public:
         // The horizon is a multiple of 2^64, so only a carry can reach it.
         std::uint64_t low = 0;
         if (__builtin_add_overflow(static_cast<std::uint64_t>(time.ticks()), ticks, &low)) [[unlikely]] {
-            return later(time, Duration::fromTicks(ticks));
+            return laterUnusual(time, Duration::fromTicks(ticks));
         }
         return SimTime::fromTicks(time.ticks() >> 64 << 64 | low);
     }
-    static SimTime later(SimTime time, Duration delay);
+    static SimTime later(SimTime time, Duration delay) {
+        return delay.ticks() >> 64 == 0 ? later(time, static_cast<std::uint64_t>(delay.ticks()))
+                                        : laterUnusual(time, delay);
+    }
     /// False for `never`. A time in the past is an error.
     bool admits(SimTime time) const { return (time >= now_ && time.ticks() < horizon) || admitsUnusual(time); }
 
@@ -52,7 +55,8 @@ public:
     TieBreaker& getTies() { return ties_; }
     void cancel(KernelEvent& event);
     /// Drops the events for the port in this slot. The slot is taken until sweep() gives it back.
-    void cancelAllFor(std::uint32_t slot);
+    /// For `address`, see FutureEventSet::markPortGone.
+    void cancelAllFor(std::uint32_t slot, const Part* address);
     std::vector<std::uint32_t> sweep() { return events_->sweep(); }
     /// Keeps the events that `keep` accepts; one that it refuses is then its business.
     void filter(const std::function<bool(KernelEvent&)>& keep) { events_->filter(keep); }
@@ -80,6 +84,7 @@ private:
 
     static constexpr Ticks horizon = Ticks{1} << 125;
 
+    static SimTime laterUnusual(SimTime time, Duration delay);
     SimTime afterUnusual(Duration delay) const;
     bool admitsUnusual(SimTime time) const;
     std::uint32_t getSuspectFlags() const { return events_->suspectFlags_; }

@@ -14,12 +14,12 @@ template <class T, class Kept>
 class CollectorPort final : public Receiver<T> {
 public:
     CollectorPort(Module* owner, const Reader<Kept>& reader)
-        : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call>),
+        : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call, true>),
           writer_(reader) {}
 
 private:
     struct Call {
-        static void handle(Receiver<T>& port, T&& message) {
+        static void handle(Receiver<T>& port, T&& message, Priority /*priority*/) {
             MailboxWriter<Kept>& writer = static_cast<CollectorPort&>(port).writer_;
             if constexpr (std::same_as<Kept, T>) {
                 writer.write(std::move(message));

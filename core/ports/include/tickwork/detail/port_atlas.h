@@ -13,14 +13,13 @@ class Port;
 
 namespace tickwork::detail {
 
-/// Tells the partition of a plain input, one with a handler, from its address alone. Reading the input itself would
-/// wait for memory in a large network, or pull a cache line away from the core that is writing to its module. Either
-/// costs more than a whole event.
+/// Tells the partition of an input with a handler from its address alone, for scheduling calls, which have no route.
+///
+/// Reading the input itself would wait for memory in a large network, or pull a cache line away from the core that is
+/// writing to its module. Without the atlas, Phold with 100,000 modules takes three tenths longer.
 class PortAtlas {
 public:
     static constexpr int unknown = -1;
-    /// With more ports than this, a network outgrows the cache.
-    static constexpr std::size_t cachedPorts = 16384;
 
     /// Knows those of the ports that lie close to each other in memory, which usually are all. Some may be null.
     explicit PortAtlas(std::span<Port* const> ports);
@@ -31,9 +30,7 @@ public:
         const int partition = read(regions_[cell / cellsPerRegion]);
         return partition != unknown ? partition : read(cells_[cell]);
     }
-    bool isLarge() const { return isLarge_; }
-    /// For a port that the constructor did not get, which must not pass for one of its neighbours. Those stay
-    /// known, as that is how one that goes shows that events may have been made without a look at it.
+    /// For an input that is made later, which must not be taken for its neighbours. Those stay known.
     void leaveOut(const Port& port);
 
 private:
@@ -47,10 +44,10 @@ private:
         mark.store(static_cast<std::uint16_t>(partition + 1), std::memory_order_release);
     }
 
-    bool isLarge_;
     std::size_t firstCell_ = 0;
     std::size_t cellCount_ = 0;
-    /// Known where all inputs of a region are plain and of one partition. Unlike the cells, these stay in the cache.
+    /// Known where all inputs of a region have handlers and are of one partition. Unlike the cells, these stay in the
+    /// cache.
     std::vector<Mark> regions_;
     /// Filled in for the other regions only, so that most of their pages are never touched.
     std::unique_ptr<Mark[], decltype(&std::free)> cells_{nullptr, std::free};

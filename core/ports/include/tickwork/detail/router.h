@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/kernel_partition.h>
+#include <tickwork/detail/destination.h>
 #include <tickwork/detail/port_atlas.h>
 #include <tickwork/extension/post_office.h>
 
@@ -10,70 +10,79 @@ namespace tickwork::detail {
 
 class PartitionBoundaries;
 
-[[noreturn]] void throwOfAnotherSimulation(const Port& input);
-[[noreturn]] void refuseRemoving(std::string_view portPath);
-
-/// Takes the deliveries of one partition that need more than a place in its event set: those that are observed, those
-/// for a collector or a carrier, and those for another partition.
+/// Takes the messages that the modules of one partition send to where they belong. There are two ways.
+///
+/// sendPlain() is inline. It makes an event and stores it, or posts it if it is for another partition. send() is the
+/// general way, and also serves observers, carriers, collectors and copies for several targets. An output chooses
+/// between the two when it makes its route, and keeps that route until the topology changes.
 class Router {
 public:
     Router(KernelPartition& partition, const PartitionBoundaries& boundaries);
 
-    /// The partition of a plain input, if that is known without a look at it; otherwise PortAtlas::unknown.
+    /// The destination of an input with a handler, for a sender in this partition.
+    Destination findDestination(Port& input) const;
+    /// True if sendPlain() will do for the destination.
+    bool isPlain(const Destination& to) const { return plainHome_ == home_ && !to.kind->isImmediate; }
+
+    template <class T>
+    [[gnu::always_inline]] static void sendPlain(auto& partition, SenderRank sender, const Destination& to,
+                                                 SimTime time, Priority priority, T& message) {
+        KernelEvent& delivery =
+            partition.getPool().make(*to.kind, EventPool::sizeClassFor<T>(), to.input, time, priority, to.tag);
+        delivery.emplace<T>(std::move(message));
+        delivery.setOrderKey(partition.takeOrderKey(sender, time));
+        to.partition == Destination::here ? partition.getFES().insert(&delivery)
+                                          : partition.router.post_.post(to.partition, delivery);
+    }
+    void send(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
+              Transfer transfer = Transfer::Move);
+    /// send() for an input that was named in a scheduling call. One without a handler passes the message on.
+    void sendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message);
+
+    // The last two steps of send(), for a caller that keeps track of the event.
+
+    /// Gives the delivery its order key, and shows it to the observers.
+    void announce(const Module& sender, KernelEvent& delivery);
+    /// Stores the delivery, or posts it to another partition.
+    void forward(int partition, KernelEvent& delivery) {
+        partition == Destination::here ? partition_.getFES().insert(&delivery) : post_.post(partition, delivery);
+    }
+
+    // A scheduling call names its input, and so has no route. These three tell it which way to take.
+
+    /// The partition for the input's Destination, if the atlas knows that. Otherwise `unlocated`.
     int locate(const Port& input) const {
         if (atlas_ == nullptr) [[likely]] {
-            return PortAtlas::unknown;
+            return unlocated;
         }
-        return atlas_->findPartition(input);
+        const int found = atlas_->findPartition(input);
+        if (schedulesAcross_) return found != PortAtlas::unknown ? found : unlocated;
+        return found == partition_.getIndex() ? Destination::here : unlocated;
     }
-    bool isRemote(int located) const { return located != PortAtlas::unknown && located != partition_.getIndex(); }
-    /// True if an event for an input that was located there may be made without a look at that.
-    bool sendsUnseen(int located) const {
-        return post_.mayHold_ || located == unseenPartition_ || (schedulesAcross_ && isRemote(located));
-    }
-    /// For a port that is about to go: fills in what such events lack, and makes no more of them.
-    void noteGoing(const Port& port);
-    /// Throws if the input is another partition's, which does not expect messages for it, and so may delete it.
-    void requireReachable(const Port& input) const;
-    /// Takes a delivery that has its order key to the event set, or to the post if it is for another partition.
-    void forward(int partition, KernelEvent& delivery) {
-        partition == partition_.getIndex() ? partition_.getFES().insert(&delivery) : post_.post(partition, delivery);
-    }
-    /// A short cut for forward(), if the message can be encoded. False if it does not apply.
-    bool tryPost(int partition, KernelEvent& delivery) { return post_.tryPost(partition, delivery); }
-    void openPost(int partitions, Duration lookahead, bool spansProcesses) {
-        post_.open(partitions, lookahead, spansProcesses);
-    }
-    PostOffice& getPost() { return post_; }
-    /// Schedules any delivery.
-    void dispatch(const Module& sender, KernelEvent& delivery);
-
-    /// Differs between partitions, also those of different simulations, and is never zero. The entries of
-    /// carriers have one of their own.
-    std::uint32_t getHome(bool ofCarrier) const { return home_ + (ofCarrier ? 1 : 0); }
-    /// True if a delivery to an input with this home needs nothing but a place in the event set.
+    static constexpr int unlocated = -2;
+    /// The number that this partition's inputs carry. No other partition of any simulation has it, and it is never 0.
+    std::uint32_t getHome() const { return home_; }
+    /// True if sendPlain() will do for an input that carries this number.
     bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
-    bool isObserved() const { return plainHome_ != home_; }
-    /// Changes whenever routes that start here may have changed. Never zero.
+    /// Throws unless the modules of this partition may name the input in a scheduling call.
+    void requireReachable(const Port& input) const;
+
+    /// Changes whenever routes that start here may have changed. It is even, and never 0.
     std::uint32_t getTopologyVersion() const { return topologyVersion_; }
-    void noteTopologyChange() { topologyVersion_ = topologyVersion_ % UINT32_MAX + 1; }
-    /// For taking over ports that have cached routes under the versions of another router.
-    void continueFrom(const Router& other) {
-        topologyVersion_ = std::max(topologyVersion_, other.topologyVersion_);
-        noteTopologyChange();
-    }
-    /// Called when the observers or the boundaries have changed.
+    void noteTopologyChange() { topologyVersion_ = std::max(topologyVersion_ + 2, 2U); }
+    /// For taking over ports that have made their routes under the versions of another router.
+    void continueFrom(const Router& other) { topologyVersion_ = std::max(topologyVersion_, other.topologyVersion_); }
+    /// Called when the observers, the atlas or the partitions have changed.
     void update();
+    /// Drops the events for a port that is about to be destroyed.
+    void noteRemoving(const Port& port);
+
+    PostOffice& getPost() { return post_; }
 
 private:
-    void noteGoingAtBorder(const Port& port);
-
-    const PortAtlas* atlas_ = nullptr;  ///< Null if the run is observed, or small and sequential.
-    static constexpr int noPartition = -2;
-    int unseenPartition_ = noPartition;
-    bool hasLostChartedPort_ = false;
-    std::uint32_t plainHome_;
-    std::uint32_t topologyVersion_ = 1;
+    const PortAtlas* atlas_ = nullptr;  ///< Null if the network has none, and while it is observed.
+    std::uint32_t plainHome_;           ///< `home_`, or while the run is observed a number that no input carries.
+    std::uint32_t topologyVersion_ = 2;
     std::uint32_t home_;
     bool schedulesAcross_ = false;
     KernelPartition& partition_;

@@ -15,6 +15,12 @@ struct Transit {
     Priority priority;
 };
 
+/// A message that has yet to leave a Carrier. It is empty, and has the default priority, if it will arrive nowhere.
+struct MessageAboard : MessageView {
+    Priority priority;
+    SimTime leaves;
+};
+
 /// What Carrier::announceChange is about.
 enum class CarrierChange : std::uint8_t {
     Passage,  ///< Whether messages get through.
@@ -30,7 +36,7 @@ class CarrierEntry;
 /// The two ports of a carrier, which depend on the type of its messages.
 struct CarrierPorts {
     std::unique_ptr<Port> entry;
-    std::unique_ptr<Port> exit;
+    std::unique_ptr<AnyOutput> exit;
 };
 using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOptions);
 
@@ -84,9 +90,12 @@ protected:
     void passLost(SimTime leaves, std::uint64_t note = 0);
     /// Loses the messages that have not left by now, and counts them.
     std::int64_t recall();
-    /// Shows the messages that recall() would lose, in order, and empty for one that arrives nowhere. `visit` may only
-    /// read them, or move from them if recall() follows.
-    void forEachAboard(const std::function<void(MessageView message, std::uint64_t note)>& visit);
+    /// Shows the messages that recall() would lose, in order. `visit` may only read them, or move from them if recall()
+    /// follows.
+    void forEachAboard(const std::function<void(const MessageAboard& message, std::uint64_t note)>& visit);
+    /// Changes getDelay() for the messages that are passed from now on. In a parallel run, a delay below the lookahead
+    /// is refused if the connection leads into another partition.
+    void setDelay(Duration delay);
     /// Calls departed() for the messages that have left by now. This is done before carry(), before recall(), and
     /// before a statistic is read or written.
     void catchUp() {
@@ -106,20 +115,6 @@ private:
     friend Module& detail::addCarrier(Port&, Port&, const detail::Blueprint&, detail::MakeCarrierPorts, std::string);
     friend void detail::dropMessages(Carrier&);
 
-    /// Where the exit leads.
-    struct Destination {
-        Duration delay;
-        Port* port;
-        PortKey key;
-        bool isLocal;
-        bool isCollector;
-    };
-    /// The usual case: one destination, which is an input of this partition.
-    struct PlainWay {
-        Port* port;
-        PortKey key;
-        std::uint64_t delay;
-    };
     /// A message that has yet to leave.
     struct Passenger {
         SimTime leaves;
@@ -151,13 +146,10 @@ private:
         catchUp();
         carry(transit);
     }
-    void findDestinations();
     void passToAll(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay);
     bool mustWaitFor(SimTime leaves) const;
     void board(const Passenger& passenger);
-    void boardFor(const Destination& destination, detail::KernelEvent& delivery, Passenger passenger);
     void departAllDue();
-    void handOver(detail::KernelEvent& delivery);
     /// When the network has been split: takes back the deliveries that now cross, and appends them to `kept`.
     void keepCrossings(std::vector<const detail::KernelEvent*>& kept);
     void setAlarm();
@@ -168,19 +160,14 @@ private:
     std::vector<Passenger> aboard_;  ///< From `first_` on.
     std::size_t first_ = 0;
     std::int64_t countAboard_ = 0;
-    SimTime lastLeaves_{-Duration::never()};
-    PlainWay plainWay_{};
-    /// The versions of the topology for which `plainWay_` and `destinations_` hold.
-    std::uint32_t plainVersion_ = 0;
-    std::uint32_t destinationsVersion_ = 0;
     bool isCatchingUp_ = false;
-    std::vector<Destination> destinations_;
+    SimTime lastLeaves_{-Duration::never()};
+    detail::CarrierPorts ports_;
     Duration delay_;
     Alarm alarm_{this};
     Port* source_ = nullptr;
     Port* target_ = nullptr;
     detail::MakeCarrierPorts makePorts_ = nullptr;
-    detail::CarrierPorts ports_;
     TICKWORK_STATE()
 };
 
@@ -189,39 +176,16 @@ namespace detail {
 template <class T>
 class CarrierEntry final : public Receiver<T> {
 public:
-    explicit CarrierEntry(Carrier& carrier) : Receiver<T>(&carrier, "in", MemberKind::Input, -1, &getDeliveryKind()) {
-        PortAccess::rehome(*this);
-    }
+    explicit CarrierEntry(Carrier& carrier)
+        : Receiver<T>(&carrier, "in", MemberKind::Input, -1, &Receiver<T>::template kindFor<Call, true>) {}
     Carrier* getCarrier() const override { return static_cast<Carrier*>(this->getOwner()); }
 
 private:
     struct Call {
-        static void handle(Receiver<T>& port, T&& message, Priority priority = {}) {
+        static void handle(Receiver<T>& port, T&& message, Priority priority) {
             static_cast<Carrier*>(port.getOwner())->enterCarrier({{&messageType<T>, &message}, priority});
         }
     };
-
-    /// Unlike a handler, a carrier needs the priority.
-    static void execute(KernelEvent& event, KernelPartition& partition) {
-        auto& port = static_cast<CarrierEntry&>(*event.getTarget());
-        partition.setCurrentModule(port.getOwner());
-        const Finally release{[&] {
-            std::destroy_at(&event.payload<T>());
-            partition.getPool().release(event, EventPool::sizeClassFor<T>());
-        }};
-        Call::handle(port, std::move(event.payload<T>()), event.getPriority());
-    }
-    static const DeliveryKind& getDeliveryKind() {
-        static constexpr DeliveryKind kind = [] {
-            DeliveryKind own = Receiver<T>::template kindFor<Call>;
-            own.execute = execute;
-            own.handle = [](Port& port, void* message, Priority priority) {
-                Call::handle(static_cast<Receiver<T>&>(port), std::move(*static_cast<T*>(message)), priority);
-            };
-            return own;
-        }();
-        return kind;
-    }
 };
 
 template <class T>
@@ -237,7 +201,10 @@ inline constexpr MakeCarrierPorts makeCarrierPorts = [](Carrier& carrier, PortOp
 /// Connects two ports through a new Carrier of class `Kind`. The further arguments are those of `Module::add`.
 template <std::derived_from<Carrier> Kind, class From, class To, class... Arguments>
 Kind& connectThrough(From& from, To& to, Arguments&&... arguments) {
+    static_assert(!detail::SinglePort<From> || detail::TypedPort<From>,
+                  "connect: a channel must know its type of message, so it starts at an Output<T> or an Input<T>");
     if constexpr (areConnectable<From, To>()) {
+        if constexpr (!detail::TypedPort<To>) detail::requireSameType(from, to);
         using T = typename From::Carries;
         static_assert(std::same_as<From, Output<T>> || std::same_as<From, Input<T>>,
                       "connect: a query is answered at once, so it cannot pass through a channel");

@@ -15,8 +15,9 @@ namespace tickwork {
 class Simulation;
 
 namespace detail {
+class Partitions;
 class Router;
-}
+}  // namespace detail
 
 /// The messages that one partition has for the others, and its way of taking theirs. A letter is an event that was made
 /// and given its order key as any other, but waits here in place of being scheduled.
@@ -28,6 +29,8 @@ public:
     Letters getLettersTo(int partition) { return bags_[partition]; }
     /// The same for all partitions. Between stepping calls, these are the pending events that no event set has.
     void forEachLetter(const std::function<void(Event&)>& visit) const;
+    /// The least delay with which a message may cross.
+    Duration getLookahead() const { return lookahead_; }
     /// Starts on new letters. The present ones can still be received until the next call.
     void turnOver();
 
@@ -45,32 +48,24 @@ public:
     /// Promises that no event a lookahead or more from its sending is run before scheduleOwnLetters(). Until then the
     /// partition may treat its own inputs as it does the others', which spares it a branch that no processor can
     /// predict where messages go to random modules.
-    void holdOwnLetters() { isHolding_ = mayHold_; }
+    void holdOwnLetters() { isHolding_ = schedulesAcross_; }
     void scheduleOwnLetters();
 
 private:
+    friend class detail::Partitions;
     friend class detail::Router;
     friend Simulation;
 
     explicit PostOffice(detail::KernelPartition& partition) : partition_(partition) {}
 
-    void open(int partitions, Duration lookahead, bool spansProcesses);
-    /// False if it takes post() to decide.
-    bool tryPost(int partition, detail::KernelEvent& letter) {
-        if (!isHolding_ || isEarly(letter)) return false;
-        put(partition, letter);
-        return true;
-    }
-    /// For another partition. A letter that is refused is discarded.
+    void open(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross);
+    /// The partition may be this one. A letter that is refused is discarded.
     void post(int partition, detail::KernelEvent& letter);
-    void put(int partition, detail::KernelEvent& letter) {
-        bags_[partition].push_back(&letter);
-        --surplus_[letter.getKind().sizeClass];
-    }
-    bool isEarly(const Event& letter) const {
-        return letter.getArrivalTime().ticks() - partition_.getTime().ticks() < lookahead_.ticks();
-    }
-    void requireDeliverable(int partition, Event& letter) const;
+    void postCarefully(int partition, detail::KernelEvent& letter);
+    void put(int partition, detail::KernelEvent& letter);
+    bool isEarly(const Event& letter) const;
+    /// For an input that is destroyed although a letter may still come for it.
+    void noteLost(const Port& input);
     void refuseIfLost(const detail::Part* input) const;
     /// What takes the place of a letter in its sender's list: nothing, or a free block that is marked as dead.
     Event* payFor(const detail::EventKind& kind);
@@ -79,7 +74,7 @@ private:
 
     detail::KernelPartition& partition_;
     bool isHolding_ = false;
-    bool mayHold_ = false;  ///< Also says that events for all its inputs may be made without a look at those.
+    bool schedulesAcross_ = false;
     bool spansProcesses_ = false;
     Duration lookahead_;
     std::vector<std::vector<Event*>> bags_;  ///< By partition.

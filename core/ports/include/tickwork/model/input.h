@@ -4,8 +4,6 @@
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
-#include <span>
-
 namespace tickwork {
 
 /// Names an input for a SchedulerHandle.
@@ -16,196 +14,113 @@ struct InputId : PortId {
 
 template <class T>
 class InputVector;
-template <class T>
-class Output;
 
 namespace detail {
 
 template <class Element, class Setting>
 class PortVector;
 
-/// An event kind that can also call its handler on a message that is not in an event.
-struct DeliveryKind : EventKind {
-    /// Only a carrier has a use for the priority.
-    void (*handle)(Port& input, void* message, Priority priority);
-};
+void executeLateBound(KernelEvent& event, KernelPartition& partition);
 
-/// A port that messages of type T are delivered to.
-template <class T>
-class Receiver : public Port {
+}  // namespace detail
+
+/// An input whose type of message is not known, as `Simulation::find<AnyInput>(path)` gives it.
+class AnyInput : public Port {
 public:
     bool hasHandler() const final { return kind_ != nullptr; }
+
+protected:
+    AnyInput(Module* owner, std::string_view name, MemberKind role, int index, const detail::DeliveryKind* kind,
+             PortOptions options)
+        : Port(owner, name, role, index, options), kind_(kind) {
+        updateHome();
+    }
+
+    std::uint32_t home_ = 0;            ///< Router::getHome() of its partition, or 0 if it has no handler.
+    const detail::DeliveryKind* kind_;  ///< Null if it has no handler.
+
+private:
+    friend struct detail::Destination;
+    friend class detail::PartitionBoundaries;
+    friend void detail::executeLateBound(detail::KernelEvent&, detail::KernelPartition&);
+
+    void updateHome() { home_ = hasHandler() ? detail::partitionOf(*getOwner()).router.getHome() : 0; }
+    void receive(void* message) final;
+};
+
+namespace detail {
+
+/// A port that messages of type T are delivered to: an input, the entry of a carrier, or a collector.
+template <class T>
+class Receiver : public AnyInput {
+public:
     const MessageType& getMessageType() const final { return messageType<T>; }
 
 protected:
-    /// `Call::handle(port, T&&)` knows the type of the handler.
-    template <class Call>
-    static constexpr DeliveryKind describeDelivery() {
-        const auto execute = [](KernelEvent& event, KernelPartition& partition) {
-            auto& port = static_cast<Receiver&>(*event.getTarget());
-            partition.setCurrentModule(port.getOwner());
-            if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
-                // With the message in registers, nothing is left to do after the handler.
-                T message = std::move(event.payload<T>());
-                partition.getPool().release(event, sizeClass);
-                Call::handle(port, std::move(message));
-            } else {
-                const Finally release{[&] {
-                    std::destroy_at(&event.payload<T>());
-                    partition.getPool().release(event, sizeClass);
-                }};
-                Call::handle(port, std::move(event.payload<T>()));
-            }
-        };
-        const auto handle = [](Port& port, void* message, Priority /*priority*/) {
-            Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)));
-        };
-        return {{execute, destroyMessage, viewMessage, sizeClass}, handle};
+    static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
+
+    static void destroy(KernelEvent& event) { std::destroy_at(&event.payload<T>()); }
+    static MessageView view(KernelEvent& event) { return {&messageType<T>, &event.payload<T>()}; }
+    static void store(KernelEvent& event, void* message, [[maybe_unused]] Transfer transfer) {
+        if constexpr (isCopyable<T>()) {
+            if (transfer == Transfer::Copy) return event.emplace<T>(*static_cast<T*>(message));
+        }
+        event.emplace<T>(std::move(*static_cast<T*>(message)));
     }
     template <class Call>
-    static constexpr DeliveryKind kindFor = describeDelivery<Call>();
+    static void execute(KernelEvent& event, KernelPartition& partition) {
+        auto& port = static_cast<Receiver&>(*event.getTarget());
+        const Priority priority = event.getPriority();
+        partition.setCurrentModule(port.getOwner());
+        if constexpr (std::is_trivially_copyable_v<T> && sizeof(T) <= 2 * sizeof(void*)) {
+            // With the message in registers, nothing is left to do after the handler.
+            T message = std::move(event.payload<T>());
+            partition.getPool().release(event, sizeClass);
+            Call::handle(port, std::move(message), priority);
+        } else {
+            const Finally release{[&] {
+                destroy(event);
+                partition.getPool().release(event, sizeClass);
+            }};
+            Call::handle(port, std::move(event.payload<T>()), priority);
+        }
+    }
+    template <class Call>
+    static void handle(Port& port, void* message, Priority priority) {
+        Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)), priority);
+    }
+
+    static constexpr DeliveryKind lateBoundKind{
+        {executeLateBound, destroy, view, sizeClass}, &messageType<T>, store, nullptr, nullptr, false};
+    /// `Call::handle(port, T&&, Priority)` knows the type of the handler.
+    template <class Call, bool IsImmediate>
+    static constexpr DeliveryKind kindFor{
+        {execute<Call>, destroy, view, sizeClass}, &messageType<T>, store, handle<Call>, &lateBoundKind, IsImmediate};
 
     Receiver(Module* owner, std::string_view name, MemberKind role, int index, const DeliveryKind* kind,
              PortOptions options = {})
-        : Port(owner, name, role, index, options), kind_(kind) {
-        rehome();
-    }
+        : AnyInput(owner, name, role, index, kind, options) {}
 
 private:
     friend Module;
-    template <class>
-    friend class tickwork::Output;
 
-    static constexpr unsigned sizeClass = EventPool::sizeClassFor<T>();
-
-    static const EventKind& getKeyedKind() {
-        static constexpr EventKind kind{[](KernelEvent& event, KernelPartition& partition) {
-                                            event.set(KernelEvent::Dead);
-                                            static_cast<Receiver&>(*event.getTarget()).kind_->execute(event, partition);
-                                        },
-                                        destroyMessage, viewMessage, sizeClass};
-        return kind;
-    }
-    static const EventKind& getUnseenKind() {
-        static constexpr EventKind kind{executeUnseen, destroyMessage, viewMessage, sizeClass};
-        return kind;
-    }
-
-    /// Schedules a message for this port or, if it has no handler, for those that it leads to.
+    /// Schedules a message for this input or, if it has no handler, for those that it leads to.
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
-        const Router& router = partitionOf(sender).router;
-        const int located = router.locate(*this);
-        if (located != PortAtlas::unknown && router.sendsUnseen(located)) [[unlikely]] {
-            sendUnseen(sender, time, {located, priority}, std::move(message));
-        } else if (kind_ == nullptr) [[unlikely]] {
-            passOn(sender, time, priority, std::move(message));
-        } else {
-            schedule(sender, time, priority, std::move(message));
-        }
-    }
-
-    /// As post(), for a port that is known to have a handler.
-    template <class Source>
-    void deliver(Module& sender, SimTime time, Priority priority, Source&& message) {
-        if (const int located = partitionOf(sender).router.locate(*this); partitionOf(sender).router.isRemote(located))
-            [[unlikely]] {
-            sendUnseen(sender, time, {located, priority}, std::forward<Source>(message));
-        } else {
-            schedule(sender, time, priority, std::forward<Source>(message));
-        }
-    }
-
-    void receive(void* message) final {
-        if (kind_ != nullptr) return kind_->handle(*this, message, {});
-        passOn(*getOwner(), getOwner()->simTime(), {}, std::move(*static_cast<T*>(message)));
-    }
-    KernelEvent& makeDelivery(KernelPartition& partition, SimTime time, Priority priority, void* message) final {
-        return makeEvent(partition, time, priority, std::move(*static_cast<T*>(message)));
-    }
-    const EventKind* findDeliveryKind(Delivery way) const final {
-        return way == Delivery::Plain ? kind_ : way == Delivery::Keyed ? &getKeyedKind() : &getUnseenKind();
-    }
-    void rehome() final {
-        home_ = getKind() == MemberKind::Input ? partitionOf(*getOwner()).router.getHome(getCarrier() != nullptr) : 0;
-    }
-
-    /// Sends a copy down each route but the last, which gets the original.
-    static void fanOut(Module& sender, std::span<const Route> routes, SimTime time, Priority priority, T& message) {
-        if (routes.empty()) return;
-        const auto arrivalBy = [time](const Route& route) {
-            const Ticks delay = route.delay.ticks();
-            return delay >> 64 == 0 ? KernelPartition::later(time, static_cast<std::uint64_t>(delay))
-                                    : KernelPartition::later(time, route.delay);
-        };
-        const auto target = [](const Route& route) { return static_cast<Receiver*>(route.target); };
-        if constexpr (isCopyable<T>()) {
-            for (const Route& route : routes.first(routes.size() - 1)) {
-                target(route)->deliver(sender, arrivalBy(route), priority, message);
+        ModelPartition& partition = partitionOf(sender);
+        Destination to{this, &lateBoundKind, KernelEvent::tagForPort(KernelEvent::unknownSlot),
+                       partition.router.locate(*this)};
+        if (to.partition == Router::unlocated) [[likely]] {
+            if (!partition.router.isPlainHome(home_)) [[unlikely]] {
+                return postInGeneral(sender, time, priority, std::move(message));
             }
+            to = {this, kind_, PortAccess::getEventTag(*this)};
         }
-        target(routes.back())->deliver(sender, arrivalBy(routes.back()), priority, std::move(message));
+        Router::sendPlain(partition, rankOf(sender), to, time, priority, message);
     }
-
-    static void destroyMessage(KernelEvent& event) { std::destroy_at(&event.payload<T>()); }
-    static MessageView viewMessage(KernelEvent& event) { return {&messageType<T>, &event.payload<T>()}; }
-
-    template <class Source>
-    KernelEvent& makeEvent(KernelPartition& partition, SimTime time, Priority priority, Source&& message) {
-        KernelEvent& event =
-            partition.getPool().make(*kind_, sizeClass, this, time, priority, PortAccess::getEventTag(*this));
-        event.emplace<T>(std::forward<Source>(message));
-        return event;
+    /// The message comes by value, so that on the plain way it can stay in registers.
+    [[gnu::noinline]] void postInGeneral(Module& sender, SimTime time, Priority priority, T message) {
+        partitionOf(sender).router.sendTo(sender, *this, time, priority, std::addressof(message));
     }
-    /// Every local message of a run comes through here.
-    template <class Source>
-    void schedule(Module& sender, SimTime time, Priority priority, Source&& message) {
-        ModelPartition& partition = partitionOf(sender);
-        if (!partition.router.isPlainHome(home_)) [[unlikely]] {
-            return dispatch(sender, time, priority, std::forward<Source>(message));
-        }
-        detail::schedule(sender, makeEvent(partition, time, priority, std::forward<Source>(message)));
-    }
-    [[gnu::noinline]] void dispatch(Module& sender, SimTime time, Priority priority, T message) {
-        ModelPartition& partition = partitionOf(sender);
-        if (home_ != partition.router.getHome(true) || time != partition.getTime()) {
-            return partition.router.dispatch(sender, makeEvent(partition, time, priority, std::move(message)));
-        }
-        // A carrier takes the message within the sender's event.
-        Module* const running = partition.getCurrentModule();
-        partition.noteChange();
-        partition.setCurrentModule(getOwner());
-        kind_->handle(*this, &message, priority);
-        partition.setCurrentModule(running);
-    }
-    /// Two arguments in one register, which leaves one for the message.
-    struct Address {
-        int partition;
-        Priority priority;
-    };
-    [[gnu::noinline]] void sendUnseen(Module& sender, SimTime time, Address address, T message) {
-        const auto [target, priority] = address;
-        constexpr std::uint32_t tag = KernelEvent::unknownSlot << KernelEvent::flagBits | KernelEvent::ForPort;
-        ModelPartition& partition = partitionOf(sender);
-        KernelEvent& event = partition.getPool().make(getUnseenKind(), sizeClass, this, time, priority, tag);
-        event.emplace<T>(std::move(message));
-        event.setOrderKey(partition.takeOrderKey(rankOf(sender), time));
-        if (!Encodable<T> || !partition.router.tryPost(target, event)) partition.router.forward(target, event);
-    }
-    static void executeUnseen(KernelEvent& event, KernelPartition& partition) {
-        const auto& port = static_cast<Receiver&>(*event.getTarget());
-        if (&partitionOf(*port.getOwner()) != &partition) [[unlikely]] {
-            partition.getPool().discard(event);
-            throwOfAnotherSimulation(port);
-        }
-        port.kind_->execute(event, partition);
-    }
-    [[gnu::noinline]] void passOn(Module& sender, SimTime time, Priority priority, T message) {
-        partitionOf(sender).router.requireReachable(*this);
-        fanOut(sender, getUsableRoutes(), time, priority, message);
-    }
-
-    std::uint32_t home_ = 0;
-    const DeliveryKind* kind_;
 };
 
 /// The handler of an input, or of each element of a vector of them.
@@ -253,12 +168,12 @@ private:
             static_assert(detail::HandlerFor<Function, Owner, Index..., Message&&>,
                           "the handler of an Input<T> takes (T); that of an InputVector<T> takes (int index, T)");
         }
-        return {&Base::template kindFor<Call<Owner, Function, Index...>>, detail::HandlerStorage{handler}};
+        return {&Base::template kindFor<Call<Owner, Function, Index...>, false>, detail::HandlerStorage{handler}};
     }
 
     template <class Owner, class Function, class... Index>
     struct Call {
-        static void handle(Base& port, [[maybe_unused]] Message&& message) {
+        static void handle(Base& port, [[maybe_unused]] Message&& message, Priority /*priority*/) {
             const detail::HandlerStorage& handler = static_cast<Input&>(port).handler_;
             if constexpr (std::is_void_v<T>) {
                 handler.call<Owner, Function>(port.getOwner(), Index{port.getIndex()}...);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/source_port.h>
 #include <tickwork/model/input.h>
 
 namespace tickwork {
@@ -17,12 +18,12 @@ template <class T>
 class SinkPort final : public Receiver<T> {
 public:
     SinkPort(Module* owner, MessageSink& sink)
-        : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call>),
+        : Receiver<T>(owner, "collector", MemberKind::Collector, -1, &Receiver<T>::template kindFor<Call, true>),
           sink_(sink) {}
 
 private:
     struct Call {
-        static void handle(Receiver<T>& port, T&& message) {
+        static void handle(Receiver<T>& port, T&& message, Priority /*priority*/) {
             static_cast<SinkPort&>(port).sink_.take(port.getOwner()->simTime(),
                                                     {&messageType<T>, std::addressof(message)});
         }
@@ -33,9 +34,33 @@ private:
 
 }  // namespace detail
 
+/// An output whose type of message is not known, as `Simulation::find<AnyOutput>(path)` gives it.
+class AnyOutput : public detail::SourcePort {
+public:
+    /// These two move from the message. A message of another type than the output's is an error.
+    void send(MessageView message, Priority priority = {}) { sendAfter({}, message, priority); }
+    void sendAfter(Duration delay, MessageView message, Priority priority = {});
+
+    /// From now on, the interceptor is called for each target of each message that is sent here, before the message
+    /// enters any channel. An empty function removes it. It does not see what other outputs send through this one, and
+    /// a checkpoint does not hold it. Outputs without an interceptor pay nothing.
+    void setInterceptor(Interceptor interceptor);
+
+protected:
+    using SourcePort::SourcePort;
+
+    /// The general way. It moves from the message.
+    void sendByRoutes(SimTime start, Priority priority, void* message);
+
+private:
+    friend Carrier;
+
+    void sendIntercepted(SimTime start, Priority priority, void* message);
+};
+
 /// Sends messages of type T. With several targets it copies to each in connection order, and moves into the last.
 template <class T>
-class Output final : public detail::SourcePort {
+class Output final : public AnyOutput {
     using Message = detail::Message<T>;
 
 public:
@@ -74,7 +99,7 @@ private:
     friend class detail::PortVector<Output, PortOptions>;
 
     Output(Module* owner, std::string_view name, int index, PortOptions options)
-        : SourcePort(owner, name, MemberKind::Output, index, options) {}
+        : AnyOutput(owner, name, MemberKind::Output, index, options) {}
 
     Port* makeSinkPort([[maybe_unused]] MessageSink& sink) override {
         if constexpr (Encodable<Message>) return new detail::SinkPort<Message>{getOwner(), sink};
@@ -82,16 +107,14 @@ private:
     }
 
     void sendAt(SimTime start, Priority priority, Message&& message) {
-        Module& owner = *getOwner();
-        if (soleVersion_ == detail::partitionOf(owner).router.getTopologyVersion() || findSoleRoute()) [[likely]] {
-            const SimTime arrival = detail::KernelPartition::later(start, soleDelay_);
-            static_cast<detail::Receiver<Message>&>(*soleTarget_).deliver(owner, arrival, priority, std::move(message));
-        } else {
-            sendToAll(start, priority, std::move(message));
-        }
+        detail::ModelPartition& partition = detail::partitionOf(*getOwner());
+        if (!hasPlainRoute(partition.router)) return sendInGeneral(start, priority, std::move(message));
+        detail::Router::sendPlain(partition, detail::rankOf(*getOwner()), sole_,
+                                  detail::KernelPartition::later(start, soleDelay_), priority, message);
     }
-    [[gnu::noinline]] void sendToAll(SimTime start, Priority priority, Message message) {
-        detail::Receiver<Message>::fanOut(*getOwner(), getCachedRoutes(), start, priority, message);
+    /// The message comes by value, so that on the plain way it can stay in registers.
+    [[gnu::noinline]] void sendInGeneral(SimTime start, Priority priority, Message message) {
+        sendByRoutes(start, priority, std::addressof(message));
     }
 };
 

@@ -15,13 +15,6 @@ class MessageSink;
 namespace detail {
 class PortTable;
 struct PortAccess;
-
-/// The kinds of event that bring a message to an input.
-enum class Delivery : std::uint8_t {
-    Plain,
-    Keyed,   ///< It has a ScheduleKey, and so must show that it has begun.
-    Unseen,  ///< It was made without a look at the input, which the event set prefetches for it.
-};
 }  // namespace detail
 
 /// Names a port of one simulation for good. Slots count from 0, and one is used again after its port is gone; a serial
@@ -86,17 +79,10 @@ private:
 
     /// Handles or passes on a message now, within the current event, moving from it.
     virtual void receive(void* message);
-    /// Makes the event that delivers a message to this port's handler, moving from it.
-    virtual detail::KernelEvent& makeDelivery(detail::KernelPartition& partition, SimTime time, Priority priority,
-                                              void* message);
     /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
     virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
-    /// Null if the port takes no messages.
-    virtual const detail::EventKind* findDeliveryKind(detail::Delivery /*way*/) const { return nullptr; }
     void outliveOwner() override { leaveNetwork(); }
     void leaveNetwork();
-    /// Called when the owner has moved to another partition.
-    virtual void rehome() {}
 
     bool isOptional_;
     bool isCrossed_ = false;  ///< Another partition sends to it or through it.
@@ -110,48 +96,15 @@ namespace detail {
 /// The kernel's ways into a port.
 struct PortAccess {
     /// The tag of an event for this port.
-    static std::uint32_t getEventTag(const Port& port) {
-        return port.key_.slot << KernelEvent::flagBits | KernelEvent::ForPort;
-    }
+    static std::uint32_t getEventTag(const Port& port) { return KernelEvent::tagForPort(port.key_.slot); }
     static void receive(Port& port, void* message) { port.receive(message); }
-    static KernelEvent& makeDelivery(Port& port, KernelPartition& partition, SimTime time, Priority priority,
-                                     void* message) {
-        return port.makeDelivery(partition, time, priority, message);
-    }
-    static void rehome(Port& port) { port.rehome(); }
     static Port* makeSinkPort(Port& port, MessageSink& sink) { return port.makeSinkPort(sink); }
-    static const EventKind& getDeliveryKind(const Port& port, Delivery way) { return *port.findDeliveryKind(way); }
     static PortOptions getOptions(const Port& port) { return {port.isOptional_}; }
     static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }
 };
 
 /// Where the routes end, through any carriers. A loop is an error.
 std::vector<Port*> findFinalTargets(const Port& port);
-
-/// A port that remembers its routes until the topology changes.
-class SourcePort : public Port {
-protected:
-    using Port::Port;
-
-    /// Valid once findSoleRoute() has returned false.
-    const std::vector<Route>& getCachedRoutes() const { return cache_->routes; }
-
-    /// The usual case is one route. While this equals the partition's topology version, it is the one below.
-    std::uint32_t soleVersion_ = 0;
-    Port* soleTarget_ = nullptr;
-    std::uint64_t soleDelay_ = 0;
-
-    /// Brings the routes up to date. False if there is none or several, or if the delay does not fit.
-    bool findSoleRoute();
-
-private:
-    struct Cache {
-        std::uint32_t version;
-        std::vector<Route> routes;
-    };
-
-    std::unique_ptr<Cache> cache_;
-};
 
 }  // namespace detail
 }  // namespace tickwork

@@ -2,11 +2,11 @@
 
 #include <tickwork/detail/handler.h>
 #include <tickwork/detail/kernel_partition.h>
+#include <tickwork/detail/source_port.h>
 #include <tickwork/embedding/mailbox.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
-#include <array>
 #include <vector>
 
 namespace tickwork {
@@ -167,28 +167,23 @@ public:
 
     /// The replies, in connection order.
     std::vector<Reply> ask(Message argument) {
-        if (findSoleRoute()) return askAll(std::array{Route{soleTarget_, {}}}, argument);
-        // A copy, as a handler may make new connections.
-        return askAll(std::vector{getCachedRoutes()}, argument);
+        std::vector<Reply> replies;
+        updateRoutes();
+        if (sole_.input == nullptr) replies.reserve(list_->routes.size());
+        forEachRoute(
+            [&](const detail::Destination& to, Duration /*delay*/, [[maybe_unused]] detail::Transfer transfer) {
+                auto& query = static_cast<Query<Argument, Reply>&>(*to.input);
+                if constexpr (detail::isCopyable<Message>()) {
+                    if (transfer == detail::Transfer::Copy) return replies.push_back(query.answer(argument));
+                }
+                replies.push_back(query.answer(std::move(argument)));
+            });
+        return replies;
     }
     std::vector<Reply> ask() requires std::is_void_v<Argument> { return ask(Message{}); }
 
     const MessageType& getMessageType() const override { return detail::messageType<Message>; }
     std::string getTypeName() const override { return detail::nameOfSignature(typeid(Message), typeid(Reply)); }
-
-private:
-    static std::vector<Reply> askAll(const auto& routes, Message& argument) {
-        std::vector<Reply> replies;
-        replies.reserve(routes.size());
-        const auto replier = [&routes](std::size_t i) {
-            return static_cast<Query<Argument, Reply>*>(routes[i].target);
-        };
-        if constexpr (detail::isCopyable<Message>()) {
-            for (std::size_t i = 0; i + 1 < routes.size(); ++i) replies.push_back(replier(i)->answer(argument));
-        }
-        if (!routes.empty()) replies.push_back(replier(routes.size() - 1)->answer(std::move(argument)));
-        return replies;
-    }
 };
 
 }  // namespace tickwork

@@ -14,6 +14,14 @@ namespace tickwork::detail {
 template <class T>
 concept SinglePort = std::derived_from<T, Port> && !std::is_const_v<T>;
 
+/// Input<T>, Output<T> and the like, as opposed to Port, AnyInput and AnyOutput.
+template <class T>
+concept TypedPort = requires {
+    typename T::Carries;
+};
+
+void requireSameType(const Port& from, const Port& to);
+void requireLinkDelay(const Port& from, const Port& to, Duration delay);
 void requireLinkable(const Port& from, const Port& to, Duration delay);
 void linkPorts(Port& from, Port& to, Duration delay);
 
@@ -25,8 +33,10 @@ namespace tickwork {
 template <class From, class To>
 constexpr bool areConnectable() {
     if constexpr (detail::SinglePort<From> && detail::SinglePort<To>) {
-        static_assert(std::same_as<typename From::Carries, typename To::Carries>,
-                      "connect: the two ports carry different types");
+        if constexpr (detail::TypedPort<From> && detail::TypedPort<To>) {
+            static_assert(std::same_as<typename From::Carries, typename To::Carries>,
+                          "connect: the two ports carry different types");
+        }
     } else {
         static_assert(sizeof(From) == 0, "connect takes two ports, such as a.out, or out[i] of a vector");
     }

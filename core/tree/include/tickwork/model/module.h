@@ -147,10 +147,14 @@ public:
     }
 
     /// Links an output to an input, or a requestor to a query. A compound module links its own input to a child's, and
-    /// a child's output to its own. The delays of a chain add up.
+    /// a child's output to its own. The delays of a chain add up. Ports whose types are not known to the compiler, such
+    /// as an AnyInput, are compared when the call is made.
     template <class From, class To>
     static void connect(From& from, To& to, Duration delay = {}) {
-        if constexpr (areConnectable<From, To>()) detail::linkPorts(from, to, delay);
+        if constexpr (areConnectable<From, To>()) {
+            if constexpr (!detail::TypedPort<From> || !detail::TypedPort<To>) detail::requireSameType(from, to);
+            detail::linkPorts(from, to, delay);
+        }
     }
     /// The same through a channel: a Channel, which gives a Link, or whatever else has a `connect(from, to)`.
     template <class From, class To>
@@ -188,7 +192,7 @@ public:
     ScheduleKey scheduleKeyedAt(SimTime time, Input<T>& input, std::type_identity_t<detail::Message<T>> message,
                                 Priority priority = {}) {
         if (!treeNode_.partition->admits(time)) return {};
-        return detail::scheduleKeyed(*this, input, input.getKeyedKind(), time, priority, &message);
+        return detail::scheduleKeyed(*this, input, time, priority, &message);
     }
     template <class T>
     ScheduleKey scheduleKeyedAfter(Duration delay, Input<T>& input, std::type_identity_t<detail::Message<T>> message,

@@ -31,8 +31,7 @@ private:
 namespace detail {
 
 /// Moves from the message.
-ScheduleKey scheduleKeyed(Module& sender, Port& input, const EventKind& kind, SimTime time, Priority priority,
-                          void* message);
+ScheduleKey scheduleKeyed(Module& sender, Port& input, SimTime time, Priority priority, void* message);
 
 }  // namespace detail
 }  // namespace tickwork
