@@ -12,13 +12,16 @@ std::string Location::str() const {
 namespace detail {
 
 LazyExpression& LazyExpression::operator=(const LazyExpression& other) noexcept {
-    if (this != &other) delete parsed_.exchange(nullptr);
+    if (this == &other) return *this;
+    delete parsed_.exchange(nullptr);
+    original_ = nullptr;
     return *this;
 }
 
 LazyExpression::~LazyExpression() { delete parsed_.load(std::memory_order_relaxed); }
 
 const Expression& LazyExpression::get(std::string_view text) const {
+    if (original_ != nullptr) return original_->get(text);
     const Expression* known = parsed_.load(std::memory_order_acquire);
     if (known != nullptr) return *known;
     auto fresh = std::make_unique<const Expression>(Expression::parse(text));

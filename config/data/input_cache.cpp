@@ -1,11 +1,13 @@
 #include <tickwork/config/input_cache.h>
 
+#include "data/process_cache.h"
 #include "ini_limits.h"
 #include "reader/reader.h"
 #include "text.h"
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <boost/crc.hpp>
 #include <cerrno>
 #include <cstdio>
@@ -21,21 +23,79 @@ namespace tickwork {
 struct InputCache::Contents {
     static inline std::atomic<std::uint64_t> count = 0;
 
+    /// Both also add the file to what the value that is being made depends on.
+    void note(const ini::NotedFile& file);
+    void dependOn(const ini::NotedFile& file) {
+        if (inProgress != nullptr) inProgress->files.push_back(file);
+    }
+
     std::recursive_mutex mutex;
-    std::map<std::type_index, std::map<std::string, std::shared_ptr<const void>, std::less<>>> byType;
+    std::map<std::type_index, std::map<std::string, ini::CachedValue, std::less<>>> byType;
     std::map<std::string, std::string> digestsByPath;
+    ini::CachedValue* inProgress = nullptr;  ///< The innermost value that is being made.
+    bool hasShared = false;                  ///< It has added to the process's cache.
 };
+
+void InputCache::Contents::note(const ini::NotedFile& file) {
+    const std::filesystem::path absolute = resolveInputPath({}, file.path);
+    if (digestsByPath.try_emplace(absolute.lexically_normal(), file.digest).first->second != file.digest) {
+        ini::fail("'{}' has changed since this run first read it", ini::excerpt(file.path));
+    }
+    dependOn(file);
+}
 
 InputCache::InputCache() : contents_(std::make_unique<Contents>()), id_(++Contents::count) {}
 
-InputCache::~InputCache() = default;
+InputCache::~InputCache() {
+    if (contents_->hasShared) ini::ProcessCache::get().trim(id_);
+}
 
 std::shared_ptr<const void> InputCache::find(const std::type_info& type, std::string_view key,
                                              const std::function<std::shared_ptr<const void>()>& make) {
     const std::lock_guard lock{contents_->mutex};
     auto& byKey = contents_->byType[type];
-    if (const auto place = byKey.find(key); place != byKey.end()) return place->second;
-    return byKey.emplace(key, make()).first->second;
+    auto place = byKey.find(key);
+    if (place == byKey.end()) {
+        ini::CachedValue made;
+        ini::CachedValue* const outer = std::exchange(contents_->inProgress, &made);
+        try {
+            made.value = make();
+        } catch (...) {
+            contents_->inProgress = outer;
+            throw;
+        }
+        contents_->inProgress = outer;
+        place = byKey.emplace(key, std::move(made)).first;
+    }
+    for (const ini::NotedFile& file : place->second.files) contents_->dependOn(file);
+    return place->second.value;
+}
+
+std::shared_ptr<const void> InputCache::findShared(Maker maker, const std::string& key) {
+    const ini::ProcessCache::Key sharedKey{std::bit_cast<std::uintptr_t>(maker), key};
+    if (const auto known = ini::ProcessCache::get().find(sharedKey, id_)) {
+        for (const ini::NotedFile& file : known->files) contents_->note(file);
+        return known->value;
+    }
+    std::shared_ptr<const void> value = maker(*this, key);
+    ini::ProcessCache::get().add(sharedKey, {value, contents_->inProgress->files}, id_);
+    contents_->hasShared = true;
+    return value;
+}
+
+std::string InputCache::takeMisses() { return ini::ProcessCache::get().takeMisses(); }
+
+void InputCache::preload(std::string_view misses) {
+    if (misses.empty()) return;
+    InputCache cache;
+    for (const ini::ProcessCache::Key& key : ini::ProcessCache::get().chooseToPreload(misses)) {
+        const auto make = [&] { return cache.findShared(std::bit_cast<Maker>(key.maker), key.text); };
+        try {
+            cache.find(typeid(Maker), std::to_string(key.maker) + ' ' + key.text, make);
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a run that needs the value reports it
+        }
+    }
+    takeMisses();
 }
 
 std::string formatChecksum(std::string_view bytes) {
@@ -46,11 +106,34 @@ std::string formatChecksum(std::string_view bytes) {
 
 void InputCache::noteFile(const std::string& path, std::string_view contents) {
     const std::lock_guard lock{contents_->mutex};
-    const std::string digest = formatChecksum(contents);
-    const std::filesystem::path absolute = resolveInputPath({}, path);
-    if (contents_->digestsByPath.try_emplace(absolute.lexically_normal(), digest).first->second != digest) {
-        ini::fail("'{}' has changed since this run first read it", ini::excerpt(path));
+    const std::optional<ini::FileVersion> version = ini::FileVersion::find(path);
+    // The file has been read since the value was begun.
+    const bool isSettled =
+        version && contents_->inProgress != nullptr && version->isOlderThan(contents_->inProgress->begun);
+    contents_->note({path, formatChecksum(contents), version, isSettled});
+}
+
+namespace {
+
+constexpr std::size_t mostDigestedMebibytes = 256;
+
+std::string readDigest(InputCache& cache, const std::string& path) {
+    cache.noteFile(path, readInputFile(path, "file", mostDigestedMebibytes));
+    return cache.listFiles().front().digest;
+}
+
+}  // namespace
+
+std::optional<std::string> InputCache::findDigest(const std::string& path) try {
+    const std::optional<ini::FileVersion> version = ini::FileVersion::find(path);
+    if (!version) return std::nullopt;
+    if (version->size <= mostDigestedMebibytes * ini::limits::mebibyte) {
+        return *InputCache{}.getShared<std::string, readDigest>(path);
     }
+    // Reading such a file would take seconds, so its size and the time of its last write stand for its bytes.
+    return formatChecksum(fmt::format("{} {}", version->size, version->written.count()));
+} catch (const Error&) {
+    return std::nullopt;
 }
 
 std::vector<InputFile> InputCache::listFiles() const {

@@ -1,7 +1,10 @@
 #include "expressions/added_functions.h"
 
+#include "text.h"
+
 #include <tickwork/config/input_cache.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -34,8 +37,43 @@ std::string appendArguments(std::string key, ini::Arguments values) {
     return key;
 }
 
+/// Serves the `prepare` of a function that the runs of a study share.
+class SharedContext final : public ExpressionContext {
+public:
+    SharedContext(InputCache& cache, std::string_view iniFile) : cache_(cache), iniFile_(iniFile) {}
+
+    std::string_view getIniFile() override { return iniFile_; }
+    InputCache& getInputCache() override { return cache_; }
+
+private:
+    InputCache& cache_;
+    std::string_view iniFile_;
+};
+
+/// The key has the ini file, a zero byte, the function's name, a blank, and the arguments as a list without brackets.
+PreparedCall prepareShared(InputCache& cache, const std::string& key) {
+    std::string_view rest = key;
+    SharedContext context{cache, ini::takeWhile(rest, [](char c) { return c != '\0'; })};
+    const std::string_view name = rest.substr(1, rest.find(' ') - 1);
+    std::vector<Value> values;
+    rest.remove_prefix(name.size() + 2);
+    for (const std::string_view text : Expression::splitList(rest)) {
+        if (!text.empty()) values.push_back(Expression::parse(text).evaluate());
+    }
+    const std::vector<IniFunctionSpec> functions = ini::addedFunctions();
+    return std::ranges::find(functions, name, &IniFunctionSpec::name)->prepare(values, context);
+}
+
 /// The result lives as long as the context's cache.
 const PreparedCall& prepareOnce(const IniFunctionSpec& function, ini::Arguments values, ExpressionContext& context) {
+    if (function.isSharedByRuns) {
+        // The same relative path leads to other files once the working folder has changed.
+        const std::string_view iniFile = context.getIniFile();
+        std::string key = resolveInputPath({}, iniFile.empty() ? "-" : iniFile) + '\0';
+        key.append(function.name) += ' ';
+        for (const Value& value : values) key.append(value.str()) += ',';
+        return *context.getInputCache().getShared<PreparedCall, prepareShared>(key);
+    }
     const std::string key = appendArguments(fmt::format("{}({})", function.name, context.getIniFile()), values);
     return *context.getInputCache().get<PreparedCall>(key, [&] { return function.prepare(values, context); });
 }

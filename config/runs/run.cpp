@@ -125,6 +125,9 @@ Run::Run(std::shared_ptr<const Plan> shared, std::size_t runNumber)
 
 void Run::substituteEntries() {
     substituted = plan->entries;
+    for (std::size_t i = 0; i < substituted.size(); ++i) {
+        if (!substituted[i].hadVariables) substituted[i].parsed.follow(plan->entries[i].parsed);
+    }
     std::vector<bool> done(substituted.size());
     std::size_t totalSize = 0;
     const auto fill = [&](const Plan::Template& form, std::size_t availableRanks) {

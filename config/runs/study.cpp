@@ -1,6 +1,7 @@
 #include <tickwork/config/study.h>
 
 #include "expressions/parser.h"
+#include "options/keys.h"
 #include "runs/run.h"
 #include "runs/substitution.h"
 
@@ -63,6 +64,23 @@ std::size_t Study::runCount() const { return plan_->loops ? plan_->loops->runCou
 Config Study::run(std::size_t number) const {
     requireRun(*plan_, number, runCount());
     return Config{std::make_shared<const ini::Run>(plan_, number)};
+}
+
+void Study::parseCommonValues() const {
+    const auto parse = [](const Entry& entry, const Option* option) {
+        const bool isText = option != nullptr &&
+                            (option->spec().type == OptionType::String || option->spec().type == OptionType::Filename ||
+                             option->spec().type == OptionType::Custom);
+        try {
+            if (!isText && !entry.hadVariables && !entry.isDefault()) entry.expression();
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+        }
+    };
+    for (const Entry& entry : plan_->entries) {
+        const ini::Key key{entry.key};
+        parse(entry, key.kind == ini::Key::Kind::Parameter ? nullptr : Option::find(key.name));
+    }
+    for (const Option* option : Option::all()) parse(option->defaultEntry(), option);
 }
 
 std::vector<std::size_t> Study::select(std::string_view filter) const {

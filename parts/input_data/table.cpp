@@ -8,15 +8,19 @@
 #include "input_data/csv_file.h"
 
 namespace tickwork {
+namespace {
+
+detail::CsvFile readCsvFile(InputCache& cache, const std::string& path) { return detail::CsvFile{path, &cache}; }
+
+}  // namespace
 
 Table::Table(InputCache& cache, const std::string& path) {
     // Two spellings of a path share one reading, and a spelling that is known costs no system call.
     *this = *cache.get<Table>(path, [&] {
         std::error_code missing;
         const std::filesystem::path canonical = std::filesystem::canonical(path, missing);
-        return Table{cache.get<detail::CsvFile>(missing ? path : canonical.string(), [&] {
-            return detail::CsvFile{path, &cache};
-        })};
+        return *cache.get<Table>(missing ? path : canonical.string(),
+                                 [&] { return Table{cache.getShared<detail::CsvFile, readCsvFile>(path)}; });
     });
 }
 

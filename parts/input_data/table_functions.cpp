@@ -81,8 +81,12 @@ PreparedCall prepareArrivals(std::span<const Value> arguments, ExpressionContext
     };
 }
 
-const IniFunction empiricalFunction{
-    {.name = "empirical", .fewestArguments = 2, .mostArguments = 4, .prepare = prepareEmpirical, .readsFile = true}};
+const IniFunction empiricalFunction{{.name = "empirical",
+                                     .fewestArguments = 2,
+                                     .mostArguments = 4,
+                                     .prepare = prepareEmpirical,
+                                     .readsFile = true,
+                                     .isSharedByRuns = true}};
 const IniFunction arrivalsFunction{
     {.name = "arrivals", .fewestArguments = 3, .mostArguments = 4, .prepare = prepareArrivals, .readsFile = true}};
 

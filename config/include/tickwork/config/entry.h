@@ -33,8 +33,11 @@ public:
     ~LazyExpression();
 
     const Expression& get(std::string_view text) const;
+    /// Leaves the parsing to an expression of the same text, which must outlive this one.
+    void follow(const LazyExpression& original) { original_ = &original; }
 
 private:
+    const LazyExpression* original_ = nullptr;
     mutable std::atomic<const Expression*> parsed_ = nullptr;
 };
 

@@ -21,6 +21,9 @@ struct IniFunctionSpec {
     PreparedCall (*prepare)(std::span<const Value> arguments, ExpressionContext& context);
     /// True if a string among the arguments names a file that it reads, which Config::listInputFiles then knows of.
     bool readsFile = false;
+    /// True if the runs of a study may share what `prepare` gives, on the terms of InputCache::getShared(). Its context
+    /// then has only getIniFile(), for finding files, and getInputCache().
+    bool isSharedByRuns = false;
 };
 
 /// Adds a function to the values of parameters, for as long as it exists. Define it at namespace scope.

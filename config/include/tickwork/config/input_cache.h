@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -32,6 +33,17 @@ public:
         return std::static_pointer_cast<const T>(
             find(typeid(T), key, [&]() -> std::shared_ptr<const void> { return std::make_shared<const T>(make()); }));
     }
+    /// Like get(), for a T that later simulations of this process, and the other runs of a study, may use too. It is
+    /// made again once a file has changed. So `make` must depend on nothing but the key and the files that it notes,
+    /// and must change no global variable: a study also calls it outside any run. The T must not refer to the cache.
+    template <class T, T (*make)(InputCache& cache, const std::string& key)>
+    std::shared_ptr<const T> getShared(const std::string& key) {
+        struct Shared {};
+        const Maker maker = [](InputCache& cache, const std::string& text) -> std::shared_ptr<const void> {
+            return std::make_shared<const T>(make(cache, text));
+        };
+        return std::static_pointer_cast<const T>(find(typeid(Shared), key, [&] { return findShared(maker, key); }));
+    }
     /// Says that the results depend on a file, and what it held. Result files and checkpoints keep that. It is an
     /// error if the file held something else when it was noted before.
     void noteFile(const std::string& path, std::string_view contents);
@@ -41,9 +53,21 @@ public:
     /// No other cache of this process has had the same number, and it is not zero.
     std::uint64_t getId() const { return id_; }
 
+    /// A checksum of a regular file, or nothing if the path names none that can be read. The file is read again only
+    /// if it has changed.
+    static std::optional<std::string> findDigest(const std::string& path);
+
+    /// What getShared() has had to make since the last call, in a form that only forked relatives of this process know.
+    static std::string takeMisses();
+    /// Makes what a forked child has missed, so that later children find it. What only one child needs is mostly left
+    /// out.
+    static void preload(std::string_view misses);
+
 private:
+    using Maker = std::shared_ptr<const void> (*)(InputCache&, const std::string&);
     struct Contents;
 
+    std::shared_ptr<const void> findShared(Maker maker, const std::string& key);
     std::shared_ptr<const void> find(const std::type_info& type, std::string_view key,
                                      const std::function<std::shared_ptr<const void>()>& make);
 

@@ -30,6 +30,9 @@ public:
     Config run(std::size_t number) const;
     /// The runs that a filter selects: a list such as "0,3..5", a condition such as "$n > 2", or all if it is blank.
     std::vector<std::size_t> select(std::string_view filter) const;
+    /// Parses the values that all runs share, so that forked processes need not each do so. Errors wait for the run
+    /// that uses the value.
+    void parseCommonValues() const;
 
 private:
     std::shared_ptr<const ini::Plan> plan_;
