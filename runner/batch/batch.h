@@ -1,105 +1,70 @@
 #pragma once
 
-#include <tickwork/config/study.h>
-#include <tickwork/runner/report.h>
-
-#include <cstdio>
-#include <fstream>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "batch_options.h"
+#include "batch_console.h"
+#include "batch_results.h"
 #include "file_plan.h"
-#include "repetition_plan.h"
-#include "result_set.h"
-#include "run.h"
-#include "unused_keys.h"
+#include "fork_survey.h"
+#include "run_order.h"
+#include "run_tally.h"
+#include "sharing_check.h"
 
 namespace tickwork::detail {
 
 /// Does the runs that the command line selects, and tells how they went.
-ExitStatus runBatch(const BatchOptions& arguments, const IniDocument& document);
+ExitStatus runBatch(const BatchOptions& options, const IniDocument& document);
 
-/// Throws unless the command line selects exactly one.
-Config selectOneRun(const BatchOptions& arguments, const IniDocument& document);
-
-/// The selected runs and the account of them. It leaves to others where a run is done: they call perform() in any
-/// process, and bring the outcomes back in order. A position is a place in the selection. With `repeat-until` the
-/// selection grows, round by round.
+/// Joins the parts of a batch. It leaves to its callers where a run is done: they call perform() in any process, and
+/// bring the outcomes back in the order of their positions. The positions after those of the RunSelection are the
+/// repeats of the SharingCheck.
 class Batch {
 public:
-    /// Throws if two runs would write the same file.
-    Batch(const BatchOptions& arguments, const IniDocument& document);
+    Batch(const BatchOptions& options, const IniDocument& document);
 
-    std::size_t size() const { return runNumbers_.size(); }
+    const BatchOptions& getOptions() const { return options_; }
+    const RunSelection& getSelection() const { return selection_; }
+    const os::ForkSurvey& getForkSurvey() const { return survey_; }
+    /// Whether each run needs a new start of the program, as a forked copy would not do.
+    bool restartsProgram() const { return restartsProgram_; }
+    /// Whether a process may go on to another run of this round.
+    bool sharesProcesses() const { return sharingCheck_ && repeatCount_ == 0; }
+
+    std::size_t size() const { return selection_.size() + repeatCount_; }
     /// The first position of the latest round.
     std::size_t getRoundStart() const { return roundStart_; }
     /// False if there are no runs in it.
     bool addRound(const std::vector<std::size_t>& runNumbers);
-    bool repeatsARun() const { return repeatsARun_; }
-    std::optional<Config> findConfig(std::size_t position) const { return findRun(study_, runNumbers_[position]); }
+    /// Adds the round of the SharingCheck. False if there is nothing to check.
+    bool addRepeats();
 
-    /// Both give lines, all of which are the same in two programs exactly if they would do the same runs.
-    std::vector<std::string> describeWork() const;
-    std::vector<std::string> listChecksums() const;
-    /// Call it before the first run, in each program that does some. Throws if another program is writing the section's
-    /// files with other settings.
-    void claimFiles();
-
-    /// `environment` needs only what concerns the process: the members up to its group.
-    RunOutcome perform(std::size_t position, RunEnvironment environment) const;
-    RunOutcome makeFailure(std::size_t position, std::string error) const;
+    void lockFiles() { filePlan_.lock(); }
+    RunOrder makeOrder(std::size_t position) const;
+    RunOutcome perform(const RunOrder& order, RunEnvironment environment) const;
     RunOutcome makeCrash(std::size_t position, std::string error) const;
 
     // For the one process that has the console.
-
     void begin();
-    /// Passes on what a run has printed, below a line that names the run.
     void printOutput(std::size_t position, std::FILE* stream, std::string_view text);
-    void accept(std::size_t position, RunOutcome outcome);
-    /// `underWay` is the sum of the fractions that the runs in progress have covered.
     void showProgress(std::size_t ended, double underWay, std::size_t failures);
-    /// The runs that `repeat-until` still needs, once all outcomes so far have been accepted.
+    void accept(std::size_t position, RunOutcome outcome);
+    /// The runs that the planner still needs, once all outcomes so far have been accepted.
     std::vector<std::size_t> planRound();
     /// For a batch that an error keeps from concluding.
-    void writeReport();
+    void writeReport() { results_->writeReport(); }
     ExitStatus conclude();
 
 private:
-    std::string describePosition(std::size_t position) const;
-    std::optional<ResultPaths> findPaths(std::size_t position) const;
-    void collect(std::size_t number, RunOutcome outcome);
-    void printTally() const;
-
-    const BatchOptions& arguments_;
-    std::string section_;
-    Study study_;
-    std::vector<std::size_t> runNumbers_;
-    bool repeatsARun_;
+    const BatchOptions& options_;
+    RunSelection selection_;
     FilePlan filePlan_;
-    std::optional<ResultSet> resultSet_;
-    std::optional<RepetitionPlan> repetitions_;
+    os::ForkSurvey survey_;
+    bool restartsProgram_ = false;
+    std::optional<SharingCheck> sharingCheck_;
+    std::size_t repeatCount_ = 0;
     std::size_t roundStart_ = 0;
     bool isStopped_ = false;
-
-    Stopwatch stopwatch_;
-    bool showsProgress_ = false;
-    std::optional<ReportFile> report_;
-    std::optional<std::size_t> lastToPrint_;
-    bool isLineOpen_ = false;
-    RunCollection summaries_;
-    std::vector<bool> isSummarised_;
-    UnusedKeyWarnings warnings_;
-    std::size_t succeeded_ = 0;
-    std::size_t interrupted_ = 0;
-    std::size_t skipped_ = 0;
-    std::vector<std::size_t> failedRuns_;
-    std::vector<std::size_t> runsCutShort_;
-    std::uint64_t events_ = 0;
-    std::size_t fileCount_ = 0;
-    std::string commonFolder_;
-    std::ofstream fileList_;
+    RunTally tally_;
+    std::optional<BatchResults> results_;  ///< From begin() on, as is the console.
+    std::optional<BatchConsole> console_;
 };
 
 }  // namespace tickwork::detail

@@ -26,13 +26,9 @@ bool wouldShareAFile(const Config& a, const Config& b) try {
 
 }  // namespace
 
-std::optional<Config> findRun(const Study& study, std::size_t runNumber) try {
-    return study.run(runNumber);
-} catch (const Error&) {
-    return std::nullopt;
-}
-
-FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumbers) {
+FilePlan::FilePlan(const RunSelection& selection) : selection_(selection) {
+    const Study& study = selection.getStudy();
+    const std::vector<std::size_t>& runNumbers = selection.getCandidates();
     if (runNumbers.empty()) return;
     const std::set<std::size_t> selected{runNumbers.begin(), runNumbers.end()};
     std::set<std::size_t> searched = selected;
@@ -61,8 +57,25 @@ FilePlan::FilePlan(const Study& study, const std::vector<std::size_t>& runNumber
     }
 }
 
-std::string FilePlan::getSuffix(std::size_t runNumber) const {
-    return twins_.contains(runNumber) ? fmt::format("-run{}", runNumber) : "";
+std::string FilePlan::formatTwinSuffix(std::size_t runNumber) { return fmt::format("-run{}", runNumber); }
+
+std::optional<ResultPaths> FilePlan::findPaths(std::size_t runNumber) const try {
+    return ResultPaths{selection_.getStudy().run(runNumber), isTwin(runNumber) ? formatTwinSuffix(runNumber) : ""};
+} catch (const Error&) {
+    return std::nullopt;  // The run itself will report it.
+}
+
+void FilePlan::lock() {
+    const std::vector<std::size_t>& runNumbers = selection_.getRunNumbers();
+    const std::optional<ResultPaths> first = runNumbers.size() > 1 ? findPaths(runNumbers.front()) : std::nullopt;
+    if (!first || !first->setFolder) return;
+    resultSet_.emplace(selection_.getStudy().run(runNumbers.front()), *first, [&] {
+        std::vector<ResultPaths> all;
+        for (const std::size_t number : runNumbers) {
+            if (std::optional<ResultPaths> paths = findPaths(number)) all.push_back(std::move(*paths));
+        }
+        return all;
+    });
 }
 
 }  // namespace tickwork::detail

@@ -1,31 +1,41 @@
 #pragma once
 
-#include <tickwork/config/study.h>
-
-#include <cstddef>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
+
+#include "result_set.h"
+#include "run_selection.h"
 
 namespace tickwork::detail {
 
-/// Nothing if the run's configuration has an error, which is for that run to report when its turn comes.
-std::optional<Config> findRun(const Study& study, std::size_t runNumber);
-
-/// Sees to it that no two runs write the same file.
+/// Sees to it that no two runs write the same file, in this program or in another.
 ///
 /// A value that an iteration lists twice makes twins: runs that the default file names cannot tell apart. The later
 /// twin's files get a suffix. Any other clash comes from names that the user chose, and is an error.
 class FilePlan {
 public:
-    FilePlan(const Study& study, const std::vector<std::size_t>& runNumbers);
+    /// Throws if two of the runs would write the same file.
+    explicit FilePlan(const RunSelection& selection);
 
-    /// Like "-run10" for a twin, and otherwise empty.
-    std::string getSuffix(std::size_t runNumber) const;
+    bool isTwin(std::size_t runNumber) const { return twins_.contains(runNumber); }
+    /// Like "-run10".
+    static std::string formatTwinSuffix(std::size_t runNumber);
+
+    /// Call it before the first run, in each program that does some. Throws if another program is writing the section's
+    /// files with other settings. A lone run locks them itself, as does a run whose result-dir is not that of the
+    /// first.
+    void lock();
+    void unlock() { resultSet_.reset(); }
+    /// Null unless the files are locked.
+    const ResultSet* getResultSet() const { return resultSet_ ? &*resultSet_ : nullptr; }
 
 private:
+    std::optional<ResultPaths> findPaths(std::size_t runNumber) const;
+
+    const RunSelection& selection_;
     std::set<std::size_t> twins_;
+    std::optional<ResultSet> resultSet_;
 };
 
 }  // namespace tickwork::detail

@@ -13,7 +13,8 @@ template <class Archive>
 void serialize(Archive& archive, RunOutcome& outcome) {
     std::string summary = outcome.summary ? outcome.summary->toBytes() : "";
     archive(outcome.status, outcome.stopsBatch, outcome.wasSkipped, outcome.hasCrashed, outcome.limitReached,
-            outcome.errors, outcome.events, outcome.paths, summary, outcome.unusedKeys, outcome.warnedPlaces);
+            outcome.errors, outcome.events, outcome.paths, summary, outcome.unusedKeys, outcome.warnedPlaces,
+            outcome.resultHash, outcome.followsOtherRuns, outcome.cacheMisses);
     if (!outcome.summary && !summary.empty()) outcome.summary = RunSummary::fromBytes(summary);
 }
 

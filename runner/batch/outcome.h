@@ -13,7 +13,7 @@
 
 namespace tickwork::detail {
 
-/// What is left of a run once its simulation is gone.
+/// How a run has ended, and what the batch needs to know of it once its simulation is gone.
 struct RunOutcome {
     /// For another process of the same program.
     std::string toBytes() const;
@@ -30,6 +30,9 @@ struct RunOutcome {
     std::optional<RunSummary> summary;
     std::vector<UnusedKey> unusedKeys;  ///< Only of a run that reached its end.
     std::vector<std::string> warnedPlaces;
+    std::uint64_t resultHash = 0;   ///< Only with `fresh-process = false`.
+    bool followsOtherRuns = false;  ///< Its process had done other runs before.
+    std::string cacheMisses;        ///< For InputCache::preload().
 };
 
 }  // namespace tickwork::detail

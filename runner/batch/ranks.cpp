@@ -1,16 +1,20 @@
 #include "ranks.h"
 
+#include <fmt/ranges.h>
+#include <tickwork/config/input_cache.h>
 #include <tickwork/extension/result_serialization.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "batch.h"
 #include "child.h"
-#include "fresh_process.h"
 #include "interruption.h"
 #include "output_spool.h"
+#include "run_process.h"
+#include "settings_id.h"
 
 namespace tickwork::detail {
 namespace {
@@ -32,6 +36,31 @@ struct RemoteRun {
     std::string errors;
 };
 using RemoteRuns = std::map<std::size_t, RemoteRun>;
+
+/// Lines that are all the same in two programs exactly if they have the same flags and ini entries.
+std::vector<std::string> describeWork(const RunSelection& selection, const BatchOptions& options) {
+    std::vector<std::string> lines{"the section " + selection.getSection(),
+                                   fmt::format("-r {}", fmt::join(selection.getRunNumbers(), ",")),
+                                   options.report ? "--report" : "no --report", options.isSilent ? "-s" : "no -s",
+                                   options.resumes ? "--resume" : "no --resume"};
+    const std::optional<Config>& first = selection.getFirst();
+    if (!first) return lines;
+    for (const Entry& entry : first->entries()) {
+        // These may differ from rank to rank: for a debugger, say, or a folder of the machine's own.
+        const auto isOwn = [&](std::string_view start) { return entry.key.starts_with(start); };
+        if (std::ranges::any_of(std::array{"cmdenv-", "debug-", "load-libs", "result-dir"}, isOwn)) continue;
+        lines.push_back(fmt::format("{} = {}", entry.key, first->getCommonValue(entry)));
+    }
+    return lines;
+}
+
+std::vector<std::string> listChecksums(const RunSelection& selection) {
+    if (!selection.getFirst()) return {};
+    std::string values;
+    for (std::size_t position = 0; position < selection.size(); ++position) values += selection.describe(position);
+    return {"iteration values with the checksum " + formatChecksum(values),
+            "settings, data and code with the checksum " + computeSettingsId(*selection.getFirst())};
+}
 
 /// Every process calls it. Throws on those whose lines are not rank 0's.
 void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) {
@@ -56,12 +85,12 @@ void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) 
 RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
     const os::File console = os::File::duplicate(stderr);
     const std::shared_ptr<SharedRunState[]> state = os::makeShared<SharedRunState>();
-    FreshProcesses processes{batch, state[0], console.getDescriptor()};
+    RunProcesses processes{batch, state[0], console.getDescriptor()};
     // A forked process cannot use MPI, so a run of all ranks stays in this one.
     const auto performHere = [&](std::size_t position, bool isShared) {
         MonitorThread monitorThread;
         return batch.perform(
-            position,
+            batch.makeOrder(position),
             {.monitorThread = monitorThread, .console = console.getDescriptor(), .group = isShared ? &group : nullptr});
     };
     OutputSpool spool;
@@ -73,14 +102,14 @@ RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
     bool isStopped = false;
     for (std::size_t position = batch.getRoundStart(); position < batch.size(); ++position) {
         isStopped = isStopped || isInterrupted();
-        const bool isShared = isForAllRanks(batch, position);
+        const bool isShared = isForAllRanks(batch.getSelection(), position);
         if (isShared && !shareFirst(group, isStopped ? "stop" : "").empty()) break;
         if (!isShared && (isStopped || position % group.getSize() != static_cast<std::size_t>(group.getRank())))
             continue;
 
         const RunOutcome outcome = isShared || batch.size() == 1
                                        ? performHere(position, isShared)
-                                       : RunOutcome::fromBytes(*processes.perform([=] { return position; }));
+                                       : RunOutcome::fromBytes(*processes.perform({[=] { return position; }}));
         isStopped = outcome.stopsBatch;
         RemoteRun& run = runs[position];
         if (!isShared || group.getRank() == 0) run.outcome = outcome.toBytes();
@@ -92,7 +121,7 @@ RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
     return runs;
 }
 
-void giveAccount(Batch& batch, const std::vector<std::string>& shares) {
+void acceptShares(Batch& batch, const std::vector<std::string>& shares) {
     RemoteRuns runs;
     for (const std::string& share : shares) {
         for (const auto& [position, part] : resultsFromBytes<RemoteRuns>(share)) {
@@ -116,7 +145,7 @@ std::vector<std::size_t> doRound(Batch& batch, ProcessGroup& group) {
     // No rank goes before rank 0 has its share.
     failTogether(&group, [&] {
         if (group.getRank() != 0) return;
-        giveAccount(batch, shares);
+        acceptShares(batch, shares);
         next = resultsToBytes(batch.planRound());
     });
     return resultsFromBytes<std::vector<std::size_t>>(shareFirst(group, std::move(next)));
@@ -140,8 +169,8 @@ std::string shareFirst(ProcessGroup& group, std::string text) {
     return first;
 }
 
-bool isForAllRanks(const Batch& batch, std::size_t position) try {
-    const std::optional<Config> config = batch.findConfig(position);
+bool isForAllRanks(const RunSelection& selection, std::size_t position) try {
+    const std::optional<Config> config = findRun(selection.getStudy(), selection.getRunNumbers()[position]);
     return config && spansProcesses(*config);
 } catch (const Error&) {
     return false;  // The run itself will report it.
@@ -152,11 +181,11 @@ ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
     const bool isFirst = group.getRank() == 0;
     try {
         // A checksum differs whenever a line does, and tells less.
-        failTogether(&group, [&] { requireSameLines(batch.describeWork(), group); });
-        failTogether(&group, [&] { requireSameLines(batch.listChecksums(), group); });
+        failTogether(&group, [&] { requireSameLines(describeWork(batch.getSelection(), batch.getOptions()), group); });
+        failTogether(&group, [&] { requireSameLines(listChecksums(batch.getSelection()), group); });
         failTogether(&group, [&] {
-            if (batch.repeatsARun()) throw Error("under mpirun, -r cannot list a run twice");
-            batch.claimFiles();
+            if (batch.getSelection().repeatsARun()) throw Error("under mpirun, -r cannot list a run twice");
+            batch.lockFiles();
             if (isFirst) batch.begin();
         });
         while (batch.addRound(doRound(batch, group))) continue;

@@ -12,13 +12,14 @@ class ProcessGroup;
 namespace tickwork::detail {
 
 class Batch;
+class RunSelection;
 
 /// Does a batch's runs on the processes that mpirun started; each calls this. A run whose scheduler spans processes is
 /// done by all together, and the others are dealt out in turn. Rank 0 gives the account and the exit status.
 ExitStatus runOnRanks(Batch& batch, ProcessGroup& group);
 
 /// True if the scheduler of that run spans processes.
-bool isForAllRanks(const Batch& batch, std::size_t position);
+bool isForAllRanks(const RunSelection& selection, std::size_t position);
 
 /// Every process of the group, which may be null, calls this. If `step` throws on any, all throw that error, so that
 /// none is left waiting for another.

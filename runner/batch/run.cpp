@@ -25,6 +25,7 @@
 #include "resuming.h"
 #include "run_monitor.h"
 #include "session.h"
+#include "sharing_check.h"
 #include "study_results.h"
 #include "unused_keys.h"
 
@@ -67,6 +68,7 @@ private:
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
     std::optional<RunSummarizer> summarizer_;
+    std::optional<ResultHasher> hasher_;
     std::optional<ResultFiles> files_;
     std::optional<DebugAids> aids_;
     std::unique_ptr<control::Session> session_;
@@ -89,6 +91,7 @@ RunOutcome Run::perform() && {
     session_.reset();
     aids_.reset();
     files_.reset();
+    hasher_.reset();
     summarizer_.reset();
     {
         const DestructionWatch watch{config_, environment_};
@@ -137,6 +140,7 @@ void Run::prepare() {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }
     if (environment_.summaryDetail) summarizer_.emplace(simulation, *environment_.summaryDetail);
+    if (environment_.hashesResults) hasher_.emplace(simulation);
     files_.emplace(simulation, suffix, environment_.resultSet);
     if (paths.output) {
         redirection_.emplace(stdout, outputFile_.emplace(*paths.output).getDescriptor());
@@ -214,6 +218,7 @@ void Run::conclude() {
 
     attempt([this] { files_->commit(); });
     outcome_.paths = files_->getPaths();
+    if (hasher_) outcome_.resultHash = hasher_->computeHash();
     if (summarizer_) outcome_.summary = summarizer_->summarize();
     if (isNarrated_) narrate(describeEnd());
     if (deadlock_ && !isNarrated_ && !environment_.isSilent)

@@ -39,6 +39,7 @@ struct RunEnvironment {
     bool isSilent = false;
     bool warnsEarly = false;
     bool resumes = false;
+    bool hashesResults = false;
     const ResultSet* resultSet = nullptr;
     std::string_view command = {};  ///< With `-r`, it repeats the run alone.
     std::string fileSuffix = {};

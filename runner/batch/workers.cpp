@@ -10,12 +10,13 @@
 
 #include "batch.h"
 #include "child.h"
-#include "fresh_process.h"
 #include "interruption.h"
 #include "output_spool.h"
+#include "run_process.h"
 
 // A worker forks a process, waits for it to do one run, and passes on the outcome. There is one worker more than there
 // are jobs, so that the next run's process is made, and the last one's is taken down, while a run is going.
+// With `fresh-process = false`, the process goes on to further runs and passes on their outcomes itself.
 
 namespace tickwork::detail {
 namespace {
@@ -26,6 +27,10 @@ struct RunQueue {
     std::optional<std::size_t> take(SharedRunState& state, std::size_t size) {
         turns.acquire();
         state.hasTurn = true;
+        return takeNext(size);
+    }
+    /// For a process that has a turn.
+    std::optional<std::size_t> takeNext(std::size_t size) {
         if (isClosed || isInterrupted()) return std::nullopt;
         const std::size_t position = next++;
         return position < size ? std::optional{position} : std::nullopt;
@@ -152,14 +157,20 @@ void WorkerPool::work(Worker& worker, const os::File& pipe) {
     const os::File console = os::File::duplicate(stderr);
     const OutputSpool::Capture capture{*worker.spool};
     SharedRunState& state = worker.state;
-    FreshProcesses processes{batch_, state, console.getDescriptor()};
-    const auto endTurn = [&] { queue_->endTurn(state); };
-    while (const auto outcome = processes.perform([&] { return queue_->take(state, batch_.size()); }, endTurn)) {
-        endTurn();
-        const OutcomeHeader header{state.position, worker.spool->getEnd(), outcome->size()};
-        pipe.write(std::string{reinterpret_cast<const char*>(&header), sizeof header} + *outcome);
+    RunProcesses processes{batch_, state, console.getDescriptor()};
+    const auto send = [&](const std::string& outcome) {
+        const OutcomeHeader header{state.position, worker.spool->getEnd(), outcome.size()};
+        pipe.write(std::string{reinterpret_cast<const char*>(&header), sizeof header} + outcome);
+    };
+    const RunSource source{.takeFirst = [&] { return queue_->take(state, batch_.size()); },
+                           .takeNext = [&] { return queue_->takeNext(batch_.size()); },
+                           .send = send,
+                           .endTurn = [&] { queue_->endTurn(state); }};
+    while (const auto outcome = processes.perform(source)) {
+        source.endTurn();
+        send(*outcome);
     }
-    endTurn();
+    source.endTurn();
 }
 
 bool WorkerPool::listen(std::chrono::milliseconds timeout) {

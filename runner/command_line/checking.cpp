@@ -2,8 +2,9 @@
 
 #include <tickwork/runner/checkpoint_check.h>
 
-#include "batch.h"
+#include "console.h"
 #include "loading.h"
+#include "run_selection.h"
 
 namespace tickwork::detail {
 

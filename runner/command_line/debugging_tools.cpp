@@ -7,7 +7,6 @@
 #include <charconv>
 #include <filesystem>
 
-#include "batch.h"
 #include "causes.h"
 #include "filter.h"
 #include "gdb_script.h"
@@ -16,6 +15,7 @@
 #include "model_compiler.h"
 #include "model_state.h"
 #include "run_diff.h"
+#include "run_selection.h"
 
 namespace tickwork::detail {
 namespace {

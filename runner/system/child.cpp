@@ -34,8 +34,9 @@ struct LastAct {
 
 }  // namespace
 
-std::shared_ptr<void> allocateShared(std::size_t size) {
-    void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+std::shared_ptr<void> allocateShared(std::size_t size, int descriptor) {
+    void* memory =
+        ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc{};
     return {memory, [size](void* start) { ::munmap(start, size); }};
 }

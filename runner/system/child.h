@@ -12,8 +12,8 @@
 // Forked processes, and what they share with their parent. Failures are thrown as Errors.
 namespace tickwork::os {
 
-/// Zeroed memory that stays shared with the processes that are forked later.
-std::shared_ptr<void> allocateShared(std::size_t size);
+/// Memory that stays shared with the processes that are forked later: the start of an open file, or else zeroes.
+std::shared_ptr<void> allocateShared(std::size_t size, int descriptor = -1);
 
 /// Objects in such memory. They are never destroyed.
 template <class T>

@@ -11,10 +11,10 @@
 
 namespace tickwork::os {
 
-void replaceProcess(std::vector<std::string> command) {
+void replaceProcess(std::vector<std::string> command, const char* program) {
     std::vector<char*> arguments(command.size() + 1);
     for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-    ::execvp(arguments[0], arguments.data());
+    ::execvp(program != nullptr ? program : arguments[0], arguments.data());
     const int error = errno;
     failTo("start " + command[0], error);
 }

@@ -7,8 +7,9 @@
 
 namespace tickwork::os {
 
-/// Turns this process into a program from PATH, with no shell. Throws if that cannot be started.
-[[noreturn]] void replaceProcess(std::vector<std::string> command);
+/// Turns this process into a program from PATH, with no shell. Throws if that cannot be started. The program is the
+/// first word of the command, unless one is given.
+[[noreturn]] void replaceProcess(std::vector<std::string> command, const char* program = nullptr);
 
 /// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be
 /// started, fails or outlasts the patience, with what it wrote to standard error.

@@ -26,8 +26,6 @@ constexpr std::chrono::seconds graceToSave{2};
 
 using SignalTime = std::chrono::steady_clock::time_point;
 
-enum class Urgency { None, AfterEvent, AtOnce };
-
 /// Shared with the forked processes, and never freed, as a signal may come at any time.
 std::atomic<Urgency>* sharedUrgency = nullptr;
 std::atomic<SignalTime> firstInterruption{};
@@ -104,9 +102,9 @@ std::optional<timer_t> startCpuTimer() {
 
 }  // namespace
 
-void catchInterruptions() {
+void catchInterruptions(std::atomic<Urgency>* shared) {
     static const auto* const memory = new auto{os::makeShared<std::atomic<Urgency>>()};
-    sharedUrgency = memory->get();
+    sharedUrgency = shared != nullptr ? shared : memory->get();
     os::adoptProcess();
     std::signal(SIGINT, onInterruption);
     std::signal(SIGTERM, onInterruption);
@@ -122,7 +120,7 @@ void catchInterruptions() {
 
 void ignoreRepeatedInterruptions() { countsRepeats = false; }
 
-bool isInterrupted() { return *sharedUrgency != Urgency::None; }
+Urgency getUrgency() { return *sharedUrgency; }
 
 void followInterruptions() {
     if (isInterrupted()) haltSimulation();

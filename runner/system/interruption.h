@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <ctime>
 #include <optional>
 #include <string_view>
@@ -10,15 +11,20 @@ class Simulation;
 
 namespace tickwork::detail {
 
+/// How soon the runs have been asked to end.
+enum class Urgency { None, AfterEvent, AtOnce };
+
 /// From now on, the signals that ask a process to end interrupt it instead, and with it all that are forked from it.
 /// A second SIGINT or SIGTERM is for a handler that never returns: the runs in progress save what they can, and their
 /// processes end with status 2. One more, some seconds later, waits for nothing.
-void catchInterruptions();
+/// The processes keep their common state in `shared`, or else in memory that this function allocates.
+void catchInterruptions(std::atomic<Urgency>* shared = nullptr);
 
 /// For a worker, which gets each Ctrl-C from the terminal as its parent does, and leaves the counting to that.
 void ignoreRepeatedInterruptions();
 
-bool isInterrupted();
+Urgency getUrgency();
+inline bool isInterrupted() { return getUrgency() != Urgency::None; }
 
 /// Acts on what another process has been told, and on a second request. Call it at intervals, on a thread that does
 /// not run the model.

@@ -41,6 +41,8 @@ public:
     static std::pair<File, File> createPipe();
     static File duplicate(std::FILE* stream);
 
+    /// Takes over the descriptor.
+    explicit File(int descriptor) : descriptor_(descriptor) {}
     File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
     File& operator=(File&&) = delete;
     ~File();
@@ -57,8 +59,6 @@ public:
     void consume(std::size_t begin, std::size_t end, const std::function<void(std::string_view)>& take) const;
 
 private:
-    explicit File(int descriptor) : descriptor_(descriptor) {}
-
     int descriptor_;
 };
 

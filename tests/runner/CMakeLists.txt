@@ -7,6 +7,7 @@ tickwork_add_test_models(study_models study/study_models.cpp)
 tickwork_add_test_models(debugging_models debugging/debugging_models.cpp -g)
 tickwork_add_test_models(twin_model command_line/twin_model.cpp)
 tickwork_add_test_models(deadlock_model batch/deadlock_model.cpp)
+tickwork_add_test_models(process_models batch/process_models.cpp)
 
 if(TARGET tickwork_mpi)
     set(MPI_CXX_SKIP_MPICXX ON)

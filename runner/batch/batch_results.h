@@ -1,0 +1,33 @@
+#pragma once
+
+#include <tickwork/runner/report.h>
+
+#include <optional>
+#include <vector>
+
+#include "outcome.h"
+#include "run_selection.h"
+
+namespace tickwork::detail {
+
+/// Gathers the runs' summaries for the planner, the table and the report.
+class BatchResults {
+public:
+    /// Opens the report, if one is asked for, so that a path that cannot be written costs no time.
+    BatchResults(const BatchOptions& options, const RunSelection& selection);
+
+    void plan(std::size_t runs) { runs_.plan(runs); }
+    void add(std::size_t runNumber, RunOutcome outcome);
+    const RunCollection& getRuns() const { return runs_; }
+    /// If no run got as far as its first event, an earlier report stays.
+    void writeReport();
+
+private:
+    const BatchOptions& options_;
+    RunCollection runs_;
+    std::vector<bool> isAdded_;  ///< By run number.
+    bool hasAnyRunBegun_ = false;
+    std::optional<ReportFile> report_;
+};
+
+}  // namespace tickwork::detail

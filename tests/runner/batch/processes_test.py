@@ -1,0 +1,94 @@
+"""Each run of a study equals itself run alone, whatever the runs share to save time."""
+
+import os
+import re
+import subprocess
+import time
+
+from program import BUILD, PATIENCE, PROGRAM, ProgramTest
+
+
+class ProcessTest(ProgramTest):
+    command = [PROGRAM, "-l", BUILD / "tests/runner/libprocess_models.so"]
+
+    def setUp(self):
+        super().setUp()
+        (self.folder / "omnetpp.ini").write_text("[General]\n")
+        (self.folder / "numbers.txt").write_text("1 2 3")
+
+    def read_values(self, name):
+        """In the order of the repetitions."""
+        texts = [self.read_result(f"General-#{i}.sca") for i in range(len(self.result_names("*.sca")))]
+        return [float(re.search(rf"^scalar \S+ {name} (.*)", text, re.M)[1]) for text in texts]
+
+
+class StateFromLoading(ProcessTest):
+    def test_every_run_finds_what_it_would_alone(self):
+        for kind in "file", "journal", "thread", "memory":
+            for flags in [], ["-j", "2"], ["--fresh-process=false"] * (kind != "file"):
+                with self.subTest(kind=kind, flags=flags):
+                    self.setUp()
+                    output = self.run_program("--network=Loaded", "--repeat=3", *flags,
+                                              env={**os.environ, "AT_LOAD": kind}).stdout
+                    self.assertEqual(self.read_values("count"), [3, 3, 3])
+                    self.assertIn("3 ± 0", output)
+
+    def test_every_run_reads_all_of_a_file_on_standard_input(self):
+        with open(self.folder / "numbers.txt") as numbers:
+            subprocess.run([*self.command, "-s", "--network=Loaded", "--repeat=3"], cwd=self.folder, stdin=numbers,
+                           timeout=PATIENCE, check=True)
+        self.assertEqual(self.read_values("count"), [3, 3, 3])
+
+    def test_a_crash_in_a_restarted_program_costs_no_other_run(self):
+        result = self.run_program("--network=Loaded", "--repeat=3", "--*.crashes=${repetition} == 1",
+                                  "--cmdenv-stop-batch-on-error=false", status=1,
+                                  env={**os.environ, "AT_LOAD": "thread"})
+        self.assertRegex(result.stderr, r"Error: \[General\] run 1 .*signal 6.*in module Loaded")
+        self.assertIn("2 of 3 runs finished", result.stdout)
+
+
+class SharedProcesses(ProcessTest):
+    def run_study(self, *arguments, **options):
+        return self.run_program("--network=Sharer", "--repeat=8", *arguments, **options)
+
+    def test_the_runs_share_a_process_and_give_the_same_results(self):
+        fresh = self.run_study().stdout
+        draws = self.read_values("draw")
+        shared = self.run_study("--fresh-process=false").stdout
+        self.assertEqual(self.read_values("draw"), draws)
+        processes = [re.findall(r"process (\d+)", output) for output in (fresh, shared)]
+        self.assertEqual([(len(each), len(set(each))) for each in processes], [(8, 8), (8, 1)])
+        self.assertIn("8 of 8 runs finished", shared)
+        self.assertIn("Wrote 16 files", shared)
+
+    def test_state_that_outlives_a_run_fails_the_study(self):
+        for leak in "scalar", "vector":
+            with self.subTest(leak):
+                self.setUp()
+                result = self.run_study("--fresh-process=false", f'--*.leak="{leak}"', "--**.scalar-recording="
+                                        + str(leak == "scalar").lower(), status=1)
+                self.assertRegex(result.stderr, r"Error: \[General\] run 1 .* fresh process.*static variable")
+                self.assertNotIn("±", result.stdout)
+                self.assertEqual((len(self.result_names("*.sca")), len(self.result_names("*.sca.suspect"))), (0, 8))
+
+    def test_a_crash_costs_only_its_run(self):
+        result = self.run_study("--fresh-process=false", "--*.crashes=${repetition} == 3",
+                                "--cmdenv-stop-batch-on-error=false", status=1)
+        self.assertRegex(result.stderr, r"Error: \[General\] run 3 .*signal 6")
+        self.assertIn("7 of 8 runs finished", result.stdout)
+
+
+class SharedInput(ProcessTest):
+    def run_study(self, *arguments):
+        time.sleep(0.05)  # A file that has only just changed is not kept.
+        return self.run_program("--network=Reader", "--repeat=30", '--*.value=firstNumber("numbers.txt")', *arguments)
+
+    def test_a_file_is_read_a_few_times_for_any_number_of_runs(self):
+        self.run_study()
+        self.assertEqual(self.read_values("value"), [1] * 30)
+        self.assertLessEqual(len((self.folder / "readings").read_text()), 4)
+        self.assertIn("# read ../numbers.txt ", self.read_result("General-#29.sca"))
+
+    def test_a_run_sees_what_an_earlier_one_has_written(self):
+        self.run_study("--*.writes=${repetition} >= 10 && ${repetition} < 13 ? ${repetition} : 0")
+        self.assertEqual(self.read_values("value"), [1] * 11 + [10, 11] + [12] * 17)
