@@ -12,13 +12,15 @@ from collections.abc import Callable
 from typing import Any
 
 from ._errors import Error
+from ._values import encode
 
 LONGEST_LINE = 16 << 20
 _DEEPEST = 500
 # Python notices a signal that comes just before a read, or to another thread, only when the read returns.
 _LONGEST_READ = struct.pack("ll", 0, 100_000)  # a timeval of 0.1 s
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False, allow_nan=False).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_ascii=False, allow_nan=False,
+                           default=encode).encode
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -34,6 +36,7 @@ class Connection:
     """Whichever thread waits for a reply reads the socket, for the others too. There is no thread of its own."""
 
     def __init__(self, peer: socket.socket, on_notification: Callable[[str, Any], None]) -> None:
+        peer.setblocking(True)  # whatever socket.setdefaulttimeout() says
         peer.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _LONGEST_READ)
         self._socket = peer
         self._on_notification = on_notification
@@ -52,7 +55,7 @@ class Connection:
         replies[number] = None
         try:
             self._send(f'"id":{number},', method, params)
-            deadline = None if timeout is None else time.monotonic() + timeout
+            deadline = None if timeout is None else time.monotonic() + float(timeout)
             while replies[number] is None:
                 self._take_turn(number, deadline)
         finally:
@@ -70,6 +73,11 @@ class Connection:
         if self._socket.fileno() >= 0:
             self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
+
+    def close_forked_copy(self) -> None:
+        """Leaves the connection open for the process that this one was forked from."""
+        self._is_closed = True
+        self._socket.close()
 
     def _send(self, id_member: str, method: str, params: Any) -> None:
         # The program cannot tell whose line it has refused, so a call that is no JSON to it would get no reply.

@@ -1,18 +1,24 @@
 """The three ways to a run: launch one, attach to one, or run a whole study."""
 
+import contextlib
+import errno
+import hashlib
 import itertools
 import os
 import pathlib
+import shutil
 import socket
 import tempfile
 import time
+import weakref
 from collections.abc import Mapping, Sequence
 
 from ._errors import Error
-from ._link import Link, open_links
+from ._link import Link
 from ._process import Command, Path, Process, start_tied_to_python
 from ._results import Results, read_results
 from ._simulation import Simulation
+from ._values import to_ini, to_plain
 
 NO_RESULT_FILES = {f"record-{kind}-results": False for kind in ("scalar", "vector", "csv")}
 
@@ -23,7 +29,9 @@ def launch(program: Path, *, ini: Path | Sequence[Path] | None = None, config: s
            cwd: Path | None = None, replay: Path | None = None) -> Simulation:
     """Starts one run of a model, which stands until it is stepped, and ends with its block or with Python.
 
-    program: one that links tickwork::main, or a library (*.so) for the `tickwork` program on the PATH.
+    program: one that links tickwork::main; or model source (*.cpp, *.cc, *.cxx) or a library (*.so), which the
+        `tickwork` program on the PATH compiles or loads.
+    libraries: further libraries or source files.
     ini: by default omnetpp.ini. With `network`, there need be none.
     run: a run's number or a filter, if the section has several runs.
     options: options and parameters that beat the ini file. A string is ini text.
@@ -36,21 +44,20 @@ def launch(program: Path, *, ini: Path | Sequence[Path] | None = None, config: s
 
 
 def launch_command(command: Command, results: Path | bool, more_options: Mapping[str, object] = {}) -> Simulation:
-    options, results_key = _choose_result_options(command, results)
+    options, claim = _choose_result_options(command, to_plain(results))
     ours, theirs = socket.socketpair()
     with theirs:
         try:
             words = command.to_words({**options, **more_options, "control-descriptor": theirs.fileno()})
             process = Process([*words, "-s"], command.cwd, [theirs.fileno()])
         except BaseException:
-            ours.close()
+            for owned in filter(None, (ours, claim)):
+                owned.close()
             raise
-    link = Link(ours, process)
-    link.results_key = results_key
-    return _greet(link)
+    return _greet(Link(ours, process, claim))
 
 
-def _choose_result_options(command: Command, results: Path | bool) -> tuple[Mapping[str, object], object]:
+def _choose_result_options(command: Command, results: Path | bool) -> tuple[Mapping[str, object], socket.socket | None]:
     if results is False:
         return NO_RESULT_FILES, None
     if results is not True:
@@ -58,10 +65,24 @@ def _choose_result_options(command: Command, results: Path | bool) -> tuple[Mapp
     if "result-dir" in command.options:
         return {}, None
     # Runs of one section that are open side by side cannot share their files.
-    section = (os.path.abspath(command.cwd or "."), str(command.ini), command.config or "General")
-    taken = {link.results_key for link in list(open_links)}
-    place = next(place for place in itertools.count(1) if (section, place) not in taken)
-    return {} if place == 1 else {"result-dir": f"results-{place}"}, (section, place)
+    for place in itertools.count(1):
+        if claim := _try_to_claim((os.path.realpath(command.cwd or "."), to_plain(command.config) or "General", place)):
+            break
+    return {} if place == 1 else {"result-dir": f"results-{place}"}, claim
+
+
+def _try_to_claim(name: object) -> socket.socket | None:
+    """Keeps all other threads and processes from claiming that name, until the socket is closed."""
+    claim = socket.socket(socket.AF_UNIX)
+    try:
+        # An abstract address leaves no file behind, even if Python is killed. Nothing listens on it.
+        claim.bind(f"\0tickwork-{hashlib.sha256(ascii(name).encode()).hexdigest()}")
+    except OSError as error:
+        claim.close()
+        if error.errno != errno.EADDRINUSE:
+            raise
+        return None
+    return claim
 
 
 def _greet(link: Link) -> Simulation:
@@ -80,6 +101,7 @@ def attach(path: Path, *, timeout: float = 5) -> Simulation:
     deadline = time.monotonic() + timeout
     while True:
         peer = socket.socket(socket.AF_UNIX)
+        peer.setblocking(True)
         try:
             peer.connect(os.fspath(path))
         except OSError as error:
@@ -93,27 +115,54 @@ def attach(path: Path, *, timeout: float = 5) -> Simulation:
 
 def run_study(program: Path, *, ini: Path | Sequence[Path] | None = None, config: str | None = None,
               runs: int | str | None = None, network: str | None = None, libraries: Path | Sequence[Path] | None = None,
-              options: Mapping[str, object] | None = None, results: Path | None = None, jobs: int = 0,
+              options: Mapping[str, object] | None = None, results: Path | bool | None = None, jobs: int = 0,
               report: Path | None = None, partial: bool = False, cwd: Path | None = None) -> Results:
     """Does the runs of a section, and gives the results of just those. A run that fails raises Error.
 
     runs: a filter, as for -r. jobs: how many runs at a time; 0 is one for each core. report: an HTML file to write.
+    results: the folder for the result files. With False, they go to a temporary one that lasts as long as the Results.
     The other arguments are those of `launch` and `read_results`.
     """
-    words = Command(program, ini, config, runs, libraries, options or {}, cwd, network).to_words(
-        {"result-dir": pathlib.Path(results)} if results else {})
-    flags = ["-s", "-j", str(jobs), *(["--report", os.path.abspath(report)] if report else [])]
-    with tempfile.TemporaryDirectory() as scratch:
+    command = Command(program, ini, config, runs, libraries, options or {}, cwd, network)
+    results = to_plain(results)
+    with contextlib.ExitStack() as cleanup:
+        scratch = tempfile.mkdtemp(prefix="tickwork-")
+        cleanup.callback(shutil.rmtree, scratch)
         listing = os.path.join(scratch, "files")
-        with start_tied_to_python([*words, *flags, "--file-list", listing], cwd) as process:
-            try:
-                status = process.wait()
-            except KeyboardInterrupt:
-                process.interrupt()
-                process.wait()
-                raise
-        if status not in (0, 2):
-            raise process.explain_end()
+        words = [*command.to_words(_place_study_results(results, scratch)), "-s", "-j", to_ini(jobs),
+                 *(["--report", os.path.abspath(report)] if report else []), "--file-list", listing]
+        _run_to_end(words, cwd)
         with open(listing, "rb") as names:
             files = [os.path.join(cwd or "", os.fsdecode(name)) for name in names.read().split(b"\0")[:-1]]
-    return read_results([file for file in files if file.endswith((".sca", ".vec", ".csv"))], partial=partial)
+        found = read_results([file for file in files if file.endswith((".sca", ".vec", ".csv"))], partial=partial)
+        if results is False:
+            # The vectors are read only when they are asked for.
+            weakref.finalize(found, _clean_up_if_own, os.getpid(), cleanup.pop_all())
+    return found
+
+
+def _place_study_results(results: Path | bool | None, scratch: str) -> Mapping[str, object]:
+    if results is False:
+        # An ini file may name files outside its result-dir.
+        files = {f"output-{kind}-file": f'"${{resultdir}}/${{runnumber}}.{ending}"'
+                 for kind, ending in (("scalar", "sca"), ("vector", "vec"), ("csv", "csv"))}
+        return {"result-dir": pathlib.Path(scratch), **files}
+    return {} if results is True or not results else {"result-dir": pathlib.Path(results)}
+
+
+def _run_to_end(words: list[str], cwd: Path | None) -> None:
+    with start_tied_to_python(words, cwd) as process:
+        try:
+            status = process.wait()
+        except KeyboardInterrupt:
+            process.interrupt()
+            process.wait()
+            raise
+    if status not in (0, 2):
+        raise process.explain_end()
+
+
+def _clean_up_if_own(creator: int, cleanup: contextlib.ExitStack) -> None:
+    """A forked process leaves the files to its parent."""
+    if os.getpid() == creator:
+        cleanup.close()

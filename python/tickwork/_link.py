@@ -3,6 +3,7 @@
 import atexit
 import os
 import socket
+import threading
 import weakref
 from typing import Any
 
@@ -13,23 +14,25 @@ from ._process import Process
 
 _PATIENCE = 10  # seconds that a run gets to finish when Python is being stopped
 
-open_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+_open_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+_open_links_lock = threading.RLock()
 
 
 class Link:
-    def __init__(self, peer: socket.socket, process: Process | None) -> None:
+    def __init__(self, peer: socket.socket, process: Process | None, claim: socket.socket | None = None) -> None:
         self.process = process  # None for a run that was attached to
         self.collectors: dict[int, Collector] = {}
         self.ending: dict[str, Any] | None = None  # what the run said when it finished
-        self.results_key: object = None  # equal for two runs that would write the same files
+        self._claim = claim  # on the folder of its results, until its process has ended
         self._connection = Connection(peer, self._take_notification)
         self._failure: Error | None = None
         self._is_failure_raised = False
         self._is_closed = False
-        self._creator = os.getpid()
-        open_links.add(self)
+        with _open_links_lock:
+            _open_links.add(self)
         # A run that nobody can reach any more ends as if Python had gone.
-        weakref.finalize(self, peer.close).atexit = False
+        for owned in filter(None, (peer, claim)):
+            weakref.finalize(self, owned.close).atexit = False
 
     def call(self, method: str, params: Any = None, timeout: float | None = None) -> Any:
         if not self._is_closed:
@@ -96,18 +99,38 @@ class Link:
 
     def _release(self) -> None:
         self._is_closed = True
-        open_links.discard(self)
+        with _open_links_lock:
+            _open_links.discard(self)
         self._connection.close()
         if self.process:
             self.process.wait()
+        if self._claim:
+            self._claim.close()
 
-    def close_if_own(self, cause: str) -> None:
-        """A forked copy of this process must leave the run to its parent."""
-        if self._creator == os.getpid():
-            self.close(cause, is_urgent=True)
+    def disown(self) -> None:
+        """In a forked process: refuses every call, and leaves the run to the parent."""
+        self._is_closed = True
+        self._failure = Error("this simulation belongs to the process that this one was forked from; "
+                              "launch or attach in the process that uses it")
+        self.process = None
+        self._connection.close_forked_copy()
+        if self._claim:
+            self._claim.close()
 
 
 @atexit.register
 def _close_all() -> None:
-    for link in list(open_links):
-        link.close_if_own("Python has ended")
+    with _open_links_lock:
+        links = list(_open_links)
+    for link in links:
+        link.close("Python has ended", is_urgent=True)
+
+
+def _disown_all() -> None:
+    global _open_links_lock
+    _open_links_lock = threading.RLock()  # The thread that may have held it does not exist in this process.
+    while _open_links:
+        _open_links.pop().disown()
+
+
+os.register_at_fork(after_in_child=_disown_all)

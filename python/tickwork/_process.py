@@ -14,9 +14,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ._errors import Crash, Error
-from ._values import to_ini
+from ._values import to_ini, to_plain
 
 Path = str | os.PathLike[str]
+
+_SOURCE_ENDINGS = (".cpp", ".cc", ".cxx")
+_COMPILER_ERRORS = re.compile(r"^(.*:\d+: (?:fatal )?error: (?s:.*?))(?:^Error: |\Z)", re.MULTILINE)
+_KEPT_OUTPUT = 8000  # characters from the start of standard error, and as many from its end
 
 
 def _as_list(paths: Path | Sequence[Path] | None) -> list[str]:
@@ -45,21 +49,25 @@ class Command:
 
     def to_words(self, more_options: Mapping[str, object] | None = None) -> list[str]:
         program, libraries = os.fspath(self.program), _as_list(self.libraries)
-        if program.endswith(".so"):
+        if program.endswith((".so", *_SOURCE_ENDINGS)):
             program, libraries = "tickwork", [program, *libraries]
         elif os.sep in program or isinstance(self.program, os.PathLike):
             program = os.path.join(os.path.abspath(self.cwd or "."), program)
-        words = [os.path.normpath(program)]
+        sources = [os.path.abspath(os.path.join(self.cwd or ".", path)) for path in libraries
+                   if path.endswith(_SOURCE_ENDINGS)]
+        libraries = [path for path in libraries if not path.endswith(_SOURCE_ENDINGS)]
+        # Under `mpirun python`, the program would inherit the rank of Python and take it for its own.
+        words = [os.path.normpath(program), *sources, "--no-mpi"]
         flags: dict[str, Sequence[object]] = {"-l": libraries, "-f": _as_list(self.ini), "-c": [self.config],
                                               "-r": [self.runs]}
         for flag, values in flags.items():
-            words += [word for value in values if value is not None for word in (flag, str(value))]
+            words += [word for value in values if value is not None for word in (flag, str(to_plain(value)))]
         options = {**self.options, **(more_options or {})}
         if self.network:
             options["network"] = self.network
         if self.replay:
             options = {"replay-mode": "stimulus", **options, **replaying(self.replay)}
-        return words + [f"--{key}={to_ini(value)}" for key, value in options.items()]
+        return words + [f"--{to_plain(key)}={to_ini(value)}" for key, value in options.items() if key != "no-mpi"]
 
 
 class Process:
@@ -74,6 +82,7 @@ class Process:
         except OSError as error:
             raise Error(f"cannot start {words[0]}: {error}") from None
         self.pid = self._child.pid
+        self._first_words = ""
         self._last_words = ""
         self._listener = threading.Thread(target=self._listen, name="tickwork stderr", daemon=True)
         self._listener.start()
@@ -84,7 +93,8 @@ class Process:
         with self._child.stderr as pipe:
             while data := os.read(pipe.fileno(), 1 << 16):
                 text = decoder.decode(data)
-                self._last_words = (self._last_words + text)[-8000:]
+                self._first_words = (self._first_words + text)[:_KEPT_OUTPUT]
+                self._last_words = (self._last_words + text)[-_KEPT_OUTPUT:]
                 try:
                     sys.stderr.write(text)
                 except (OSError, ValueError):
@@ -108,7 +118,8 @@ class Process:
         status = self.wait()
         said = re.search(r"^Error: (.*)", self._last_words, re.MULTILINE | re.DOTALL)
         if said and status > 0:
-            return Error(said[1].strip())
+            compiler = _COMPILER_ERRORS.search(self._first_words)
+            return Error(f"{said[1].strip()}\n{compiler[1] if compiler else ''}".strip())
         ending = f"was ended by a signal ({signal.strsignal(-status)})" if status < 0 else f"ended with status {status}"
         return Crash(f"the model's process {ending}\n{said[1] if said else self._last_words}".strip())
 

@@ -37,13 +37,14 @@ class RunFile:
     run_id: str = ""  # A CSV file of 0.1 has none.
     status: str = "partial"
     variables: dict[str, str] = field(default_factory=dict)
+    text_variables: set[str] = field(default_factory=set)  # Those that were strings, which a CSV file does not tell.
     series: dict[str, list[Series]] = field(default_factory=lambda: {"scalar": [], "vector": [], "bin": []})
 
 
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)', re.ASCII)
 # Samples of one vector that follow each other, or any other line.
 _PIECE = re.compile(r"(\d+)[ \t].*\n(?:\1[ \t].*\n)*|.*\n|.+", re.ASCII)
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 
 def _unescape(text: str) -> str:
@@ -121,7 +122,9 @@ class _OmnetppReader:
             self._latest.add(float(words[0]), math.inf, float(words[1]))
         elif keyword == "itervar":
             is_string = re.fullmatch(r'"((?:[^"\\]|\\.)*)"', words[1])
-            self.run.variables[words[0]] = is_string[1] if is_string else words[1]
+            self.run.variables[words[0]] = _unescape(is_string[1]) if is_string else words[1]
+            if is_string:
+                self.run.text_variables.add(words[0])
         elif keyword == "run":
             if self.run.run_id:
                 raise ValueError("a file holds one run")

@@ -32,7 +32,7 @@ _UNITS = {
 
 
 def _convert_variable(texts: set[str]) -> tuple[dict[str, Any], str]:
-    """The value of each text, all of one type, and their unit."""
+    """The value of each text, all of one type, and their unit. Texts that stay text are left out."""
     if texts <= {"true", "false"}:
         return {text: text == "true" for text in texts}, ""
     if all(re.fullmatch(r"[-+]?(0|[1-9]\d*)", text) for text in texts):
@@ -47,7 +47,7 @@ def _convert_variable(texts: set[str]) -> tuple[dict[str, Any], str]:
         units.add(unit)
     if len(numbers) == len(texts) and len(units) == 1:
         return numbers, units.pop()
-    return {text: text for text in texts}, ""
+    return {}, ""
 
 
 def _import_pandas() -> Any:
@@ -63,14 +63,16 @@ class Results:
 
     def __init__(self, runs: list[list[RunFile]]) -> None:
         self._runs = runs  # the files of each
-        names = dict.fromkeys(name for files in runs for name in files[0].variables)
+        heads = [min(files, key=lambda file: file.path.endswith(".csv")) for files in runs]
+        names = dict.fromkeys(name for head in heads for name in head.variables)
         self._variables: dict[str, list[Any]] = {}
         self.units: dict[str, str] = {}  # of the iteration variables that have one
         for name in names:
-            texts = [files[0].variables.get(name) for files in runs]
-            values, unit = _convert_variable({text for text in texts if text is not None})
+            texts = [head.variables.get(name) for head in heads]
+            is_text = any(name in head.text_variables for head in heads)
+            values, unit = ({}, "") if is_text else _convert_variable({text for text in texts if text is not None})
             column = f"{name}.var" if name in _TAKEN_NAMES else name
-            self._variables[column] = [None if text is None else values[text] for text in texts]
+            self._variables[column] = [None if text is None else values.get(text, text) for text in texts]
             if unit:
                 self.units[column] = unit
 
@@ -78,7 +80,10 @@ class Results:
     def runs(self) -> "DataFrame":
         """A row for each run."""
         rows = [(files[0].config, files[0].run, files[0].repetition, _is_partial(files)) for files in self._runs]
-        return _import_pandas().DataFrame(rows, columns=_RUN_COLUMNS).assign(**self._variables)
+        frame = _import_pandas().DataFrame(rows, columns=_RUN_COLUMNS)
+        for name, values in self._variables.items():
+            frame[name] = values
+        return frame
 
     @cached_property
     def scalars(self) -> "DataFrame":

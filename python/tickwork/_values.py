@@ -29,13 +29,26 @@ def _seconds_of(time: timedelta) -> Decimal:
     return Decimal(f"{microseconds}e-6")
 
 
-def _encode_numpy(value: Any) -> Any:
+def to_plain(value: Any) -> Any:
+    """The built-in twin of an enum's member, or of a NumPy array or scalar. Times and other values stay as they are."""
+    if isinstance(value, enum.Enum):
+        return to_plain(value.value)
+    if not hasattr(value, "tolist") or _get_numpy_kind(value) in ("m", "M"):
+        return value
+    plain = value.tolist()
+    return float(value) if type(plain) is type(value) else plain  # Python has no long double.
+
+
+def _get_numpy_kind(value: Any) -> str:
+    return getattr(getattr(value, "dtype", None), "kind", "")
+
+
+def _encode_numpy_time(value: Any) -> Any:
     """tolist() gives the times that are too fine for a timedelta as bare counts, which would pass for seconds."""
-    kind = getattr(getattr(value, "dtype", None), "kind", "")
-    if kind in ("m", "M") and value.ndim > 0:
+    if value.ndim > 0:
         return [encode(item) for item in value]
     plain = value.tolist()
-    if kind not in ("m", "M") or not isinstance(plain, int):
+    if not isinstance(plain, int):
         return encode(plain)
     if unit := re.fullmatch(r"timedelta64\[(\d*)([npfa]s)\]", value.dtype.name):
         return format(Decimal(f"{plain * int(unit[1] or 1)}e-{_DIGITS_OF_UNIT[unit[2]]}"), "f")
@@ -60,8 +73,8 @@ def encode(value: Any) -> Any:
             return encode(int(value))
         return float(value) if Decimal(repr(float(value))) == value else f"{value:f}"
     if kind is dict or isinstance(value, Mapping):
-        if all(isinstance(key, str) for key in value):
-            return {key: encode(item) for key, item in value.items()}
+        if all(isinstance(to_plain(key), str) for key in value):
+            return {encode(key): encode(item) for key, item in value.items()}
         return [[encode(key), encode(item)] for key, item in value.items()]
     if isinstance(value, (list, tuple, Set, deque, range)):
         return [encode(item) for item in value]
@@ -69,12 +82,12 @@ def encode(value: Any) -> Any:
         return f"{_seconds_of(value):f}"
     if isinstance(value, (bytes, bytearray, memoryview)):
         return {"hex": value.hex()}
-    if isinstance(value, enum.Enum):
-        return encode(value.value)
+    if (plain := to_plain(value)) is not value:
+        return encode(plain)
     if dataclasses.is_dataclass(value):
         return {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
-        return _encode_numpy(value)
+    if _get_numpy_kind(value) in ("m", "M"):
+        return _encode_numpy_time(value)
     if isinstance(value, (str, int)):
         return value
     if isinstance(value, numbers.Real):
@@ -91,6 +104,7 @@ def _quote(text: str) -> str:
 
 def to_ini(value: Any) -> str:
     """A string is ini text already, so that it can be "80ms" or "exponential(1s)"."""
+    value = to_plain(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, timedelta):
@@ -99,11 +113,12 @@ def to_ini(value: Any) -> str:
         return _quote(os.path.abspath(value))
     if isinstance(value, (list, tuple)):
         return f"[{', '.join(map(to_ini, value))}]"
-    if getattr(getattr(value, "dtype", None), "kind", "") == "m":
-        return to_ini(list(value)) if value.ndim > 0 else f"{encode(value)}s"
-    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
-        return to_ini(value.tolist())
-    if isinstance(value, (str, numbers.Number)):
+    if _get_numpy_kind(value) == "m":
+        if value.ndim > 0:
+            return to_ini(list(value))
+        if seconds := encode(value):
+            return f"{seconds}s"
+    elif isinstance(value, (str, numbers.Number)):
         return str(value)
     raise Error(f"{value!r} cannot stand in an ini file; give text, a number, a timedelta, a path or a list")
 

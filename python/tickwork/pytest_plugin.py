@@ -3,6 +3,9 @@
 pip registers it. Otherwise, give pytest `-p tickwork.pytest_plugin`.
 """
 
+# Some types in the annotations are missing from pytest 6.2, which Ubuntu 22.04 has.
+from __future__ import annotations
+
 import contextlib
 import hashlib
 import os
@@ -20,6 +23,7 @@ import pytest
 from ._launching import NO_RESULT_FILES, launch_command
 from ._process import Command, Path, replaying
 from ._simulation import Simulation
+from ._values import to_plain
 
 
 @dataclass
@@ -66,7 +70,7 @@ class Launcher:
                           replay=replay and os.path.abspath(replay), **selection)
         own_folder = self._folder / str(len(self._runs) + 1)
         recording = own_folder / "input.rec" if _is_to_be_recorded(command) else None
-        simulation = launch_command(command, own_folder if results is True else results,
+        simulation = launch_command(command, own_folder if to_plain(results) is True else results,
                                     {"record-input": True, "input-recording-file": recording} if recording else {})
         self._runs.append(_Run(simulation, command, recording))
         return simulation
@@ -90,7 +94,7 @@ class Launcher:
                 each.callback(run.simulation.close)
 
 
-_LAUNCHER = pytest.StashKey[Launcher]()
+_launchers: dict[pytest.Item, Launcher] = {}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -101,18 +105,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture
 def launch(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Launcher]:
     """Launches a model for this test, and records its input."""
-    launcher = request.node.stash[_LAUNCHER] = Launcher(tmp_path_factory.mktemp("tickwork"))
+    launcher = _launchers[request.node] = Launcher(tmp_path_factory.mktemp("tickwork"))
     yield launcher
     launcher._finish_runs()
     # Not reached if a module's finish() fails, so that the report of that still finds the recordings.
-    del request.node.stash[_LAUNCHER]
+    del _launchers[request.node]
     shutil.rmtree(launcher._folder)
 
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if report.failed and (launcher := item.stash.get(_LAUNCHER, None)):
+    if report.failed and (launcher := _launchers.get(item)):
         folder = item.config.getoption("tickwork_recordings") or item.config.rootpath / "tickwork-recordings"
         commands = launcher._keep_recordings(item.config.invocation_params.dir / folder, item.nodeid)
         if text := "\n".join(commands):
