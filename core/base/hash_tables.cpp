@@ -4,7 +4,8 @@
 namespace tickwork::detail {
 namespace {
 
-/// Buckets take no bytes of their own. Some padding stands for them, so that a short file cannot ask for much memory.
+/// Empty buckets would take no bytes, so a short file could ask for much memory. One byte of padding is written for
+/// this many buckets.
 constexpr std::uint64_t bucketsPerByte = 64;
 
 }  // namespace

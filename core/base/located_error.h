@@ -15,7 +15,8 @@ public:
 /// What endSimulation() throws. It is no std::exception, so that a model's own handlers let it pass.
 struct EndOfSimulation {};
 
-/// For a catch block: throws a LocatedError with the exception at hand nested in it, unless that is one already.
+/// Call this in a catch block. It adds the place to the message of the current exception, and throws that as a
+/// LocatedError with the original nested in it. A LocatedError passes unchanged.
 [[noreturn]] void rethrowAt(std::string_view place);
 
 }  // namespace tickwork::detail

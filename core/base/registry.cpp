@@ -106,7 +106,7 @@ const ClassRegistration& ClassRegistration::find(std::string_view name, std::siz
 void ClassRegistration::requireOneLibraryEach() {
     std::unordered_map<std::string_view, const ClassRegistration*> firstOfName;
     for (const ClassRegistration* registration : listRegistrations()) {
-        // Each of these keeps its own code, so they clash only when one is asked for by name.
+        // Classes in unnamed namespaces keep their own code, so two clash only when one is asked for by name.
         if (registration->isInUnnamedNamespace_) continue;
         const auto [first, isNew] = firstOfName.try_emplace(registration->name_, registration);
         if (!isNew) requireSameLibrary(*first->second, *registration);

@@ -11,7 +11,7 @@
 #include <span>
 #include <string_view>
 
-// What the kernel asks of Linux. Failures are thrown as Errors that name the call.
+// The system calls that the kernel makes. A failure is thrown as an Error that names the call.
 namespace tickwork::os {
 
 /// Lets one thread sleep until a deadline, a descriptor or another thread wakes it.
@@ -26,7 +26,7 @@ public:
 
 private:
     Descriptor bell_;
-    /// A timeout of poll may be overshot by a thousandth of its length, and by the thread's slack; a timer is not.
+    /// A timer wakes more punctually than the timeout of poll, which may be late by a thousandth of its length.
     Descriptor timer_;
 };
 
@@ -45,7 +45,7 @@ private:
 };
 
 inline constexpr std::size_t hugePageSize = std::size_t{2} << 20;
-/// Only a hint.
+/// Asks for transparent huge pages. The system may ignore that.
 void preferHugePages(void* start, std::size_t size);
 
 }  // namespace tickwork::os

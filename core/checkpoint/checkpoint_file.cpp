@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The line ends show a transfer as text.
+/// The CR LF reveals a file whose line ends were converted in a transfer.
 constexpr std::string_view checkpointMagic = "Tickwork state\r\n";
 constexpr std::uint32_t checkpointVersion = 1;
 constexpr std::string_view annexEnding = ".vectors";

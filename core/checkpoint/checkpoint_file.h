@@ -35,7 +35,7 @@ struct VectorAnnex {
     std::string name;
     std::uint64_t length = 0;
     boost::crc_32_type checksum;
-    bool isAlone = false;  ///< Those of earlier runs have been removed.
+    bool isAlone = false;  ///< The files of earlier runs have been removed.
 };
 
 /// Replaces the file in one step, once the new one is on the disk. Without an annex, it has the vectors itself.

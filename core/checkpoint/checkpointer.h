@@ -8,8 +8,8 @@
 
 namespace tickwork::detail {
 
-/// Writes a simulation's checkpoints, and breaks its run up for those that the options ask for. In a run of several
-/// processes, all make the same calls.
+/// Writes a simulation's checkpoints, and pauses its run for those that the options ask for. Under MPI, all processes
+/// make the same calls.
 class Checkpointer final : public Checkpoints {
 public:
     /// Brings all partitions to one time between two events, and calls its argument there.
@@ -28,10 +28,10 @@ public:
     void saveLatest() override;
     void setLabel(std::string label) override { label_ = std::move(label); }
 
-    /// Before the modules are initialised or restored.
+    /// Called before the modules are initialised or restored.
     void prepare();
     void noteRestored(const RunFacts& facts);
-    /// After that: refuses what no checkpoint could hold.
+    /// Called after that. If checkpoints are asked for, throws for a model that cannot be saved.
     void start();
 
     /// The partitions must stand at one time.
@@ -46,9 +46,9 @@ private:
     VectorAnnex* getAnnex();
     /// Throws in every process if any has an obstacle.
     std::string writeShare(bool looksAhead, std::string_view failure);
-    /// Gives what stopped them for good on the way, if anything did.
+    /// Runs the partitions that lag up to the time of the others. Gives the reason if the run ends on the way.
     std::optional<StopReason> evenOut(bool& isHalted);
-    /// False if it could not, which is worth a warning and no more.
+    /// Logs a warning and gives false if the checkpoint cannot be written.
     bool trySavingLatest();
 
     WhileStill whileStill_;
@@ -62,7 +62,7 @@ private:
     std::string label_;
     std::string file_;
     std::optional<std::string> source_;
-    std::vector<SimTime> times_;  ///< Those that are yet to come, the latest first.
+    std::vector<SimTime> times_;  ///< The times of checkpoint-at that are yet to come, the latest first.
     std::optional<PauseClock::Clock::duration> interval_;
     std::unique_ptr<PauseClock> clock_;
     std::uint64_t seedSetOfBuild_;

@@ -9,15 +9,15 @@
 
 namespace tickwork::detail {
 
-/// What the TICKWORK_STATE lists of a module class and of its bases come to.
+/// The combined TICKWORK_STATE lists of a module class and its bases.
 struct ClassLayout {
     std::string name;
     std::vector<const StateClass*> levels;                    ///< The base comes first.
     std::vector<std::pair<std::string, std::string>> fields;  ///< Name and layout.
-    std::string unlistedClass;  ///< One that may have data which no list covers, or empty.
+    std::string unlistedClass;  ///< The name of a class among them that may have unlisted data, or empty.
 };
 
-/// Describes classes and members in the words by which a checkpoint is told from that of another model.
+/// Describes classes and members as text. A restore compares these texts to detect a checkpoint of another model.
 class Layouts {
 public:
     const ClassLayout& of(Module& module);
@@ -28,7 +28,7 @@ private:
     std::unordered_map<const void*, std::string> members_;
 };
 
-/// False for parameters, which a checkpoint has apart, and for what the embedding program has attached.
+/// False for parameters, which have their own section in a checkpoint, and for signals and collectors.
 bool isListedMember(const Member& member);
 /// The links of a port that are the model's own.
 std::vector<Route> listModelLinks(const Port& port);

@@ -9,7 +9,7 @@
 
 namespace tickwork::detail {
 
-/// Why a run cannot be saved: each reason with the paths that it holds for.
+/// Why a run cannot be saved: each reason, with the paths of the modules or members that it applies to.
 struct Obstacles {
     struct Places {
         std::vector<std::string> first;

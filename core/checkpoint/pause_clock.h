@@ -17,7 +17,7 @@ public:
     PauseClock(EventLoop& loop, Clock::duration interval)
         : loop_(loop), interval_(interval), thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
-    /// It asks only while it is armed.
+    /// The clock asks for a pause only while it is armed.
     void setArmed(bool isArmed) {
         const std::lock_guard lock{mutex_};
         isArmed_ = isArmed;

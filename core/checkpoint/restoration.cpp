@@ -23,7 +23,7 @@ std::pair<bool, std::string> describeTraffic(const Port& port) {
     return {port.getKind() == MemberKind::Query || port.getKind() == MemberKind::Requestor, port.getTypeName()};
 }
 
-/// The model's own code must encode as it always does, so it stays outside of this.
+/// Runs a step in the checkpoint's encoding. The model's own code must run outside of it, as it may encode messages.
 void decodeAll(const auto& step) {
     isCodingCheckpoint() = true;
     const Finally done{[] { isCodingCheckpoint() = false; }};
@@ -226,7 +226,7 @@ void Restoration::restoreLinks(Port& port, ShareReader& in) {
     const std::vector<Route> built = listModelLinks(port);
     if (std::ranges::equal(links, built, isSameLink)) return;
 
-    // No call takes a link away, so each that was built must have been there.
+    // A model cannot remove a link, so each link that build() has made must be in the checkpoint too.
     std::set<const Port*> targets;
     for (const Route& link : links) targets.insert(link.target);
     for (const Route& link : built) {
@@ -249,7 +249,7 @@ void Restoration::restoreLinks(Port& port, ShareReader& in) {
 void Restoration::restoreKernelState(const SavedModule& saved) {
     Module& module = *saved.module;
     if (saved.kernelState.empty() && findExtras(module) == nullptr) return;
-    // That of a module which had needed nothing.
+    // The kernel state of a module that had no extras.
     static constexpr std::array<char, sizeof(std::uint64_t) + 4> blank{};
     ShareReader& in =
         saved.share->at(saved.kernelState.empty() ? std::string_view{blank.data(), blank.size()} : saved.kernelState);

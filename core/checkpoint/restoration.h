@@ -23,8 +23,8 @@ public:
     void apply(Fingerprint* fingerprint);
 
 private:
-    /// The early pass is for reinitialize() to look at, and skips the members that it has yet to make. The final one
-    /// undoes what it has done.
+    /// The early pass restores state for reinitialize() to read, and skips the members that reinitialize() has yet to
+    /// make. The final pass overwrites whatever reinitialize() has changed.
     enum class Pass : std::uint8_t { Early, Final };
 
     void reinitialize();

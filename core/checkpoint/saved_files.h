@@ -17,7 +17,7 @@ struct SavedFiles {
     TICKWORK_FIELDS(folder, digests)
 };
 
-/// Holds the files of a restored run against those of the saved one. They may have moved along with the ini file.
+/// Compares the data files of a restored run with those of the saved one. They may have moved along with the ini file.
 class FileCheck {
 public:
     explicit FileCheck(Network& network) : network_(network) {}

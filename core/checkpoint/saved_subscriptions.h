@@ -8,8 +8,8 @@
 
 namespace tickwork::detail {
 
-/// A handler cannot be saved, so a model subscribes anew. This sees to it that the same subscriptions are then active,
-/// in the same order.
+/// A handler cannot be saved, so a model subscribes anew. This class checks that the same subscriptions are then
+/// active, and puts them in the same order.
 class SavedSubscriptions {
 public:
     static void save(const Module& module, StateWriter& out);
@@ -21,7 +21,7 @@ public:
 private:
     static std::vector<std::shared_ptr<Subscriber>> listActive(const Module& module);
 
-    /// With the numbers that they had.
+    /// The subscribers, each with the number that it had in the saved run.
     std::vector<std::pair<std::uint64_t, std::shared_ptr<Subscriber>>> restored_;
 };
 

@@ -44,7 +44,7 @@ struct SavedModule {
     std::string_view members;
     std::string_view kernelState;
     std::size_t place = 0;     ///< In the file.
-    Ref<Module> remade = {};   ///< For one that was added late, and may yet be replaced.
+    Ref<Module> remade = {};  ///< Set for a module that was added during the run. It may yet be replaced.
     Module* module = nullptr;  ///< Null until it is found or made.
 };
 
@@ -64,12 +64,12 @@ class ShareReader final : public StateReader {
 public:
     ShareReader(std::string_view share, Network& network, Layouts& layouts, SavedModules& modules);
 
-    /// Reads on in that section.
+    /// Makes that section the input of the following reads.
     ShareReader& at(std::string_view section) { return bytes = section, *this; }
     std::string_view readSection();
     /// True if a module or port was asked for since the last call that does not exist yet.
     bool takeUnmade() { return std::exchange(hasMetUnmade_, false); }
-    /// For when ports may have come or gone.
+    /// Clears the cache of ports, as some may have been added or removed.
     void forgetPorts();
 
     std::string_view readName() override { return names_[readPlace(names_.size())]; }

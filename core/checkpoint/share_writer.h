@@ -17,7 +17,7 @@ public:
     /// With `looksAhead`, an input whose messages have no fields is an obstacle even if none is pending.
     ShareWriter(Network& network, Partitions& partitions, RunFacts facts, bool looksAhead);
 
-    /// Of no use if there are obstacles.
+    /// The bytes are invalid if getObstacles() has any afterwards.
     std::string writeAll();
     const Obstacles& getObstacles() const { return obstacles_; }
 
@@ -28,7 +28,7 @@ private:
     void writeDelivery(KernelEvent& delivery) override;
     void refuse(std::string reason) override;
 
-    /// Puts the length before what `write` adds, and takes what it throws for an obstacle.
+    /// Writes the length of what `write` adds before it. An Error from `write` becomes an obstacle.
     void writeSection(const auto& write);
     /// Gives what `write` adds, and leaves the bytes as they were.
     std::string writeAside(const auto& write);

@@ -6,7 +6,7 @@
 
 namespace tickwork::detail {
 
-/// Runs a step, and says in what it throws where it was.
+/// Runs a step, and adds the path to any Error that it throws.
 void restoreAt(std::string_view path, std::string_view member, const auto& step) try {
     step();
 } catch (const Error& error) {
@@ -23,7 +23,7 @@ public:
     void match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files);
     /// Deletes and adds modules. None of them is finished or initialised by that.
     void reshape();
-    /// Has the module let go of the events that it has made so far.
+    /// Cancels the timers, keyed events and carried messages that the module has made so far.
     static void dropEvents(Module& module);
     /// The vector of children of that name, which is made if need be.
     static ChildGroup& reserveVector(Module& parent, std::string_view name);

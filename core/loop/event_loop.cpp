@@ -69,7 +69,7 @@ inline void EventLoop::runEvent(KernelPartition& partition, KernelEvent& event) 
     partition.currentModule_ = nullptr;
 }
 
-/// Runs events for as long as none needs any of the checks above. Gives the one that does, or null.
+/// The fast path: runs events until one needs the checks of run(). Gives that event, or null.
 [[gnu::noinline]] Event* EventLoop::runPlainEvents() {
     KernelPartition& partition = partition_;
     FutureEventSet& events = partition.getFES();
@@ -93,7 +93,7 @@ StopReason EventLoop::runUntil(std::optional<SimTime> target, bool isIdleAlike) 
     return run();
 }
 
-/// The kernel's own events, and one that a faulty scheduler gives out of order.
+/// Handles an event that is not the model's, or one that a faulty scheduler has given out of order.
 std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
     if (const SimTime time = event.getArrivalTime(); time < partition_.now_) {
         partition_.getFES().putBackFirst(&event);
@@ -144,7 +144,7 @@ void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pend
     KernelEvent& stop = partition_.pool_.make(stopEventKind, stopEventKind.sizeClass, nullptr, time, Priority{INT_MAX},
                                               KernelEvent::Uncounted);
     stop.emplace<StopNote>(StopNote{reason, pending});
-    // Neither takes a key from the counter. A target that coincides with the limit finds the run over.
+    // Stops take no key from the counter. At equal times the limit comes first, so a target there finds the run over.
     stop.setOrderKey(reason == StopReason::Limit ? UINT64_MAX - 1 : UINT64_MAX);
     partition_.getFES().insert(&stop);
     if (pending != nullptr) *pending = &stop;
@@ -191,7 +191,7 @@ std::optional<StopReason> EventLoop::takeStopRequest() {
     return StopReason::Halted;
 }
 
-/// Tells the two meanings of a null event apart.
+/// The scheduler has given no event. True if nothing is left to run, and false if it was only interrupted.
 bool EventLoop::isIdle() {
     if (std::exchange(wasInterrupted_, false)) return false;
     if (partition_.getRun().isSplit()) return true;

@@ -19,17 +19,18 @@ namespace tickwork::detail {
 /// Takes the events of one partition from its scheduler, and runs them.
 class EventLoop {
 public:
-    /// The rare things that the loop sees to between events. They share one word, so that they cost one branch.
+    /// The rare tasks that the loop does between events. They are bits of one word, so that testing all costs one
+    /// branch.
     enum Attention : std::uint32_t {
         Halt = 1,
-        OutOfTime = 2,  ///< The limit on CPU or wall time.
+        OutOfTime = 2,  ///< The limit on CPU or wall time has been reached.
         Input = 4,      ///< A handle has called during a wait.
         Interjection = 8,
         TreeChanged = 16,
         Sweep = 32,
         Watching = 64,   ///< Stays set while descriptors are watched.
         Refitted = 128,  ///< The loop has got an injection queue or observers.
-        Pause = 256,     ///< Has the loop return Reached, for a checkpoint. Stays set until whoever asked lowers it.
+        Pause = 256,  ///< Makes the loop return Reached, for a checkpoint. Whoever raises it also lowers it.
     };
 
     explicit EventLoop(KernelPartition& partition) : partition_(partition) {}
@@ -39,9 +40,11 @@ public:
     /// Runs until something stops it, or until all events up to and at the target have run.
     /// If `isIdleAlike`, the clock does not move to a target that no other event follows.
     StopReason runUntil(std::optional<SimTime> target, bool isIdleAlike = false);
-    /// Sees to all that could add or remove events, so that the first in the set is the one that runs next.
+    /// Does the waiting tasks that may add or remove events, so that the first event in the set is the one that runs
+    /// next.
     void catchUp();
-    /// Makes the loop return after all other events at that time. The event is null once it has come up.
+    /// Makes the loop return after all other events at that time. `*pending` points to the stop event until that comes
+    /// up, and is null afterwards.
     void scheduleStop(SimTime time, StopReason reason, KernelEvent** pending = nullptr);
 
     /// Safe on any thread, and in a signal handler.
@@ -50,7 +53,7 @@ public:
     bool isRaised(std::uint32_t attention) const {
         return (attention_.load(std::memory_order_acquire) & attention) != 0;
     }
-    /// Takes a pending halt, or reports that the time is up.
+    /// Gives Halted and clears the request if a halt is pending, or Limit if the CPU or wall time is used up.
     std::optional<StopReason> takeStopRequest();
     void interject(std::function<void()> action);
 
@@ -63,9 +66,9 @@ public:
         raise(Refitted);
     }
 
-    // What the later folders plug in.
+    // Later folders plug in the following.
 
-    /// What to do about TreeChanged and Sweep.
+    /// The loop calls these two for TreeChanged and for Sweep.
     std::function<void()> applyTreeChanges;
     std::function<void()> sweep;
     void setInjectionQueue(InjectionQueue* injections) {
@@ -75,7 +78,7 @@ public:
     InjectionQueue* getInjectionQueue() const { return injections_; }
     void setDescriptorMonitor(DescriptorMonitor* monitor) { monitor_ = monitor; }
 
-    // For Wait.
+    // These two implement the functions of Wait.
 
     bool sleepUntil(std::optional<Wait::TimePoint> deadline);
     bool isInterrupted(bool lookAtDescriptors);

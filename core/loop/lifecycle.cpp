@@ -46,8 +46,8 @@ void Listeners::clear() {
 }
 
 void Listeners::notify(LifecycleEvent event) {
-    // From a copy, as a listener may add or remove listeners. It is on the stack, as the news may be that no memory is
-    // left.
+    // A listener may add or remove listeners, so this walks a copy. The copy is on the stack, because the event may
+    // report that memory has run out.
     const boost::container::small_vector<LifecycleListener*, 16> copy(all_.begin(), all_.end());
     for (LifecycleListener* listener : copy) {
         if (std::find(all_.begin(), all_.end(), listener) != all_.end()) listener->lifecycleEvent(event);

@@ -13,7 +13,7 @@ public:
     void remove(LifecycleListener& listener);
     void clear();
     void notify(LifecycleEvent event);
-    /// For where an error cannot be thrown, or would hide another.
+    /// Prints a listener's error in place of throwing it, for destructors and for a run that has failed already.
     void notifyQuietly(LifecycleEvent event) noexcept;
 
 private:

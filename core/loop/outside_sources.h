@@ -1,6 +1,6 @@
 #pragma once
 
-// What the loop needs of the outside world. The folder outside/ supplies both, once a run has a use for them.
+// The two interfaces through which outside input reaches the loop. The folder outside/ implements them.
 
 #include <tickwork/detail/kernel_event.h>
 
@@ -11,19 +11,20 @@
 
 namespace tickwork::detail {
 
-/// Lets the calls of other threads into the event set.
+/// Holds the calls of other threads until the loop admits them to the event set.
 class InjectionQueue {
 public:
-    /// Advances the time to that of an event that was taken. If false, it was put back, as calls had to come first.
+    /// Advances the time to that of an event that was taken. If waiting calls must come first, puts the event back and
+    /// gives false.
     virtual bool letsRun(KernelEvent& event) = 0;
     /// True if any call was waiting.
     virtual bool admit() = 0;
-    /// The time limit has come up: nothing more can be injected. True if any call was waiting.
+    /// Refuses further injections, as the time limit has come up, and admits the waiting calls. True if there were any.
     virtual bool endAndAdmit() = 0;
-    /// `currentTime` may be null; otherwise the time follows it, as far as `firstEvent`.
+    /// The scheduler begins to wait. If `currentTime` is not null, the time follows it, up to `firstEvent`.
     virtual void beginWait(const std::function<SimTime()>* currentTime, SimTime firstEvent) = 0;
     virtual void endWait() = 0;
-    /// The port in this slot is going, so nobody must wait for its answers.
+    /// The port in this slot is being destroyed, so threads that wait for its replies must be woken.
     virtual void forgetPort(std::uint32_t slot) = 0;
 
 protected:
@@ -35,15 +36,15 @@ class DescriptorMonitor {
 public:
     /// True if there is something to wait for.
     virtual bool isBusy() const = 0;
-    /// What to poll: a few descriptors, however many are watched. noteReadiness() then reads the outcome; it is true if
-    /// a handler is due.
+    /// Gives the descriptors to poll, which are few however many are watched. After the poll, noteReadiness() is true
+    /// if a handler is due.
     virtual std::span<pollfd> prepare() = 0;
     virtual bool noteReadiness() = 0;
     virtual bool isAnyReady() = 0;
     /// Between events: looks at the descriptors often enough that input is served while the run is busy or lags.
     virtual void serveIfDue() = 0;
     virtual void makeDue() = 0;
-    /// True if a descriptor was ready.
+    /// Calls the handlers of the descriptors that are ready. True if there were any.
     virtual bool serveNow() = 0;
 
 protected:

@@ -16,7 +16,7 @@ const Option outsideInputLimitOption{
      .defaultValue = "4000000",
      .doc = "How many events from handles may be pending. At the limit a call waits for the loop to catch up."}};
 
-/// With this many calls queued the loop is made to fetch them, and with the second number callers wait for that.
+/// With the first number of calls queued, the loop is made to fetch them. With the second, callers wait for that.
 constexpr std::size_t callsWorthFetching = 1024;
 constexpr std::size_t mostQueuedCalls = 16384;
 
@@ -88,7 +88,7 @@ SchedulingCode Inbox::waitForRoom(Lock& lock) {
         if (isLoopThread() || loopThread_ == std::thread::id{}) {
             return isAtLimit() ? SchedulingCode::Full : SchedulingCode::Ok;
         }
-        // Events that have run make room without a word from the loop.
+        // The loop does not signal when events have run and made room, so the wait has a timeout.
         roomMade_.wait_for(lock, std::chrono::milliseconds{1});
     }
     return SchedulingCode::Ok;
@@ -239,7 +239,7 @@ bool Inbox::admitBefore(KernelEvent& event) {
     SimTime next = isCancelled ? time_ : event.getArrivalTime();
     if (injectionInstant_ != time_) injectionsAtInstant_ = 0;
     injectionInstant_ = time_;
-    // Injections hold the time where it is, but not so many that a flood of them would stop it for good.
+    // Injections keep the time from advancing, but only so many of them, or a flood would stop it for good.
     const bool mayHold = injectionsAtInstant_ < callsWorthFetching;
     for (const Call& call : calls_) {
         if (call.type == Call::Type::Inject) ++injectionsAtInstant_;

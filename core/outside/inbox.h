@@ -34,12 +34,12 @@ struct Call {
 /// Where the calls of handles wait until the loop admits them to the event set.
 ///
 /// A deadline must be checked against a time that cannot move on before the call is queued, and yet the loop must not
-/// take a lock for each event. So the time lives in one atomic word, which the loop advances by compare-and-swap. A
-/// caller sets the word's lowest bit, and thereby pins the time: the loop's next swap fails, and it comes for the
+/// take a lock for each event. So the time is kept in one atomic word, which the loop advances by compare-and-swap. A
+/// caller pins the time by setting the word's lowest bit. The loop's next swap then fails, and the loop fetches the
 /// calls.
 ///
-/// Under a stream of calls that would happen at every event. So the loop also promises to come by before it reaches a
-/// `fence`, the deadline that it admitted last; a call for that time or later needs no pin.
+/// Under a stream of calls, that would happen at every event. So the loop also promises to fetch the calls before it
+/// reaches the `fence`, which is the deadline that it admitted last. A call for that time or later needs no pin.
 class Inbox final : public InjectionQueue, public std::enable_shared_from_this<Inbox> {
 public:
     /// `hasStarted` is true once the initialisation of the modules has begun.
@@ -57,7 +57,7 @@ public:
 
     // For the loop's thread.
 
-    /// A call that runs the model's code begins or ends on this thread.
+    /// These two enclose a call that runs the model's code on this thread.
     void enter();
     void leave();
     bool letsRun(KernelEvent& event) override {
@@ -77,9 +77,10 @@ public:
     /// False once nothing more can be injected.
     bool isOpen() const;
 
-    /// From now on the seam learns of every admission.
+    /// From now on, every admission is reported to the OutsideInput.
     void report(OutsideInput& seam);
-    /// How many calls the model itself has made, of those that outside input must keep its place among.
+    /// Counts the calls that the model itself has made on handles and keys. A recording places outside input among
+    /// them.
     std::uint64_t countOwnCalls() const { return ownCalls_; }
     /// Carries out a call that bypasses the queue: a recorded one, or one of the model's own.
     void accept(Call& call);
@@ -87,11 +88,11 @@ public:
     bool endAndAdmit() override;
     /// No event will run any more.
     void dropPending();
-    /// Refuses all calls from now on, and lets go of the simulation.
+    /// Refuses all calls from now on, and drops the pointer to the loop.
     void close();
-    /// Leaves handles just the time and the halt. True if something has been scheduled already.
+    /// From now on, handles can only read the time and halt. True if an event of theirs is pending already.
     bool refuseScheduling();
-    /// For a loop that does not ask letsRun().
+    /// Tells the handles the time, for a loop that does not call letsRun().
     void showTime(SimTime time);
 
     // For checkpoints.
@@ -132,7 +133,7 @@ private:
     /// The model's own calls bypass the queue. Outside calls that came before them are admitted first.
     void admitBeforeOwnCall();
     SchedulingCode submitOwn(Request&& request, const std::shared_ptr<KeyState>& key);
-    /// Gives what `test` says of one of the model's own keys, such that a replay gets the same answer.
+    /// Runs `test` on one of the model's own keys, in such a way that a replay gets the same answer.
     bool askOwnKey(const KeyState& key, const auto& test);
 
     // These need the lock.

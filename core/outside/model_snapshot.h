@@ -7,8 +7,8 @@
 
 namespace tickwork::detail {
 
-/// What the kernel knows of a model's state, taken around a watch's handler. Comparing two costs the calls that change
-/// that state nothing, where a check in each would.
+/// What the kernel can see of a model's state. One is taken before and one after the handler of a watch, to find out
+/// whether that changed the model. This spares every send and draw a check of its own.
 class ModelSnapshot {
 public:
     /// Of the random streams and statistics, only this module's are covered.

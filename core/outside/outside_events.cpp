@@ -12,7 +12,7 @@ struct OutsideEvents::Payload {
     bool isQuestion;
 };
 
-/// For the usual input, a number that comes once. Such an event fits one cache line, where the others take two.
+/// The payload of the usual input, a single number. Such an event fits one cache line, where the others take two.
 struct OutsideEvents::SmallPayload {
     alignas(8) std::byte message[8];
     OutsideEvents* owner;

@@ -28,10 +28,10 @@ struct KeyState {
     std::weak_ptr<Inbox> inbox;
     std::uint64_t id = 0;  ///< Names the key in a recording.
     std::atomic<Status> status = Status::Pending;
-    KernelEvent* event = nullptr;  ///< The loop's.
+    KernelEvent* event = nullptr;  ///< Only the loop's thread uses it.
 };
 
-/// The events that handles have scheduled. Only the loop's thread uses it, but for countDone().
+/// The events that handles have scheduled. Only countDone() may be called from another thread than the loop's.
 class OutsideEvents {
 public:
     explicit OutsideEvents(ModelPartition& partition) : partition_(partition) {}
@@ -39,13 +39,13 @@ public:
     /// A period of zero is none. Drops the message if the port is gone.
     void schedule(PortKey port, SimTime time, Duration period, AnyMessage message, std::shared_ptr<KeyState> key);
     void cancel(KeyState& key);
-    /// Drops all of them, which wakes whoever waits for a reply.
+    /// Drops all these events, which wakes the threads that wait for replies.
     void dropAll();
 
     static bool isOutside(const KernelEvent& event) {
         return &event.getKind() == &smallKind || &event.getKind() == &plainKind || isKeyed(event);
     }
-    /// The period and the key of one, which may be zero and null.
+    /// The period and the key of such an event. They are zero and null if it has none.
     static std::pair<Duration, const KeyState*> describe(KernelEvent& event);
     /// As schedule(), for an event that has its place among ties already.
     void restore(Port& port, SimTime time, OrderKey order, Duration period, AnyMessage message,
@@ -79,7 +79,7 @@ private:
 
     ModelPartition& partition_;
     std::unordered_map<std::uint32_t, std::unordered_set<KernelEvent*>>
-        questions_;  ///< Those pending, by the slot of the query.
+        questions_;  ///< The pending questions, by the slot of their query.
     std::atomic<std::uint64_t> done_ = 0;
 };
 

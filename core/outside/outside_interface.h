@@ -10,11 +10,11 @@
 
 namespace tickwork::detail {
 
-/// A simulation's one way in from outside. It opens the inbox when a handle is first asked for, so that other runs pay
-/// nothing for it.
+/// All outside input enters a simulation here. The inbox is made when a handle is first asked for, so that other runs
+/// pay nothing for it.
 class OutsideInterface {
 public:
-    /// Lasts while the model's code may run on this thread.
+    /// Exists while the model's code may run on this thread.
     class RunningScope {
     public:
         explicit RunningScope(OutsideInterface& outside);
@@ -46,11 +46,11 @@ public:
     /// Throws unless the embedding program may deliver to this port.
     void requireProcessable(PortId port);
 
-    // The stations of a run.
+    // The simulation calls the following as its run goes on.
 
     /// Just before the modules are initialised.
     void start();
-    /// For a run that is being split: leaves handles just the time and the halt. Throws if input is expected.
+    /// The network is being split, so handles may only read the time and halt. Throws if input is expected.
     void refuseInput();
     /// No event will run any more.
     void dropPending();

@@ -15,13 +15,14 @@ namespace tickwork::os {
 
 /// Finds the ready ones among many descriptors, at a cost that does not grow with the idle ones.
 ///
-/// It is an epoll set, which is itself polled along with what epoll cannot report: the descriptors that it refuses,
-/// such as regular files, and a few others in turn, since it forgets a closed descriptor in silence.
+/// It is an epoll set, which is itself polled along with two more kinds of descriptor. One is those that epoll refuses,
+/// such as regular files. The other is a rotating sample of the rest, because epoll does not report a closed
+/// descriptor.
 class Poller {
 public:
     struct Interest {
         short events = 0;     ///< As for poll. With none, not even a hang-up is reported.
-        bool isEdge = false;  ///< Reports changes only, so that a hang-up that lasts is no news.
+        bool isEdge = false;  ///< Reports changes only, so that a lasting hang-up is reported once.
 
         friend bool operator==(Interest, Interest) = default;
     };
@@ -30,7 +31,7 @@ public:
     /// What to poll. hasNews() and takeReady() then read the outcome.
     std::span<pollfd> prepare();
     bool hasNews() const;
-    /// Each descriptor once.
+    /// Gives each ready descriptor once.
     std::vector<pollfd> takeReady();
 
 private:

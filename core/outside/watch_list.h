@@ -47,7 +47,7 @@ private:
         Source(int descriptor, std::uint64_t look) : file(descriptor), firstLook(look) {}
 
         os::WatchedFile file;
-        std::uint64_t firstLook;  ///< What earlier looks found was about another file of this number.
+        std::uint64_t firstLook;  ///< The first poll that saw it. Earlier polls were of another file with this number.
         std::vector<Watch*> watches;
         bool isBusy = false;
     };

@@ -12,10 +12,10 @@ namespace tickwork::os {
 
 [[noreturn]] void throwClosedWhileWatched(int descriptor);
 
-/// A descriptor that somebody else owns, used without blocking and left as it was found.
+/// Reads and writes a descriptor without blocking. It does not own the descriptor, and leaves it as it was found.
 ///
-/// Not blocking is a property of the open file, which a standard stream shares with the others, the shell and the next
-/// command. So a terminal gets an open file of its own, and another such stream is changed only while it is in use.
+/// O_NONBLOCK belongs to the open file, which a standard stream shares with the other two, the shell and the next
+/// command. So a terminal is opened again, and any other standard stream has the flag only while it is in use.
 class WatchedFile {
 public:
     enum class Kind : std::uint8_t {
@@ -32,12 +32,12 @@ public:
     };
     enum class Fate : std::uint8_t {
         Sent,
-        SentAfterLoss,  ///< An earlier datagram found nobody.
+        SentAfterLoss,  ///< Sent, but nobody received an earlier datagram.
         Blocked,
         Unheard,
     };
 
-    /// Lasts while the descriptor is read or written. It is an Error if that has been closed.
+    /// Keeps the descriptor non-blocking while it is read or written. A closed descriptor is an Error.
     class Use {
     public:
         explicit Use(WatchedFile& file);
@@ -61,7 +61,7 @@ public:
     bool isIntact() const;
     /// True if a read would only find the end of the input, given what poll said about the descriptor.
     bool isAtEnd(short polled) const;
-    /// Drops from the bytes what was sent. Raises no SIGPIPE.
+    /// Removes what was sent from the front of `bytes`. Raises no SIGPIPE.
     Fate write(std::string_view& bytes);
 
 private:

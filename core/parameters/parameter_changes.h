@@ -22,11 +22,12 @@ public:
 private:
     friend class ParameterChanges;
 
-    /// Waits for the first change after this instant.
+    /// Schedules the timer for the first change after the current time.
     void armForNext();
-    /// Makes the last change that is not waited for, if any.
+    /// Makes the last change that is already due, if there is one.
     void assignLatest();
-    /// For a restored run. True if it has made a change that is due by now, and that the saved run had not made.
+    /// Replaces the plan of the saved run. True if that makes a change which is due by now, and which the saved run had
+    /// not made.
     bool takeOverFrom(std::string_view earlierPlan);
     void ring();
 
@@ -52,9 +53,9 @@ struct SavedParameter {
     static SavedParameter read(StateReader& in);
 
     std::string_view name;
-    std::string_view configured;  ///< The setting that it started with.
-    std::string_view changed;     ///< The one that it was given later, or empty.
-    std::string_view iniFile;     ///< The file that gave that one, if any.
+    std::string_view configured;  ///< The setting that the parameter started with.
+    std::string_view changed;  ///< The setting that it was given during the run, or empty.
+    std::string_view iniFile;  ///< The ini file that gave the later setting, if any.
     /// For a module that was added during the run: the text that `configured` came from.
     std::string_view definition;
     bool isFromParent = false;
@@ -62,33 +63,35 @@ struct SavedParameter {
     std::string_view planState;
 };
 
-/// All that gives a parameter another value than its first.
+/// Changes parameters during a run, and saves and restores them.
 class ParameterChanges {
 public:
-    /// Gives the new value, having found that the parameter could take it. Changes nothing, and draws nothing.
+    /// Parses a new value, and throws if the parameter could not take it. Changes nothing, and draws from no stream of
+    /// the model.
     static Expression check(const Parameter& parameter, std::string_view text, std::string_view iniFile = {});
     static void assign(Parameter& parameter, const Expression& value, std::string_view iniFile = {});
     /// Calls the module's parameterChanged().
     static void announce(Parameter& parameter);
 
     static bool arePlanned(const Config& config);
-    /// For a module that is about to be built.
+    /// Makes the plans that `change-at` gives a module, which is about to be built.
     static void plan(Module& module);
     static ParameterPlan* findPlan(const Parameter& parameter);
 
-    /// For the end of a run on several processes: what `change-at` has done to the modules that this one runs.
+    /// At the end of an MPI run: encodes what `change-at` has done to the modules that this process runs.
     static std::string encodeShare(const Module& root);
-    /// Gives the copies of another process's modules those values, and tells them nothing.
+    /// Gives those values to this process's copies of the modules, without calling parameterChanged().
     static void adoptShare(const Module& root, std::string_view share);
 
     static void save(const Parameter& parameter, StateWriter& out);
-    /// What the parent of a module that is made again must give it.
+    /// The assignment that the parent must pass when a restore makes the module again.
     static Assign toAssignment(const SavedParameter& saved);
-    /// For a module that is made again: takes the saved value in place of a new draw from the same definition.
+    /// For a module that a restore makes again: if the definition is unchanged, takes the saved value and not a new
+    /// draw.
     static void adopt(Parameter& parameter, const SavedParameter& saved);
     /// Throws if the parameter is configured otherwise, and may not change.
     static void requireCompatible(const Parameter& parameter, const SavedParameter& saved);
-    /// True if it now differs from what the saved run had. An empty `saved` stands for one that it had not.
+    /// True if the value now differs from that of the saved run. `saved` is empty if that run had no such parameter.
     static bool restore(Parameter& parameter, const SavedParameter& saved, StateReader& in);
 
 private:

@@ -19,7 +19,7 @@ enum class SettingTag : char {
     List = 'l'
 };
 
-/// Exactly, and without the unit, which is the parameter's own.
+/// Encodes the value exactly. The unit is left out, as it is that of the parameter.
 void encodeConstant(std::string& bytes, const Value& value, bool isTime) {
     using enum Value::Type;
     const auto put = [&bytes](SettingTag tag, const auto& content) { encode(bytes, std::pair{tag, content}); };
@@ -168,7 +168,7 @@ bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved
     } else if (plan != nullptr && plan->takeOverFrom(saved.planText)) {
         return encodeSetting(parameter) != last;
     }
-    // A change during the run stays, unless this run has a wish of its own.
+    // A change that was made during the saved run stays, unless this run configures another value.
     if (getConfigured(parameter) == saved.configured &&
         (!saved.changed.empty() || (parameter.isChanged_ && isSamePlan))) {
         noteChange(parameter, saved.iniFile);

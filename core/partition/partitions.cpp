@@ -181,7 +181,8 @@ std::optional<StopReason> Partitions::getStopRequest() const {
 }
 
 void Partitions::requestStop(StopReason reason) {
-    // A halt may be just another's pause. The process that was truly halted says so in runTogether().
+    // What looks like a halt may be another process's pause for a checkpoint. A process that was really halted says so
+    // later.
     const EventLoop::Attention halt = mayPause_ ? EventLoop::Pause : EventLoop::Halt;
     main_->getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : halt);
 }

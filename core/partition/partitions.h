@@ -14,19 +14,19 @@ public:
     /// Makes the first, with the configured scheduler.
     Partitions(Network& network, Listeners& listeners, Fingerprint* fingerprint);
 
-    /// The one that the calling thread of a stepping call runs.
+    /// The partition that runs on the thread which makes the stepping calls.
     ModelPartition& getMain() const { return *main_; }
     ModelPartition& at(int index) const { return *partitions_.at(index); }
-    /// That of the calling thread.
+    /// The partition of the calling thread.
     Partition& getCurrent() const { return areApart_ ? findCurrent() : *main_; }
-    /// Those whose state the calling thread may read.
+    /// Visits the partitions whose state the calling thread may read.
     void forEach(const std::function<void(ModelPartition&)>& visit) const;
-    /// While they stand still, that of the foremost.
+    /// Between stepping calls, this is the latest time that any partition has reached.
     SimTime getTime() const;
     std::uint64_t countEvents() const;
-    /// "in module Net.a, " if the code of one is running.
+    /// Gives "in module Net.a, " if the code of a module is running, and otherwise an empty text.
     std::string describeModule() const;
-    /// For a catch block: the place of its error.
+    /// For a catch block: says in which module, at what time and in which event the error came.
     std::string describeEvent() const;
 
     /// Initialises the modules that this process runs.
@@ -40,7 +40,7 @@ public:
     Outcome runTogether(std::optional<SimTime> target, bool isIdleAlike);
     /// False if a stop has left some partitions with events before the current time.
     bool isEven() const { return standstill_.isEven; }
-    /// Every process calls these two. Only the first gets anything from gather().
+    /// Every process calls these two. Unless `isForAll`, only the first process gets anything from gather().
     std::vector<std::string> gather(std::string bytes, bool isForAll = false);
     template <class T>
     std::vector<T> hearAll(const T& own) {
@@ -50,11 +50,11 @@ public:
         for (std::string_view each : gather(std::move(bytes), true)) all.push_back(decode<T>(each));
         return all;
     }
-    /// A checkpoint has brought the events that the first partition counts.
+    /// The first partition's event number has been set by a checkpoint.
     void noteRestored() { eventsAtStart_ = main_->getEventNumber(); }
 
-    /// For the end: moves all modules back to one partition, so that each of them notices when the ports of any other
-    /// go.
+    /// Before the modules are destroyed: moves them all back to one partition, so that each notices when a port of
+    /// another goes.
     void rejoin();
 
     void split(const PartitionPlan& plan) override;
@@ -76,7 +76,7 @@ private:
     Fingerprint* fingerprint_;
     std::vector<std::unique_ptr<ModelPartition>> partitions_;  ///< By index.
     ModelPartition* main_;
-    bool areApart_ = false;  ///< Their loops are running side by side.
+    bool areApart_ = false;  ///< The loops of several partitions are running now.
     Standstill standstill_;
     bool mayPause_ = false;
     std::uint64_t eventsAtStart_ = 0;

@@ -17,7 +17,7 @@ void rethrowIfEnd(const std::exception_ptr& failure) {
         std::rethrow_exception(failure);
     } catch (const EndOfSimulation&) {
         throw;
-    } catch (...) {  // The caller sees to any other.
+    } catch (...) {  // The caller handles any other exception.
     }
 }
 
@@ -202,7 +202,7 @@ void Coroutine::endWithCare() {
     if (failure) failRun(failure, module, name);
 }
 
-/// What a branch has acquired, and what it has yet to hear, is now the business of the process that waited for it.
+/// When a branch ends, the process that waited for it takes over its claims and its pending interrupts.
 void Coroutine::handOverTo(Coroutine& heir) {
     while (ProcessRef* reference = firstRef_) {
         reference->detach();

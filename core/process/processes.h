@@ -10,7 +10,7 @@
 
 namespace tickwork::detail {
 
-/// What only some processes need.
+/// The data that only some processes need.
 struct ProcessExtras : Pooled {
     ProcessExtras() = default;
     ProcessExtras(const ProcessExtras&) = delete;
@@ -19,9 +19,9 @@ struct ProcessExtras : Pooled {
 
     IntrusiveList<Notice> notices;
     IntrusiveList<Join> joiners;
-    /// What its wait is to throw or, once it has ended, what it threw.
+    /// The exception that the current wait must throw or, once the process has ended, the one that ended it.
     std::exception_ptr failure;
-    /// What a task threw after the process was cancelled, and so no caller will see.
+    /// An exception that a task threw after the process was cancelled, so that no caller will catch it.
     std::exception_ptr lateFailure;
     Branch* branch = nullptr;
     std::string name;
@@ -35,7 +35,7 @@ struct Processes final : Extension {
 
     /// Null if the module has never had a process.
     static Processes* find(const Module& module) { return findExtension<Processes>(module); }
-    /// Oldest first, and without those that have been cancelled.
+    /// Visits the processes oldest first, and skips the cancelled ones.
     static void forEachOf(const Module& module, const auto& visit) {
         const Processes* processes = find(module);
         if (processes == nullptr) return;
@@ -45,8 +45,8 @@ struct Processes final : Extension {
     }
 
     IntrusiveList<Coroutine> live;
-    /// The other modules that they waited on before the first event, when partitions were yet to be drawn, each with
-    /// the start of the error for that.
+    /// The other modules that the processes waited on before the network was split. Each comes with the start of the
+    /// error to throw if it ends up in another partition.
     std::map<const Module*, std::pair<Ref<Module>, std::string>> earlyNeighbours;
 };
 

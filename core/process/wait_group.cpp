@@ -49,7 +49,7 @@ ProcessRef WaitGroup::findHolder() const {
     return {};
 }
 
-/// That of the part which would have ended the group, of those that have a length.
+/// The remaining time of the timed part that would have ended the group.
 Duration WaitGroup::getRemaining() const {
     Duration remaining;
     for (std::size_t index = 0; index < size_; ++index) {
@@ -85,7 +85,7 @@ void Branch::launch(const Coroutine* task, Process shell) {
 }
 
 void Branch::withdraw() {
-    // Its locals go later, so that none of the model's code runs in the middle of a grant.
+    // The locals are destroyed later, so that no code of the model runs while a resource is being granted.
     if (Coroutine* child = Coroutine::of(child_)) child->stop();
 }
 

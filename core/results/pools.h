@@ -21,7 +21,7 @@ struct PoolSet {
     std::map<std::string, std::string> conflicts;
     std::string networkPath;
     Duration measured;
-    std::set<std::string> resultNames;  ///< Of the results that were made from it.
+    std::set<std::string> resultNames;  ///< The names of the results that were made from these pools.
     TICKWORK_FIELDS(byName, conflicts, networkPath, measured, resultNames)
 };
 

@@ -11,7 +11,7 @@ namespace tickwork::detail {
 class SavedResults {
 public:
     static VectorHistory& historyOf(Results& results) { return *results.history_; }
-    /// For all processes but the first: what they have so far, the first one has too.
+    /// Called in all processes but the first. Drops the results so far, as the first process has them too.
     static void leaveToFirstProcess(Results& results);
 
     static void save(Results& results, StateWriter& out);

@@ -95,7 +95,7 @@ void Level::take(SimTime now, double value) {
     addHeldValue(summary_.moments, nullptr, std::exchange(value_, value), std::exchange(heldSince_, now), now);
 }
 
-/// The value that the level brought into the measured time has had no set() to announce it.
+/// Records the value that the level had when the measuring began, as no set() has done so.
 void Level::announceFirstValue() {
     summary_.extremes.add(value_);
     if (extras_) addToVector(*extras_, start_, value_);

@@ -12,7 +12,7 @@
 
 namespace tickwork::detail {
 
-/// What is kept besides the summary, where the modes ask for it.
+/// The histogram, percentiles and time average, as far as the recording modes ask for them.
 struct Details {
     /// For the histogram and the percentiles.
     void add(double value, Weight weight);
@@ -28,7 +28,7 @@ struct Details {
     TICKWORK_FIELDS(fixedHistogram, autoHistogram, sketch, holdTimes, overTime)
 };
 
-/// All that the results of one recorder, or of a pool of them, are made from.
+/// The data that the results of one recorder, or of a pool of them, are computed from.
 struct Tally {
     /// Why the two cannot be pooled, in words that do not depend on which is which. Empty if they can.
     std::string findConflict(const Tally& other) const;

@@ -10,8 +10,8 @@
 
 namespace tickwork::detail {
 
-/// The vector samples that have left memory, which a restored run must put into its own result files. They wait in a
-/// file that has no name.
+/// The vector samples that have left memory, which a restored run must put into its own result files. They are kept in
+/// an unlinked temporary file.
 class VectorHistory {
 public:
     /// Until this is called, samples that leave memory are lost to checkpoints.

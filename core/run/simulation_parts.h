@@ -12,7 +12,7 @@
 
 namespace tickwork {
 
-/// What a simulation is made of. Each part may refer to those above it.
+/// The components of a simulation. Each may refer to those that are declared before it.
 struct Simulation::Parts {
     Parts(Simulation& simulation, Config config) : run(simulation, std::move(config)) {}
 

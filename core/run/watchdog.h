@@ -25,7 +25,7 @@ public:
     Watchdog(EventLoop& loop, Budget cpu, Budget wall);
     ~Watchdog();
 
-    /// On the loop's thread, whose CPU time it is that counts.
+    /// Call these two on the loop's thread, as its CPU time is what counts.
     void resume();
     void pause();
     /// Names the limit that was reached.

@@ -184,7 +184,7 @@ void Subscribers::onFinished(Module& module) {
             });
             if (!isAllHere) return;  // Another process may have made the signal.
         }
-        // With nothing like it in sight, the pattern may be for a kind of module that this run did not have.
+        // If no signal has a similar name, the pattern may be for a kind of module that this run did not have.
         const std::string& text = subscriber->text;
         const std::string name = text.substr(text.rfind('.') + 1);
         const std::string hint = names->contains(name) ? "; signals of that name have other paths"

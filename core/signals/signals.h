@@ -12,14 +12,14 @@
 
 namespace tickwork::detail {
 
-/// The subscriptions of one module, by the path of the innermost module that holds all that each can match. So a new
-/// signal meets only those that concern it.
+/// The subscriptions of one module. The scope of each is the path of the innermost module that contains all signals
+/// that it can match. A new signal is then tested only against the subscriptions whose scope it lies in.
 struct Subscribers final : Extension {
     /// Reports the patterns that have never matched a signal.
     void onFinished(Module& module) override;
 
     std::multimap<std::string, std::shared_ptr<Subscriber>, std::less<>> byScope;
-    /// Those that the module's code has made to single signals.
+    /// The subscriptions that the module's code has made to single signals.
     std::vector<std::weak_ptr<Subscriber>> direct;
     std::uint64_t madeInBuild = 0;
 };
@@ -31,7 +31,7 @@ struct Subscriber {
     Module& module;
     SignalHandler handler;
     std::uint64_t number;            ///< Rises with the time of subscribing.
-    std::uint64_t placeInBuild = 0;  ///< From 1, among those of its module. Zero if it was made later.
+    std::uint64_t placeInBuild = 0;  ///< Counts its module's subscriptions in build(), from 1. Zero if it came later.
     // Another partition may read or set these two, when it makes a signal inside the module.
     std::atomic<bool> isCancelled = false;
     std::atomic<bool> hasMatched = false;
@@ -45,7 +45,7 @@ struct Subscriber {
     decltype(Subscribers::byScope)::iterator place;
 };
 
-/// Who listens to one signal, oldest first.
+/// The subscribers of one signal, oldest first.
 struct Audience {
     std::vector<std::shared_ptr<Subscriber>> subscribers;
     bool isSignalGone = false;
@@ -60,14 +60,14 @@ public:
     static void cancel(Subscriber& subscriber);
     /// Gives a new signal the subscribers of its module and of those around it.
     static void findAudience(AnySignal& signal);
-    /// Forgets those that have cancelled, unless an emission is walking the list.
+    /// Removes the cancelled subscribers, unless an emission is walking the list.
     static void dropCancelled(AnySignal& signal);
 
-    /// For when subscribers inside the module have been given new numbers.
+    /// Sorts the subscribers of each signal inside the module again, after their numbers have changed.
     static void sortAudiences(const Module& module);
 
 private:
-    /// Gives the list that it belongs in.
+    /// Sets the subscriber's placeInBuild, and gives the module's subscriptions.
     static Subscribers& enrol(Module& module, Subscriber& subscriber);
     static void offer(AnySignal& signal, std::string_view path, const std::shared_ptr<Subscriber>& subscriber);
     static void join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber);

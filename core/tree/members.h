@@ -30,21 +30,21 @@ struct MemberIndex {
     std::uint64_t nextPlace = 0;
 };
 
-/// Keeps track of the members of each module.
+/// Adds members to their modules, removes them and finds them.
 class Members {
 public:
     static void add(Member& member);
     static void remove(Member& member);
     /// In declaration order. The visitor may add members, but not remove any.
     static void forEach(const Module& module, const std::function<void(Member&)>& visit);
-    /// The same with a vector in place of its elements.
+    /// The same, but visits a port vector itself and not its elements.
     static void forEachDeclared(const Module& module, const std::function<void(Member&)>& visit);
     /// The newest member of that name that `fits`, or null. A vector counts as one member.
     static Member* find(const Module& module, std::string_view name, const std::function<bool(Member&)>& fits);
     static Member* find(const Module& module, std::string_view name, MemberKind kind);
     /// Also takes the name of an element.
     static Member* findByFullName(const Module& module, std::string_view fullName, bool (*fits)(Member*));
-    /// For the destructor of a module.
+    /// Detaches the members that outlive the module.
     static void abandon(Module& module);
 
     // These call the private and protected functions of a member.
@@ -61,7 +61,7 @@ private:
     static MemberIndex* findIndex(const Module& module);
 };
 
-/// "host[2]" gives "host" and 2, and "host" gives itself and -1. Anything malformed is all name.
+/// "host[2]" gives "host" and 2, and "host" gives itself and -1. A malformed index counts as part of the name.
 std::pair<std::string_view, int> splitFullName(std::string_view fullName);
 std::string joinFullName(std::string_view name, int index);
 

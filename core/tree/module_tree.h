@@ -50,7 +50,7 @@ public:
     /// Destroys the module and all inside it at once, without finishing them.
     void remove(Module& module);
 
-    /// For the constructor of a module.
+    /// The rank for a new module. One that is added during the run shares that of its parent.
     SenderRank takeRank(const Module* parent) { return isRanked_ ? rankOf(*parent) : SenderRank{earlyRanks_++}; }
     /// Gives the modules their ranks, and the events that are scheduled already their final keys.
     void chooseTieOrder(TieOrder order);
@@ -67,7 +67,7 @@ public:
     /// Destroys all modules.
     void clear();
     bool isRanked() const { return isRanked_; }
-    /// True if what the model does now would not be done again by building the network.
+    /// True if the code that is running now would not run again when a restore builds the network.
     bool isPastBuilding() const { return isRanked_ && findBuilder() == nullptr; }
     /// The module whose constructor or build() is running on this thread, or null.
     static Module* findBuilder();

@@ -203,7 +203,7 @@ void ModuleTree::destroy(std::unique_ptr<Module> module) {
     group.single = nullptr;
     if (group.elements) group.elements->erase(nodeOf(*module).index);
     if (const auto viewed = nodeOf(*module).index <= group.lastViewed ? group.viewed.lock() : nullptr) {
-        // Its place is its index, unless a constructor has appended to the vector while that was being filled.
+        // The position equals the index, unless a constructor appended to the vector while addVector was filling it.
         const auto end = viewed->elements.begin() +
                          std::min<std::ptrdiff_t>(nodeOf(*module).index + 1, std::ssize(viewed->elements));
         const auto found = std::find(std::make_reverse_iterator(end), viewed->elements.rend(), module.get());

@@ -14,8 +14,8 @@
 #include <string>
 #include <string_view>
 
-// Where encoded bytes go to and come from. The two cereal archives are for `serialize` members. They keep the bytes in
-// a string, where cereal's own would need a stream for each message.
+// The sink and the source of encoded bytes. The two cereal archives serve classes that have a `serialize` member. They
+// work on a string, because cereal's own archives would need a stream for each message.
 
 namespace tickwork::detail {
 
@@ -28,7 +28,7 @@ inline void takeBytes(std::string_view& bytes, void* to, std::size_t size) {
     bytes.remove_prefix(size);
 }
 
-/// Keeps one value from exhausting the stack, and from growing by elements that take no bytes.
+/// Limits for one encoded value: how deeply it is nested, and how many of its elements take no bytes.
 struct CodingLimits {
     void enter();
     void leave() { --depth; }
@@ -38,7 +38,8 @@ struct CodingLimits {
 };
 
 /// The encoding or decoding of one value. All its `serialize` members share an archive, as that remembers class
-/// versions and shared pointers. Constructor and destructor are the library's, so that models need not compile them.
+/// versions and shared pointers. The constructor and the destructor are in the library, so that models need not compile
+/// them.
 template <class Archive, class Bytes>
 struct Coder {
     Coder(Bytes& allBytes, CodingLimits& sharedLimits);
@@ -60,7 +61,7 @@ struct Encoder : cereal::OutputArchive<Encoder, cereal::AllowEmptyClassElision> 
 
 struct Decoder : cereal::InputArchive<Decoder, cereal::AllowEmptyClassElision> {
     explicit Decoder(Decoding& reader);
-    /// cereal reserves memory for a count at once, so no count, nor their sum, may be far more than the input can fill.
+    /// Refuses a count of elements that the input could not fill, before cereal reserves memory for it.
     void admit(std::size_t count);
     Decoding& coder;
     std::size_t elementsLeft;
@@ -123,7 +124,7 @@ template <class T>
 concept HasSerialize = std::is_class_v<T> &&
     (cereal::traits::has_member_serialize<T, Encoder>::value || cereal::traits::has_member_save<T, Encoder>::value);
 
-/// cereal would fill it anew in another order.
+/// A checkpoint refuses a hash table here, because cereal would read it back in another order.
 template <class T>
 requires requires { typename T::hasher; }
 void prologue(Encoder& /*archive*/, const T& /*table*/) {

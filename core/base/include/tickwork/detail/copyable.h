@@ -7,12 +7,12 @@
 
 namespace tickwork::detail {
 
-/// The standard containers claim to be copyable whatever they hold, and so does a struct that has one. This looks
-/// inside both, down to a depth that ends the search in a type that holds itself.
+/// A standard container claims to be copyable even if its elements are not, and so does a struct that holds one. This
+/// function looks inside both. The depth ends the search in a recursive type.
 template <class T, int depth = 5>
 constexpr bool isCopyable();
 
-/// Stands for the initialiser of any field, and is ill-formed for one that cannot be copied. At depth -1, all can.
+/// Converts to the type of any field that can be copied. At depth -1 it converts to every type.
 template <int depth>
 struct FieldProbe {
     // NOLINTBEGIN(google-explicit-constructor)

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <variant>
 
-// How each kind of value is taken apart and put together. Containers are known by their members, so that a model
+// How each kind of value is taken apart and put together. Containers are recognised by their members, so that a model
 // compiles only the standard headers that it uses.
 
 namespace tickwork {
@@ -43,7 +43,7 @@ inline constexpr bool isArray = std::is_bounded_array_v<T>;
 template <class T, std::size_t size>
 inline constexpr bool isArray<std::array<T, size>> = true;
 
-/// False for a class that derives from a container, and so may have more to it.
+/// False for a class that derives from a container, as that class may have further data.
 template <class T>
 concept SwapsItself = requires {
     static_cast<void (T::*)(T&)>(&T::swap);
@@ -52,13 +52,13 @@ template <class T>
 concept Unordered = requires {
     typename T::hasher;
 };
-/// A queue, stack or priority queue, which stands for its container.
+/// A queue, stack or priority queue. It is encoded as its underlying container.
 template <class T>
 concept Adaptor = SwapsItself<T> && !HasFields<T> && !HasSerialize<T> && requires(T & adaptor) {
     typename T::container_type;
     adaptor.pop();
 };
-/// A class of the kernel's that stands for its member `content`.
+/// A class of the kernel that is encoded as its member `content`.
 template <class T>
 concept FieldWrapper = std::same_as<typename T::WrapperType, T>;
 
@@ -157,7 +157,7 @@ auto heldTypes() {
 template <class T>
 using HeldTypes = decltype(heldTypes<Unwrapped<T>>());
 
-/// A class answers for its own fields, which ends the search in one that holds itself.
+/// The fields of a class are checked where it lists them and not here, so a recursive class ends the search.
 template <class T, class = HeldTypes<T>>
 inline constexpr bool isField = false;
 template <class T, class... Parts>
@@ -188,7 +188,8 @@ std::size_t countOf(const T& value) {
         return 0;
 }
 
-/// Calls `visit` with each field or element, as long as it returns true. Those of a set or map must not be changed.
+/// Calls `visit` with each field or element, as long as it returns true. The elements of a set or map must not be
+/// changed.
 template <class T>
 void forEachPart(T& value, auto&& visit) {
     using enum FieldKind;
@@ -211,8 +212,8 @@ void forEachPart(T& value, auto&& visit) {
     }
 }
 
-/// Gives the value `count` new elements, or a variant that alternative, and has `fill` set each. It grows one element
-/// at a time, so that a count that is wrong costs nothing.
+/// Gives the value `count` new elements, or a variant that alternative, and has `fill` set each. A container grows one
+/// element at a time, so that a damaged count reserves no memory.
 template <class T, class... Parts>
 void rebuild(T& value, std::size_t count, auto&& fill, Types<Parts...> /*held*/) {
     if constexpr (OfKind<T, FieldKind::Optional>) {
@@ -251,7 +252,7 @@ void rebuildInOrder(T& table, TableLayout layout, std::size_t count, auto&& fill
     refillInOrder(table, layout, elements);
 }
 
-/// To be called when the value has been rebuilt, as the input need not have been in heap order.
+/// Restores the heap order of a priority queue that has been rebuilt, as the input need not have had it.
 template <class T>
 void settle(T& value) {
     if constexpr (Adaptor<T>)

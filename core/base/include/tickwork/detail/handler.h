@@ -16,7 +16,7 @@ template <class Function, class Owner, class... Arguments>
 concept HandlerFor = (std::is_member_function_pointer_v<Function> ? std::is_invocable_v<Function, Owner&, Arguments...>
                                                                   : std::is_invocable_v<const Function&, Arguments...>);
 
-/// True of a coroutine's type, and then says how to spawn one.
+/// True for Task, whose specialisation also says how to spawn one.
 template <class Result>
 struct IsTask : std::false_type {};
 

@@ -14,7 +14,7 @@ namespace tickwork::detail {
 /// True on a thread that is writing or reading a checkpoint.
 bool& isCodingCheckpoint();
 
-/// With its elements, this decides where a table puts those that come later.
+/// With the elements of a table, these two numbers decide where the table puts later elements.
 struct TableLayout {
     void write(std::string& bytes) const;
     static TableLayout read(std::string_view& bytes);

@@ -12,7 +12,7 @@ bool isNetworkTrouble(int error);
 /// Owns a file descriptor.
 class Descriptor {
 public:
-    /// A negative one is an Error that gives `errno`, and names the call that made it.
+    /// A negative descriptor is an Error that explains `errno` and names the call `madeBy`.
     Descriptor(int descriptor, const char* madeBy);
     Descriptor(const Descriptor&) = delete;
     Descriptor& operator=(const Descriptor&) = delete;

@@ -12,7 +12,7 @@
 
 namespace tickwork {
 
-/// What can be done with a message without knowing its type. There is one of these for each type.
+/// The operations on a message whose type is not known at compile time. Each type has one MessageType.
 struct MessageType {
     const std::type_info* info;
     std::size_t size;
@@ -27,7 +27,7 @@ struct MessageType {
     void (*construct)(void* to) = nullptr;
     void (*encode)(std::string& bytes, const void* message) = nullptr;
     bool isHashed = false;  ///< Its encoding enters fingerprints and the hashes of recordings.
-    /// Its bytes mean the same in another process of the program.
+    /// The message has no pointers, so its bytes can be sent to another process of the same program.
     bool isPlainData = false;
 
     std::string getName() const;
@@ -38,7 +38,7 @@ struct MessageType {
 /// The name of a type as a user would write it, such as "Packet" or "std::string".
 std::string nameOfType(const std::type_info& type);
 
-/// A message that somebody else owns.
+/// Refers to a message of any type, without owning it.
 struct MessageView {
     const MessageType* type = nullptr;
     void* data = nullptr;
@@ -58,7 +58,8 @@ template <class T>
 using Message = std::conditional_t<std::is_void_v<T>, Nothing, T>;
 
 std::string demangle(const std::type_info& type);
-/// Stored hashes cover these messages and no others, such as a bare map or variant, so the set must not grow.
+/// The messages whose content enters fingerprints and recordings. A bare map or variant does not. Adding a type here
+/// would change the hashes that users have stored.
 template <class T, class = HeldTypes<T>>
 inline constexpr bool isHashed = false;
 template <class T, class... Parts>
@@ -127,7 +128,7 @@ public:
     static AnyMessage copyFrom(MessageView message);
     /// The type must be Encodable.
     static AnyMessage makeDefault(const MessageType& type) { return {type, type.construct}; }
-    /// Consumes the message's bytes.
+    /// Reads a message from the front of `bytes`, and removes it from there.
     static AnyMessage decode(const MessageType& type, std::string_view& bytes);
 
     AnyMessage(AnyMessage&& other) noexcept { takeFrom(other); }

@@ -5,7 +5,7 @@
 
 namespace tickwork::cpu {
 
-/// Those that this process may run on, which under taskset or a batch system are fewer than the machine has.
+/// Counts the cores that this process may run on. Under taskset or a batch system, the machine has more.
 int countUsableCores();
 
 // The rest are hints. None changes what a program does, and a prefetch may name any address.
@@ -30,7 +30,7 @@ inline void prefetchToWrite(const void* start, std::ptrdiff_t offset = 0) {
 #endif
 }
 
-/// For the body of a spin.
+/// Tells the processor that this thread is in a spin loop.
 inline void relax() {
 #if defined(__x86_64__)
     __builtin_ia32_pause();

@@ -10,12 +10,12 @@ namespace tickwork {
 
 struct Shape;
 
-/// A value of any type that can be a field. Somebody else owns it.
+/// Refers to a value of any type that can be a field, without owning it.
 struct FieldView {
     const Shape* shape = nullptr;
     void* data = nullptr;
 
-    /// "{destination: 3, created: 1.5s}", on one line. What goes past `limit` bytes is cut off, and "..." ends it.
+    /// "{destination: 3, created: 1.5s}", on one line. Text beyond `limit` bytes is replaced by "...".
     std::string str(std::size_t limit = 200) const;
 };
 
@@ -44,13 +44,13 @@ struct Shape {
     FieldKind kind;
     const std::type_info* info;
     void (*encode)(std::string& bytes, const void* value);
-    /// Into a value that exists.
+    /// Decodes into a value that has been constructed already.
     void (*decode)(std::string_view& bytes, void* value);
-    /// A number or time. Or, as `whole`, the number of elements, or the index of a variant.
+    /// Gives a number or a time. For a container `whole` is the number of elements, and for a variant its index.
     FieldScalar (*get)(const void* value) = nullptr;
-    /// For numbers and times. False if it does not fit.
+    /// Sets a number or a time. False if the scalar does not fit the type.
     bool (*set)(void* value, FieldScalar scalar) = nullptr;
-    /// From Record on: the shapes of the fields, alternatives or element. A map's element is a pair.
+    /// For kinds from Record on: the shapes of the fields, alternatives or element. A map's element is a pair.
     std::span<const Shape* const> (*getParts)() = nullptr;
     /// From Record on: visits what the value holds now. Only the parts of a Record, Tuple or Array may be changed.
     void (*forEach)(void* value, FieldVisitor visit) = nullptr;
@@ -60,7 +60,7 @@ struct Shape {
     bool hasUniqueKeys = false;
 
     std::string getName() const;
-    /// Of a Record's parts.
+    /// The names of a Record's fields.
     std::vector<std::string> getFieldNames() const;
 };
 

@@ -24,7 +24,7 @@ public:
                    return time >= interval.first && time <= interval.second;
                });
     }
-    /// How far the intervals reach without a break from a time that they contain.
+    /// Given a selected time, the end of the unbroken span of selected time that it lies in.
     SimTime findEnd(SimTime time) const;
 
 private:

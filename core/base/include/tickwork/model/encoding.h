@@ -7,12 +7,12 @@
 namespace tickwork {
 namespace detail {
 
-/// Its elements lie side by side, and are their own encoding.
+/// A container of plain values in one block of memory, which is encoded by copying that block.
 template <class T>
 concept PlainBlock = PlainValue<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>> &&
     OfKind<T, FieldKind::String, FieldKind::Array, FieldKind::List>;
 
-/// Sorted, except in a checkpoint.
+/// Appends the encoded elements of a hash table. They are sorted first, except in a checkpoint.
 void appendElements(std::string& bytes, std::vector<std::string>& elements);
 
 /// Writes the value, or reads it.
@@ -21,7 +21,7 @@ void code(Encoding& out, T& wrapped);
 template <class T>
 void code(Decoding& in, T& wrapped);
 
-/// What is the same in both directions.
+/// The part of the work that encoding and decoding share.
 template <class T>
 void codeContent(auto& coder, T& value) {
     if constexpr (PlainValue<T> || isA<T, std::chrono::duration>)
@@ -101,7 +101,7 @@ void code(Decoding& in, T& wrapped) {
     settle(wrapped);
 }
 
-/// For a class with fields inside one with a `serialize` member.
+/// Lets a `serialize` member hand cereal a class that has TICKWORK_FIELDS.
 template <Archive A, HasFields T>
 void serialize(A& archive, T& value) {
     code(archive.coder, value);
@@ -147,6 +147,6 @@ T decode(std::string_view& bytes) {
 
 }  // namespace tickwork
 
-/// Its own list goes before a `serialize` member that a class inherits.
+/// The TICKWORK_FIELDS of a class take precedence over a `serialize` member that it inherits.
 template <tickwork::detail::Archive A, tickwork::detail::HasFields T>
 struct cereal::specialize<A, T, cereal::specialization::non_member_serialize> {};

@@ -18,7 +18,7 @@ class Scheduler;
 
 namespace detail {
 
-/// Constructs a T, and tells it which functions its class overrides. No unique_ptr<T> is involved, as each kind of
+/// Constructs a T, and notes which virtual functions it overrides. This avoids unique_ptr<T>, as each instantiation of
 /// unique_ptr takes long to compile.
 template <class T, class... Arguments>
 std::unique_ptr<Module> makeModule(Arguments&&... arguments);

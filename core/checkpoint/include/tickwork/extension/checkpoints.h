@@ -12,8 +12,8 @@ extern const Option checkpointFile;
 
 }  // namespace options
 
-/// What a simulation does about checkpoints by itself, as its options ask: the seam for a program that runs studies.
-/// Changes count until the network is built.
+/// Controls the checkpoints that a simulation writes and reads by itself, as its options ask. It is for a program that
+/// runs studies. Changes take effect only if they are made before the network is built.
 class Checkpoints {
 public:
     virtual bool areOn() const = 0;
@@ -25,9 +25,9 @@ public:
     virtual void setFile(std::string path) = 0;
     virtual void setSource(std::optional<std::string> path) = 0;
     virtual const std::optional<std::string>& getSource() const = 0;
-    /// Any text, for readCheckpointLabel to give back.
+    /// Stores any text in the checkpoints. readCheckpointLabel() gives it back.
     virtual void setLabel(std::string label) = 0;
-    /// The file that is replaced again and again.
+    /// The file that each periodic checkpoint replaces.
     virtual std::string getLatestFile() const = 0;
     /// True once this run has written that file at a limit, or by saveLatest().
     virtual bool hasSavedAtStop() const = 0;

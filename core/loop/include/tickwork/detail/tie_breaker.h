@@ -11,9 +11,9 @@ enum class SenderRank : std::uint32_t {};
 
 /// Gives the scheduling calls of one partition their order keys.
 ///
-/// In the `scheduled` order a key is the number of the call. In the `sender` order the sender's rank stands above that,
-/// or all ones for an event that is due at once. As one sender's calls are all made in one partition, keys of different
-/// partitions compare as they would in a sequential run.
+/// In the `scheduled` order, a key is the number of the call. In the `sender` order, the high bits hold the sender's
+/// rank, or all ones if the event is due at once, and the low bits hold the number of the call. One sender makes all
+/// its calls in one partition, so the keys of different partitions compare as they would in a sequential run.
 class TieBreaker {
 public:
     OrderKey takeKey(SenderRank sender, bool isDueAtOnce) {
@@ -26,7 +26,7 @@ public:
     OrderKey peekInstantKey() const { return instantBits_ + calls_; }
     std::uint64_t countCalls() const { return calls_; }
     std::uint64_t getCallOf(OrderKey key) const { return rankUnit_ == 0 ? key : key % rankUnit_; }
-    /// That of outside input, which follows all modules.
+    /// The rank of outside input, which follows all modules.
     SenderRank getOutsideRank() const { return outsideRank_; }
 
     // Until the order is chosen, a module's rank is its number in the order of construction.
@@ -34,19 +34,19 @@ public:
     static SenderRank getEarlyRank(OrderKey earlyKey) { return SenderRank(earlyKey / earlyUnit); }
     void chooseScheduledOrder() { rankUnit_ = 0; }
     void chooseSenderOrder(std::uint32_t modules);
-    /// What an early key becomes.
+    /// Converts a key that was taken before the order was chosen.
     OrderKey translate(OrderKey earlyKey, SenderRank sender) const {
         return static_cast<OrderKey>(sender) * rankUnit_ + earlyKey % earlyUnit;
     }
-    /// Before this, an event that is due at once sorts by its sender like any other.
+    /// Until this is called, an event that is due at once sorts by its sender like any other.
     void endInitialization() { instantBits_ = -rankUnit_; }
 
-    /// Continues the numbering from there.
+    /// Makes this the number of the next call, for a restored run.
     void skipTo(std::uint64_t calls) { calls_ = calls; }
 
 private:
     static constexpr OrderKey earlyUnit = OrderKey{1} << 32;
-    /// The two highest keys are those of the stops.
+    /// The two highest keys are kept for the time limit and the target of runUntil().
     static constexpr std::uint64_t reservedKeys = 2;
 
     [[noreturn]] void throwOutOfKeys() const;

@@ -8,7 +8,7 @@ namespace detail {
 class Listeners;
 }
 
-/// The stations of a run, in their usual order.
+/// The steps in the life of a run, in their usual order.
 enum class LifecycleEvent {
     PreNetworkSetup,
     PostNetworkSetup,
@@ -21,7 +21,7 @@ enum class LifecycleEvent {
     PreNetworkFinish,
     PostNetworkFinish,
     SimulationSuccess,
-    RunEnd,  ///< Comes exactly if PreNetworkInitialize came.
+    RunEnd,  ///< Comes if, and only if, PreNetworkInitialize came.
     PreNetworkDelete,
     PostNetworkDelete,
 };

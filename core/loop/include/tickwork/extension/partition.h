@@ -24,8 +24,8 @@ public:
     SimTime getTime() const { return now_; }
     /// How many of the model's events have begun here.
     std::uint64_t getEventNumber() const { return eventNumber_; }
-    /// In the `sender` order, during the run: the key that an event for this very instant would get. Such keys rise
-    /// with each scheduling call, and follow those of all other events.
+    /// In the `sender` order, during the run: the key that an event for the current instant would get now. Such keys
+    /// rise with each scheduling call, and are higher than the keys of all other events.
     OrderKey peekInstantKey() const { return ties_.peekInstantKey(); }
     /// How many scheduling calls have been made here. Moving a timer is one too.
     std::uint64_t countCalls() const { return ties_.countCalls(); }

@@ -21,16 +21,17 @@ class EventLoop;
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
 class Scheduler : public LifecycleListener {
 public:
-    /// One of the class that `scheduler-class` names, not yet installed.
+    /// Makes a scheduler of the class that `scheduler-class` names. It is not installed yet.
     static std::unique_ptr<Scheduler> make(const Config& config);
 
     /// Removes the next event from the set and returns it, waiting first if it likes. Null means that a Wait was
     /// interrupted or, if none was, that nothing is left to run. Any other event that it removes must be put back
     /// before it returns, as the kernel drops the events of a deleted module from the set alone.
     virtual Event* takeNextEvent() = 0;
-    /// Undoes a take. Take, put back, take equals one take, also when an earlier event comes between.
+    /// Undoes a take. Taking again afterwards has the effect of a single take, also if an earlier event has been
+    /// scheduled in between.
     virtual void putBackEvent(Event* event) = 0;
-    /// Peeks without waiting. It may be null, or turn out wrong.
+    /// Gives the event that is likely to come next, without removing it or waiting. It may be null, or turn out wrong.
     virtual Event* guessNextEvent() = 0;
 
     /// True promises that takeNextEvent() does nothing but remove the first event, so that the loop may do so itself.
@@ -58,9 +59,10 @@ public:
     Simulation* getSimulation() const { return simulation_; }
     Partition& getPartition() const { return *partition_; }
 
-    // For a scheduler that calls PartitionGroup::split.
+    // The rest is for a scheduler that calls PartitionGroup::split.
 
-    /// True if, so configured, all processes of an MPI job work on one run. It is asked before setSimulation().
+    /// True if, with this configuration, all processes of an MPI job work on one run. It is asked before
+    /// setSimulation().
     virtual bool spansProcesses(const Config& /*config*/) const { return false; }
     /// A module of this partition has called endSimulation(). Returns once the others will stop at the same event.
     virtual void partitionEnded();
@@ -75,7 +77,7 @@ private:
 };
 
 /// The one way for a scheduler to wait, made inside takeNextEvent(). A halt, a limit, outside input or a watched
-/// descriptor interrupts it; the scheduler then returns null, and is asked again once the kernel has seen to the cause.
+/// descriptor interrupts it; the scheduler then returns null, and is asked again once the kernel has handled the cause.
 class Wait {
 public:
     using TimePoint = std::chrono::steady_clock::time_point;
@@ -90,7 +92,7 @@ public:
     /// Sleeps until the deadline, or without end if there is none. False if interrupted. The thread wakes some tens of
     /// microseconds late.
     bool sleepUntil(std::optional<TimePoint> deadline);
-    /// Does not sleep, so it suits a spin. Looking at watched descriptors costs a system call; the rest costs nothing.
+    /// Tests for an interruption without sleeping, for a spin loop. Looking at watched descriptors costs a system call.
     bool isInterrupted(bool lookAtDescriptors = true);
 
     /// True if a module watches a descriptor, which is a reason to wait with no event pending.

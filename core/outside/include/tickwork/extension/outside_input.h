@@ -72,7 +72,7 @@ public:
     virtual void takeOutput(const DeviceOutput& /*output*/) {}
 };
 
-/// The seam for taps and sources of a simulation's outside input. Both are set before the run, and outlive it.
+/// Connects taps and a source to a simulation's outside input. They are set before the run, and must outlive it.
 class OutsideInput {
 public:
     explicit OutsideInput(detail::OutsideInterface& outside) : outside_(outside) {}
@@ -105,7 +105,7 @@ private:
     detail::OutsideInterface& outside_;
     std::vector<InputTap*> taps_;
     InputSource* source_ = nullptr;
-    std::unordered_map<std::uint64_t, std::weak_ptr<detail::KeyState>> keys_;  ///< Those that a source may cancel.
+    std::unordered_map<std::uint64_t, std::weak_ptr<detail::KeyState>> keys_;  ///< The keys that a source may cancel.
     std::size_t pruneKeysAt_ = 0;
 };
 

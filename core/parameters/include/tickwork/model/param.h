@@ -64,7 +64,7 @@ public:
     /// As ini text, and without any draw: the expression of a volatile parameter, otherwise the value.
     virtual std::string str() const { return getValue().str(); }
 
-    /// What all parameters of one declaration share.
+    /// The data that all parameters of one declaration share.
     struct Info {
         Unit unit;
         std::string doc;
@@ -76,13 +76,14 @@ protected:
               const std::optional<Expr>& defaultExpression, bool isMutable);
 
     Unit unit() const { return info_->unit; }
-    /// Gives the parameter its value, unless it has one. Any parameter may be the first to be needed.
+    /// Gives the parameter its value, unless it has one. Parameters may refer to each other, so this happens on demand,
+    /// while the module is constructed.
     void resolve() const {
         if (state_ != State::Resolved) [[unlikely]] {
             const_cast<Parameter*>(this)->resolveNow();
         }
     }
-    /// Ends the constructor of a parameter whose owner is already complete.
+    /// Ends the constructor. Resolves the parameter if its owner has been constructed already.
     void resolveIfLate();
     /// Evaluates an expression and hands the result to `take`, adding the place to any error.
     void evaluate(const Expression& expression, void (*take)(const Parameter&, const Value&, void* result),
@@ -103,10 +104,10 @@ private:
     virtual bool isDuration() const = 0;
     /// Throws if assign() would.
     virtual void requireFit(const Value& value) const = 0;
-    /// A volatile parameter keeps the expression, or drops its own for null, and returns true.
+    /// A volatile parameter stores the expression, or drops its own if that is null, and returns true.
     virtual bool keep(const Expression* /*expression*/) { return false; }
     virtual const Expression* findExpression() const { return nullptr; }
-    /// Gives a sample, and throws if it could not take that. The draws come from a stream that nothing else uses.
+    /// Evaluates the expression once, and throws if the value does not fit. It draws from a scratch random stream.
     Value tryOut(const Expression& expression, std::string_view iniFile) const;
 
     void resolveNow();
@@ -123,7 +124,7 @@ private:
     const Info* info_;
 };
 
-/// What the modules of this one's simulation have read from files.
+/// The cache of the data files that the modules of this simulation have read.
 InputCache& getInputCache(const Module& module);
 
 namespace detail {

@@ -22,32 +22,32 @@ struct PartitionPlan {
     std::optional<int> onlyPartition = {};
     /// Modules may schedule directly to the inputs of other partitions, so none of those may be deleted.
     bool schedulesAcross = false;
-    /// For checkpoints of processes, which all call it between stepping calls. It gives the first process the bytes of
-    /// all, by partition; and the others too if `isForAll`, or else nothing.
+    /// Needed for checkpoints under MPI. All processes call it between stepping calls. The first process gets the bytes
+    /// of all, in the order of their partitions. The others get them too if `isForAll`, and otherwise nothing.
     std::function<std::vector<std::string>(std::string bytes, bool isForAll)> gather = {};
 };
 
 /// Where the partitions have stopped.
 struct Standstill {
-    SimTime time = {};  ///< Of the foremost.
+    SimTime time = {};  ///< The latest time that any partition has reached.
     /// False if some still have earlier events to run. Otherwise all clocks are set to `time`.
     bool isEven = true;
-    bool hasEnded = false;              ///< By endSimulation().
-    std::uint64_t eventsElsewhere = 0;  ///< In other processes.
+    bool hasEnded = false;  ///< A module has called endSimulation().
+    std::uint64_t eventsElsewhere = 0;  ///< The number of events that other processes have run.
 };
 
-/// The partitions of a simulation: the seam for a scheduler that runs several.
+/// The partitions of a simulation, as a scheduler that runs several of them sees them.
 class PartitionGroup {
 public:
     /// Spreads the modules and their events over the partitions: at PreNetworkInitialize for processes, which then
     /// initialise just their own, and at PostNetworkInitialize for threads. Each stepping call then runs the loops side
     /// by side, and the schedulers keep them in step.
     virtual void split(const PartitionPlan& plan) = 0;
-    /// After the split. Its scheduler takes the letters across.
+    /// Valid after the split. The partition's scheduler takes the messages to the other partitions.
     virtual PostOffice& getPost(const Partition& partition) = 0;
 
-    /// The halt or the limit on CPU or wall time that is waiting for all partitions to stop at one point, if any; and
-    /// the way to pass on one from another process.
+    /// Gives the halt, or the limit on CPU or wall time, that waits for all partitions to stop at one point.
+    /// requestStop() passes on such a request from another process.
     virtual std::optional<StopReason> getStopRequest() const = 0;
     virtual void requestStop(StopReason reason) = 0;
     /// Each partition's scheduler calls this before it lets its loop return.
@@ -55,10 +55,10 @@ public:
     /// False if the program has no call of endSimulation() in it.
     static bool mayModulesEnd();
 
-    /// For processes, at PostNetworkFinish: the fingerprint is the sum of their shares.
+    /// Under MPI, at PostNetworkFinish: the fingerprint is the sum of the shares of all processes.
     virtual std::uint64_t getFingerprintShare() const = 0;
     virtual void addFingerprintShare(std::uint64_t share) = 0;
-    /// Likewise the parameters that have changed, for the process that writes the results.
+    /// Likewise, the process that writes the results collects the parameters that have changed in the others.
     virtual std::string getParameterShare() const = 0;
     virtual void addParameterShare(std::string_view share) = 0;
 

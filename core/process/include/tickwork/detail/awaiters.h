@@ -1,7 +1,7 @@
 #pragma once
 
-// What `co_await` turns its operand into. The work is done before the coroutine suspends, where an exception is an
-// ordinary one.
+// The awaiters that `co_await` makes of its operands. They do their work before the coroutine suspends, where an
+// exception propagates in the ordinary way.
 
 #include <tickwork/extension/waiter.h>
 
@@ -11,7 +11,7 @@
 
 namespace tickwork::detail {
 
-/// What stands for a result of type T where void cannot.
+/// T, or std::monostate if T is void.
 template <class T>
 using ValueOf = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 

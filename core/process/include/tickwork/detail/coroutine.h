@@ -26,12 +26,12 @@ struct TaskCall {
     std::exception_ptr failure = {};
 };
 
-/// What a process is doing, in one word: the kind lies in the low bits of the address of what it waits for.
+/// The state of a process, in one word: the address of what it waits for, with the kind of wait in the low bits.
 class ProcessState {
 public:
     /// Running.
     ProcessState() = default;
-    /// Null stands for ever.
+    /// A null event means that the process sleeps until it is interrupted.
     static ProcessState sleeping(KernelEvent* wakeUp) { return {Sleeping, wakeUp}; }
     static ProcessState waiting(Waiter& waiter) { return {Waiting, &waiter}; }
     static ProcessState stopped() { return {Stopped, nullptr}; }
@@ -55,7 +55,8 @@ private:
     std::uintptr_t word_ = 0;
 };
 
-/// The promise of every task. In one that was spawned it is the process, too, so that a process is one block of memory.
+/// The promise of every task. For a task that was spawned it also holds the state of the process, so that a process is
+/// one block of memory.
 ///
 /// Tasks never resume each other. A call or a return suspends, and run() resumes whichever is then the innermost, so
 /// the machine's stack stays flat also where the compiler makes no tail calls.
@@ -77,7 +78,8 @@ public:
     // As a process.
 
     static Coroutine* of(const ProcessRef& process) { return process.process_; }
-    /// Takes the task over, and runs it up to its first wait. `branch` is the wait that it stands for, if any.
+    /// Takes the task over, and runs it up to its first wait. `branch` is set if the task is an operand of anyOf or
+    /// allOf.
     static ProcessRef spawn(Module& module, Coroutine* task, Branch* branch = nullptr);
 
     void sleep(Duration length) {
@@ -99,7 +101,7 @@ public:
     }
 
     void post(Notice& notice);
-    /// Takes it out of its wait for good, and leaves its frames for cancel().
+    /// Ends the wait without ever resuming the process. Its frames stay until cancel() is called.
     void stop();
     void cancel();
     bool isCancelled() const;
@@ -108,7 +110,7 @@ public:
     std::string getPath() const;
     std::string describeWait() const;
     Duration getRemaining() const;
-    /// Null unless it is suspended in one.
+    /// Null unless the process is suspended in a Waiter.
     Waiter* getWaiter() const { return state_.getWaiter(); }
     ProcessExtras& getExtras();
     void nameAfter(const Coroutine& task) { name_ = task.name_; }
@@ -145,7 +147,7 @@ private:
     void handOverTo(Coroutine& heir);
     void destroy();
 
-    /// For a process its innermost call, or null; for any other task, the call that runs it.
+    /// In a process: its innermost call, or null. In any other task: the call that runs it.
     TaskCall* call_ = nullptr;
     ProcessState state_;
     ProcessRef* firstRef_ = nullptr;

@@ -17,7 +17,7 @@ protected:
     WaitGroup(std::size_t size, bool needsAll);
 
     virtual Waiter& getPart(std::size_t index) = 0;
-    /// The part whose end was the group's.
+    /// The index of the part that ended the group's wait.
     std::size_t getWinner() const { return winner_; }
 
 private:
@@ -50,7 +50,7 @@ private:
     std::variant<Delay, Until> span_;
 };
 
-/// A task as a part of a group. It runs as a process of its own, which goes when the group does.
+/// A task as a part of a group. It runs as a process of its own, which is destroyed with the group.
 class Branch : public Waiter {
 public:
     Branch(Branch&&) = default;

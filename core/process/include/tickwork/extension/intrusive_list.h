@@ -37,7 +37,7 @@ private:
     ListNode* next_ = this;
 };
 
-/// A list that neither owns its elements nor allocates. What is not there is null.
+/// A list that neither owns its elements nor allocates. A function gives null if there is no such element.
 template <class T>
 class IntrusiveList {
 public:

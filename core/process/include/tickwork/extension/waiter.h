@@ -29,7 +29,8 @@ public:
     /// What Interrupted::remaining would be now.
     virtual Duration getRemaining() const { return {}; }
 
-    /// Hiding this is an optional short cut: do all that begin() and finish() would, or nothing, and say which.
+    /// A subclass may define its own version as a fast path. That either completes the wait, as begin() and finish()
+    /// would, and returns true, or does nothing and returns false.
     static bool tryAtOnce(const Module& /*waitingModule*/) { return false; }
     static void takeResult() {}
 
@@ -40,7 +41,7 @@ protected:
 
     /// Starts to wait. It may call finish() at once, and the process then does not suspend.
     virtual void begin() = 0;
-    /// The wait has begun, and ends in another way than by finish(). It must take nothing from now on.
+    /// Called when a wait that has begun ends without finish(). It must be granted nothing from now on.
     virtual void withdraw() {}
     /// True if the alarm ends the wait. The process then resumes in the alarm's own event.
     virtual bool onAlarm() { return true; }
@@ -78,7 +79,7 @@ private:
     static const detail::EventKind alarmKind;
 
     void start(detail::Coroutine& process, detail::WaitGroup* group);
-    /// Gives the outermost wait if that is over with this one.
+    /// Marks this wait as finished. Gives the outermost wait if that is now over too, and otherwise null.
     Waiter* conclude();
     void abandon(State reason);
     void ring();
@@ -93,7 +94,7 @@ private:
     State state_ = State::Fresh;
 };
 
-/// An interrupt that can be taken back: destroying it does so, unless a wait has been ended by it already.
+/// An interrupt that can be taken back, by destroying it before it has ended a wait.
 class Notice : public ListNode, public Pooled {
 public:
     // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the wait throws it

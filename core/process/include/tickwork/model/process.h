@@ -47,7 +47,7 @@ public:
     /// Destroys the process with its locals: at once or, if it is running, at its next `co_await`.
     void cancel() const;
 
-    /// That of the coroutine, unless it was set. Empty once the process has ended.
+    /// The name of the coroutine, unless setName() gave another. Empty once the process has ended.
     std::string getName() const;
     void setName(std::string name) const;
     /// Null once the process has ended.

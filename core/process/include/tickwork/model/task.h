@@ -118,7 +118,7 @@ concept LambdaWithCaptures = std::is_reference_v<Parameter> && requires {
     &Object::operator();
 } && !std::is_empty_v<Object> && std::is_move_constructible_v<Object> && !std::is_move_assignable_v<Object>;
 
-/// What cannot be moved, such as a module or a resource, is no temporary in practice.
+/// An object that cannot be moved, such as a module or a resource, is never a temporary in practice.
 template <class Parameter, class Object = std::remove_reference_t<Parameter>>
 concept MayReferToTemporary = std::is_reference_v<Parameter> &&
                               (std::is_rvalue_reference_v<Parameter> ||

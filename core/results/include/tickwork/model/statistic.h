@@ -66,7 +66,7 @@ public:
     std::vector<ScalarResult> getFigures() const;
     /// One of those, or any other percentile if it records some. An unknown name is an error.
     double getFigure(std::string_view name) const;
-    /// Those of its whole pool. Refused while partitions run side by side, and under MPI.
+    /// The figures of its whole pool. Refused while partitions run side by side, and under MPI.
     std::vector<ScalarResult> getPooledFigures() const;
 
 protected:
@@ -97,7 +97,7 @@ protected:
         bringUpToDate();
         return summary_;
     }
-    /// A Carrier keeps its books late, so it must be told before they are read.
+    /// A Carrier updates its statistics lazily, so it must catch up before they are read.
     void bringUpToDate() const {
         if (isOfCarrier_) catchUpCarrier();
     }
@@ -108,7 +108,7 @@ protected:
 private:
     friend class detail::Pools;
 
-    /// Without the value that is being held.
+    /// As makeTally(), but without the value that is still being held.
     detail::Tally copyState() const;
     void catchUpCarrier() const;
     void findTicksPerUnit(Duration first);

@@ -163,7 +163,7 @@ public:
     void tapLog(LogSink tap);
     /// Overrules `tie-order`. Only before the network is initialised.
     void setTieOrder(TieOrder order);
-    /// The seams for schedulers that do more than pick the next event.
+    /// These three are for schedulers and tools that do more than pick the next event.
     OutsideInput& getOutsideInput() const;
     PartitionGroup& getPartitions() const;
     Checkpoints& getCheckpoints() const;
@@ -180,14 +180,14 @@ private:
     [[noreturn]] static void throwNoMember(const Module& owner, std::string_view name, const std::type_info& wanted);
 
     StopReason process(PortId port, AnyMessage message);
-    /// The frame of every stepping call.
+    /// Runs the body of a stepping call, with the work that comes before and after each.
     template <class Body>
     StopReason drive(Resuming resuming, const Body& body);
     StopReason conclude(StopReason reason);
     /// Initialises the modules, or restores them from the checkpoint that is open.
     void start();
     void openCheckpoint(const std::string& path);
-    /// Brings all partitions to one time, and sees to what is waiting between two events.
+    /// Brings all partitions to one time, and does the tasks that are waiting between two events.
     void standStill(std::string_view call);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.

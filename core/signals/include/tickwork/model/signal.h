@@ -80,7 +80,7 @@ public:
 
 namespace detail {
 
-/// A null type stands for any.
+/// A null type accepts signals of any type.
 Subscription subscribeInside(Module& module, std::string_view pattern, const MessageType* type, SignalHandler handler);
 
 template <class Owner, class Function>

@@ -11,9 +11,9 @@
 
 namespace tickwork::detail {
 
-/// What to make a module from. `construct` is called at once, and so may refer to the caller's arguments.
+/// Says how to make a module. `construct` is called at once, and so may refer to the caller's arguments.
 struct Blueprint {
-    /// In the library, which spares every model compiling it.
+    /// Defined in the library, so that models need not compile it.
     ~Blueprint();
 
     std::function<std::unique_ptr<Module>()> construct;

@@ -10,12 +10,12 @@
 
 namespace tickwork::detail {
 
-/// The arguments of a constructor, as they were at the call. Pointers stand for the modules among them.
+/// The arguments of a constructor, as they were at the call. An argument that is a module is kept as a pointer.
 class KeptArguments {
 public:
     virtual ~KeptArguments() = default;
     virtual void save(StateWriter& out) const = 0;
-    /// The module may keep references to them.
+    /// Makes the module. It may keep references to the arguments, so this object must outlive it.
     virtual std::unique_ptr<Module> construct() = 0;
 };
 
@@ -60,12 +60,12 @@ struct Keeping<Argument> {
     static Given give(Kept kept) { return StateReader::require(kept != nullptr), *kept; }
 };
 
-/// Not for a constructor that could change its argument, as a copy would not do then.
+/// True if copies of the arguments can make the module again. They cannot if the constructor may change an argument.
 template <class T, class... Arguments>
 concept Remakable = !hasUnlistedData<T>() && (Keeping<Arguments>::isPossible && ...) &&
                     std::is_constructible_v<T, typename Keeping<Arguments>::Given...>;
 
-/// The mangled name of this class finds its Recipe.
+/// A checkpoint stores the mangled name of this class, and finds the Recipe by that.
 template <class T, class... Arguments>
 class ArgumentsFor final : public KeptArguments {
 public:

@@ -2,7 +2,8 @@
 
 #include <tickwork/extension/state_stream.h>
 
-// The state of a module is made of fields, and of what has a meaning only within one simulation, such as a Ref.
+// Writes and reads the state of a module. That consists of fields, and of links: values such as a Ref, which have a
+// meaning only within one simulation.
 
 namespace tickwork::detail {
 
@@ -35,7 +36,7 @@ concept ModulePointer = std::is_pointer_v<T> && std::is_convertible_v<T, const M
 
 template <class T, class = HeldTypes<T>>
 inline constexpr bool isState = false;
-/// The order of keys that are addresses could not be brought back.
+/// False for a container that is ordered by addresses, as a restore could not bring its order back.
 template <class T>
 constexpr bool hasStableKeys() {
     if constexpr (requires { typename T::key_type; })
@@ -48,7 +49,7 @@ inline constexpr bool isState<T, Types<Parts...>> = isField<T> || StateLink<T> |
                                                     (sizeof...(Parts) > 0 && hasStableKeys<T>() &&
                                                      (isState<Parts> && ...));
 
-/// Null stays null. A module of another class means that the file is damaged.
+/// Reads a pointer, which may be null. A module of another class means that the file is damaged.
 template <class T>
 T* readModuleAs(StateReader& in) {
     Module* module = in.readModule();
@@ -97,7 +98,7 @@ void readState(StateReader& in, T& value) {
     }
 }
 
-/// Like "{created: time, id: long}". It tells the types apart whose bytes differ in meaning.
+/// Describes a type, as in "{created: time, id: long}". Types whose bytes mean different things get different texts.
 std::string describeLayout(const Shape& shape);
 
 template <class T>
@@ -111,7 +112,7 @@ std::string describeState() {
 /// "none" for null.
 std::string printModulePath(const Module* module);
 
-/// For a reader. A module is given by its path, and a long value is cut.
+/// The value as text for a person. A module is given by its path, and a long value is cut short.
 template <class T>
 std::string printState(T& value) {
     constexpr std::size_t longest = 2000;

@@ -21,28 +21,28 @@ __extension__ using WideCount = unsigned __int128;
 
 }  // namespace detail
 
-/// Takes what goes into a checkpoint. See Member::saveState.
+/// Writes into a checkpoint. See Member::saveState.
 class StateWriter {
 public:
-    /// Takes whatever TICKWORK_STATE does.
+    /// Writes values of any type that TICKWORK_STATE accepts.
     template <class... Values>
     void write(const Values&... values) {
         (detail::writeState(*this, const_cast<Values&>(values)), ...);
     }
-    /// In as few bytes as it needs.
+    /// Writes a number in as few bytes as it needs.
     void writeCount(detail::WideCount count);
-    /// A text that comes up again and again, and so is stored once.
+    /// Writes a text that is likely to recur. The checkpoint stores it once.
     virtual void writeName(std::string_view name) = 0;
     /// Refuses a type without fields.
     void writeMessage(MessageView message);
-    /// May be null.
+    /// The module may be null.
     virtual void writeModule(const Module* module) = 0;
     virtual void writePort(const Port& port) = 0;
-    /// The time, priority and place among ties of a pending event.
+    /// Writes the time, priority and order key of a pending event.
     void writeDue(SimTime time, Priority priority, OrderKey order);
-    /// An event for a port, which the kernel then leaves to the caller.
+    /// Writes a pending event for a port. The kernel then leaves that event out of its own list.
     virtual void writeDelivery(detail::KernelEvent& delivery) = 0;
-    /// Makes the saving fail, once all such reasons are known. The kernel adds the path of what is being saved.
+    /// Makes the save fail, once all such reasons have been collected. The kernel adds the path of what is being saved.
     virtual void refuse(std::string reason) = 0;
 
     std::string bytes;
@@ -55,7 +55,7 @@ private:
     SimTime now_;
 };
 
-/// Gives back what a StateWriter took. Too few bytes or damaged ones are an Error.
+/// Reads what a StateWriter wrote. Too few bytes or damaged ones are an Error.
 class StateReader {
 public:
     struct Due {
@@ -75,17 +75,17 @@ public:
         return value;
     }
     std::uint64_t readCount(std::uint64_t most = UINT64_MAX);
-    /// The number of things that follow, each of which takes a byte or more.
+    /// Reads the number of items that follow. Each must take at least one byte.
     std::size_t readLength() { return readCount(bytes.size()); }
     virtual std::string_view readName() = 0;
     virtual Module* readModule() = 0;
     /// Null for a collector that this simulation lacks.
     virtual Port* readPort() = 0;
     Due readDue();
-    /// Puts the event back among the pending ones. Null if its port is.
+    /// Reads an event and schedules it. Null if the event is for a collector that this simulation lacks.
     virtual detail::KernelEvent* readDelivery() = 0;
     virtual Module& getNetwork() const = 0;
-    /// Reports the file as damaged unless that holds.
+    /// Throws an Error that calls the file damaged, unless the condition holds.
     static void require(bool holds);
 
     std::string_view bytes;

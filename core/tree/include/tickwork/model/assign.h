@@ -43,7 +43,7 @@ struct ListTraits<std::vector<T>> {
 };
 template <class T>
 using ItemOf = typename ListTraits<T>::Item;
-/// What lists of lists hold in the end. For any other type, that type.
+/// The innermost type of a list of lists. For a type that is no list, that type itself.
 template <class T>
 using LeafOf = typename ListTraits<T>::Leaf;
 template <class T>
@@ -125,7 +125,7 @@ struct Assign {
     bool isDefault = false;  ///< If set, the value holds only where the ini file gives none.
 };
 
-/// Stands for all of these, where their number is not known until the program runs.
+/// Passes any number of Assigns to `add`, for when that number is not known at compile time.
 struct AssignList {
     std::vector<Assign> assignments;
 };

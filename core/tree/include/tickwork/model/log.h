@@ -19,7 +19,7 @@ bool isLogShown(const Config& config);
 
 /// Takes the lines that modules log, on the thread of the module's partition.
 using LogSink = std::function<void(const Module& module, LogLevel level, std::string_view text)>;
-/// What becomes of a line where there is no sink: standard output or, from Warn up, standard error.
+/// Prints a line as the kernel does if there is no sink: to standard output or, from Warn up, to standard error.
 void printLogLine(const Module& module, LogLevel level, std::string_view text);
 
 }  // namespace tickwork

@@ -46,31 +46,32 @@ public:
     virtual std::string getTypeName() const { return "void"; }
 
 protected:
-    /// The owner reaches an element of a vector through that vector, so its own list of members stays short.
+    /// `isElement` is for the elements of a port vector. The owner lists just the vector, to keep its list short.
     Member(Module* owner, std::string_view name, MemberKind kind, bool isElement = false);
 
     /// Called once, when the owner has been constructed and its parameters have their values.
     virtual void attach() {}
     /// For the end of a constructor: calls attach() if the member was made too late for the owner to call it.
     void attachIfLate();
-    /// Called once: after the owner's finish(), or in place of it if the run failed.
+    /// Called once, after the owner's finish(). If the run has failed, finish() is skipped and this is still called.
     virtual void writeResults(Results& /*results*/) {}
-    /// For checkpoints. A member of the kind Other is refused unless it overrides these two. The second replaces
-    /// the state, once all modules have their TICKWORK_STATE back. It may come both before and after reinitialize().
+    /// These two save the member in a checkpoint and restore it. A member of the kind Other cannot be saved unless it
+    /// overrides both. restoreState() is called when all modules have their TICKWORK_STATE back. It may be called both
+    /// before and after reinitialize(), so it must replace the state and not add to it.
     virtual void saveState(StateWriter& out) const;
     virtual void restoreState(StateReader& /*in*/) {}
 
 private:
     friend class detail::Members;
 
-    /// A vector shows its elements in place of itself.
+    /// Visits this member or, for a vector, each of its elements.
     virtual void accept(const std::function<void(Member&)>& visit) { visit(*this); }
-    /// What the member's name followed by `[index]` stands for, or by nothing if the index is -1. Null if nothing.
+    /// The member that "name[index]" means, or that "name" means if the index is -1. Null if there is none.
     virtual Member* findElement(int index) { return index < 0 ? this : nullptr; }
     /// The size of a vector of ports, and otherwise -1.
     virtual int countElements() const { return -1; }
     virtual void resizeTo(int /*size*/) {}
-    /// The owner is going, and this member, which is held somewhere else, stays.
+    /// Called if the owner is destroyed first, which happens to a member that something else holds.
     virtual void outliveOwner() {}
 
     const std::string* name_;
@@ -81,7 +82,7 @@ private:
     MemberKind kind_;
     bool isElement_ : 1;
     bool ownsName_ : 1;
-    bool isLate_ : 1;  ///< Building the network again would not make it.
+    bool isLate_ : 1;  ///< It was made after build(), so a restore does not make it again.
 };
 
 }  // namespace tickwork

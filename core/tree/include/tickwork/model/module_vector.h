@@ -67,7 +67,7 @@ private:
     const Vector& self() const { return static_cast<const Vector&>(*this); }
 };
 
-/// What the views of one module vector share.
+/// The elements of one module vector, which all copies of its ModuleVector share.
 struct ViewedModules {
     [[noreturn]] void throwDeleted(std::size_t index) const;
     static void save(const ViewedModules* viewed, StateWriter& out);

@@ -12,7 +12,7 @@ class Module;
 
 namespace detail {
 
-/// True until the module is deleted.
+/// Gives a flag that is true until the module is deleted.
 std::shared_ptr<const bool> getAliveFlag(const Module& module);
 [[noreturn]] void throwEmptyRef(const std::type_info& type);
 

@@ -26,7 +26,7 @@ struct AfterBase : T {
     char next;
 };
 
-/// Its size without the padding at its end, where a derived class may keep data.
+/// The size of T without the padding at its end, in which a derived class may keep data.
 template <class T>
 constexpr std::size_t measureData() {
     using Probe = std::conditional_t<std::is_abstract_v<T> || !std::is_destructible_v<T>, AfterBase<T>, AfterMember<T>>;

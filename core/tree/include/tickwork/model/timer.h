@@ -76,8 +76,8 @@ private:
         plainlyMovedTo_ = UINT64_MAX;
         detail::schedule(*getOwner(), *event_);
     }
-    /// Moves the timer to a later time by a note in its event, as most timeouts are moved many times before they come
-    /// up. Where that cannot be done, cancels it and returns false.
+    /// Postpones the timer by noting the new time in its event, as most timeouts are moved many times before they fire.
+    /// If that is not possible, cancels the timer and returns false.
     bool tryPostpone(SimTime time, Priority priority);
     void repeat(KernelEvent& fired);
 
@@ -85,8 +85,8 @@ private:
     const detail::EventKind* eventKind_;
     detail::HandlerStorage handler_;
     KernelEvent* event_ = nullptr;
-    /// The low word of the time that the event was last moved to, if that had the present's high word and no priority.
-    /// A move beyond it then needs no look at the event, which is seldom in the cache.
+    /// The low 64 bits of the time that the event was last postponed to, if it has the default priority and the high
+    /// bits of the current time. A further postponement then need not read the event, which is seldom in the cache.
     std::uint64_t plainlyMovedTo_ = UINT64_MAX;
 };
 
