@@ -2,6 +2,7 @@
 
 #include <tickwork/extension/carrier.h>
 
+#include "connections.h"
 #include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
@@ -119,7 +120,7 @@ void Restoration::apply(Fingerprint* fingerprint) {
         }
     });
     subscriptions_.restoreOrder(*network_.tree.getRoot());
-    network_.wiring.noteRestored();
+    connectionsOf(network_).wiring.noteRestored();
     VectorHistory::forEachBatch(file_.getVectors(), [&](const VectorBatch& batch) { results.recordVector(batch); });
     for (Parameter* parameter : changedParameters_) ParameterChanges::announce(*parameter);
 }
@@ -138,7 +139,7 @@ void Restoration::reinitialize() {
                 restoreMembers(saved, Pass::Early);
             }
         });
-        network_.wiring.noteRestored();
+        connectionsOf(network_).wiring.noteRestored();
     }
     network_.tree.reinitialize();
     dropEvents();
@@ -237,8 +238,8 @@ void Restoration::restoreLinks(Port& port, ShareReader& in) {
     }
     std::vector<Route> collectors = port.getLinks();
     std::erase_if(collectors, [](const Route& link) { return link.target->getKind() != MemberKind::Collector; });
-    network_.ports.unlinkAll(port);
-    partitionOf(*port.getOwner()).router.noteTopologyChange();
+    connectionsOf(network_).ports.unlinkAll(port);
+    routerOf(*port.getOwner()).noteTopologyChange();
     for (const auto& [target, delay] : links) {
         StateReader::require(describeTraffic(port) == describeTraffic(*target));
         linkPorts(port, *target, delay);

@@ -23,7 +23,7 @@ struct RunFacts {
     std::uint64_t schedulingCalls = 0;
     std::uint64_t events = 0;
     std::optional<std::uint64_t> fingerprint;  ///< The sum of the hashes of the modules that have finished.
-    std::vector<std::uint32_t> goneModules;  ///< The ranks of the initial modules that have been deleted.
+    std::vector<std::uint32_t> goneModules;    ///< The ranks of the initial modules that have been deleted.
 
     TICKWORK_FIELDS(label, time, startTime, warmupEnd, tieOrder, seedSet, seedSetOfBuild, sharedGeneratorCount,
                     sharedGenerators, schedulingCalls, events, fingerprint, goneModules)

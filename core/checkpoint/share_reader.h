@@ -44,7 +44,7 @@ struct SavedModule {
     std::string_view members;
     std::string_view kernelState;
     std::size_t place = 0;     ///< In the file.
-    Ref<Module> remade = {};  ///< Set for a module that was added during the run. It may yet be replaced.
+    Ref<Module> remade = {};   ///< Set for a module that was added during the run. It may yet be replaced.
     Module* module = nullptr;  ///< Null until it is found or made.
 };
 

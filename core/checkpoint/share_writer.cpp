@@ -3,6 +3,7 @@
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
+#include "connections.h"
 #include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
@@ -72,7 +73,7 @@ std::string ShareWriter::writeAll() {
         module_ = watch->getOwner();
         refuse("a watched descriptor cannot be saved");
     }
-    for (auto& [module, reason] : network_.wiring.findObstacles()) {
+    for (auto& [module, reason] : connectionsOf(network_).wiring.findObstacles()) {
         module_ = module;
         refuse(std::move(reason));
     }
@@ -322,7 +323,7 @@ void ShareWriter::writeEvents() {
             pending.emplace_back(port != nullptr ? port->getKey().slot : 0, &KernelEvent::of(event));
         };
         partition.getFES().forEach(note);
-        partition.router.getPost().forEachLetter(note);
+        routerOf(partition).getPost().forEachLetter(note);
     });
     boost::sort::spreadsort::integer_sort(
         pending.begin(), pending.end(), [](const Pending& each, unsigned shift) { return each.first >> shift; },

@@ -30,7 +30,7 @@ public:
         Sweep = 32,
         Watching = 64,   ///< Stays set while descriptors are watched.
         Refitted = 128,  ///< The loop has got an injection queue or observers.
-        Pause = 256,  ///< Makes the loop return Reached, for a checkpoint. Whoever raises it also lowers it.
+        Pause = 256,     ///< Makes the loop return Reached, for a checkpoint. Whoever raises it also lowers it.
     };
 
     explicit EventLoop(KernelPartition& partition) : partition_(partition) {}

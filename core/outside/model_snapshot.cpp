@@ -9,7 +9,7 @@ namespace tickwork::detail {
 ModelSnapshot::ModelSnapshot(const Module& module) {
     const ModelPartition& partition = partitionOf(module);
     treeChanges_ = partition.changes->added.size() + partition.changes->deleted.size();
-    topologyVersion_ = partition.router.getTopologyVersion();
+    topologyVersion_ = routerOf(partition).getTopologyVersion();
     eventChanges_ = partition.countChanges();
 
     static_assert(std::has_unique_object_representations_v<Rng>);

@@ -1,6 +1,6 @@
 #include "outside_events.h"
 
-#include "network.h"
+#include "connections.h"
 
 namespace tickwork::detail {
 
@@ -35,7 +35,7 @@ const EventKind OutsideEvents::keyedKind{execute, destroy, viewMessage, EventPoo
 
 void OutsideEvents::schedule(PortKey port, SimTime time, Duration period, AnyMessage message,
                              std::shared_ptr<KeyState> key) {
-    Port* target = partition_.network.ports.find(port);
+    Port* target = static_cast<RoutedPartition&>(partition_).connections.ports.find(port);
     if (target == nullptr) {
         if (key) key->settle(KeyState::Status::Over);
         return noteDone();

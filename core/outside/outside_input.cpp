@@ -1,6 +1,6 @@
 #include <tickwork/extension/outside_input.h>
 
-#include "network.h"
+#include "connections.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
 
@@ -23,7 +23,9 @@ InputPlace OutsideInput::getPlace() const {
     return {InputPlace::Gap::BetweenEvents, outside_.getInbox().countOwnCalls()};
 }
 
-Port* OutsideInput::findPort(PortKey key) const { return outside_.getPartition().network.ports.find(key); }
+Port* OutsideInput::findPort(PortKey key) const {
+    return connectionsOf(outside_.getPartition().network).ports.find(key);
+}
 
 void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
     if (source_ != nullptr) return source_->supplyInput(place);

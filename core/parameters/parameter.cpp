@@ -1,5 +1,6 @@
 #include <tickwork/config/input_cache.h>
 #include <tickwork/detail/handler.h>
+#include <tickwork/extension/partition_guard.h>
 #include <tickwork/model/param.h>
 
 #include "located_error.h"

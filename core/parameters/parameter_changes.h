@@ -54,8 +54,8 @@ struct SavedParameter {
 
     std::string_view name;
     std::string_view configured;  ///< The setting that the parameter started with.
-    std::string_view changed;  ///< The setting that it was given during the run, or empty.
-    std::string_view iniFile;  ///< The ini file that gave the later setting, if any.
+    std::string_view changed;     ///< The setting that it was given during the run, or empty.
+    std::string_view iniFile;     ///< The ini file that gave the later setting, if any.
     /// For a module that was added during the run: the text that `configured` came from.
     std::string_view definition;
     bool isFromParent = false;

@@ -18,13 +18,6 @@ bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
 namespace detail {
 namespace {
 
-/// Refuses to delete a module that another partition may still use.
-struct DeletionGuard final : Extension {
-    void onDeleting(Module& module) override {
-        networkOf(module).boundaries.requireDeletable(module, findCallingPartition(module));
-    }
-};
-
 StopReason runLoop(KernelPartition& partition, std::optional<SimTime> target, bool isIdleAlike) try {
     return partition.getLoop().runUntil(target, isIdleAlike);
 } catch (const EndOfSimulation&) {
@@ -56,7 +49,7 @@ Partitions::Partitions(Network& network, Listeners& listeners, Fingerprint* fing
     : network_(network),
       listeners_(listeners),
       fingerprint_(fingerprint),
-      main_(partitions_.emplace_back(std::make_unique<ModelPartition>(network, 0, Scheduler::make(network.run.config)))
+      main_(partitions_.emplace_back(std::make_unique<RoutedPartition>(network, 0, Scheduler::make(network.run.config)))
                 .get()) {}
 
 Partition& Partitions::findCurrent() const {
@@ -64,8 +57,8 @@ Partition& Partitions::findCurrent() const {
     return partition != nullptr && &partition->getSimulation() == &network_.run.simulation ? *partition : *main_;
 }
 
-void Partitions::forEach(const std::function<void(ModelPartition&)>& visit) const {
-    for (const std::unique_ptr<ModelPartition>& partition : partitions_) {
+void Partitions::forEach(const std::function<void(RoutedPartition&)>& visit) const {
+    for (const std::unique_ptr<RoutedPartition>& partition : partitions_) {
         if (!areApart_ || partition.get() == &findCurrent()) visit(*partition);
     }
 }
@@ -73,19 +66,19 @@ void Partitions::forEach(const std::function<void(ModelPartition&)>& visit) cons
 SimTime Partitions::getTime() const {
     if (areApart_ || partitions_.size() == 1) return getCurrent().getTime();
     SimTime latest = standstill_.time;
-    forEach([&latest](const ModelPartition& partition) { latest = std::max(latest, partition.getTime()); });
+    forEach([&latest](const RoutedPartition& partition) { latest = std::max(latest, partition.getTime()); });
     return latest;
 }
 
 std::uint64_t Partitions::countEvents() const {
     std::uint64_t count = areApart_ ? 0 : standstill_.eventsElsewhere;
-    forEach([&count](ModelPartition& partition) { count += partition.getEventNumber(); });
+    forEach([&count](RoutedPartition& partition) { count += partition.getEventNumber(); });
     return count;
 }
 
 std::string Partitions::describeModule() const {
     const Module* running = nullptr;
-    forEach([&running](ModelPartition& partition) {
+    forEach([&running](RoutedPartition& partition) {
         if (const Module* module = partition.getCurrentModule()) running = module;
     });
     return running != nullptr ? fmt::format("in module {}, ", running->getFullPath()) : "";
@@ -113,22 +106,21 @@ void Partitions::split(const PartitionPlan& plan) {
     RunContext& run = network_.run;
     OutsideInterface::of(network_).refuseInput();
 
-    network_.wiring.noteSplitting(plan.count);
+    connectionsOf(network_).wiring.noteSplitting(plan.count);
 
     const int mainIndex = plan.onlyPartition.value_or(0);
     main_->setIndex(mainIndex);
     for (int index = 0; index < plan.count; ++index) {
         if (index == mainIndex) continue;
         auto scheduler = plan.onlyPartition ? nullptr : plan.makeScheduler(index);
-        ModelPartition& added = **partitions_.insert(
-            partitions_.begin() + index, std::make_unique<ModelPartition>(network_, index, std::move(scheduler)));
+        RoutedPartition& added = **partitions_.insert(
+            partitions_.begin() + index, std::make_unique<RoutedPartition>(network_, index, std::move(scheduler)));
         added.getTies() = main_->getTies();
         added.setTime(main_->getTime());
         added.router.continueFrom(main_->router);
         if (run.timeLimit) added.getLoop().scheduleStop(*run.timeLimit, StopReason::Limit);
     }
     run.partitionCount = plan.count;
-    network_.tree.extensions.get<DeletionGuard>();
     standstill_.time = main_->getTime();
     if (plan.onlyPartition) {
         gather_ = plan.gather ? plan.gather
@@ -143,10 +135,10 @@ void Partitions::split(const PartitionPlan& plan) {
         main_->setEventNumber(0);
         if (fingerprint_ != nullptr) fingerprint_->add(-fingerprint_->getSum());
     }
-    const auto partitionFor = [&](const Module& module) -> ModelPartition& {
+    const auto partitionFor = [&](const Module& module) -> RoutedPartition& {
         return *partitions_.at(plan.partitionOf(module));
     };
-    network_.boundaries.draw(*network_.tree.getRoot(), partitionFor, plan.schedulesAcross);
+    connectionsOf(network_).boundaries.draw(*network_.tree.getRoot(), partitionFor, plan.schedulesAcross);
     main_->filter([this](KernelEvent& event) {
         if (event.isStop() || &partitionOf(*event.getModule()) == main_) return true;
         partitionOf(*event.getModule()).getFES().insert(&event);
@@ -154,9 +146,8 @@ void Partitions::split(const PartitionPlan& plan) {
     });
     if (network_.tree.hasProcesses()) requireProcessesWithinPartition(*network_.tree.getRoot());
 
-    forEach([&](ModelPartition& partition) {
-        partition.router.getPost().open(plan.count, plan.lookahead, plan.onlyPartition.has_value(),
-                                        plan.schedulesAcross);
+    forEach([&](RoutedPartition& partition) {
+        partition.router.openPost(plan.count, plan.lookahead, plan.onlyPartition.has_value(), plan.schedulesAcross);
         partition.router.update();
         if (&partition == main_ || !partition.isLocal()) return;
         Scheduler& scheduler = partition.getScheduler();
@@ -168,8 +159,8 @@ void Partitions::split(const PartitionPlan& plan) {
 
 void Partitions::rejoin() {
     if (partitions_.size() > 1 && network_.tree.getRoot() != nullptr) {
-        forEach([this](const ModelPartition& partition) { main_->router.continueFrom(partition.router); });
-        network_.boundaries.erase(*network_.tree.getRoot(), *main_);
+        forEach([this](const RoutedPartition& partition) { main_->router.continueFrom(partition.router); });
+        connectionsOf(network_).boundaries.erase(*network_.tree.getRoot(), *main_);
     }
     main_->router.update();
 }
@@ -203,19 +194,19 @@ void Partitions::addParameterShare(std::string_view share) {
 
 void Partitions::initialize() {
     const OrderKey untouched = main_->peekInstantKey();
-    const auto countChanges = [](const ModelPartition& partition) {
+    const auto countChanges = [](const RoutedPartition& partition) {
         return partition.router.getTopologyVersion() + partition.changes->added.size() +
                partition.changes->deleted.size();
     };
     std::vector<std::size_t> changes;
-    forEach([&](const ModelPartition& partition) { changes.push_back(countChanges(partition)); });
+    forEach([&](const RoutedPartition& partition) { changes.push_back(countChanges(partition)); });
     try {
         network_.tree.initialize(*main_);
     } catch (const EndOfSimulation&) {
         if (partitions_.size() == 1) throw;
         throw Error("endSimulation() cannot stop the initialisation of the other MPI ranks; call it from an event");
     }
-    forEach([&](ModelPartition& partition) {
+    forEach([&](RoutedPartition& partition) {
         if (!partition.isLocal() &&
             (partition.peekInstantKey() != untouched || countChanges(partition) != changes[partition.getIndex()])) {
             throw Error(fmt::format(
@@ -229,7 +220,7 @@ void Partitions::initialize() {
 
 StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
     if (partitions_.size() > 1) return runApart(target, isIdleAlike);
-    if (network_.boundaries.chartIfUseful(network_.ports)) main_->router.update();
+    if (connectionsOf(network_).boundaries.chartIfUseful(connectionsOf(network_).ports)) main_->router.update();
     return main_->getLoop().runUntil(target, isIdleAlike);
 }
 
@@ -245,7 +236,7 @@ Partitions::Outcome Partitions::runTogether(std::optional<SimTime> target, bool 
     for (const auto& [reason, isPaused, time] : hearAll(std::tuple{outcome.reason, outcome.isPaused, getTime()})) {
         outcome = {std::max(outcome.reason, reason), outcome.isPaused || isPaused};
         if (isEven() && time > main_->getTime())
-            forEach([later = time](ModelPartition& partition) { partition.setTime(later); });
+            forEach([later = time](RoutedPartition& partition) { partition.setTime(later); });
     }
     return outcome;
 }
@@ -281,7 +272,7 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
         const Finally rejoin{[this] { areApart_ = false; }};
         std::vector<std::jthread> threads;
         try {
-            for (const std::unique_ptr<ModelPartition>& partition : partitions_) {
+            for (const std::unique_ptr<RoutedPartition>& partition : partitions_) {
                 if (partition->isLocal() && partition.get() != main_)
                     threads.emplace_back(runOne, std::ref(*partition));
             }
@@ -294,14 +285,14 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
 
     // Of several errors, the earliest is the one that a sequential run would have met.
     const KernelPartition* failed = nullptr;
-    forEach([&](const ModelPartition& partition) {
+    forEach([&](const RoutedPartition& partition) {
         if (errors[partition.getIndex()] && (failed == nullptr || partition.getTime() < failed->getTime()))
             failed = &partition;
     });
     if (failed != nullptr) std::rethrow_exception(errors[failed->getIndex()]);
 
     const SimTime end = getTime();
-    if (standstill_.isEven) forEach([end](ModelPartition& partition) { partition.setTime(end); });
+    if (standstill_.isEven) forEach([end](RoutedPartition& partition) { partition.setTime(end); });
     OutsideInterface::of(network_).getInbox().showTime(end);
     if (standstill_.hasEnded) return StopReason::Ended;
     return reason == StopReason::Idle ? main_->getLoop().takeStopRequest().value_or(reason) : reason;

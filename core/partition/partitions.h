@@ -2,9 +2,9 @@
 
 #include <tickwork/extension/partition_group.h>
 
+#include "connections.h"
 #include "fingerprint.h"
 #include "listeners.h"
-#include "network.h"
 
 namespace tickwork::detail {
 
@@ -15,12 +15,12 @@ public:
     Partitions(Network& network, Listeners& listeners, Fingerprint* fingerprint);
 
     /// The partition that runs on the thread which makes the stepping calls.
-    ModelPartition& getMain() const { return *main_; }
-    ModelPartition& at(int index) const { return *partitions_.at(index); }
+    RoutedPartition& getMain() const { return *main_; }
+    RoutedPartition& at(int index) const { return *partitions_.at(index); }
     /// The partition of the calling thread.
     Partition& getCurrent() const { return areApart_ ? findCurrent() : *main_; }
     /// Visits the partitions whose state the calling thread may read.
-    void forEach(const std::function<void(ModelPartition&)>& visit) const;
+    void forEach(const std::function<void(RoutedPartition&)>& visit) const;
     /// Between stepping calls, this is the latest time that any partition has reached.
     SimTime getTime() const;
     std::uint64_t countEvents() const;
@@ -74,8 +74,8 @@ private:
     Network& network_;
     Listeners& listeners_;
     Fingerprint* fingerprint_;
-    std::vector<std::unique_ptr<ModelPartition>> partitions_;  ///< By index.
-    ModelPartition* main_;
+    std::vector<std::unique_ptr<RoutedPartition>> partitions_;  ///< By index.
+    RoutedPartition* main_;
     bool areApart_ = false;  ///< The loops of several partitions are running now.
     Standstill standstill_;
     bool mayPause_ = false;

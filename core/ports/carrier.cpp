@@ -1,7 +1,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/carrier.h>
 
-#include "network.h"
+#include "connections.h"
 
 #include <algorithm>
 #include <climits>
@@ -63,7 +63,7 @@ void Carrier::build() {
     ports_ = makePorts_(*this, PortAccess::getOptions(*source_));
     detail::linkPorts(*ports_.exit, *target_, delay_);
     detail::linkPorts(*source_, *ports_.entry, {});
-    detail::networkOf(*this).wiring.tie(*this);
+    detail::connectionsOf(*this).wiring.tie(*this);
 }
 
 template void registerState(Carrier* module);
@@ -72,19 +72,19 @@ Carrier::Carrier() = default;
 
 Carrier::~Carrier() {
     withdrawAll();
-    detail::networkOf(*this).wiring.untie(*this);
+    detail::connectionsOf(*this).wiring.untie(*this);
 }
 
 void Carrier::announceChange(CarrierChange change) const {
     detail::partitionOf(*this).noteChange();
-    detail::networkOf(*this).wiring.noteChanging(*this, change);
+    detail::connectionsOf(*this).wiring.noteChanging(*this, change);
 }
 
 void Carrier::setDelay(Duration delay) {
     requireOwnPartition(*this, "change the delay of");
     if (target_ == nullptr) return;
     detail::requireLinkDelay(getExit(), *target_, delay);
-    detail::Router& router = detail::partitionOf(*this).router;
+    detail::Router& router = detail::routerOf(*this);
     for (const Route& route : getExit().getRoutes()) {
         const bool crosses = router.findDestination(*route.target).partition != Destination::here;
         if (!crosses || route.delay - delay_ + delay >= router.getPost().getLookahead()) continue;
@@ -93,7 +93,7 @@ void Carrier::setDelay(Duration delay) {
             "to the least delay that it will have",
             getFullPath(), delay, router.getPost().getLookahead()));
     }
-    detail::networkOf(*this).ports.setDelay(getExit(), *target_, delay_ = delay);
+    detail::connectionsOf(*this).ports.setDelay(getExit(), *target_, delay_ = delay);
     router.noteTopologyChange();
 }
 
@@ -109,7 +109,7 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
 [[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
     detail::ModelPartition& partition = detail::partitionOf(*this);
     const AnyOutput& exit = *ports_.exit;
-    const bool isPlain = exit.hasPlainRoute(partition.router) && exit.sole_.partition == Destination::here &&
+    const bool isPlain = exit.hasPlainRoute(detail::routerOf(partition)) && exit.sole_.partition == Destination::here &&
                          extraDelay == Duration{} && leaves >= lastLeaves_ && leaves > partition.getTime() &&
                          leaves.ticks() >> 64 == partition.getTime().ticks() >> 64;
     if (!isPlain) [[unlikely]] {
@@ -137,10 +137,12 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
     const bool waits = mustWaitFor(leaves);
     exit.forEachRoute([&](const Destination& to, Duration delay, detail::Transfer transfer) {
         const SimTime arrival = detail::KernelPartition::later(leaves, extraDelay + delay);
-        if (!waits) return partition.router.send(*this, to, arrival, transit.priority, transit.message.data, transfer);
+        if (!waits)
+            return detail::routerOf(partition).send(*this, to, arrival, transit.priority, transit.message.data,
+                                                    transfer);
         KernelEvent& delivery =
             to.makeDelivery(partition.getPool(), arrival, transit.priority, transit.message.data, transfer);
-        partition.router.announce(*this, delivery);
+        detail::routerOf(partition).announce(*this, delivery);
         // A delivery for another partition is posted only when it leaves, as recall() could not get it back.
         const bool isLocal = to.partition == Destination::here;
         if (isLocal) partition.getFES().insert(&delivery);
@@ -182,8 +184,8 @@ void Carrier::departAllDue() {
     while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {
         const Passenger& passenger = aboard_[first_++];
         if (!passenger.isScheduled && passenger.delivery != nullptr) {
-            detail::partitionOf(*this).router.forward(passenger.delivery->getModule()->getPartition().getIndex(),
-                                                      *passenger.delivery);
+            detail::routerOf(*this).forward(passenger.delivery->getModule()->getPartition().getIndex(),
+                                            *passenger.delivery);
         }
         if (passenger.isCopy) continue;
         --countAboard_;
@@ -200,7 +202,7 @@ void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
     for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         // The delivery of one that has left is an event like any other, if it still exists.
         const bool waits = passenger.isScheduled && passenger.delivery != nullptr;
-        const Port* target = waits ? detail::networkOf(*this).ports.find(passenger.target) : nullptr;
+        const Port* target = waits ? detail::connectionsOf(*this).ports.find(passenger.target) : nullptr;
         if (target == nullptr || &target->getOwner()->getPartition() == &getPartition()) continue;
         passenger.isScheduled = false;
         kept.push_back(passenger.delivery);
@@ -226,7 +228,7 @@ void Carrier::forEachAboard(const std::function<void(const MessageAboard&, std::
     for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         if (passenger.isCopy) continue;
         const bool arrives =
-            passenger.delivery != nullptr && detail::networkOf(*this).ports.find(passenger.target) != nullptr;
+            passenger.delivery != nullptr && detail::connectionsOf(*this).ports.find(passenger.target) != nullptr;
         visit(arrives
                   ? MessageAboard{passenger.delivery->getMessage(), passenger.delivery->getPriority(), passenger.leaves}
                   : MessageAboard{{}, {}, passenger.leaves},
@@ -241,7 +243,7 @@ void Carrier::withdrawAll() {
         if (passenger.delivery == nullptr) continue;
         if (!passenger.isScheduled) {
             partition.getPool().discard(*passenger.delivery);
-        } else if (!network.tree.isClosing() && network.ports.find(passenger.target) != nullptr) {
+        } else if (!network.tree.isClosing() && detail::connectionsOf(*this).ports.find(passenger.target) != nullptr) {
             partition.cancel(*passenger.delivery);
         }
     }
@@ -255,7 +257,7 @@ void Carrier::savePassengers(StateWriter& out) const {
     for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
         // The books are kept late, so one that has left may have arrived too.
         const bool isKept = passenger.delivery != nullptr &&
-                            detail::networkOf(*this).ports.find(passenger.target) != nullptr &&
+                            detail::connectionsOf(*this).ports.find(passenger.target) != nullptr &&
                             (!passenger.isScheduled || passenger.leaves > simTime());
         out.write(passenger.leaves, passenger.isCopy, !passenger.isScheduled && !isKept, isKept);
         out.writeCount(passenger.note);

@@ -3,7 +3,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/event_hash.h>
 
-#include "network.h"
+#include "connections.h"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ ScheduleKey KeyedEvents::add(const Destination& to, KernelEvent& delivery) {
         std::erase_if(entries_, [this](const Entry& entry) { return !mayBePending(entry); });
         clearAt_ = 2 * entries_.size() + tooFewToMatter;
     }
-    Router& router = partitionOf(sender_).router;
+    Router& router = routerOf(sender_);
     router.announce(sender_, delivery);
     const Entry entry = describe(delivery, lastSerial_ + 1, to.partition == Destination::here);
     router.forward(to.partition, delivery);
@@ -40,7 +40,7 @@ bool KeyedEvents::mayBePending(const Entry& entry) const {
     if (entry.time < sender_.simTime() || entry.time == SimTime::never()) return false;
     const KernelEvent* event = entry.event;
     if (event == nullptr) return true;
-    const Port* target = networkOf(sender_).ports.find(entry.target);
+    const Port* target = connectionsOf(sender_).ports.find(entry.target);
     if (target == nullptr || entry.time > sender_.simTime()) return target != nullptr;
     // Its memory may be free, which clears the target, or hold any other event.
     return event->getTarget() == target && &event->getKind() == entry.kind && !event->has(KernelEvent::Dead) &&
@@ -117,8 +117,8 @@ ScheduleKey scheduleKeyed(Module& sender, Port& input, SimTime time, Priority pr
                                 input.getFullPath()));
     }
     ModelPartition& partition = partitionOf(sender);
-    partition.router.requireReachable(input);
-    Destination to = partition.router.findDestination(input);
+    detail::routerOf(partition).requireReachable(input);
+    Destination to = detail::routerOf(partition).findDestination(input);
     to.kind = to.kind->lateBound;  // An event of this kind shows that it has begun.
     return keyedEventsOf(sender).add(to, to.makeDelivery(partition.getPool(), time, priority, message));
 }

@@ -9,7 +9,7 @@ using detail::KernelPartition;
 using detail::Transfer;
 
 void detail::SourcePort::makeRoutes() {
-    const Router& router = partitionOf(*getOwner()).router;
+    const Router& router = routerOf(*getOwner());
     const std::vector<Route> routes = getUsableRoutes();
     version_ = router.getTopologyVersion() | notPlain;
     if (routes.size() == 1 && routes[0].delay.ticks() >> 64 == 0 && !(list_ && list_->interceptor)) {
@@ -45,7 +45,7 @@ void AnyOutput::setInterceptor(Interceptor interceptor) {
 
 void AnyOutput::sendByRoutes(SimTime start, Priority priority, void* message) {
     Module& owner = *getOwner();
-    detail::Router& router = detail::partitionOf(owner).router;
+    detail::Router& router = detail::routerOf(owner);
     updateRoutes();
     if (sole_.input == nullptr && list_->interceptor) return sendIntercepted(start, priority, message);
     forEachRoute([&](const Destination& to, Duration delay, Transfer transfer) {
@@ -62,8 +62,8 @@ void AnyOutput::sendByRoutes(SimTime start, Priority priority, void* message) {
         if (extra == Duration::never()) return;
         if (extra < Duration{})
             throw Error(fmt::format("the interceptor of {} gave the negative delay {}", getFullPath(), extra));
-        detail::partitionOf(*getOwner())
-            .router.send(*getOwner(), to, KernelPartition::later(start, delay + extra), priority, own.view().data);
+        detail::routerOf(*getOwner())
+            .send(*getOwner(), to, KernelPartition::later(start, delay + extra), priority, own.view().data);
     });
 }
 

@@ -3,8 +3,8 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/input.h>
 
+#include "connections.h"
 #include "keyed_events.h"
-#include "network.h"
 
 namespace tickwork {
 
@@ -52,12 +52,12 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
     };
     KernelPartition& first = partitionOf(root);
     move(root);
-    networkOf(root).wiring.noteSplit(first);
+    connectionsOf(root).wiring.noteSplit(first);
     for (KeyedEvents* each : keyedEvents) each->noteSplit();
     schedulesAcross_ = schedulesAcross;
     atlas_.reset();
-    chartIfUseful(networkOf(root).ports);
-    networkOf(root).ports.share();
+    chartIfUseful(connectionsOf(root).ports);
+    connectionsOf(root).ports.share();
 }
 
 bool PartitionBoundaries::chartIfUseful(const PortTable& ports) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/port_atlas.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 

@@ -1,12 +1,12 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/port_vector.h>
 
-#include "network.h"
+#include "connections.h"
 
 namespace tickwork {
 namespace {
 
-detail::PortTable& portsOf(const Module& module) { return detail::networkOf(module).ports; }
+detail::PortTable& portsOf(const Module& module) { return detail::connectionsOf(module).ports; }
 
 bool asks(const Port& port) { return port.getKind() == MemberKind::Requestor || port.getKind() == MemberKind::Query; }
 
@@ -38,7 +38,7 @@ void detail::requireLinkable(const Port& from, const Port& to, Duration delay) {
     requireLinkDelay(from, to, delay);
     if (asks(from) && delay != Duration{}) refuse("a query is answered at once, so its link can have no delay");
     if (&source.getPartition() != &target.getPartition() ||
-        detail::networkOf(source).boundaries.isReachedFromOutside(from)) {
+        detail::connectionsOf(source).boundaries.isReachedFromOutside(from)) {
         refuse(
             "links between partitions cannot change during a parallel run; make the link in build(), or give the "
             "modules the same partition-id");
@@ -53,7 +53,7 @@ Port::Port(Module* owner, std::string_view name, MemberKind kind, int index, Por
       isOptional_(options.optional),
       index_(index),
       key_(portsOf(*owner).add(*this)) {
-    detail::networkOf(*owner).boundaries.noteNewPort(*this);
+    detail::connectionsOf(*owner).boundaries.noteNewPort(*this);
 }
 
 Port::~Port() {
@@ -62,11 +62,11 @@ Port::~Port() {
 
 void Port::leaveNetwork() {
     detail::ModelPartition& partition = detail::partitionOf(*getOwner());
-    partition.network.ports.remove(*this);
-    partition.router.noteTopologyChange();
+    detail::connectionsOf(*getOwner()).ports.remove(*this);
+    detail::routerOf(partition).noteTopologyChange();
     if (partition.network.tree.isClosing()) return;
-    partition.network.wiring.noteRemoving(*this);
-    partition.router.noteRemoving(*this);
+    detail::connectionsOf(*getOwner()).wiring.noteRemoving(*this);
+    detail::routerOf(partition).noteRemoving(*this);
     if (detail::InjectionQueue* injections = partition.getLoop().getInjectionQueue()) injections->forgetPort(key_.slot);
 }
 
@@ -108,7 +108,7 @@ void Port::receive(void* /*message*/) { throw Error(fmt::format("{} takes no mes
 
 void AnyInput::receive(void* message) {
     if (hasHandler()) return kind_->handle(*this, message, {});
-    detail::partitionOf(*getOwner()).router.sendTo(*getOwner(), *this, getOwner()->simTime(), {}, message);
+    detail::routerOf(*getOwner()).sendTo(*getOwner(), *this, getOwner()->simTime(), {}, message);
 }
 
 void detail::requireSameType(const Port& from, const Port& to) {
@@ -121,9 +121,9 @@ void detail::requireSameType(const Port& from, const Port& to) {
 
 void detail::linkPorts(Port& from, Port& to, Duration delay) {
     requireLinkable(from, to, delay);
-    networkOf(*from.getOwner()).wiring.noteConnecting(from, to);
+    connectionsOf(*from.getOwner()).wiring.noteConnecting(from, to);
     portsOf(*from.getOwner()).link(from, to, delay);
-    partitionOf(*from.getOwner()).router.noteTopologyChange();
+    routerOf(*from.getOwner()).noteTopologyChange();
 }
 
 void detail::refuseRemoving(std::string_view portPath) {
@@ -134,7 +134,7 @@ void detail::refuseRemoving(std::string_view portPath) {
 }
 
 void detail::requireRemovable(const Port& port) {
-    if (networkOf(*port.getOwner()).boundaries.isReachedFromOutside(port)) refuseRemoving(port.getFullPath());
+    if (connectionsOf(*port.getOwner()).boundaries.isReachedFromOutside(port)) refuseRemoving(port.getFullPath());
 }
 
 }  // namespace tickwork

@@ -1,7 +1,7 @@
 #include <tickwork/detail/router.h>
 #include <tickwork/model/input.h>
 
-#include "network.h"
+#include "connections.h"
 
 #include <atomic>
 
@@ -37,6 +37,13 @@ void executeLateBound(KernelEvent& event, KernelPartition& partition) {
     }
     event.set(KernelEvent::Dead);  // This tells a ScheduleKey that its event has begun.
     input.kind_->execute(event, partition);
+}
+
+RoutedPartition::RoutedPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler)
+    : ModelPartition(whole, index, std::move(scheduler)),
+      connections(connectionsOf(whole)),
+      router(*this, connections.boundaries) {
+    getLoop().sweep = [this] { connections.ports.recycle(sweep()); };
 }
 
 Router::Router(KernelPartition& partition, const PartitionBoundaries& boundaries)

@@ -3,7 +3,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/carrier.h>
 
-#include "network.h"
+#include "connections.h"
 
 #include <algorithm>
 #include <exception>
@@ -13,10 +13,12 @@ namespace tickwork {
 void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> observer) {
     detail::Network& network = detail::networkOf(module);
     Module* running = detail::KernelPartition::of(findCallingPartition(module)).getCurrentModule();
-    network.wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
+    connectionsOf(network).wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
 }
 
-std::uint64_t WiringObserver::countNews(const Module& module) { return detail::networkOf(module).wiring.countNews(); }
+std::uint64_t WiringObserver::countNews(const Module& module) {
+    return detail::connectionsOf(module).wiring.countNews();
+}
 
 namespace detail {
 

@@ -67,7 +67,7 @@ void Simulation::tearDown() noexcept {
     parts_->network.tree.clear();
     parts_->partitions.forEach([](detail::ModelPartition& partition) {
         partition.discard([](const Event& /*any*/) { return true; });
-        partition.router.getPost().discardAll();
+        detail::routerOf(partition).discardPost();
     });
     if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PostNetworkDelete);
     parts_->listeners.clear();
@@ -174,12 +174,12 @@ void Simulation::tapLog(LogSink tap) {
 
 void Simulation::addObserver(EventObserver* observer) {
     parts_->run.observers.push_back(observer);
-    parts_->partitions.forEach([](detail::ModelPartition& partition) { partition.router.update(); });
+    parts_->partitions.forEach([](detail::ModelPartition& partition) { detail::routerOf(partition).update(); });
 }
 
 void Simulation::removeObserver(EventObserver* observer) {
     std::erase(parts_->run.observers, observer);
-    parts_->partitions.forEach([](detail::ModelPartition& partition) { partition.router.update(); });
+    parts_->partitions.forEach([](detail::ModelPartition& partition) { detail::routerOf(partition).update(); });
 }
 
 }  // namespace tickwork

@@ -216,7 +216,7 @@ std::optional<SimTime> Simulation::getNextEventTime() {
     parts_->partitions.forEach([&note](detail::ModelPartition& partition) {
         if (!partition.isLocal()) return;
         if (const Event* next = partition.getScheduler().guessNextEvent()) note(*next);
-        partition.router.getPost().forEachLetter(note);
+        detail::routerOf(partition).getPost().forEachLetter(note);
     });
     return earliest;
 }

@@ -6,10 +6,7 @@
 #include "event_loop.h"
 #include "logger.h"
 #include "module_tree.h"
-#include "partition_boundaries.h"
-#include "port_table.h"
 #include "random_streams.h"
-#include "wiring.h"
 
 namespace tickwork::detail {
 
@@ -19,9 +16,6 @@ struct Network {
         : run(context), parameters(run.config), streams(run.config), log(run.config) {}
 
     RunContext& run;
-    PortTable ports;
-    Wiring wiring;
-    PartitionBoundaries boundaries;
     ParameterLookup parameters;
     InputCache inputs;
     RandomStreams streams;

@@ -32,7 +32,7 @@ struct Standstill {
     SimTime time = {};  ///< The latest time that any partition has reached.
     /// False if some still have earlier events to run. Otherwise all clocks are set to `time`.
     bool isEven = true;
-    bool hasEnded = false;  ///< A module has called endSimulation().
+    bool hasEnded = false;              ///< A module has called endSimulation().
     std::uint64_t eventsElsewhere = 0;  ///< The number of events that other processes have run.
 };
 

@@ -3,11 +3,13 @@
 #include <tickwork/detail/destination.h>
 #include <tickwork/detail/port_atlas.h>
 #include <tickwork/extension/post_office.h>
+#include <tickwork/model/module.h>
 
 #include <algorithm>
 
 namespace tickwork::detail {
 
+struct Connections;
 class PartitionBoundaries;
 
 /// Takes the messages that the modules of one partition send to where they belong. There are two ways.
@@ -25,14 +27,13 @@ public:
     bool isPlain(const Destination& to) const { return plainHome_ == home_ && !to.kind->isImmediate; }
 
     template <class T>
-    [[gnu::always_inline]] static void sendPlain(auto& partition, SenderRank sender, const Destination& to,
-                                                 SimTime time, Priority priority, T& message) {
+    [[gnu::always_inline]] void sendPlain(KernelPartition& partition, SenderRank sender, const Destination& to,
+                                          SimTime time, Priority priority, T& message) {
         KernelEvent& delivery =
             partition.getPool().make(*to.kind, EventPool::sizeClassFor<T>(), to.input, time, priority, to.tag);
         delivery.emplace<T>(std::move(message));
         delivery.setOrderKey(partition.takeOrderKey(sender, time));
-        to.partition == Destination::here ? partition.getFES().insert(&delivery)
-                                          : partition.router.post_.post(to.partition, delivery);
+        to.partition == Destination::here ? partition.getFES().insert(&delivery) : post_.post(to.partition, delivery);
     }
     void send(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
               Transfer transfer = Transfer::Move);
@@ -78,6 +79,11 @@ public:
     void noteRemoving(const Port& port);
 
     PostOffice& getPost() { return post_; }
+    /// Called when the network is split.
+    void openPost(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross) {
+        post_.open(partitions, lookahead, spansProcesses, schedulesAcross);
+    }
+    void discardPost() { post_.discardAll(); }
 
 private:
     const PortAtlas* atlas_ = nullptr;  ///< Null if the network has none, and while it is observed.
@@ -89,5 +95,18 @@ private:
     const PartitionBoundaries& boundaries_;
     PostOffice post_{partition_};
 };
+
+/// A partition with its router. Every Partition is one.
+struct alignas(64) RoutedPartition final : ModelPartition {
+    RoutedPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler);
+
+    Connections& connections;
+    Router router;
+};
+
+inline Router& routerOf(const ModelPartition& partition) {
+    return static_cast<RoutedPartition&>(const_cast<ModelPartition&>(partition)).router;
+}
+inline Router& routerOf(const Module& module) { return routerOf(partitionOf(module)); }
 
 }  // namespace tickwork::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/router.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
@@ -25,7 +26,7 @@ protected:
     bool hasPlainRoute(const Router& router) const { return version_ == router.getTopologyVersion(); }
     /// Brings the routes up to date. False if they already were.
     bool updateRoutes() {
-        const bool isStale = (version_ & ~notPlain) != partitionOf(*getOwner()).router.getTopologyVersion();
+        const bool isStale = (version_ & ~notPlain) != routerOf(*getOwner()).getTopologyVersion();
         if (isStale) makeRoutes();
         return isStale;
     }

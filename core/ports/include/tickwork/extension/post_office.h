@@ -12,10 +12,7 @@
 
 namespace tickwork {
 
-class Simulation;
-
 namespace detail {
-class Partitions;
 class Router;
 }  // namespace detail
 
@@ -52,9 +49,7 @@ public:
     void scheduleOwnLetters();
 
 private:
-    friend class detail::Partitions;
     friend class detail::Router;
-    friend Simulation;
 
     explicit PostOffice(detail::KernelPartition& partition) : partition_(partition) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/detail/handler.h>
+#include <tickwork/detail/router.h>
 #include <tickwork/model/module.h>
 #include <tickwork/model/port.h>
 
@@ -44,7 +45,7 @@ private:
     friend class detail::PartitionBoundaries;
     friend void detail::executeLateBound(detail::KernelEvent&, detail::KernelPartition&);
 
-    void updateHome() { home_ = hasHandler() ? detail::partitionOf(*getOwner()).router.getHome() : 0; }
+    void updateHome() { home_ = hasHandler() ? detail::routerOf(*getOwner()).getHome() : 0; }
     void receive(void* message) final;
 };
 
@@ -108,18 +109,18 @@ private:
     void post(Module& sender, SimTime time, Priority priority, T&& message) {
         ModelPartition& partition = partitionOf(sender);
         Destination to{this, &lateBoundKind, KernelEvent::tagForPort(KernelEvent::unknownSlot),
-                       partition.router.locate(*this)};
+                       routerOf(partition).locate(*this)};
         if (to.partition == Router::unlocated) [[likely]] {
-            if (!partition.router.isPlainHome(home_)) [[unlikely]] {
+            if (!routerOf(partition).isPlainHome(home_)) [[unlikely]] {
                 return postInGeneral(sender, time, priority, std::move(message));
             }
             to = {this, kind_, PortAccess::getEventTag(*this)};
         }
-        Router::sendPlain(partition, rankOf(sender), to, time, priority, message);
+        routerOf(partition).sendPlain(partition, rankOf(sender), to, time, priority, message);
     }
     /// The message comes by value, so that on the plain way it can stay in registers.
     [[gnu::noinline]] void postInGeneral(Module& sender, SimTime time, Priority priority, T message) {
-        partitionOf(sender).router.sendTo(sender, *this, time, priority, std::addressof(message));
+        routerOf(sender).sendTo(sender, *this, time, priority, std::addressof(message));
     }
 };
 

@@ -108,9 +108,9 @@ private:
 
     void sendAt(SimTime start, Priority priority, Message&& message) {
         detail::ModelPartition& partition = detail::partitionOf(*getOwner());
-        if (!hasPlainRoute(partition.router)) return sendInGeneral(start, priority, std::move(message));
-        detail::Router::sendPlain(partition, detail::rankOf(*getOwner()), sole_,
-                                  detail::KernelPartition::later(start, soleDelay_), priority, message);
+        if (!hasPlainRoute(detail::routerOf(partition))) return sendInGeneral(start, priority, std::move(message));
+        detail::routerOf(partition).sendPlain(partition, detail::rankOf(*getOwner()), sole_,
+                                              detail::KernelPartition::later(start, soleDelay_), priority, message);
     }
     /// The message comes by value, so that on the plain way it can stay in registers.
     [[gnu::noinline]] void sendInGeneral(SimTime start, Priority priority, Message message) {

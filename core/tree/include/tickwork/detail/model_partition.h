@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/router.h>
+#include <tickwork/detail/kernel_partition.h>
 
 namespace tickwork::detail {
 
@@ -8,12 +8,11 @@ class NameTable;
 struct Network;
 struct TreeChanges;
 
-/// A partition with what its modules share. Every Partition is one. Only its own thread uses it, so it needs no lock.
-struct alignas(64) ModelPartition final : KernelPartition {
+/// A partition with what its modules share.Only its own thread uses it, so it needs no lock.
+struct ModelPartition : KernelPartition {
     ModelPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler);
     ~ModelPartition();
 
-    Router router;
     Network& network;
     const std::unique_ptr<NameTable> names;
     const std::unique_ptr<TreeChanges> changes;
