@@ -26,7 +26,7 @@ KernelPartition::KernelPartition(RunContext& run, int index, std::unique_ptr<Sch
     : Partition(run.simulation, index, std::move(scheduler)), run_(run), loop_(std::make_unique<EventLoop>(*this)) {
     now_ = run.startTime;
     events_ = findConfiguredClass<FutureEventSet>(run.config, eventSetClassOption).create<FutureEventSet>();
-    events_->pool_ = &pool_;
+    store().setPool(pool_);
 }
 
 KernelPartition::~KernelPartition() = default;
@@ -48,13 +48,13 @@ bool KernelPartition::admitsUnusual(SimTime time) const {
 }
 
 void KernelPartition::cancel(KernelEvent& event) {
-    events_->markDead(event);
-    if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
+    store().markDead(event);
+    if (store().needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 
 void KernelPartition::cancelAllFor(std::uint32_t slot, const Part* address) {
-    events_->markPortGone(slot, address);
-    if (events_->needsSweep()) loop_->raise(EventLoop::Sweep);
+    store().markPortGone(slot, address);
+    if (store().needsSweep()) loop_->raise(EventLoop::Sweep);
 }
 
 void KernelPartition::discard(const std::function<bool(KernelEvent&)>& isUnwanted) {

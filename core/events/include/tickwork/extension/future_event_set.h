@@ -12,7 +12,8 @@ namespace tickwork {
 
 namespace detail {
 class EventPool;
-}
+class EventSetAccess;
+}  // namespace detail
 
 /// The pending events of one partition, ordered by Event::precedes.
 ///
@@ -66,7 +67,7 @@ protected:
     }
 
 private:
-    friend class detail::KernelPartition;
+    friend class detail::EventSetAccess;
     using KernelEvent = detail::KernelEvent;
 
     bool isSuspect(const Event& event) const { return KernelEvent::of(event).has(suspectFlags_); }
@@ -93,6 +94,25 @@ private:
     std::vector<bool> isSlotGone_;
     std::unordered_set<const detail::Part*> goneAddresses_;
     std::vector<Event*> spareList_;  ///< Keeps its capacity, so that sweeps do not allocate.
+};
+
+/// The functions of an event set that only its partition calls.
+class detail::EventSetAccess {
+public:
+    explicit EventSetAccess(FutureEventSet& events) : events_(events) {}
+
+    void setPool(EventPool& pool) const { events_.pool_ = &pool; }
+    std::uint32_t getSuspectFlags() const { return events_.suspectFlags_; }
+    std::size_t countDead() const { return events_.deadCount_; }
+    bool setAsideIfStale(KernelEvent& event) const { return events_.setAsideIfStale(event); }
+    void markDead(KernelEvent& event) const { events_.markDead(event); }
+    void markPortGone(std::uint32_t slot, const Part* address) const { events_.markPortGone(slot, address); }
+    bool needsSweep() const { return events_.needsSweep(); }
+    std::vector<std::uint32_t> sweep() const { return events_.sweep(); }
+    void filter(const std::function<bool(KernelEvent&)>& keep) const { events_.filter(keep); }
+
+private:
+    FutureEventSet& events_;
 };
 
 }  // namespace tickwork

@@ -57,14 +57,14 @@ public:
     /// Drops the events for the port in this slot. The slot is taken until sweep() gives it back.
     /// For `address`, see FutureEventSet::markPortGone.
     void cancelAllFor(std::uint32_t slot, const Part* address);
-    std::vector<std::uint32_t> sweep() { return events_->sweep(); }
+    std::vector<std::uint32_t> sweep() { return store().sweep(); }
     /// Keeps the events that `keep` accepts; one that it refuses is then its business.
-    void filter(const std::function<bool(KernelEvent&)>& keep) { events_->filter(keep); }
+    void filter(const std::function<bool(KernelEvent&)>& keep) { store().filter(keep); }
     /// Drops the events that `isUnwanted` picks.
     void discard(const std::function<bool(KernelEvent&)>& isUnwanted);
 
     /// Within one handler, grows with each event that is scheduled, moved or cancelled, and with each noteChange().
-    std::uint64_t countChanges() const { return peekInstantKey() + events_->deadCount_ + otherChanges_; }
+    std::uint64_t countChanges() const { return peekInstantKey() + store().countDead() + otherChanges_; }
     /// For a call that may change the model or its results, and makes no event.
     void noteChange() { ++otherChanges_; }
 
@@ -85,10 +85,11 @@ private:
     static constexpr Ticks horizon = Ticks{1} << 125;
 
     static SimTime laterUnusual(SimTime time, Duration delay);
+    EventSetAccess store() const { return EventSetAccess{*events_}; }
     SimTime afterUnusual(Duration delay) const;
     bool admitsUnusual(SimTime time) const;
-    std::uint32_t getSuspectFlags() const { return events_->suspectFlags_; }
-    bool setAsideIfStale(KernelEvent& event) { return events_->setAsideIfStale(event); }
+    std::uint32_t getSuspectFlags() const { return store().getSuspectFlags(); }
+    bool setAsideIfStale(KernelEvent& event) { return store().setAsideIfStale(event); }
 
     Module* currentModule_ = nullptr;
     EventPool pool_;
