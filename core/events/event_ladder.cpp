@@ -12,38 +12,45 @@
 
 namespace tickwork {
 
-/// The default event set. The nearer an event is, the more exactly it is sorted:
+/// The default event set. It sorts an event more exactly as its time draws near.
 ///
-///   - `lane_`: those of the current instant, in their final order.
-///   - `soon_`: the next ones, up to `soonEnd_`, by time alone. A small simulation needs nothing else.
-///   - `later_`: the rest, in buckets.
+/// The events of the current instant, which is the time of the last event that was looked at, stand in their final
+/// order in `lane_`. The Mode says what holds the later ones. Two small stores serve in every mode:
 ///
-/// Between a handful of events and two thousand, too many for `soon_` and too few to fill buckets well, the
-/// `tournament_` stands in for both, as far as the end of the era.
-///
-/// The current instant is that of the last event that was looked at. What comes in ahead of the lane's end is rare (an
-/// urgent priority, or outside input after a peek), and goes to the heap `overtakers_`.
-///
-/// The `newest_` event waits outside all these until the next one comes. Its time is typically the outcome of a random
-/// draw that the processor is still working on, and each branch on it would stall the next event until that is done.
+///   - `newest_` holds the event that came last, until the next one comes. Its time is typically a random draw that the
+///     processor is still working on, and a branch on that time would stall the next event.
+///   - `overtakers_` is a heap for events that come in ahead of the lane's last. That is rare: it takes an urgent
+///     priority, or outside input after a peek.
 class EventLadder final : public FutureEventSet {
     using Entry = ladder::Entry;
     using Key = ladder::Key;
 
-    /// Up to this many, one sorted array is the fastest.
+    /// What holds the events after the current instant. Those of later eras (see Key) are in `buckets_` in the first
+    /// three modes.
+    enum class Mode : std::uint8_t {
+        List,        ///< Up to 32 events: all are in the sorted `list_`.
+        Tournament,  ///< Up to 2,047 events with few ties: all are in `tournament_`.
+        Buckets,     ///< More events, or many ties: those up to `listEnd_` are in `list_`, and the rest in `buckets_`.
+        Heap,        ///< A few events that lie eras apart: all are in `overtakers_`.
+    };
+
+    /// The most events of the List mode. The Tournament mode gives way to it at half as many.
     static constexpr std::size_t handful = 32;
     /// So many tied events in a row, of one instant or several, get through the buckets faster than the tournament.
-    static constexpr std::size_t crowd = 16;
-    static constexpr std::size_t smallHarvest = 24;
-    static_assert(ladder::RadixBuckets::largestHarvest + smallHarvest <= ladder::ShortList::capacity);
+    static constexpr std::size_t manyTies = 16;
+    /// The fewest entries that a refill of the list asks the buckets for.
+    static constexpr std::size_t smallBatch = 24;
+    static_assert(ladder::RadixBuckets::largestBatch + smallBatch <= ladder::ShortList::capacity);
     /// About as many events, with their modules, as the second-level cache holds.
     static constexpr std::size_t cachedEvents = 4096;
+    static constexpr std::uint64_t endOfEra = UINT64_MAX;
+    static constexpr Key endOfTime{UINT64_MAX, endOfEra};
     static constexpr Entry noEntry = ladder::noEntry;
 
     void push(Event* event) override {
         const Key key = Key::of(*event);
         if (key.era != instant_.era || key.low < instant_.low) [[unlikely]] {
-            return pushUnusual(event);
+            return key > instant_ ? pushToLaterEra(key, event) : pushEarly(event);
         }
         if (key.low == instant_.low) return pushNow(event);
         place(std::exchange(newest_, {key.low, event}));
@@ -55,10 +62,10 @@ class EventLadder final : public FutureEventSet {
             return nullptr;
         }
         if (!lane_.isEmpty()) return &lane_.takeFirst();
-        if (soon_.firstKey() < newest_.key && soon_.isFirstAlone()) [[likely]] {
-            return &beginInstant(soon_.takeFirst());
+        if (list_.firstKey() < newest_.key && list_.isFirstAlone()) [[likely]] {
+            return &beginInstant(list_.takeFirst());
         }
-        if (newest_.key < soon_.firstKey() && newest_.key <= soonEnd_) {
+        if (newest_.key < list_.firstKey() && newest_.key <= listEnd_) {
             return &beginInstant(std::exchange(newest_, noEntry));
         }
         return nullptr;
@@ -75,7 +82,7 @@ class EventLadder final : public FutureEventSet {
 
     Event* popLive() override {
         if (Event* event = popUsual()) return skipStale(*event);
-        return isInTournament_ && !hasOvertakers_ ? popFromTournament() : FutureEventSet::popLive();
+        return mode_ == Mode::Tournament && !hasOvertakers_ ? popFromTournament() : FutureEventSet::popLive();
     }
 
     Event* pop() override {
@@ -93,8 +100,8 @@ class EventLadder final : public FutureEventSet {
     }
 
     std::size_t countStored() const override {
-        return overtakers_.countStored() + lane_.events().size() + soon_.size() + (later_ ? later_->size() : 0) +
-               (isInTournament_ ? tournament_->size() : 0) + (newest_.event != nullptr ? 1 : 0);
+        return overtakers_.countStored() + lane_.events().size() + list_.size() + (buckets_ ? buckets_->size() : 0) +
+               (mode_ == Mode::Tournament ? tournament_->size() : 0) + (newest_.event != nullptr ? 1 : 0);
     }
 
     void takeAll(std::vector<Event*>& all) override {
@@ -102,19 +109,29 @@ class EventLadder final : public FutureEventSet {
         all.reserve(all.size() + countStored());
         all.insert(all.end(), lane_.events().begin(), lane_.events().end());
         overtakers_.takeAll(all);
-        soon_.drain([&all](Entry entry) { all.push_back(entry.event); });
-        if (isInTournament_) leaveTournament([&all](Entry entry) { all.push_back(entry.event); });
-        if (later_) later_->takeAll(all);
-        restartAt(instant_);
+        list_.drain([&all](Entry entry) { all.push_back(entry.event); });
+        if (mode_ == Mode::Tournament) {
+            for (const Entry entry : tournament_->takeAll()) all.push_back(entry.event);
+        }
+        if (buckets_) buckets_->takeAll(all);
+        restart(mode_ == Mode::Heap ? Mode::Heap : Mode::List, instant_);
     }
 
+    /// Stores an event that is due after the current instant and in its era.
     void place(Entry entry) {
         if (entry.event == nullptr) return;
-        if (entry.key > soonEnd_) return isInTournament_ ? placeInTournament(entry) : later_->add(entry);
-        if (soon_.size() >= soonLimit_) [[unlikely]] {
-            return overflow(entry);
+        if (entry.key > listEnd_) return mode_ == Mode::Tournament ? placeInTournament(entry) : buckets_->add(entry);
+        if (list_.size() >= listLimit_) [[unlikely]] {
+            return leaveFullList(entry);
         }
-        soon_.insert(entry);
+        list_.insert(entry);
+    }
+
+    void placeInTournament(Entry entry) {
+        tournament_->add(entry);
+        if (tournament_->size() == ladder::Tournament::capacity) [[unlikely]] {
+            moveTournamentToBuckets();
+        }
     }
 
     void pushNow(Event* event) {
@@ -131,96 +148,94 @@ class EventLadder final : public FutureEventSet {
         hasOvertakers_ = true;
     }
 
-    [[gnu::noinline]] void pushUnusual(Event* event) {
-        if (const Key key = Key::of(*event); key > instant_) {
-            getLater().add(key, event);
-            // For a handful of events that keep leaving the era, the heap is faster. It gets all that is "earlier".
-            if (erasOpened_ > 8 && countStored() < handful) rebuildAt({UINT64_MAX, UINT64_MAX});
-            return;
-        }
+    [[gnu::noinline]] void pushToLaterEra(Key key, Event* event) {
+        getBuckets().add(key, event);
+        if (erasOpened_ > 8 && countStored() < handful) rebuild(Mode::Heap, instant_);
+    }
+
+    /// For an event before the current instant, and for every event of the Heap mode.
+    [[gnu::noinline]] void pushEarly(Event* event) {
         pushOvertaker(event);
         // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
         // more work than that takes.
         if (++earlyPushes_ % handful != 0) return;
         // A push into a large heap misses the cache many times, so the heap's size counts as well.
         if (earlyPushes_ + 16 * overtakers_.countStored() > 2 * countStored() + 16 * handful) {
-            shunsTournament_ = true;  // It is slow to fill, and this may not be the last time.
-            rebuildAt(Key::of(*overtakers_.top()));
+            avoidsTournament_ = true;  // It is slow to fill, and this may not be the last time.
+            rebuild(Mode::List, Key::of(*overtakers_.top()));
         }
     }
 
-    void rebuildAt(Key instant) {
+    // The changes of mode.
+
+    /// Sets the mode, and the limits by which push() and place() follow it without a branch of their own.
+    void enter(Mode mode) {
+        mode_ = mode;
+        listEnd_ = mode == Mode::List ? endOfEra : instant_.low;
+        if (mode == Mode::List) listLimit_ = handful;
+        if (mode == Mode::Heap) instant_ = endOfTime;  // Every event is then early.
+    }
+
+    /// For a ladder whose events have all been taken out.
+    void restart(Mode mode, Key instant) {
+        lane_.clear();
+        list_.clear();
+        instant_ = instant;
+        hasOvertakers_ = false;
+        earlyPushes_ = erasOpened_ = takenSinceTies_ = 0;
+        enter(mode);
+        if (buckets_) buckets_->setBase(instant_);
+    }
+
+    void rebuild(Mode mode, Key instant) {
         rebuilding_.clear();
         takeAll(rebuilding_);
-        restartAt(instant);
+        restart(mode, instant);
         for (Event* event : rebuilding_) push(event);
     }
 
-    void restartAt(Key instant) {
-        lane_.clear();
-        soon_.clear();
-        instant_ = instant;
-        soonEnd_ = UINT64_MAX;
-        soonLimit_ = handful;
-        hasOvertakers_ = false;
-        earlyPushes_ = erasOpened_ = harvestedSinceCrowd_ = 0;
-        if (later_) later_->setBase(instant);
-    }
-
-    ladder::RadixBuckets& getLater() {
-        if (!later_) {
-            later_ = std::make_unique<ladder::RadixBuckets>();
-            later_->setBase(instant_);
-        }
-        return *later_;
-    }
-
-    [[gnu::noinline]] void overflow(Entry newcomer) {
-        const bool suitsTournament = soonEnd_ == UINT64_MAX && !shunsTournament_;
-        if (suitsTournament) {
+    [[gnu::noinline]] void leaveFullList(Entry newcomer) {
+        if (mode_ == Mode::List && !avoidsTournament_) {
             if (!tournament_) tournament_ = std::make_unique<ladder::Tournament>();
             tournament_->setBase(instant_.low);
-            soon_.drain([this](Entry entry) { tournament_->add(entry); });
+            list_.drain([this](Entry entry) { tournament_->add(entry); });
             tournament_->add(newcomer);
+            enter(Mode::Tournament);
         } else {
-            soon_.drain([this](Entry entry) { getLater().add(entry); });
-            later_->add(newcomer);
+            list_.drain([this](Entry entry) { getBuckets().add(entry); });
+            buckets_->add(newcomer);
+            enter(Mode::Buckets);
         }
-        isInTournament_ = suitsTournament;
-        soonEnd_ = instant_.low;
-        // Many events land within this stretch, so it must be cut finer.
-        harvestSize_ = smallHarvest;
+        batchSize_ = smallBatch;  // Many events land within the list's stretch of time, so that must be shorter.
     }
 
-    void placeInTournament(Entry entry) {
-        tournament_->add(entry);
-        if (tournament_->size() == ladder::Tournament::capacity) [[unlikely]] {
-            leaveTournamentForBuckets();
-        }
+    [[gnu::noinline]] void moveTournamentToBuckets() {
+        ladder::RadixBuckets& buckets = getBuckets();
+        enter(Mode::Buckets);
+        for (const Entry entry : tournament_->takeAll()) buckets.add(entry);
     }
 
-    void leaveTournament(const auto& take) {
-        isInTournament_ = false;
-        for (const Entry entry : tournament_->takeAll()) take(entry);
-    }
-
-    [[gnu::noinline]] void leaveTournamentForBuckets() {
-        leaveTournament([&later = getLater()](Entry entry) { later.add(entry); });
-        soonEnd_ = instant_.low;
-    }
-
-    /// Changes to the structure that suits the number of events, if the change will pay.
-    void adapt() {
+    /// Goes back to a mode for fewer events, if the change will pay.
+    void shrinkIfSparse() {
         constexpr std::size_t roomy = ladder::Tournament::capacity / 4 * 3;
-        if (isInTournament_ && tournament_->size() < handful / 2) {
-            leaveTournament([this](Entry entry) { soon_.insert(entry); });
-            soonEnd_ = UINT64_MAX;
-            soonLimit_ = handful;
-        } else if (harvestedSinceCrowd_ > 4 * roomy && soon_.isEmpty() && countStored() < roomy) {
-            shunsTournament_ = false;
-            rebuildAt(instant_);
+        if (mode_ == Mode::Tournament && tournament_->size() < handful / 2) {
+            enter(Mode::List);
+            for (const Entry entry : tournament_->takeAll()) list_.insert(entry);
+        } else if (takenSinceTies_ > 4 * roomy && list_.isEmpty() && countStored() < roomy) {
+            avoidsTournament_ = false;
+            rebuild(Mode::List, instant_);
         }
     }
+
+    ladder::RadixBuckets& getBuckets() {
+        if (!buckets_) {
+            buckets_ = std::make_unique<ladder::RadixBuckets>();
+            buckets_->setBase(instant_);
+        }
+        return *buckets_;
+    }
+
+    // Moving on to the next instant.
 
     bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
 
@@ -230,9 +245,9 @@ class EventLadder final : public FutureEventSet {
         return *entry.event;
     }
 
-    /// The usual case of the following, for a peek into the tournament.
+    /// The usual case of openNextInstant(), for a peek into the tournament.
     bool openLoneInstant() {
-        const Entry first = isInTournament_ ? tournament_->takeLoneFirst(newest_.key) : noEntry;
+        const Entry first = mode_ == Mode::Tournament ? tournament_->takeLoneFirst(newest_.key) : noEntry;
         if (first.event != nullptr) pushNow(&beginInstant(first));
         return first.event != nullptr;
     }
@@ -240,20 +255,20 @@ class EventLadder final : public FutureEventSet {
     /// Fills the empty lane. False if no event is left.
     [[gnu::noinline]] bool openNextInstant() {
         if (instant_.low != lastTie_) tiedInARow_ = 0;
-        adapt();
+        shrinkIfSparse();
         lane_.clear();
-        if (newest_.key <= soon_.firstKey()) place(std::exchange(newest_, noEntry));
-        if (isInTournament_) {
+        if (newest_.key <= list_.firstKey()) place(std::exchange(newest_, noEntry));
+        if (mode_ == Mode::Tournament) {
             instant_.low = tournament_->takeFirstInstant(lane_);
-        } else if (soon_.isEmpty()) {
-            if (!later_ || later_->isEmpty()) return false;
-            refill(*later_);
+        } else if (list_.isEmpty()) {
+            if (!buckets_ || buckets_->isEmpty()) return false;
+            refill(*buckets_);
         }
         if (lane_.isEmpty()) {
-            instant_.low = soon_.firstKey();
+            instant_.low = list_.firstKey();
             do {
-                lane_.append(soon_.takeFirst().event);
-            } while (soon_.firstKey() == instant_.low && !soon_.isEmpty());
+                lane_.append(list_.takeFirst().event);
+            } while (list_.firstKey() == instant_.low && !list_.isEmpty());
             lane_.reverse();
         }
         if (lane_.events().size() > 1) orderTies();
@@ -264,31 +279,32 @@ class EventLadder final : public FutureEventSet {
         lane_.sort();
         lastTie_ = instant_.low;
         tiedInARow_ += lane_.events().size();
-        if (tiedInARow_ < crowd) return;
-        shunsTournament_ = true;
-        harvestedSinceCrowd_ = 0;
-        if (isInTournament_) leaveTournamentForBuckets();
+        if (tiedInARow_ < manyTies) return;
+        avoidsTournament_ = true;
+        takenSinceTies_ = 0;
+        if (mode_ == Mode::Tournament) moveTournamentToBuckets();
     }
 
-    /// Moves the first buckets to the empty short list or, for a crowded instant, straight to the lane.
-    [[gnu::noinline]] void refill(ladder::RadixBuckets& later) {
+    /// Moves the first buckets to the empty list or, if they hold just one instant, straight to the lane.
+    [[gnu::noinline]] void refill(ladder::RadixBuckets& buckets) {
         // The longer the list, the cheaper the sorting; but insertions into it cost more, unless they are rare.
-        harvestSize_ = std::clamp(std::min(harvestSize_ + 4, later.size() / 6), smallHarvest,
-                                  ladder::RadixBuckets::largestHarvest);
-        while (lane_.isEmpty() && soon_.isEmpty()) {
-            if (const auto [entries, least, most] = later.harvest(harvestSize_); !entries.empty()) {
-                if (later.size() > cachedEvents) prefetch(entries);
-                soon_.assign(entries, least, most);
-                soonEnd_ = most;
-                harvestedSinceCrowd_ += entries.size();
+        batchSize_ =
+            std::clamp(std::min(batchSize_ + 4, buckets.size() / 6), smallBatch, ladder::RadixBuckets::largestBatch);
+        while (lane_.isEmpty() && list_.isEmpty()) {
+            if (const auto [entries, least, most] = buckets.takeBatch(batchSize_); !entries.empty()) {
+                if (buckets.size() > cachedEvents) prefetch(entries);
+                list_.assign(entries, least, most);
+                listEnd_ = most;
+                takenSinceTies_ += entries.size();
             } else {
-                later.openFirst(lane_);
-                if (later.getBase().era != instant_.era) ++erasOpened_;
-                instant_ = later.getBase();
+                buckets.openFirst(lane_);
+                if (buckets.getBase().era != instant_.era) ++erasOpened_;
+                instant_ = buckets.getBase();
             }
         }
-        if (soon_.size() < handful) soonEnd_ = later.getKeyBeforeFirst();
-        soonLimit_ = soon_.size() + smallHarvest;
+        if (list_.size() < handful) listEnd_ = buckets.getKeyBeforeFirst();
+        listLimit_ = list_.size() + smallBatch;
+        mode_ = listEnd_ == endOfEra ? Mode::List : Mode::Buckets;
     }
 
     /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn. A
@@ -306,23 +322,23 @@ class EventLadder final : public FutureEventSet {
 
     Key instant_ = Key::of(SimTime{});
     Entry newest_ = noEntry;
-    std::uint64_t soonEnd_ = UINT64_MAX;
-    std::size_t soonLimit_ = handful;
+    std::uint64_t listEnd_ = endOfEra;  ///< The latest key that belongs in the list.
+    std::size_t listLimit_ = handful;   ///< The size at which the list counts as full.
+    Mode mode_ = Mode::List;
     bool hasOvertakers_ = false;
-    bool isInTournament_ = false;
-    bool shunsTournament_ = false;
+    bool avoidsTournament_ = false;  ///< After many ties or a rebuild, a full list goes straight to the buckets.
     ladder::Lane lane_;
-    std::unique_ptr<ladder::RadixBuckets> later_;     ///< Made when first needed.
+    std::unique_ptr<ladder::RadixBuckets> buckets_;   ///< Made when first needed.
     std::unique_ptr<ladder::Tournament> tournament_;  ///< Likewise.
-    std::size_t harvestSize_ = 0;
-    std::size_t harvestedSinceCrowd_ = 0;
-    std::uint64_t lastTie_ = 0;  ///< The last instant that had more than one event.
+    std::size_t batchSize_ = 0;
+    std::size_t takenSinceTies_ = 0;  ///< Entries that the buckets have given since the last run of many ties.
+    std::uint64_t lastTie_ = 0;       ///< The last instant that had more than one event.
     std::size_t tiedInARow_ = 0;
     EventHeap overtakers_;
     std::size_t earlyPushes_ = 0;
     std::size_t erasOpened_ = 0;
     std::vector<Event*> rebuilding_;
-    ladder::ShortList soon_;
+    ladder::ShortList list_;
 };
 
 TICKWORK_REGISTER_CLASS(EventLadder);

@@ -7,8 +7,8 @@
 
 namespace tickwork::ladder {
 
-/// A time as an unsigned number that sorts the same way. Nearly all work is done on the low word, among times that
-/// share their `era`: 2^64 picoseconds are 213 days.
+/// A time as an unsigned number that sorts the same way. Its high word is the era, which lasts 2^64 picoseconds or 213
+/// days. Nearly all work is done on the low word, among the times of one era.
 struct Key {
     std::uint64_t era;
     std::uint64_t low;

@@ -65,11 +65,11 @@ void RadixBuckets::consume(Chain chain, const auto& take) {
     }
 }
 
-RadixBuckets::Harvest RadixBuckets::harvest(std::size_t count) {
+RadixBuckets::Batch RadixBuckets::takeBatch(std::size_t count) {
     const unsigned level = first() / bucketsPerLevel;
     if (level >= levelsPerWord) return {};
     const std::uint64_t least = startOf(first());
-    Entry* end = harvested_.data();
+    Entry* end = batch_.data();
     unsigned last = 0;
     while (usedBuckets_[level] != 0) {
         const unsigned bucket = level * bucketsPerLevel + static_cast<unsigned>(std::countr_zero(usedBuckets_[level]));
@@ -86,7 +86,7 @@ RadixBuckets::Harvest RadixBuckets::harvest(std::size_t count) {
             end += entries.size();
         });
     }
-    return {{harvested_.data(), end}, least, startOf(last) + ((std::uint64_t{1} << level * digitBits) - 1)};
+    return {{batch_.data(), end}, least, startOf(last) + ((std::uint64_t{1} << level * digitBits) - 1)};
 }
 
 void RadixBuckets::openFirst(Lane& ties) {

@@ -21,12 +21,12 @@ namespace tickwork::ladder {
 class RadixBuckets {
 public:
     /// Entries that were taken from the first buckets, and the range that their keys lie in.
-    struct Harvest {
+    struct Batch {
         std::span<const Entry> entries;
         std::uint64_t least;
         std::uint64_t most;
     };
-    static constexpr std::size_t largestHarvest = 224;
+    static constexpr std::size_t largestBatch = 224;
 
     bool isEmpty() const { return usedLevels_ == 0; }
     std::size_t size() const { return size_; }
@@ -44,8 +44,8 @@ public:
     /// Every key in the era of the base is above this one. The largest key if there are none.
     std::uint64_t getKeyBeforeFirst() const;
     /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid
-    /// until the next harvest. If it is empty although the buckets are not, openFirst() is needed.
-    Harvest harvest(std::size_t count);
+    /// until the next call. If it is empty although the buckets are not, openFirst() is needed.
+    Batch takeBatch(std::size_t count);
     /// Moves the base up to the first bucket. If all of that is due at one instant, appends its events to
     /// `ties` in the order of their insertion; otherwise spreads it.
     void openFirst(Lane& ties);
@@ -110,7 +110,7 @@ private:
     std::uint32_t usedLevels_ = 0;
     std::array<std::uint64_t, 2 * levelsPerWord> usedBuckets_{};
     std::array<Entry*, 2 * bucketsPerWord> ends_{};  ///< Null for an empty bucket, which so counts as full.
-    std::array<Entry, largestHarvest + chunkCapacity> harvested_;
+    std::array<Entry, largestBatch + chunkCapacity> batch_;
     detail::Arena arena_;
 };
 

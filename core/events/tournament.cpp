@@ -11,10 +11,10 @@ Tournament::Tournament() {
     entries_.reserve(capacity + 1);
     freeSlots_.reserve(capacity + 1);
     taken_.reserve(capacity);
-    plant({});
+    rebuild({});
 }
 
-void Tournament::plant(std::span<const Entry> entries) {
+void Tournament::rebuild(std::span<const Entry> entries) {
     const std::size_t width = std::max(std::bit_ceil(entries.size() + 1), std::size_t{1} << fewestLevels);
     if (width > freeSlots_.size()) {
         nodes_.resize(2 * width);
@@ -22,7 +22,7 @@ void Tournament::plant(std::span<const Entry> entries) {
         freeSlots_.resize(width);
     }
     width_ = width;
-    lookalikes_ = 0;
+    falseTies_ = 0;
     freeCount_ = width - 1 - entries.size();
     std::iota(freeSlots_.data(), freeSlots_.data() + freeCount_, std::uint16_t{1});
 
@@ -36,7 +36,7 @@ void Tournament::plant(std::span<const Entry> entries) {
     if (freeCount_ == 0) [[unlikely]] {
         takeAll();
         taken_.push_back(entry);
-        return plant(taken_);
+        return rebuild(taken_);
     }
     const std::size_t slot = freeSlots_[--freeCount_];
     replay(slot, fill(slot, entry));
@@ -53,7 +53,7 @@ std::span<const Entry> Tournament::takeAll() {
         if (nodes_[width_ + slot] != vacant) taken_.push_back(entries_[slot]);
     }
     if (waiting_.event != nullptr) taken_.push_back(std::exchange(waiting_, noEntry));
-    plant({});
+    rebuild({});
     return taken_;
 }
 
@@ -72,13 +72,13 @@ std::uint64_t Tournament::takeFirstInstant(Lane& lane) {
             lane.append(entry.event);
         } else {
             insert(entry);
-            ++lookalikes_;
+            ++falseTies_;
         }
     }
     // Near the base nothing is rounded, so it moves up once the rounding has cost as much as that does.
-    if (lookalikes_ > width_ / 4) {
+    if (falseTies_ > width_ / 4) {
         base_ = least;
-        plant(takeAll());
+        rebuild(takeAll());
     }
     return least;
 }

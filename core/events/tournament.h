@@ -95,7 +95,7 @@ private:
     void insert(Entry entry);
     Entry putBack(Entry entry);
     /// Makes a tree of just these entries, and no larger than they need.
-    void plant(std::span<const Entry> entries);
+    void rebuild(std::span<const Entry> entries);
 
     /// The newest entry stays out of the tree for one more event, as every later event would wait for its key. It then
     /// mostly takes the slot of the first, which saves a replay.
@@ -107,7 +107,7 @@ private:
     std::vector<Entry> entries_;
     /// A stack. Entries that look equal leave from the lowest slot, so the next ones are given slots from the highest.
     std::vector<std::uint16_t> freeSlots_;
-    std::size_t lookalikes_ = 0;  ///< The entries that were taken in vain since the tree was planted.
+    std::size_t falseTies_ = 0;  ///< Entries that only looked equal to the first, since the last rebuild.
     std::vector<Entry> taken_;
 };
 
