@@ -35,6 +35,12 @@ function(tickwork_add_test_models name source)
     target_compile_options(${name} PRIVATE -O0 ${ARGN})
 endfunction()
 
+# Stands in for a test that cannot run here, so that ctest lists it as skipped.
+function(tickwork_skip_test name reason)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endfunction()
+
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE} ${CMAKE_CURRENT_SOURCE_DIR}/package/project/CMakeLists.txt)
 foreach(suite IN LISTS suites)

@@ -41,6 +41,7 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
         }
         if (partition.eventNumber_ == lastEvent) return StopReason::Reached;
 
+        allowedCount_ = 0;
         Event* next = isPlain ? runPlainEvents() : scheduler.takeNextEvent();
         if (next == nullptr) [[unlikely]] {
             if (isIdle()) return StopReason::Idle;
@@ -59,6 +60,7 @@ StopReason EventLoop::run(std::uint64_t eventLimit) {
             if (!injections_->letsRun(event)) continue;
         }
         isObserved_ ? runObserved(event) : runEvent(partition, event);
+        if (allowedCount_ > 0 && eventLimit == UINT64_MAX && !needsChecks()) runAllowedEvents();
     }
 }
 
@@ -73,7 +75,7 @@ inline void EventLoop::runEvent(KernelPartition& partition, KernelEvent& event) 
 [[gnu::noinline]] Event* EventLoop::runPlainEvents() {
     KernelPartition& partition = partition_;
     FutureEventSet& events = partition.getFES();
-    if (injections_ != nullptr || isObserved_ || isRaised(Watching)) return events.removeFirst();
+    if (needsChecks()) return events.removeFirst();
     do {
         Event* next = events.removeFirst();
         if (next == nullptr || KernelEvent::of(*next).has(KernelEvent::Uncounted)) return next;
@@ -81,6 +83,20 @@ inline void EventLoop::runEvent(KernelPartition& partition, KernelEvent& event) 
     } while (attention_.load(std::memory_order_relaxed) == 0);
     wasInterrupted_ = true;
     return nullptr;
+}
+
+/// The same for the events that the scheduler has allowed. It puts back the first that it may not run.
+[[gnu::noinline]] void EventLoop::runAllowedEvents() {
+    KernelPartition& partition = partition_;
+    FutureEventSet& events = partition.getFES();
+    const SimTime end = allowedEnd_;
+    for (int count = allowedCount_; count > 0 && attention_.load(std::memory_order_relaxed) == 0; --count) {
+        Event* next = events.removeFirst();
+        if (next == nullptr) return;
+        KernelEvent& event = KernelEvent::of(*next);
+        if (event.getArrivalTime() >= end || event.has(KernelEvent::Uncounted)) return events.putBackFirst(next);
+        runEvent(partition, event);
+    }
 }
 
 StopReason EventLoop::runUntil(std::optional<SimTime> target, bool isIdleAlike) {

@@ -78,15 +78,21 @@ public:
     InjectionQueue* getInjectionQueue() const { return injections_; }
     void setDescriptorMonitor(DescriptorMonitor* monitor) { monitor_ = monitor; }
 
-    // These two implement the functions of Wait.
+    // These implement the functions of Scheduler and Wait.
 
+    void allowEventsBefore(SimTime end, int count) {
+        allowedEnd_ = end;
+        allowedCount_ = count;
+    }
     bool sleepUntil(std::optional<Wait::TimePoint> deadline);
     bool isInterrupted(bool lookAtDescriptors);
 
 private:
     std::optional<StopReason> attend(bool mayStop);
     static void runEvent(KernelPartition& partition, KernelEvent& event);
+    bool needsChecks() const { return injections_ != nullptr || isObserved_ || isRaised(Watching); }
     Event* runPlainEvents();
+    void runAllowedEvents();
     bool isIdle();
     std::optional<StopReason> handleUnusual(KernelEvent& event);
     void runObserved(KernelEvent& event);
@@ -94,6 +100,8 @@ private:
     KernelPartition& partition_;
     InjectionQueue* injections_ = nullptr;
     DescriptorMonitor* monitor_ = nullptr;
+    SimTime allowedEnd_;
+    int allowedCount_ = 0;
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
     bool hasReachedTimeLimit_ = false;

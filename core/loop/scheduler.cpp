@@ -28,6 +28,10 @@ void Scheduler::lifecycleEvent(LifecycleEvent event) {
     if (event == LifecycleEvent::RunEnd) endRun();
 }
 
+void Scheduler::allowEventsBefore(SimTime end, int count) const {
+    detail::KernelPartition::of(*partition_).getLoop().allowEventsBefore(end, count);
+}
+
 void Scheduler::endSimulation() { throw detail::EndOfSimulation{}; }
 
 std::string Scheduler::getClassName() const { return detail::demangle(typeid(*this)); }

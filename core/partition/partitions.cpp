@@ -13,8 +13,6 @@
 
 namespace tickwork {
 
-bool PartitionGroup::mayModulesEnd() { return detail::someCodeEndsRuns; }
-
 namespace detail {
 namespace {
 

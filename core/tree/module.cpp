@@ -220,9 +220,7 @@ std::shared_ptr<detail::ViewedModules> Module::addViewedVector(std::string_view 
 
 void Module::deleteModule() { detail::networkOf(*this).tree.scheduleDeletion(*this); }
 
-constinit std::atomic<bool> detail::someCodeEndsRuns = false;
-
-void detail::throwEndOfSimulation() { throw EndOfSimulation{}; }
+void Module::endSimulation() { throw detail::EndOfSimulation{}; }
 
 Rng& Module::rng(int number) {
     detail::ModuleExtras& extras = detail::extrasOf(*this);

@@ -76,9 +76,8 @@ RunOutcome recallRun(Simulation& simulation, const RunEnvironment& environment) 
     const bool hasVectors = paths.vectors && std::filesystem::is_regular_file(*paths.vectors);
     const std::optional<SimTime> lastSample = hasVectors ? readVectorFile(*paths.vectors, results) : std::nullopt;
     // The files do not say when a run ended, so no Level is drawn for longer than is certain.
-    const std::optional<SimTime> limit =
-        PartitionGroup::mayModulesEnd() && lastSample ? std::nullopt : simulation.getTimeLimit();
-    outcome.summary = summarizer.summarize(limit.value_or(lastSample.value_or(simulation.getStartTime())));
+    outcome.summary =
+        summarizer.summarize(lastSample.value_or(simulation.getTimeLimit().value_or(simulation.getStartTime())));
     if (environment.summaryDetail == RunSummary::Detail::Report)
         outcome.summary->network = sketchNetwork(simulation.build());
     return outcome;

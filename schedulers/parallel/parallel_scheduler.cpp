@@ -25,6 +25,11 @@ const Option lookaheadOption{
     {.name = "parsim-lookahead",
      .type = OptionType::Time,
      .doc = "The least delay with which a module schedules directly to an input in another partition."}};
+const Option allowEndingOption{
+    {.name = "parsim-allow-ending",
+     .type = OptionType::Bool,
+     .doc = "Whether a module of partition 0 may call endSimulation(), which halves the windows. The default is true "
+            "if a module is pinned to partition 0, or if one that is alone in its class handles events."}};
 
 constexpr int mostPartitions = 4096;
 
@@ -104,8 +109,9 @@ public:
         const char* transport = processes_ ? "MPI ranks" : "threads";
         if (count_ == 0) return fmt::format("parallel, on {}", transport);
         if (count_ == 1) return "parallel, with one partition";
-        return fmt::format("parallel, on {} {}, lookahead {}", count_, transport,
-                           rules_.lookahead == Duration::never() ? "unlimited" : rules_.lookahead.str());
+        return fmt::format("parallel, on {} {}, lookahead {}{}", count_, transport,
+                           rules_.lookahead == Duration::never() ? "unlimited" : rules_.lookahead.str(),
+                           rules_.hasLeader ? ", ready for endSimulation()" : "");
     }
 
     std::string getSummary() const override {
@@ -145,12 +151,14 @@ private:
     void splitNetwork() {
         Simulation& simulation = *getSimulation();
         rules_.spansProcesses = processes_.has_value();
-        rules_.hasLeader = PartitionGroup::mayModulesEnd();
-        parallel::Partitioner partitioner{
-            *simulation.getNetwork(), simulation.getConfig(), {rules_.spansProcesses, rules_.hasLeader}};
+        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), {rules_.spansProcesses}};
+        const std::optional<bool> allowsEnding = simulation.getConfig().getBool(allowEndingOption);
+        // Ranks split the network before it has any processes, so there a missing time limit is the sign of an end.
+        rules_.hasLeader =
+            allowsEnding ? *allowsEnding : partitioner.hasLikelyEnder() || (processes_ && !simulation.getTimeLimit());
         const int cores = std::max(cpu::countUsableCores(), partitioner.countPinnedPartitions());
         const auto wanted = static_cast<int>(requestedCount_.value_or(std::min(cores, mostPartitions)));
-        const int needed = partitioner.divide(wanted);
+        const int needed = partitioner.divide(wanted, rules_.hasLeader);
         count_ = processes_ ? wanted : needed;
         rules_.lookahead = std::min(partitioner.getLookahead(), declaredLookahead_.value_or(Duration::never()));
         rules_.count = count_;

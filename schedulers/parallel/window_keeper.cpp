@@ -27,11 +27,14 @@ void WindowKeeper::notePutBack(const Event& event) {
     if (isLeader() && !event.isStop()) log_.takeBack();
 }
 
-Event* WindowKeeper::takeCarefully(Event* first) {
+Event* WindowKeeper::takeNextEvent() {
+    Event* first = partition_.getFES().removeFirst();
     if (isEnding_) return takeBeforeEnd(first);
-    // The leader comes here for every event, and counts downwards from zero.
-    const bool looks = eventsUntilLook_ % eventsBetweenLooks == 0;
-    bool isCutShort = looks && isInWindow(first) && Clock::now() - windowOpened_ > longestWindow;
+    bool isCutShort = false;
+    if (partition_.getEventNumber() >= nextLookAtClock_) {
+        nextLookAtClock_ = partition_.getEventNumber() + eventsBetweenLooks;
+        isCutShort = isInWindow(first) && Clock::now() - windowOpened_ > longestWindow;
+    }
     for (; isCutShort || !isInWindow(first); first = partition_.getFES().removeFirst()) {
         const Standing all = meet(first, std::exchange(isCutShort, false) ? Standing::WasCutShort : Standing::Flag{});
         if (all.has(Standing::HasLeft)) return nullptr;
@@ -47,8 +50,12 @@ Event* WindowKeeper::takeCarefully(Event* first) {
         group_.requestStop(all.has(Standing::IsOutOfTime) ? StopReason::Limit : StopReason::Halted);
         return nullptr;
     }
-    if (isLeader()) log_.add(*first);
-    if (looks || !isLeader()) eventsUntilLook_ = isLeader() ? 0 : eventsBetweenLooks;
+    if (isLeader()) {
+        log_.add(*first);
+    } else {
+        const auto untilLook = static_cast<int>(nextLookAtClock_ - partition_.getEventNumber());
+        partition_.getScheduler().allowEventsBefore(windowEnd_, untilLook - 1);
+    }
     return first;
 }
 
@@ -76,7 +83,6 @@ Standing WindowKeeper::meet(Event* first, std::uint32_t flags) {
     // Only a whole meeting shows that all have read the letters of the one before.
     if (!all.has(Standing::HasLeft)) post_.turnOver();
     windowEnd_ = partition_.getTime();
-    eventsUntilLook_ = 0;
     tally_.windows += all.eventsOfBusiest > 0 ? 1 : 0;
     tally_.events = all.events;
     tally_.eventsOfBusiest += all.eventsOfBusiest;
@@ -115,6 +121,11 @@ void WindowKeeper::settle(const Standing& all) {
 }
 
 void WindowKeeper::end() {
+    if (!rules_.hasLeader) {
+        throw Error(
+            "this parallel run was not prepared for endSimulation(), and the other partitions may have gone past it; "
+            "set parsim-allow-ending = true, and give this module partition-id = 0");
+    }
     if (!isLeader()) {
         throw Error(
             "endSimulation() works in partition 0 alone, as the others wait for that one; give this module "
@@ -126,7 +137,6 @@ void WindowKeeper::end() {
 }
 
 Event* WindowKeeper::takeBeforeEnd(Event* first) {
-    eventsUntilLook_ = 0;
     if (first != nullptr && log_.comesFirst(*first)) return first;
     announcement_.clear();
     if (const Standing all = meet(first, 0); !all.has(Standing::HasLeft)) settle(all);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tickwork/extension/processor.h>
-
 #include "parallel/instant_log.h"
 #include "parallel/transport.h"
 
@@ -18,8 +16,8 @@ struct WindowRules {
     Duration lookahead;
     int count;
     bool spansProcesses;
-    /// Partition 0 runs half a window ahead, so that none of the others has gone too far if one of its modules ends the
-    /// run.
+    /// Partition 0 is the leader: it runs half a window ahead, so that no other has gone too far when one of its
+    /// modules ends the run. That doubles the number of meetings.
     bool hasLeader;
 };
 
@@ -32,13 +30,7 @@ public:
     WindowKeeper(Partition& partition, Transport& transport, const WindowRules& rules);
 
     /// Null when all partitions agree to stop, or when another has failed.
-    Event* takeNextEvent() {
-        Event* event = partition_.getFES().removeFirst();
-        if (--eventsUntilLook_ > 0 && isInWindow(event)) [[likely]] {
-            return event;
-        }
-        return takeCarefully(event);
-    }
+    Event* takeNextEvent();
     void notePutBack(const Event& event);
     /// For the partition whose module has called endSimulation().
     void end();
@@ -52,7 +44,6 @@ private:
         return event != nullptr && event->getArrivalTime() < windowEnd_ && !event->isStop();
     }
     bool isLeader() const { return rules_.hasLeader && partition_.getIndex() == 0; }
-    Event* takeCarefully(Event* first);
     Event* takeBeforeEnd(Event* first);
     /// Puts the event back first.
     Standing meet(Event* first, std::uint32_t flags);
@@ -63,8 +54,7 @@ private:
 
     Partition& partition_;
     SimTime windowEnd_;
-    int eventsUntilLook_ = 0;
-
+    std::uint64_t nextLookAtClock_ = 0;  ///< An event number.
     PartitionGroup& group_;
     PostOffice& post_;
     Transport& transport_;

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <typeindex>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace tickwork::parallel {
 namespace {
@@ -101,22 +102,52 @@ void Partitioner::joinFamilies(std::uint64_t share) {
     }
 }
 
+std::vector<std::size_t> Partitioner::findUniqueModules() const {
+    std::unordered_map<std::type_index, std::vector<std::size_t>> classes;  // Two instances of each at most.
+    for (const auto& [module, number] : numbers_) {
+        std::vector<std::size_t>& instances = classes[typeid(*module)];
+        if (instances.size() < 2 && number != 0) instances.push_back(number);
+    }
+    std::vector<std::size_t> unique{0};
+    for (const auto& [type, instances] : classes) {
+        if (instances.size() == 1) unique.push_back(instances.front());
+    }
+    std::ranges::sort(unique, std::greater{});
+    return unique;
+}
+
+bool Partitioner::hasLikelyEnder() const {
+    if (std::ranges::find(nodes_, 0, &Node::partition) != nodes_.end()) return true;
+    bool handlesEvents = false;
+    std::unordered_set<const Module*> unique;
+    for (const std::size_t number : findUniqueModules()) {
+        unique.insert(nodes_[number].module);
+        nodes_[number].module->forEachMember([&handlesEvents](const Member& member) {
+            const auto* port = dynamic_cast<const Port*>(&member);
+            handlesEvents |= member.getKind() == MemberKind::Timer || (port != nullptr && port->hasHandler());
+        });
+    }
+    if (handlesEvents) return true;
+    // A process is no member, but it has an event unless it waits for another.
+    nodes_.front().module->getPartition().getFES().forEach([&](const Event& event) {
+        handlesEvents = handlesEvents || (event.getPort() == nullptr && unique.contains(event.getModule()));
+    });
+    return handlesEvents;
+}
+
 /// A run is mostly ended by the network, or by a sink or a judge: one of a kind, and added late.
 void Partitioner::pinLikelyEnders(std::uint64_t share) {
-    std::unordered_map<std::type_index, int> instances;
-    const auto countOf = [&instances](const Module& module) -> int& { return instances[typeid(module)]; };
-    for (const auto& [module, number] : numbers_) ++countOf(*module);
     if (Node& network = findCluster(0); network.partition == unplaced) network.partition = 0;
     std::uint64_t load = findCluster(0).weight;
-    for (std::size_t number = numbers_.size(); number-- > 0 && load < share;) {
+    for (const std::size_t number : findUniqueModules()) {
         Node& cluster = findCluster(number);
-        if (cluster.partition != unplaced || countOf(*nodes_[number].module) > 1) continue;
+        if (load >= share || cluster.partition != unplaced) continue;
         cluster.partition = 0;
         load += cluster.weight;
     }
 }
 
-int Partitioner::divide(int count) {
+int Partitioner::divide(int count, bool leadsWithEnders) {
     std::uint64_t total = 0;
     for (const Node& node : nodes_) {
         total += node.weight;
@@ -146,7 +177,7 @@ int Partitioner::divide(int count) {
                         module->getFullPath()));
     }
     if (needs_.keepsFamiliesTogether) joinFamilies(share);
-    if (needs_.leadsWithEnders) pinLikelyEnders(share);
+    if (leadsWithEnders) pinLikelyEnders(share);
     // Clusters this small can be divided evenly to within a few percent. The links of the typical delay, and longer
     // ones, are left to METIS.
     if (firstDelayed != edges_.end()) {

@@ -19,7 +19,6 @@ class Partitioner {
 public:
     struct Needs {
         bool keepsFamiliesTogether;  ///< Where a parent's finish() could not see into another partition.
-        bool leadsWithEnders;        ///< The modules that are likely to end the run go to partition 0.
     };
 
     /// Reads the `partition-id` options and the weights.
@@ -27,8 +26,11 @@ public:
 
     /// One more than the highest `partition-id`.
     int countPinnedPartitions() const { return pinnedPartitions_; }
+    /// True if a module is pinned to partition 0, or if one that is alone in its class has events to handle.
+    bool hasLikelyEnder() const;
     /// Returns how many of the `count` partitions are needed, which is fewer if the network does not divide that far.
-    int divide(int count);
+    /// With `leadsWithEnders`, the modules that are likely to end the run go to partition 0.
+    int divide(int count, bool leadsWithEnders);
     int getPartitionOf(const Module& module) const { return nodes_[numbers_.at(&module)].partition; }
     /// The least delay of a route between partitions, or never.
     Duration getLookahead() const { return lookahead_; }
@@ -56,6 +58,8 @@ private:
     /// False if they are pinned apart.
     bool join(std::size_t one, std::size_t other, std::uint64_t heaviestCluster = UINT64_MAX);
     void joinFamilies(std::uint64_t share);
+    /// The numbers of the network and of the modules that are alone in their class, last added first.
+    std::vector<std::size_t> findUniqueModules() const;
     void pinLikelyEnders(std::uint64_t share);
     /// `loads` are those of the pinned clusters.
     void cut(const std::vector<Node*>& loose, const std::vector<std::uint64_t>& loads, std::uint64_t share);

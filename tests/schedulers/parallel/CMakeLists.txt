@@ -6,4 +6,6 @@ if(TARGET tickwork_mpi AND MPIRUN)
     target_compile_options(mpi_models PRIVATE -O0)
     add_test(NAME ParallelOnMpi
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.py ${MPIRUN} $<TARGET_FILE:mpi_models>)
+else()
+    tickwork_skip_test(ParallelOnMpi "it needs MPI and mpirun")
 endif()

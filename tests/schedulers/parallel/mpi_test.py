@@ -73,11 +73,14 @@ class MpiTest(unittest.TestCase):
         return re.findall(r"Fingerprint: (\w+)", process.stdout), scalars, vectors, files
 
     def test_random_networks_give_the_sequential_answer(self):
-        for ranks, seed in [(1, 1), (2, 2), (2, 3), (3, 4), (6, 5)]:
+        for ranks, seed, allows_ending, is_large in [(1, 1, "false", "false"), (2, 2, "false", "true"),
+                                                     (2, 3, "true", "false"), (3, 4, "true", "true"),
+                                                     (6, 5, "false", "false")]:
             with self.subTest(ranks=ranks, seed=seed):
-                expected = self.answer(0, seed)
+                options = [f"--parsim-allow-ending={allows_ending}", f"--*.isLarge={is_large}"]
+                expected = self.answer(0, seed, *options)
                 self.assertTrue(all(expected))
-                self.assertEqual(self.answer(ranks, seed), expected)
+                self.assertEqual(self.answer(ranks, seed, *options), expected)
 
     def test_links_that_fail_give_the_sequential_answer(self) -> None:
         for ranks, seed in [(2, 1), (3, 2)]:

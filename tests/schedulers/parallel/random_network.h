@@ -195,6 +195,8 @@ class Tangle : public tw::Module {
     bool isParallelSafe() const override { return true; }
     void build() override {
         const auto pick = [this](int least, int most) { return static_cast<int>(rng().intuniform(least, most)); };
+        // A network of more than 16,384 ports finds the partition of an input in another way.
+        unused_.resize(isLarge_() ? 17'000 : 0);
         const auto shells = addVector<Shell>("shell", pick(2, 30), &addresses_);
         for (Shell& shell : shells) addresses_.push_back(pick(0, 1) == 0 ? &shell.in : &shell.actor.in);
         const int shortest = pick(1, 3);
@@ -217,6 +219,8 @@ class Tangle : public tw::Module {
     }
 
     Addresses addresses_;
+    tw::Param<bool> isLarge_{this, "isLarge", {.defaultValue = false}};
+    tw::OutputVector<void> unused_{this, "unused"};
 };
 
 }  // namespace tangle

@@ -51,19 +51,27 @@ void expectSameAnswer(const Answer& actual, const Answer& expected) {
     EXPECT_TRUE(actual.results.toBytes() == expected.results.toBytes());
 }
 
-class SameAnswerOnThreads : public testing::TestWithParam<int> {};
+/// The number of partitions, whether partition 0 runs ahead, and whether the network is large. Even seeds also schedule
+/// directly to other partitions.
+class SameAnswerOnThreads : public testing::TestWithParam<std::tuple<int, bool, bool>> {};
 
 TEST_P(SameAnswerOnThreads, RandomNetworksGiveTheSequentialAnswer) {
-    constexpr int seeds = 8;
-    for (int seed = seeds * GetParam(); seed < seeds * (GetParam() + 1); ++seed) {
+    const auto [partitions, allowsEnding, isLarge] = GetParam();
+    const std::string settings = fmt::format("parsim-allow-ending = {}\n*.isLarge = {}", allowsEnding, isLarge);
+    const int firstSeed = 16 * partitions + (allowsEnding ? 8 : 0) + (isLarge ? 4 : 0);
+    for (int seed = firstSeed; seed < firstSeed + (isLarge ? 2 : 4); ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
-        const Answer sequential = runTangle(configureTangle(seed, 0));
+        const Answer sequential = runTangle(configureTangle(seed, 0, settings));
         ASSERT_GT(sequential.events, 20U);
-        expectSameAnswer(runTangle(configureTangle(seed, GetParam())), sequential);
+        expectSameAnswer(runTangle(configureTangle(seed, partitions, settings)), sequential);
+        if (isLarge) {
+            EXPECT_EQ(sequential.fingerprint, runTangle(configureTangle(seed, 0)).fingerprint);
+        }
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Partitions, SameAnswerOnThreads, testing::Values(1, 2, 3, 5, 8));
+INSTANTIATE_TEST_SUITE_P(Every, SameAnswerOnThreads,
+                         testing::Combine(testing::Values(1, 2, 3, 5, 8), testing::Bool(), testing::Bool()));
 
 TEST(ParallelThreads, TheRandomNetworksLoseWaitAndPreempt) {
     const char* pools = "**.lost*.statistic-pooling = true\n**.sent.statistic-pooling = true";

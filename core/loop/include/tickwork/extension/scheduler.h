@@ -37,6 +37,10 @@ public:
     /// True promises that takeNextEvent() does nothing but remove the first event, so that the loop may do so itself.
     virtual bool onlyTakesFirst() const { return false; }
 
+    /// For takeNextEvent(): once the event that it returns has run, the loop may itself take the first event of the
+    /// set, up to `count` times, for as long as that event is due before `end`. It need not do so.
+    void allowEventsBefore(SimTime end, int count) const;
+
     /// For takeNextEvent(): ends a run that is not split, as a module's call of that name does.
     [[noreturn]] static void endSimulation();
 

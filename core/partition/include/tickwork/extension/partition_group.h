@@ -52,8 +52,6 @@ public:
     virtual void requestStop(StopReason reason) = 0;
     /// Each partition's scheduler calls this before it lets its loop return.
     virtual void settle(const Standstill& standstill) = 0;
-    /// False if the program has no call of endSimulation() in it.
-    static bool mayModulesEnd();
 
     /// Under MPI, at PostNetworkFinish: the fingerprint is the sum of the shares of all processes.
     virtual std::uint64_t getFingerprintShare() const = 0;

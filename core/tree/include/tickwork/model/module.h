@@ -2,7 +2,6 @@
 
 #include <tickwork/config/format_text.h>
 #include <tickwork/detail/blueprint.h>
-#include <tickwork/detail/ending_verb.h>
 #include <tickwork/detail/linking.h>
 #include <tickwork/detail/model_partition.h>
 #include <tickwork/detail/recipe.h>
@@ -72,7 +71,7 @@ inline void schedule(const Module& sender, KernelEvent& event) { partitionOf(sen
 }  // namespace detail
 
 /// A part of a model: state, and handlers that change it. Modules form a tree, and only `add` and `build` make them.
-class Module : public detail::EndingVerb<Module> {
+class Module {
 public:
     Module();
     Module(const Module&) = delete;
@@ -234,7 +233,7 @@ public:
     Subscription subscribe(std::string_view pattern, Handler handler);
 
     /// Ends the run. The rest of the handler is skipped.
-    using EndingVerb::endSimulation;
+    [[noreturn]] void endSimulation();
 
     /// The module's random stream of this number.
     Rng& rng(int number = 0);
