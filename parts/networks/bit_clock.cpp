@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace tickwork::detail {
+namespace tickwork::links {
 
 void BitClock::setDatarate(double datarate) {
     wholePerBit_ = fractionPerBit_ = 0;
@@ -20,4 +20,4 @@ void BitClock::setDatarate(double datarate) {
     fractionPerBit_ = static_cast<std::uint64_t>(quotient);
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::links

@@ -39,12 +39,19 @@ Link::Fate Link::drawFate(std::uint64_t bits) {
 }
 
 [[gnu::always_inline]] inline void Link::admit(const Transit& transit, std::uint64_t bits, Fate fate) {
-    const std::int64_t ahead = countAboard();
+    const std::int64_t ahead = countBacklog();
     const SimTime now = simTime();
     if (now > freeTime_) clock_.restart();
     const SimTime leaves = std::max(now, freeTime_) + clock_.advance(bits);
     const std::uint64_t note = bits << lengthShift | (leaves > now ? takesTime : 0) | fate;
-    fate == Arrives ? pass(transit, leaves, note) : passLost(leaves, note);
+    if (isFirstBitMode_) [[unlikely]] {
+        const SimTime starts = std::max(now, freeTime_);
+        fate == Arrives ? pass(transit, starts, FirstBit) : passLost(starts, FirstBit);
+        passLost(leaves, note);
+        if (starts == now && leaves > now) catchUp();
+    } else {
+        fate == Arrives ? pass(transit, leaves, note) : passLost(leaves, note);
+    }
 
     backlogBits_ += static_cast<std::int64_t>(bits);
     freeTime_ = leaves;
@@ -66,15 +73,16 @@ Link::Fate Link::drawFate(std::uint64_t bits) {
 void Link::carry(const Transit& transit) {
     const std::uint64_t bits = measure(transit);
     if (!isUpNow()) return refuse(transit, LossCause::Down);
-    if (countAboard() > longestQueue_) return refuse(transit, LossCause::Queue);
+    if (countBacklog() > longestQueue_) return refuse(transit, LossCause::Queue);
     hasErrors_ ? admitAtRisk(transit, bits) : admit(transit, bits, Arrives);
 }
 
 void Link::departed(SimTime time, std::uint64_t note) {
+    if (note == FirstBit) return;
     const auto bits = static_cast<std::int64_t>(note >> lengthShift);
     backlogBits_ -= bits;
-    if (countAboard() > 0) {
-        queueLength_.setSince(time, static_cast<double>(countAboard() - 1));
+    if (countBacklog() > 0) {
+        queueLength_.setSince(time, static_cast<double>(countBacklog() - 1));
     } else if ((note & takesTime) != 0) {
         busy_.setSince(time, 0);
     }
@@ -93,7 +101,7 @@ void Link::restored() {
 
 void Link::finish() { recordScalar("unsent", getBacklog()); }
 
-/// The books are kept late, so a question brings them up to date. That changes no answer.
+/// The end of a transmission is no event, so a question first counts the messages that have left by now.
 const Link& Link::current() const {
     requireOwnPartition(*this, "read the state of");
     const_cast<Link*>(this)->catchUp();
@@ -125,23 +133,51 @@ void Link::setUp(bool isUp) {
     if (!isUp) loseBacklog();
 }
 
-void Link::loseBacklog() {
-    // A subscriber may use the link, so it hears of these only when the books are in order.
-    std::vector<AnyMessage> untold;
-    if (lostMessage.hasSubscribers()) {
-        forEachAboard([&untold](MessageView message, std::uint64_t note) {
-            if (note % takesTime == Arrives)
-                untold.push_back(message.type != nullptr ? AnyMessage{message} : AnyMessage{});
-        });
+/// The message that is being sent keeps its time of leaving, and so does each other one unless the rate is new.
+void Link::rescheduleBacklog(bool hasNewRate) {
+    struct Waiting {
+        AnyMessage message;
+        Priority priority;
+        SimTime leaves;
+        std::uint64_t note;
+    };
+    std::vector<Waiting> backlog;
+    forEachAboard([&backlog](const MessageAboard& each, std::uint64_t note) {
+        backlog.push_back({each.type != nullptr ? AnyMessage{each} : AnyMessage{}, each.priority, each.leaves, note});
+    });
+    if (backlog.empty()) return;
+    recall();
+    if (hasNewRate) clock_.restart();
+    for (Waiting& each : backlog) {
+        const bool keepsTime = !hasNewRate || &each == &backlog.front();
+        freeTime_ = keepsTime ? each.leaves : freeTime_ + clock_.advance(each.note >> lengthShift);
+        const MessageView message = each.message.view();
+        message.type != nullptr ? pass({message, each.priority}, freeTime_, each.note) : passLost(freeTime_, each.note);
     }
-    const std::int64_t lost = recall();
-    if (lost == 0) return;
-    lostWhileDown_.add(lost);
+}
+
+void Link::loseBacklog() {
+    // A subscriber may use the link, so it hears of these messages only when the counts are in order.
+    std::vector<AnyMessage> untold;
+    std::optional<std::uint64_t> firstNote;
+    forEachAboard([&](MessageView message, std::uint64_t note) {
+        if (!firstNote) firstNote = note;
+        const bool wouldArrive = isFirstBitMode_ ? message.type != nullptr : note % takesTime == Arrives;
+        if (wouldArrive && lostMessage.hasSubscribers()) {
+            untold.push_back(message.type != nullptr ? AnyMessage{message} : AnyMessage{});
+        }
+    });
+    if (!firstNote) return;
+    const std::int64_t backlog = countBacklog();
+    recall();
+    // A message whose first bit has been delivered cannot be taken back.
+    if (isFirstBitMode_) departed(simTime(), *firstNote);
+    lostWhileDown_.add(isFirstBitMode_ ? backlog - 1 : backlog);
     backlogBits_ = 0;
     freeTime_ = simTime();
     clock_.restart();
     busy_.set(0);
-    if (lost > 1) queueLength_.set(0);
+    if (backlog > 1) queueLength_.set(0);
     for (AnyMessage& message : untold) lostMessage.emit({LossCause::Down, message.view()});
 }
 

@@ -30,7 +30,7 @@ std::string describeDatarate(double datarate) {
 
 }  // namespace
 
-AssignList detail::listAssignments(const Channel& channel) {
+AssignList links::listAssignments(const Channel& channel) {
     std::vector<Assign> assignments;
     const auto assign = [&](std::string_view name, const auto& setting) {
         if (setting) assignments.emplace_back(name, *setting).isDefault = channel.areDefaults;
@@ -40,6 +40,7 @@ AssignList detail::listAssignments(const Channel& channel) {
     assign("queue", channel.queue);
     assign("ber", channel.ber);
     assign("per", channel.per);
+    assign("deliversFirstBit", channel.deliversFirstBit);
     return {assignments};
 }
 
@@ -73,14 +74,16 @@ Duration Link::prepare() {
     takeSettings();
     if (latency_() < Duration{}) refuseLinkSetting(latency_, "a delay cannot be negative");
     isSetUp_ = up_();
+    isFirstBitMode_ = deliversFirstBit_();
     hasPlannedRates_ = datarate_.hasPlannedChanges();
     return latency_();
 }
 
 void Link::checkParameterChange(std::string_view name, const Value& value) const {
-    if (name == "delay")
-        throw Error("a link's delay stays as it was made, since it is the lookahead of a parallel run");
-    if (name == "up") return;
+    if (name == "delay" && value.toPicoseconds() < 0) throw Error("a delay cannot be negative");
+    if (name == "deliversFirstBit" && value.toBool() != deliversFirstBit_())
+        throw Error("it stays as the link was made");
+    if (name == "delay" || name == "up" || name == "deliversFirstBit") return;
     const std::string rule = findBrokenRule(name, value.toDouble(Unit{name == "datarate" ? datarate_.getUnit() : ""}));
     if (!rule.empty()) throw Error(rule);
 }
@@ -88,7 +91,12 @@ void Link::checkParameterChange(std::string_view name, const Value& value) const
 void Link::parameterChanged(std::string_view name) {
     if (name == "up") return setUp(up_());
     if (name == "datarate") announceChange(CarrierChange::Setting);
+    if (name == "delay") {
+        announceChange();
+        setDelay(latency_());
+    }
     takeSettings();
+    if (name == "datarate" || name == "delay") rescheduleBacklog(name == "datarate");
 }
 
 double Link::getDatarate() const {

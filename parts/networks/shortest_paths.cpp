@@ -3,6 +3,7 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/dijkstra_shortest_paths_no_color_map.hpp>
 #include <boost/property_map/function_property_map.hpp>
+#include <boost/range/iterator_range.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -96,12 +97,31 @@ std::vector<PathCost> PathGraph::searchTo(int target, const std::vector<double>&
     return searchRows(graphs_->backwards, target, weights, Direction::Backwards);
 }
 
+std::vector<PathCost> PathGraph::searchBreadthFirstTo(int target, const std::vector<double>& weights) const {
+    const Rows& rows = graphs_->backwards;
+    std::vector<PathCost> costs(num_vertices(rows), {.weight = std::numeric_limits<double>::infinity()});
+    costs[target] = {};
+    std::vector<std::size_t> found{static_cast<std::size_t>(target)};
+    for (std::size_t next = 0; next < found.size(); ++next) {
+        const int hops = costs[found[next]].hops + 1;
+        for (const auto edge : boost::make_iterator_range(out_edges(found[next], rows))) {
+            const std::size_t source = boost::target(edge, rows);
+            if (std::isinf(weights[rows[edge]]) || !std::isinf(costs[source].weight)) continue;
+            costs[source] = {static_cast<double>(hops), hops, rows[edge]};
+            found.push_back(source);
+        }
+    }
+    return costs;
+}
+
 PathCost PathCache::search(int source, int target) {
     if (const std::vector<PathCost>& known = vertices_[target].pathsTo; !known.empty()) return known[source];
 
     constexpr std::size_t mostBytes = std::size_t{1} << 30;
     if (searches_ * vertices_.size() * sizeof(PathCost) > mostBytes) forget();
     ++searches_;
+    if (ties_ == Ties::Omnetpp)
+        return (vertices_[target].pathsTo = graph_->searchBreadthFirstTo(target, weights_))[source];
     // A target that many sources ask for, such as a sink, gets one search that answers them all.
     constexpr int manyMisses = 16;
     if (++vertices_[target].missesAsTarget >= manyMisses) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/model/topology.h>
+
 #include <memory>
 #include <utility>
 #include <vector>
@@ -27,6 +29,8 @@ public:
     std::vector<PathCost> searchFrom(int source, const std::vector<double>& weights) const;
     /// The best path from each vertex.
     std::vector<PathCost> searchTo(int target, const std::vector<double>& weights) const;
+    /// The path from each vertex that a breadth-first search from the target finds first. Each edge weighs 1.
+    std::vector<PathCost> searchBreadthFirstTo(int target, const std::vector<double>& weights) const;
 
 private:
     struct Graphs;
@@ -37,8 +41,8 @@ private:
 /// Keeps the searches of one graph with one set of weights, up to 1 GiB of them.
 class PathCache {
 public:
-    PathCache(const PathGraph& graph, int vertices, std::vector<double> weights)
-        : graph_(&graph), vertices_(static_cast<std::size_t>(vertices)), weights_(std::move(weights)) {}
+    PathCache(const PathGraph& graph, int vertices, std::vector<double> weights, Ties ties)
+        : graph_(&graph), vertices_(static_cast<std::size_t>(vertices)), weights_(std::move(weights)), ties_(ties) {}
 
     PathCost find(int source, int target) {
         const std::vector<PathCost>& known = vertices_[source].pathsFrom;
@@ -60,6 +64,7 @@ private:
     const PathGraph* graph_;
     std::vector<Vertex> vertices_;
     std::vector<double> weights_;
+    Ties ties_;
     std::size_t searches_ = 0;
 };
 

@@ -36,6 +36,9 @@ public:
           network_(findRoot(*modules.front())),
           options_(std::move(options)),
           paths_(static_cast<std::size_t>(countPartitions(*modules.front()))) {
+        if (options_.ties == Ties::Omnetpp && (options_.weight || options_.metric != Metric::Hops)) {
+            throw Error("Ties::Omnetpp counts hops, and so takes no other metric and no weight");
+        }
         if (!isSplit()) return;
         for (const Module* module : modules) requireOwnPartition(*module, "make a Topology of");
         getGraph();
@@ -190,7 +193,7 @@ PathCache& RouteFinder::getPaths(const Module& asker) {
     Paths& paths = paths_[isSplit() ? caller.getIndex() : 0];
     const std::vector<OutageChange>& changes = graph.getOutageChanges();
     if (!paths.cache) {
-        paths.cache.emplace(graph.getPathGraph(), nodes_->size(), weights_);
+        paths.cache.emplace(graph.getPathGraph(), nodes_->size(), weights_, options_.ties);
         if (!changes.empty()) paths.outagesOfHop.resize(weights_.size());
     }
     for (std::size_t& next = paths.nextOutageChange; next < changes.size() && changes[next].time <= caller.getTime();

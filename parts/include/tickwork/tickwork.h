@@ -12,6 +12,7 @@
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/any_of.h>
 #include <tickwork/model/condition.h>
+#include <tickwork/model/duplex.h>
 #include <tickwork/model/dynamic_ports.h>
 #include <tickwork/model/input.h>
 #include <tickwork/model/link.h>

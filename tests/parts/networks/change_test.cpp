@@ -25,6 +25,50 @@ void noteLosses(Host& sender, Trace& losses) {
     });
 }
 
+TEST(LinkChanges, ANewRateHoldsForTheMessagesThatWait) {
+    for (const std::string scheduler : {"", aAndBApart}) {
+        for (const auto& [rate, last] : {std::pair{"100Mbps", tw::Duration{23'840us}}, {"1kbps", 784'016ms}}) {
+            TwoHosts two{scheduler + fmt::format("**.datarate.change-at = 12ms: {}", rate)};
+            const tw::Link& link = two.connect({.datarate = 1e6, .delay = 1s});
+            two.a.sendAt(0ms, 1000, 100);
+            two.sim.run();
+            EXPECT_EQ(two.b.got.at(1), "2@1.016s");
+            EXPECT_EQ(two.b.lastArrival, last + 1s);
+            EXPECT_EQ(link.getCounts().sent, 100);
+        }
+    }
+}
+
+TEST(LinkChanges, ANewDelayHoldsForTheMessagesThatHaveNotLeft) {
+    const std::string changes = "**.delay.change-at = 1500us: 20ms, 2500us: 5ms\n";
+    for (const std::string& scheduler : {std::string{}, aAndBApart + std::string{"parsim-lookahead = 5ms\n"}}) {
+        TwoHosts two{scheduler + changes};
+        two.connect({.datarate = 1e6, .delay = 10ms});
+        two.a.sendAt(0ms, 125, 3);
+        two.sim.run();
+        EXPECT_THAT(two.b.got, ElementsAre("3@8ms", "1@11ms", "2@22ms"));
+    }
+    TwoHosts two{aAndBApart + changes};
+    two.connect({.delay = 10ms});
+    EXPECT_THAT(errorOf([&] { two.sim.run(); }), mentions("5ms", "parsim-lookahead"));
+}
+
+TEST(LinkChanges, ALinkThatDeliversTheFirstBitFollowsThemToo) {
+    for (const std::string scheduler : {"", aAndBApart}) {
+        TwoHosts two{scheduler + "**.datarate.change-at = 1500us: 500kbps\n**.up.change-at = 4500us: false"};
+        const tw::Link& link = two.connect({.datarate = 1e6, .delay = 10us, .queue = 4, .deliversFirstBit = true});
+        Trace losses;
+        noteLosses(two.a, losses);
+        two.a.sendAt(0ms, 125, 6);
+        two.a.at(2500us, [&] { EXPECT_EQ(link.getBacklog(), 3); });
+        two.sim.run();
+        EXPECT_THAT(two.b.got, ElementsAre("1@10us", "2@1.01ms", "3@2.01ms", "4@4.01ms"));
+        EXPECT_THAT(losses, ElementsAre("6 queue@0s", "5 down@4.5ms"));
+        EXPECT_EQ(link.getCounts().sent, 4);
+        EXPECT_EQ(link.getCounts().lostWhileDown, 1);
+    }
+}
+
 TEST(LinkChanges, HoldForTheMessagesThatFollow) {
     for (const std::string scheduler : {"", aAndBApart}) {
         TwoHosts two{scheduler +
@@ -37,7 +81,7 @@ TEST(LinkChanges, HoldForTheMessagesThatFollow) {
         two.a.sendAt(10ms, 125, 2);
         two.a.sendAt(20ms, 125);
         two.sim.run();
-        EXPECT_THAT(two.b.got, ElementsAre("1@101ms", "2@102ms", "3@104ms", "5@112ms", "7@120ms"));
+        EXPECT_THAT(two.b.got, ElementsAre("1@101ms", "2@103ms", "3@105ms", "5@112ms", "7@120ms"));
         EXPECT_EQ(link.getCounts().lostToPacketErrors, 1);
         EXPECT_EQ(link.getCounts().lostToQueue, 1);
     }
@@ -84,7 +128,7 @@ TEST(LinkChanges, ABadOneIsRefusedBeforeAnythingChanges) {
     EXPECT_THAT(errorFor("per", "2"), mentions("link.per", "from 0 to 1"));
     EXPECT_THAT(errorFor("datarate", "0bps"), mentions("link.datarate", "above zero"));
     EXPECT_THAT(errorFor("datarate", "inf"), mentions("as in inf bps"));
-    EXPECT_THAT(errorFor("delay", "1ms"), mentions("link.delay", "lookahead"));
+    EXPECT_THAT(errorFor("delay", "-1ms"), mentions("link.delay", "negative"));
     EXPECT_EQ(link.str(), "1Mbps, 0s");
     two.sim.setParam(settingOf(two, "datarate"), "2Mbps");
     two.a.sendAt(1ms, 125);
@@ -162,9 +206,10 @@ const std::string floodLines =
     "record-fingerprint = true\nsim-time-limit = 100ms\n**.datarate = 900kbps\n**.delay = 1ms\n";
 
 TEST_F(SavedLinkChanges, GoOnAsInTheUnbrokenRun) {
-    const std::string lines = floodLines +
-                              "**.datarate.change-at = 20ms: 700kbps\n**.per.change-at = 30ms: 0.3\n"
-                              "**.queue.change-at = 35ms: 3\n**.up.change-at = 50ms: false, 60ms: true\n";
+    const std::string lines =
+        floodLines +
+        "**.datarate.change-at = 20ms: 700kbps\n**.per.change-at = 30ms: 0.3\n"
+        "**.delay.change-at = 15ms: 3ms\n**.queue.change-at = 35ms: 3\n**.up.change-at = 50ms: false, 60ms: true\n";
     tw::Simulation unbroken{ini(lines)};
     unbroken.build<Flood>();
     const auto expected = support::Answer::of(unbroken);
@@ -179,9 +224,10 @@ TEST_F(SavedLinkChanges, GoOnAsInTheUnbrokenRun) {
     }
 }
 
-TEST_F(SavedLinkChanges, ARestoreMayMakeThemButForTheDelay) {
+TEST_F(SavedLinkChanges, ARestoreMayMakeThem) {
     saveAt<Flood>(40ms, floodLines);
-    for (const auto& [name, text] : {std::pair{"up", "false"}, {"per", "0.5"}, {"datarate", "300kbps"}}) {
+    for (const auto& [name, text] :
+         {std::pair{"up", "false"}, {"per", "0.5"}, {"datarate", "300kbps"}, {"delay", "2ms"}}) {
         tw::Simulation changed{ini(floodLines)};
         changed.build<Flood>();
         changed.runUntil(tw::SimTime{40ms});
@@ -191,7 +237,6 @@ TEST_F(SavedLinkChanges, ARestoreMayMakeThemButForTheDelay) {
         restored.restore(file);
         EXPECT_EQ(support::Answer::of(restored).results, support::Answer::of(changed).results) << name;
     }
-    EXPECT_THAT(errorOfRestoring<Flood>("**.link.delay = 2ms\n" + floodLines), mentions("link.delay", "lookahead"));
 }
 
 }  // namespace

@@ -50,6 +50,22 @@ TEST_F(TopologyTest, ListsAllNextHopsOfEqualCost) {
     EXPECT_THAT(tw::Topology(r, {.weight = weigh}).nextHops(r[0], r[3]), ElementsAre(0, 1));
 }
 
+TEST(Topology, CanBreakTiesAsOmnetppDoes) {
+    TwoHosts two;
+    const auto r = two.net.addVector<Host>("r", 4);
+    for (const auto& [from, to] : {std::pair{0, 2}, {0, 1}, {0, 1}, {2, 3}, {1, 3}}) {
+        tw::Module::connect(r[from].outs.append(), r[to].in, 1s);
+    }
+    EXPECT_EQ(tw::Topology{r}.nextHop(r[0], r[3]), 0);
+    // The search from 3 reaches 1 before 2, and so finds 0 by its first output to 1.
+    const tw::Topology asOmnetpp{r, {.ties = tw::Ties::Omnetpp}};
+    EXPECT_EQ(asOmnetpp.nextHop(r[0], r[3]), 1);
+    EXPECT_EQ(asOmnetpp.getDistance(r[0], r[3]), 2);
+    EXPECT_EQ(asOmnetpp.nextHop(r[3], r[0]), -1);
+    EXPECT_THAT(errorOf([&] { tw::Topology(r, {.metric = tw::Metric::Delay, .ties = tw::Ties::Omnetpp}); }),
+                mentions("counts hops"));
+}
+
 TEST_F(TopologyTest, NextHopsLeadInNoCircleOverFreeHops) {
     join(1, 0, 0s);
     join(0, 1, 0s);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <tickwork/extension/carrier.h>
+#include <tickwork/model/duplex.h>
 #include <tickwork/model/param.h>
 #include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
 #include <tickwork/model/timer.h>
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -27,10 +29,17 @@ struct Channel {
     std::optional<std::int64_t> queue = {};  ///< How many messages may wait behind the one being sent.
     std::optional<double> ber = {};          ///< The probability that a bit is wrong, which loses its message.
     std::optional<double> per = {};          ///< The probability that a message is lost, whatever its length.
-    bool areDefaults = false;                ///< If set, the ini file can override the settings above.
+    /// A message arrives `delay` after its first bit has left, as for a switch that forwards it before it is whole.
+    std::optional<bool> deliversFirstBit = {};
+    bool areDefaults = false;  ///< If set, the ini file can override the settings above.
 
     template <class From, class To>
     [[gnu::always_inline]] inline Link& connect(From& from, To& to) const;
+    /// Makes a link each way. The one from `a` comes first.
+    template <class T>
+    std::array<Link*, 2> connect(DuplexPort<T>& a, DuplexPort<T>& b) const {
+        return {&connect(a.out, b.in), &connect(b.out, a.in)};
+    }
 };
 
 /// What became of the messages that a link was given, since the end of the warm-up.
@@ -67,7 +76,7 @@ struct Outage {
     TICKWORK_FIELDS(start, end)
 };
 
-namespace detail {
+namespace links {
 
 template <class T>
 concept HasBitLength = requires(const T& message) {
@@ -104,15 +113,16 @@ private:
 #endif
 void refuseMessageWithoutLength();
 
-}  // namespace detail
+}  // namespace links
 
 // The code that saves a link is in the library, which spares every model compiling it.
 extern template void registerState(Link* module);
 
 /// Sends one message at a time, in order. A message arrives `delay` after its last bit has left.
 ///
-/// A message's time of leaving and its errors are settled as it enters, so a new setting holds for those that follow.
-/// In a parallel run it belongs to its sender's partition, and others may ask only for its settings.
+/// A new data rate holds for the messages that have not begun to leave, and a new delay for those that have not left,
+/// so a shorter delay lets them overtake those under way. Whether a message finds room or has an error is settled as it
+/// enters. In a parallel run it belongs to its sender's partition, and others may ask only for its settings.
 class Link final : public Carrier {
 public:
     /// Null for messages that have no length.
@@ -134,7 +144,7 @@ public:
 
     bool isBusy() const { return getBacklog() != 0; }
     /// The messages that wait or are being sent, and their whole lengths.
-    std::int64_t getBacklog() const { return current().countAboard(); }
+    std::int64_t getBacklog() const { return current().countBacklog(); }
     std::int64_t getBacklogBits() const { return current().backlogBits_; }
     /// The messages that wait behind the one being sent.
     std::int64_t getQueueLength() const { return std::max<std::int64_t>(getBacklog() - 1, 0); }
@@ -149,8 +159,10 @@ public:
     Signal<LinkLoss> lostMessage{this, "lostMessage"};
 
 private:
-    enum Fate : std::uint8_t { Arrives, BitError, PacketError };
-    // A message's note has its length, then whether it takes any time, then its fate.
+    /// A link that delivers the first bit passes each message twice: its first bit, which is what arrives, and then its
+    /// last bit, which keeps the link busy.
+    enum Fate : std::uint8_t { Arrives, BitError, PacketError, FirstBit };
+    // The note that the Carrier keeps for a message has its length, then whether it takes any time, then its fate.
     static constexpr std::uint64_t takesTime = 4;
     static constexpr int lengthShift = 3;
 
@@ -172,16 +184,19 @@ private:
     void admit(const Transit& transit, std::uint64_t bits, Fate fate);
     void admitAtRisk(const Transit& transit, std::uint64_t bits);
     void refuse(const Transit& transit, LossCause cause);
+    std::int64_t countBacklog() const { return isFirstBitMode_ ? (countAboard() + 1) / 2 : countAboard(); }
+    void rescheduleBacklog(bool hasNewRate);
     void loseBacklog();
     void beginOutage();
 
     Measure measure_;
-    detail::BitClock clock_;
+    links::BitClock clock_;
     SimTime freeTime_{-Duration::never()};
     std::int64_t backlogBits_ = 0;
     std::int64_t longestQueue_ = 0;
     bool isSetUp_ = true;
     bool hasErrors_ = false;
+    bool isFirstBitMode_ = false;
     bool hasPlannedRates_ = false;
     std::vector<Outage> outages_;            ///< The outages to come, as a heap with the earliest start in front.
     SimTime outageEnd_{-Duration::never()};  ///< The latest end of the outages that have begun.
@@ -199,7 +214,13 @@ private:
     static constexpr double unlimited = std::numeric_limits<double>::infinity();
     Param<double> datarate_{
         this, "datarate", {.defaultValue = unlimited, .unit = "bps", .doc = "How fast it sends", .isMutable = true}};
-    Param<Duration> latency_{this, "delay", {.defaultValue = Duration{}, .doc = "From leaving to arriving"}};
+    Param<Duration> latency_{
+        this, "delay", {.defaultValue = Duration{}, .doc = "From leaving to arriving", .isMutable = true}};
+    /// It cannot change, but a restore takes only a mutable parameter that an earlier release has not saved.
+    Param<bool> deliversFirstBit_{
+        this,
+        "deliversFirstBit",
+        {.defaultValue = false, .doc = "Whether a message arrives with its first bit", .isMutable = true}};
     Param<double> queue_{
         this, "queue", {.defaultValue = unlimited, .doc = "How many messages may wait", .isMutable = true}};
     Param<double> ber_{
@@ -210,7 +231,7 @@ private:
     TICKWORK_STATE(clock_, freeTime_, backlogBits_, isSetUp_, outages_, outageEnd_)
 };
 
-namespace detail {
+namespace links {
 
 AssignList listAssignments(const Channel& channel);
 
@@ -233,7 +254,7 @@ Link& connectLink(From& from, To& to, const Channel& channel) {
     return connectThrough<Link>(from, to, MeasureOf<typename From::Carries>{}, listAssignments(channel));
 }
 
-}  // namespace detail
+}  // namespace links
 
 template <class From, class To>
 Link& Channel::connect(From& from, To& to) const {
@@ -241,12 +262,12 @@ Link& Channel::connect(From& from, To& to) const {
 #if __has_attribute(error)
         // Which fields are set is no part of the type, so only an optimiser can tell. Otherwise the link itself
         // refuses.
-        if constexpr (!detail::HasBitLength<typename From::Carries>) {
+        if constexpr (!links::HasBitLength<typename From::Carries>) {
             const bool hasRate = datarate.has_value() && *datarate < std::numeric_limits<double>::infinity();
-            if (__builtin_constant_p(hasRate) && hasRate) detail::refuseMessageWithoutLength();
+            if (__builtin_constant_p(hasRate) && hasRate) links::refuseMessageWithoutLength();
         }
 #endif
-        return detail::connectLink(from, to, *this);
+        return links::connectLink(from, to, *this);
     } else {
         __builtin_unreachable();  // The compiler has given the cause, and need say no more.
     }

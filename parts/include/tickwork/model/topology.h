@@ -57,16 +57,24 @@ struct Hop {
 
 enum class Metric : std::uint8_t { Hops, Delay };
 
+/// Which of several shortest paths a Topology takes.
+enum class Ties : std::uint8_t {
+    FirstOutput,  ///< The one with the fewest hops, and then the one whose first output comes first.
+    /// The one that OMNeT++'s cTopology takes for Metric::Hops. It searches breadth first from the destination, and
+    /// takes the connections into a module in the order of their source modules, and then of their outputs.
+    Omnetpp,
+};
+
 struct TopologyOptions {
     Metric metric = Metric::Hops;
     /// Takes the place of the metric. A weight is zero or more; an infinite one leaves the hop out.
     std::function<double(const Hop&)> weight = {};
     /// If given, only the outputs of this name count.
     std::string outputs = {};
+    Ties ties = Ties::FirstOutput;
 };
 
-/// Finds the shortest paths among some modules, over the connections that exist and are up at the time of asking. Of
-/// equal paths it takes the one with the fewest hops, and then the one whose first output comes first.
+/// Finds the shortest paths among some modules, over the connections that exist and are up at the time of asking.
 ///
 /// All partitions of a parallel run may ask one Topology. They cannot learn of each other's changes in time, so there
 /// it refuses any change to its hops but the outages that were planned before the run. Copies share their state.

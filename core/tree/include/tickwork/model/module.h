@@ -150,7 +150,9 @@ public:
     /// as an AnyInput, are compared when the call is made.
     template <class From, class To>
     static void connect(From& from, To& to, Duration delay = {}) {
-        if constexpr (areConnectable<From, To>()) {
+        if constexpr (requires { from.connectTo(to, delay); }) {
+            from.connectTo(to, delay);  // A group of ports, such as a DuplexPort, connects its own.
+        } else if constexpr (areConnectable<From, To>()) {
             if constexpr (!detail::TypedPort<From> || !detail::TypedPort<To>) detail::requireSameType(from, to);
             detail::linkPorts(from, to, delay);
         }
