@@ -1,5 +1,6 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/model/registry.h>
+#include <tickwork/schedulers/lookahead_provider.h>
 #include <tickwork/schedulers/process_group.h>
 
 #include <tickwork/extension/processor.h>
@@ -148,9 +149,22 @@ private:
             "remove the option, or use the sequential scheduler");
     }
 
+    void takeProvidedLookaheads(const Module& module) {
+        if (const auto* provider = dynamic_cast<const LookaheadProvider*>(&module)) {
+            const Duration lookahead = provider->getLookahead();
+            if (lookahead <= Duration{}) {
+                throw Error(
+                    fmt::format("{} gives the lookahead {}, which is not above zero", module.getFullPath(), lookahead));
+            }
+            declaredLookahead_ = std::min(declaredLookahead_.value_or(lookahead), lookahead);
+        }
+        module.forEachChild([this](const Module& child) { takeProvidedLookaheads(child); });
+    }
+
     void splitNetwork() {
         Simulation& simulation = *getSimulation();
         rules_.spansProcesses = processes_.has_value();
+        takeProvidedLookaheads(*simulation.getNetwork());
         parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), {rules_.spansProcesses}};
         const std::optional<bool> allowsEnding = simulation.getConfig().getBool(allowEndingOption);
         // Ranks split the network before it has any processes, so there a missing time limit is the sign of an end.

@@ -40,6 +40,7 @@ if(NS3_CORE)
         add_benchmark(ns3_${name} ${NS3_CORE} ${source})
     endforeach()
     target_link_libraries(bench_ns3_chain PRIVATE ns3-network ns3-point-to-point)
+    target_link_libraries(bench_ns3_sensor_field PRIVATE ns3-network ns3-lr-wpan ns3-mobility ns3-propagation ns3-spectrum)
 endif()
 
 find_library(SYSTEMC systemc)
@@ -51,6 +52,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     add_benchmark(routers tickwork::main ../../samples/routers/routers.cpp)
+    add_benchmark(sensor_field tickwork::main ../../samples/sensor_field/sensor_field.cpp)
     # The workloads once more, as a library for `tickwork -l`.
     add_library(workloads MODULE workloads/workloads.cpp)
     target_link_libraries(workloads PRIVATE tickwork::tickwork)

@@ -87,13 +87,15 @@ class Compiling(ProgramTest):
 
     def test_errors_of_the_compiler_and_the_linker_come_through(self):
         self.write("helper.cc", "\nint fromHelper() { return two; }\n")
-        self.assertRegex(self.run_model(status=1).stderr, r"(?s)^helper.cc:2:\d+: error: .*Error: cannot compile 'helper")
+        errors = self.run_model(status=1).stderr
+        self.assertRegex(errors, r"(?s)^helper.cc:2:\d+: error: .*Error: cannot compile 'helper")
         self.write("helper.cc", "")
         self.assertRegex(self.run_model(status=1).stderr, r"(?s)undefined .*fromHelper\(\).*Error: cannot link")
 
     def test_refusals(self):
         self.assert_refused(["gone.cxx"], "no source file 'gone.cxx'")
-        self.assert_refused(ARGUMENTS, "'clang++'", "package 'clang'", env={**self.environment, "CXX": "", "PATH": "/-"})
+        self.assert_refused(ARGUMENTS, "'clang++'", "package 'clang'",
+                            env={**self.environment, "CXX": "", "PATH": "/-"})
         cache = self.folder / f"tickwork-{os.geteuid()}"
         cache.mkdir()
         cache.chmod(0o777)

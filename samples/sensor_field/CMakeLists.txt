@@ -1,0 +1,1 @@
+tickwork_add_sample(sensor_field)
