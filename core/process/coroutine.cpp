@@ -57,7 +57,9 @@ ProcessExtras& Coroutine::getExtras() {
 ProcessRef Coroutine::spawn(Module& module, Coroutine* task, Branch* branch) {
     if (task == nullptr) throwEmptyTask();
     Processes* processes = Processes::find(module);
-    (processes != nullptr ? *processes : addProcessesTo(module)).live.append(*task);
+    if (processes == nullptr) processes = &addProcessesTo(module);
+    processes->live.append(*task);
+    task->number_ = ++processes->spawnCount;
     task->owner_ = &module;
     ProcessRef process{task};
     if (branch != nullptr) {

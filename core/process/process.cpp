@@ -46,6 +46,8 @@ void ProcessRef::setName(std::string name) const {
 }
 
 Module* ProcessRef::getModule() const { return process_ != nullptr ? process_->getOwner() : nullptr; }
+std::uint64_t ProcessRef::getNumber() const { return process_ != nullptr ? process_->number_ : 0; }
+
 std::string ProcessRef::describeWait() const { return process_ != nullptr ? process_->describeWait() : std::string{}; }
 
 void Notice::sendTo(const ProcessRef& process) {

@@ -45,6 +45,7 @@ struct Processes final : Extension {
     }
 
     IntrusiveList<Coroutine> live;
+    std::uint64_t spawnCount = 0;
     /// The other modules that the processes waited on before the network was split. Each comes with the start of the
     /// error to throw if it ends up in another partition.
     std::map<const Module*, std::pair<Ref<Module>, std::string>> earlyNeighbours;

@@ -152,6 +152,7 @@ private:
     ProcessState state_;
     ProcessRef* firstRef_ = nullptr;
     ProcessExtras* extras_ = nullptr;
+    std::uint64_t number_ = 0;
 };
 
 }  // namespace detail

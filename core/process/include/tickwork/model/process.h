@@ -50,6 +50,8 @@ public:
     /// The name of the coroutine, unless setName() gave another. Empty once the process has ended.
     std::string getName() const;
     void setName(std::string name) const;
+    /// Counts the processes of its module from 1, in the order of their start. 0 once the process has ended.
+    std::uint64_t getNumber() const;
     /// Null once the process has ended.
     Module* getModule() const;
     /// "t=5s", "Net.doctors", "the end of Net.visit". Empty unless the process is waiting.
