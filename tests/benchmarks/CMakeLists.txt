@@ -51,8 +51,9 @@ if(SYSTEMC)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-    add_benchmark(routers tickwork::main ../../samples/routers/routers.cpp)
-    add_benchmark(sensor_field tickwork::main ../../samples/sensor_field/sensor_field.cpp)
+    foreach(sample clinic routers sensor_field)
+        add_benchmark(${sample} tickwork::main ../../samples/${sample}/${sample}.cpp)
+    endforeach()
     # The workloads once more, as a library for `tickwork -l`.
     add_library(workloads MODULE workloads/workloads.cpp)
     target_link_libraries(workloads PRIVATE tickwork::tickwork)
