@@ -39,7 +39,9 @@ Descriptor::Descriptor(int descriptor, const char* madeBy) : descriptor_(descrip
     if (descriptor < 0) throwCallFailed(madeBy, errno);
 }
 
-Descriptor::~Descriptor() { close(descriptor_); }
+Descriptor::~Descriptor() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
 
 Sleeper::Sleeper()
     : bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"),

@@ -1,11 +1,10 @@
 #include "checkpoint_file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <tickwork/config/error.h>
-#include <tickwork/extension/descriptor.h>
+#include <tickwork/extension/pending_file.h>
 #include <tickwork/extension/state_stream.h>
 #include <tickwork/model/encoding.h>
 #include <unistd.h>
@@ -59,15 +58,6 @@ void writeWholeAt(const os::Descriptor& file, std::uint64_t offset, std::string_
     }
 }
 
-void syncToDisk(const os::Descriptor& file) {
-    // Some file systems cannot sync a folder.
-    if (::fsync(file.get()) != 0 && errno != EINVAL) os::throwCallFailed("fsync", errno);
-}
-
-void syncFolderOf(const fs::path& path) {
-    syncToDisk({::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open"});
-}
-
 /// A symbolic link is followed, not replaced.
 fs::path locateCheckpoint(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
@@ -90,8 +80,8 @@ void extendAnnex(const fs::path& path, const VectorHistory& history, VectorAnnex
         longer.length += bytes.size();
         longer.checksum.process_bytes(bytes.data(), bytes.size());
     });
-    if (file) syncToDisk(*file);
-    if (file && longer.name != annex.name) syncFolderOf(path);
+    if (file && ::fsync(file->get()) != 0 && errno != EINVAL) os::throwCallFailed("fsync", errno);
+    if (file && longer.name != annex.name) os::syncFolderOf(path);
     annex = longer;
 }
 
@@ -171,54 +161,35 @@ CheckpointFile::CheckpointFile(const fs::path& path) {
 
 void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& shares, const VectorHistory& history,
                          const ResultData& inMemory, VectorAnnex* annex) {
-    const fs::path target = locateCheckpoint(path);
-    if (fs::exists(target) && !fs::is_regular_file(target)) throw Error("it is no regular file");
-    fs::create_directories(target.parent_path());
-    const fs::path temporary = target.string() + ".tmp";
-    const os::Descriptor file{::open(temporary.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666), "open"};
-    struct stat opened {};
-    struct stat named {};
-    // A file system without locks is no reason to lose a checkpoint.
-    const bool isTaken = ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (isTaken || ::fstat(file.get(), &opened) != 0 || ::stat(temporary.c_str(), &named) != 0 ||
-        opened.st_ino != named.st_ino) {
-        throw Error("another run is writing it");
+    os::PendingFile file{path, os::PendingFile::Streams::Refused};
+    const fs::path target = file.getTarget();
+    CheckpointHeader header;
+    boost::crc_32_type checksum;
+    file.append(encodeHeader(header));
+    const auto append = [&](std::uint64_t& length, std::string_view bytes) {
+        file.append(bytes);
+        checksum.process_bytes(bytes.data(), bytes.size());
+        length += bytes.size();
+    };
+    const auto appendValue = [&](const auto& value) {
+        std::string bytes;
+        encode(bytes, value);
+        append(header.stateLength, bytes);
+    };
+    if (annex != nullptr) {
+        extendAnnex(target, history, *annex);
+    } else {
+        history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
     }
-    try {
-        if (::ftruncate(file.get(), 0) != 0) os::throwCallFailed("ftruncate", errno);
-        CheckpointHeader header;
-        boost::crc_32_type checksum;
-        const std::size_t start = encodeHeader(header).size();
-        const auto append = [&](std::uint64_t& length, std::string_view bytes) {
-            writeWholeAt(file, start + header.vectorsLength + header.stateLength, bytes);
-            checksum.process_bytes(bytes.data(), bytes.size());
-            length += bytes.size();
-        };
-        const auto appendValue = [&](const auto& value) {
-            std::string bytes;
-            encode(bytes, value);
-            append(header.stateLength, bytes);
-        };
-        if (annex != nullptr) {
-            extendAnnex(target, history, *annex);
-        } else {
-            history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
-        }
-        const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
-        appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
-        for (const std::string& share : shares) {
-            appendValue(std::uint64_t{share.size()});
-            append(header.stateLength, share);
-        }
-        header.checksum = completeChecksum(checksum, header);
-        writeWholeAt(file, 0, encodeHeader(header));
-        syncToDisk(file);
-        fs::rename(temporary, target);
-    } catch (...) {
-        ::unlink(temporary.c_str());
-        throw;
+    const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
+    appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
+    for (const std::string& share : shares) {
+        appendValue(std::uint64_t{share.size()});
+        append(header.stateLength, share);
     }
-    syncFolderOf(target);
+    header.checksum = completeChecksum(checksum, header);
+    file.overwrite(0, encodeHeader(header));
+    file.publish(true);
     if (annex == nullptr || !std::exchange(annex->isAlone, true))
         removeAnnexes(target, annex != nullptr ? annex->name : "");
 }

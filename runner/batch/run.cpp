@@ -5,6 +5,7 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/outside_input.h>
+#include <tickwork/extension/pending_file.h>
 #include <tickwork/extension/scheduler.h>
 #include <tickwork/model/process.h>
 #include <tickwork/model/registry.h>
@@ -18,7 +19,6 @@
 #include "debug_aids.h"
 #include "interruption.h"
 #include "memory_reserve.h"
-#include "pending_file.h"
 #include "process.h"
 #include "ranks.h"
 #include "result_paths.h"
@@ -61,8 +61,7 @@ private:
     bool isNarrated_ = false;
     RunOutcome outcome_;
     Seconds wallTime_{};
-    std::optional<PendingFile> outputFile_;
-    std::optional<std::string> outputPath_;  ///< Once the file has its name.
+    std::optional<os::PendingFile> outputFile_;
     std::optional<std::string> deadlock_;
     std::string narration_;
     std::optional<os::Redirection> redirection_;
@@ -106,10 +105,8 @@ void Run::closeOutput() {
     attempt(checkOutput);
     redirection_.reset();
     // A run that could not start replaces nothing.
-    if (!outputPath_ && ::access(outputFile_->getTarget().c_str(), F_OK) != 0) {
-        attempt([this] { outputPath_ = outputFile_->publish(); });
-    }
-    if (outputPath_) outcome_.paths.push_back(*outputPath_);
+    if (::access(outputFile_->getTarget().c_str(), F_OK) != 0) attempt([this] { outputFile_->publish(); });
+    if (outputFile_->isPublished()) outcome_.paths.push_back(outputFile_->getPath());
     if (environment_.isAlone && !environment_.isSilent) printText(narration_);
 }
 
@@ -170,7 +167,7 @@ void Run::simulate() {
         narrate(fmt::format("Going on from {} at t={}\n", *source, simulation.getTime()));
     }
     // From here on it has its name, so that it can be followed while it grows.
-    if (outputFile_) outputPath_ = outputFile_->publish();
+    if (outputFile_) outputFile_->publish();
     aids_->start();
     crashHandler.enter(CrashHandler::Stage::Running);
     const RunMonitor monitor{simulation, environment_, outcome_.warnedPlaces};

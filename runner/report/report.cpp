@@ -1,3 +1,4 @@
+#include <tickwork/extension/pending_file.h>
 #include <tickwork/runner/report.h>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include "html.h"
 #include "module_families.h"
 #include "network_drawing.h"
-#include "pending_file.h"
 #include "precision.h"
 #include "run_account.h"
 #include "study_charts.h"
@@ -209,7 +209,7 @@ private:
 
 std::string renderReport(const RunCollection& runs) { return detail::ReportPage{runs}.render(); }
 
-ReportFile::ReportFile(const std::string& path) : file_(std::make_unique<detail::PendingFile>(path)) {}
+ReportFile::ReportFile(const std::string& path) : file_(std::make_unique<os::PendingFile>(path)) {}
 
 ReportFile::~ReportFile() = default;
 

@@ -146,7 +146,7 @@ bool ResultFiles::Writers::wouldReplaceAnything() const {
 
 bool ResultFiles::Writers::wouldReplaceCompleteFile() const {
     return std::any_of(all_.begin(), all_.end(), [](detail::ResultWriter* writer) {
-        const detail::PendingFile* file = writer->getFile();
+        const os::PendingFile* file = writer->getFile();
         if (file == nullptr || file->isStream() || ::access(file->getTarget().c_str(), F_OK) != 0) return false;
         const std::optional<detail::FileStamp> stamp = detail::FileStamp::read(file->getTarget());
         return !stamp || !stamp->isPartial;
@@ -158,7 +158,7 @@ void ResultFiles::Writers::publish(detail::ResultWriter& writer, bool goesAside,
     const std::string aside = detail::insertBeforeExtension(writer.getLocation(), detail::partialInfix);
     const bool isForVectors = vectors_ && &writer == &*vectors_;
     if (::unlink(aside.c_str()) == 0 && isForVectors) ::unlink(detail::nameVectorIndex(aside).c_str());
-    detail::PendingFile* file = writer.getFile();
+    os::PendingFile* file = writer.getFile();
     if (file == nullptr) return;
 
     const bool replacesVectors = isForVectors && !file->isStream() && !goesAside;
@@ -168,7 +168,9 @@ void ResultFiles::Writers::publish(detail::ResultWriter& writer, bool goesAside,
         return;
     }
     const bool isDurable = std::chrono::steady_clock::now() - start_ >= shortestRunToSync;
-    published.push_back(file->publish(goesAside ? detail::partialInfix : "", isDurable));
+    file->publish(isDurable, goesAside ? aside : "");
+    const bool hasOtherName = goesAside && !file->isStream();
+    published.push_back(detail::insertBeforeExtension(file->getPath(), hasOtherName ? detail::partialInfix : ""));
     if (isForVectors && vectors_->hasEmptyVector() && !file->isStream()) {
         detail::writeVectorIndex(goesAside ? aside : writer.getLocation());
     }

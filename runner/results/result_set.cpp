@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/extension/pending_file.h>
 
 #include <algorithm>
 #include <ctime>
 #include <set>
 
 #include "console.h"
-#include "pending_file.h"
 #include "settings_id.h"
 #include "stamps.h"
 
@@ -36,7 +36,7 @@ ResultSet::ResultSet(const Config& run, const ResultPaths& paths,
     : section_(run.sectionName()),
       settingsId_(computeSettingsId(run)),
       shownFolder_(*paths.setFolder),
-      folder_(locate(shownFolder_)),
+      folder_(os::locate(shownFolder_)),
       waitingRoom_(folder_ / fmt::format("{}{}", startOfDefaultNames(section_), waitingRoomEnding)),
       lockPath_(folder_ / fmt::format(".{}.lock.tmp", startOfDefaultNames(section_))),
       isSubdivided_(*run.getBool(options::resultDirSubdivision)),
@@ -54,7 +54,7 @@ ResultSet::ResultSet(const Config& run, const ResultPaths& paths,
 
     std::set<fs::path> planned;
     for (const ResultPaths& each : listRuns()) {
-        for (const std::string& path : each.listAll()) planned.insert(fs::path{locate(path)}.lexically_normal());
+        for (const std::string& path : each.listAll()) planned.insert(fs::path{os::locate(path)}.lexically_normal());
     }
     leavesSomeBehind_ = std::any_of(oldFiles_.begin(), oldFiles_.end(), [&](const OldFile& file) {
         const std::string successor = DefaultName::parse(file.name.native())->getSuccessor();

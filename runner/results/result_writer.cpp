@@ -3,7 +3,7 @@
 namespace tickwork::detail {
 
 void ResultWriter::open() {
-    if (!file_) file_.emplace(path_, location_).append(start_);
+    if (!file_) file_.emplace(path_, os::PendingFile::Streams::Allowed, location_).append(start_);
 }
 
 void ResultWriter::add(std::string_view text) {

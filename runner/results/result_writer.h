@@ -1,12 +1,12 @@
 #pragma once
 
+#include <tickwork/extension/pending_file.h>
+
 #include <exception>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
-
-#include "pending_file.h"
 
 namespace tickwork::detail {
 
@@ -20,7 +20,7 @@ public:
     /// The path from the root.
     const std::string& getLocation() const { return location_; }
     /// Null until the file is open.
-    PendingFile* getFile() { return file_ ? &*file_ : nullptr; }
+    os::PendingFile* getFile() { return file_ ? &*file_ : nullptr; }
     const std::exception_ptr& getFailure() const { return failure_; }
 
     /// Creates the file and writes its start, so that a full disk shows at once. Does nothing the second time.
@@ -34,7 +34,7 @@ public:
 
 protected:
     ResultWriter(std::string path, std::string start)
-        : path_(std::move(path)), location_(locate(path_)), start_(std::move(start)) {}
+        : path_(std::move(path)), location_(os::locate(path_)), start_(std::move(start)) {}
 
     /// Takes whole records.
     void add(std::string_view text);
@@ -47,7 +47,7 @@ private:
     std::string path_;
     std::string location_;
     std::string start_;
-    std::optional<PendingFile> file_;
+    std::optional<os::PendingFile> file_;
     std::string buffer_;
     std::exception_ptr failure_;
 };

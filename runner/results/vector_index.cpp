@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <tickwork/config/error.h>
+#include <tickwork/extension/pending_file.h>
 
 #include <charconv>
 #include <cmath>
@@ -11,7 +12,6 @@
 #include <utility>
 
 #include "number_text.h"
-#include "pending_file.h"
 #include "result_paths.h"
 
 namespace tickwork::detail {
@@ -70,7 +70,7 @@ void writeVectorIndex(const std::string& vectorFile) {
     struct stat status {};
     if (!in || ::stat(vectorFile.c_str(), &status) != 0) failToRead();
 
-    PendingFile index{nameVectorIndex(vectorFile)};
+    os::PendingFile index{nameVectorIndex(vectorFile)};
     std::string text = fmt::format("file {} {}\n", status.st_size, status.st_mtime);
     SampleBlock block;
     std::size_t offset = 0;

@@ -80,29 +80,24 @@ File File::duplicate(std::FILE* stream) {
     return File{attemptTo("redirect the output", [&] { return ::fcntl(::fileno(stream), F_DUPFD_CLOEXEC, 0); })};
 }
 
-File::~File() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-std::size_t File::getSize() const { return getStatus(descriptor_).st_size; }
+std::size_t File::getSize() const { return getStatus(get()).st_size; }
 
 void File::write(std::string_view bytes) const {
     while (!bytes.empty()) {
-        bytes.remove_prefix(attemptTo("write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+        bytes.remove_prefix(attemptTo("write", [&] { return ::write(get(), bytes.data(), bytes.size()); }));
     }
 }
 
 void File::writeStart(std::string_view bytes) const {
     for (std::size_t done = 0; done < bytes.size();) {
-        done += attemptTo("write", [&] { return ::pwrite(descriptor_, &bytes[done], bytes.size() - done, done); });
+        done += attemptTo("write", [&] { return ::pwrite(get(), &bytes[done], bytes.size() - done, done); });
     }
 }
 
 std::string File::readStart(std::size_t size) const {
     std::string bytes(size, '\0');
     for (std::size_t done = 0; done < size;) {
-        const std::size_t count =
-            attemptTo("read", [&] { return ::pread(descriptor_, &bytes[done], size - done, done); });
+        const std::size_t count = attemptTo("read", [&] { return ::pread(get(), &bytes[done], size - done, done); });
         if (count == 0) failTo("read", ENODATA);
         done += count;
     }
@@ -111,7 +106,7 @@ std::string File::readStart(std::size_t size) const {
 
 bool File::readSome(std::string& bytes) const {
     Chunk chunk;
-    const ssize_t count = attemptTo("read", [&] { return ::read(descriptor_, chunk.data(), chunk.size()); });
+    const ssize_t count = attemptTo("read", [&] { return ::read(get(), chunk.data(), chunk.size()); });
     bytes.append(chunk.data(), count);
     return count > 0;
 }
@@ -121,7 +116,7 @@ void File::consume(std::size_t begin, std::size_t end, const std::function<void(
     Chunk chunk;
     for (std::size_t place = begin; place < end;) {
         const std::size_t wanted = std::min(chunk.size(), end - place);
-        const std::size_t count = attemptTo("read", [&] { return ::pread(descriptor_, chunk.data(), wanted, place); });
+        const std::size_t count = attemptTo("read", [&] { return ::pread(get(), chunk.data(), wanted, place); });
         if (count == 0) break;
         take({chunk.data(), count});
         place += count;
@@ -129,7 +124,7 @@ void File::consume(std::size_t begin, std::size_t end, const std::function<void(
     // Where the file system cannot do this, the space comes back when the file is closed.
     constexpr std::size_t largestBlock = std::size_t{1} << 20;
     const std::size_t start = begin / largestBlock * largestBlock;
-    ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start);
+    ::fallocate(get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, end - start);
 }
 
 Redirection::Redirection(std::FILE* stream, int descriptor) : stream_(stream), original_(File::duplicate(stream)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/extension/descriptor.h>
+
 #include <cerrno>
 #include <chrono>
 #include <cstddef>
@@ -32,7 +34,7 @@ void handleIfDefault(int signal, void (*handler)(int), int flags);
 std::size_t reserveDescriptors(std::size_t wanted);
 
 /// An open file, pipe or terminal.
-class File {
+class File : public Descriptor {
 public:
     static File createInMemory();
     /// Has no name, so nothing is left behind. Writes go to its end.
@@ -42,12 +44,9 @@ public:
     static File duplicate(std::FILE* stream);
 
     /// Takes over the descriptor.
-    explicit File(int descriptor) : descriptor_(descriptor) {}
-    File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-    File& operator=(File&&) = delete;
-    ~File();
+    explicit File(int descriptor) : Descriptor(descriptor, "open") {}
 
-    int getDescriptor() const { return descriptor_; }
+    int getDescriptor() const { return get(); }
     std::size_t getSize() const;
     void write(std::string_view bytes) const;
     /// These two work at the start of the file, whatever was done before.
@@ -57,9 +56,6 @@ public:
     bool readSome(std::string& bytes) const;
     /// Hands over a range of the file piece by piece, and gives its disk space back.
     void consume(std::size_t begin, std::size_t end, const std::function<void(std::string_view)>& take) const;
-
-private:
-    int descriptor_;
 };
 
 /// While it exists, what is written to a standard stream goes to a file.

@@ -1,8 +1,10 @@
 #include "replay/recording_file.h"
 
+#include <sys/mman.h>
 #include <boost/crc.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 
 namespace tickwork::detail {
@@ -40,7 +42,12 @@ std::string makeRecordingHead() {
 
 }  // namespace
 
-RecordingWriter::RecordingWriter(const std::string& path) : file_(path, makeRecordingHead()) {}
+RecordingWriter::RecordingWriter(const std::string& path) : file_(path, os::PendingFile::Streams::Refused) {
+    file_.append(makeRecordingHead());
+    void* const head = ::mmap(nullptr, recordingHeadSize, PROT_READ | PROT_WRITE, MAP_SHARED, file_.getDescriptor(), 0);
+    if (head == MAP_FAILED) throw Error(fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
+    head_ = {head, [](void* start) { ::munmap(start, recordingHeadSize); }};
+}
 
 void RecordingWriter::write(std::string_view body) {
     if (std::exchange(isBroken_, true)) return;
@@ -54,9 +61,9 @@ void RecordingWriter::write(std::string_view body) {
 
 void RecordingWriter::mark(Progress progress) {
     if (isBroken_) return;
-    ProgressMark mark{progress, file_.getSize(), 0};
+    ProgressMark mark{progress, static_cast<std::uint64_t>(file_.getSize()), 0};
     mark.check = mark.computeCheck();
-    std::memcpy(file_.getHead() + markOffset, &mark, sizeof mark);
+    std::memcpy(static_cast<char*>(head_.get()) + markOffset, &mark, sizeof mark);
 }
 
 RecordCursor::RecordCursor(std::string path, std::string_view purpose) : path_(std::move(path)), purpose_(purpose) {

@@ -2,9 +2,10 @@
 
 // The file around the records: a head, and then each record with its length and a checksum for both.
 
-#include "replay/growing_file.h"
 #include "replay/records.h"
 #include "replay/version_1.h"
+
+#include <tickwork/extension/pending_file.h>
 
 #include <fstream>
 
@@ -31,7 +32,8 @@ public:
     void sync() const { file_.sync(); }
 
 private:
-    os::GrowingFile file_;
+    os::PendingFile file_;
+    std::shared_ptr<void> head_;  ///< The start of the file, mapped, so that a mark needs no system call.
     std::string frame_;
     bool isBroken_ = false;  ///< A write has failed, so the file ends in half a record.
 };

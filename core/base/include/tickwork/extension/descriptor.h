@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 namespace tickwork::os {
 
@@ -14,8 +15,7 @@ class Descriptor {
 public:
     /// A negative descriptor is an Error that explains `errno` and names the call `madeBy`.
     Descriptor(int descriptor, const char* madeBy);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
+    Descriptor(Descriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
     ~Descriptor();
 
     int get() const { return descriptor_; }

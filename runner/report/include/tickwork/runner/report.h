@@ -7,7 +7,7 @@
 
 namespace tickwork {
 
-namespace detail {
+namespace os {
 class PendingFile;
 }
 
@@ -25,7 +25,7 @@ public:
     void write(const RunCollection& runs);
 
 private:
-    std::unique_ptr<detail::PendingFile> file_;
+    std::unique_ptr<os::PendingFile> file_;
 };
 
 }  // namespace tickwork

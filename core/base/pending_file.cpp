@@ -1,4 +1,3 @@
-#include "pending_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -6,7 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <tickwork/config/error.h>
-#include <tickwork/detail/handler.h>
+#include <tickwork/extension/pending_file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,9 +17,7 @@
 #include <system_error>
 #include <utility>
 
-#include "result_paths.h"
-
-namespace tickwork::detail {
+namespace tickwork::os {
 namespace {
 
 /// The descriptor of this process that a link such as /dev/stdout or /dev/fd/3 stands for. Opening the link would lose
@@ -40,6 +37,13 @@ std::optional<int> findOwnDescriptor(std::filesystem::path link) {
     return std::nullopt;
 }
 
+constexpr std::string_view takenByAnotherRun = "another run is writing it; give each run its own name or result-dir";
+
+/// A file system without locks is no reason to lose a file.
+bool tryToLock(const Descriptor& file, int kind) {
+    return ::flock(file.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 /// Some file systems cannot sync, or not a folder, and that is no fault of the run.
 int syncIfPossible(int descriptor) { return ::fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS ? 0 : -1; }
 
@@ -51,22 +55,44 @@ std::string locate(const std::string& path) {
     return error ? path : whole.native();
 }
 
-PendingFile::PendingFile(std::string path, std::string location)
-    : path_(std::move(path)), location_(std::move(location)), target_(location_) {
-    if (path_.empty()) fail(ENOENT);
-    if (path_.ends_with('/')) fail(EISDIR);
+void syncFolderOf(const std::string& path) {
+    // A folder that may be written and not read cannot be synced.
+    const int folder = ::open(std::filesystem::path{path}.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0 && syncIfPossible(Descriptor{folder, "open"}.get()) != 0) {
+        throw Error{fmt::format("cannot write '{}': {}", path, std::strerror(errno))};
+    }
+}
+
+template <class Result>
+Result PendingFile::check(Result result) const {
+    if (result < 0) fail(std::strerror(errno));
+    return result;
+}
+
+void PendingFile::fail(std::string_view cause) const {
+    throw Error{fmt::format("cannot write '{}': {}", path_, cause)};
+}
+
+PendingFile::PendingFile(std::string path, Streams streams, std::string location)
+    : path_(std::move(path)), target_(location.empty() ? locate(path_) : std::move(location)) {
+    if (path_.empty() || path_.ends_with('/')) fail(std::strerror(path_.empty() ? ENOENT : EISDIR));
     struct stat status {};
-    bool exists = ::lstat(location_.c_str(), &status) == 0;
+    bool exists = ::lstat(target_.c_str(), &status) == 0;
     const bool isLink = exists && S_ISLNK(status.st_mode);
-    if (isLink) exists = ::stat(location_.c_str(), &status) == 0;
-    const std::optional<int> own = isLink ? findOwnDescriptor(location_) : std::nullopt;
+    if (isLink) exists = ::stat(target_.c_str(), &status) == 0;
+    const std::optional<int> own = isLink ? findOwnDescriptor(target_) : std::nullopt;
     isStream_ = own || (exists && !S_ISREG(status.st_mode));
     if (isStream_) {
-        descriptor_ = own ? ::fcntl(*own, F_DUPFD_CLOEXEC, 0) : ::open(location_.c_str(), O_WRONLY | O_CLOEXEC);
-        check(descriptor_);
+        if (streams == Streams::Refused) fail("it is not a regular file");
+        descriptor_.emplace(
+            check(own ? ::fcntl(*own, F_DUPFD_CLOEXEC, 0) : ::open(target_.c_str(), O_WRONLY | O_CLOEXEC)), "open");
         return;
     }
-    if (isLink && exists) target_ = std::filesystem::canonical(location_);
+    if (isLink && exists) target_ = std::filesystem::canonical(target_);
+    // A file keeps its lock when it is published, and a recording still grows then.
+    if (const int earlier = exists ? ::open(target_.c_str(), O_RDONLY | O_CLOEXEC) : -1; earlier >= 0) {
+        if (!tryToLock(Descriptor{earlier, "open"}, LOCK_SH)) fail(takenByAnotherRun);
+    }
     openTemporary();
 }
 
@@ -78,28 +104,20 @@ void PendingFile::openTemporary() {
     if (descriptor < 0 && errno == ENOENT) {
         std::error_code error;
         std::filesystem::create_directories(std::filesystem::path{temporary}.parent_path(), error);
-        if (error) fail(error.value());
+        if (error) fail(error.message());
         descriptor = open();
     }
-    check(descriptor);
+    Descriptor file{check(descriptor), "open"};
 
     // The run that held the lock may have renamed this very file between the opening and the locking.
     struct stat opened {};
     struct stat named {};
-    const bool isOurs = (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-                        ::fstat(descriptor, &opened) == 0 && ::lstat(temporary.c_str(), &named) == 0 &&
-                        opened.st_ino == named.st_ino;
-    if (!isOurs) {
-        ::close(descriptor);
-        throw Error{fmt::format(
-            "cannot write '{}': another run is writing it; give each run its own name or result-dir", path_)};
+    if (!tryToLock(file, LOCK_EX) || ::fstat(descriptor, &opened) != 0 || ::lstat(temporary.c_str(), &named) != 0 ||
+        opened.st_ino != named.st_ino) {
+        fail(takenByAnotherRun);
     }
-    if (opened.st_size > 0 && ::ftruncate(descriptor, 0) != 0) {
-        const int error = errno;
-        ::close(descriptor);
-        fail(error);
-    }
-    descriptor_ = descriptor;
+    if (opened.st_size > 0) check(::ftruncate(descriptor, 0));
+    descriptor_.emplace(std::move(file));
     inode_ = opened.st_ino;
     size_ = 0;
     temporary_ = temporary;
@@ -107,7 +125,8 @@ void PendingFile::openTemporary() {
 
 PendingFile::~PendingFile() {
     if (!temporary_.empty() && hasTemporaryName()) ::unlink(temporary_.c_str());
-    ::close(descriptor_);
+    // Closing would not be enough while a process that the model has forked has the descriptor too.
+    if (!isStream_) ::flock(getDescriptor(), LOCK_UN);
 }
 
 bool PendingFile::hasTemporaryName() const {
@@ -119,67 +138,52 @@ void PendingFile::append(std::string_view text) {
     // The stream may be the one that has the model's output, which must not be cut in mid-line.
     if (isStream_) std::fflush(stdout);
     for (std::string_view rest = text; !rest.empty();) {
-        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+        const ssize_t written = ::write(getDescriptor(), rest.data(), rest.size());
         if (written >= 0) {
             rest.remove_prefix(static_cast<std::size_t>(written));
         } else if (errno == EAGAIN) {
-            pollfd room{descriptor_, POLLOUT, 0};
+            pollfd room{getDescriptor(), POLLOUT, 0};
             ::poll(&room, 1, -1);
         } else if (const int error = errno; error != EINTR) {
-            if (!isStream_ && ::ftruncate(descriptor_, size_) == 0) ::lseek(descriptor_, size_, SEEK_SET);
-            fail(error);
+            if (!isStream_ && ::ftruncate(getDescriptor(), size_) == 0) ::lseek(getDescriptor(), size_, SEEK_SET);
+            fail(std::strerror(error));
         }
     }
     size_ += static_cast<off_t>(text.size());
 }
 
 void PendingFile::overwrite(off_t offset, std::string_view text) {
-    const ssize_t written = ::pwrite(descriptor_, text.data(), text.size(), offset);
-    check(written);
-    if (static_cast<std::size_t>(written) < text.size()) fail(ENOSPC);
+    const ssize_t written = check(::pwrite(getDescriptor(), text.data(), text.size(), offset));
+    if (static_cast<std::size_t>(written) < text.size()) fail(std::strerror(ENOSPC));
 }
+
+void PendingFile::sync() const { check(syncIfPossible(getDescriptor())); }
 
 /// A file that has lost its name can still be read through its descriptor.
 void PendingFile::copyToNewTemporary() {
-    const int nameless = descriptor_;
+    const Descriptor nameless{check(::fcntl(getDescriptor(), F_DUPFD_CLOEXEC, 0)), "fcntl"};
     openTemporary();
-    const Finally close{[nameless] { ::close(nameless); }};
     std::string piece(std::size_t{1} << 16, '\0');
-    while (const ssize_t count = ::pread(nameless, piece.data(), piece.size(), size_)) {
-        check(count);
+    while (const ssize_t count = check(::pread(nameless.get(), piece.data(), piece.size(), size_))) {
         append({piece.data(), static_cast<std::size_t>(count)});
     }
 }
 
-std::string PendingFile::publish(std::string_view infix, bool isDurable) {
-    if (isStream_) return path_;
+void PendingFile::publish(bool isDurable, const std::string& otherTarget) {
+    isPublished_ |= isStream_;
+    if (isPublished_) return;
     if (!hasTemporaryName()) copyToNewTemporary();
     // Network file systems report write errors on closing. Closing a duplicate asks for them and keeps the lock.
     if (isDurable) {
-        check(syncIfPossible(descriptor_));
-    } else if (const int duplicate = ::dup(descriptor_); duplicate >= 0 && ::close(duplicate) != 0 && errno != EINTR) {
-        fail(errno);
+        sync();
+    } else if (const int copy = ::dup(getDescriptor()); copy >= 0 && ::close(copy) != 0 && errno != EINTR) {
+        fail(std::strerror(errno));
     }
-    if (!infix.empty()) target_ = insertBeforeExtension(location_, infix);
+    if (!otherTarget.empty()) target_ = otherTarget;
     check(std::rename(temporary_.c_str(), target_.c_str()));
     temporary_.clear();
-    if (isDurable) {
-        // A folder that may be written and not read cannot be synced.
-        const int folder = ::open(std::filesystem::path{target_}.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-        if (folder >= 0) {
-            const Finally close{[folder] { ::close(folder); }};
-            check(syncIfPossible(folder));
-        }
-    }
-    return insertBeforeExtension(path_, infix);
+    isPublished_ = true;
+    if (isDurable) syncFolderOf(target_);
 }
 
-void PendingFile::check(ssize_t result) const {
-    if (result < 0) fail(errno);
-}
-
-void PendingFile::fail(int error) const {
-    throw Error{fmt::format("cannot write '{}': {}", path_, std::strerror(error))};
-}
-
-}  // namespace tickwork::detail
+}  // namespace tickwork::os
