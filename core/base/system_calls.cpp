@@ -2,6 +2,7 @@
 
 #include <tickwork/config/error.h>
 #include <tickwork/extension/processor.h>
+#include <tickwork/extension/signal_stack.h>
 
 #include <fmt/format.h>
 #include <pthread.h>
@@ -14,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <vector>
 
@@ -41,6 +43,22 @@ Descriptor::Descriptor(int descriptor, const char* madeBy) : descriptor_(descrip
 
 Descriptor::~Descriptor() {
     if (descriptor_ >= 0) close(descriptor_);
+}
+
+constexpr std::size_t signalStackSize = std::size_t{2} << 20;
+
+SignalStack::SignalStack() {
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+    void* const memory = mmap(nullptr, signalStackSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return;
+    stack = {memory_ = memory, 0, signalStackSize};
+    sigaltstack(&stack, nullptr);
+}
+
+SignalStack::~SignalStack() {
+    const stack_t none{nullptr, SS_DISABLE, 0};
+    if (memory_ != nullptr && sigaltstack(&none, nullptr) == 0) munmap(memory_, signalStackSize);
 }
 
 Sleeper::Sleeper()

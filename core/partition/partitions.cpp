@@ -7,6 +7,8 @@
 #include "result_collection.h"
 #include "saved_results.h"
 
+#include <tickwork/extension/signal_stack.h>
+
 #include <algorithm>
 #include <new>
 #include <thread>
@@ -250,6 +252,7 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
     StopReason reason = StopReason::Idle;
     std::vector<std::exception_ptr> errors(partitions_.size());
     const auto runOne = [&](KernelPartition& partition) {
+        const os::SignalStack signalStack;
         Partition* const outer = std::exchange(PartitionBoundaries::ofThisThread(), &partition);
         try {
             try {

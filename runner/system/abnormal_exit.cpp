@@ -1,7 +1,7 @@
 #include "abnormal_exit.h"
 
-#include <sys/mman.h>
 #include <sys/wait.h>
+#include <tickwork/extension/signal_stack.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::array crashSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
 
-std::atomic<AbnormalExitHandler*> watchedDuties = nullptr;
-/// The thread that is doing them.
+std::atomic<AbnormalExitHandler*> activeHandler = nullptr;
+/// The thread that is calling it.
 std::atomic<pid_t> dyingThread = 0;
 
 /// Other threads wait here for the end, so that it does not come before the results are saved.
@@ -28,7 +28,7 @@ void waitIfAnotherThreadIsDying() {
     while (dyingThread != 0 && dyingThread != ::gettid()) ::pause();
 }
 
-[[noreturn]] void saveInCopy(AbnormalExitHandler& duties, std::string_view reason) noexcept {
+[[noreturn]] void saveInCopy(AbnormalExitHandler& handler, std::string_view reason) noexcept {
     constexpr unsigned secondsToAllocate = 1;
     constexpr unsigned secondsToSave = 120;
     std::signal(SIGALRM, SIG_DFL);
@@ -41,7 +41,7 @@ void waitIfAnotherThreadIsDying() {
     std::free(probe);
     ::alarm(secondsToSave);
     try {
-        duties.save(reason);
+        handler.save(reason);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "Error: %s\n", error.what());
     }
@@ -50,18 +50,18 @@ void waitIfAnotherThreadIsDying() {
 }
 
 /// The copy has no other threads, so it sees the results stand still.
-bool doDuties(FixedText& reason, bool isInSignalHandler) {
+bool callHandler(FixedText& reason, bool isInSignalHandler) {
     if (!os::isAdopted()) return false;
-    AbnormalExitHandler* const duties = watchedDuties.exchange(nullptr);
-    if (duties == nullptr) {
+    AbnormalExitHandler* const handler = activeHandler.exchange(nullptr);
+    if (handler == nullptr) {
         waitIfAnotherThreadIsDying();
         return false;
     }
     dyingThread = ::gettid();
     if (!isInSignalHandler) os::flushOutput();
-    duties->announce(reason);
+    handler->announce(reason);
     const pid_t copy = isInSignalHandler ? ::_Fork() : ::fork();
-    if (copy == 0) saveInCopy(*duties, reason.view());
+    if (copy == 0) saveInCopy(*handler, reason.view());
     while (copy > 0 && ::waitpid(copy, nullptr, 0) < 0 && errno == EINTR) {
     }
     return true;
@@ -70,18 +70,18 @@ bool doDuties(FixedText& reason, bool isInSignalHandler) {
 void onCrash(int signal) {
     FixedText reason;
     reason.add("the run crashed with signal {} ({})", signal, ::sigdescr_np(signal));
-    doDuties(reason, true);
+    callHandler(reason, true);
     // It is blocked until this returns, and so strikes at the place of the crash.
     std::signal(signal, SIG_DFL);
     std::raise(signal);
 }
 
 void onExit(int status, void* /*argument*/) {
-    if (watchedDuties == nullptr && dyingThread == 0) return;
+    if (activeHandler == nullptr && dyingThread == 0) return;
     FixedText reason;
     reason.add("exit({}) was called before the run had ended", status);
     // The GNU C library goes on with the remaining handlers, under the new status.
-    if (doDuties(reason, false)) std::exit(EXIT_FAILURE);
+    if (callHandler(reason, false)) std::exit(EXIT_FAILURE);
 }
 
 void onQuickExit() {
@@ -92,26 +92,21 @@ void onQuickExit() {
 
 void catchCrashes() {
     os::adoptProcess();
-    // A stack overflow leaves no room for a handler. Untouched, this costs no memory.
-    constexpr std::size_t stackSize = std::size_t{2} << 20;
-    stack_t stack{};
-    if (::sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0) {
-        stack = {::mmap(nullptr, stackSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 0, stackSize};
-        if (stack.ss_sp != MAP_FAILED) ::sigaltstack(&stack, nullptr);
-    }
+    // It must outlast the static destructors, which may crash too.
+    [[maybe_unused]] static const auto* const stack = new os::SignalStack;
     for (const int signal : crashSignals) os::handleIfDefault(signal, onCrash, SA_ONSTACK);
 }
 
-AbnormalExitWatch::AbnormalExitWatch(AbnormalExitHandler& duties) {
+AbnormalExitWatch::AbnormalExitWatch(AbnormalExitHandler& handler) {
     // The handler that is registered last runs first, so these find all static objects alive that exist by now.
     ::on_exit(onExit, nullptr);
     std::at_quick_exit(onQuickExit);
-    watchedDuties = &duties;
+    activeHandler = &handler;
 }
 
 AbnormalExitWatch::~AbnormalExitWatch() {
-    // Then the duties have been taken up, and their object must stay.
-    if (watchedDuties.exchange(nullptr) != nullptr) return;
+    // Otherwise another thread is calling the handler, whose object must stay until the process ends.
+    if (activeHandler.exchange(nullptr) != nullptr) return;
     for (;;) ::pause();
 }
 
@@ -119,13 +114,13 @@ void saveRunAndExit(int status) noexcept {
     FixedText reason;
     reason.add("_exit({}) was called before the run had ended", status);
     // The caller may be a signal handler.
-    os::exitAtOnce(doDuties(reason, true) ? EXIT_FAILURE : status);
+    os::exitAtOnce(callHandler(reason, true) ? EXIT_FAILURE : status);
 }
 
 bool prepareForAbnormalExit(std::string_view cause) {
     FixedText reason;
     reason.add("{}", cause);
-    return doDuties(reason, false);
+    return callHandler(reason, false);
 }
 
 }  // namespace tickwork::detail

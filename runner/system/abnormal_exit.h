@@ -43,21 +43,21 @@ protected:
 /// signal then ends the process as it would have, with the same core dump.
 void catchCrashes();
 
-/// While it exists, a sudden end of the process does those duties first. After exit(), the status is then 1. One may
-/// exist at a time.
+/// While it exists, an abnormal exit of the process calls the handler first. After exit(), the status is then 1. One
+/// may exist at a time.
 class AbnormalExitWatch {
 public:
-    explicit AbnormalExitWatch(AbnormalExitHandler& duties);
+    explicit AbnormalExitWatch(AbnormalExitHandler& handler);
     AbnormalExitWatch(const AbnormalExitWatch&) = delete;
     AbnormalExitWatch& operator=(const AbnormalExitWatch&) = delete;
     ~AbnormalExitWatch();
 };
 
-/// Stands in for _exit(), and is as safe in a signal handler. If a watch exists, does its duties and gives the
+/// Stands in for _exit(), and is as safe in a signal handler. If a watch exists, calls its handler and gives the
 /// status 1.
 [[noreturn]] void saveRunAndExit(int status) noexcept;
 
-/// Does the duties, for a caller that is about to end the process. False if no watch exists.
+/// Calls the handler, for a caller that is about to end the process. False if no watch exists.
 bool prepareForAbnormalExit(std::string_view cause);
 
 }  // namespace tickwork::detail

@@ -17,6 +17,8 @@
 namespace tw = tickwork;
 using namespace std::chrono_literals;
 
+static int recurse(int depth) { return depth < 0 ? 0 : recurse(depth + 1) + 1; }
+
 namespace {
 
 class Part : public tw::Module {
@@ -108,7 +110,6 @@ class Counter : public tw::Module {
         while (mmap(nullptr, std::size_t{1} << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
         }
     }
-    static int recurse(int depth) { return depth < 0 ? 0 : recurse(depth + 1) + 1; }
     void receive(const std::string& /*text*/) {}
     void finish() override { recordScalar("total", count_); }
 
@@ -170,6 +171,7 @@ private:
     }
     void receive(int number) {
         if (number >= 5 && fault_() == "exit") std::exit(0);
+        if (number >= 5 && fault_() == "overflow") number = recurse(number);
         if (number >= 5 && fault_() == "loop") {
             std::this_thread::sleep_for(1ms);
             return scheduleAfter(0s, in, number);

@@ -68,6 +68,14 @@ class Endings(ProgramTest):
         self.assertIn("in module Rally.player[0], at t=0.006s", errors)
         self.assertIn("scalar Rally.player[1] seen:sum 6\n", self.read_result("Parallel-#0.sca"))
 
+    @unittest.skipIf(IS_SANITISED, "a sanitiser handles the fault itself")
+    def test_a_stack_overflow_on_the_thread_of_a_partition(self):
+        (self.folder / "omnetpp.ini").write_text(RALLY)
+        errors = self.run_program("-c", "Parallel", '--**.fault="overflow"', "--*.player[0].partition-id=1",
+                                  "--*.player[1].partition-id=0", status=-signal.SIGSEGV, preexec_fn=NO_CORE).stderr
+        self.assertRegex(errors, r"signal 11.*in module Rally.player\[0\], at t=0.006s")
+        self.assertIn("scalar Rally.player[1] seen:sum 6\n", self.read_result("Parallel-#0.sca"))
+
     @unittest.skipIf(IS_SANITISED, "a sanitiser does not start under this limit")
     def test_no_memory(self):
         for fault in "memory", "modules", "crowd":
