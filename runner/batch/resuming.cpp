@@ -30,9 +30,9 @@ bool prepareToResume(Simulation& simulation, const RunEnvironment& environment) 
     const std::string suffix = findFileSuffix(simulation, environment);
     const std::string settingsId =
         environment.resultSet != nullptr ? environment.resultSet->getSettingsId() : computeSettingsId(config);
-    const std::string label =
-        fmt::format("{} {} {}", settingsId, config.variable("seedset"), config.describeIteration());
+    std::string label = fmt::format("{} {} {}", settingsId, config.variable("seedset"), config.describeIteration());
     if (checkpoints.areOn()) checkpoints.setFile(resolveResultPath(config, options::checkpointFile, suffix));
+    for (const InputFile& file : listFilesOfOptions(simulation)) label += ' ' + file.digest;
     checkpoints.setLabel(label);
     if (!environment.resumes) return false;
 

@@ -77,10 +77,10 @@ std::optional<std::string> RunProcesses::perform(const RunSource& source) {
 
 void RunProcesses::performInCopy(const RunSource& source) {
     ignoreRepeatedInterruptions();
-    batch_.getForkSurvey().reopenInputFiles();
     MonitorThread monitorThread;
     std::optional<std::size_t> position = source.takeFirst();
     if (!position) return;
+    batch_.getForkSurvey().reopenInputFiles();
     for (bool isFirst = true; position; isFirst = false) {
         state_.progress = 0;
         state_.position = *position;

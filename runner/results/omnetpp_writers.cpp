@@ -1,16 +1,19 @@
 #include "omnetpp_writers.h"
 
+#include <sys/stat.h>
 #include <tickwork/config/input_cache.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/model/param.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
 
 #include "number_text.h"
 #include "result_paths.h"
+#include "settings_id.h"
 
 namespace tickwork::detail {
 namespace {
@@ -29,6 +32,16 @@ const Option paramRecordingOption{{.name = "param-recording",
 
 /// As long as the longest status.
 constexpr std::string_view runningStatus = "running ";
+
+const auto programStart = std::chrono::system_clock::now();
+
+/// A file that has been written since the program started is taken for an output of the model.
+bool isOlderThanProgram(const std::string& path) {
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 &&
+           std::chrono::seconds{status.st_ctim.tv_sec} + std::chrono::nanoseconds{status.st_ctim.tv_nsec} <
+               programStart.time_since_epoch();
+}
 
 bool isBlankOrControl(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7f'; }
 
@@ -134,8 +147,12 @@ void OmnetppWriter::seal(bool isPartial) {
                          fmt::format("{:{}}", nameStatus(isPartial), runningStatus.size()));
 }
 
-ScalarWriter::ScalarWriter(std::string path, const std::string& header, const Simulation& simulation)
-    : OmnetppWriter(std::move(path), header, simulation.getConfig(), scalarPrecisionOption), simulation_(simulation) {}
+ScalarWriter::ScalarWriter(std::string path, const std::string& header, Simulation& simulation, const RunStamp& stamp)
+    : OmnetppWriter(std::move(path), header, simulation.getConfig(), scalarPrecisionOption),
+      simulation_(simulation),
+      hasSettingsId_(!stamp.settingsId.empty()) {
+    for (const InputFile& file : listFilesOfOptions(simulation)) inputDigests_[file.path] = file.digest;
+}
 
 void ScalarWriter::finish() {
     const ResultData& data = simulation_.getResults().getData();
@@ -155,19 +172,35 @@ void ScalarWriter::finish() {
         addParameters(*network);
         addInputFiles(*network);
     }
+    if (!hasSettingsId_) add(fmt::format("{}{}\n", settingsMark, computeSettingsId(simulation_.getConfig())));
     if (hasNoVectors_) add("# no vectors\n");
     add(endOfFileMark);
     flush();
 }
 
+/// The model's own code may have read a file that a parameter names.
+void ScalarWriter::noteFilesIn(const Value& value) {
+    if (value.type() == Value::Type::List) {
+        for (const Value& item : value.toList()) noteFilesIn(item);
+    }
+    if (value.type() != Value::Type::String) return;
+    const auto [text, isNew] = textsOfParameters_.insert(std::string{value.toString()});
+    if (!isNew || !isOlderThanProgram(*text)) return;
+    if (const auto digest = InputCache::findDigest(*text)) {
+        inputDigests_[std::filesystem::absolute(*text).lexically_normal()] = *digest;
+    }
+}
+
 /// The paths are relative, so that a project can move together with its results.
 void ScalarWriter::addInputFiles(const Module& network) {
-    const std::filesystem::path folder = std::filesystem::path{getLocation()}.parent_path();
+    for (const InputFile& file : getInputCache(network).listFiles()) inputDigests_[file.path] = file.digest;
+    if (inputDigests_.empty()) return;
+    std::error_code error;
+    const std::filesystem::path folder = canonical(std::filesystem::path{getLocation()}.parent_path(), error);
     lines_.clear();
-    for (const InputFile& file : getInputCache(network).listFiles()) {
-        std::error_code error;
-        const std::string path = std::filesystem::proximate(file.path, folder, error);
-        appendOmnetppLine(lines_, "# read", {error ? file.path : path, file.digest});
+    for (const auto& [path, digest] : inputDigests_) {
+        const std::filesystem::path relative = std::filesystem::path{path}.lexically_proximate(folder);
+        appendOmnetppLine(lines_, "# read", {error ? path : relative.native(), digest});
     }
     add(lines_);
 }
@@ -178,12 +211,14 @@ void ScalarWriter::addParameters(const Module& module) {
     lines_.clear();
     module.forEachMember([&](Member& member) {
         if (member.getKind() != MemberKind::Parameter) return;
+        const auto& parameter = static_cast<const Parameter&>(member);
+        if (!parameter.isVolatile()) noteFilesIn(parameter.getValue());
         if (config.isSetAnywhere(paramRecordingOption) &&
             !*config.getBool(paramRecordingOption, member.getFullPath())) {
             return;
         }
         if (path.empty()) path = module.getFullPath();
-        appendOmnetppLine(lines_, "par", {path, member.getName(), static_cast<Parameter&>(member).str()});
+        appendOmnetppLine(lines_, "par", {path, member.getName(), parameter.str()});
     });
     add(lines_);
     module.forEachChild([this](Module& child) { addParameters(child); });

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <tickwork/config/config.h>
+#include <tickwork/config/value.h>
 #include <tickwork/embedding/results.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -38,7 +40,7 @@ private:
 /// The .sca file.
 class ScalarWriter final : public OmnetppWriter {
 public:
-    ScalarWriter(std::string path, const std::string& header, const Simulation& simulation);
+    ScalarWriter(std::string path, const std::string& header, Simulation& simulation, const RunStamp& stamp);
 
     /// Before finish(): vectors were asked for and there are none, so no .vec file is missing.
     void noteNoVectors() { hasNoVectors_ = true; }
@@ -47,12 +49,16 @@ public:
 
 private:
     void addInputFiles(const Module& network);
+    void noteFilesIn(const Value& value);
     void addParameters(const Module& module);
     void addHistogram(std::string_view modulePath, const HistogramResult& histogram);
 
     const Simulation& simulation_;
     std::string lines_;
     bool hasNoVectors_ = false;
+    bool hasSettingsId_;                               ///< In its header.
+    std::map<std::string, std::string> inputDigests_;  ///< By absolute path.
+    std::set<std::string> textsOfParameters_;
 };
 
 /// The .vec file.

@@ -67,7 +67,7 @@ ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths&
     if (paths.trace) all_.push_back(&trace_.emplace(*paths.trace, simulation, stamp_));
     if (paths.csv) all_.push_back(&csv_.emplace(*paths.csv, config, stamp_, results_));
     if (paths.vectors) all_.push_back(&vectors_.emplace(*paths.vectors, header, config));
-    if (paths.scalars) all_.push_back(&scalars_.emplace(*paths.scalars, header, simulation));
+    if (paths.scalars) all_.push_back(&scalars_.emplace(*paths.scalars, header, simulation, stamp_));
 
     // Most runs have no vectors. A new .vec file can wait for the first if the .sca file beside it holds the lock and
     // has shown that the folder takes files.

@@ -64,8 +64,9 @@ void forEachResultLine(const std::string& path, const auto& take) {
         }
 }
 
-/// The lines of a header that start in one of these ways.
-std::string pickHeaderLines(std::istream&& header, std::initializer_list<std::string_view> starts) {
+/// The lines of a header that tell the runs of a study apart.
+std::string pickLinesOfRun(std::istream&& header) {
+    constexpr std::string_view starts[] = {"attr configname ", "attr repetition ", "attr seedset ", "itervar "};
     std::string picked;
     for (std::string line; std::getline(header, line) && !line.empty();) {
         if (std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); }))
@@ -95,21 +96,6 @@ void setHistogramField(HistogramResult& histogram, const std::string& name, doub
     histogram.isWeighted |= name == "weights";
 }
 
-bool hasHeaderOf(const std::string& path, const FileStamp& stamp, const Config& run, const std::string& settingsId) {
-    const std::string header = formatRunHeader(run, RunStamp{run, settingsId});
-    const auto agreeIn = [&](std::initializer_list<std::string_view> starts) {
-        return pickHeaderLines(std::ifstream{path}, starts) == pickHeaderLines(std::istringstream{header}, starts);
-    };
-    // A file with a name of the user's choosing has no settings id.
-    return agreeIn({"attr configname ", "attr repetition ", "attr seedset ", "itervar "}) &&
-           (stamp.settingsId == settingsId || (stamp.settingsId == "\"\"" && agreeIn({"config "})));
-}
-
-bool stillHolds(const std::filesystem::path& path, const std::string& digest) {
-    return is_regular_file(path) &&
-           formatChecksum((std::ostringstream{} << std::ifstream{path}.rdbuf()).view()) == digest;
-}
-
 /// True unless a file is asked for that the run of that .sca file has not left whole. A device keeps nothing to check.
 bool isWholeBeside(const FileStamp& scalars, const std::optional<std::string>& path) {
     if (!path || std::filesystem::is_other(*path)) return true;
@@ -122,10 +108,14 @@ bool isWholeBeside(const FileStamp& scalars, const std::optional<std::string>& p
 StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std::string& settingsId) {
     if (!paths.scalars || !std::filesystem::is_regular_file(*paths.scalars)) return StoredRun::Incomplete;
     const std::optional<FileStamp> stamp = FileStamp::read(*paths.scalars);
-    if (!stamp || !(stamp->isComplete || stamp->isPartial) || !hasHeaderOf(*paths.scalars, *stamp, run, settingsId))
+    if (!stamp || !(stamp->isComplete || stamp->isPartial)) return StoredRun::Incomplete;
+    const std::string header = formatRunHeader(run, RunStamp{run, settingsId});
+    if (pickLinesOfRun(std::ifstream{*paths.scalars}) != pickLinesOfRun(std::istringstream{header})) {
         return StoredRun::Incomplete;
+    }
 
     const std::filesystem::path folder = std::filesystem::path{*paths.scalars}.parent_path();
+    bool hasSameSettings = stamp->settingsId == settingsId;
     bool hasNoVectors = false;
     bool isOutdated = false;
     std::ifstream file{*paths.scalars};
@@ -133,10 +123,16 @@ StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std:
     // The last line of a file that is cut may be half a one.
     for (std::string line; std::getline(file, line) && !file.eof();) {
         hasNoVectors = hasNoVectors || line == "# no vectors";
+        hasSameSettings = hasSameSettings || (line.starts_with(settingsMark) && line.ends_with(settingsId));
+        // Nothing records what a client has done to the run.
+        if (line.starts_with("config control-socket ") || line.starts_with("config control-descriptor ")) {
+            return StoredRun::Incomplete;
+        }
         if (!line.starts_with("# read ")) continue;
         splitResultLine(line, tokens);
-        isOutdated = isOutdated || tokens.size() != 4 || !stillHolds(folder / tokens[2], tokens[3]);
+        isOutdated = isOutdated || tokens.size() != 4 || InputCache::findDigest(folder / tokens[2]) != tokens[3];
     }
+    if (!hasSameSettings) return StoredRun::Incomplete;
     if (isOutdated) return StoredRun::Outdated;
     const bool isWhole = stamp->isComplete && (hasNoVectors || isWholeBeside(*stamp, paths.vectors)) &&
                          isWholeBeside(*stamp, paths.csv) && isWholeBeside(*stamp, paths.trace);

@@ -11,7 +11,7 @@ struct ResultPaths;
 
 enum class StoredRun {
     Complete,  ///< Every file that is asked for is whole, and comes from this very run.
-    Outdated,  ///< The run has read a table that has changed since.
+    Outdated,  ///< The run has read a file that has changed since.
     Incomplete,
 };
 

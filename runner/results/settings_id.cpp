@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
 #include <tickwork/config/input_cache.h>
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/model/registry.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
+#include <filesystem>
 #include <unordered_set>
 #include <vector>
 
@@ -57,13 +59,13 @@ bool canChangeResults(const Config& run, const Entry& entry) {
     });
 }
 
-std::string findBuildOfNetwork(const Config& run) {
-    const void* registration = nullptr;
-    try {
-        if (const auto name = run.getString(options::network)) registration = &ClassRegistration::find<Module>(*name);
-    } catch (const Error&) {  // The program builds the network itself, or the run will report this.
-    }
-    return os::findBuildId(registration);
+/// Any module class may be a part of the network, since the ini file can choose it with `typename`.
+std::string findBuildOfModel(const Config& run) {
+    std::vector<const void*> addresses = TypeEntry::list(typeid(ClassRegistration));
+    addresses.push_back(&options::network);  // Tickwork's own library.
+    // A program that names no network builds one itself.
+    if (run.find(options::network) == nullptr) addresses.push_back(nullptr);
+    return os::findBuildIds(addresses);
 }
 
 }  // namespace
@@ -82,14 +84,34 @@ std::string computeSettingsId(const Config& run) {
     if (std::none_of(settings.begin(), settings.end(), fitsManyNames)) {
         std::stable_sort(settings.begin(), settings.end(), [&](auto* a, auto* b) { return nameOf(a) < nameOf(b); });
     }
-    std::string text = findBuildOfNetwork(run);
+    std::string text = findBuildOfModel(run);
     for (const Entry* entry : settings) {
         text += fmt::format("\n{}={}", entry->key, run.getCommonValue(*entry));
-        for (const std::string& path : run.listInputFiles(*entry)) {
-            text += formatChecksum((std::ostringstream{} << std::ifstream{path}.rdbuf()).view());
-        }
+        for (const std::string& path : run.listInputFiles(*entry)) text += InputCache::findDigest(path).value_or("");
     }
     return formatChecksum(text);
+}
+
+std::vector<InputFile> listFilesOfOptions(Simulation& simulation) {
+    const Config& run = simulation.getConfig();
+    std::vector<InputFile> files;
+    for (const Option* option : Option::all()) {
+        if (option->spec().type != OptionType::Filename || option->spec().perObject) continue;
+        const Entry* entry = run.find(*option);
+        // A replay reads the recording, and any other run may write it.
+        const bool isInput = option->name() == "input-recording-file"
+                                 ? simulation.getOutsideInput().isReplaced()
+                                 : entry != nullptr && canChangeResults(run, *entry);
+        const std::string path = isInput ? run.getString(*option).value_or("") : "";
+        const std::optional<std::string> digest = path.empty() ? std::nullopt : InputCache::findDigest(path);
+        if (!digest) continue;
+        // A run may go on from its own checkpoint, which it replaces.
+        Checkpoints& checkpoints = simulation.getCheckpoints();
+        std::error_code missing;
+        if (checkpoints.areOn() && std::filesystem::equivalent(path, checkpoints.getLatestFile(), missing)) continue;
+        files.push_back({std::filesystem::absolute(path).lexically_normal(), *digest});
+    }
+    return files;
 }
 
 }  // namespace tickwork::detail

@@ -12,6 +12,8 @@ namespace tickwork::detail {
 
 /// The last line of a .sca or .vec file.
 inline constexpr std::string_view endOfFileMark = "# end of file\n";
+/// Starts the line that gives the settings id in a .sca file whose header has none.
+inline constexpr std::string_view settingsMark = "# settings ";
 
 struct RunStamp {
     /// `settings` is empty for a run whose files belong to no ResultSet.

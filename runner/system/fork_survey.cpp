@@ -37,10 +37,11 @@ std::vector<int> listDescriptors() {
 /// A model depends on this library, so it is loaded after this list has been made.
 const std::vector<int> descriptorsAtStart = listDescriptors();
 
+/// A mapped file that has a name does not count: a run that is done alone shares that with the runs before it too.
 bool hasSharedWritableMemory() {
     std::ifstream maps{"/proc/self/maps"};
     for (std::string range, rights, rest; std::getline(maps >> range >> rights, rest);) {
-        if (rights[1] == 'w' && rights.ends_with('s')) return true;
+        if (rights[1] == 'w' && rights.ends_with('s') && rest.ends_with(" (deleted)")) return true;
     }
     return false;
 }
@@ -66,11 +67,12 @@ ForkSurvey ForkSurvey::take() {
 void ForkSurvey::reopenInputFiles() const {
     for (const InputFile& input : inputFiles_) {
         const std::string path = fmt::format("/proc/self/fd/{}", input.descriptor);
-        const auto attempt = [&](const auto& call) { return attemptTo("open anew the input file " + path, call); };
-        const File own{attempt([&] { return ::open(path.c_str(), O_RDONLY | O_CLOEXEC); })};
-        attempt([&] { return ::lseek(own.getDescriptor(), input.position, SEEK_SET); });
-        const int flags = (::fcntl(input.descriptor, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0;
-        attempt([&] { return ::dup3(own.getDescriptor(), input.descriptor, flags); });
+        // The user may lack the right to open a file that was handed down. Going back in it must do then.
+        if (const int own = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); own >= 0) {
+            const int flags = (::fcntl(input.descriptor, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0;
+            ::dup3(File{own}.get(), input.descriptor, flags);
+        }
+        ::lseek(input.descriptor, input.position, SEEK_SET);
     }
 }
 

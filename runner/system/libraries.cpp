@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <numeric>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -42,6 +44,29 @@ std::string readBuildId(const dl_phdr_info& object) {
     return sizes;
 }
 
+bool holds(const dl_phdr_info& object, const void* address) {
+    return std::ranges::any_of(std::span{object.dlpi_phdr, object.dlpi_phnum}, [&](const Segment& segment) {
+        const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - object.dlpi_addr - segment.p_vaddr;
+        return segment.p_type == PT_LOAD && offset < segment.p_memsz;
+    });
+}
+
+std::vector<std::string_view> listNeededLibraries(const dl_phdr_info& object) {
+    const std::span segments{object.dlpi_phdr, object.dlpi_phnum};
+    const auto segment = std::ranges::find(segments, ElfW(Word){PT_DYNAMIC}, &Segment::p_type);
+    if (segment == segments.end()) return {};
+    const std::span entries{reinterpret_cast<const ElfW(Dyn)*>(viewSegment(object, *segment).data()),
+                            segment->p_memsz / sizeof(ElfW(Dyn))};
+    const auto table = std::ranges::find(entries, DT_STRTAB, &ElfW(Dyn)::d_tag);
+    // The dynamic linker has relocated this address, except on processors whose dynamic section is read-only.
+    const ElfW(Addr) strings = table->d_un.d_ptr + (table->d_un.d_ptr < object.dlpi_addr ? object.dlpi_addr : 0);
+    std::vector<std::string_view> names;
+    for (const ElfW(Dyn) & entry : entries) {
+        if (entry.d_tag == DT_NEEDED) names.emplace_back(reinterpret_cast<const char*>(strings + entry.d_un.d_val));
+    }
+    return names;
+}
+
 }  // namespace
 
 std::optional<std::string> loadLibrary(const std::string& path) {
@@ -49,26 +74,32 @@ std::optional<std::string> loadLibrary(const std::string& path) {
     return ::dlerror();
 }
 
-std::string findBuildId(const void* address) {
-    struct Search {
-        const char* address;
-        std::optional<std::string> id;
-    } search{static_cast<const char*>(address), {}};
-    ::dl_iterate_phdr(
-        [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
-            Search& state = *static_cast<Search*>(data);
-            const bool holdsIt =
-                std::any_of(object->dlpi_phdr, object->dlpi_phdr + object->dlpi_phnum, [&](auto& each) {
-                    const std::string_view bytes = viewSegment(*object, each);
-                    return each.p_type == PT_LOAD && !std::less{}(state.address, bytes.data()) &&
-                           std::less{}(state.address, bytes.data() + bytes.size());
-                });
-            // The program comes first.
-            if (holdsIt || !state.id) state.id = readBuildId(*object);
-            return holdsIt ? 1 : 0;
-        },
-        &search);
-    return search.id.value_or("");
+std::string findBuildIds(const std::vector<const void*>& addresses) {
+    std::vector<dl_phdr_info> objects;
+    const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* list) {
+        static_cast<decltype(objects)*>(list)->push_back(*object);
+        return 0;
+    };
+    ::dl_iterate_phdr(add, &objects);
+
+    std::set<const dl_phdr_info*> seen;
+    std::set<std::string> ids;
+    const std::function<void(const dl_phdr_info&)> visit = [&](const dl_phdr_info& object) {
+        if (!seen.insert(&object).second) return;
+        ids.insert(readBuildId(object));
+        for (const std::string_view name : listNeededLibraries(object)) {
+            for (const dl_phdr_info& other : objects) {
+                const std::string_view path = other.dlpi_name;
+                if (path.ends_with(name) && !path.starts_with("/lib") && !path.starts_with("/usr/lib")) visit(other);
+            }
+        }
+    };
+    for (const void* address : addresses) {
+        const auto holder =
+            std::ranges::find_if(objects, [&](const dl_phdr_info& each) { return holds(each, address); });
+        visit(holder != objects.end() ? *holder : objects.front());  // The program comes first.
+    }
+    return std::accumulate(ids.begin(), ids.end(), std::string{});
 }
 
 }  // namespace tickwork::os

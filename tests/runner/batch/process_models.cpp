@@ -103,6 +103,7 @@ class Reader : public tw::Module {
     tw::Param<double> value_{this, "value", {.defaultValue = 0}};
     tw::Param<std::string> file_{this, "file", {.defaultValue = ""}};
     tw::Param<int> writes_{this, "writes", {.defaultValue = 0}};
+    TICKWORK_STATE()
 };
 
 }  // namespace

@@ -5,7 +5,7 @@ import re
 import subprocess
 import time
 
-from program import BUILD, PATIENCE, PROGRAM, ProgramTest
+from program import BUILD, MODELS, PATIENCE, PROGRAM, ProgramTest
 
 
 class ProcessTest(ProgramTest):
@@ -92,3 +92,34 @@ class SharedInput(ProcessTest):
     def test_a_run_sees_what_an_earlier_one_has_written(self):
         self.run_study("--*.writes=${repetition} >= 10 && ${repetition} < 13 ? ${repetition} : 0")
         self.assertEqual(self.read_values("value"), [1] * 11 + [10, 11] + [12] * 17)
+
+
+class Resuming(ProcessTest):
+    def is_skipped(self, *arguments):
+        return "complete already" in self.run_program("--network=Reader", "--resume", *arguments).stdout
+
+    def test_a_file_that_a_parameter_names_is_compared(self):
+        arguments = ['--*.file="numbers.txt"', "--**.param-recording=false"]
+        self.assertEqual([self.is_skipped(*arguments) for _ in range(2)], [False, True])
+        (self.folder / "numbers.txt").write_text("5")
+        self.assertFalse(self.is_skipped(*arguments))
+        self.assertEqual(self.read_values("read"), [5])
+
+    def test_the_checkpoint_that_a_run_starts_from_is_compared(self):
+        def warm_up(seed):
+            self.run_program("--network=Reader", "--checkpoint-at=0s", "--checkpoint-file=warm.state",
+                             "--sim-time-limit=1s", f"--seed-set={seed}", "--result-dir=warm")
+
+        warm_up(1)
+        self.assertEqual([self.is_skipped("--restore-from=warm.state") for _ in range(2)], [False, True])
+        warm_up(2)
+        self.assertFalse(self.is_skipped("--restore-from=warm.state"))
+
+    def test_every_library_of_models_is_compared_also_for_a_file_with_its_own_name(self):
+        code = bytearray(MODELS.read_bytes())
+        (self.folder / "libmore.so").write_bytes(code)
+        arguments = ["-l", "more", "--output-scalar-file=own.sca", "--record-vector-results=false"]
+        self.assertEqual([self.is_skipped(*arguments) for _ in range(2)], [False, True])
+        code[code.index(b"\x03\0\0\0GNU\0") + 8] ^= 1  # In the note that holds the build's id.
+        (self.folder / "libmore.so").write_bytes(code)
+        self.assertFalse(self.is_skipped(*arguments))
