@@ -6,6 +6,7 @@ namespace tickwork {
 
 std::string Location::str() const {
     if (origin == Origin::File) return fmt::format("{}:{}", *file, line);
+    if (origin == Origin::Recording) return "the recording";
     return isCommandLine() ? "command line" : "default";
 }
 

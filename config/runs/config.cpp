@@ -124,6 +124,14 @@ std::string Config::getOptionText(std::string_view name) const {
 
 std::span<const Entry> Config::entries() const { return run().entries(); }
 
+Config Config::withEntries(std::vector<Entry> entries) const {
+    auto changed =
+        std::make_shared<ini::Run>(std::make_shared<const ini::Plan>(*run().plan, std::move(entries)), runNumber());
+    changed->variables = run().variables;
+    changed->startTime = run().startTime;
+    return Config{std::move(changed)};
+}
+
 std::string_view Config::sectionName() const { return run().plan->sectionName; }
 
 std::size_t Config::runNumber() const { return run().number; }

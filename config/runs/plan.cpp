@@ -63,6 +63,15 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
     }
 }
 
+Plan::Plan(const Plan& original, std::vector<Entry> otherEntries)
+    : document(original.document), sectionName(original.sectionName), entries(std::move(otherEntries)) {
+    for (EntryIndex::Position position = 0; position < entries.size(); ++position) {
+        sectionStarts.push_back(position);
+        blame(entries[position], [&] { index.add(entries[position], position); });
+    }
+    index.seal();
+}
+
 bool Plan::areInSameSection(std::size_t first, std::size_t second) const {
     const auto nextSection = [&](std::size_t position) {
         return std::upper_bound(sectionStarts.begin(), sectionStarts.end(), position);

@@ -24,6 +24,8 @@ struct Plan {
     };
 
     Plan(std::shared_ptr<const Document> source, std::string_view section, Expansion expansion = Expansion::Full);
+    /// For one run of that section with other entries, which are not searched for variables.
+    Plan(const Plan& original, std::vector<Entry> otherEntries);
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
 

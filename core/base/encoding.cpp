@@ -7,6 +7,23 @@ void throwEncodingCutShort() { throw Error("an encoded message ends before its l
 
 void throwEncodingDamaged(const char* cause) { throw Error(fmt::format("an encoded value is damaged: {}", cause)); }
 
+void appendVarint(std::string& bytes, WideCount number) {
+    for (; number >= 0x80; number >>= 7) bytes += static_cast<char>((number & 0x7F) | 0x80);
+    bytes += static_cast<char>(number);
+}
+
+WideCount takeVarint(std::string_view& bytes) {
+    WideCount number = 0;
+    for (int shift = 0; shift < 128; shift += 7) {
+        if (bytes.empty()) throwEncodingCutShort();
+        const auto byte = static_cast<unsigned char>(bytes.front());
+        bytes.remove_prefix(1);
+        number |= WideCount{byte & 0x7FU} << shift;
+        if (byte < 0x80) return number;
+    }
+    throwEncodingDamaged("a number has over 128 bits");
+}
+
 void CodingLimits::enter() {
     if (++depth > 1000) throw Error("an encoded value may be nested 1000 deep, and no deeper");
 }

@@ -10,11 +10,6 @@ constexpr std::uint64_t bucketsPerByte = 64;
 
 }  // namespace
 
-bool& isCodingCheckpoint() {
-    thread_local bool isCoding = false;
-    return isCoding;
-}
-
 void TableLayout::write(std::string& bytes) const {
     encode(bytes, std::pair{buckets, greatestLoad});
     bytes.append(buckets / bucketsPerByte, '\0');

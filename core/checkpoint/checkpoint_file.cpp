@@ -18,7 +18,6 @@ namespace fs = std::filesystem;
 
 /// The CR LF reveals a file whose line ends were converted in a transfer.
 constexpr std::string_view checkpointMagic = "Tickwork state\r\n";
-constexpr std::uint32_t checkpointVersion = 1;
 constexpr std::string_view annexEnding = ".vectors";
 constexpr std::size_t annexIdLength = 16;
 
@@ -123,8 +122,9 @@ CheckpointFile::CheckpointFile(const fs::path& path) {
     }
     if (size < encodeHeader({}).size()) throw Error(fmt::format("it is cut short, at byte {} of its header", size));
     bytes.remove_prefix(checkpointMagic.size());
-    if (const auto version = decode<std::uint32_t>(bytes); version != checkpointVersion) {
-        throw Error(fmt::format("it is of version {}, and this release reads version {}", version, checkpointVersion));
+    decode(bytes, version_);
+    if (version_ < 1 || version_ > checkpointVersion) {
+        throw Error(fmt::format("it is of version {}, and this release reads 1 to {}", version_, checkpointVersion));
     }
     const auto header = decode<CheckpointHeader>(bytes);
     if (const Ticks missing = Ticks{header.vectorsLength} + header.stateLength - bytes.size(); missing != 0) {

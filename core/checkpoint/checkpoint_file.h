@@ -1,5 +1,12 @@
 #pragma once
 
+// A checkpoint file has these parts:
+// - a header of 40 bytes: "Tickwork state\r\n", the version, the lengths of the next part and of the rest, and a
+// CRC-32;
+// - the batches of vector samples, unless they are in a .vectors file beside the checkpoint;
+// - the name, length and CRC-32 of that file;
+// - the state of each process that took part in the run, after its length.
+
 #include <boost/crc.hpp>
 
 #include "vector_history.h"
@@ -11,12 +18,17 @@
 
 namespace tickwork::detail {
 
+/// Version 2 adds the numbers of shared objects, the time at which a module was added, and the setting that a parameter
+/// was built with.
+inline constexpr std::uint32_t checkpointVersion = 2;
+
 /// A checkpoint whose version, length and checksums are in order. Errors give the cause, and leave the path to the
 /// caller.
 class CheckpointFile {
 public:
     explicit CheckpointFile(const std::filesystem::path& path);
 
+    std::uint32_t getVersion() const { return version_; }
     /// One for each process that wrote it.
     const std::vector<std::string_view>& getShares() const { return shares_; }
     /// For VectorHistory::forEachBatch.
@@ -28,6 +40,7 @@ private:
     std::vector<std::shared_ptr<void>> mappings_;
     std::vector<std::string_view> shares_;
     std::string_view vectors_;
+    std::uint32_t version_ = 0;
 };
 
 /// The file beside a periodic checkpoint that has its vector samples, and to which the next one adds.

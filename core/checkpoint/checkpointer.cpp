@@ -6,6 +6,7 @@
 #include "result_collection.h"
 #include "saved_results.h"
 #include "share_writer.h"
+#include "unlisted_data.h"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -91,7 +92,9 @@ std::string Checkpointer::nameFile(std::string_view moment) const {
 
 void Checkpointer::prepare() {
     VectorHistory& history = SavedResults::historyOf(resultsOf(network_));
-    history.setWanted(areOn_ || (expectsSaving_ && network_.tree.isAllListed()));
+    const bool maySave = areOn_ || (expectsSaving_ && network_.tree.isAllListed());
+    history.setWanted(maySave);
+    if (maySave) network_.tree.extensions.get<UnlistedData>(network_);
     if (areOn_) history.keepAllIn(std::filesystem::path{file_}.parent_path());
 }
 

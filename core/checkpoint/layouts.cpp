@@ -25,9 +25,14 @@ bool listLineage(const std::type_info& type, std::vector<const std::type_info*>&
     return isModule;
 }
 
+bool isLibraryName(std::string_view name) { return name.starts_with("tickwork::"); }
+
 ClassLayout describeClass(Module& module) {
     ClassLayout layout;
     layout.name = module.getClassName();
+    layout.isLibraryClass = isLibraryName(layout.name);
+    const std::size_t base = findBytes(module, module).start;
+    layout.covered.push_back({base, base + measureData<Module>()});
     std::vector<const std::type_info*> lineage;
     listLineage(typeid(module), lineage);
 
@@ -41,19 +46,25 @@ ClassLayout describeClass(Module& module) {
         }
         const std::vector<StateClass::Field> fields = level->describe(module);
         // The size of a class in between is not known. It has no data if the next one's starts where it would.
-        const auto isNext = [covered](const StateClass::Field& field) {
-            return field.offset == static_cast<std::ptrdiff_t>(covered);
-        };
+        const auto isNext = [covered](const StateClass::Field& field) { return field.bytes.start == covered; };
         if (withoutList != nullptr && level->dataSize != covered && std::ranges::none_of(fields, isNext)) {
             layout.unlistedClass = demangle(*withoutList);
         }
         withoutList = nullptr;
         covered = level->dataSize;
         layout.levels.push_back(level);
+        if (isLibraryName(demangle(*type))) layout.covered.push_back({base, base + level->dataSize});
+        std::ranges::copy(level->findTransient(module), std::back_inserter(layout.covered));
+        for (const StateClass::Field& field : fields) layout.covered.push_back(field.bytes);
         const std::vector<std::string> names = splitListItems(level->names);
         for (std::size_t i = 0; i < fields.size(); ++i) layout.fields.emplace_back(names.at(i), fields[i].layout);
     }
     if (nodeOf(module).hasUnlistedData) layout.unlistedClass = layout.name;
+    layout.dataSize = covered;
+    // A listed name may be a reference to something outside the object.
+    std::erase_if(layout.covered, [covered](ByteRange range) { return range.start >= covered; });
+    layout.covered.push_back({covered, covered});
+    std::ranges::sort(layout.covered, {}, &ByteRange::start);
     return layout;
 }
 

@@ -14,7 +14,12 @@ struct ClassLayout {
     std::string name;
     std::vector<const StateClass*> levels;                    ///< The base comes first.
     std::vector<std::pair<std::string, std::string>> fields;  ///< Name and layout.
-    std::string unlistedClass;  ///< The name of a class among them that may have unlisted data, or empty.
+    std::string unlistedClass;    ///< The name of a class among them that may have unlisted data, or empty.
+    bool isLibraryClass = false;  ///< One of Tickwork's own, which knows how to be restored.
+    std::size_t dataSize = 0;
+    /// The listed and the transient members, and the bases that are library classes, in the order of their addresses.
+    /// The last range is empty, and lies at `dataSize`.
+    std::vector<ByteRange> covered;
 };
 
 /// Describes classes and members as text. A restore compares these texts to detect a checkpoint of another model.

@@ -13,7 +13,8 @@ std::vector<std::pair<std::string, FieldView>> viewState(Module& module) {
         for (const detail::StateClass::Field& field : level->describe(module)) {
             const std::string& name = layout.fields[index++].first;
             if (field.shape == nullptr) continue;
-            state.emplace_back(name, FieldView{field.shape, reinterpret_cast<char*>(&module) + field.offset});
+            state.emplace_back(name, FieldView{field.shape, static_cast<char*>(dynamic_cast<void*>(&module)) +
+                                                                static_cast<std::ptrdiff_t>(field.bytes.start)});
         }
     }
     return state;

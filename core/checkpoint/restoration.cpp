@@ -6,6 +6,7 @@
 #include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
+#include "parameter_resolver.h"
 #include "result_collection.h"
 #include "saved_results.h"
 
@@ -22,13 +23,6 @@ bool isSameLink(const Route& a, const Route& b) { return a.target == b.target &&
 /// What two ports must have in common for a link between them.
 std::pair<bool, std::string> describeTraffic(const Port& port) {
     return {port.getKind() == MemberKind::Query || port.getKind() == MemberKind::Requestor, port.getTypeName()};
-}
-
-/// Runs a step in the checkpoint's encoding. The model's own code must run outside of it, as it may encode messages.
-void decodeAll(const auto& step) {
-    isCodingCheckpoint() = true;
-    const Finally done{[] { isCodingCheckpoint() = false; }};
-    step();
 }
 
 void restoreListedState(const SavedModule& saved) {
@@ -48,7 +42,10 @@ Restoration::Restoration(const CheckpointFile& file, Network& network) : file_(f
                              facts.fingerprint.has_value() == getFacts().fingerprint.has_value());
     }
     StateReader::require(!modules_.all.empty());
+    ParameterResolver::of(network).adjust = [this](Parameter& parameter) { tree_.adjust(parameter); };
 }
+
+Restoration::~Restoration() { ParameterResolver::of(network_).adjust = nullptr; }
 
 void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
     std::unordered_set<std::uint32_t> gone;
@@ -89,7 +86,7 @@ void Restoration::apply(Fingerprint* fingerprint) {
     partition.setTime(facts.time);
     if (Inbox* inbox = outside.findInbox()) inbox->jumpTo(facts.time);
     tree_.reshape();
-    decodeAll([this] { std::ranges::for_each(modules_.all, restoreListedState); });
+    coding_.apply([this] { std::ranges::for_each(modules_.all, restoreListedState); });
     reinitialize();
 
     std::uint64_t calls = 0;
@@ -108,7 +105,7 @@ void Restoration::apply(Fingerprint* fingerprint) {
 
     Results& results = resultsOf(network_);
     SavedResults::clear(results);
-    decodeAll([&] {
+    coding_.apply([&] {
         for (const SavedModule& saved : modules_.all) {
             restoreAt(saved.path, {}, [&] { restoreParameters(saved, Pass::Final); });
             restoreMembers(saved, Pass::Final);
@@ -133,7 +130,7 @@ void Restoration::reinitialize() {
     };
     if (isOverridden) {
         dropEvents();
-        decodeAll([this] {
+        coding_.apply([this] {
             for (const SavedModule& saved : modules_.all) {
                 restoreAt(saved.path, {}, [&] { restoreParameters(saved, Pass::Early); });
                 restoreMembers(saved, Pass::Early);
@@ -147,7 +144,7 @@ void Restoration::reinitialize() {
     if (!isOverridden) return;
 
     // What has been sent is dropped, and a link must forget it too.
-    decodeAll([this] {
+    coding_.apply([this] {
         for (const SavedModule& saved : modules_.all) {
             if (dynamic_cast<Carrier*>(saved.module) != nullptr && !canReinitialize(*saved.module))
                 restoreListedState(saved);

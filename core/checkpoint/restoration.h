@@ -15,6 +15,9 @@ namespace tickwork::detail {
 class Restoration {
 public:
     Restoration(const CheckpointFile& file, Network& network);
+    Restoration(const Restoration&) = delete;
+    Restoration& operator=(const Restoration&) = delete;
+    ~Restoration();
 
     const RunFacts& getFacts() const { return shares_.front().facts; }
     /// Throws if the checkpoint is of another network, other settings or other data. Leaves the model as it is.
@@ -40,7 +43,9 @@ private:
     Layouts layouts_;
     SavedModules modules_;
     std::list<ShareReader> shares_;
-    TreeRestorer tree_{network_, layouts_, modules_};
+    /// It is applied only around the decoding, as the model's own code must encode as it always does.
+    CheckpointCoding coding_{file_.getVersion(), 0};
+    TreeRestorer tree_{network_, layouts_, modules_, coding_};
     SavedSubscriptions subscriptions_;
     std::vector<Parameter*> changedParameters_;
 };

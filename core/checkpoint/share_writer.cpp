@@ -3,6 +3,7 @@
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
+#include "checkpoint_file.h"
 #include "connections.h"
 #include "keyed_events.h"
 #include "outside_interface.h"
@@ -11,6 +12,7 @@
 #include "saved_files.h"
 #include "saved_results.h"
 #include "saved_subscriptions.h"
+#include "unlisted_data.h"
 
 #include <boost/sort/spreadsort/integer_sort.hpp>
 
@@ -40,13 +42,17 @@ ShareWriter::ShareWriter(Network& network, Partitions& partitions, RunFacts fact
       facts_(std::move(facts)),
       looksAhead_(looksAhead) {}
 
-void ShareWriter::writeSection(const auto& write) {
-    const std::size_t start = bytes.size();
+void ShareWriter::refuseOnError(const auto& step) {
     try {
-        write();
+        step();
     } catch (const Error& error) {
         refuse(error.what());
     }
+}
+
+void ShareWriter::writeSection(const auto& write) {
+    const std::size_t start = bytes.size();
+    refuseOnError(write);
     const std::size_t end = bytes.size();
     writeCount(end - start);
     const std::string length = bytes.substr(end);
@@ -61,8 +67,18 @@ std::string ShareWriter::writeAside(const auto& write) {
 }
 
 std::string ShareWriter::writeAll() {
-    isCodingCheckpoint() = true;
-    const Finally done{[] { isCodingCheckpoint() = false; }};
+    // Each process numbers its shared objects in a range of its own.
+    std::uint64_t process = 0;
+    partitions_.forEach([&process](const ModelPartition& partition) {
+        if (partition.isLocal()) process = static_cast<std::uint64_t>(partition.getIndex());
+    });
+    CheckpointCoding coding{checkpointVersion, process << 40};
+    coding.apply([this] { writeShare(); });
+    refuseOnError([&coding] { coding.requireAllOwners(); });
+    return std::move(bytes);
+}
+
+void ShareWriter::writeShare() {
     std::string path;
     writeTree(*network_.tree.getRoot(), path);
     const std::string modules = std::exchange(bytes, {});
@@ -71,7 +87,7 @@ std::string ShareWriter::writeAll() {
     member_ = nullptr;
     for (const Watch* watch : OutsideInterface::of(network_).getWatches().listAll()) {
         module_ = watch->getOwner();
-        refuse("a watched descriptor cannot be saved");
+        refuse("a watched descriptor cannot be saved; record the run with record-input = true, and save its replay");
     }
     for (auto& [module, reason] : connectionsOf(network_).wiring.findObstacles()) {
         module_ = module;
@@ -93,7 +109,6 @@ std::string ShareWriter::writeAll() {
     writeTable(portCount_, portTable_);
     writeTable(moduleCount_, modules);
     bytes += rest;
-    return std::move(bytes);
 }
 
 void ShareWriter::writeName(std::string_view name) {
@@ -175,6 +190,8 @@ void ShareWriter::writeRecord(Module& module, std::string_view path) {
     const ModuleExtras* extras = findExtras(module);
     writeCount(extras != nullptr ? extras->incarnation : 0);
     writeClass(module);
+    if (auto* unlisted = network_.tree.extensions.find<UnlistedData>())
+        refuseOnError([&] { unlisted->requireUnchanged(module); });
     writeOrigin(module);
     writeSection([&] {
         Members::forEachDeclared(module, [this](Member& member) {
@@ -237,6 +254,7 @@ void ShareWriter::writeOrigin(Module& module) {
         refuse(fmt::format("several unnamed namespaces have a class {}; rename one", module.getClassName()));
     }
     writeSection([&] {
+        write(history->timeAdded);
         writeName(recipe);
         arguments->save(*this);
         if (carrier == nullptr) return;

@@ -28,6 +28,8 @@ private:
     void writeDelivery(KernelEvent& delivery) override;
     void refuse(std::string reason) override;
 
+    void writeShare();
+    void refuseOnError(const auto& step);
     /// Writes the length of what `write` adds before it. An Error from `write` becomes an obstacle.
     void writeSection(const auto& write);
     /// Gives what `write` adds, and leaves the bytes as they were.

@@ -20,7 +20,7 @@ const Content& findSavedEntry(std::string_view name) {
 
 }  // namespace
 
-/// Gives each module that is made again its saved parameters, before its build() runs.
+/// Ties each module that is made again to its record, before its build() runs.
 class TreeRestorer::Adjuster final : public Extension {
 public:
     explicit Adjuster(TreeRestorer& restorer) : restorer_(restorer) {}
@@ -51,8 +51,9 @@ void TreeRestorer::match(const std::unordered_set<std::uint32_t>& goneRanks, con
             requireSameClass(module, *saved);
             forEachSavedParameter(*saved, [&](const SavedParameter& parameter) {
                 const Parameter* own = findParameter(module, parameter.name);
-                if (own != nullptr && !files.namesMovedFile(*own, parameter))
-                    ParameterChanges::requireCompatible(*own, parameter);
+                if (own == nullptr || files.namesMovedFile(*own, parameter)) return;
+                ParameterChanges::requireCompatible(*own, parameter);
+                if (!layouts_.of(module).isLibraryClass) ParameterChanges::requireSameBuild(*own, parameter);
             });
             if (saved->rank != rank && misplaced_ == nullptr) misplaced_ = saved;
         }
@@ -148,7 +149,11 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
     });
     ShareReader& in = saved.share->at(saved.recipe);
     in.takeUnmade();
-    std::unique_ptr<KeptArguments> arguments = findSavedEntry<Recipe>(in.readName()).read(in);
+    const SimTime now = parent->simTime();
+    const SimTime timeAdded = coding_.getVersion() > 1 ? in.take<SimTime>() : now;
+    StateReader::require(timeAdded >= in.facts.startTime && timeAdded <= now);
+    std::unique_ptr<KeptArguments> arguments;
+    coding_.apply([&] { arguments = findSavedEntry<Recipe>(in.readName()).read(in); });
     const bool isCarrier = saved.origin == ModuleOrigin::Carrier;
     const MakeCarrierPorts makePorts = isCarrier ? findSavedEntry<MakeCarrierPorts>(in.readName()) : nullptr;
     Port* from = isCarrier ? in.readPort() : nullptr;
@@ -165,6 +170,9 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
         return module;
     };
     making_ = &saved;
+    // The constructor and build() may look at the clock. The events that they schedule are dropped later.
+    partitionOf(*parent).setTime(timeAdded);
+    const Finally resetClock{[&] { partitionOf(*parent).setTime(now); }};
     if (isCarrier) {
         StateReader::require(from != nullptr && to != nullptr && from->getOwner() == parent && saved.index < 0 &&
                              from->getMessageType().info == to->getMessageType().info);
@@ -204,10 +212,15 @@ void TreeRestorer::adjust(Module& module) {
     saved->module = &module;
     saved->remade = module;
     extrasOf(module).incarnation = saved->incarnation;
-    forEachSavedParameter(*saved, [&](const SavedParameter& parameter) {
-        if (const Parameter* own = findParameter(module, parameter.name)) {
-            ParameterChanges::adopt(const_cast<Parameter&>(*own), parameter);
-        }
+}
+
+void TreeRestorer::adjust(Parameter& parameter) const {
+    const Module& module = *parameter.getOwner();
+    if (ModuleTree::findBuilder() == nullptr || (!parameter.isMutable() && !module.wasAddedInRun())) return;
+    const SavedModule* saved = modules_.find(module.getFullPath());
+    if (saved == nullptr || (saved->origin != ModuleOrigin::Start) != module.wasAddedInRun()) return;
+    forEachSavedParameter(*saved, [&](const SavedParameter& each) {
+        if (each.name == parameter.getName()) ParameterChanges::takeBuiltSetting(parameter, each);
     });
 }
 

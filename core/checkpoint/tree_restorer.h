@@ -16,9 +16,11 @@ void restoreAt(std::string_view path, std::string_view member, const auto& step)
 /// Gives a network that has just been built the modules and ports that the saved one had.
 class TreeRestorer {
 public:
-    TreeRestorer(Network& network, Layouts& layouts, SavedModules& modules)
-        : tree_(network.tree), layouts_(layouts), modules_(modules) {}
+    TreeRestorer(Network& network, Layouts& layouts, SavedModules& modules, CheckpointCoding& coding)
+        : tree_(network.tree), layouts_(layouts), modules_(modules), coding_(coding) {}
 
+    /// Gives a parameter of a module that is being built the value that the saved module was built with.
+    void adjust(Parameter& parameter) const;
     /// Throws unless the saved run started with this network. Changes nothing.
     void match(const std::unordered_set<std::uint32_t>& goneRanks, const FileCheck& files);
     /// Deletes and adds modules. None of them is finished or initialised by that.
@@ -43,6 +45,7 @@ private:
     ModuleTree& tree_;
     Layouts& layouts_;
     SavedModules& modules_;
+    CheckpointCoding& coding_;
     std::vector<Ref<Module>> gone_;
     const SavedModule* misplaced_ = nullptr;
     const SavedModule* making_ = nullptr;

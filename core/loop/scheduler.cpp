@@ -22,6 +22,8 @@ std::unique_ptr<Scheduler> Scheduler::make(const Config& config) {
     return detail::findConfiguredClass<Scheduler>(config, schedulerClassOption).create<Scheduler>();
 }
 
+Config Scheduler::completeConfig(const Config& config) const { return config; }
+
 void Scheduler::lifecycleEvent(LifecycleEvent event) {
     if (event == LifecycleEvent::PreNetworkInitialize) startRun();
     if (event == LifecycleEvent::SimulationResume) executionResumed();

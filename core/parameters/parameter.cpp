@@ -124,12 +124,12 @@ const Parameter* detail::findParameter(const Module& module, std::string_view na
 }
 
 Parameter::Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc,
-                     bool hasConstant, const std::optional<Expr>& defaultExpression, bool isMutable)
+                     bool hasConstant, const std::optional<Expr>& defaultExpression, bool isMutable, bool isExternal)
     : Member(owner, name, MemberKind::Parameter),
       hasDefault_(hasConstant || defaultExpression),
       isMutable_(isMutable),
-      info_(&detail::networkOf(*owner).tree.extensions.find<detail::ParameterResolver>()->intern(name, unit, doc,
-                                                                                                 defaultExpression)) {}
+      isExternal_(isExternal),
+      info_(&detail::ParameterResolver::of(detail::networkOf(*owner)).intern(name, unit, doc, defaultExpression)) {}
 
 const Entry* Parameter::findEntry() const {
     ParameterLookup& lookup = detail::networkOf(*getOwner()).parameters;
@@ -159,7 +159,9 @@ void Parameter::resolveIfLate() {
 
 void Parameter::resolveNow() {
     if (state_ == State::Evaluating) throw Error(fmt::format("{} depends on itself", getFullPath()));
-    state_ = State::Evaluating;
+    if (detail::ModuleTree::findBuilder() != nullptr) wasReadInBuild_ = true;
+    state_ = state_ == State::Unread ? State::Resolved : State::Evaluating;
+    if (state_ == State::Resolved) return;
     const detail::Finally settle{[this] {
         if (state_ == State::Evaluating) state_ = State::Unresolved;
     }};
@@ -183,6 +185,7 @@ void Parameter::resolveNow() {
                         getFullPath(), getName()));
     }
     state_ = State::Resolved;
+    if (const auto& adjust = detail::ParameterResolver::of(detail::networkOf(*getOwner())).adjust) adjust(*this);
 }
 
 void Parameter::assignFromParent(const Assign& assignment) {
@@ -213,8 +216,8 @@ void Parameter::assignExpression(const Expression& expression) {
 Value Parameter::tryOut(const Expression& expression, std::string_view iniFile) const {
     Rng scratch;
     Context context{*this, scratch, iniFile};
+    const detail::Finally settle{[this, before = state_] { state_ = before; }};
     if (isVolatile()) state_ = State::Evaluating;
-    const detail::Finally settle{[this] { state_ = State::Resolved; }};
     Value value = expression.evaluate(context);
     requireFit(value);
     return value;

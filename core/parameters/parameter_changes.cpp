@@ -65,14 +65,15 @@ ParameterPlan::ParameterPlan(Parameter& parameter, const Entry& entry)
     assignLatest();
 }
 
+const std::string& ParameterPlan::getText() const { return entry_.value; }
+
 void ParameterPlan::assignLatest() {
     if (next_ > 0) ParameterChanges::assign(parameter_, changes_[next_ - 1].second, iniFileOf(entry_));
 }
 
 bool ParameterPlan::takeOverFrom(std::string_view earlierPlan) {
     armForNext();
-    const SimTime now = getOwner()->simTime();
-    if (next_ == 0 || findChangeInForce(entry_.value, now) == findChangeInForce(earlierPlan, now)) return false;
+    if (next_ == 0 || ParameterChanges::agreeAt(getOwner()->simTime(), entry_.value, earlierPlan)) return false;
     assignLatest();
     return true;
 }
@@ -87,6 +88,10 @@ void ParameterPlan::ring() {
     ParameterChanges::assign(parameter_, changes_.at(next_).second, iniFileOf(entry_));
     armForNext();
     ParameterChanges::announce(parameter_);
+}
+
+bool ParameterChanges::agreeAt(SimTime time, std::string_view plan, std::string_view otherPlan) {
+    return findChangeInForce(plan, time) == findChangeInForce(otherPlan, time);
 }
 
 Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
@@ -146,6 +151,9 @@ ParameterPlan* ParameterChanges::findPlan(const Parameter& parameter) {
 
 }  // namespace detail
 
-bool Parameter::hasPlannedChanges() const { return detail::ParameterChanges::findPlan(*this) != nullptr; }
+std::string_view Parameter::getPlannedChanges() const {
+    const detail::ParameterPlan* plan = detail::ParameterChanges::findPlan(*this);
+    return plan != nullptr ? plan->getText() : std::string_view{};
+}
 
 }  // namespace tickwork

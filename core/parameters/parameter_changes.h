@@ -19,6 +19,8 @@ class ParameterPlan final : public Timer {
 public:
     ParameterPlan(Parameter& parameter, const Entry& entry);
 
+    const std::string& getText() const;
+
 private:
     friend class ParameterChanges;
 
@@ -42,6 +44,7 @@ struct ParameterHistory final : Extension {
     struct Change {
         std::string configured;  ///< The setting that the parameter started with; see SavedParameter.
         std::string iniFile;
+        std::string built;  ///< Empty unless a restore has built the module with another setting than `configured`.
     };
 
     std::map<std::string, Change> changes;  ///< By the name of the parameter.
@@ -56,6 +59,7 @@ struct SavedParameter {
     std::string_view configured;  ///< The setting that the parameter started with.
     std::string_view changed;     ///< The setting that it was given during the run, or empty.
     std::string_view iniFile;     ///< The ini file that gave the later setting, if any.
+    std::string_view built;  ///< The setting that its module was built with. A restore may have changed `configured`.
     /// For a module that was added during the run: the text that `configured` came from.
     std::string_view definition;
     bool isFromParent = false;
@@ -72,6 +76,8 @@ public:
     static void assign(Parameter& parameter, const Expression& value, std::string_view iniFile = {});
     /// Calls the module's parameterChanged().
     static void announce(Parameter& parameter);
+    /// True if the two texts of `change-at` give a parameter the same value at that time.
+    static bool agreeAt(SimTime time, std::string_view plan, std::string_view otherPlan);
 
     static bool arePlanned(const Config& config);
     /// Makes the plans that `change-at` gives a module, which is about to be built.
@@ -86,9 +92,11 @@ public:
     static void save(const Parameter& parameter, StateWriter& out);
     /// The assignment that the parent must pass when a restore makes the module again.
     static Assign toAssignment(const SavedParameter& saved);
-    /// For a module that a restore makes again: if the definition is unchanged, takes the saved value and not a new
-    /// draw.
-    static void adopt(Parameter& parameter, const SavedParameter& saved);
+    /// Gives the parameter the setting that the saved module was built with, until restore() gives it its own. In a
+    /// module that is made again, the saved value also takes the place of a new draw from the same definition.
+    static void takeBuiltSetting(Parameter& parameter, const SavedParameter& saved);
+    /// Throws if the build has read another value than the saved run's did, which would change the past.
+    static void requireSameBuild(const Parameter& parameter, const SavedParameter& saved);
     /// Throws if the parameter is configured otherwise, and may not change.
     static void requireCompatible(const Parameter& parameter, const SavedParameter& saved);
     /// True if the value now differs from that of the saved run. `saved` is empty if that run had no such parameter.
@@ -96,6 +104,7 @@ public:
 
 private:
     static std::string encodeSetting(const Parameter& parameter);
+    static std::string_view findBuilt(const Parameter& parameter);
     static std::string getConfigured(const Parameter& parameter);
     static std::string_view getDefinition(const Parameter& parameter);
     static void applySetting(Parameter& parameter, std::string_view setting);

@@ -37,7 +37,12 @@ void ParameterResolver::onConstructed(Module& module, const std::vector<Assign>&
         if (findParameter(module, assignment.name) == nullptr) throwNoParameter(module, assignment.name);
     }
     module.forEachMember([](Member& member) {
-        if (member.getKind() == MemberKind::Parameter) static_cast<Parameter&>(member).resolve();
+        if (member.getKind() != MemberKind::Parameter) return;
+        auto& parameter = static_cast<Parameter&>(member);
+        if (parameter.state_ != Parameter::State::Unresolved) return;
+        parameter.resolve();
+        parameter.wasReadInBuild_ = false;
+        if (parameter.isMutable()) parameter.state_ = Parameter::State::Unread;
     });
 }
 

@@ -13,11 +13,15 @@ namespace tickwork::detail {
 class ParameterResolver final : public Extension {
 public:
     explicit ParameterResolver(const RunContext& run);
+    static ParameterResolver& of(const Network& network) { return *network.tree.extensions.find<ParameterResolver>(); }
 
     const Parameter::Info& intern(std::string_view name, std::string_view unit, std::string_view doc,
                                   const std::optional<Expr>& defaultExpression);
     /// The names of all parameters that have been declared so far, sorted.
     std::vector<std::string> listNames() const;
+
+    /// While a checkpoint is open, this sees each parameter that has just got its value, before anything reads it.
+    std::function<void(Parameter&)> adjust;
 
 private:
     void onConstructed(Module& module, const std::vector<Assign>& assignments) override;

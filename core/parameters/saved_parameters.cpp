@@ -62,7 +62,7 @@ std::string describeSetting(const Parameter& parameter, std::string_view setting
     return value.str() + std::string{value.isNumber() && value.unit().isNone() ? parameter.getUnit() : ""};
 }
 
-enum SavedParameterFlag : unsigned { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8 };
+enum SavedParameterFlag : unsigned { WasChanged = 1, HasDefinition = 2, IsFromParent = 4, HasPlan = 8, HasBuilt = 16 };
 
 /// By path: a setting, and the ini file that gave it.
 using ParameterShare = std::map<std::string, std::pair<std::string, std::string>>;
@@ -72,14 +72,23 @@ using ParameterShare = std::map<std::string, std::pair<std::string, std::string>
 std::string ParameterChanges::encodeSetting(const Parameter& parameter) {
     if (const Expression* expression = parameter.findExpression())
         return static_cast<char>(SettingTag::Expression) + expression->text();
+    // This read is not the model's.
+    const bool isUnread = parameter.state_ == Parameter::State::Unread;
+    if (isUnread) parameter.state_ = Parameter::State::Resolved;
     std::string bytes;
     encodeConstant(bytes, parameter.getValue(), parameter.isDuration());
+    if (isUnread) parameter.state_ = Parameter::State::Unread;
     return bytes;
 }
 
 std::string ParameterChanges::getConfigured(const Parameter& parameter) {
     if (!parameter.isChanged_) return encodeSetting(parameter);
     return extensionOf<ParameterHistory>(*parameter.getOwner()).changes.at(parameter.getName()).configured;
+}
+
+std::string_view ParameterChanges::findBuilt(const Parameter& parameter) {
+    if (!parameter.isChanged_) return {};
+    return extensionOf<ParameterHistory>(*parameter.getOwner()).changes.at(parameter.getName()).built;
 }
 
 std::string_view ParameterChanges::getDefinition(const Parameter& parameter) {
@@ -98,12 +107,13 @@ void ParameterChanges::save(const Parameter& parameter, StateWriter& out) {
     out.writeName(parameter.getName());
     out.writeCount(flagIf(parameter.isChanged_, WasChanged) | flagIf(isLate, HasDefinition) |
                    flagIf(parameter.origin_ == Parameter::Origin::Parent, IsFromParent) |
-                   flagIf(plan != nullptr, HasPlan));
+                   flagIf(plan != nullptr, HasPlan) | flagIf(!findBuilt(parameter).empty(), HasBuilt));
     out.writeName(getConfigured(parameter));
     if (parameter.isChanged_) {
         out.writeName(encodeSetting(parameter));
         out.writeName(parameter.getIniFile());
     }
+    if (!findBuilt(parameter).empty()) out.writeName(findBuilt(parameter));
     if (isLate) out.writeName(getDefinition(parameter));
     if (plan == nullptr) return;
     out.writeName(plan->entry_.value);
@@ -123,6 +133,7 @@ SavedParameter SavedParameter::read(StateReader& in) {
     saved.configured = in.readName();
     saved.changed = readIf(WasChanged);
     saved.iniFile = readIf(WasChanged);
+    saved.built = (flags & HasBuilt) != 0 ? in.readName() : saved.configured;
     saved.definition = readIf(HasDefinition);
     saved.isFromParent = (flags & IsFromParent) != 0;
     saved.planText = readIf(HasPlan);
@@ -134,12 +145,41 @@ Assign ParameterChanges::toAssignment(const SavedParameter& saved) {
     return decodeSetting(saved.name, saved.configured);
 }
 
-void ParameterChanges::adopt(Parameter& parameter, const SavedParameter& saved) {
-    if (getDefinition(parameter) == saved.definition) applySetting(parameter, saved.configured);
+void ParameterChanges::takeBuiltSetting(Parameter& parameter, const SavedParameter& saved) {
+    if (parameter.getOwner()->wasAddedInRun() && getDefinition(parameter) == saved.definition)
+        applySetting(parameter, saved.configured);
+    if (!parameter.isMutable() || encodeSetting(parameter) == saved.built) return;
+    noteChange(parameter, parameter.getIniFile());
+    extensionOf<ParameterHistory>(*parameter.getOwner()).changes.at(parameter.getName()).built = saved.built;
+    try {
+        applySetting(parameter, saved.built);
+    } catch (const Error&) {
+        // The old setting may name a file that is gone. That matters only if the build reads the parameter.
+        applySetting(parameter, getConfigured(parameter));
+        extensionOf<ParameterHistory>(*parameter.getOwner()).changes.at(parameter.getName()).built.clear();
+    }
+}
+
+void ParameterChanges::requireSameBuild(const Parameter& parameter, const SavedParameter& saved) {
+    // A name with a dot is that of a member's own parameter, such as a resource's capacity. The member restores itself.
+    if (!parameter.isMutable() || !parameter.wasReadInBuild_ || parameter.getName().find('.') != std::string::npos)
+        return;
+    const std::string built =
+        findBuilt(parameter).empty() ? getConfigured(parameter) : std::string{findBuilt(parameter)};
+    const bool isSamePlan = agreeAt(parameter.getOwner()->simTime(), parameter.getPlannedChanges(), saved.planText);
+    if (isSamePlan && built == saved.built) return;
+    throw Error(fmt::format(
+        "building the network has read {} with another value than in the saved run, which would change the past; {}",
+        parameter.getFullPath(),
+        isSamePlan
+            ? fmt::format("it was {:.200}, so keep that and use change-at, or restore before the network is built, as "
+                          "restore-from does",
+                          describeSetting(parameter, saved.built))
+            : "keep the change that change-at made at the start, and make new ones at the checkpoint's time or later"));
 }
 
 void ParameterChanges::requireCompatible(const Parameter& parameter, const SavedParameter& saved) {
-    if (parameter.isMutable()) return;
+    if (parameter.isMutable() || parameter.isExternal()) return;
     StateReader::require(saved.changed.empty());
     const std::string setting = encodeSetting(parameter);
     if (setting == saved.configured) return;
@@ -173,6 +213,8 @@ bool ParameterChanges::restore(Parameter& parameter, const SavedParameter& saved
         (!saved.changed.empty() || (parameter.isChanged_ && isSamePlan))) {
         noteChange(parameter, saved.iniFile);
         applySetting(parameter, last);
+    } else if (encodeSetting(parameter) == findBuilt(parameter)) {
+        applySetting(parameter, getConfigured(parameter));
     }
     return encodeSetting(parameter) != last;
 }

@@ -1,5 +1,6 @@
 // Setting a simulation up, looking into it, and taking it down. Running it is in simulation_stepping.cpp.
 
+#include <tickwork/extension/declared_state.h>
 #include <tickwork/extension/simulation_hook.h>
 
 #include "configured_class.h"
@@ -37,7 +38,8 @@ SimulationHook::~SimulationHook() {
     std::erase(Hooks::get().all, attach_);
 }
 
-Simulation::Simulation(Config config) : parts_(std::make_unique<Parts>(*this, std::move(config))) {
+Simulation::Simulation(const Config& config)
+    : parts_(std::make_unique<Parts>(*this, Scheduler::make(config)->completeConfig(config))) {
     try {
         if (parts_->fingerprint) addObserver(parts_->fingerprint.get());
         getScheduler()->setSimulation(this);
@@ -108,6 +110,15 @@ void Simulation::throwNoMember(const Module& owner, std::string_view name, const
         throw Error(fmt::format("{} is a {}, not a {}", other->getFullPath(), detail::demangle(typeid(*other)),
                                 detail::demangle(wanted)));
     }
+    for (const auto& [variable, value] : printDeclaredState(const_cast<Module&>(owner))) {
+        if (variable != name) continue;
+        throw Error(
+            fmt::format("{}.{} is a variable of the module's TICKWORK_STATE, which can only be read from outside; "
+                        "to set it, give the module a Param with {{.isMutable = true}}, or an Input",
+                        owner.getFullPath(), name));
+    }
+    if (const Module* child = owner.findChild(name))
+        throw Error(fmt::format("{} is a module, not a member of one", child->getFullPath()));
     std::vector<std::string> names;
     owner.forEachMember([&names](const Member& member) { names.push_back(member.getFullName()); });
     throw Error(fmt::format("{} has no member '{}'{}", owner.getFullPath(), name, suggestNames(name, names)));

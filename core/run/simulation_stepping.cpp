@@ -114,7 +114,7 @@ StopReason Simulation::conclude(StopReason reason) {
             stopDescription_ = "target reached";
             break;
         case StopReason::Idle:
-            stopDescription_ = "no more events";
+            stopDescription_ = getScheduler()->describeIdle();
             break;
         case StopReason::Halted:
             stopDescription_ = "halted";

@@ -22,6 +22,10 @@ public:
     virtual void onConstructed(Module& /*module*/, const std::vector<Assign>& /*assignments*/) {}
     /// The module's build() is about to run.
     virtual void onBuilding(Module& /*module*/) {}
+    /// A handler or an initialize() has added the module, which is now built with all that are inside it.
+    virtual void onAdded(Module& /*module*/) {}
+    /// The module's last initialize(), or its reinitialize(), has returned.
+    virtual void onInitialized(Module& /*module*/) {}
     /// The model has called deleteModule(). Throwing refuses that.
     virtual void onDeleting(Module& /*module*/) {}
     /// For an extension of the module: its finish() has returned.

@@ -52,6 +52,7 @@ public:
     static void writeResults(Member& member, Results& results) { member.writeResults(results); }
     static void save(const Member& member, StateWriter& out) { member.saveState(out); }
     static void restore(Member& member, StateReader& in) { member.restoreState(in); }
+    static std::size_t getObjectSize(const Member& member) { return member.getObjectSize(); }
     static bool isLate(const Member& member) { return member.isLate_; }
     static int countElements(const Member& member) { return member.countElements(); }
     static void resize(Member& vector, int size) { vector.resizeTo(size); }

@@ -81,6 +81,7 @@ struct ModuleHistory final : Extension {
     /// Its parent's build() did not make it. Without `arguments`, nothing can make it again.
     bool wasAddedAlone = false;
     std::unique_ptr<KeptArguments> arguments;
+    SimTime timeAdded;
     std::string lostMember;  ///< The name of a parameter or statistic that was destroyed during the run.
 };
 

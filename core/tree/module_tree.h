@@ -101,6 +101,7 @@ private:
     std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
     void build(Module& module) const;
     static TreeChanges& noteChange(const Module& module);
+    void markInitialized(Module& module) const;
     void initializeTrees(const std::vector<Ref<Module>>& roots);
     /// True if some module needs a later stage.
     bool initializeStage(Module& module, int stage);

@@ -35,11 +35,6 @@ std::string detail::describeLayout(const Shape& shape) {
 
 std::string detail::printModulePath(const Module* module) { return module != nullptr ? module->getFullPath() : "none"; }
 
-void StateWriter::writeCount(detail::WideCount count) {
-    for (; count >= 0x80; count >>= 7) bytes.push_back(static_cast<char>((count & 0x7F) | 0x80));
-    bytes.push_back(static_cast<char>(count));
-}
-
 void StateWriter::writeMessage(MessageView message) {
     if (message.type->encode != nullptr) return message.type->encode(bytes, message.data);
     refuse(fmt::format("a message of type {} has no fields; give it a default constructor and TICKWORK_FIELDS",
@@ -56,27 +51,17 @@ void StateReader::require(bool holds) {
     if (!holds) throw Error("it is damaged: it has a value that no run can have");
 }
 
-detail::WideCount StateReader::readWideCount() {
-    detail::WideCount count = 0;
-    for (int shift = 0;; shift += 7) {
-        require(!bytes.empty() && shift < 126);
-        const auto byte = static_cast<unsigned char>(bytes.front());
-        bytes.remove_prefix(1);
-        count |= detail::WideCount{byte & 0x7FU} << shift;
-        if (byte < 0x80) return count;
-    }
-}
-
 std::uint64_t StateReader::readCount(std::uint64_t most) {
-    const detail::WideCount count = readWideCount();
+    const detail::WideCount count = detail::takeVarint(bytes);
     require(count <= most);
     return static_cast<std::uint64_t>(count);
 }
 
 StateReader::Due StateReader::readDue() {
     constexpr Ticks horizon = Ticks{1} << 125;
-    const Ticks time = now_.ticks() + static_cast<Ticks>(readWideCount());
-    require(time < horizon);
+    const detail::WideCount wait = detail::takeVarint(bytes);
+    require(wait < static_cast<detail::WideCount>(horizon - now_.ticks()));
+    const Ticks time = now_.ticks() + static_cast<Ticks>(wait);
     const Priority priority{static_cast<int>(readCount(UINT32_MAX))};
     return {SimTime::fromTicks(time), priority, take<OrderKey>()};
 }

@@ -133,12 +133,14 @@ Module& ModuleTree::createChild(Module& parent, std::string_view name, bool isEl
         if (isAlone && isAllListed_) {
             auto& history = extensionOf<ModuleHistory>(*child);
             history.wasAddedAlone = true;
+            history.timeAdded = parent.simTime();
             history.arguments = std::move(arguments);
         }
         nodeOf(*child).place = static_cast<std::uint32_t>(children.modules.size() - 1);
         if (!isElement) group.single = child;
         if (children.isIndexed) group.addToIndex(*child);
         build(*child);
+        if (isAlone) extensions.forEach([child](Extension& each) { each.onAdded(*child); });
     } catch (...) {
         // A handler may catch the error and go on, so nothing half made stays.
         const std::string place = describeBuilding(construction);

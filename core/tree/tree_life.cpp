@@ -77,9 +77,14 @@ void ModuleTree::reinitialize() {
         if (!changes.added.empty() || !changes.deleted.empty()) {
             throw Error("reinitialize() has added or deleted a module; the kernel brings those back itself");
         }
-        nodeOf(module).phase = ModulePhase::Initialized;
+        markInitialized(module);
     });
     partition.setCurrentModule(nullptr);
+}
+
+void ModuleTree::markInitialized(Module& module) const {
+    nodeOf(module).phase = ModulePhase::Initialized;
+    extensions.forEach([&module](Extension& each) { each.onInitialized(module); });
 }
 
 void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
@@ -108,7 +113,7 @@ bool ModuleTree::initializeStage(Module& module, int stage) {
     partitionOf(module).setCurrentModule(nullptr);
 
     const bool needsMore = nodeOf(module).stagesDone < stages;
-    if (!needsMore) nodeOf(module).phase = ModulePhase::Initialized;
+    if (!needsMore && nodeOf(module).phase != ModulePhase::Initialized) markInitialized(module);
     return initializeChildren(needsMore);
 }
 

@@ -12,8 +12,10 @@
 #include <tickwork/runner/result_files.h>
 #include <tickwork/runner/result_tables.h>
 #include <tickwork/schedulers/process_group.h>
+#include <tickwork/schedulers/replay_scheduler.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "crash_handler.h"
 #include "debug_aids.h"
@@ -215,6 +217,9 @@ void Run::conclude() {
 
     attempt([this] { files_->commit(); });
     outcome_.paths = files_->getPaths();
+    if (const auto recording = findRecordingPath(config_); recording && !simulation.getOutsideInput().isReplaced()) {
+        if (std::filesystem::is_regular_file(*recording)) outcome_.paths.push_back(*recording);
+    }
     if (hasher_) outcome_.resultHash = hasher_->computeHash();
     if (summarizer_) outcome_.summary = summarizer_->summarize();
     if (isNarrated_) narrate(describeEnd());

@@ -5,23 +5,6 @@
 namespace tickwork::detail {
 namespace {
 
-__extension__ using WideCount = unsigned __int128;
-
-void appendSevenBitGroups(std::string& bytes, WideCount number) {
-    for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
-    bytes += static_cast<char>(number);
-}
-
-WideCount takeSevenBitGroups(std::string_view& bytes) {
-    WideCount number = 0;
-    for (int shift = 0; shift < 128; shift += 7) {
-        const auto group = decode<std::uint8_t>(bytes);
-        number |= WideCount{group & 0x7FU} << shift;
-        if (group < 0x80) break;
-    }
-    return number;
-}
-
 void appendModulePath(std::string& path, const Module& module) {
     if (module.getOwner() != nullptr) appendModulePath(path, *module.getOwner());
     path += module.getIndex() < 0 ? module.getName() : module.getFullName();
@@ -52,8 +35,8 @@ void EventNoteWriter::add(Event& event, Progress progress) {
         note_.describe(event, progress);
         const auto [number, isNew] = targetNumbers_.try_emplace(note_.target, block_.targets.size());
         if (isNew) block_.targets.push_back(note_.target);
-        appendSevenBitGroups(block_.notes, number->second);
-        appendSevenBitGroups(block_.notes, static_cast<WideCount>(note_.time.ticks() - block_.time.ticks()));
+        appendVarint(block_.notes, number->second);
+        appendVarint(block_.notes, static_cast<WideCount>(note_.time.ticks() - block_.time.ticks()));
         encode(block_.notes, note_.check);
     }
     block_.after = progress;
@@ -84,11 +67,11 @@ void EventNoteReader::advance(std::uint64_t events) {
     }
     hasNote_ = !notes_.empty();
     if (!hasNote_) return;
-    const WideCount target = takeSevenBitGroups(notes_);
+    const WideCount target = takeVarint(notes_);
     if (target >= block_->targets.size()) cursor_.fail("it is damaged: an event has no target");
     note_.target = block_->targets[static_cast<std::size_t>(target)];
     note_.time =
-        SimTime::fromTicks(static_cast<Ticks>(static_cast<WideCount>(note_.time.ticks()) + takeSevenBitGroups(notes_)));
+        SimTime::fromTicks(static_cast<Ticks>(static_cast<WideCount>(note_.time.ticks()) + takeVarint(notes_)));
     decode(notes_, note_.check);
 }
 

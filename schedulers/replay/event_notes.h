@@ -2,9 +2,9 @@
 
 // A few bytes on each event, so that a replay can name the first that differs.
 //
-// The notes of an EventBlock follow each other with no gaps. Each has the number of the event's target in the block's
-// list, and the ticks since the event before (the first: since the epoch), both in groups of seven bits, lowest first,
-// with the top bit set in all but the last; then four bytes of check.
+// The notes of an EventBlock follow each other with no gaps. A note is two varints and a check of four bytes. The first
+// varint is the position of the event's target in the block's list. The second is the number of ticks since the event
+// before, or since the epoch for the block's first event.
 
 #include "replay/recording_file.h"
 

@@ -42,7 +42,6 @@ private:
     std::uint64_t lastAgreement_ = 0;  ///< Up to this event the run is known to be the recorded one.
     bool hasLastEventReturned_ = false;
     bool isFinishing_ = false;
-    std::string otherSettings_;
 };
 
 void ExactPlayer::lifecycleEvent(LifecycleEvent event) {

@@ -4,6 +4,7 @@
 #include <tickwork/schedulers/replay_scheduler.h>
 
 #include "replay/event_notes.h"
+#include "replay/live_settings.h"
 #include "replay/model_outline.h"
 
 namespace tickwork::detail {
@@ -136,6 +137,7 @@ void InputRecorder::lifecycleEvent(LifecycleEvent event) {
 void InputRecorder::open() {
     writer_.emplace(path_);
     write(encodeBody(outlineModel(simulation_)));
+    write(encodeBody(recordSettings(simulation_.getConfig())));
     for (const std::string& body : std::exchange(early_, {})) writer_->write(body);
 }
 

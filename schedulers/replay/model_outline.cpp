@@ -1,5 +1,6 @@
 #include "replay/model_outline.h"
 
+#include <tickwork/config/input_cache.h>
 #include <tickwork/embedding/module_graph.h>
 #include <tickwork/extension/event_hash.h>
 #include <tickwork/model/param.h>
@@ -29,9 +30,29 @@ void addToOutline(ModelRecord& record, const Module& module, std::span<const Por
     }
     module.forEachMember([&](const Member& member) {
         const auto* parameter = dynamic_cast<const Parameter*>(&member);
-        if (parameter == nullptr || record.settings.size() >= mostFacts) return;
-        record.settings.push_back({path + '.' + member.getFullName(), parameter->str()});
+        if (parameter == nullptr || parameter->isExternal() || record.settings.size() >= mostFacts) return;
+        const std::string name = path + '.' + member.getFullName();
+        record.settings.push_back({name, parameter->str()});
+        if (!parameter->isMutable()) return;
+        const std::string_view plan = parameter->getPlannedChanges();
+        record.settings.push_back({name + ".change-at", std::string{plan.empty() ? "not set" : plan}});
     });
+}
+
+/// The part of a long value that lies around the byte at `focus`, with "..." for what is left out.
+std::string excerptAround(std::string_view value, std::size_t focus) {
+    constexpr std::size_t margin = 30;
+    const auto findCharacter = [value](std::size_t at) {
+        while (at < value.size() && (value[at] & 0xC0) == 0x80) ++at;  // Not within a UTF-8 character.
+        return at;
+    };
+    const std::size_t head = findCharacter(margin);
+    const std::size_t start = findCharacter(std::max(focus, margin) - margin);
+    const std::size_t end = findCharacter(std::max(focus, margin) + margin);
+    std::string text{value};
+    // The last character stays, as it may be a closing quote or bracket.
+    if (end + margin < text.size()) text.replace(end, findCharacter(text.size() - 1) - end, "...");
+    return start > head + margin ? text.replace(head, start - head, "...") : text;
 }
 
 }  // namespace
@@ -42,6 +63,10 @@ ModelRecord outlineModel(const Simulation& simulation) {
     record.tieOrder = simulation.getTieOrder() == TieOrder::Sender ? "sender" : "scheduled";
     record.settings.push_back({"seed-set", std::to_string(*simulation.getConfig().getInteger(options::seedSet))});
     record.settings.push_back({"the start (sim-start-time, or the time of restore-from)", simulation.getTime().str()});
+    record.settings.push_back({"the end of warmup-period", simulation.getWarmupEnd().str()});
+    for (const InputFile& file : getInputCache(*simulation.getNetwork()).listFiles()) {
+        record.settings.push_back({"the checksum of " + file.path, file.digest});
+    }
     const ModuleGraph graph{*simulation.getNetwork()};
     for (const ModuleGraph::Node& node : graph.getNodes()) addToOutline(record, *node.module, graph.getPorts(node));
     return record;
@@ -72,15 +97,19 @@ std::string describeOtherParts(const ModelRecord& recorded, const ModelRecord& b
 
 std::string describeOtherSettings(const ModelRecord& recorded, const ModelRecord& built) {
     constexpr std::size_t mostShown = 5;
-    constexpr std::size_t longestValue = 60;
     std::unordered_map<std::string_view, std::string_view> values;
     for (const Fact& setting : built.settings) values.emplace(setting.subject, setting.value);
     std::vector<std::string> changes;
     for (const auto& [subject, value] : recorded.settings) {
         const auto now = values.find(subject);
-        if (now == values.end() || now->second == value || changes.size() == mostShown) continue;
-        changes.push_back(fmt::format("{} was {} and is {}", subject, value.substr(0, longestValue),
-                                      now->second.substr(0, longestValue)));
+        if (now == values.end() || now->second == value) continue;
+        const auto focus = static_cast<std::size_t>(std::ranges::mismatch(value, now->second).in1 - value.begin());
+        changes.push_back(fmt::format("{} was {} and is {}", subject, excerptAround(value, focus),
+                                      excerptAround(now->second, focus)));
+    }
+    if (const std::size_t count = changes.size(); count > mostShown) {
+        changes.resize(mostShown);
+        changes.push_back(fmt::format("and {} more settings differ", count - mostShown));
     }
     return fmt::format("{}", fmt::join(changes, ", "));
 }

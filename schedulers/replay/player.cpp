@@ -158,9 +158,15 @@ void Player::compareScalars() const {
 
 std::string Player::describeProgress() const {
     const std::string done = fmt::format("Replayed {} outside calls from {}", supplied_, getPath());
-    if (!isAtEnd()) return fmt::format("{}, and stopped {}", done, describeRest());
-    if (!recording_.end) return fmt::format("{}, which is cut short at event #{}", done, recording_.last.events);
-    return fmt::format("{}, to the end of the live run ({})", done, recording_.end->cause);
+    std::string text = !isAtEnd() ? fmt::format("{}, and stopped {}", done, describeRest())
+                       : !recording_.end
+                           ? fmt::format("{}, which is cut short at event #{}", done, recording_.last.events)
+                           : fmt::format("{}, to the end of the live run ({})", done, recording_.end->cause);
+    for (const Entry& entry : simulation_.getConfig().entries()) {
+        if (entry.location.origin == Location::Origin::Recording)
+            text += fmt::format("\nTaken from the live run: {} = {}", entry.key, entry.value);
+    }
+    return otherSettings_.empty() ? text : fmt::format("{}\nUnlike in the live run: {}", text, otherSettings_);
 }
 
 }  // namespace tickwork::detail

@@ -12,6 +12,7 @@ public:
     /// Supplies the input that is due. False if the first pending event is not to be taken, as the replay is over.
     virtual bool prepareNextEvent() = 0;
     virtual std::string describeMode() const = 0;
+    /// For the end of the console output.
     std::string describeProgress() const;
     const std::string& getPath() const { return recording_.path; }
 
@@ -45,6 +46,7 @@ protected:
     OutsideInput& input_;
     const Recording recording_;
     Progress progress_;
+    std::string otherSettings_;  ///< Those that differ from the live run's, in words.
 
 private:
     struct Target {

@@ -11,7 +11,7 @@ namespace tickwork::detail {
 namespace {
 
 constexpr std::string_view recordingSignature = "TICKWORK-REC";
-constexpr std::uint32_t recordingVersion = 2;
+constexpr std::uint32_t recordingVersion = 3;
 
 /// Follows the signature and the version.
 struct ProgressMark {
@@ -38,6 +38,19 @@ std::string makeRecordingHead() {
     encode(head, recordingVersion);
     head.resize(recordingHeadSize);
     return head;
+}
+
+/// A run with other settings moves the files of the last one into a new folder under earlier/, named by its time.
+std::string adviseOnMissingFile(const std::filesystem::path& path) {
+    std::filesystem::path newest;
+    std::error_code ignored;
+    for (const auto& folder : std::filesystem::directory_iterator{path.parent_path() / "earlier", ignored}) {
+        const std::filesystem::path moved = folder.path() / path.filename();
+        if (exists(moved, ignored)) newest = std::max(newest, moved);
+    }
+    if (newest.empty()) return "`record-input = true` makes a recording, and input-recording-file names it";
+    return fmt::format("a later run with other settings has moved it, so add '--input-recording-file=\"{}\"'",
+                       newest.native());
 }
 
 }  // namespace
@@ -69,10 +82,7 @@ void RecordingWriter::mark(Progress progress) {
 RecordCursor::RecordCursor(std::string path, std::string_view purpose) : path_(std::move(path)), purpose_(purpose) {
     std::error_code error;
     size_ = std::filesystem::file_size(path_, error);
-    if (error) {
-        fail(fmt::format("{}; `record-input = true` makes a recording, and input-recording-file names it",
-                         error.message()));
-    }
+    if (error) fail(fmt::format("{}; {}", error.message(), adviseOnMissingFile(path_)));
     file_.open(path_, std::ios::binary);
     if (!file_) fail("it cannot be opened for reading");
 
@@ -116,7 +126,7 @@ std::optional<RecordType> RecordCursor::advance() {
     verify(body_, decode<std::uint32_t>(rest));
     offset_ += recordFrameSize + length;
     const auto type = static_cast<RecordType>(body_[0]);
-    if (body_.empty() || type > RecordType::Events) fail("it has a record of an unknown type");
+    if (body_.empty() || type > RecordType::Settings) fail("it has a record of an unknown type");
     return type;
 }
 
@@ -153,6 +163,8 @@ Recording::Recording(std::string file, std::string_view purpose) : path(std::mov
             reach(block.after, block.time);
         } else if (type == RecordType::Output) {
             reach(last, cursor.get<OutputRecord>().time);
+        } else if (type == RecordType::Settings) {
+            settings = cursor.get<SettingsRecord>();
         } else if (type == RecordType::End) {
             end = cursor.get<EndRecord>();
             reach(end->after, end->time);

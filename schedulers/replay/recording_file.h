@@ -95,11 +95,14 @@ struct Recording {
     /// Checks the whole file, so that damage shows before the replay begins. A file that is merely cut short is sound.
     explicit Recording(std::string file, std::string_view purpose = "replay");
 
+    /// True if the live run failed or crashed before it came to its end.
+    bool hasBrokenOff() const { return !end || end->ending == Ending::Failed; }
     RecordCursor open() const { return {path, "replay"}; }
 
     std::string path;
     std::uint32_t version;
     ModelRecord model;
+    SettingsRecord settings;
     std::optional<EndRecord> end;     ///< Nothing if the file is cut short.
     Progress last;                    ///< The last point of the live run up to which the file has all input.
     std::optional<SimTime> lastTime;  ///< The latest time that the live run is known to have reached.

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a recording of version 2 holds: a ModelRecord; any number of InputBatches, OutputRecords and EventBlocks; and,
-// unless the run crashed, an EndRecord.
+// A recording of version 3 holds a ModelRecord, a SettingsRecord, any number of InputBatches, OutputRecords and
+// EventBlocks, and an EndRecord unless the run crashed. Version 2 differs only in having no SettingsRecord.
 //
 // Changing a record, or hashEvent, needs a new version in recording_file.cpp. A new CallKind does not: a reader refuses
 // a file that has a kind which it does not know.
@@ -15,7 +15,7 @@
 
 namespace tickwork::detail {
 
-enum class RecordType : std::uint8_t { Model, Inputs, End, Output, Events };
+enum class RecordType : std::uint8_t { Model, Inputs, End, Output, Events, Settings };
 
 /// How far a run has come.
 struct Progress {
@@ -44,9 +44,26 @@ struct ModelRecord {
     std::string tieOrder;
     // These two only serve to name a difference, so a large network has just its first ones here.
     std::vector<Fact> parts;     ///< What the hash covers.
-    std::vector<Fact> settings;  ///< The seed set, the start, and the parameters.
+    std::vector<Fact> settings;  ///< The seed set, the start, the parameters, and the checksums of data files.
 
     TICKWORK_FIELDS(network, modules, hash, tieOrder, parts, settings)
+};
+
+struct RecordedEntry {
+    std::string key;
+    std::string value;
+    std::string file;  ///< The ini file, from whose folder a relative path counts. Empty for the command line.
+
+    TICKWORK_FIELDS(key, value, file)
+};
+
+/// See live_settings.h.
+struct SettingsRecord {
+    static constexpr RecordType type = RecordType::Settings;
+
+    std::vector<RecordedEntry> entries;
+
+    TICKWORK_FIELDS(entries)
 };
 
 enum class CallKind : std::uint8_t { Deliver, Cancel, SetParam, FirstUnknown };

@@ -1,6 +1,7 @@
 #include <tickwork/model/registry.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 
+#include "replay/live_settings.h"
 #include "replay/player.h"
 
 namespace tickwork {
@@ -12,18 +13,26 @@ const Option replayModeOption{
      .defaultValue = "exact",
      .doc = "exact fails at the first difference from the live run; stimulus feeds the input to a changed model."}};
 
+bool isStimulus(const Config& config) {
+    const std::string mode = *config.getString(replayModeOption);
+    if (mode != "exact" && mode != "stimulus") config.find(replayModeOption)->fail("the choices are exact, stimulus");
+    return mode == "stimulus";
+}
+
 }  // namespace
 
 ReplayScheduler::ReplayScheduler() = default;
 
 ReplayScheduler::~ReplayScheduler() = default;
 
+Config ReplayScheduler::completeConfig(const Config& config) const {
+    if (!isStimulus(config)) return config;
+    return detail::addLiveSettings(config, detail::Recording{detail::readRecordingPath(config)}.settings);
+}
+
 void ReplayScheduler::setSimulation(Simulation* simulation) {
     SequentialScheduler::setSimulation(simulation);
-    const Config& config = simulation->getConfig();
-    const std::string mode = *config.getString(replayModeOption);
-    if (mode != "exact" && mode != "stimulus") config.find(replayModeOption)->fail("the choices are exact, stimulus");
-    player_ = mode == "exact" ? detail::makeExactPlayer(*this) : detail::makeStimulusPlayer(*this);
+    player_ = isStimulus(simulation->getConfig()) ? detail::makeStimulusPlayer(*this) : detail::makeExactPlayer(*this);
     simulation->getOutsideInput().replaceBy(*player_);
     simulation->addObserver(player_.get());
     simulation->addLifecycleListener(player_.get());
@@ -31,6 +40,10 @@ void ReplayScheduler::setSimulation(Simulation* simulation) {
 
 Event* ReplayScheduler::takeNextEvent() {
     return player_->prepareNextEvent() ? SequentialScheduler::takeNextEvent() : nullptr;
+}
+
+std::string_view ReplayScheduler::describeIdle() const {
+    return getPartition().getFES().peekFirst() != nullptr ? "end of the recording" : Scheduler::describeIdle();
 }
 
 std::string ReplayScheduler::str() const {

@@ -1,4 +1,4 @@
-
+#include "replay/model_outline.h"
 #include "replay/player.h"
 
 #include <algorithm>
@@ -16,15 +16,17 @@ public:
 private:
     bool prepareNextEvent() override;
     void supplyInput(InputPlace place) override;
-    void eventStarting(Event& event, const Partition& /*partition*/) override { progress_.add(event); }
+    void eventStarting(Event& event, const Partition& partition) override;
     void lifecycleEvent(LifecycleEvent event) override;
 
-    bool isAtEnd() const override { return ahead_.empty() && simulation_.getTime() >= lastDelivery_; }
+    bool isAtEnd() const override;
     bool isPastRecording() const override;
     std::string describeMode() const override { return "stimulus"; }
     std::string describeRest() const override;
     [[noreturn]] void depart(std::string_view how) const override;
 
+    /// True if the run goes on to this event, though all input is supplied and there is no sim-time-limit.
+    bool goesOnTo(const Event& next) const;
     void survey();
     void readBatch();
     void supplyFirstBatch();
@@ -37,6 +39,7 @@ private:
     std::size_t searchedCount_ = 0;  ///< So many of `ahead_` have been seen by cancelBefore().
     SimTime endTime_;                ///< Of the live run.
     SimTime lastDelivery_;           ///< Of the first events of the calls, the last that the live run came to.
+    std::uint64_t eventsPastEnd_ = 0;
 
     // Version 1 does not say when a call was made.
     std::vector<SimTime> latestTimes_;                 ///< For each batch: it cannot have entered after this.
@@ -144,11 +147,29 @@ bool StimulusPlayer::prepareNextEvent() {
         }
     }
     const Event* first = events.peekFirst();
-    if (simulation_.getTimeLimit() || (first != nullptr && first->getArrivalTime() <= endTime_)) return true;
-    // Of a run that crashed, the last events are known only by their number.
-    if (!recording_.end && first != nullptr && progress_.events < recording_.last.events) return true;
+    if (simulation_.getTimeLimit() || (first != nullptr && goesOnTo(*first))) return true;
     moveTimeTo(endTime_);
     return false;
+}
+
+bool StimulusPlayer::goesOnTo(const Event& next) const {
+    if (next.getArrivalTime() <= endTime_) return true;
+    if (!recording_.hasBrokenOff()) return false;
+    // A change that mends nothing may still put the failure off, so its old instant is too early to stop.
+    constexpr std::uint64_t leastEventsPastFailure = 10'000;
+    return next.getArrivalTime() - endTime_ <= endTime_ - simulation_.getStartTime() ||
+           eventsPastEnd_ < leastEventsPastFailure || progress_.events < recording_.last.events;
+}
+
+void StimulusPlayer::eventStarting(Event& event, const Partition& /*partition*/) {
+    progress_.add(event);
+    if (event.getArrivalTime() > endTime_) ++eventsPastEnd_;
+}
+
+bool StimulusPlayer::isAtEnd() const {
+    // A run that stops short of the live run's failure shows nothing about it, unless the model itself ends there.
+    const bool mustReachFailure = recording_.hasBrokenOff() && simulation_.describeStop() != endedByTheModel;
+    return ahead_.empty() && simulation_.getTime() >= (mustReachFailure ? endTime_ : lastDelivery_);
 }
 
 /// A call that entered in an instant comes after that instant's events, unless it cancels one of them.
@@ -163,6 +184,8 @@ void StimulusPlayer::cancelBefore(SimTime instant) {
 }
 
 void StimulusPlayer::lifecycleEvent(LifecycleEvent event) {
+    if (event == LifecycleEvent::PreNetworkInitialize)
+        otherSettings_ = describeOtherSettings(recording_.model, outlineModel(simulation_));
     // Calls that came after the last delivery, and that the run has had no need of, are no loss.
     if (event == LifecycleEvent::PreNetworkFinish && simulation_.getTime() > lastDelivery_) ahead_.clear();
     Player::lifecycleEvent(event);
@@ -174,6 +197,8 @@ bool StimulusPlayer::isPastRecording() const {
 }
 
 std::string StimulusPlayer::describeRest() const {
+    if (simulation_.getTime() >= lastDelivery_)
+        return fmt::format("at t={}, before the live run's failure at t={}", simulation_.getTime(), endTime_);
     return fmt::format("at t={}, with input left up to t={}", simulation_.getTime(), lastDelivery_);
 }
 

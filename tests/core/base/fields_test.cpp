@@ -297,4 +297,29 @@ TEST(Fields, WorkInAClassInsideAModule) {
     EXPECT_THAT(typeOf<Nesting::Note>().shape->getFieldNames(), testing::ElementsAre("number"));
 }
 
+struct Precise {
+    long double single;
+    std::array<long double, 2> several;
+    std::chrono::duration<long double> time;
+    TICKWORK_FIELDS(single, several, time)
+};
+
+TEST(Fields, ThePaddingOfALongDoubleIsNotEncoded) {
+    const auto encodeOver = [](int garbage) {
+        Precise value{};
+        std::memset(static_cast<void*>(&value), garbage, sizeof value);
+        // An assignment leaves the padding alone.
+        for (long double* each : {&value.single, &value.several.front(), &value.several.back()}) *each = 1.5L;
+        new (&value.time) std::chrono::duration<long double>{1.5L};
+        std::string bytes;
+        tickwork::encode(bytes, value);
+        tickwork::encode(bytes, value.single);
+        return bytes;
+    };
+    const std::string bytes = encodeOver(1);
+    EXPECT_EQ(bytes, encodeOver(2));
+    std::string_view rest = bytes;
+    EXPECT_EQ(tickwork::decode<Precise>(rest).several.back(), 1.5L);
+}
+
 }  // namespace

@@ -121,6 +121,53 @@ TEST_F(Changes, AnotherSeedSetDrawsAnewFromThere) {
     EXPECT_EQ(std::ranges::mismatch(same, other).in1 - same.begin(), 3);
 }
 
+/// Its constructor and its build() keep what they read, so another value there would change its whole past.
+struct Walker : tw::Module {
+    void build() override { builtSpeed = speed(); }
+    void parameterChanged(std::string_view name) override { heard.push_back(fmt::format("{}@{}", name, simTime())); }
+
+    tw::VolatileParam<double> speed{this, "speed", {.defaultValue = 1.0}};
+    tw::Param<int> stride{this, "stride", {.defaultValue = 1, .isMutable = true}};
+    tw::Param<int> pace{this, "pace", {.defaultValue = tw::Expr{"2 * stride"}}};
+    tw::Param<int> port{this, "port", {.defaultValue = 1, .isExternal = true}};
+    int firstStride = stride();
+    double builtSpeed = 0;
+    std::vector<std::string> heard;
+    TICKWORK_STATE(heard)
+};
+
+TEST_F(Changes, AtARestoreLeaveTheBuildAsItWasInEveryLaterRun) {
+    saveAt<Walker>(3s);
+    const std::string lines = "*.speed = 100\n*.stride = 5\n*.port = 2\nrestore-from = " + file;
+    for (const double speed : {100, 7}) {
+        tw::Simulation sim{ini(lines)};
+        const auto& walker = sim.build<Walker>();
+        sim.initialize();
+        EXPECT_EQ(std::tuple(walker.builtSpeed, walker.firstStride, walker.pace()), std::tuple(1, 1, 2));
+        EXPECT_EQ(std::tuple(walker.speed(), walker.stride(), walker.port()), std::tuple(speed, 5, 2));
+        EXPECT_EQ(walker.heard.size(), speed == 100 ? 2 : 3);
+        EXPECT_EQ(walker.heard.front(), "speed@3s");
+        sim.setParam("Walker.speed", "7");
+        sim.save(file);
+    }
+}
+
+TEST_F(Changes, ThatTheBuildHasReadAlreadyAreRefused) {
+    saveAt<Walker>(3s);
+    EXPECT_THAT(errorOfRestoring<Walker>("*.speed = 100"), mentions("Walker.speed", "it was 1", "restore-from"));
+    EXPECT_THAT(errorOfRestoring<Walker>("*.speed.change-at = 0s: 100"), mentions("Walker.speed", "the past"));
+    tw::Simulation sim{ini("*.speed.change-at = 3s: 100")};
+    const auto& walker = sim.build<Walker>();
+    sim.restore(file);
+    EXPECT_EQ(std::pair(walker.builtSpeed, walker.speed()), std::pair(1.0, 100.0));
+}
+
+TEST_F(Changes, AVariableOfTheStateIsNoParameterAndSaysSo) {
+    DialRun run;
+    EXPECT_THAT(errorOf([&] { run.sim.setParam("Dial.draws", "5"); }),
+                mentions("Dial.draws is a variable", "isMutable"));
+}
+
 struct Brief : tw::Module {
     void initialize() override { once.scheduleAfter(1s); }
     tw::Timer once{this, [] {}};

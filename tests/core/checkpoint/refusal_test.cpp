@@ -106,7 +106,7 @@ TEST_F(Refusal, CatchesEveryCutAndEveryChangedByte) {
         changed[i] ^= 0x40;
         EXPECT_THAT(errorWith(changed), mentions(file));
     }
-    EXPECT_THAT(errorWith(std::string{whole}.replace(16, 1, "\2")), mentions("version 2"));
+    EXPECT_THAT(errorWith(std::string{whole}.replace(16, 1, "\3")), mentions("version 3"));
     EXPECT_THAT(errorWith(whole + '\n'), mentions("damaged"));
     writeFile(file, whole);
     sim.restore(file);
@@ -132,9 +132,9 @@ TEST_F(Refusal, SurvivesDamageThatTheChecksumMisses) {
 template <bool isListed>
 struct Metronome : tw::Module {
     void initialize() override { beat.scheduleAfter(1s); }
-    tw::Timer beat{this, "beat", [this] { beat.scheduleAfter(++(isListed ? listed : forgotten) * 1s); }};
+    tw::Timer beat{this, "beat", [this] { beat.scheduleAfter(++(isListed ? listed : *forgotten) * 1s); }};
     int listed = 0;
-    int forgotten = 0;
+    std::unique_ptr<int> forgotten = std::make_unique<int>();  ///< A save does not look behind a pointer.
     TICKWORK_STATE(listed)
 };
 

@@ -1,17 +1,30 @@
 #include "checkpoint_test.h"
 #include "stored/checkpoint-1/mill.h"
+#include "stored/checkpoint-2/nursery.h"
 
 namespace {
 
 TEST(StoredCheckpoint, OfVersion1GoesOnAsTheUnbrokenRun) {
-    const auto config = tw::Config::fromFile(STORED_FOLDER "/mill.ini");
+    const auto config = tw::Config::fromFile(STORED_FOLDER "/checkpoint-1/mill.ini");
     tw::Simulation unbroken{config};
     unbroken.build<stored::Mill>();
     tw::Simulation restored{config};
     restored.build<stored::Mill>();
-    restored.restore(STORED_FOLDER "/mill.state");
+    restored.restore(STORED_FOLDER "/checkpoint-1/mill.state");
     EXPECT_EQ(restored.getTime(), tw::SimTime{5s});
     support::expectSame(support::Answer::of(restored), support::Answer::of(unbroken));
+}
+
+TEST(StoredCheckpoint, OfVersion2HasItsSharedObjectItsLateModuleAndItsBuild) {
+    tw::Simulation sim{ini("*.rows = 5\nrestore-from = \"" STORED_FOLDER "/checkpoint-2/nursery.state\"")};
+    const auto& nursery = sim.build<stored::Nursery>();
+    sim.initialize();
+    const auto& seedling = sim.find<stored::Seedling>("Nursery.seedling");
+    EXPECT_EQ(sim.getTime(), tw::SimTime{3s});
+    EXPECT_EQ(std::pair(nursery.builtRows, nursery.rows()), std::pair(1, 5));
+    EXPECT_EQ(seedling.planted, tw::SimTime{1s});
+    EXPECT_EQ(seedling.tally.count, nursery.tally.count);
+    EXPECT_EQ(*nursery.tally.count, 7);
 }
 
 }  // namespace

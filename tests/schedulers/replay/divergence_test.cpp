@@ -115,6 +115,22 @@ TEST_F(Divergence, NamesAScalarAndTheParameterThatDiffers) {
     EXPECT_EQ(errorOfRun(replaying() + "**.gain = 2\nreplay-compare-results = false", setup), "");
 }
 
+TEST_F(Divergence, TheNoteShowsWhereALongValueDiffersAndBlamesNoExternalParameter) {
+    struct Sign : Module {
+        void finish() override { recordScalar("length", text().size()); }
+        Param<std::string> portFile{this, "portFile", {.defaultValue = "", .isExternal = true}};
+        Param<std::string> text{this, "text"};
+    };
+    const Setup setup = [](Stage& stage) { stage.script.add<Sign>("sign"); };
+    const auto text = [](const char* middle) {
+        return fmt::format("**.text = \"{0:a<200}{1}{0:z<200}\"\n", "", middle);
+    };
+    EXPECT_EQ(errorOfRun(settings() + text("1") + "**.portFile = \"live\"", setup), "");
+    const std::string error = errorOfRun(replaying() + text("22"), setup);
+    EXPECT_THAT(error, testing::ContainsRegex(R"(text was "a+\.\.\.a+1z+\.\.\." and is "a+\.\.\.a+22z+\.\.\.")"));
+    EXPECT_THAT(error, testing::Not(mentions("portFile")));
+}
+
 TEST_F(Divergence, AnotherEndingFails) {
     const Setup ends = doing([](Module& script) { script.endSimulation(); });
     const Setup goesOn = doing([](Module&) {});

@@ -100,6 +100,73 @@ TEST_F(Stimulus, FindsAPortOfAModuleThatIsMadeAgain) {
     EXPECT_EQ(changed.play(), (Trace{"a@2s", "b@4s"}));
 }
 
+/// Fails `heatUp` after it is switched on, if its load is too high and it has not been mended.
+struct Oven : Module {
+    void initialize() override { clock.schedulePeriodic(1s, 1s); }
+    void heat() const {
+        if (load() > 5 && !isMended()) throw Error("overheated");
+    }
+
+    Param<Duration> heatUp{this, "heatUp", {.defaultValue = 20s}};
+    Param<int> load{this, "load", {.defaultValue = 1}};
+    Param<bool> isMended{this, "isMended", {.defaultValue = false}};
+    Input<bool> on{this, "on", [this](bool) { fire.scheduleAfter(heatUp()); }};
+    Timer fire{this, "fire", &Oven::heat};
+    Timer clock{this, "clock", [] {}};
+};
+
+class FailureAsTest : public Stimulus {
+protected:
+    void SetUp() override {
+        Simulation live{support::ini(settings() + "seed-set = 4\n*.heatUp = 10s\n*.load = 9\n**.load = 2")};
+        live.processEvent(live.build<Oven>().on, true);
+        ASSERT_THAT(errorOf([&] { live.run(); }), mentions("overheated"));
+    }
+    Simulation& replay(const std::string& lines) {
+        sim.emplace(support::ini(stimulating() + lines + "\n**.load = 2")).build<Oven>();
+        sim->run();
+        sim->finish();
+        return *sim;
+    }
+
+    std::optional<Simulation> sim;
+};
+
+TEST_F(FailureAsTest, FailsWithTheLiveRunsSettingsThoughTheyAreNotGiven) {
+    EXPECT_THAT(errorOf([&] { replay(""); }), mentions("overheated", "t=10s"));
+    EXPECT_EQ(sim->getConfig().variable("seedset"), "4");
+}
+
+TEST_F(FailureAsTest, FailsThoughTheFailureIsPutOff) {
+    EXPECT_THAT(errorOf([&] { replay("*.heatUp = 10.001s"); }), mentions("overheated", "t=10.001s"));
+    EXPECT_THAT(errorOf([&] { replay("*.heatUp = 1h"); }), mentions("overheated", "t=3600s"));
+}
+
+TEST_F(FailureAsTest, PassesOnceTheModelIsMended) {
+    EXPECT_FALSE(replay("*.isMended = true").getResults().isPartial());
+    EXPECT_EQ(sim->describeStop(), "end of the recording");
+    EXPECT_EQ(sim->getTime(), SimTime{10'010s});
+    EXPECT_THAT(sim->getScheduler()->getSummary(), mentions("live run: *.load = 9", "isMended was false and is true"));
+    EXPECT_FALSE(replay("*.load = 3").getResults().isPartial());
+}
+
+TEST_F(FailureAsTest, IsPartialIfItsLimitComesBeforeTheFailure) {
+    EXPECT_THAT(replay("sim-time-limit = 9s").getResults().getData().partialReason.value_or(""),
+                mentions("before the live run's failure at t=10s"));
+}
+
+TEST_F(Stimulus, NamesThePlaceThatALaterRunHasMovedTheRecordingTo) {
+    const std::filesystem::path folder = path + ".results";
+    for (const char* time : {"20270101-100000", "20270102-100000"}) {
+        create_directories(folder / "earlier" / time);
+        std::ofstream{folder / "earlier" / time / "a.rec"} << "";
+    }
+    const std::string lines =
+        fmt::format("scheduler-class = ReplayScheduler\ninput-recording-file = \"{}/a.rec\"", folder.native());
+    EXPECT_THAT(errorOf([&] { Stage{lines}; }), mentions("moved", "earlier/20270102-100000/a.rec"));
+    remove_all(folder);
+}
+
 TEST_F(Stimulus, RefusesAnUnknownMode) {
     EXPECT_THAT(errorOf([&] { Stage{replaying() + "replay-mode = loose"}; }),
                 mentions("replay-mode", "exact, stimulus"));

@@ -4,23 +4,26 @@
 
 namespace {
 
-const std::string storedRecording = STORED_FOLDER "/recording-1/depot.rec";
+std::string pathOfVersion(int version) { return fmt::format(STORED_FOLDER "/recording-{}/depot.rec", version); }
 
 struct StoredReplay {
-    explicit StoredReplay(const std::string& lines = {})
+    explicit StoredReplay(const std::string& lines = {}, int version = 1)
         : sim(support::ini(fmt::format("sim-time-limit = 3s\nrecord-fingerprint = true\n"
                                        "scheduler-class = ReplayScheduler\ninput-recording-file = \"{}\"\n{}",
-                                       storedRecording, lines))) {}
+                                       pathOfVersion(version), lines))) {}
 
     tickwork::Simulation sim;
     stored::Depot& depot = sim.build<stored::Depot>();
 };
 
-class StoredRecordingInMode : public testing::TestWithParam<const char*> {};
-INSTANTIATE_TEST_SUITE_P(Both, StoredRecordingInMode, testing::Values("exact", "stimulus"));
+class StoredRecordingInMode : public testing::TestWithParam<std::tuple<std::string, int>> {};
+INSTANTIATE_TEST_SUITE_P(All, StoredRecordingInMode,
+                         testing::Combine(testing::Values("exact", "stimulus"), testing::Values(1, 2, 3)));
 
-TEST_P(StoredRecordingInMode, Version1ReplaysToItsFingerprint) {
-    StoredReplay replay{fmt::format("replay-mode = {}", GetParam())};
+TEST_P(StoredRecordingInMode, ReplaysToItsFingerprint) {
+    const auto& [mode, version] = GetParam();
+    StoredReplay replay{"replay-mode = " + mode, version};
+    EXPECT_EQ(replay.sim.getConfig().variable("seedset"), mode == "stimulus" && version == 3 ? "7" : "0");
     replay.sim.run();
     replay.sim.finish();
     EXPECT_EQ(replay.sim.getFingerprint(), "ea939bf8cf70d85e");
@@ -56,7 +59,7 @@ TEST(StoredRecording, Version1FeedsAChangedModel) {
 
 TEST(StoredRecording, Version1IsListedAndHasNoOutputToCompare) {
     std::string text;
-    tickwork::listRecording(storedRecording, [&text](std::string_view line) { text += line; });
+    tickwork::listRecording(pathOfVersion(1), [&text](std::string_view line) { text += line; });
     EXPECT_THAT(text, support::mentions("version 1", "Depot.order stored::Order<03000000", "Depot.delivery 10\n",
                                         "cancel", "every 1.5s", "simulation time limit reached"));
     EXPECT_THAT(support::errorOf([] { StoredReplay{"replay-compare-output = true"}; }), support::mentions("version 1"));

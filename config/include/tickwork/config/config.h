@@ -57,6 +57,8 @@ public:
 
     /// Command-line entries, then those of each section of the chain.
     std::span<const Entry> entries() const;
+    /// The same run with other entries, whose values are taken as they stand.
+    Config withEntries(std::vector<Entry> entries) const;
     /// The value of one of entries() as all runs of the section share it: "${load}" stands for any use of that
     /// variable.
     std::string_view getCommonValue(const Entry& entry) const;

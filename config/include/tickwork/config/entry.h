@@ -11,14 +11,14 @@ namespace tickwork {
 
 /// Where an entry was written.
 struct Location {
-    enum class Origin { File, CommandLine, Default };
+    enum class Origin { File, CommandLine, Default, Recording };
 
     Origin origin = Origin::Default;
-    std::shared_ptr<const std::string> file = {};  ///< Null unless the origin is a file.
+    std::shared_ptr<const std::string> file = {};  ///< Null unless the entry was written in a file.
     int line = 0;
 
     bool isCommandLine() const { return origin == Origin::CommandLine; }
-    /// "omnetpp.ini:3", "command line" or "default".
+    /// "omnetpp.ini:3", "command line", "default" or "the recording".
     std::string str() const;
 };
 

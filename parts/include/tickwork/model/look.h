@@ -36,6 +36,7 @@ public:
     const Traits& getTraits() const { return traits_; }
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void saveState(StateWriter& /*out*/) const override {}
 
     Traits traits_;

@@ -129,6 +129,7 @@ private:
     class Request;
     friend detail::Holding;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void attach() override;
     void saveState(StateWriter& out) const override;
     void restoreState(StateReader& in) override;

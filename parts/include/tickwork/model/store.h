@@ -105,6 +105,7 @@ public:
 private:
     friend Side<Store>;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void saveState(StateWriter& out) const override {
         if constexpr (Savable<T> && std::is_default_constructible_v<T>) {
             out.write(items_);

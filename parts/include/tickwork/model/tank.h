@@ -36,6 +36,7 @@ public:
 private:
     friend Side<Tank>;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void attach() override;
     void saveState(StateWriter& out) const override { out.write(level_); }
     void restoreState(StateReader& in) override { in.read(level_); }

@@ -27,8 +27,11 @@ public:
     ReplayScheduler();
     ~ReplayScheduler() override;
 
+    /// A stimulus takes over the live run's parameters and seed, where the configuration does not set them anew.
+    Config completeConfig(const Config& config) const override;
     void setSimulation(Simulation* simulation) override;
     Event* takeNextEvent() override;
+    std::string_view describeIdle() const override;
     std::string str() const override;
     std::string getSummary() const override;
 

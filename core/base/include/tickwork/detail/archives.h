@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/checkpoint_coding.h>
 #include <tickwork/detail/hash_tables.h>
 #include <tickwork/model/time.h>
 
@@ -11,6 +12,7 @@
 #include <cereal/types/vector.hpp>
 
 #include <cstring>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -27,6 +29,12 @@ inline void takeBytes(std::string_view& bytes, void* to, std::size_t size) {
     if (size > 0) std::memcpy(to, bytes.data(), size);
     bytes.remove_prefix(size);
 }
+
+__extension__ using WideCount = unsigned __int128;
+
+/// A varint has seven bits of the number in each byte, lowest first. The top bit is set in all bytes but the last.
+void appendVarint(std::string& bytes, WideCount number);
+WideCount takeVarint(std::string_view& bytes);
 
 /// Limits for one encoded value: how deeply it is nested, and how many of its elements take no bytes.
 struct CodingLimits {
@@ -77,10 +85,24 @@ concept PlainValue =
 template <class T>
 using NumberOf = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
 
+/// Appends the bytes of plain values. The x87's long double has ten that count; its padding is written as zeros.
+template <class T>
+void appendPlain(std::string& bytes, const T* values, std::size_t size) {
+    bytes.append(static_cast<const char*>(static_cast<const void*>(values)), size);
+    using Element = std::remove_all_extents_t<T>;
+    if constexpr (std::numeric_limits<long double>::digits == 64 && (std::same_as<Element, long double> || requires {
+                      requires std::same_as<typename Element::rep, long double>;
+                  })) {
+        constexpr std::size_t used = 10;
+        for (std::size_t at = bytes.size() - size; at < bytes.size(); at += sizeof(long double))
+            std::memset(&bytes[at + used], 0, sizeof(long double) - used);
+    }
+}
+
 /// Copies a block of plain values, in the direction of the coder.
 template <class T>
 void transfer(Encoding& out, const T* values, std::size_t size) {
-    out.bytes.append(static_cast<const char*>(static_cast<const void*>(values)), size);
+    appendPlain(out.bytes, values, size);
 }
 template <class T>
 void transfer(Decoding& in, T* values, std::size_t size) {
@@ -129,6 +151,31 @@ template <class T>
 requires requires { typename T::hasher; }
 void prologue(Encoder& /*archive*/, const T& /*table*/) {
     if (isCodingCheckpoint()) throwOrderLost();
+}
+
+template <class Pointer>
+concept SharingPointer = std::same_as<Pointer, std::shared_ptr<typename Pointer::element_type>> ||
+    std::same_as<Pointer, std::weak_ptr<typename Pointer::element_type>>;
+
+/// These three keep a shared object shared across all values of a checkpoint.
+template <SharingPointer Pointer, class T = typename Pointer::element_type>
+void prologue(Encoder& /*archive*/, const Pointer& pointer) {
+    if (const long owners = pointer.use_count(); owners > 0 && isCodingCheckpoint()) {
+        CheckpointCoding::current()->notePointer(std::shared_ptr<T>{pointer}.get(), typeid(T), owners,
+                                                 std::same_as<Pointer, std::shared_ptr<T>>, std::is_const_v<T>);
+    }
+}
+template <SharingPointer Pointer, class T = typename Pointer::element_type>
+void epilogue(Encoder& archive, const Pointer& pointer) {
+    if (pointer.use_count() > 0 && isCodingCheckpoint())
+        CheckpointCoding::current()->writeNumber(archive.coder.bytes, std::shared_ptr<T>{pointer}.get(), typeid(T));
+}
+template <SharingPointer Pointer, class T = typename Pointer::element_type>
+void epilogue(Decoder& archive, Pointer& pointer) {
+    if (pointer.use_count() == 0 || !isCodingCheckpoint()) return;
+    const auto copy = std::const_pointer_cast<std::remove_const_t<T>>(std::shared_ptr<T>{pointer});
+    pointer =
+        std::static_pointer_cast<T>(CheckpointCoding::current()->readNumber(archive.coder.bytes, copy, typeid(T)));
 }
 
 /// cereal calls these two around each value.

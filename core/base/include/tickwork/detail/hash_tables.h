@@ -11,9 +11,6 @@
 
 namespace tickwork::detail {
 
-/// True on a thread that is writing or reading a checkpoint.
-bool& isCodingCheckpoint();
-
 /// With the elements of a table, these two numbers decide where the table puts later elements.
 struct TableLayout {
     void write(std::string& bytes) const;

@@ -111,7 +111,7 @@ template <class T, class AnyCoder, class Bytes>
 void codeWhole(Bytes& bytes, const void* value) {
     T& typed = *static_cast<T*>(const_cast<void*>(value));
     if constexpr (PlainValue<T> && std::same_as<AnyCoder, Encoding>) {
-        bytes.append(static_cast<const char*>(value), sizeof typed);
+        appendPlain(bytes, &typed, sizeof typed);
     } else {
         CodingLimits limits;
         AnyCoder coder{bytes, limits};

@@ -52,6 +52,11 @@ public:
     /// Calls the three functions above, so an override must call this one.
     void lifecycleEvent(LifecycleEvent event) override;
 
+    /// May give the run more entries than it was configured with. It is asked of an instance that is never installed.
+    virtual Config completeConfig(const Config& config) const;
+    /// Why takeNextEvent() has given null, for Simulation::describeStop(). The text must outlive the scheduler.
+    virtual std::string_view describeIdle() const { return "no more events"; }
+
     /// Describes the settings.
     virtual std::string str() const { return {}; }
     /// A line or two on how the run went, for the end of the console output.

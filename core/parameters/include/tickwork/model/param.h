@@ -44,6 +44,8 @@ struct ParamOptions {
     std::string_view doc = {};
     /// It may be given another value during a run, or when a checkpoint is restored. A volatile one always may.
     bool isMutable = false;
+    /// It only says how to reach the outside world, as a port number does. A replay or a restored run may have another.
+    bool isExternal = false;
 };
 
 /// A value that the parent, the ini file or the declaration gives a module, in that order of precedence.
@@ -57,8 +59,10 @@ public:
     std::string_view getIniFile() const;
     virtual bool isVolatile() const { return false; }
     bool isMutable() const { return isMutable_ || isVolatile(); }
-    /// True if `change-at` names it. That is known from its module's build() on.
-    bool hasPlannedChanges() const;
+    bool isExternal() const { return isExternal_; }
+    /// The text of the `change-at` that names it, or empty. That is known from its module's build() on.
+    std::string_view getPlannedChanges() const;
+    bool hasPlannedChanges() const { return !getPlannedChanges().empty(); }
     /// Reads the parameter, which draws afresh if it is volatile.
     virtual Value getValue() const = 0;
     /// As ini text, and without any draw: the expression of a volatile parameter, otherwise the value.
@@ -73,7 +77,7 @@ public:
 
 protected:
     Parameter(Module* owner, std::string_view name, std::string_view unit, std::string_view doc, bool hasConstant,
-              const std::optional<Expr>& defaultExpression, bool isMutable);
+              const std::optional<Expr>& defaultExpression, bool isMutable, bool isExternal);
 
     Unit unit() const { return info_->unit; }
     /// Gives the parameter its value, unless it has one. Parameters may refer to each other, so this happens on demand,
@@ -97,7 +101,8 @@ private:
     friend class detail::ParameterChanges;
     class Context;
 
-    enum class State : std::uint8_t { Unresolved, Evaluating, Resolved };
+    /// Unread is for a mutable parameter that has its value. It sends the first read to resolveNow(), which notes it.
+    enum class State : std::uint8_t { Unresolved, Evaluating, Unread, Resolved };
     enum class Origin : std::uint8_t { Declaration, Parent, Configuration };
 
     virtual void assign(const Value& value) = 0;
@@ -120,7 +125,9 @@ private:
     Origin origin_ = Origin::Declaration;
     bool hasDefault_ : 1;
     bool isMutable_ : 1;
+    bool isExternal_ : 1;
     bool isChanged_ : 1 = false;
+    bool wasReadInBuild_ : 1 = false;
     const Info* info_;
 };
 
@@ -145,7 +152,8 @@ public:
 protected:
     TypedParameter(Module* owner, std::string_view name, const ParamOptions<T>& options)
         : Parameter(owner, name, std::same_as<LeafOf<T>, Duration> ? "s" : options.unit, options.doc,
-                    options.defaultValue.constant.has_value(), options.defaultValue.expression, options.isMutable),
+                    options.defaultValue.constant.has_value(), options.defaultValue.expression, options.isMutable,
+                    options.isExternal),
           value_(options.defaultValue.constant.value_or(T{})) {}
 
     T convert(const Value& value) const {
@@ -180,6 +188,9 @@ public:
         return this->value_;
     }
     Value getValue() const override { return detail::toValue((*this)(), this->unit()); }
+
+private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
 };
 
 /// A parameter that is evaluated at every read, so that `exponential(1s)` draws afresh.
@@ -206,6 +217,7 @@ public:
     std::string str() const override { return expression_ ? expression_->text() : getValue().str(); }
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     bool keep(const Expression* expression) override {
         expression_ = expression != nullptr ? std::optional{*expression} : std::nullopt;
         return true;

@@ -155,6 +155,7 @@ private:
     friend class InputVector<T>;
     friend class detail::PortVector<Input, detail::InputHandler>;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     Input(Module* owner, std::string_view name, int index, const detail::InputHandler& handler,
           PortOptions options = {})
         : Base(owner, name, MemberKind::Input, index, handler.kind, options), handler_(handler.function) {}

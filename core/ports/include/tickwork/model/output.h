@@ -98,6 +98,7 @@ public:
 private:
     friend class detail::PortVector<Output, PortOptions>;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     Output(Module* owner, std::string_view name, int index, PortOptions options)
         : AnyOutput(owner, name, MemberKind::Output, index, options) {}
 

@@ -51,6 +51,9 @@ class OutputVector : public detail::PortVector<Output<T>, PortOptions> {
 public:
     OutputVector(Module* owner, std::string_view name, PortOptions options = {})
         : OutputVector::PortVector(owner, name, options) {}
+
+private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
 };
 
 template <class T>
@@ -62,6 +65,9 @@ public:
         : InputVector::PortVector(owner, name, Input<T>::template bind<Owner, int>(handler)) {}
     /// For a compound module.
     InputVector(Module* owner, std::string_view name) : InputVector::PortVector(owner, name, {}) {}
+
+private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
 };
 
 }  // namespace tickwork

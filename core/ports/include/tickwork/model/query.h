@@ -125,6 +125,7 @@ public:
 private:
     friend class Requestor<Argument, Reply>;
 
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     Reply answer(Message argument) {
         const detail::Answering answering{*this};
         Reply reply = call_(*this, std::move(argument));
@@ -184,6 +185,9 @@ public:
 
     const MessageType& getMessageType() const override { return detail::messageType<Message>; }
     std::string getTypeName() const override { return detail::nameOfSignature(typeid(Message), typeid(Reply)); }
+
+private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
 };
 
 }  // namespace tickwork

@@ -159,6 +159,7 @@ public:
     double getMax() const { return readSummary().extremes.getMax(); }
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void take(double value);
     void addPending(detail::Tally& tally) const override;
 };
@@ -197,6 +198,7 @@ public:
     double getMax() const { return getExtremes().getMax(); }
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void attach() override;
     void writeResults(Results& results) override;
     void saveState(StateWriter& out) const override;
@@ -241,6 +243,7 @@ public:
     double getRate() const { return getFigure("rate"); }
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void addUnusual(SimTime time, Ticks amount);
 };
 

@@ -29,7 +29,7 @@ class Scheduler;
 /// simulation has then failed, and what it recorded so far is kept and marked as partial.
 class Simulation {
 public:
-    explicit Simulation(Config config = {});
+    explicit Simulation(const Config& config = {});
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
     ~Simulation();

@@ -76,6 +76,9 @@ public:
         }
     }
     void emit() requires std::is_void_v<T> { emit({}); }
+
+private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
 };
 
 namespace detail {

@@ -19,6 +19,12 @@ struct StateAccess {
     template <class T>
     static constexpr const char* names = T::tickworkStateNames;
     static auto apply(auto& module, auto&& function) { return module.tickworkState(function); }
+    static auto applyToTransient(auto& module, auto&& function) {
+        if constexpr (requires { module.tickworkTransient(function); })
+            return module.tickworkTransient(function);
+        else
+            return function();
+    }
 
     template <class T>
     static auto save(const T& link, StateWriter& out) -> decltype(link.saveLink(out)) {

@@ -17,8 +17,6 @@ void writeState(StateWriter& out, T& value);
 template <class T>
 void readState(StateReader& in, T& value);
 
-__extension__ using WideCount = unsigned __int128;
-
 }  // namespace detail
 
 /// Writes into a checkpoint. See Member::saveState.
@@ -30,7 +28,7 @@ public:
         (detail::writeState(*this, const_cast<Values&>(values)), ...);
     }
     /// Writes a number in as few bytes as it needs.
-    void writeCount(detail::WideCount count);
+    void writeCount(detail::WideCount count) { detail::appendVarint(bytes, count); }
     /// Writes a text that is likely to recur. The checkpoint stores it once.
     virtual void writeName(std::string_view name) = 0;
     /// Refuses a type without fields.
@@ -95,8 +93,6 @@ protected:
     ~StateReader() = default;
 
 private:
-    detail::WideCount readWideCount();
-
     SimTime now_;
 };
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 namespace tickwork {
 
@@ -60,6 +61,13 @@ protected:
     /// before and after reinitialize(), so it must replace the state and not add to it.
     virtual void saveState(StateWriter& out) const;
     virtual void restoreState(StateReader& /*in*/) {}
+    /// Override it as `return sizeOf(*this);`. A save looks for a module's forgotten data in the bytes between its
+    /// members, and has to pass over all that follow a member of unknown size, up to the next that is listed.
+    virtual std::size_t getObjectSize() const { return 0; }
+    template <class Self>
+    static std::size_t sizeOf(const Self& self) {
+        return typeid(self) == typeid(Self) ? sizeof(Self) : 0;
+    }
 
 private:
     friend class detail::Members;

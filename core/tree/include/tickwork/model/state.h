@@ -14,6 +14,11 @@
     [[gnu::used]] void tickworkStateOwner() { ::tickwork::registerState(this); } \
     auto tickworkState(auto&& tickworkVisitor) { return tickworkVisitor(__VA_ARGS__); }
 
+/// Beside TICKWORK_STATE, lists the data members that change and that checkpoints leave out on purpose: a scratch
+/// buffer, an open file, or what reinitialize() makes again. They may be of any type.
+#define TICKWORK_TRANSIENT(...) \
+    auto tickworkTransient(auto&& tickworkVisitor) { return tickworkVisitor(__VA_ARGS__); }
+
 namespace tickwork::detail {
 
 template <class T>
@@ -54,17 +59,31 @@ constexpr const Shape* findShape() {
     return nullptr;
 }
 
+/// Some bytes of a module, counted from the start of the whole object.
+struct ByteRange {
+    std::size_t start;
+    std::size_t end;
+};
+
+template <class T>
+ByteRange findBytes(const auto& module, const T& member) {
+    const std::size_t start = reinterpret_cast<std::uintptr_t>(std::addressof(member)) -
+                              reinterpret_cast<std::uintptr_t>(dynamic_cast<const void*>(&module));
+    return {start, start + sizeof member};
+}
+
 /// What the TICKWORK_STATE of one class lists.
 struct StateClass {
     struct Field {
         std::string layout;
-        std::ptrdiff_t offset;
+        ByteRange bytes;
         const Shape* shape;  ///< Null if it refers to modules or events.
     };
 
     const char* names;
     std::size_t dataSize;
     std::vector<Field> (*describe)(Module& module);
+    std::vector<ByteRange> (*findTransient)(Module& module);
     void (*save)(Module& module, StateWriter& out);
     void (*restore)(Module& module, StateReader& in);
     std::vector<std::string> (*print)(Module& module);
@@ -75,12 +94,16 @@ inline constexpr StateClass stateClassOf{
     StateAccess::names<T>,
     measureData<T>(),
     [](Module& module) {
-        return StateAccess::apply(dynamic_cast<T&>(module), [&]<class... Each>(Each&... each) {
+        T& typed = dynamic_cast<T&>(module);
+        return StateAccess::apply(typed, [&]<class... Each>(Each&... each) {
             return std::vector<StateClass::Field>{
-                {describeState<Each>(),
-                 reinterpret_cast<const char*>(std::addressof(each)) - reinterpret_cast<const char*>(&module),
-                 findShape<Each>()}...};
+                {describeState<Each>(), findBytes(typed, each), findShape<Each>()}...};
         });
+    },
+    [](Module& module) {
+        T& typed = dynamic_cast<T&>(module);
+        return StateAccess::applyToTransient(
+            typed, [&](const auto&... each) { return std::vector<ByteRange>{findBytes(typed, each)...}; });
     },
     [](Module& module, StateWriter& out) {
         StateAccess::apply(dynamic_cast<T&>(module), [&](auto&... each) { out.write(each...); });

@@ -44,6 +44,8 @@ public:
     SimTime getArrivalTime() const;
 
 private:
+    std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
+
     using KernelEvent = detail::KernelEvent;
     static constexpr unsigned sizeClass = detail::EventPool::sizeClassFor<detail::Postponement>();
 
