@@ -1,4 +1,4 @@
-#include <tickwork/embedding/handle.h>
+#include <tickwork/extension/party.h>
 
 #include "inbox.h"
 
@@ -13,6 +13,12 @@ std::ostream& operator<<(std::ostream& out, SchedulingCode code) {
 }
 
 std::ostream& operator<<(std::ostream& out, const SchedulerHandle& handle) { return out << handle.str(); }
+
+std::optional<SimTime> Deadline::resolve(SimTime now) const {
+    constexpr Ticks farthest = Ticks{1} << 124;
+    if (value.ticks() > farthest || value.ticks() < -farthest) return std::nullopt;
+    return isRelative ? now + value : SimTime{value};
+}
 
 bool EventKey::cancel() const {
     const std::shared_ptr<detail::Inbox> inbox = state_ ? state_->inbox.lock() : nullptr;
@@ -48,14 +54,14 @@ void SchedulerHandle::injectAny(const Port& port, AnyMessage message) const {
     require(submit({id, {}, {}, std::move(message)}), Duration{});
 }
 
-SchedulingCode SchedulerHandle::submit(detail::Request&& request) const {
-    return inbox_->submit(std::move(request), {});
+SchedulingCode SchedulerHandle::submit(HandleCall&& request) const {
+    return inbox_->submit(std::move(request), {}, party_.get());
 }
 
-Attempt<EventKey> SchedulerHandle::submitKeyed(detail::Request&& request) const {
+Attempt<EventKey> SchedulerHandle::submitKeyed(HandleCall&& request) const {
     auto key = std::make_shared<detail::KeyState>();
     key->inbox = inbox_;
-    const SchedulingCode code = inbox_->submit(std::move(request), key);
+    const SchedulingCode code = inbox_->submit(std::move(request), key, party_.get());
     return {code, code == SchedulingCode::Ok ? EventKey{std::move(key)} : EventKey{}};
 }
 
@@ -67,19 +73,19 @@ void SchedulerHandle::refuse(SchedulingCode code, const Deadline& deadline) cons
                     return fmt::format("the delay {} is not above zero, or is unreachable; inject() delivers at once",
                                        deadline.value);
                 }
-                return fmt::format("the deadline t={} is not after the current time t={}, or is unreachable",
-                                   SimTime{deadline.value}, time());
+                return fmt::format("the deadline t={} is not after the {} time t={}, or is unreachable",
+                                   SimTime{deadline.value}, party_ ? "party's" : "current",
+                                   party_ ? party_->getTime() : time());
             case SchedulingCode::InvalidPeriod:
                 return "a period must be above zero";
             case SchedulingCode::ForeignPort:
                 return "the port is not of this simulation";
             case SchedulingCode::Closed:
-                return "the simulation has ended, failed or been destroyed";
+                return fmt::format("{}the simulation has ended, failed or been destroyed",
+                                   party_ ? "the party has released its hold, or " : "");
             case SchedulingCode::Full:
-                return fmt::format(
-                    "{} events are pending, which is outside-input-limit, and no other thread is running the "
-                    "simulation",
-                    inbox_->getLimit());
+                return fmt::format("{} events are pending, which is outside-input-limit, and {}", inbox_->getLimit(),
+                                   party_ ? "this party holds time" : "no other thread is running the simulation");
             default:
                 return "a parallel run or a replay takes no outside input; use the sequential or real-time scheduler";
         }

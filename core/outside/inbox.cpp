@@ -26,13 +26,6 @@ std::uint64_t readOutsideInputLimit(const Config& config) {
     return static_cast<std::uint64_t>(limit);
 }
 
-/// Nothing if the time cannot be represented.
-std::optional<SimTime> resolveDeadline(const Deadline& deadline, SimTime now) {
-    constexpr Ticks farthest = Ticks{1} << 124;
-    if (deadline.value.ticks() > farthest || deadline.value.ticks() < -farthest) return std::nullopt;
-    return deadline.isRelative ? now + deadline.value : SimTime{deadline.value};
-}
-
 }  // namespace
 
 Inbox::Inbox(ModelPartition& partition, const WatchList& watches, bool hasStarted)
@@ -94,22 +87,27 @@ SchedulingCode Inbox::waitForRoom(Lock& lock) {
     return SchedulingCode::Ok;
 }
 
-SchedulingCode Inbox::submit(Request&& request, const std::shared_ptr<KeyState>& key) {
+SchedulingCode Inbox::submit(HandleCall&& request, const std::shared_ptr<KeyState>& key, Party* party) {
     if (request.period && *request.period <= Duration{}) return SchedulingCode::InvalidPeriod;
     if (request.port.simulation != simulationId_) return SchedulingCode::ForeignPort;
     if (isModelCalling()) return submitOwn(std::move(request), key);
 
     Lock lock = acquire();
+    if (party != nullptr && state_ == State::Open) {
+        // A party cannot wait for room, as the loop may be waiting for it.
+        if (accepted_ - events_.countDone() + parties_->countWaitingCalls() >= limit_) return SchedulingCode::Full;
+        return party->submit(std::move(request), key ? std::optional{EventKey{key}} : std::nullopt);
+    }
     if (const SchedulingCode code = waitForRoom(lock); code != SchedulingCode::Ok) return code;
     if (state_ == State::Closed) return SchedulingCode::Closed;
     if (state_ == State::Unsupported || isReplay_) return SchedulingCode::Unsupported;
     if (state_ != State::Open && !request.deadline) return SchedulingCode::Closed;
 
     SimTime now = readTime(word_);
-    std::optional<SimTime> time = request.deadline ? resolveDeadline(*request.deadline, now) : now;
+    std::optional<SimTime> time = request.deadline ? request.deadline->resolve(now) : now;
     if (!request.deadline || time < fence_ || calls_.size() == callsWorthFetching) {
         now = pin();
-        time = request.deadline ? resolveDeadline(*request.deadline, now) : now;
+        time = request.deadline ? request.deadline->resolve(now) : now;
     }
     if (request.deadline && time <= now) return SchedulingCode::InvalidTime;
     if (state_ == State::Over) {
@@ -139,8 +137,8 @@ void Inbox::admitBeforeOwnCall() {
     admitAt(time_, lock, true);
 }
 
-SchedulingCode Inbox::submitOwn(Request&& request, const std::shared_ptr<KeyState>& key) {
-    const std::optional<SimTime> time = request.deadline ? resolveDeadline(*request.deadline, time_) : time_;
+SchedulingCode Inbox::submitOwn(HandleCall&& request, const std::shared_ptr<KeyState>& key) {
+    const std::optional<SimTime> time = request.deadline ? request.deadline->resolve(time_) : time_;
     if (request.deadline && time <= time_) return SchedulingCode::InvalidTime;
     admitBeforeOwnCall();
     ++ownCalls_;
@@ -176,6 +174,7 @@ bool Inbox::isPending(const KeyState& key) {
 
 bool Inbox::cancel(const std::shared_ptr<KeyState>& key) {
     const auto settle = [&] { return key->settle(KeyState::Status::Cancelled); };
+    if (key->id == 0) return settle();  // The call of a party, which is not in the event set yet.
     if (key->isOwn() && isModelCalling()) {
         const bool hasPrevented = askOwnKey(*key, settle);
         events_.cancel(*key);
@@ -315,6 +314,7 @@ void Inbox::dropPending() {
     if (state_ >= State::Over) return;
     state_ = State::Over;
     admitAt(time_, lock);
+    if (parties_) parties_->close();
     hasDroppedEvents_ = accepted_ != events_.countDone();
     if (hasDroppedEvents_) events_.dropAll();
 }

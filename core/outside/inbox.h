@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/embedding/handle.h>
 #include <tickwork/extension/outside_input.h>
+#include <tickwork/extension/party.h>
 
 #include "outside_events.h"
 #include "outside_sources.h"
@@ -48,7 +48,11 @@ public:
     // For handles, on any thread.
 
     SimTime getTime();
-    SchedulingCode submit(Request&& request, const std::shared_ptr<KeyState>& key);
+    /// `key` and `party` may be null.
+    SchedulingCode submit(HandleCall&& request, const std::shared_ptr<KeyState>& key, Party* party);
+    /// Null for a module in a replay.
+    std::shared_ptr<Party> join(std::string name);
+    bool isLoopThread() const { return loopThread_.load(std::memory_order_relaxed) == std::this_thread::get_id(); }
     bool cancel(const std::shared_ptr<KeyState>& key);
     bool isPending(const KeyState& key);
     void halt();
@@ -79,6 +83,7 @@ public:
 
     /// From now on, every admission is reported to the OutsideInput.
     void report(OutsideInput& seam);
+    void acceptHolds(std::shared_ptr<PartyList> parties);
     /// Counts the calls that the model itself has made on handles and keys. A recording places outside input among
     /// them.
     std::uint64_t countOwnCalls() const { return ownCalls_; }
@@ -127,12 +132,11 @@ private:
     bool admitAt(SimTime time, Lock& lock, bool isForOwnCall = false);
     void carryOut(Call& call);
 
-    bool isLoopThread() const { return loopThread_.load(std::memory_order_relaxed) == std::this_thread::get_id(); }
     /// True if the caller is a handler, or other code of the model that a replay runs too.
     bool isModelCalling() const;
     /// The model's own calls bypass the queue. Outside calls that came before them are admitted first.
     void admitBeforeOwnCall();
-    SchedulingCode submitOwn(Request&& request, const std::shared_ptr<KeyState>& key);
+    SchedulingCode submitOwn(HandleCall&& request, const std::shared_ptr<KeyState>& key);
     /// Runs `test` on one of the model's own keys, in such a way that a replay gets the same answer.
     bool askOwnKey(const KeyState& key, const auto& test);
 
@@ -178,6 +182,7 @@ private:
     SimTime followedTime_;
     SimTime followedEnd_;
     std::condition_variable roomMade_;
+    std::shared_ptr<PartyList> parties_;  ///< Null unless the scheduler honours holds.
     bool hasDroppedEvents_ = false;
     std::map<std::uint64_t, std::shared_ptr<KeyState>> restoredKeys_;
 };

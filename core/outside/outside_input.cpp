@@ -19,6 +19,12 @@ void OutsideInput::replaceBy(InputSource& source) {
     outside_.getInbox().report(*this);
 }
 
+void OutsideInput::acceptHolds(std::shared_ptr<PartyList> parties) {
+    outside_.getInbox().acceptHolds(std::move(parties));
+}
+
+SchedulingCode OutsideInput::submit(HandleCall&& call) { return outside_.getInbox().submit(std::move(call), {}, {}); }
+
 InputPlace OutsideInput::getPlace() const {
     return {InputPlace::Gap::BetweenEvents, outside_.getInbox().countOwnCalls()};
 }

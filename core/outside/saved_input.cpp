@@ -41,6 +41,9 @@ void Inbox::saveCounts(StateWriter& out) {
     const Lock lock = acquire();
     if (hasDroppedEvents_)
         out.refuse("events of a handle were dropped when the run reached its limit; use checkpoint-at");
+    if (const std::optional<std::string> party = parties_ ? parties_->findActiveParty() : std::nullopt) {
+        out.refuse(fmt::format("the party '{}' holds time or has input waiting, and a party cannot be saved", *party));
+    }
     out.writeCount(accepted_);
     out.writeCount(ownCalls_);
 }

@@ -34,8 +34,8 @@ constexpr std::string_view optionsOfNoConsequence[] = {
     "cmdenv-*", "control-*", "debug-*", "display-*", "fingerprint", "module-eventlog-recording", "record-fingerprint",
     "record-trace", "trace-*",
     // How the same answer is reached.
-    "checkpoint-*", "futureeventset-class", "load-libs", "output-vectors-memory-limit", "parsim-*", "partition-id",
-    "vector-buffer"};
+    "checkpoint-*", "futureeventset-class", "load-libs", "lockstep-timeout", "output-vectors-memory-limit", "parsim-*",
+    "partition-id", "vector-buffer"};
 
 std::string_view lastPartOfKey(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 

@@ -35,6 +35,7 @@
 #include <tickwork/model/topology.h>
 #include <tickwork/model/wait_queue.h>
 #include <tickwork/model/watch.h>
+#include <tickwork/schedulers/lock_step_scheduler.h>
 #include <tickwork/schedulers/real_time_scheduler.h>
 #include <tickwork/schedulers/replay_scheduler.h>
 #include <tickwork/schedulers/sequential_scheduler.h>

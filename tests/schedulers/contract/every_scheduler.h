@@ -19,6 +19,7 @@ struct SchedulerCase {
 inline auto everyScheduler() {
     return testing::Values(
         SchedulerCase{"Sequential", ""}, SchedulerCase{"RealTime", "scheduler-class = RealTimeScheduler\n"},
+        SchedulerCase{"LockStep", "scheduler-class = LockStepScheduler\n"},
         SchedulerCase{"Replay", "scheduler-class = ReplayScheduler\n", true},
         SchedulerCase{"Parallel", "scheduler-class = ParallelScheduler\nparsim-num-partitions = 1\n"},
         SchedulerCase{"OnThreeThreads", "scheduler-class = ParallelScheduler\nparsim-num-partitions = 3\n", false, 3},

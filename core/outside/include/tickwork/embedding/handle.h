@@ -17,7 +17,7 @@ enum class SchedulingCode {
     ForeignPort,    ///< The id is not of this simulation.
     Closed,         ///< The simulation has finished, failed or been destroyed.
     Full,           ///< Outside input is at its bound, and no other thread is running the loop.
-    Unsupported,    ///< The run takes no outside input: it is parallel, or a replay.
+    Unsupported,    ///< The run takes no outside input: it is parallel, or a replay. Or it takes no holds.
 };
 
 std::ostream& operator<<(std::ostream& out, SchedulingCode code);
@@ -48,23 +48,29 @@ struct Deadline {
     Deadline(std::convertible_to<Duration> auto delay) : value(delay), isRelative(true) {}
     // NOLINTEND(google-explicit-constructor)
 
+    /// The time that it means at `now`, or nothing if no run can come to that time.
+    std::optional<SimTime> resolve(SimTime now) const;
+
     Duration value;
     bool isRelative;
 };
+
+/// A call of a handle.
+struct HandleCall {
+    PortId port;
+    std::optional<Deadline> deadline;  ///< None for as soon as possible.
+    std::optional<Duration> period;
+    AnyMessage message;
+};
+
+class Party;
+class TimeHold;
 
 namespace detail {
 
 class OutsideInterface;
 class Inbox;
 struct KeyState;
-
-/// A call of a handle.
-struct Request {
-    PortId port;
-    std::optional<Deadline> deadline;  ///< None for as soon as possible.
-    std::optional<Duration> period;
-    AnyMessage message;
-};
 
 /// Throws unless the port is an input or a query that takes this message.
 PortId addressTo(const Port& port, MessageView message);
@@ -185,6 +191,9 @@ public:
     SimTime time() const;
     /// Makes the current or the next stepping call return Halted, and ends any wait at once.
     void halt() const;
+    /// From now on, time waits for a party of this name, which must be unique. It needs LockStepScheduler. In a
+    /// replay, a module gets a hold that does nothing. Any other case is refused as Unsupported.
+    [[nodiscard]] TimeHold holdTime(std::string name) const;
     /// The key of an event that a checkpoint has brought back, by the EventKey::getId() that it had. Empty if none.
     EventKey findRestoredKey(std::uint64_t id) const;
     std::string str() const;
@@ -261,6 +270,7 @@ public:
 
 private:
     friend class Module;
+    friend class TimeHold;
     friend class detail::OutsideInterface;
 
     template <class Target>
@@ -272,8 +282,8 @@ private:
         static_assert(detail::isCopyable<T>(), "a move-only message cannot be periodic");
         return AnyMessage::of(std::move(value));
     }
-    SchedulingCode submit(detail::Request&& request) const;
-    Attempt<EventKey> submitKeyed(detail::Request&& request) const;
+    SchedulingCode submit(HandleCall&& request) const;
+    Attempt<EventKey> submitKeyed(HandleCall&& request) const;
 
     void require(SchedulingCode code, const Deadline& deadline) const {
         if (code != SchedulingCode::Ok) refuse(code, deadline);
@@ -286,6 +296,7 @@ private:
     [[noreturn]] void refuse(SchedulingCode code, const Deadline& deadline) const;
 
     std::shared_ptr<detail::Inbox> inbox_;
+    std::shared_ptr<Party> party_;  ///< Null unless this is the handle of a TimeHold.
 };
 
 std::ostream& operator<<(std::ostream& out, const SchedulerHandle& handle);

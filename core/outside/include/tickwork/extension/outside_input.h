@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/model/port.h>
+#include <tickwork/embedding/handle.h>
 
 #include <memory>
 #include <optional>
@@ -10,6 +10,7 @@
 namespace tickwork {
 
 class Parameter;
+class PartyList;
 
 namespace detail {
 class OutsideInterface;
@@ -80,6 +81,10 @@ public:
     void addTap(InputTap& tap);
     /// From now on handles are refused, watches are left alone, and Module::isReplaying() is true.
     void replaceBy(InputSource& source);
+    /// For a scheduler that honours holds on time. Without this call, SchedulerHandle::holdTime is refused.
+    void acceptHolds(std::shared_ptr<PartyList> parties);
+    /// For that scheduler, in takeNextEvent(): enters a party's call into the event set, as a handle would.
+    SchedulingCode submit(HandleCall&& call);
     bool isReplaced() const { return source_ != nullptr; }
     bool isTapped() const { return !taps_.empty(); }
     /// For a device module, in a replay too: shows the taps or the source what it was given to send.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <tickwork/config/config.h>
-#include <tickwork/embedding/handle.h>
 #include <tickwork/embedding/stop_reason.h>
+#include <tickwork/embedding/time_hold.h>
 #include <tickwork/extension/lifecycle.h>
 #include <tickwork/extension/observer.h>
 #include <tickwork/model/module.h>

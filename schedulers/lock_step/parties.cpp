@@ -1,0 +1,287 @@
+#include "lock_step/parties.h"
+
+#include <tickwork/embedding/simulation.h>
+
+#include <fmt/ranges.h>
+
+#include <condition_variable>
+
+namespace tickwork::detail {
+
+/// One party. The list's lock guards its members.
+class LockStepParties::Holder final : public Party {
+public:
+    Holder(std::shared_ptr<LockStepParties> list, std::string ownName, Stamp start)
+        : name(std::make_shared<const std::string>(std::move(ownName))), grant(start), list_(std::move(list)) {}
+
+    SchedulingCode submit(HandleCall&& call, std::optional<EventKey> key) override;
+    void advanceTo(SimTime time) override;
+    bool wait() override;
+    void release() override;
+    void fail(std::string cause) override;
+    SimTime getTime() const override;
+    bool isReached() const override;
+    void callWhenReached(std::function<void()> action) override;
+
+    const std::shared_ptr<const std::string> name;
+    Stamp grant;
+    std::atomic<bool> isCaughtUp = false;  ///< The run has reached `grant`.
+    std::condition_variable wakeUp;
+    std::function<void()> onReached;
+    Duration silence;  ///< For how long the loop has waited for this party since its last call.
+
+private:
+    /// The time may be the one that is granted already, which lets just the party's injections run.
+    void grantUpTo(SimTime time);
+
+    std::shared_ptr<LockStepParties> list_;
+    ShortSpin spin_;
+    bool hasInjected_ = false;  ///< For the round after `grant`.
+    bool isReleased_ = false;
+};
+
+SchedulingCode LockStepParties::Holder::submit(HandleCall&& call, std::optional<EventKey> key) {
+    const Lock lock{list_->mutex_};
+    if (isReleased_) return SchedulingCode::Closed;
+    if (grant.time == SimTime::never()) return SchedulingCode::InvalidTime;
+    const std::optional<SimTime> time = call.deadline ? call.deadline->resolve(grant.time) : grant.time;
+    if (call.deadline && time <= grant.time) return SchedulingCode::InvalidTime;
+    silence = {};
+    hasInjected_ |= !call.deadline;
+    const Stamp stamp{*time, call.deadline ? 0 : grant.round + 1};
+    list_->calls_.emplace(Place{stamp, name, ++list_->lastCallNumber_}, WaitingCall{std::move(call), std::move(key)});
+    return SchedulingCode::Ok;
+}
+
+void LockStepParties::Holder::advanceTo(SimTime time) {
+    const Lock lock{list_->mutex_};
+    if (isReleased_) throw SchedulingError(SchedulingCode::Closed, fmt::format("'{}' has released its hold", *name));
+    if (time < grant.time) {
+        throw SchedulingError(
+            SchedulingCode::InvalidTime,
+            fmt::format("'{}' cannot advance to t={}, as it has let time run to t={}", *name, time, grant.time));
+    }
+    grantUpTo(time);
+}
+
+void LockStepParties::Holder::grantUpTo(SimTime time) {
+    silence = {};
+    if (time == grant.time && !hasInjected_) return;
+    hasInjected_ = false;
+    isCaughtUp = false;
+    const Stamp horizon = list_->getHorizon();
+    auto entry = list_->grants_.extract({grant, this});
+    entry.value().first = grant = {time, time == grant.time ? grant.round + 1 : 0};
+    list_->grants_.insert(std::move(entry));
+    if (list_->getHorizon() != horizon) list_->noteChange();
+}
+
+bool LockStepParties::Holder::wait() {
+    Lock lock{list_->mutex_};
+    if (isReleased_) return false;
+    grantUpTo(grant.time);
+    lock.unlock();
+    const auto isOver = [this] { return isCaughtUp || list_->isClosed_; };
+    if (!spin_.waitUntil(isOver)) {
+        lock.lock();
+        wakeUp.wait(lock, isOver);
+    }
+    return !list_->isClosed_;
+}
+
+void LockStepParties::Holder::release() {
+    const Lock lock{list_->mutex_};
+    if (std::exchange(isReleased_, true)) return;
+    const Stamp horizon = list_->getHorizon();
+    list_->grants_.erase({grant, this});
+    list_->names_.erase(*name);
+    if (grant.time != SimTime::never()) list_->latestGrant_ = std::max(list_->latestGrant_, grant.time);
+    if (list_->getHorizon() != horizon) list_->noteChange();
+}
+
+void LockStepParties::Holder::fail(std::string cause) {
+    const Lock lock{list_->mutex_};
+    if (isReleased_ || !list_->failure_.empty()) return;
+    list_->failure_ = fmt::format("the party '{}' has failed while it held time at t={}: {}", *name, grant.time, cause);
+    list_->noteChange();
+}
+
+SimTime LockStepParties::Holder::getTime() const {
+    const Lock lock{list_->mutex_};
+    return isReleased_ ? SimTime::never() : grant.time;
+}
+
+bool LockStepParties::Holder::isReached() const {
+    const Lock lock{list_->mutex_};
+    return isCaughtUp && !hasInjected_ && !isReleased_ && !list_->isClosed_;
+}
+
+void LockStepParties::Holder::callWhenReached(std::function<void()> action) {
+    const Lock lock{list_->mutex_};
+    std::swap(onReached, action);
+}
+
+LockStepParties::LockStepParties(Simulation& simulation, Duration timeout)
+    : simulation_(simulation), timeout_(timeout), cleared_{simulation.getStartTime()}, latestGrant_(cleared_.time) {}
+
+std::shared_ptr<Party> LockStepParties::join(std::string name, SimTime now) {
+    const Lock lock{mutex_};
+    if (name.empty()) throw Error("a party needs a name, which gives its input a place among that of the others");
+    if (!names_.insert(name).second) throw Error(fmt::format("a party named '{}' holds time already", name));
+    auto party = std::make_shared<Holder>(shared_from_this(), std::move(name), std::max(cleared_, Stamp{now}));
+    grants_.emplace(party->grant, party.get());
+    if (party->grant == getHorizon()) noteChange();
+    return party;
+}
+
+std::size_t LockStepParties::countWaitingCalls() const {
+    const Lock lock{mutex_};
+    return calls_.size();
+}
+
+std::optional<std::string> LockStepParties::findActiveParty() const {
+    const Lock lock{mutex_};
+    if (!names_.empty()) return *names_.begin();
+    for (const auto& [place, waiting] : calls_) {
+        if (!waiting.key || waiting.key->isPending()) return *place.party;
+    }
+    return std::nullopt;
+}
+
+void LockStepParties::close() {
+    Lock lock{mutex_};
+    isClosed_ = true;
+    const std::map<Place, WaitingCall> dropped = std::exchange(calls_, {});
+    for (const auto& [grant, party] : grants_) party->wakeUp.notify_all();
+    lock.unlock();
+    for (const auto& [place, waiting] : dropped) {
+        if (waiting.key) waiting.key->cancel();
+    }
+}
+
+void LockStepParties::noteChange() {
+    ++changes_;
+    // Any interjection ends the loop's sleep.
+    if (std::exchange(isLoopAsleep_, false) && !isClosed_) simulation_.interject([] {});
+}
+
+Stamp LockStepParties::findFirstCall() {
+    for (auto first = calls_.begin(); first != calls_.end(); first = calls_.erase(first)) {
+        if (!first->second.key || first->second.key->isPending()) return first->first.stamp;
+    }
+    return noHorizon;
+}
+
+/// Has the clock moved to that stamp first, unless it is there.
+LockStepParties::Step LockStepParties::approach(Stamp stamp, SimTime now, Step::Kind then) {
+    if (stamp.time != cleared_.time || stamp.round > cleared_.round) cleared_ = stamp;
+    return {now < stamp.time ? Step::Kind::MoveClock : then, stamp};
+}
+
+LockStepParties::Step LockStepParties::decide(const Event* first, SimTime now) {
+    using enum Step::Kind;
+    Lock lock{mutex_};
+    if (!failure_.empty()) throw Error(failure_);
+    decidedAt_ = changes_;
+    const Stamp horizon = getHorizon();
+    const Stamp call = findFirstCall();
+    const Stamp event = first != nullptr ? Stamp{first->getArrivalTime()} : noHorizon;
+
+    if (call < noHorizon && call <= horizon && call <= event) {
+        return call.round == 0 ? Step{DeliverCalls, call} : approach(call, now, DeliverCalls);
+    }
+    if (first != nullptr && event <= horizon) {
+        const Step step = approach(event, now, TakeEvent);
+        // A stop is the last event of its instant, so a party that waits there need not wait for the next stepping
+        // call. At the time limit, that party is told of the run's end instead.
+        if (!first->isStop() || event != horizon || event.time == simulation_.getTimeLimit()) return {TakeEvent, event};
+        if (step.kind == TakeEvent) announceHorizon(lock);
+        return step;
+    }
+    // The run ends at the same time, whether or not the loop got to a party's last grant before the party left.
+    if (horizon >= noHorizon) return approach({std::max(latestGrant_, now)}, now, Idle);
+    const Step step = approach(horizon, now, Wait);
+    if (step.kind == Wait) announceHorizon(lock);
+    return step;
+}
+
+void LockStepParties::forEachAtHorizon(const auto& use) {
+    for (const auto& [grant, party] : grants_) {
+        if (grant != getHorizon()) return;
+        use(*party);
+    }
+}
+
+void LockStepParties::announceHorizon(Lock& lock) {
+    std::vector<std::function<void()>> actions;
+    forEachAtHorizon([&actions](Holder& party) {
+        if (party.isCaughtUp.exchange(true)) return;
+        party.wakeUp.notify_all();
+        if (party.onReached) actions.push_back(party.onReached);
+    });
+    lock.unlock();
+    for (const auto& action : actions) action();
+}
+
+std::vector<LockStepParties::DueCall> LockStepParties::takeDueCalls(Stamp stamp) {
+    const Lock lock{mutex_};
+    std::vector<DueCall> due;
+    while (findFirstCall() == stamp) {
+        auto entry = calls_.extract(calls_.begin());
+        auto& [call, key] = entry.mapped();
+        const std::optional<SimTime> next = call.period ? Deadline{*call.period}.resolve(stamp.time) : std::nullopt;
+        if (key && !next && !key->cancel()) continue;
+        const auto deadline = call.deadline ? std::optional<Deadline>{stamp.time} : std::nullopt;
+        due.push_back(
+            {entry.key().party,
+             {call.port, deadline, {}, next ? AnyMessage::copyFrom(call.message.view()) : std::move(call.message)}});
+        if (!next) continue;
+        // Each event of a series takes its place among the other parties' calls for that instant.
+        entry.key().stamp = {*next};
+        calls_.insert(std::move(entry));
+    }
+    return due;
+}
+
+void LockStepParties::takeBack(SimTime now) {
+    const Lock lock{mutex_};
+    if (cleared_.time > now) cleared_ = {now};
+}
+
+void LockStepParties::checkSilence() {
+    std::set<std::string_view> silent;
+    forEachAtHorizon([&](const Holder& party) {
+        if (party.silence >= timeout_) silent.insert(*party.name);
+    });
+    if (silent.empty()) return;
+    throw Error(
+        fmt::format("time is held at t={} by '{}', from which nothing has come for {} of wall time; "
+                    "lockstep-timeout sets that limit",
+                    getHorizon().time, fmt::join(silent, "' and '"), timeout_));
+}
+
+bool LockStepParties::waitForChange(Wait& wait) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto hasChanged = [this] { return changes_ != decidedAt_; };
+    spin_.waitUntil([&] { return hasChanged() || wait.isInterrupted(); });
+    if (hasChanged()) return !wait.isInterrupted(false);
+
+    Lock lock{mutex_};
+    if (hasChanged()) return !wait.isInterrupted(false);
+    checkSilence();
+    // A party's call does not end the sleep, which then counts as silence. So each sleep is a small part of the
+    // timeout.
+    const Duration nap = timeout_ / 16;
+    isLoopAsleep_ = true;
+    lock.unlock();
+    const bool hasSlept = !wait.isInterrupted(false) && wait.sleepUntil(start + nap.to<std::chrono::nanoseconds>());
+
+    lock.lock();
+    isLoopAsleep_ = false;
+    // Time in which this whole process was stopped, as by a debugger, is not the party's silence.
+    const Duration waited = std::min<Duration>(std::chrono::steady_clock::now() - start, nap);
+    if (!hasChanged()) forEachAtHorizon([waited](Holder& party) { party.silence += waited; });
+    return hasSlept;
+}
+
+}  // namespace tickwork::detail
