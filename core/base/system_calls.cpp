@@ -62,12 +62,12 @@ SignalStack::~SignalStack() {
 }
 
 Sleeper::Sleeper()
-    : bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"),
+    : wakeUp_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"),
       timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create") {}
 
 void Sleeper::wake() const noexcept {
     const int callersError = errno;
-    eventfd_write(bell_.get(), 1);
+    eventfd_write(wakeUp_.get(), 1);
     errno = callersError;
 }
 
@@ -82,11 +82,11 @@ bool Sleeper::sleep(std::optional<std::chrono::steady_clock::time_point> deadlin
     if (timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &setting, nullptr) != 0)
         throwCallFailed("timerfd_settime", errno);
 
-    std::vector<pollfd> all{{bell_.get(), POLLIN, 0}, {timer_.get(), POLLIN, 0}};
+    std::vector<pollfd> all{{wakeUp_.get(), POLLIN, 0}, {timer_.get(), POLLIN, 0}};
     all.insert(all.end(), watched.begin(), watched.end());
     pollFor(all, std::chrono::milliseconds{-1});
     std::copy(all.begin() + 2, all.end(), watched.begin());
-    if (eventfd_t rings = 0; all[0].revents != 0) eventfd_read(bell_.get(), &rings);
+    if (eventfd_t rings = 0; all[0].revents != 0) eventfd_read(wakeUp_.get(), &rings);
     return all[1].revents != 0;
 }
 

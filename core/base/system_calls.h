@@ -25,7 +25,7 @@ public:
     bool sleep(std::optional<std::chrono::steady_clock::time_point> deadline, std::span<pollfd> watched) const;
 
 private:
-    Descriptor bell_;
+    Descriptor wakeUp_;
     /// A timer wakes more punctually than the timeout of poll, which may be late by a thousandth of its length.
     Descriptor timer_;
 };

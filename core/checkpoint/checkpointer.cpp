@@ -131,7 +131,7 @@ std::string Checkpointer::writeShare(bool looksAhead, std::string_view failure) 
     ShareWriter writer{network_, partitions_, std::move(facts), looksAhead};
     std::string share = writer.writeAll();
     Obstacles all;
-    for (const Obstacles& each : partitions_.hearAll(writer.getObstacles())) all.merge(each);
+    for (const Obstacles& each : partitions_.allGather(writer.getObstacles())) all.merge(each);
     if (!all.byReason.empty()) throw Error(fmt::format("{}:{}", failure, all.str()));
     return share;
 }
@@ -149,7 +149,7 @@ void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
     } catch (const Error& error) {
         cause = error.what();
     }
-    cause = partitions_.hearAll(cause).front();
+    cause = partitions_.allGather(cause).front();
     if (!cause.empty()) throw Error(fmt::format("{}: {}", failure, cause));
 }
 
@@ -172,10 +172,10 @@ bool Checkpointer::trySavingLatest() try {
     return false;
 }
 
-std::optional<StopReason> Checkpointer::evenOut(bool& isHalted) {
+std::optional<StopReason> Checkpointer::alignClocks(bool& isHalted) {
     while (!partitions_.isEven()) {
         loop_.lower(EventLoop::OutOfTime);
-        const StopReason reason = partitions_.runTogether(partitions_.getTime(), false).reason;
+        const StopReason reason = partitions_.runPausably(partitions_.getTime(), false).reason;
         isHalted |= reason == StopReason::Halted;
         if (reason == StopReason::Ended || loop_.hasReachedTimeLimit()) return reason;
     }
@@ -193,12 +193,12 @@ StopReason Checkpointer::run(std::optional<SimTime> target) {
                 loop_.lower(EventLoop::Pause);
             }};
             // A run without a target ends with its last event, and a checkpoint must not prolong it.
-            return partitions_.runTogether(isPlanned ? times_.back() : target, isPlanned && !target);
+            return partitions_.runPausably(isPlanned ? times_.back() : target, isPlanned && !target);
         }();
         const bool isOutOfTime = reason == StopReason::Limit && !loop_.hasReachedTimeLimit();
         bool isHalted = false;
         if (isOutOfTime || (isPaused && reason == StopReason::Reached)) {
-            if (const std::optional<StopReason> end = evenOut(isHalted)) return *end;
+            if (const std::optional<StopReason> end = alignClocks(isHalted)) return *end;
             loop_.catchUp();
             const bool isSaved = trySavingLatest();
             if (isOutOfTime) {

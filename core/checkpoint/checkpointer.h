@@ -47,7 +47,7 @@ private:
     /// Throws in every process if any has an obstacle.
     std::string writeShare(bool looksAhead, std::string_view failure);
     /// Runs the partitions that lag up to the time of the others. Gives the reason if the run ends on the way.
-    std::optional<StopReason> evenOut(bool& isHalted);
+    std::optional<StopReason> alignClocks(bool& isHalted);
     /// Logs a warning and gives false if the checkpoint cannot be written.
     bool trySavingLatest();
 

@@ -60,7 +60,7 @@ void SavedSubscriptions::restoreOrder(const Module& network) {
     std::ranges::stable_sort(restored_, {}, [](const auto& each) { return each.first; });
     if (std::ranges::is_sorted(restored_, {}, [](const auto& each) { return each.second->number; })) return;
     for (const auto& [oldNumber, subscriber] : restored_) subscriber->number = Subscriber::takeNumber();
-    Signals::sortAudiences(network);
+    Signals::sortSubscribers(network);
 }
 
 }  // namespace tickwork::detail

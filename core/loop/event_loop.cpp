@@ -99,8 +99,8 @@ inline void EventLoop::runEvent(KernelPartition& partition, KernelEvent& event) 
     }
 }
 
-StopReason EventLoop::runUntil(std::optional<SimTime> target, bool isIdleAlike) {
-    isTargetIdleAlike_ = isIdleAlike;
+StopReason EventLoop::runUntil(std::optional<SimTime> target, bool staysWhenIdle) {
+    staysWhenIdle_ = staysWhenIdle;
     KernelEvent* stop = nullptr;
     if (target) scheduleStop(*target, StopReason::Reached, &stop);
     const Finally forget{[&] {
@@ -116,8 +116,8 @@ std::optional<StopReason> EventLoop::handleUnusual(KernelEvent& event) {
         throw Error(fmt::format("{} gave an event for t={}, which would take time backwards; events come in time order",
                                 partition_.getScheduler().getClassName(), time));
     }
-    const bool isLast = event.isStop() && isTargetIdleAlike_ &&
-                        event.payload<StopNote>().reason == StopReason::Reached && partition_.getFES().isEmpty();
+    const bool isLast = event.isStop() && staysWhenIdle_ && event.payload<StopNote>().reason == StopReason::Reached &&
+                        partition_.getFES().isEmpty();
     if (!isLast) {
         if (injections_ != nullptr && !injections_->letsRun(event)) return std::nullopt;
         partition_.now_ = event.getArrivalTime();
@@ -168,7 +168,7 @@ void EventLoop::scheduleStop(SimTime time, StopReason reason, KernelEvent** pend
 
 std::optional<StopReason> EventLoop::attend(bool mayStop) {
     wasInterrupted_ = false;
-    if (isRaised(Refitted)) lower(Refitted);
+    if (isRaised(Reconfigured)) lower(Reconfigured);
     if (isRaised(TreeChanged)) {
         applyTreeChanges();
         lower(TreeChanged);

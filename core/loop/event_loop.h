@@ -28,9 +28,9 @@ public:
         Interjection = 8,
         TreeChanged = 16,
         Sweep = 32,
-        Watching = 64,   ///< Stays set while descriptors are watched.
-        Refitted = 128,  ///< The loop has got an injection queue or observers.
-        Pause = 256,     ///< Makes the loop return Reached, for a checkpoint. Whoever raises it also lowers it.
+        Watching = 64,       ///< Stays set while descriptors are watched.
+        Reconfigured = 128,  ///< The loop has got an injection queue or observers.
+        Pause = 256,         ///< Makes the loop return Reached, for a checkpoint. Whoever raises it also lowers it.
     };
 
     explicit EventLoop(KernelPartition& partition) : partition_(partition) {}
@@ -38,8 +38,8 @@ public:
     /// Runs until something stops it, or until `eventLimit` more of the model's events have run.
     StopReason run(std::uint64_t eventLimit = UINT64_MAX);
     /// Runs until something stops it, or until all events up to and at the target have run.
-    /// If `isIdleAlike`, the clock does not move to a target that no other event follows.
-    StopReason runUntil(std::optional<SimTime> target, bool isIdleAlike = false);
+    /// If `staysWhenIdle`, the clock does not move to a target that no other event follows.
+    StopReason runUntil(std::optional<SimTime> target, bool staysWhenIdle = false);
     /// Does the waiting tasks that may add or remove events, so that the first event in the set is the one that runs
     /// next.
     void catchUp();
@@ -63,7 +63,7 @@ public:
     bool isWatching() const { return monitor_ != nullptr && monitor_->isBusy(); }
     void setObserved(bool isObserved) {
         isObserved_ = isObserved;
-        raise(Refitted);
+        raise(Reconfigured);
     }
 
     // Later folders plug in the following.
@@ -73,7 +73,7 @@ public:
     std::function<void()> sweep;
     void setInjectionQueue(InjectionQueue* injections) {
         injections_ = injections;
-        raise(Refitted);
+        raise(Reconfigured);
     }
     InjectionQueue* getInjectionQueue() const { return injections_; }
     void setDescriptorMonitor(DescriptorMonitor* monitor) { monitor_ = monitor; }
@@ -105,7 +105,7 @@ private:
     bool isObserved_ = false;
     bool wasInterrupted_ = false;
     bool hasReachedTimeLimit_ = false;
-    bool isTargetIdleAlike_ = false;
+    bool staysWhenIdle_ = false;
     std::atomic<std::uint32_t> attention_ = 0;
     std::atomic<bool> isSleeping_ = false;
     std::optional<os::Sleeper> sleeper_;  ///< Made when first needed.

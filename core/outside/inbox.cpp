@@ -144,7 +144,7 @@ SchedulingCode Inbox::submitOwn(HandleCall&& request, const std::shared_ptr<KeyS
     ++ownCalls_;
     if (key) {
         key->id = KeyState::makeId(ownCalls_, true);
-        if (isReplay_) seam_->remember(key);
+        if (isReplay_) input_->remember(key);
     }
     Call call{*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key};
     accept(call);
@@ -218,7 +218,7 @@ bool Inbox::isOpen() const { return state_ == State::Open; }
 
 void Inbox::report(OutsideInput& seam) {
     const Lock lock = acquire();
-    seam_ = &seam;
+    input_ = &seam;
     isReplay_ = seam.isReplaced();
 }
 
@@ -259,11 +259,11 @@ bool Inbox::admitAt(SimTime time, Lock& lock, bool isForOwnCall) {
     lock.unlock();
     if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
 
-    if (seam_ != nullptr && state_ < State::Over) {
+    if (input_ != nullptr && state_ < State::Over) {
         using Gap = InputPlace::Gap;
         const Gap gap = isForOwnCall ? Gap::BeforeOwnCall : hasStarted_ ? Gap::BetweenEvents : Gap::BeforeStart;
         try {
-            seam_->admit({gap, ownCalls_}, calls);
+            input_->admit({gap, ownCalls_}, calls);
         } catch (...) {
             for (const Call& call : calls) {
                 if (call.key) call.key->settle(KeyState::Status::Over);

@@ -158,7 +158,7 @@ private:
     std::vector<Call> spareCalls_;
     std::uint64_t ownCalls_ = 0;
     bool hasStarted_;
-    OutsideInput* seam_ = nullptr;
+    OutsideInput* input_ = nullptr;
     const WatchList& watches_;
     OutsideEvents events_;
 

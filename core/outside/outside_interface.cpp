@@ -13,7 +13,7 @@ void Module::injectMessage(const Port& input, AnyMessage message) {
     handle.require(handle.submit({input.getPortId(), {}, {}, std::move(message)}), Duration{});
 }
 
-bool Module::isReplaying() const { return detail::OutsideInterface::of(*this).getSeam().isReplaced(); }
+bool Module::isReplaying() const { return detail::OutsideInterface::of(*this).getInput().isReplaced(); }
 
 AnyCollector::AnyCollector(Port& output, MessageSink& sink) : port_(detail::PortAccess::makeSinkPort(output, sink)) {
     output.getMessageType().requireEncodable(fmt::format("collecting {}", output.getFullPath()));
@@ -92,7 +92,7 @@ void OutsideInterface::openInbox() {
 void OutsideInterface::requireProcessable(PortId port) {
     const SchedulerHandle handle = getHandle();
     if (port.simulation != partition_.network.run.id) handle.refuse(SchedulingCode::ForeignPort, Duration{});
-    if (seam_.isReplaced()) handle.refuse(SchedulingCode::Unsupported, Duration{});
+    if (input_.isReplaced()) handle.refuse(SchedulingCode::Unsupported, Duration{});
 }
 
 void OutsideInterface::start() {

@@ -31,7 +31,7 @@ public:
     static OutsideInterface& of(const Module& module);
     ModelPartition& getPartition() const { return partition_; }
     WatchList& getWatches() { return watches_; }
-    OutsideInput& getSeam() { return seam_; }
+    OutsideInput& getInput() { return input_; }
     bool isRunning() const { return isRunning_; }
     /// False once nothing more can be injected.
     bool isOpen() const { return inbox_ ? inbox_->isOpen() : stage_ < Stage::Over; }
@@ -68,7 +68,7 @@ private:
     std::atomic<bool> hasInbox_ = false;
     std::shared_ptr<Inbox> inbox_;
     WatchList watches_{*this};
-    OutsideInput seam_{*this};
+    OutsideInput input_{*this};
 };
 
 }  // namespace tickwork::detail

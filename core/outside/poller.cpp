@@ -75,7 +75,7 @@ std::span<pollfd> Poller::prepare() {
     return polled_;
 }
 
-bool Poller::hasNews() const {
+bool Poller::isAnyReady() const {
     return std::any_of(polled_.begin(), polled_.end(), [](pollfd each) { return each.revents != 0; });
 }
 
@@ -83,29 +83,29 @@ std::vector<pollfd> Poller::takeReady() {
     std::vector<pollfd> ready;
     std::copy_if(polled_.begin() + 1, polled_.end(), std::back_inserter(ready),
                  [](pollfd each) { return each.revents != 0; });
-    if (polled_.front().revents != 0) addEpollsFindings(ready);
+    if (polled_.front().revents != 0) addReadyFromEpoll(ready);
     std::stable_sort(ready.begin(), ready.end(), [](pollfd a, pollfd b) { return a.fd < b.fd; });
     ready.erase(std::unique(ready.begin(), ready.end(), [](pollfd a, pollfd b) { return a.fd == b.fd; }), ready.end());
     return ready;
 }
 
-void Poller::addEpollsFindings(std::vector<pollfd>& ready) {
+void Poller::addReadyFromEpoll(std::vector<pollfd>& ready) {
     // If more are ready, epoll gives the others first the next time.
     std::array<epoll_event, 256> events;
     const int count = epoll_wait(epoll_->get(), events.data(), static_cast<int>(events.size()), 0);
     if (count < 0 && errno != EINTR) throwCallFailed("epoll_wait", errno);
-    bool hasGhost = false;
+    bool hasClosedEntry = false;
     for (const epoll_event& event : std::span{events}.first(std::max(count, 0))) {
         const std::uint64_t tag = event.data.u64;
         const auto entry = entries_.find(static_cast<int>(tag & UINT32_MAX));
         if (entry != entries_.end() && entry->second.serial == tag >> 32) {
             ready.push_back({entry->first, entry->second.interest.events, static_cast<short>(event.events)});
         } else {
-            hasGhost = true;
+            hasClosedEntry = true;
         }
     }
     // A descriptor that was closed first cannot be taken out, and is reported for as long as a duplicate is open.
-    if (hasGhost) renew();
+    if (hasClosedEntry) renew();
 }
 
 }  // namespace tickwork::os

@@ -28,9 +28,9 @@ public:
     };
 
     void set(int descriptor, Interest interest);
-    /// What to poll. hasNews() and takeReady() then read the outcome.
+    /// What to poll. isAnyReady() and takeReady() then read the outcome.
     std::span<pollfd> prepare();
-    bool hasNews() const;
+    bool isAnyReady() const;
     /// Gives each ready descriptor once.
     std::vector<pollfd> takeReady();
 
@@ -42,7 +42,7 @@ private:
 
     /// False if epoll does not take that kind of file.
     bool enrol(int descriptor, const Entry& entry, int operation);
-    void addEpollsFindings(std::vector<pollfd>& ready);
+    void addReadyFromEpoll(std::vector<pollfd>& ready);
     void renew();
 
     std::optional<Descriptor> epoll_;

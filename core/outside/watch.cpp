@@ -5,7 +5,7 @@
 
 namespace tickwork {
 
-using Fate = os::WatchedFile::Fate;
+using WriteResult = os::WatchedFile::WriteResult;
 
 detail::WatchList& Watch::getList() const { return detail::OutsideInterface::of(*getOwner()).getWatches(); }
 
@@ -36,7 +36,7 @@ void Watch::stop() {
 
 void Watch::write(std::string_view bytes) {
     detail::OutsideInterface::of(*getOwner())
-        .getSeam()
+        .getInput()
         .noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
     if (getOwner()->isReplaying()) return;
     if (state_ == State::Unused) throw Error("a watch can only write once it has been started");
@@ -51,9 +51,9 @@ void Watch::write(std::string_view bytes) {
 bool Watch::tryWrite(std::string_view bytes) {
     if (descriptor_ < 0) return noteLoss(), false;
     flush();
-    const Fate fate = unsent_.empty() ? getList().getFile(*this).write(bytes) : Fate::Blocked;
-    if (fate == Fate::Unheard || fate == Fate::SentAfterLoss) noteLoss();
-    if (fate == Fate::Blocked) {
+    const WriteResult result = unsent_.empty() ? getList().getFile(*this).write(bytes) : WriteResult::Blocked;
+    if (result == WriteResult::NoReader || result == WriteResult::SentAfterLoss) noteLoss();
+    if (result == WriteResult::Blocked) {
         // Many small writes would otherwise take many times their size.
         constexpr std::size_t largestJoined = 65536;
         const bool joins =
@@ -62,7 +62,7 @@ bool Watch::tryWrite(std::string_view bytes) {
         unsentBytes_ += bytes.size();
     }
     getList().update(descriptor_);
-    return fate != Fate::Unheard;
+    return result != WriteResult::NoReader;
 }
 
 bool Watch::isRunOver() const { return detail::OutsideInterface::of(*getOwner()).isOver(); }
@@ -82,13 +82,13 @@ void Watch::flush() {
     while (!unsent_.empty()) {
         std::string_view rest = std::string_view{unsent_.front()}.substr(sentOfFirst_);
         const std::size_t before = rest.size();
-        const Fate fate = getList().getFile(*this).write(rest);
-        if (fate == Fate::Blocked) {
+        const WriteResult result = getList().getFile(*this).write(rest);
+        if (result == WriteResult::Blocked) {
             sentOfFirst_ += before - rest.size();
             unsentBytes_ -= before - rest.size();
             return;
         }
-        if (fate != Fate::Sent) noteLoss();
+        if (result != WriteResult::Sent) noteLoss();
         unsentBytes_ -= before;
         sentOfFirst_ = 0;
         unsent_.pop_front();

@@ -57,7 +57,7 @@ void WatchList::update(int descriptor) {
 }
 
 bool WatchList::noteReadiness() {
-    const bool isReady = poller_.hasNews();
+    const bool isReady = poller_.isAnyReady();
     isDue_ |= isReady;
     return isReady;
 }
@@ -138,7 +138,7 @@ void WatchList::serve(Watch& watch, pollfd outcome) {
 void WatchList::callHandler(Watch& watch) {
     const Module& owner = *watch.getOwner();
     std::optional<ModelSnapshot> before;
-    if (outside_.getSeam().isTapped()) before.emplace(owner);
+    if (outside_.getInput().isTapped()) before.emplace(owner);
     isServing_ = true;
     const Finally done{[this] { isServing_ = false; }};
     watch.call_(watch);

@@ -118,10 +118,11 @@ bool WatchedFile::isAtEnd(short polled) const {
     return (polled & endings) != 0 && (ioctl(descriptor_, FIONREAD, &available) != 0 || available == 0);
 }
 
-WatchedFile::Fate WatchedFile::write(std::string_view& bytes) {
+WatchedFile::WriteResult WatchedFile::write(std::string_view& bytes) {
     // A pty would keep the bytes for whoever opens it next.
     pollfd polled{descriptor_, 0, 0};
-    if (kind_ == Kind::PtyMaster && pollNow({&polled, 1}) && (polled.revents & POLLHUP) != 0) return Fate::Unheard;
+    if (kind_ == Kind::PtyMaster && pollNow({&polled, 1}) && (polled.revents & POLLHUP) != 0)
+        return WriteResult::NoReader;
 
     const Use use{*this};
     ssize_t outcome = writeOnce(bytes);
@@ -130,11 +131,11 @@ WatchedFile::Fate WatchedFile::write(std::string_view& bytes) {
     if (isRetried) outcome = writeOnce(bytes);
     if (outcome >= 0) {
         bytes.remove_prefix(static_cast<std::size_t>(outcome));
-        return !bytes.empty() ? Fate::Blocked : isRetried ? Fate::SentAfterLoss : Fate::Sent;
+        return !bytes.empty() ? WriteResult::Blocked : isRetried ? WriteResult::SentAfterLoss : WriteResult::Sent;
     }
     const int error = static_cast<int>(-outcome);
-    if (error == EAGAIN) return Fate::Blocked;
-    if (meansNobodyListens(error)) return Fate::Unheard;
+    if (error == EAGAIN) return WriteResult::Blocked;
+    if (meansNobodyListens(error)) return WriteResult::NoReader;
     throwCallFailed(fmt::format("writing {} bytes to descriptor {}", bytes.size(), descriptor_), error);
 }
 

@@ -30,11 +30,11 @@ public:
         NamedPipe,
         Other
     };
-    enum class Fate : std::uint8_t {
+    enum class WriteResult : std::uint8_t {
         Sent,
         SentAfterLoss,  ///< Sent, but nobody received an earlier datagram.
         Blocked,
-        Unheard,
+        NoReader,
     };
 
     /// Keeps the descriptor non-blocking while it is read or written. A closed descriptor is an Error.
@@ -62,7 +62,7 @@ public:
     /// True if a read would only find the end of the input, given what poll said about the descriptor.
     bool isAtEnd(short polled) const;
     /// Removes what was sent from the front of `bytes`. Raises no SIGPIPE.
-    Fate write(std::string_view& bytes);
+    WriteResult write(std::string_view& bytes);
 
 private:
     void reopenTerminal();

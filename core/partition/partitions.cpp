@@ -18,8 +18,8 @@ namespace tickwork {
 namespace detail {
 namespace {
 
-StopReason runLoop(KernelPartition& partition, std::optional<SimTime> target, bool isIdleAlike) try {
-    return partition.getLoop().runUntil(target, isIdleAlike);
+StopReason runLoop(KernelPartition& partition, std::optional<SimTime> target, bool staysWhenIdle) try {
+    return partition.getLoop().runUntil(target, staysWhenIdle);
 } catch (const EndOfSimulation&) {
     partition.getScheduler().partitionEnded();
     partition.setCurrentModule(nullptr);
@@ -59,19 +59,19 @@ Partition& Partitions::findCurrent() const {
 
 void Partitions::forEach(const std::function<void(RoutedPartition&)>& visit) const {
     for (const std::unique_ptr<RoutedPartition>& partition : partitions_) {
-        if (!areApart_ || partition.get() == &findCurrent()) visit(*partition);
+        if (!areRunningInParallel_ || partition.get() == &findCurrent()) visit(*partition);
     }
 }
 
 SimTime Partitions::getTime() const {
-    if (areApart_ || partitions_.size() == 1) return getCurrent().getTime();
+    if (areRunningInParallel_ || partitions_.size() == 1) return getCurrent().getTime();
     SimTime latest = standstill_.time;
     forEach([&latest](const RoutedPartition& partition) { latest = std::max(latest, partition.getTime()); });
     return latest;
 }
 
 std::uint64_t Partitions::countEvents() const {
-    std::uint64_t count = areApart_ ? 0 : standstill_.eventsElsewhere;
+    std::uint64_t count = areRunningInParallel_ ? 0 : standstill_.eventsElsewhere;
     forEach([&count](RoutedPartition& partition) { count += partition.getEventNumber(); });
     return count;
 }
@@ -218,22 +218,22 @@ void Partitions::initialize() {
     });
 }
 
-StopReason Partitions::run(std::optional<SimTime> target, bool isIdleAlike) {
-    if (partitions_.size() > 1) return runApart(target, isIdleAlike);
+StopReason Partitions::run(std::optional<SimTime> target, bool staysWhenIdle) {
+    if (partitions_.size() > 1) return runInParallel(target, staysWhenIdle);
     if (connectionsOf(network_).boundaries.chartIfUseful(connectionsOf(network_).ports)) main_->router.update();
-    return main_->getLoop().runUntil(target, isIdleAlike);
+    return main_->getLoop().runUntil(target, staysWhenIdle);
 }
 
-Partitions::Outcome Partitions::runTogether(std::optional<SimTime> target, bool isIdleAlike) {
+Partitions::Outcome Partitions::runPausably(std::optional<SimTime> target, bool staysWhenIdle) {
     EventLoop& loop = main_->getLoop();
     mayPause_ = true;
     const Finally done{[&] {
         mayPause_ = false;
         loop.lower(EventLoop::Pause);
     }};
-    Outcome outcome{run(target, isIdleAlike), loop.isRaised(EventLoop::Pause)};
+    Outcome outcome{run(target, staysWhenIdle), loop.isRaised(EventLoop::Pause)};
     if (!gather_) return outcome;
-    for (const auto& [reason, isPaused, time] : hearAll(std::tuple{outcome.reason, outcome.isPaused, getTime()})) {
+    for (const auto& [reason, isPaused, time] : allGather(std::tuple{outcome.reason, outcome.isPaused, getTime()})) {
         outcome = {std::max(outcome.reason, reason), outcome.isPaused || isPaused};
         if (isEven() && time > main_->getTime())
             forEach([later = time](RoutedPartition& partition) { partition.setTime(later); });
@@ -248,7 +248,7 @@ std::vector<std::string> Partitions::gather(std::string bytes, bool isForAll) {
     return all;
 }
 
-StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike) {
+StopReason Partitions::runInParallel(std::optional<SimTime> target, bool staysWhenIdle) {
     StopReason reason = StopReason::Idle;
     std::vector<std::exception_ptr> errors(partitions_.size());
     const auto runOne = [&](KernelPartition& partition) {
@@ -256,7 +256,7 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
         Partition* const outer = std::exchange(PartitionBoundaries::ofThisThread(), &partition);
         try {
             try {
-                const StopReason own = runLoop(partition, target, isIdleAlike);
+                const StopReason own = runLoop(partition, target, staysWhenIdle);
                 if (&partition == main_) reason = own;
             } catch (...) {
                 rethrowAt(describeEvent());
@@ -268,9 +268,9 @@ StopReason Partitions::runApart(std::optional<SimTime> target, bool isIdleAlike)
         PartitionBoundaries::ofThisThread() = outer;
     };
 
-    areApart_ = true;
+    areRunningInParallel_ = true;
     {
-        const Finally rejoin{[this] { areApart_ = false; }};
+        const Finally rejoin{[this] { areRunningInParallel_ = false; }};
         std::vector<std::jthread> threads;
         try {
             for (const std::unique_ptr<RoutedPartition>& partition : partitions_) {

@@ -18,7 +18,7 @@ public:
     RoutedPartition& getMain() const { return *main_; }
     RoutedPartition& at(int index) const { return *partitions_.at(index); }
     /// The partition of the calling thread.
-    Partition& getCurrent() const { return areApart_ ? findCurrent() : *main_; }
+    Partition& getCurrent() const { return areRunningInParallel_ ? findCurrent() : *main_; }
     /// Visits the partitions whose state the calling thread may read.
     void forEach(const std::function<void(RoutedPartition&)>& visit) const;
     /// Between stepping calls, this is the latest time that any partition has reached.
@@ -31,19 +31,19 @@ public:
 
     /// Initialises the modules that this process runs.
     void initialize();
-    StopReason run(std::optional<SimTime> target, bool isIdleAlike = false);
+    StopReason run(std::optional<SimTime> target, bool staysWhenIdle = false);
     struct Outcome {
         StopReason reason;
         bool isPaused;
     };
     /// As run(), for a loop that may be asked to pause. All processes get the same outcome.
-    Outcome runTogether(std::optional<SimTime> target, bool isIdleAlike);
+    Outcome runPausably(std::optional<SimTime> target, bool staysWhenIdle);
     /// False if a stop has left some partitions with events before the current time.
     bool isEven() const { return standstill_.isEven; }
     /// Every process calls these two. Unless `isForAll`, only the first process gets anything from gather().
     std::vector<std::string> gather(std::string bytes, bool isForAll = false);
     template <class T>
-    std::vector<T> hearAll(const T& own) {
+    std::vector<T> allGather(const T& own) {
         std::string bytes;
         encode(bytes, own);
         std::vector<T> all;
@@ -69,14 +69,14 @@ public:
 
 private:
     Partition& findCurrent() const;
-    StopReason runApart(std::optional<SimTime> target, bool isIdleAlike);
+    StopReason runInParallel(std::optional<SimTime> target, bool staysWhenIdle);
 
     Network& network_;
     Listeners& listeners_;
     Fingerprint* fingerprint_;
     std::vector<std::unique_ptr<RoutedPartition>> partitions_;  ///< By index.
     RoutedPartition* main_;
-    bool areApart_ = false;  ///< The loops of several partitions are running now.
+    bool areRunningInParallel_ = false;  ///< The loops of several partitions are running now.
     Standstill standstill_;
     bool mayPause_ = false;
     std::uint64_t eventsAtStart_ = 0;

@@ -119,7 +119,7 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
     KernelEvent& delivery =
         exit.sole_.makeDelivery(partition.getPool(), arrival, transit.priority, transit.message.data);
     detail::schedule(*this, delivery);
-    board({leaves, &delivery, note, static_cast<Port*>(exit.sole_.input)->getKey(), true});
+    addDeparture({leaves, &delivery, note, static_cast<Port*>(exit.sole_.input)->getKey(), true});
 }
 
 [[gnu::flatten, gnu::noinline]] void Carrier::passToAll(const Transit& transit, SimTime leaves, std::uint64_t note,
@@ -146,26 +146,26 @@ bool Carrier::mustWaitFor(SimTime leaves) const {
         // A delivery for another partition is posted only when it leaves, as recall() could not get it back.
         const bool isLocal = to.partition == Destination::here;
         if (isLocal) partition.getFES().insert(&delivery);
-        board({leaves, &delivery, note, static_cast<Port*>(to.input)->getKey(), isLocal,
-               transfer == detail::Transfer::Copy});
+        addDeparture({leaves, &delivery, note, static_cast<Port*>(to.input)->getKey(), isLocal,
+                      transfer == detail::Transfer::Copy});
     });
     if (!waits) departed(leaves, note);
 }
 
 void Carrier::passLost(SimTime leaves, std::uint64_t note) {
-    mustWaitFor(leaves) ? board({.leaves = leaves, .note = note}) : departed(leaves, note);
+    mustWaitFor(leaves) ? addDeparture({.leaves = leaves, .note = note}) : departed(leaves, note);
 }
 
-void Carrier::board(const Passenger& passenger) {
+void Carrier::addDeparture(const Departure& departure) {
     // Field by field, or the compiler would assemble it on the stack first.
-    Passenger& place = aboard_.emplace_back();
+    Departure& place = departures_.emplace_back();
     std::tie(place.leaves, place.delivery, place.note, place.target, place.isScheduled, place.isCopy) =
-        std::tie(passenger.leaves, passenger.delivery, passenger.note, passenger.target, passenger.isScheduled,
-                 passenger.isCopy);
-    lastLeaves_ = passenger.leaves;
-    if (!passenger.isCopy) ++countAboard_;
+        std::tie(departure.leaves, departure.delivery, departure.note, departure.target, departure.isScheduled,
+                 departure.isCopy);
+    lastLeaves_ = departure.leaves;
+    if (!departure.isCopy) ++countAboard_;
     // For a lost message too, or a run with nothing else to do would end before it has left.
-    if (!passenger.isScheduled) alarm_.ringBy(passenger.leaves);
+    if (!departure.isScheduled) alarm_.ringBy(departure.leaves);
 }
 
 void detail::catchUpForReader(Carrier& carrier) {
@@ -181,38 +181,39 @@ void detail::dropMessages(Carrier& carrier) {
 
 void Carrier::departAllDue() {
     isCatchingUp_ = true;
-    while (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) {
-        const Passenger& passenger = aboard_[first_++];
-        if (!passenger.isScheduled && passenger.delivery != nullptr) {
-            detail::routerOf(*this).forward(passenger.delivery->getModule()->getPartition().getIndex(),
-                                            *passenger.delivery);
+    while (first_ != departures_.size() && departures_[first_].leaves <= simTime()) {
+        const Departure& departure = departures_[first_++];
+        if (!departure.isScheduled && departure.delivery != nullptr) {
+            detail::routerOf(*this).forward(departure.delivery->getModule()->getPartition().getIndex(),
+                                            *departure.delivery);
         }
-        if (passenger.isCopy) continue;
+        if (departure.isCopy) continue;
         --countAboard_;
-        departed(passenger.leaves, passenger.note);
+        departed(departure.leaves, departure.note);
     }
     isCatchingUp_ = false;
     constexpr std::size_t tooFewToMatter = 8;
-    if (first_ == aboard_.size() || (first_ > tooFewToMatter && first_ > aboard_.size() / 2)) {
-        aboard_.erase(aboard_.begin(), aboard_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
+    if (first_ == departures_.size() || (first_ > tooFewToMatter && first_ > departures_.size() / 2)) {
+        departures_.erase(departures_.begin(),
+                          departures_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
     }
 }
 
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
-    for (Passenger& passenger : std::span{aboard_}.subspan(first_)) {
+    for (Departure& departure : std::span{departures_}.subspan(first_)) {
         // The delivery of one that has left is an event like any other, if it still exists.
-        const bool waits = passenger.isScheduled && passenger.delivery != nullptr;
-        const Port* target = waits ? detail::connectionsOf(*this).ports.find(passenger.target) : nullptr;
+        const bool waits = departure.isScheduled && departure.delivery != nullptr;
+        const Port* target = waits ? detail::connectionsOf(*this).ports.find(departure.target) : nullptr;
         if (target == nullptr || &target->getOwner()->getPartition() == &getPartition()) continue;
-        passenger.isScheduled = false;
-        kept.push_back(passenger.delivery);
+        departure.isScheduled = false;
+        kept.push_back(departure.delivery);
     }
     setAlarm();
 }
 
 void Carrier::setAlarm() {
-    const std::span rest = std::span{aboard_}.subspan(first_);
-    const auto next = std::ranges::find(rest, false, &Passenger::isScheduled);
+    const std::span rest = std::span{departures_}.subspan(first_);
+    const auto next = std::ranges::find(rest, false, &Departure::isScheduled);
     if (next != rest.end()) alarm_.ringBy(next->leaves);
 }
 
@@ -225,63 +226,63 @@ std::int64_t Carrier::recall() {
 
 void Carrier::forEachAboard(const std::function<void(const MessageAboard&, std::uint64_t)>& visit) {
     catchUp();
-    for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
-        if (passenger.isCopy) continue;
+    for (const Departure& departure : std::span{departures_}.subspan(first_)) {
+        if (departure.isCopy) continue;
         const bool arrives =
-            passenger.delivery != nullptr && detail::connectionsOf(*this).ports.find(passenger.target) != nullptr;
+            departure.delivery != nullptr && detail::connectionsOf(*this).ports.find(departure.target) != nullptr;
         visit(arrives
-                  ? MessageAboard{passenger.delivery->getMessage(), passenger.delivery->getPriority(), passenger.leaves}
-                  : MessageAboard{{}, {}, passenger.leaves},
-              passenger.note);
+                  ? MessageAboard{departure.delivery->getMessage(), departure.delivery->getPriority(), departure.leaves}
+                  : MessageAboard{{}, {}, departure.leaves},
+              departure.note);
     }
 }
 
 void Carrier::withdrawAll() {
     detail::KernelPartition& partition = detail::partitionOf(*this);
     const detail::Network& network = detail::networkOf(*this);
-    for (const Passenger& passenger : std::span{aboard_}.subspan(std::exchange(first_, 0))) {
-        if (passenger.delivery == nullptr) continue;
-        if (!passenger.isScheduled) {
-            partition.getPool().discard(*passenger.delivery);
-        } else if (!network.tree.isClosing() && detail::connectionsOf(*this).ports.find(passenger.target) != nullptr) {
-            partition.cancel(*passenger.delivery);
+    for (const Departure& departure : std::span{departures_}.subspan(std::exchange(first_, 0))) {
+        if (departure.delivery == nullptr) continue;
+        if (!departure.isScheduled) {
+            partition.getPool().discard(*departure.delivery);
+        } else if (!network.tree.isClosing() && detail::connectionsOf(*this).ports.find(departure.target) != nullptr) {
+            partition.cancel(*departure.delivery);
         }
     }
-    aboard_.clear();
+    departures_.clear();
     alarm_.cancel();
 }
 
-void Carrier::savePassengers(StateWriter& out) const {
+void Carrier::saveDepartures(StateWriter& out) const {
     out.write(lastLeaves_);
-    out.writeCount(aboard_.size() - first_);
-    for (const Passenger& passenger : std::span{aboard_}.subspan(first_)) {
+    out.writeCount(departures_.size() - first_);
+    for (const Departure& departure : std::span{departures_}.subspan(first_)) {
         // The books are kept late, so one that has left may have arrived too.
-        const bool isKept = passenger.delivery != nullptr &&
-                            detail::connectionsOf(*this).ports.find(passenger.target) != nullptr &&
-                            (!passenger.isScheduled || passenger.leaves > simTime());
-        out.write(passenger.leaves, passenger.isCopy, !passenger.isScheduled && !isKept, isKept);
-        out.writeCount(passenger.note);
-        if (isKept) out.writeDelivery(*passenger.delivery);
+        const bool isKept = departure.delivery != nullptr &&
+                            detail::connectionsOf(*this).ports.find(departure.target) != nullptr &&
+                            (!departure.isScheduled || departure.leaves > simTime());
+        out.write(departure.leaves, departure.isCopy, !departure.isScheduled && !isKept, isKept);
+        out.writeCount(departure.note);
+        if (isKept) out.writeDelivery(*departure.delivery);
     }
 }
 
-void Carrier::restorePassengers(StateReader& in) {
+void Carrier::restoreDepartures(StateReader& in) {
     in.read(lastLeaves_);
     for (std::size_t count = in.readLength(); count > 0; --count) {
-        Passenger passenger;
+        Departure departure;
         bool isLost = false;
         bool isKept = false;
-        in.read(passenger.leaves, passenger.isCopy, isLost, isKept);
-        passenger.note = in.readCount();
-        passenger.isScheduled = !isLost;
-        passenger.delivery = isKept ? in.readDelivery() : nullptr;
-        if (passenger.delivery != nullptr) passenger.target = passenger.delivery->getPort()->getKey();
+        in.read(departure.leaves, departure.isCopy, isLost, isKept);
+        departure.note = in.readCount();
+        departure.isScheduled = !isLost;
+        departure.delivery = isKept ? in.readDelivery() : nullptr;
+        if (departure.delivery != nullptr) departure.target = departure.delivery->getPort()->getKey();
         StateReader::require(
-            passenger.leaves <= lastLeaves_ && (aboard_.empty() || aboard_.back().leaves <= passenger.leaves) &&
-            (!isLost || detail::partitionOf(*this).admits(passenger.leaves)) &&
-            (passenger.delivery == nullptr || passenger.leaves <= passenger.delivery->getArrivalTime()));
-        aboard_.push_back(passenger);
-        if (!passenger.isCopy) ++countAboard_;
+            departure.leaves <= lastLeaves_ && (departures_.empty() || departures_.back().leaves <= departure.leaves) &&
+            (!isLost || detail::partitionOf(*this).admits(departure.leaves)) &&
+            (departure.delivery == nullptr || departure.leaves <= departure.delivery->getArrivalTime()));
+        departures_.push_back(departure);
+        if (!departure.isCopy) ++countAboard_;
     }
     for (const Route& link : getExit().getLinks()) {
         if (link.target == target_) delay_ = link.delay;  // The checkpoint may have been saved after a setDelay().

@@ -13,14 +13,14 @@ std::string nameOfSignature(const std::type_info& argument, const std::type_info
     return fmt::format("{}({})", nameOfType(reply), nameOfType(argument));
 }
 
-void Answering::requireStack() const {
+void QueryScope::requireStack() const {
     // The second bound is for a stack without one.
     constexpr std::size_t stackReserve = 128 << 10;
     constexpr int deepest = 1'000'000;
     if (os::measureFreeStack() >= stackReserve && depth_ <= deepest) return;
 
     std::vector<std::string> cycle{query_.getFullPath()};
-    const Answering* each = outer_;
+    const QueryScope* each = outer_;
     for (; each != nullptr && &each->query_ != &query_; each = each->outer_)
         cycle.push_back(each->query_.getFullPath());
     if (each == nullptr) {

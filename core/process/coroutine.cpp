@@ -81,7 +81,7 @@ void Coroutine::run() {
         (call_ != nullptr ? call_->callee : this)->getHandle().resume();
         if (!state_.isRunning()) return;
     } while (!getHandle().done() && !isCancelled());
-    isPlain() ? destroy() : endWithCare();
+    isPlain() ? destroy() : endInGeneral();
 }
 
 constinit const EventKind Coroutine::wakeUpKind{[](KernelEvent& event, KernelPartition& partition) {
@@ -100,18 +100,18 @@ Duration Coroutine::getTimeUntil(SimTime time) const {
     return partitionOf(*owner_).admits(time) ? time - owner_->simTime() : Duration::never();
 }
 
-void Coroutine::sleepWithCare(Duration length) {
+void Coroutine::sleepInGeneral(Duration length) {
     if (isCancelled()) return;
     if (length != Duration::never()) {
         setWakeUp(partitionOf(*owner_).after(length));
     } else {
         state_ = ProcessState::sleeping(nullptr);
     }
-    if (hasNews()) deliverNotice();
+    if (isInterruptPending()) deliverNotice();
 }
 
 bool Coroutine::wait(Waiter& waiter) {
-    if (hasNews() && !waiter.hasBegun()) {
+    if (isInterruptPending() && !waiter.hasBegun()) {
         waiter.process_ = this;
     } else {
         waiter.start(*this, nullptr);
@@ -122,11 +122,13 @@ bool Coroutine::wait(Waiter& waiter) {
         return false;
     }
     state_ = ProcessState::waiting(waiter);
-    if (hasNews()) deliverNotice();
+    if (isInterruptPending()) deliverNotice();
     return false;
 }
 
-bool Coroutine::hasNews() const { return extras_ != nullptr && (extras_->isCancelled || !extras_->notices.isEmpty()); }
+bool Coroutine::isInterruptPending() const {
+    return extras_ != nullptr && (extras_->isCancelled || !extras_->notices.isEmpty());
+}
 bool Coroutine::isCancelled() const { return extras_ != nullptr && extras_->isCancelled; }
 
 void Coroutine::post(Notice& notice) {
@@ -188,7 +190,7 @@ void Coroutine::cancel() {
     destroy();
 }
 
-void Coroutine::endWithCare() {
+void Coroutine::endInGeneral() {
     const std::exception_ptr failure = getHandle().done() ? extras_->failure : extras_->lateFailure;
     const Module& module = *owner_;
     const std::string name = failure ? getName() : std::string{};

@@ -99,41 +99,34 @@ std::vector<ScalarResult> Tally::listFigures(const RecordingModes& wanted, std::
     const auto put = [&](std::string_view name, double value, const std::string& itsUnit) {
         figures.push_back({std::string{prefix}.append(name), itsUnit, value});
     };
-    const auto offer = [&](Modes::Mode mode, const auto& compute, const std::string& itsUnit) {
-        if (wanted.has(mode)) put(Modes::names[mode], compute(), itsUnit);
-    };
-
     const bool isLevel = kind == RecorderKind::Level;
     const bool isCounter = kind == RecorderKind::Counter;
     const Moments& moments = summary.moments;
     const Extremes& extremes = summary.extremes;
-    const auto count = [&] { return static_cast<double>(summary.count); };
-    const auto mean = [&] { return extremes.confine(moments.getMean()); };
+    const auto count = static_cast<double>(summary.count);
     const bool hasTime = measured > Duration{};
-    offer(Modes::Count, count, isCounter ? unit : "");
+
+    if (wanted.has(Modes::Count)) put("count", count, isCounter ? unit : "");
     if (!isCounter) {
-        const auto sum = [&] { return moments.getSum(isLevel ? ticksPerSecond : 1); };
-        offer(Modes::Sum, sum, !isLevel ? unit : unit.empty() ? "s" : unit + "*s");
-        offer(Modes::Mean, mean, unit);
-        offer(
-            Modes::Stddev, [&] { return getStddevOf(*this); }, unit);
-        if (isLevel) offer(Modes::Timeavg, mean, unit);
-        if (isLevel && isPool && wanted.has(Modes::Timeavg)) {
-            put("total", hasTime ? moments.getSum(toDouble(measured.ticks())) : notANumber, unit);
+        if (wanted.has(Modes::Sum))
+            put("sum", moments.getSum(isLevel ? ticksPerSecond : 1),
+                !isLevel       ? unit
+                : unit.empty() ? "s"
+                               : unit + "*s");
+        if (wanted.has(Modes::Mean)) put("mean", extremes.confine(moments.getMean()), unit);
+        if (wanted.has(Modes::Stddev)) put("stddev", getStddevOf(*this), unit);
+        if (wanted.has(Modes::Timeavg) && (isLevel || details.overTime)) {
+            put("timeavg", extremes.confine((isLevel ? moments : *details.overTime).getMean()), unit);
+            if (isLevel && isPool)
+                put("total", hasTime ? moments.getSum(toDouble(measured.ticks())) : notANumber, unit);
         }
-        if (details.overTime)
-            offer(
-                Modes::Timeavg, [&] { return extremes.confine(details.overTime->getMean()); }, unit);
-        offer(
-            Modes::Min, [&] { return extremes.getMin(); }, unit);
-        offer(
-            Modes::Max, [&] { return extremes.getMax(); }, unit);
-        if (!isPool)
-            offer(
-                Modes::Last, [&] { return summary.last; }, unit);
+        if (wanted.has(Modes::Min)) put("min", extremes.getMin(), unit);
+        if (wanted.has(Modes::Max)) put("max", extremes.getMax(), unit);
+        if (wanted.has(Modes::Last) && !isPool) put("last", summary.last, unit);
     }
-    const auto rate = [&] { return hasTime ? count() / measured.toSeconds() : notANumber; };
-    offer(Modes::Rate, rate, isCounter && !unit.empty() ? unit + "/s" : "1/s");
+    if (wanted.has(Modes::Rate))
+        put("rate", hasTime ? count / measured.toSeconds() : notANumber,
+            isCounter && !unit.empty() ? unit + "/s" : "1/s");
     if (!details.sketch) return figures;
     for (const double percent : wanted.percentiles)
         put(fmt::format("p{}", percent), details.sketch->get(percent), unit);

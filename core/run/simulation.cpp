@@ -6,37 +6,7 @@
 #include "configured_class.h"
 #include "simulation_parts.h"
 
-#include <mutex>
-
 namespace tickwork {
-namespace {
-
-/// A library may be loaded while another thread makes a simulation.
-struct Hooks {
-    static Hooks& get() {
-        static Hooks hooks;
-        return hooks;
-    }
-    std::vector<SimulationHook::Attach> list() {
-        const std::lock_guard lock{mutex};
-        return all;
-    }
-
-    std::mutex mutex;
-    std::vector<SimulationHook::Attach> all;
-};
-
-}  // namespace
-
-SimulationHook::SimulationHook(Attach attach) : attach_(attach) {
-    const std::lock_guard lock{Hooks::get().mutex};
-    Hooks::get().all.push_back(attach);
-}
-
-SimulationHook::~SimulationHook() {
-    const std::lock_guard lock{Hooks::get().mutex};
-    std::erase(Hooks::get().all, attach_);
-}
 
 Simulation::Simulation(const Config& config)
     : parts_(std::make_unique<Parts>(*this, Scheduler::make(config)->completeConfig(config))) {
@@ -44,8 +14,8 @@ Simulation::Simulation(const Config& config)
         if (parts_->fingerprint) addObserver(parts_->fingerprint.get());
         getScheduler()->setSimulation(this);
         addLifecycleListener(getScheduler());
-        for (const SimulationHook::Attach attach : Hooks::get().list()) {
-            if (auto listener = attach(*this))
+        for (const void* attach : detail::TypeEntry::list(typeid(SimulationHook::Attach))) {
+            if (auto listener = (*static_cast<const SimulationHook::Attach*>(attach))(*this))
                 addLifecycleListener(parts_->hooked.emplace_back(std::move(listener)).get());
         }
     } catch (...) {
@@ -154,7 +124,7 @@ const Config& Simulation::getConfig() const { return parts_->run.config; }
 Results& Simulation::getResults() const { return parts_->results; }
 Partition& Simulation::getPartition() const { return parts_->partitions.getCurrent(); }
 int Simulation::getPartitionCount() const { return parts_->run.partitionCount; }
-OutsideInput& Simulation::getOutsideInput() const { return parts_->outside.getSeam(); }
+OutsideInput& Simulation::getOutsideInput() const { return parts_->outside.getInput(); }
 PartitionGroup& Simulation::getPartitions() const { return parts_->partitions; }
 Checkpoints& Simulation::getCheckpoints() const { return parts_->checkpointer; }
 

@@ -12,7 +12,7 @@ void explainRestoring(const std::string& path, const auto& step) try { step(); }
 
 }  // namespace
 
-void Simulation::standStill(std::string_view call) {
+void Simulation::synchronize(std::string_view call) {
     if (parts_->outside.isRunning())
         throw Error(fmt::format("{} works between stepping calls, and not in a handler", call));
     initialize();
@@ -36,7 +36,7 @@ void Simulation::standStill(std::string_view call) {
 }
 
 void Simulation::Parts::saveWhileStill(const std::function<void()>& save) {
-    run.simulation.standStill("save()");
+    run.simulation.synchronize("save()");
     const detail::OutsideInterface::RunningScope running{outside};
     save();
 }
@@ -66,7 +66,7 @@ void Simulation::restore(const std::string& path) {
 }
 
 void Simulation::setParam(std::string_view path, std::string_view text) {
-    standStill("setParam()");
+    synchronize("setParam()");
     if (finalStop_) throw Error("setParam() needs a run that can go on, and this one has reached its limit");
     if (getOutsideInput().isReplaced())
         throw Error("a replay takes no setParam(), as its input comes from the recording");

@@ -109,34 +109,19 @@ StopReason Simulation::drive(Resuming resuming, const Body& body) {
 }
 
 StopReason Simulation::conclude(StopReason reason) {
-    switch (reason) {
-        case StopReason::Reached:
-            stopDescription_ = "target reached";
-            break;
-        case StopReason::Idle:
-            stopDescription_ = getScheduler()->describeIdle();
-            break;
-        case StopReason::Halted:
-            stopDescription_ = "halted";
-            if (!std::exchange(isPaused_, true)) parts_->listeners.notify(LifecycleEvent::SimulationPause);
-            break;
-        case StopReason::Limit:
-            stopDescription_ = "simulation time limit reached";
-            if (parts_->getMainLoop().isRaised(detail::EventLoop::OutOfTime) &&
-                !parts_->getMainLoop().hasReachedTimeLimit()) {
-                stopDescription_ =
-                    parts_->watchdog ? parts_->watchdog->describeLimit() : "CPU or wall time limit reached";
-                if (getTimeLimit()) {
-                    getResults().markPartial(
-                        fmt::format("{} at t={}, before sim-time-limit", stopDescription_, getTime()));
-                }
-            }
-            break;
-        case StopReason::Ended:
-            stopDescription_ = "ended by the model";
-            parts_->getMainLoop().getPartition().setCurrentModule(nullptr);
-            break;
+    constexpr std::array descriptions{"target reached", "", "halted", "simulation time limit reached",
+                                      "ended by the model"};
+    stopDescription_ = descriptions.at(static_cast<std::size_t>(reason));
+    if (reason == StopReason::Idle) stopDescription_ = getScheduler()->describeIdle();
+    const detail::EventLoop& loop = parts_->getMainLoop();
+    if (reason == StopReason::Halted && !std::exchange(isPaused_, true))
+        parts_->listeners.notify(LifecycleEvent::SimulationPause);
+    if (reason == StopReason::Limit && loop.isRaised(detail::EventLoop::OutOfTime) && !loop.hasReachedTimeLimit()) {
+        stopDescription_ = parts_->watchdog ? parts_->watchdog->describeLimit() : "CPU or wall time limit reached";
+        if (getTimeLimit())
+            getResults().markPartial(fmt::format("{} at t={}, before sim-time-limit", stopDescription_, getTime()));
     }
+    if (reason == StopReason::Ended) loop.getPartition().setCurrentModule(nullptr);
     if (reason == StopReason::Limit || reason == StopReason::Ended) {
         finalStop_ = reason;
         parts_->outside.dropPending();

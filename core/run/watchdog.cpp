@@ -31,27 +31,18 @@ std::unique_ptr<Watchdog> Watchdog::makeIfNeeded(const Config& config, EventLoop
 }
 
 Watchdog::Watchdog(EventLoop& loop, Budget cpu, Budget wall)
-    : loop_(loop), cpuLeft_(cpu), wallLeft_(wall), thread_([this] { watch(); }) {}
-
-Watchdog::~Watchdog() {
-    {
-        const std::lock_guard lock{mutex_};
-        isDismissed_ = true;
-    }
-    dismissed_.notify_one();
-    thread_.join();
-}
+    : loop_(loop), cpuLeft_(cpu), wallLeft_(wall), thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
 void Watchdog::resume() {
     const std::lock_guard lock{mutex_};
-    stretch_ = Stretch{};
+    interval_ = Interval{};
     if (std::min(cpuLeft_, wallLeft_) <= Budget{}) charge();
 }
 
 void Watchdog::pause() {
     const std::lock_guard lock{mutex_};
     charge();
-    stretch_.reset();
+    interval_.reset();
 }
 
 std::string_view Watchdog::describeLimit() {
@@ -60,21 +51,21 @@ std::string_view Watchdog::describeLimit() {
 }
 
 void Watchdog::charge() {
-    if (!stretch_) return;
-    const Budget cpu = stretch_->cpuClock.read();
+    if (!interval_) return;
+    const Budget cpu = interval_->cpuClock.read();
     const auto wall = std::chrono::steady_clock::now();
-    cpuLeft_ -= cpu - std::exchange(stretch_->cpuStart, cpu);
-    wallLeft_ -= wall - std::exchange(stretch_->wallStart, wall);
+    cpuLeft_ -= cpu - std::exchange(interval_->cpuStart, cpu);
+    wallLeft_ -= wall - std::exchange(interval_->wallStart, wall);
     if (std::min(cpuLeft_, wallLeft_) <= Budget{}) loop_.raise(EventLoop::OutOfTime);
 }
 
-void Watchdog::watch() {
+void Watchdog::watch(const std::stop_token& stop) {
     // A thread uses CPU time no faster than the wall clock runs, so neither budget can be spent before this wakes.
-    constexpr Budget shortestNap = std::chrono::milliseconds{1};
+    constexpr Budget shortestSleep = std::chrono::milliseconds{1};
     std::unique_lock lock{mutex_};
     while (!loop_.isRaised(EventLoop::OutOfTime)) {
-        const Budget nap = std::max(shortestNap, std::min(cpuLeft_, wallLeft_));
-        if (dismissed_.wait_for(lock, nap, [this] { return isDismissed_; })) return;
+        const Budget sleep = std::max(shortestSleep, std::min(cpuLeft_, wallLeft_));
+        if (stopping_.wait_for(lock, stop, sleep, [&stop] { return stop.stop_requested(); })) return;
         charge();
     }
 }

@@ -23,7 +23,6 @@ public:
     using Budget = std::chrono::nanoseconds;
 
     Watchdog(EventLoop& loop, Budget cpu, Budget wall);
-    ~Watchdog();
 
     /// Call these two on the loop's thread, as its CPU time is what counts.
     void resume();
@@ -32,24 +31,23 @@ public:
     std::string_view describeLimit();
 
 private:
-    struct Stretch {
+    struct Interval {
         os::ThreadCpuClock cpuClock;
         Budget cpuStart = cpuClock.read();
         std::chrono::steady_clock::time_point wallStart = std::chrono::steady_clock::now();
     };
 
-    /// Takes the time of the current stretch off the budgets, and alerts the loop if one is spent.
+    /// Takes the time of the current interval off the budgets, and alerts the loop if one is spent.
     void charge();
-    void watch();
+    void watch(const std::stop_token& stop);
 
     EventLoop& loop_;
     std::mutex mutex_;
-    std::condition_variable dismissed_;
-    bool isDismissed_ = false;
+    std::condition_variable_any stopping_;
     Budget cpuLeft_;
     Budget wallLeft_;
-    std::optional<Stretch> stretch_;
-    std::thread thread_;
+    std::optional<Interval> interval_;
+    std::jthread thread_;
 };
 
 }  // namespace tickwork::detail

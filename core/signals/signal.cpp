@@ -25,13 +25,13 @@ AnySignal::AnySignal(Module* owner, std::string_view name, const MessageType& ty
     if (detail::Members::find(*owner, name, isNamesake) != nullptr) {
         throw Error(fmt::format("the module has two signals named '{}'", name));
     }
-    Signals::findAudience(*this);
+    Signals::findSubscribers(*this);
 }
 
 AnySignal::~AnySignal() { AnySignal::outliveOwner(); }
 
 void AnySignal::outliveOwner() {
-    if (audience_) std::exchange(audience_, nullptr)->isSignalGone = true;
+    if (subscribers_) std::exchange(subscribers_, nullptr)->isSignalGone = true;
 }
 
 Subscription AnySignal::subscribe(SignalHandler handler) { return Signals::subscribe(*this, std::move(handler)); }
@@ -40,19 +40,19 @@ void AnySignal::deliver(const void* value) {
     detail::partitionOf(*getOwner()).noteChange();
     // A handler could meet members that are destroyed already.
     if (detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying) return;
-    if (constexpr long deepestNesting = 100; audience_.use_count() > deepestNesting) {
+    if (constexpr long deepestNesting = 100; subscribers_.use_count() > deepestNesting) {
         throw Error(fmt::format("the signal {} is emitted by its own subscribers, over {} deep", getFullPath(),
                                 deepestNesting));
     }
     Signals::dropCancelled(*this);
-    const std::shared_ptr<detail::Audience> audience = audience_;
-    if (!audience) return;
+    const std::shared_ptr<detail::SubscriberList> list = subscribers_;
+    if (!list) return;
 
     detail::KernelPartition& partition = detail::partitionOf(*getOwner());
     Module* const emitter = partition.getCurrentModule();
     // A handler may subscribe, cancel, emit, and destroy this signal.
-    for (std::size_t i = 0, count = audience->subscribers.size(); i < count && !audience->isSignalGone; ++i) {
-        detail::Subscriber& subscriber = *audience->subscribers[i];
+    for (std::size_t i = 0, count = list->subscribers.size(); i < count && !list->isSignalGone; ++i) {
+        detail::Subscriber& subscriber = *list->subscribers[i];
         if (subscriber.isCancelled) continue;
         if (&detail::partitionOf(subscriber.module) != &partition) {
             throw Error(fmt::format(

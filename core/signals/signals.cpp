@@ -68,11 +68,11 @@ Subscribers& Signals::enrol(Module& module, Subscriber& subscriber) {
     return all;
 }
 
-void Signals::sortAudiences(const Module& module) {
+void Signals::sortSubscribers(const Module& module) {
     forEachMemberInside(module, [](Member& member) {
         if (member.getKind() != MemberKind::Signal) return;
-        if (const auto& audience = static_cast<AnySignal&>(member).audience_)
-            std::ranges::sort(audience->subscribers, {}, &Subscriber::number);
+        if (const auto& list = static_cast<AnySignal&>(member).subscribers_)
+            std::ranges::sort(list->subscribers, {}, &Subscriber::number);
     });
 }
 
@@ -128,7 +128,7 @@ void Signals::cancel(Subscriber& subscriber) {
     findExtension<Subscribers>(subscriber.module)->byScope.erase(subscriber.place);
 }
 
-void Signals::findAudience(AnySignal& signal) {
+void Signals::findSubscribers(AnySignal& signal) {
     std::string path;
     std::vector<std::shared_ptr<Subscriber>> concerned;
     for (const Module* module = signal.getOwner(); module != nullptr; module = module->getOwner()) {
@@ -157,18 +157,18 @@ void Signals::offer(AnySignal& signal, std::string_view path, const std::shared_
 
 void Signals::join(AnySignal& signal, std::shared_ptr<Subscriber> subscriber) {
     const auto isFull = [](const auto& list) { return list.size() == list.capacity(); };
-    const bool needsRoom = signal.audience_ && isFull(signal.audience_->subscribers);
+    const bool needsRoom = signal.subscribers_ && isFull(signal.subscribers_->subscribers);
     if (needsRoom) dropCancelled(signal);
-    if (!signal.audience_) signal.audience_ = std::make_shared<Audience>();
-    auto& subscribers = signal.audience_->subscribers;
+    if (!signal.subscribers_) signal.subscribers_ = std::make_shared<SubscriberList>();
+    auto& subscribers = signal.subscribers_->subscribers;
     if (needsRoom) subscribers.reserve(2 * subscribers.size());
     subscribers.push_back(std::move(subscriber));
 }
 
 void Signals::dropCancelled(AnySignal& signal) {
-    if (signal.audience_.use_count() > 1) return;
-    std::erase_if(signal.audience_->subscribers, [](const auto& each) { return each->isCancelled.load(); });
-    if (signal.audience_->subscribers.empty()) signal.audience_.reset();
+    if (signal.subscribers_.use_count() > 1) return;
+    std::erase_if(signal.subscribers_->subscribers, [](const auto& each) { return each->isCancelled.load(); });
+    if (signal.subscribers_->subscribers.empty()) signal.subscribers_.reset();
 }
 
 void Subscribers::onFinished(Module& module) {

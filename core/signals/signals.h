@@ -46,7 +46,7 @@ struct Subscriber {
 };
 
 /// The subscribers of one signal, oldest first.
-struct Audience {
+struct SubscriberList {
     std::vector<std::shared_ptr<Subscriber>> subscribers;
     bool isSignalGone = false;
 };
@@ -59,12 +59,12 @@ public:
     static Subscription subscribe(AnySignal& signal, SignalHandler handler);
     static void cancel(Subscriber& subscriber);
     /// Gives a new signal the subscribers of its module and of those around it.
-    static void findAudience(AnySignal& signal);
+    static void findSubscribers(AnySignal& signal);
     /// Removes the cancelled subscribers, unless an emission is walking the list.
     static void dropCancelled(AnySignal& signal);
 
     /// Sorts the subscribers of each signal inside the module again, after their numbers have changed.
-    static void sortAudiences(const Module& module);
+    static void sortSubscribers(const Module& module);
 
 private:
     /// Sets the subscriber's placeInBuild, and gives the module's subscriptions.

@@ -61,7 +61,7 @@ public:
     }
     /// Makes the extension from the arguments if there is none yet.
     template <class T>
-    T& get(auto&&... arguments) {
+    [[gnu::noinline]] T& get(auto&&... arguments) {
         std::atomic<Extension*>& link = findLink<T>();
         if (link == nullptr) link.store(new T(arguments...), std::memory_order_release);
         return static_cast<T&>(*link);

@@ -122,6 +122,9 @@ T* findExtension(const Module& module) {
 /// Makes it from the arguments if the module has none yet.
 template <class T>
 T& extensionOf(const Module& module, auto&&... arguments) {
+    if (T* extension = findExtension<T>(module)) [[likely]] {
+        return *extension;
+    }
     return extrasOf(module).extensions.get<T>(arguments...);
 }
 

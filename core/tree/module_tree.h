@@ -84,7 +84,7 @@ public:
     /// several partitions may call such a function at once.
     void fillOnce(std::atomic<bool>& isFilled, const auto& fill) {
         if (isFilled) return;
-        const std::lock_guard lock{cacheMutex_};
+        const auto lock = lockIfSplit();
         if (!isFilled) fill();
         isFilled.store(true, std::memory_order_release);
     }
@@ -98,6 +98,7 @@ public:
     Extensions extensions;
 
 private:
+    std::unique_lock<std::mutex> lockIfSplit();
     std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
     void build(Module& module) const;
     static TreeChanges& noteChange(const Module& module);

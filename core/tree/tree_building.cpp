@@ -56,6 +56,10 @@ Construction*& Construction::current() {
 ModuleTree::ModuleTree(Network& network)
     : network_(network), deepestNesting_(*network.run.config.getInteger(deepestNestingOption)) {}
 
+std::unique_lock<std::mutex> ModuleTree::lockIfSplit() {
+    return network_.run.isSplit() ? std::unique_lock{cacheMutex_} : std::unique_lock<std::mutex>{};
+}
+
 Module* ModuleTree::findBuilder() {
     return Construction::current() != nullptr ? Construction::current()->module : innermostBuilder;
 }

@@ -136,10 +136,10 @@ void ModuleTree::applyChanges(ModelPartition& partition) {
             initializeTrees(std::exchange(changes.added, {}));
             continue;
         }
-        for (const Ref<Module>& doomed : std::exchange(changes.deleted, {})) {
-            if (!doomed) continue;
-            finishTree(*doomed, true);
-            remove(*doomed);
+        for (const Ref<Module>& deleted : std::exchange(changes.deleted, {})) {
+            if (!deleted) continue;
+            finishTree(*deleted, true);
+            remove(*deleted);
         }
     }
 }

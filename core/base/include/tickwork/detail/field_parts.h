@@ -63,12 +63,12 @@ template <class T>
 concept FieldWrapper = std::same_as<typename T::WrapperType, T>;
 
 template <class T>
-struct Opened : T {
-    static auto& container(T& adaptor) { return adaptor.*&Opened::c; }
-    static void mendHeap(T& adaptor) {
+struct AdaptorAccess : T {
+    static auto& container(T& adaptor) { return adaptor.*&AdaptorAccess::c; }
+    static void restoreHeap(T& adaptor) {
         if constexpr (requires { typename T::value_compare; }) {
             auto& heap = container(adaptor);
-            auto& order = adaptor.*&Opened::comp;
+            auto& order = adaptor.*&AdaptorAccess::comp;
             if (!std::is_heap(heap.begin(), heap.end(), order)) std::make_heap(heap.begin(), heap.end(), order);
         }
     }
@@ -77,7 +77,7 @@ struct Opened : T {
 template <class T>
 auto& unwrap(T& value) {
     if constexpr (Adaptor<T>)
-        return Opened<T>::container(value);
+        return AdaptorAccess<T>::container(value);
     else if constexpr (FieldWrapper<T>)
         return unwrap(value.content);
     else
@@ -256,7 +256,7 @@ void rebuildInOrder(T& table, TableLayout layout, std::size_t count, auto&& fill
 template <class T>
 void settle(T& value) {
     if constexpr (Adaptor<T>)
-        Opened<T>::mendHeap(value);
+        AdaptorAccess<T>::restoreHeap(value);
     else if constexpr (FieldWrapper<T>)
         settle(value.content);
 }

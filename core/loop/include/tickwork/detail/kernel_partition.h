@@ -8,7 +8,7 @@
 
 namespace tickwork::detail {
 
-class Answering;
+class QueryScope;
 class EventLoop;
 struct RunContext;
 
@@ -76,8 +76,8 @@ public:
     Module* getCurrentModule() const { return currentModule_; }
     void setCurrentModule(Module* module) { currentModule_ = module; }
     /// That of the query whose handler is running, if any.
-    const Answering* getInnermostAnswer() const { return innermostAnswer_; }
-    void setInnermostAnswer(const Answering* answer) { innermostAnswer_ = answer; }
+    const QueryScope* getInnermostAnswer() const { return innermostAnswer_; }
+    void setInnermostAnswer(const QueryScope* answer) { innermostAnswer_ = answer; }
 
 private:
     friend class EventLoop;
@@ -96,7 +96,7 @@ private:
     RunContext& run_;
     std::unique_ptr<EventLoop> loop_;
     std::uint64_t otherChanges_ = 0;
-    const Answering* innermostAnswer_ = nullptr;
+    const QueryScope* innermostAnswer_ = nullptr;
 };
 
 }  // namespace tickwork::detail

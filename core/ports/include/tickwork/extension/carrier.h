@@ -99,7 +99,7 @@ protected:
     /// Calls departed() for the messages that have left by now. This is done before carry(), before recall(), and
     /// before a statistic is read or written.
     void catchUp() {
-        if (first_ != aboard_.size() && aboard_[first_].leaves <= simTime()) departAllDue();
+        if (first_ != departures_.size() && departures_[first_].leaves <= simTime()) departAllDue();
     }
     /// The messages that were passed, and have neither been recalled nor reported to departed().
     std::int64_t countAboard() const { return countAboard_; }
@@ -116,7 +116,7 @@ private:
     friend void detail::dropMessages(Carrier&);
 
     /// A message that has yet to leave.
-    struct Passenger {
+    struct Departure {
         SimTime leaves;
         detail::KernelEvent* delivery = nullptr;  ///< Null if it arrives nowhere. It dangles once the target is gone.
         std::uint64_t note = 0;
@@ -135,8 +135,8 @@ private:
     private:
         static void ring(detail::KernelEvent& event, detail::KernelPartition& partition);
         void writeResults(Results& /*results*/) override { static_cast<Carrier*>(getOwner())->catchUp(); }
-        void saveState(StateWriter& out) const override { static_cast<Carrier*>(getOwner())->savePassengers(out); }
-        void restoreState(StateReader& in) override { static_cast<Carrier*>(getOwner())->restorePassengers(in); }
+        void saveState(StateWriter& out) const override { static_cast<Carrier*>(getOwner())->saveDepartures(out); }
+        void restoreState(StateReader& in) override { static_cast<Carrier*>(getOwner())->restoreDepartures(in); }
 
         detail::KernelEvent* event_ = nullptr;
     };
@@ -148,16 +148,16 @@ private:
     }
     void passToAll(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay);
     bool mustWaitFor(SimTime leaves) const;
-    void board(const Passenger& passenger);
+    void addDeparture(const Departure& departure);
     void departAllDue();
     /// When the network has been split: takes back the deliveries that now cross, and appends them to `kept`.
     void keepCrossings(std::vector<const detail::KernelEvent*>& kept);
     void setAlarm();
     void withdrawAll();
-    void savePassengers(StateWriter& out) const;
-    void restorePassengers(StateReader& in);
+    void saveDepartures(StateWriter& out) const;
+    void restoreDepartures(StateReader& in);
 
-    std::vector<Passenger> aboard_;  ///< From `first_` on.
+    std::vector<Departure> departures_;  ///< From `first_` on.
     std::size_t first_ = 0;
     std::int64_t countAboard_ = 0;
     bool isCatchingUp_ = false;

@@ -32,9 +32,9 @@ struct Question {
 
 /// Lasts while a query's handler runs, as whose module's any error is then reported. Questions that nest until the
 /// stack would overflow are an error that names their cycle.
-class Answering {
+class QueryScope {
 public:
-    explicit Answering(const Port& query)
+    explicit QueryScope(const Port& query)
         : query_(query),
           partition_(partitionOf(*query.getOwner())),
           outer_(partition_.getInnermostAnswer()),
@@ -47,9 +47,9 @@ public:
         partition_.setInnermostAnswer(this);
         partition_.setCurrentModule(query.getOwner());
     }
-    Answering(const Answering&) = delete;
-    Answering& operator=(const Answering&) = delete;
-    ~Answering() { partition_.setInnermostAnswer(outer_); }
+    QueryScope(const QueryScope&) = delete;
+    QueryScope& operator=(const QueryScope&) = delete;
+    ~QueryScope() { partition_.setInnermostAnswer(outer_); }
 
     /// Once the handler has returned.
     void returnToAsker() const { partition_.setCurrentModule(asker_); }
@@ -61,7 +61,7 @@ private:
 
     const Port& query_;
     KernelPartition& partition_;
-    const Answering* outer_;
+    const QueryScope* outer_;
     Module* asker_;
     int depth_;
 };
@@ -127,9 +127,9 @@ private:
 
     std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     Reply answer(Message argument) {
-        const detail::Answering answering{*this};
+        const detail::QueryScope scope{*this};
         Reply reply = call_(*this, std::move(argument));
-        answering.returnToAsker();
+        scope.returnToAsker();
         return reply;
     }
     void receive(void* message) override {

@@ -84,7 +84,7 @@ public:
 
     void sleep(Duration length) {
         if (extras_ != nullptr || length.ticks() >> 64 != 0) [[unlikely]] {
-            return sleepWithCare(length);
+            return sleepInGeneral(length);
         }
         setWakeUp(partitionOf(*owner_).after(length));
     }
@@ -136,14 +136,14 @@ private:
         state_ = ProcessState::sleeping(&wakeUp);
         schedule(*owner_, wakeUp);
     }
-    void sleepWithCare(Duration length);
+    void sleepInGeneral(Duration length);
     void cancelWakeUp();
     void leaveWait();
-    bool hasNews() const;
+    bool isInterruptPending() const;
     void deliverNotice();
     void throwIfWaitFailed();
     void run();
-    void endWithCare();
+    void endInGeneral();
     void handOverTo(Coroutine& heir);
     void destroy();
 

@@ -188,7 +188,7 @@ private:
     void start();
     void openCheckpoint(const std::string& path);
     /// Brings all partitions to one time, and does the tasks that are waiting between two events.
-    void standStill(std::string_view call);
+    void synchronize(std::string_view call);
     void requireSequential(std::string_view call);
     /// Runs the model's code; an exception fails the simulation, and leaves with the place added.
     template <class Body>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tickwork/detail/type_entry.h>
 #include <tickwork/extension/lifecycle.h>
 
 #include <memory>
@@ -14,13 +15,11 @@ class SimulationHook {
 public:
     using Attach = std::unique_ptr<LifecycleListener> (*)(Simulation& simulation);
 
-    explicit SimulationHook(Attach attach);
-    SimulationHook(const SimulationHook&) = delete;
-    SimulationHook& operator=(const SimulationHook&) = delete;
-    ~SimulationHook();
+    explicit SimulationHook(Attach attach) : attach_(attach) {}
 
 private:
     Attach attach_;
+    detail::TypeEntry entry_{typeid(SimulationHook), attach_};
 };
 
 }  // namespace tickwork

@@ -16,7 +16,7 @@ class AnySignal;
 using SignalHandler = std::function<void(AnySignal& signal, MessageView value)>;
 
 namespace detail {
-struct Audience;
+struct SubscriberList;
 class Signals;
 struct Subscriber;
 }  // namespace detail
@@ -46,7 +46,7 @@ public:
     const MessageType& getType() const { return type_; }
     std::string getTypeName() const override { return type_.getName(); }
     /// If false, a value that is costly to make need not be emitted.
-    bool hasSubscribers() const { return audience_ != nullptr; }
+    bool hasSubscribers() const { return subscribers_ != nullptr; }
     /// Listens to this signal alone, for as long as it exists. The handler runs on the thread of its partition.
     Subscription subscribe(SignalHandler handler);
 
@@ -59,7 +59,7 @@ private:
     void outliveOwner() override;
 
     const MessageType& type_;
-    std::shared_ptr<detail::Audience> audience_;  ///< Shared with the emissions that are under way.
+    std::shared_ptr<detail::SubscriberList> subscribers_;  ///< Shared with the emissions that are under way.
 };
 
 /// Tells whoever has subscribed that something has happened, at once and in no event of its own. Without a subscriber

@@ -32,7 +32,7 @@ const char* > || std::same_as<std::decay_t<Argument>, std::string_view>;
 
 /// How an argument is kept, and handed to the constructor again.
 template <class Argument>
-struct Keeping {
+struct ArgumentStorage {
     using Kept = std::conditional_t<TextArgument<Argument>, std::string, std::decay_t<Argument>>;
     static constexpr bool isPossible = (ModulePointer<Kept> || Encodable<Kept>)&&isCopyable<Kept>();
     static Kept keep(const auto& argument) {
@@ -52,7 +52,7 @@ struct Keeping {
     }
 };
 template <ModuleArgument Argument>
-struct Keeping<Argument> {
+struct ArgumentStorage<Argument> {
     using Kept = std::remove_reference_t<Argument>*;
     using Given = std::remove_reference_t<Argument>&;
     static constexpr bool isPossible = true;
@@ -62,8 +62,8 @@ struct Keeping<Argument> {
 
 /// True if copies of the arguments can make the module again. They cannot if the constructor may change an argument.
 template <class T, class... Arguments>
-concept Remakable = !hasUnlistedData<T>() && (Keeping<Arguments>::isPossible && ...) &&
-                    std::is_constructible_v<T, typename Keeping<Arguments>::Given...>;
+concept Remakable = !hasUnlistedData<T>() && (ArgumentStorage<Arguments>::isPossible && ...) &&
+                    std::is_constructible_v<T, typename ArgumentStorage<Arguments>::Given...>;
 
 /// A checkpoint stores the mangled name of this class, and finds the Recipe by that.
 template <class T, class... Arguments>
@@ -71,11 +71,11 @@ class ArgumentsFor final : public KeptArguments {
 public:
     static std::unique_ptr<KeptArguments> keep(std::remove_reference_t<Arguments>&... arguments) {
         static_cast<void>(&typeEntry<ArgumentsFor, recipe>);
-        return holding(Values{Keeping<Arguments>::keep(arguments)...});
+        return holding(Values{ArgumentStorage<Arguments>::keep(arguments)...});
     }
 
 private:
-    using Values = std::tuple<typename Keeping<Arguments>::Kept...>;
+    using Values = std::tuple<typename ArgumentStorage<Arguments>::Kept...>;
 
     explicit ArgumentsFor(Values&& values) : values_(std::move(values)) {}
     static std::unique_ptr<KeptArguments> holding(Values&& values) {
@@ -92,7 +92,7 @@ private:
         std::apply([&](const auto&... each) { out.write(each...); }, values_);
     }
     std::unique_ptr<Module> construct() override {
-        const auto make = [](const auto&... each) { return makeModule<T>(Keeping<Arguments>::give(each)...); };
+        const auto make = [](const auto&... each) { return makeModule<T>(ArgumentStorage<Arguments>::give(each)...); };
         return std::apply(make, values_);
     }
 
