@@ -108,13 +108,11 @@ void pruneBuildCache(const std::filesystem::path& cache) {
 }
 
 BuildStep::Lock::Lock(const std::filesystem::path& file)
-    : descriptor_(os::attemptTo("open " + file.native(), [&] {
-          return ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-      })) {
-    os::attemptTo("lock " + file.native(), [this] { return ::flock(descriptor_, LOCK_EX); });
+    : descriptor_(os::attemptTo("open " + file.native(),
+                                [&] { return ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR); }),
+                  "open") {
+    os::attemptTo("lock " + file.native(), [this] { return ::flock(descriptor_.get(), LOCK_EX); });
 }
-
-BuildStep::Lock::~Lock() { ::close(descriptor_); }
 
 BuildStep::BuildStep(const std::filesystem::path& cache, const Recipe& recipe)
     : stem_(cache / nameStep(recipe)),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tickwork/extension/descriptor.h>
+
 #include <chrono>
 #include <filesystem>
 #include <optional>
@@ -41,12 +43,9 @@ private:
     class Lock {
     public:
         explicit Lock(const std::filesystem::path& file);
-        Lock(const Lock&) = delete;
-        Lock& operator=(const Lock&) = delete;
-        ~Lock();
 
     private:
-        int descriptor_;
+        os::Descriptor descriptor_;
     };
 
     bool isUpToDate();

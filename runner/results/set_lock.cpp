@@ -18,15 +18,16 @@ namespace tickwork::detail {
 SetLock::SetLock(std::string path) : path_(std::move(path)) {
     const std::filesystem::path folder = std::filesystem::path{path_}.parent_path();
     // The last program to leave removes the file, perhaps while this one waits for it.
-    while (descriptor_ < 0 || !hasName()) {
-        if (descriptor_ >= 0) ::close(descriptor_);
+    while (!file_ || !hasName()) {
+        file_.reset();
         std::error_code error;
         std::filesystem::create_directories(folder, error);
-        descriptor_ = error ? -1 : ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-        if (descriptor_ < 0) {
+        const int descriptor = error ? -1 : ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor < 0) {
             if (!error) error.assign(errno, std::generic_category());
             throw Error{fmt::format("cannot write in '{}': {}", folder.native(), error.message())};
         }
+        file_.emplace(descriptor, "open");
         lock(F_OFD_SETLKW, F_WRLCK, 0, 1);
     }
 }
@@ -36,7 +37,6 @@ SetLock::~SetLock() {
     if (isAlone() && hasName()) ::unlink(path_.c_str());
     // Closing is not enough while a forked process has the descriptor too.
     lock(F_OFD_SETLK, F_UNLCK, 0, 0);
-    ::close(descriptor_);
 }
 
 void SetLock::release() const { lock(F_OFD_SETLK, F_UNLCK, 0, 1); }
@@ -52,7 +52,7 @@ bool SetLock::isAlone() const { return !isHeldByOthers(1, 0); }
 
 bool SetLock::lock(int command, short type, off_t start, off_t length) const {
     struct flock range = {type, SEEK_SET, start, length, 0};
-    while (::fcntl(descriptor_, command, &range) != 0) {
+    while (::fcntl(file_->get(), command, &range) != 0) {
         if (errno != EINTR) return false;
     }
     return range.l_type != F_UNLCK;
@@ -63,7 +63,7 @@ bool SetLock::isHeldByOthers(off_t start, off_t length) const { return lock(F_OF
 bool SetLock::hasName() const {
     struct stat opened {};
     struct stat named {};
-    return ::fstat(descriptor_, &opened) == 0 && ::lstat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+    return ::fstat(file_->get(), &opened) == 0 && ::lstat(path_.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
 }
 
 }  // namespace tickwork::detail

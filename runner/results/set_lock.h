@@ -1,8 +1,11 @@
 #pragma once
 
+#include <tickwork/extension/descriptor.h>
+
 #include <sys/types.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace tickwork::detail {
@@ -30,7 +33,7 @@ private:
     bool hasName() const;
 
     std::string path_;
-    int descriptor_ = -1;
+    std::optional<os::Descriptor> file_;
 };
 
 }  // namespace tickwork::detail
