@@ -82,10 +82,22 @@ const Option repeatUntil{{.name = "repeat-until",
                           .type = OptionType::Custom,
                           .doc = "Adds repetitions to each setting until a 95% interval is narrow enough, as in "
                                  "**.sink.delay:mean within 2%."}};
+const Option selectBest{{.name = "select-best",
+                         .type = OptionType::Custom,
+                         .doc = "Repeats the settings until the best is known, as in "
+                                "min *.wait:mean within 0.5min subject to *.left:mean < 2%."}};
+const Option settingsFile{{.name = "settings-file",
+                           .type = OptionType::Filename,
+                           .doc = "A CSV file with a setting in each row. Each column is an iteration variable."}};
+const Option streamPerParameter{{.name = "stream-per-parameter",
+                                 .type = OptionType::Bool,
+                                 .defaultValue = "false",
+                                 .doc = "Whether each random parameter draws from a stream of its own. With compare, "
+                                        "repeat-until or select-best, the default is true."}};
 const Option repeatLimit{{.name = "repeat-limit",
                           .type = OptionType::Integer,
                           .defaultValue = "500",
-                          .doc = "The most repetitions that repeat-until gives a setting."}};
+                          .doc = "The most repetitions that repeat-until or select-best gives a setting."}};
 const Option compare{{.name = "compare",
                       .type = OptionType::Custom,
                       .doc = "An iteration variable, as in $plan, whose values are compared in pairs by repetition."}};
@@ -100,8 +112,8 @@ const Option network{{.name = "network", .type = OptionType::String, .doc = "The
 const Option seedSet{{.name = "seed-set",
                       .type = OptionType::Integer,
                       .defaultValue = "${runnumber}",
-                      .doc = "The number from which every random stream of the run is seeded. With repeat-until or "
-                             "compare, the default is ${repetition}."}};
+                      .doc = "The number from which every random stream of the run is seeded. With compare, "
+                             "repeat-until or select-best, the default is ${repetition}."}};
 const Option resultDir{{.name = "result-dir",
                         .type = OptionType::String,
                         .defaultValue = "results",

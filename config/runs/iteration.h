@@ -17,6 +17,7 @@ struct Iteration {
     std::vector<std::string> items = {};
     std::string leader = {};
     const Entry* entry = nullptr;
+    bool isLiteral = false;  ///< The items are values as they stand, with no ranges and no references.
 };
 
 /// Collects the iterations that values define.

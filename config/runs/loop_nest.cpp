@@ -5,6 +5,7 @@
 #include "runs/substitution.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tickwork::ini {
 namespace {
@@ -25,7 +26,12 @@ struct LoopNest::Walk {
 };
 
 LoopNest::LoopNest(std::vector<Iteration> iterations, const LoopOptions& options) {
-    for (Iteration& iteration : iterations) loops_.push_back({std::move(iteration)});
+    for (Iteration& iteration : iterations) {
+        Loop& loop = loops_.emplace_back(Loop{std::move(iteration)});
+        if (!loop.isLiteral) continue;
+        loop.values.emplace();
+        for (std::string& item : std::exchange(loop.items, {})) loop.values->addText(std::move(item));
+    }
     addRepetition(options.repeat);
     if (options.nestingOrder != nullptr)
         blame(*options.nestingOrder, [&] { applyNestingOrder(options.nestingOrder->value); });

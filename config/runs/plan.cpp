@@ -1,5 +1,6 @@
 #include "runs/plan.h"
 
+#include "runs/settings_file.h"
 #include "text.h"
 
 #include <tickwork/config/option.h>
@@ -9,16 +10,20 @@
 namespace tickwork::ini {
 namespace {
 
-/// Settings that are compared share their random numbers, and added repetitions must change no earlier run. It is an
-/// entry like any other, so that result files tell of it.
-void seedByRepetitionIfNeeded(std::vector<Entry>& entries) {
+/// Settings that are compared share their random numbers, and added repetitions must change no earlier run. These
+/// defaults are entries like any other, so that result files tell of them and --resume compares them.
+void shareRandomNumbersIfNeeded(std::vector<Entry>& entries) {
     const auto find = [&](const Option& option) { return std::ranges::find(entries, option.name(), &Entry::key); };
     const auto isSet = [&](const Option& option) {
         return find(option) != entries.end() && !find(option)->value.empty();
     };
-    if ((!isSet(options::repeatUntil) && !isSet(options::compare)) || isSet(options::seedSet)) return;
-    if (find(options::seedSet) == entries.end()) entries.push_back({std::string{options::seedSet.name()}, {}});
-    find(options::seedSet)->value = "${repetition}";
+    const auto setDefault = [&](const Option& option, const char* value) {
+        if (find(option) == entries.end()) entries.push_back({std::string{option.name()}, {}});
+        if (!isSet(option)) find(option)->value = value;
+    };
+    if (!isSet(options::repeatUntil) && !isSet(options::compare) && !isSet(options::selectBest)) return;
+    setDefault(options::seedSet, "${repetition}");
+    setDefault(options::streamPerParameter, "true");
 }
 
 }  // namespace
@@ -30,7 +35,7 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
         sectionStarts.push_back(entries.size());
         entries.insert(entries.end(), own.begin(), own.end());
     }
-    if (expansion == Expansion::Full) seedByRepetitionIfNeeded(entries);
+    if (expansion == Expansion::Full) shareRandomNumbersIfNeeded(entries);
 
     IterationScanner scanner;
     for (EntryIndex::Position position = 0; position < entries.size(); ++position) {
@@ -50,13 +55,14 @@ Plan::Plan(std::shared_ptr<const Document> source, std::string_view section, Exp
         return position && !entries[*position].value.empty() ? &entries[*position] : nullptr;
     };
     LoopOptions shape{find("repeat"), find("constraint"), find("iteration-nesting-order")};
-    if (find("repeat-until") != nullptr) {
+    if (find("repeat-until") != nullptr || find("select-best") != nullptr) {
         // Every run that may be needed has a number. With the repetitions outermost, the limit changes none of them.
         static const Entry repetitionsOutermost{"iteration-nesting-order", "repetition"};
         shape.repeat = find("repeat-limit") != nullptr ? find("repeat-limit") : &options::repeatLimit.defaultEntry();
         if (shape.nestingOrder == nullptr) shape.nestingOrder = &repetitionsOutermost;
     }
     std::vector<Iteration> iterations = scanner.take();
+    if (const Entry* file = find("settings-file")) addSettingsFile(*file, iterations);
     if (!iterations.empty() || shape.repeat != nullptr || shape.constraint != nullptr ||
         shape.nestingOrder != nullptr) {
         loops.emplace(std::move(iterations), shape);

@@ -83,6 +83,11 @@ void Study::parseCommonValues() const {
     for (const Option* option : Option::all()) parse(option->defaultEntry(), option);
 }
 
+std::vector<Variable> Study::variablesOf(std::size_t number) const {
+    requireRun(*plan_, number, runCount());
+    return plan_->loops ? plan_->loops->variablesOf(number) : ini::Run{plan_, number}.variables;
+}
+
 std::vector<std::size_t> Study::select(std::string_view filter) const {
     const FilterPlace place{filter};
     const bool isBlank = ini::trim(filter).empty();

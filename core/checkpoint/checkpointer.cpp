@@ -244,12 +244,16 @@ bool asksForCheckpoints(const Config& config) {
            isSet(options::checkpointFile);
 }
 
-std::string readCheckpointLabel(const std::string& path) try {
+static detail::RunFacts readRunFacts(const std::string& path) try {
     const detail::CheckpointFile file{path};
     std::string_view share = file.getShares().front();
-    return decode<detail::RunFacts>(share).label;
+    return decode<detail::RunFacts>(share);
 } catch (const Error& error) {
     throw Error(fmt::format("cannot read '{}': {}", path, error.what()));
 }
+
+std::string readCheckpointLabel(const std::string& path) { return readRunFacts(path).label; }
+
+SimTime readCheckpointTime(const std::string& path) { return readRunFacts(path).time; }
 
 }  // namespace tickwork

@@ -91,7 +91,10 @@ public:
     InputCache& getInputCache() override { return tickwork::getInputCache(module_); }
 
 private:
-    Rng& stream(int generator) { return scratch_ != nullptr ? *scratch_ : module_.rng(generator); }
+    Rng& stream(int generator) {
+        if (scratch_ != nullptr) return *scratch_;
+        return module_.rng(detail::networkOf(module_).streams.chooseParameterStream(parameter_.getName(), generator));
+    }
 
     const Parameter& parameter_;
     Module& module_;

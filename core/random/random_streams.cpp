@@ -49,6 +49,15 @@ int countSharedGenerators(const Config& config) {
     return static_cast<int>(count);
 }
 
+bool givesParametersStreams(const Config& config, bool areShared) {
+    const Entry* entry = config.find(options::streamPerParameter);
+    if (entry == nullptr || !*config.getBool(options::streamPerParameter)) return false;
+    if (areShared && entry->location.origin != Location::Origin::Default) {
+        entry->fail("OMNeT++'s generators are shared by all modules; use rng-N to give them their own");
+    }
+    return !areShared;
+}
+
 /// Lets `**.host[*].rng-0 = index` give each host a generator.
 class IndicesInPath : public ExpressionContext {
 public:
@@ -76,7 +85,8 @@ private:
 RandomStreams::RandomStreams(const Config& config)
     : config_(config),
       seedSet_(static_cast<std::uint64_t>(config.getInteger(options::seedSet).value())),
-      sharedCount_(countSharedGenerators(config)) {}
+      sharedCount_(countSharedGenerators(config)),
+      hasStreamPerParameter_(givesParametersStreams(config, isShared())) {}
 
 RandomStreams::~RandomStreams() = default;
 
@@ -100,6 +110,14 @@ Rng RandomStreams::makeStream(std::string_view modulePath, int localNumber, std:
     absorb(incarnation);
     for (const char letter : modulePath) absorb(static_cast<unsigned char>(letter));
     return Rng{seed};
+}
+
+/// The numbers lie above 2^30, far from any that a model chooses. They depend on the name alone, so that adding a
+/// parameter disturbs no other. Two names that get one number, once in a billion, only share a stream.
+int RandomStreams::numberStreamByName(std::string_view name) {
+    std::uint64_t hash = 0;
+    for (const char letter : name) hash = hash * 257 + static_cast<unsigned char>(letter);
+    return static_cast<int>(detail::splitMix(hash) >> 34 | 1U << 30);
 }
 
 void RandomStreams::reseed(std::uint64_t seedSet) {

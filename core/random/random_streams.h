@@ -26,6 +26,11 @@ public:
     /// Unless isShared(), the stream depends on the seed set and the arguments alone, and any thread may call this.
     Rng makeStream(std::string_view modulePath, int localNumber = 0, std::uint64_t incarnation = 0) const;
 
+    /// The number of the stream from which a parameter's expression draws when it names stream `named`.
+    int chooseParameterStream(std::string_view parameter, int named) const {
+        return hasStreamPerParameter_ && named == 0 ? numberStreamByName(parameter) : named;
+    }
+
     // For checkpoints.
 
     std::uint64_t getSeedSet() const { return seedSet_; }
@@ -36,12 +41,14 @@ public:
     void restoreShared(const std::map<int, std::string>& saved);
 
 private:
+    static int numberStreamByName(std::string_view name);
     int mapToShared(std::string_view modulePath, int localNumber) const;
     std::uint32_t chooseSeed(int generator) const;
 
     Config config_;
     std::uint64_t seedSet_;
     int sharedCount_;
+    bool hasStreamPerParameter_;
     /// Made on first use: each takes microseconds to seed, and `num-rngs` may be large.
     mutable std::map<int, std::unique_ptr<detail::MersenneTwister>> shared_;
 };

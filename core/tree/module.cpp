@@ -222,6 +222,13 @@ void Module::deleteModule() { detail::networkOf(*this).tree.scheduleDeletion(*th
 
 void Module::endSimulation() { throw detail::EndOfSimulation{}; }
 
+Duration Module::getWarmupPeriod() const {
+    const detail::RunContext& run = detail::networkOf(*this).run;
+    return run.warmupEnd - run.startTime;
+}
+
+std::optional<SimTime> Module::getTimeLimit() const { return detail::networkOf(*this).run.timeLimit; }
+
 Rng& Module::rng(int number) {
     detail::ModuleExtras& extras = detail::extrasOf(*this);
     if (number == 0 && extras.firstStream) [[likely]] {

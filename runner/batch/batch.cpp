@@ -85,7 +85,7 @@ Batch::Batch(const BatchOptions& options, const IniDocument& document)
 bool Batch::addRound(const std::vector<std::size_t>& runNumbers) {
     roundStart_ = size();
     selection_.add(runNumbers);
-    if (results_) results_->plan(runNumbers.size());
+    if (results_) results_->plan(selection_.getStudy(), runNumbers);
     return !runNumbers.empty();
 }
 

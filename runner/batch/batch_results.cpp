@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "console.h"
 
 namespace tickwork::detail {
 
 BatchResults::BatchResults(const BatchOptions& options, const RunSelection& selection)
     : options_(options), runs_(selection.getFirst().value_or(Config{})), isAdded_(selection.getStudy().runCount()) {
-    runs_.plan(selection.countDistinct());
+    const std::set<std::size_t> distinct{selection.getRunNumbers().begin(), selection.getRunNumbers().end()};
+    plan(selection.getStudy(), {distinct.begin(), distinct.end()});
     if (!options.report) return;
     // Only the report reads the description, and a mistake that came to light then would cost the page.
     runs_.getConfig().getString(options::description);

@@ -16,7 +16,7 @@ public:
     /// Opens the report, if one is asked for, so that a path that cannot be written costs no time.
     BatchResults(const BatchOptions& options, const RunSelection& selection);
 
-    void plan(std::size_t runs) { runs_.plan(runs); }
+    void plan(const Study& study, const std::vector<std::size_t>& runNumbers) { runs_.plan(study, runNumbers); }
     void add(std::size_t runNumber, RunOutcome outcome);
     const RunCollection& getRuns() const { return runs_; }
     /// If no run got as far as its first event, an earlier report stays.

@@ -19,6 +19,7 @@
 
 #include "crash_handler.h"
 #include "debug_aids.h"
+#include "derived_results.h"
 #include "interruption.h"
 #include "memory_reserve.h"
 #include "process.h"
@@ -68,6 +69,7 @@ private:
     std::string narration_;
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
+    std::optional<DerivedResults> derived_;
     std::optional<RunSummarizer> summarizer_;
     std::optional<ResultHasher> hasher_;
     std::optional<ResultFiles> files_;
@@ -138,6 +140,7 @@ void Run::prepare() {
     if (environment_.group != nullptr && environment_.group->getSize() > 1 && paths.trace) {
         throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
     }
+    derived_.emplace(config_);
     if (environment_.summaryDetail) summarizer_.emplace(simulation, *environment_.summaryDetail);
     if (environment_.hashesResults) hasher_.emplace(simulation);
     files_.emplace(simulation, suffix, environment_.resultSet);
@@ -215,6 +218,9 @@ void Run::conclude() {
     const bool hasBegun = outcome_.events > 0 || !simulation.getResults().getData().modules.empty();
     if (outcome_.status == ExitStatus::Failure && !hasBegun) return;
 
+    if (!simulation.getResults().isPartial()) {
+        attempt([&] { derived_->record(simulation.getResults(), simulation.getNetwork()->getFullPath()); });
+    }
     attempt([this] { files_->commit(); });
     outcome_.paths = files_->getPaths();
     if (const auto recording = findRecordingPath(config_); recording && !simulation.getOutsideInput().isReplaced()) {

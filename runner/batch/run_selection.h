@@ -35,7 +35,6 @@ public:
 
     const std::vector<std::size_t>& getRunNumbers() const { return runNumbers_; }
     std::size_t size() const { return runNumbers_.size(); }
-    std::size_t countDistinct() const { return distinctCount_; }
     /// Like "[Load] run 3 ($load=0.5)".
     std::string describe(std::size_t position) const;
     void add(const std::vector<std::size_t>& round);

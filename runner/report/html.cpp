@@ -46,11 +46,16 @@ std::string renderData(const nlohmann::json& data, std::string_view id) {
 }
 
 std::string Card::render(std::string_view content) const {
-    return fmt::format(
-        "<figure data-name='{}{}{}'{}><figcaption><b>{}</b> <span>{}</span></figcaption>{}\n{}</figure>\n",
-        escapeHtml(module), name.empty() ? "" : ".", escapeHtml(name), name.empty() ? " class='list'" : "",
-        escapeHtml(name.empty() ? module : name, 100), escapeHtml(name.empty() ? "" : module, 100),
-        remark.empty() ? "" : fmt::format("<p>{}</p>", escapeHtml(remark)), content);
+    const std::string path = name.empty() ? std::string{module} : fmt::format("{}.{}", module, name);
+    const bool isTitled = !title.empty() && title != name;
+    const std::string attributes = isTitled       ? fmt::format(" data-heading='{}'", escapeHtml(title))
+                                   : name.empty() ? " class='list'"
+                                                  : "";
+    const std::string_view caption = isTitled ? title : name.empty() ? module : name;
+    const std::string_view aside = isTitled ? std::string_view{path} : name.empty() ? std::string_view{} : module;
+    return fmt::format("<figure data-name='{}'{}><figcaption><b>{}</b> <span>{}</span></figcaption>{}\n{}</figure>\n",
+                       escapeHtml(path), attributes, escapeHtml(caption, 100), escapeHtml(aside, 100),
+                       remark.empty() ? "" : fmt::format("<p>{}</p>", escapeHtml(remark)), content);
 }
 
 std::string renderChart(const Card& card, std::string_view kind, std::string_view unit, nlohmann::json data) {

@@ -28,6 +28,7 @@ struct Card {
     std::string_view module;
     std::string_view name;  ///< Empty for a table of the module's results, whose first column has their names.
     std::string remark = {};
+    std::string_view title = {};  ///< Shown in place of the name, if it is not empty.
 };
 
 /// A card with a chart. `kind` names the entry of `chartKinds` in page/page.js that draws `data`.

@@ -25,6 +25,8 @@ constexpr std::size_t mostTabledDifferences = 5000;
 /// Further levels of the tree are folded away, so that the sections below can be reached.
 constexpr std::size_t mostOpenCharts = 36;
 
+constexpr std::string_view emptyChart = "<figure><div class='chart'></div></figure>";
+
 /// The first that has any scalars is open, and the others are folded away under their titles.
 enum class ScalarGroup { Leading, Other, Minor, Members };
 constexpr std::array scalarGroupTitles{"", "Other results", "Counts, sums, deviations and extremes",
@@ -45,19 +47,21 @@ public:
         : runs_(runs), account_(runs), study_(runs, mostReportedScalars, account_.getFinished() == 0) {}
 
     std::string render() {
+        addRanking();
         addScalars();
         addDifferences();
+        addStudyCharts();
         addWarmup();
         addSection("Lateness", "How long after their time on the wall clock the events ran.", lateness_);
         addNetwork();
         addPlots("Histograms", "histogram", renderHistograms(study_), "");
         addPlots("Vectors", "vector", renderVectors(study_), "Drag across a chart to zoom in. ");
         addSection("Runs", "", account_.renderList());
-        std::string warnings = account_.renderWarning();
+        std::string warnings = account_.renderWarning(study_);
         for (const std::string& shortfall : describeShortfalls(study_)) warnings += renderWarning(shortfall);
         const std::string body = fmt::format("{}<noscript>{}</noscript>{}<main>{}</main>\n{}\n", renderHeader(),
                                              renderWarning("The charts need JavaScript."), warnings, sections_,
-                                             renderData(describeSweep(study_), "study"));
+                                             renderData(describeStudy(study_, ranking_), "study"));
         return renderHtmlPage(fmt::format("{} – Tickwork report", runs_.getConfig().sectionName()), body);
     }
 
@@ -79,7 +83,12 @@ private:
         };
         addFact("Runs finished", fmt::format("{} of {}", fmt::group_digits(account_.getFinished()),
                                              fmt::group_digits(account_.getPlanned())));
-        if (study_.settings.size() > 1) addFact("Settings", fmt::group_digits(study_.settings.size()));
+        const std::size_t settings = study_.settings.size() + study_.absentSettings.size();
+        if (settings > 1) {
+            const std::string some = fmt::format("{} of ", fmt::group_digits(study_.settings.size()));
+            addFact("Settings",
+                    fmt::format("{}{}", study_.absentSettings.empty() ? "" : some, fmt::group_digits(settings)));
+        }
         if (study_.isRepeated()) addFact("Repetitions", study_.describeRepetitions());
         if (const std::span<const RunSummary> runs = runs_.getRuns(); !runs.empty()) {
             const auto ends = [](const RunSummary& a, const RunSummary& b) { return a.endTime < b.endTime; };
@@ -135,16 +144,52 @@ private:
         }
         const std::string place =
             isSweep || study_.variables.empty() ? "" : "At " + study_.describe(study_.settings.front()) + ". ";
-        addSection("Results",
-                   place + (study_.isRepeated() ? "Mean and 95% confidence interval over the repetitions. " : "") +
-                       noteLeftOut(study_.scalarsLeftOut + study_.scalars.size() - shown, "further scalar") +
-                       describePrecision(study_),
-                   content, isSweep ? "sweep" : "");
+        const std::size_t leftOut = study_.scalarsLeftOut + study_.scalars.size() - shown;
+        if (leftOut > 0) content += renderScalarsLeftOut(study_, std::span{study_.scalars}.first(shown));
+        std::string note =
+            place + (study_.isRepeated() ? "Mean and 95% confidence interval over the repetitions. " : "");
+        for (const std::string& sentence : explainMissingIntervals(study_, groups.front())) note += sentence + ' ';
+        addSection("Results", note + noteLeftOut(leftOut, "further scalar") + describePrecision(study_), content,
+                   isSweep ? "sweep" : "");
     }
 
-    std::string renderCharts(std::span<const StudyScalar* const> scalars) const {
+    void addRanking() {
+        if (!ranking_) return;
+        std::vector<std::string> sentences = ranking_->describeOutcome();
+        std::string verdict = fmt::format("<b>{}</b><br>", escapeHtml(sentences.back(), 1000));
+        sentences.pop_back();
+        for (const std::string& sentence : sentences) verdict += escapeHtml(sentence, 1000) + ' ';
+        const std::string chart = study_.settings.size() > 1 ? std::string{emptyChart} : "";
+        addSection("Ranking", "",
+                   fmt::format("<p class='verdict'>{}</p>{}", verdict,
+                               inCards(chart + renderRanking(study_, *ranking_), "wide")));
+    }
+
+    std::size_t countVariedVariables() const {
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < study_.variables.size(); ++i) {
+            const auto differs = [&](const StudySetting& each) {
+                return each.values[i] != study_.settings[0].values[i];
+            };
+            count += std::ranges::any_of(study_.settings, differs) ? 1 : 0;
+        }
+        return count;
+    }
+
+    /// The page's script makes these from the charts under Results.
+    void addStudyCharts() {
+        if (study_.scalars.empty()) return;
+        if (study_.settings.size() >= (ranking_ ? 2 : 3)) {
+            addSection("Trade-offs", "Any two results, with a dot for each setting.", inCards(emptyChart, "wide"));
+        }
+        if (study_.settings.size() >= 4 && countVariedVariables() >= 2) {
+            addSection("Effects", "Which variables matter most.", inCards(emptyChart, "wide"));
+        }
+    }
+
+    static std::string renderCharts(std::span<const StudyScalar* const> scalars) {
         std::string cards;
-        for (const StudyScalar* scalar : scalars) cards += renderScalarChart(study_, *scalar);
+        for (const StudyScalar* scalar : scalars) cards += renderScalarChart(*scalar);
         return cards;
     }
 
@@ -155,7 +200,7 @@ private:
             std::min(comparison.scalars.size(), mostTabledDifferences / comparison.contrasts.size() + 1);
         std::string cards;
         for (const StudyScalar* scalar : std::span{comparison.scalars}.first(shown))
-            cards += renderDifferences(comparison, *scalar);
+            cards += renderDifferences(study_, comparison, *scalar);
         addSection("Differences",
                    "Paired by repetition, each with its own 95% confidence interval. A star marks an interval that "
                    "leaves out 0. " +
@@ -175,20 +220,26 @@ private:
     void addNetwork() {
         const NetworkSketch& network = runs_.getNetwork();
         if (network.whole.nodes.empty()) return;
-        addSection("Network",
-                   fmt::format("{} has {} and {}{}.", network.name, formatCount(network.modules, "module"),
-                               formatCount(network.connections, "connection"),
-                               study_.settings.size() > 1
-                                   ? fmt::format(" in run {}, and no other run has more modules", runs_.getNetworkRun())
-                                   : ""),
-                   drawNetwork(network));
+        // The count is of what the drawing shows, which is without the modules that only hold others.
+        const std::size_t modules = network.whole.nodes.size() + network.whole.modulesLeftOut;
+        addSection(
+            "Network",
+            fmt::format("{} has {} and {}{}.{}", network.name, formatCount(modules, "module"),
+                        formatCount(network.connections, "connection"),
+                        network.modules > modules + 1 ? ", not counting the modules that only hold others" : "",
+                        study_.settings.size() > 1
+                            ? fmt::format(" This is run {}, and no other has more modules.", runs_.getNetworkRun())
+                            : ""),
+            drawNetwork(network));
     }
 
     void addPlots(std::string_view title, std::string_view noun, const PlotCards& cards, std::string note) {
         if (cards.html.empty()) return;
-        if (study_.isRepeated()) note += "Each curve is the first repetition of its setting. ";
-        const auto settings =
-            static_cast<std::size_t>(std::count_if(study_.settings.begin(), study_.settings.end(), hasPlots));
+        if (study_.isRepeated())
+            note += fmt::format("Each curve is the {} repetition of its setting. ",
+                                study_.goals.selectsBest() ? "last" : "first");
+        const auto settings = static_cast<std::size_t>(
+            std::ranges::count_if(study_.settings, [](auto& each) { return each.findPlottedRun() != nullptr; }));
         if (settings < study_.settings.size()) {
             note += fmt::format("Only {} of the {} settings have curves here. ", settings, study_.settings.size());
         }
@@ -199,6 +250,7 @@ private:
     const RunCollection& runs_;
     RunAccount account_;
     StudyResults study_;
+    std::optional<Ranking> ranking_ = Ranking::tryToMake(study_);
     std::string lateness_ = renderLateness(study_);
     std::string links_;
     std::string sections_;

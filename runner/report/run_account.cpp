@@ -5,19 +5,37 @@
 #include <map>
 
 #include "html.h"
-#include "study_results.h"
 
 namespace tickwork::detail {
 namespace {
 
 constexpr std::size_t mostListedRuns = 1000;
 constexpr std::size_t mostQuotedMishaps = 5;
+constexpr std::size_t mostOpenSettings = 12;
 
 std::string describeMishap(const RunMishap& mishap) {
     constexpr std::string_view subject = "the run ";
     if (mishap.reason.starts_with("the run crashed")) return mishap.reason.substr(subject.size());
     constexpr std::array kinds{"cut short", "failed", "crashed"};
     return fmt::format("{}: {}", kinds.at(static_cast<std::size_t>(mishap.kind)), mishap.reason);
+}
+
+/// Items of a list that name each setting that lacks runs.
+std::string listShortSettings(const StudyResults& study) {
+    if (study.variables.empty()) return {};
+    std::string items;
+    std::size_t count = 0;
+    for (const auto* settings : {&study.settings, &study.absentSettings}) {
+        for (const StudySetting& setting : *settings) {
+            if (setting.missingRuns == 0) continue;
+            ++count;
+            items += fmt::format("<li>{}: {} of {}</li>", escapeHtml(study.describe(setting)), setting.runs.size(),
+                                 formatCount(setting.runs.size() + setting.missingRuns, "run"));
+        }
+    }
+    if (count <= mostOpenSettings) return items;
+    return fmt::format("<li><details><summary>{} lack runs</summary><ul>{}</ul></details></li>",
+                       formatCount(count, "setting"), items);
 }
 
 }  // namespace
@@ -35,7 +53,7 @@ std::size_t RunAccount::count(RunMishap::Kind kind) const {
         std::count_if(mishaps.begin(), mishaps.end(), [&](const auto& mishap) { return mishap.second.kind == kind; }));
 }
 
-std::string RunAccount::renderWarning() const {
+std::string RunAccount::renderWarning(const StudyResults& study) const {
     if (finished_ == planned_) return {};
     std::string examples;
     std::size_t quoted = 0;
@@ -43,6 +61,7 @@ std::string RunAccount::renderWarning() const {
         if (++quoted > mostQuotedMishaps) break;
         examples += fmt::format("<li>Run {} {}</li>", number, escapeHtml(describeMishap(mishap)));
     }
+    examples += listShortSettings(study);
     const char* effect = finished_ > 0             ? "The figures are from the finished runs alone."
                          : runs_.getRuns().empty() ? "There are no figures."
                                                    : "All figures here are partial.";

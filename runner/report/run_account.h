@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string>
 
+#include "study_results.h"
+
 namespace tickwork::detail {
 
 /// What became of the planned runs. Each of them counts once.
@@ -15,7 +17,7 @@ public:
     std::size_t getFinished() const { return finished_; }
     std::size_t getPlanned() const { return planned_; }
     /// HTML, or nothing if every run has finished.
-    std::string renderWarning() const;
+    std::string renderWarning(const StudyResults& study) const;
     /// HTML with a row for each run that was started.
     std::string renderList() const;
 

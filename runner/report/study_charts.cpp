@@ -8,7 +8,6 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <set>
 
 #include "html.h"
 
@@ -34,15 +33,23 @@ std::optional<double> readCoordinate(const std::string& text, std::optional<Unit
 nlohmann::json describeVariable(const StudyResults& study, std::size_t variable) {
     std::optional<Unit> unit;
     std::vector<double> numbers;
-    for (const StudySetting& setting : study.settings) {
-        if (const auto x = readCoordinate(setting.values[variable], unit)) numbers.push_back(*x);
+    for (const auto* settings : {&study.settings, &study.absentSettings}) {
+        for (const StudySetting& setting : *settings) {
+            if (const auto x = readCoordinate(setting.values[variable], unit)) numbers.push_back(*x);
+        }
     }
-    const bool isNumeric = numbers.size() == study.settings.size();
+    const bool isNumeric = numbers.size() == study.settings.size() + study.absentSettings.size();
+    const Caption& caption = study.variableCaptions[variable];
     return {{"name", study.variables[variable]},
-            {"title", study.variables[variable]},
-            {"unit", isNumeric ? unit->name() : ""},
-            {"suffix", ""},
+            {"title", caption.title.empty() ? study.variables[variable] : caption.title},
+            {"unit", isNumeric && !unit->isNone() ? unit->name() : caption.unit},
+            {"suffix", caption.unit.empty() ? "" : " " + caption.unit},
             {"numbers", isNumeric ? nlohmann::json(numbers) : nlohmann::json()}};
+}
+
+/// Without a chosen unit, the page takes the one in which the values read best.
+nlohmann::json describeChosenUnit(const Caption& caption) {
+    return caption.isUnitChosen ? nlohmann::json{{"name", caption.unit}, {"factor", caption.factor}} : nlohmann::json();
 }
 
 // A histogram and a vector, each as a plot's result, its data for all curves, its size and its curve.
@@ -84,7 +91,9 @@ PlotCards renderPlots(const StudyResults& study, std::string_view kind, std::vec
     PlotCards cards;
     std::map<PlotRank, std::vector<std::pair<std::size_t, const Item*>>> plots;
     for (std::size_t i = 0; i < study.settings.size(); ++i) {
-        const RunSummary& run = *study.settings[i].runs.front();
+        const RunSummary* plotted = study.settings[i].findPlottedRun();
+        if (plotted == nullptr) continue;
+        const RunSummary& run = *plotted;
         for (const Item& item : run.*list)
             plots[{study.goals, item.module, resultOf(item).name}].emplace_back(i, &item);
         cards.leftOut = std::max(cards.leftOut, run.*leftOut);
@@ -97,35 +106,48 @@ PlotCards renderPlots(const StudyResults& study, std::string_view kind, std::vec
             continue;
         }
         nlohmann::json data = describePlot(resultOf(*curves.front().second));
-        data["quantity"] = rank.name.substr(0, rank.name.rfind(':'));
         std::string_view unit;
         for (const auto& [setting, item] : curves) {
             nlohmann::json& curve = data["curves"].emplace_back(describeCurve(resultOf(*item)));
-            curve.update({{"setting", setting}, {"run", study.settings[setting].runs.front()->runNumber}});
+            curve.update({{"setting", setting}, {"run", study.settings[setting].findPlottedRun()->runNumber}});
             if (unit.empty()) unit = resultOf(*item).unit;
         }
-        cards.html += renderChart({rank.module, rank.name}, kind, unit, std::move(data));
+        const Caption caption = study.titles.forResult(rank.module, rank.name, unit);
+        data["quantity"] = caption.title == rank.name ? rank.name.substr(0, rank.name.rfind(':')) : caption.title;
+        data["chosenUnit"] = describeChosenUnit(caption);
+        cards.html += renderChart({rank.module, rank.name, {}, caption.title}, kind, unit, std::move(data));
     }
     return cards;
 }
 
 }  // namespace
 
-nlohmann::json describeSweep(const StudyResults& study) {
-    nlohmann::json settings = nlohmann::json::array();
-    for (const StudySetting& setting : study.settings) {
-        settings.push_back({{"values", setting.values},
-                            {"runs", setting.runs.size()},
-                            {"planned", setting.runs.size()},
-                            {"hasPlots", hasPlots(setting)}});
+nlohmann::json describeStudy(const StudyResults& study, const std::optional<Ranking>& ranking) {
+    const auto none = nlohmann::json::array();
+    nlohmann::json data{{"variables", none},
+                        {"settings", none},
+                        {"compared", study.goals.comparedVariable},
+                        {"aims", none},
+                        {"best", nullptr}};
+    for (std::size_t i = 0; i < study.variables.size(); ++i) data["variables"].push_back(describeVariable(study, i));
+    for (const auto* settings : {&study.settings, &study.absentSettings}) {
+        for (const StudySetting& setting : *settings) {
+            data["settings"].push_back({{"values", setting.values},
+                                        {"runs", setting.runs.size()},
+                                        {"planned", setting.runs.size() + setting.missingRuns},
+                                        {"hasPlots", setting.findPlottedRun() != nullptr}});
+        }
     }
-    nlohmann::json variables = nlohmann::json::array();
-    for (std::size_t i = 0; i < study.variables.size(); ++i) variables.push_back(describeVariable(study, i));
-    return {{"variables", std::move(variables)},
-            {"settings", std::move(settings)},
-            {"compared", study.goals.comparedVariable},
-            {"aims", nlohmann::json::array()},
-            {"best", nullptr}};
+    if (!ranking) return data;
+    for (std::size_t i = 0; i < ranking->getScalars().size(); ++i) {
+        data["aims"].push_back(
+            {{"path", ranking->getScalars()[i]->getPath()}, {"isMaximised", study.goals.choices[i].isHigherBetter}});
+    }
+    for (std::size_t rank = 0; const std::size_t setting : ranking->getOrder()) {
+        data["settings"][setting].update({{"rank", rank++}, {"isFeasible", ranking->seemsFeasible(setting)}});
+    }
+    if (ranking->getBest()) data["best"] = *ranking->getBest();
+    return data;
 }
 
 nlohmann::json encodeNumber(double value) {
@@ -133,14 +155,13 @@ nlohmann::json encodeNumber(double value) {
     return value;
 }
 
-std::string renderScalarChart(const StudyResults& study, const StudyScalar& scalar) {
-    nlohmann::json data{{"title", scalar.name}};
-    for (std::size_t i = 0; i < study.settings.size(); ++i) {
-        const Estimate& estimate = scalar.estimates[i];
+std::string renderScalarChart(const StudyScalar& scalar) {
+    nlohmann::json data{{"title", scalar.caption.title}, {"chosenUnit", describeChosenUnit(scalar.caption)}};
+    for (const Estimate& estimate : scalar.estimates) {
         data["estimates"].push_back({encodeNumber(estimate.mean), encodeNumber(estimate.halfWidth), estimate.count});
     }
-    return renderChart({scalar.module, scalar.name, scalar.describeFolding()}, "estimates", scalar.unit,
-                       std::move(data));
+    const Card card{scalar.module, scalar.name, scalar.describeFolding(), scalar.caption.title};
+    return renderChart(card, "estimates", scalar.unit, std::move(data));
 }
 
 PlotCards renderHistograms(const StudyResults& study) {
@@ -149,10 +170,6 @@ PlotCards renderHistograms(const StudyResults& study) {
 
 PlotCards renderVectors(const StudyResults& study) {
     return renderPlots(study, "vector", &RunSummary::vectors, &RunSummary::vectorsLeftOut);
-}
-
-bool hasPlots(const StudySetting& setting) {
-    return !setting.runs.front()->histograms.empty() || !setting.runs.front()->vectors.empty();
 }
 
 }  // namespace tickwork::detail

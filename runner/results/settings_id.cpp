@@ -23,9 +23,9 @@ namespace {
 constexpr std::string_view optionsOfNoConsequence[] = {
     // Which runs there are.
     "abstract", "constraint", "description", "extends", "iteration-nesting-order", "repeat", "repeat-limit",
-    "repeat-until",
+    "repeat-until", "select-best", "settings-file",
     // What is shown of them.
-    "compare", "summary-results",
+    "compare", "summary-results", "titles",
     // Which files there are, and what they are called.
     "experiment-label", "measurement-label", "output-csv-file", "output-scalar-file", "output-trace-file",
     "output-vector-file", "record-csv-results", "record-input", "record-scalar-results", "record-vector-results",

@@ -26,6 +26,8 @@ bool followsVariable(const StudyResults& study, std::size_t variable, std::size_
 void pairRepetitions(const StudyResults& study, Contrast& contrast) {
     const std::vector<const RunSummary*>& runs = study.settings[contrast.setting].runs;
     const std::vector<const RunSummary*>& baselineRuns = study.settings[contrast.baseline].runs;
+    contrast.isIndependent =
+        study.settings[contrast.setting].isIndependent && study.settings[contrast.baseline].isIndependent;
     std::unordered_map<std::string_view, std::size_t> unpaired;
     for (std::size_t i = 0; i < baselineRuns.size(); ++i) unpaired.try_emplace(baselineRuns[i]->repetition, i);
     for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -40,9 +42,9 @@ Estimate Contrast::estimate(const StudyScalar& scalar) const {
     std::vector<double> differences;
     differences.reserve(pairs.size());
     for (const auto& [run, baselineRun] : pairs) {
-        differences.push_back(scalar.values[setting][run] - scalar.values[baseline][baselineRun]);
+        differences.push_back(subtractResults(scalar.values[setting][run], scalar.values[baseline][baselineRun]));
     }
-    return Estimate::of(differences);
+    return Estimate::of(differences, isIndependent);
 }
 
 Comparison::Comparison(const StudyResults& study) {
@@ -56,8 +58,8 @@ Comparison::Comparison(const StudyResults& study) {
         if (i != compared) (followsVariable(study, i, compared) ? differing : others).push_back(i);
     }
     differing.push_back(compared);
-    for (const std::size_t i : others) variables.push_back(study.variables[i]);
-    for (const std::size_t i : differing) variables.push_back(study.variables[i]);
+    variables = others;
+    variables.insert(variables.end(), differing.begin(), differing.end());
 
     std::map<std::vector<std::string>, std::size_t> groupOfValues;
     std::vector<std::pair<std::vector<std::string>, std::vector<std::size_t>>> groups;
@@ -89,8 +91,9 @@ Comparison::Comparison(const StudyResults& study) {
     }
 }
 
-std::string formatDifference(const Estimate& difference, const Contrast& contrast) {
-    return difference.str(contrast.pairs.size()) + (std::abs(difference.mean) > difference.halfWidth ? " *" : "");
+std::string Contrast::format(const StudyScalar& scalar) const {
+    const Estimate difference = estimate(scalar).scaled(scalar.caption.factor);
+    return difference.str(pairs.size()) + (std::abs(difference.mean) > difference.halfWidth ? " *" : "");
 }
 
 }  // namespace tickwork::detail

@@ -6,10 +6,9 @@
 #include <tickwork/runner/run_summary.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
+#include <sstream>
 
 namespace tickwork::detail {
 namespace {
@@ -19,57 +18,109 @@ const Option summaryResultsOption{
      .type = OptionType::Custom,
      .doc = "The results that the console and the report lead with, as in **.sink.delay:mean, **.losses."}};
 
-/// Gives `use` each item of the option's value, and the place to what it throws.
-void forEachGoal(const Config& config, const Option& option, const char* separators, const auto& use) {
+constexpr const char* selectionForm =
+    "it is written like min *.wait:mean within 0.5min subject to *.left:mean < 2%, where `subject to` may be left out";
+
+/// Removes and returns what follows the first `keyword` that has a blank before it, and no letter after it.
+std::optional<std::string> takeAfter(std::string& text, std::string_view keyword) {
+    const std::string sought = fmt::format(" {}", keyword);
+    for (std::size_t at = text.find(sought); at != std::string::npos; at = text.find(sought, at + 1)) {
+        const std::string rest = text.substr(at + sought.size());
+        if (!rest.empty() && rest.find_first_of(" -+.0123456789") != 0) continue;
+        text = boost::trim_copy(text.substr(0, at));
+        return boost::trim_copy(rest);
+    }
+    return std::nullopt;
+}
+
+/// Gives `use` the option's value with one blank between its words, and without quotes around the whole.
+void readGoal(const Config& config, const Option& option, const std::function<void(std::string)>& use) {
     const Entry* entry = config.find(option);
-    if (entry == nullptr) return;
+    if (entry == nullptr || entry->value.empty()) return;
     if (entry->hadVariables)
         entry->fail("it holds for the whole study, and so cannot use ${...}; a variable's name is written like $plan");
-    std::string text = entry->value;
-    std::erase(text, '"');
+    std::istringstream words{entry->value};
+    std::string text;
+    for (std::string word; words >> word;) text += (text.empty() ? "" : " ") + word;
+    if (text.size() >= 2 && text.starts_with('"') && text.find('"', 1) == text.size() - 1) std::erase(text, '"');
+    blame(*entry, [&] { use(text); });
+}
+
+std::vector<std::string> splitItemsOfGoal(const std::string& text) {
     std::vector<std::string> items;
-    boost::split(items, text, boost::is_any_of(separators));
-    for (std::string& item : items) {
-        boost::trim(item);
-        if (!item.empty()) blame(*entry, [&] { use(item); });
-    }
+    for (const std::string_view item : Expression::splitList(text))
+        items.push_back(boost::trim_copy(std::string{item}));
+    std::erase(items, "");
+    return items;
 }
 
-ResultChoice parseChoice(const std::string& text, std::optional<Tolerance> tolerance) {
-    return {text, PathPattern{text}, PathPattern{text.substr(0, text.rfind(':'))}, std::move(tolerance)};
+GoalAmount parseAmount(const std::string& text) {
+    const bool isPercent = text.ends_with('%');
+    const Value value = Expression::parse(text.substr(0, text.size() - (isPercent ? 1 : 0))).evaluate();
+    if (!value.isNumber() || !std::isfinite(value.toDouble(value.unit())) || (isPercent && !value.unit().isNone())) {
+        throw Error{fmt::format("'{}' is no amount like 2% or 5ms", text)};
+    }
+    return {text, value.toDouble(value.unit()) / (isPercent ? 100 : 1), isPercent, value.unit()};
 }
 
-Tolerance parseTolerance(const std::string& text) {
-    const bool isRelative = text.ends_with('%');
-    const Value value = Expression::parse(text.substr(0, text.size() - (isRelative ? 1 : 0))).evaluate();
-    const double amount = value.isNumber() ? value.toDouble(value.unit()) : 0;
-    if (!(amount > 0) || std::isinf(amount) || (isRelative && !value.unit().isNone())) {
-        throw Error{fmt::format("'{}' is no width; one is above zero, like 2% or 5ms", text)};
-    }
-    return {text, isRelative ? amount / 100 : amount, isRelative, value.unit()};
+/// Removes a final "within 2%".
+std::optional<GoalAmount> takeTolerance(std::string& text) {
+    const std::optional<std::string> width = takeAfter(text, "within");
+    if (!width || width->empty()) return std::nullopt;
+    const GoalAmount tolerance = parseAmount(*width);
+    if (!(tolerance.amount > 0))
+        throw Error{fmt::format("'{}' is no width; one is above zero, like 2% or 5ms", *width)};
+    return tolerance;
 }
 
-ResultChoice parseTarget(const std::string& text) {
-    constexpr std::string_view keyword = "within";
-    const std::size_t blank = text.find_first_of(" \t");
-    const std::string rest = blank == std::string::npos ? "" : boost::trim_copy(text.substr(blank));
-    if (!rest.starts_with(keyword) || rest == keyword) {
-        throw Error{"a target is written like **.sink.delay:mean within 2%"};
-    }
-    return parseChoice(text.substr(0, blank), parseTolerance(boost::trim_copy(rest.substr(keyword.size()))));
+bool isOneWord(const std::string& text) { return !text.empty() && text.find(' ') == std::string::npos; }
+
+ResultChoice parseTarget(std::string text) {
+    std::erase(text, '"');
+    std::optional<GoalAmount> tolerance = takeTolerance(text);
+    if (!tolerance || !isOneWord(text)) throw Error{"a target is written like **.sink.delay:mean within 2%"};
+    return {ResultPattern{text}, &options::repeatUntil, std::move(tolerance)};
 }
 
-std::string parseComparedVariable(const Config& config, std::string_view text) {
-    if (text.starts_with('$')) text.remove_prefix(1);
-    std::vector<std::string> names;
-    for (const Variable& variable : config.iterationVariables()) {
-        if (variable.name != "repetition") names.push_back(variable.name);
+ResultChoice parseConstraint(std::string text) {
+    std::optional<GoalAmount> tolerance = takeTolerance(text);
+    const std::size_t sign = text.find_first_of("<>");
+    const std::string pattern = boost::trim_copy(text.substr(0, sign));
+    if (sign == std::string::npos || !isOneWord(pattern)) {
+        throw Error{fmt::format("'{}' is no constraint like *.left:mean < 2%, with <, <=, > or >=", text)};
     }
-    if (std::find(names.begin(), names.end(), text) == names.end()) {
-        throw Error{
-            fmt::format("'{}' is not an iteration variable of this section{}", text, suggestNames(text, names))};
+    const bool allowsEqual = text[sign + 1] == '=';
+    const GoalAmount bound = parseAmount(boost::trim_copy(text.substr(sign + (allowsEqual ? 2 : 1))));
+    return {ResultPattern{pattern}, &options::selectBest, std::move(tolerance), bound, text[sign] == '>', allowsEqual};
+}
+
+std::vector<ResultChoice> parseSelection(std::string text) {
+    const std::optional<std::string> constraints = takeAfter(text, "subject to");
+    std::optional<GoalAmount> distance = takeTolerance(text);
+    const bool isMaximised = text.starts_with("max ");
+    if (!distance || !(isMaximised || text.starts_with("min ")) || !isOneWord(text.substr(4)) || constraints == "") {
+        throw Error{selectionForm};
     }
-    return std::string{text};
+    std::vector<ResultChoice> choices{
+        {ResultPattern{text.substr(4)}, &options::selectBest, std::move(distance), std::nullopt, isMaximised}};
+    for (std::string item : splitItemsOfGoal(constraints.value_or(""))) {
+        for (std::optional<std::string> rest = std::move(item); rest;) {
+            std::string constraint = *rest;
+            rest = takeAfter(constraint, "and");
+            choices.push_back(parseConstraint(constraint));
+        }
+    }
+    return choices;
+}
+
+/// Gives `use` each word of the option's value. Commas and blanks part them.
+void forEachWord(const Config& config, const Option& option, const auto& use) {
+    readGoal(config, option, [&](std::string text) {
+        std::ranges::replace(text, ',', ' ');
+        std::erase(text, '"');
+        std::istringstream words{text};
+        for (std::string word; words >> word;) use(word);
+    });
 }
 
 std::size_t findChoice(const std::vector<ResultChoice>& choices, const auto& matches) {
@@ -77,21 +128,42 @@ std::size_t findChoice(const std::vector<ResultChoice>& choices, const auto& mat
     return found == choices.end() ? SummaryScalar::unchosen : static_cast<std::size_t>(found - choices.begin());
 }
 
+std::string withModule(const std::string& pattern) {
+    return pattern.find('.') == std::string::npos && pattern.find("**") == std::string::npos ? "*." + pattern : pattern;
+}
+
 }  // namespace
 
-bool ResultChoice::matches(std::string_view path) const {
+double GoalAmount::inUnitOf(const SummaryScalar& scalar) const {
+    if (scalar.unit == "%" && unit.isNone()) return isPercent ? 100 * amount : amount;
+    const Unit target{scalar.unit};
+    // A unit such as 1/s cannot be written after a number.
+    if (unit.isNone() && !target.isKnown()) return amount;
+    if (unit.convertsTo(target)) return unit.convert(amount, target);
+    throw Error{fmt::format("{} does not fit {}.{}, which {}", text, scalar.module, scalar.name,
+                            scalar.unit.empty() ? "has no unit" : "is in " + scalar.unit)};
+}
+
+ResultPattern::ResultPattern(const std::string& written)
+    : text(written), scalars(withModule(written)), statistics(withModule(written.substr(0, written.rfind(':')))) {}
+
+bool ResultPattern::matches(std::string_view path) const {
     const std::string_view statistic = statisticOf(path);
     return scalars.matches(path) || (!statistic.empty() && scalars.matches(statistic));
 }
 
 StudyGoals::StudyGoals(const Config& config) {
-    forEachGoal(config, options::repeatUntil, ",",
-                [&](const std::string& item) { choices.push_back(parseTarget(item)); });
-    forEachGoal(config, summaryResultsOption, ", \t",
-                [&](const std::string& item) { choices.push_back(parseChoice(item, std::nullopt)); });
-    forEachGoal(config, options::compare, ", \t", [&](const std::string& item) {
+    forEachStudyItem(config, options::repeatUntil, [&](const auto& item) { choices.push_back(parseTarget(item)); });
+    readGoal(config, options::selectBest, [&](const std::string& text) {
+        if (!choices.empty()) throw Error{"it decides the repetitions itself, so leave out repeat-until"};
+        choices = parseSelection(text);
+    });
+    forEachWord(config, summaryResultsOption, [&](const std::string& word) {
+        choices.push_back({ResultPattern{word}, &summaryResultsOption});
+    });
+    forEachWord(config, options::compare, [&](const std::string& word) {
         if (!comparedVariable.empty()) throw Error{"it takes one variable"};
-        comparedVariable = parseComparedVariable(config, item);
+        comparedVariable = requireVariable(config, word);
     });
 }
 
@@ -104,6 +176,20 @@ std::size_t StudyGoals::chooseScalar(std::string_view module, std::string_view n
 std::size_t StudyGoals::choosePlot(std::string_view module, std::string_view name) const {
     const std::string path = fmt::format("{}.{}", module, name.substr(0, name.rfind(':')));
     return findChoice(choices, [&](const ResultChoice& choice) { return choice.statistics.matches(path); });
+}
+
+void forEachStudyItem(const Config& config, const Option& option, const std::function<void(const std::string&)>& use) {
+    readGoal(config, option, [&](const std::string& text) { std::ranges::for_each(splitItemsOfGoal(text), use); });
+}
+
+std::string requireVariable(const Config& config, std::string_view name) {
+    if (name.starts_with('$')) name.remove_prefix(1);
+    std::vector<std::string> names;
+    for (const Variable& variable : config.iterationVariables()) {
+        if (variable.name != "repetition") names.push_back(variable.name);
+    }
+    if (std::ranges::find(names, name) != names.end()) return std::string{name};
+    throw Error{fmt::format("'{}' is not an iteration variable of this section{}", name, suggestNames(name, names))};
 }
 
 std::string_view statisticOf(std::string_view name) {

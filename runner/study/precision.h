@@ -29,6 +29,10 @@ struct Precision {
 std::optional<std::string> describeMismatch(const StudyResults& study, std::size_t place);
 /// A sentence for each setting that has not reached its targets, and for each pattern that matches no result.
 std::vector<std::string> describeShortfalls(const StudyResults& study);
+inline constexpr std::string_view noSpreadRemark =
+    "A figure without an interval was the same in all or nearly all of its runs, which does not show how it varies.";
+/// Sentences on why some of these scalars have no interval, or on what their intervals leave out.
+std::vector<std::string> explainMissingIntervals(const StudyResults& study, std::span<const StudyScalar* const> shown);
 /// "**.delay:mean within 2%: reached in 4 of 5 settings, with 10 to 85 repetitions.", or nothing without targets.
 std::string describePrecision(const StudyResults& study);
 

@@ -126,7 +126,7 @@ ScalarSelection selectScalars(const ResultData& data, const StudyGoals& goals, s
         if (isAskedFor || selection.scalars.size() < room) {
             selection.scalars.push_back(std::move(scalar));
         } else if (standing == Standing::Ordinary) {
-            ++selection.leftOut;
+            selection.leftOut.push_back(scalar.module + '.' + scalar.name);
         }
     }
     return selection;

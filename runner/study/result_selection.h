@@ -30,7 +30,7 @@ std::string describeFolding(const SummaryScalar& scalar, bool areSomeFewer = fal
 
 struct ScalarSelection {
     std::vector<SummaryScalar> scalars;
-    std::size_t leftOut = 0;  ///< Not counting those that are part of a family's.
+    std::vector<std::string> leftOut;  ///< Their paths, without those that are part of a family's.
 };
 
 /// The chosen scalars of a run and the most prominent others, up to `room`. A family is there both folded and, as far

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "comparison.h"
 #include "precision.h"
+#include "ranking.h"
 #include "result_selection.h"
 #include "study_results.h"
 #include "warmup_advice.h"
@@ -15,15 +17,11 @@
 namespace tickwork {
 namespace {
 
+using detail::withoutControls;
+
+constexpr std::size_t mostRankedSettings = 25;
 constexpr std::size_t consoleWidth = 120;
 constexpr std::size_t mostConsoleScalars = 120;
-
-/// Control characters, which a terminal would obey, become question marks.
-std::string withoutControls(std::string text) {
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-    return text;
-}
 
 /// Its cells from the top down.
 struct TextColumn {
@@ -105,7 +103,7 @@ std::string tabulateScalars(const std::vector<TextColumn>& labels, std::span<con
         std::size_t taken = 0;
         for (; taken < scalars.size() && scalars[taken]->module == module; ++taken) {
             TextColumn column;
-            column.add(detail::withUnit(scalars[taken]->name, scalars[taken]->unit));
+            column.add(scalars[taken]->caption.str());
             for (std::size_t row = 0; row + 1 < labels.front().cells.size(); ++row)
                 column.add(cellOf(*scalars[taken], row));
             if (taken > 0 && widthOfColumns(columns) + column.width + 2 > consoleWidth) break;
@@ -118,10 +116,11 @@ std::string tabulateScalars(const std::vector<TextColumn>& labels, std::span<con
     return text;
 }
 
-/// A column for each variable, and one with that heading.
-std::vector<TextColumn> startLabels(const std::vector<std::string>& variables, std::string heading) {
+/// A column for each of these variables, and one with that heading.
+std::vector<TextColumn> startLabels(const detail::StudyResults& study, const std::vector<std::size_t>& variables,
+                                    std::string heading) {
     std::vector<TextColumn> columns(variables.size() + 1);
-    for (std::size_t i = 0; i < variables.size(); ++i) columns[i].add('$' + variables[i]);
+    for (std::size_t i = 0; i < variables.size(); ++i) columns[i].add(study.formatHeading(variables[i], "$"));
     columns.back().add(std::move(heading));
     return columns;
 }
@@ -131,32 +130,70 @@ void addLabels(std::vector<TextColumn>& columns, const std::vector<std::string>&
     columns.back().add(std::to_string(count));
 }
 
+std::vector<std::size_t> countUpTo(std::size_t count) {
+    std::vector<std::size_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
 std::string tabulateEstimates(const detail::StudyResults& study) {
     const ConsoleScalars scalars{study.scalars, study.scalarsLeftOut, study.goals};
-    std::vector<TextColumn> labels = startLabels(study.variables, "runs");
-    for (const detail::StudySetting& setting : study.settings) addLabels(labels, setting.values, setting.runs.size());
-    std::string text = study.isRepeated() ? "Mean ± 95% confidence interval over the repetitions\n"
-                                          : "One run of each setting; set repeat for confidence intervals\n";
+    const std::optional<detail::Ranking> ranking = detail::Ranking::tryToMake(study);
+    std::vector<std::size_t> rows = ranking ? ranking->getOrder() : countUpTo(study.settings.size());
+    if (ranking) rows.resize(std::min(rows.size(), mostRankedSettings));
+
+    std::vector<TextColumn> labels = startLabels(study, countUpTo(study.variables.size()), "runs");
+    for (const std::size_t i : rows) addLabels(labels, study.settings[i].values, study.settings[i].runs.size());
+    if (ranking) {
+        labels.emplace(labels.begin())->add("rank");
+        labels.emplace_back().add("outcome");
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            labels.front().add(std::to_string(row + 1));
+            labels.back().add(ranking->describeStatus(rows[row]));
+        }
+    }
+    const auto hasAnyInterval = [](auto* scalar) {
+        return std::ranges::any_of(scalar->estimates, &detail::Estimate::hasInterval);
+    };
+    std::string text = std::ranges::any_of(scalars.shown, hasAnyInterval)
+                           ? "Mean ± 95% confidence interval over the repetitions\n"
+                       : study.isRepeated() || !study.dependence.empty()
+                           ? "Mean over the repetitions\n"
+                           : "One run of each setting; set repeat for confidence intervals\n";
     text += tabulateScalars(labels, scalars.shown, [&](const detail::StudyScalar& scalar, std::size_t row) {
-        return scalar.estimates[row].str(study.settings[row].runs.size());
+        return study.formatEstimate(scalar, rows[row]);
     });
+    if (rows.size() < study.settings.size()) {
+        text += fmt::format("Not shown: {}; --report ranks them all.\n",
+                            detail::formatCount(study.settings.size() - rows.size(), "further setting"));
+    }
     if (study.partialRuns > 0)
         text += fmt::format("\nLeft out: {}.\n", detail::formatCount(study.partialRuns, "partial run"));
+    for (const std::string& sentence : detail::explainMissingIntervals(study, scalars.shown)) {
+        text += withoutControls(sentence) + '\n';
+    }
     return text + scalars.note;
 }
 
 std::string tabulateDifferences(const detail::StudyResults& study) {
     const detail::Comparison comparison{study};
     if (comparison.contrasts.empty()) return {};
-    std::vector<TextColumn> labels = startLabels(comparison.variables, "pairs");
+    std::vector<TextColumn> labels = startLabels(study, comparison.variables, "pairs");
     for (const detail::Contrast& contrast : comparison.contrasts)
         addLabels(labels, contrast.labels, contrast.pairs.size());
     const auto shown = std::span{comparison.scalars}.first(std::min(comparison.scalars.size(), mostConsoleScalars));
-    return "\nDifference ± 95% confidence interval, paired by repetition; * where the interval leaves out 0\n" +
-           tabulateScalars(labels, shown, [&](const detail::StudyScalar& scalar, std::size_t row) {
-               const detail::Contrast& contrast = comparison.contrasts[row];
-               return detail::formatDifference(contrast.estimate(scalar), contrast);
-           });
+    bool lacksSpread = false;
+    bool hasInterval = false;
+    const std::string tables = tabulateScalars(labels, shown, [&](const detail::StudyScalar& scalar, std::size_t row) {
+        const detail::Estimate difference = comparison.contrasts[row].estimate(scalar);
+        lacksSpread = lacksSpread || difference.lacksSpread;
+        hasInterval = hasInterval || difference.hasInterval();
+        return comparison.contrasts[row].format(scalar);
+    });
+    const char* heading =
+        hasInterval ? "Difference ± 95% confidence interval, paired by repetition; * where the interval leaves out 0"
+                    : "Difference, paired by repetition";
+    return fmt::format("\n{}\n{}{}", heading, tables, lacksSpread ? fmt::format("{}\n", detail::noSpreadRemark) : "");
 }
 
 }  // namespace
@@ -164,7 +201,12 @@ std::string tabulateDifferences(const detail::StudyResults& study) {
 std::string formatStatistics(const ResultData& results, const Config& config) {
     const detail::StudyGoals goals{config};
     const detail::ScalarSelection selection = detail::selectScalars(results, goals, 2 * mostConsoleScalars);
-    const ConsoleScalars scalars{selection.scalars, selection.leftOut, goals};
+    const ConsoleScalars scalars{selection.scalars, selection.leftOut.size(), goals};
+    const detail::Titles titles{config};
+    const auto hasOwnCaption = [&](const SummaryScalar& scalar) {
+        const detail::Caption caption = titles.forResult(scalar.module, scalar.name, scalar.unit);
+        return caption.title != scalar.name || caption.isUnitChosen;
+    };
     std::vector<TextColumn> columns(3);
     bool isAnyFolded = false;
     for (auto next = scalars.shown.begin(); next != scalars.shown.end();) {
@@ -173,9 +215,10 @@ std::string formatStatistics(const ResultData& results, const Config& config) {
         const bool isFolded = !detail::describeFolding(first).empty();
         isAnyFolded = isAnyFolded || isFolded;
         columns[0].add(isFolded ? fmt::format("{} ×{}", first.module, first.records) : first.module);
-        if (statistic.empty()) {
-            columns[1].add(detail::withUnit(first.name, first.unit));
-            columns[2].add(detail::formatFigure(first.value, 6));
+        if (statistic.empty() || hasOwnCaption(first)) {
+            const detail::Caption caption = titles.forResult(first.module, first.name, first.unit);
+            columns[1].add(caption.str());
+            columns[2].add(detail::formatFigure(first.value * caption.factor, 6));
             ++next;
             continue;
         }
@@ -184,7 +227,8 @@ std::string formatStatistics(const ResultData& results, const Config& config) {
         std::vector<std::string> figures;
         for (; next != scalars.shown.end(); ++next) {
             const SummaryScalar& scalar = **next;
-            if (scalar.module != first.module || detail::statisticOf(scalar.name) != statistic) break;
+            if (scalar.module != first.module || detail::statisticOf(scalar.name) != statistic || hasOwnCaption(scalar))
+                break;
             const std::string kind = scalar.name.substr(statistic.size() + 1);
             if (!scalar.unit.empty() && kind != "sum" && kind != "rate") unit = scalar.unit;
             figures.push_back(kind + ' ' + detail::formatFigure(scalar.value) + (kind == "rate" ? "/s" : ""));

@@ -1,6 +1,9 @@
 #include <tickwork/runner/run_collection.h>
 
 #include <algorithm>
+#include <string>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "goals.h"
@@ -8,14 +11,16 @@
 #include "study_results.h"
 
 namespace tickwork {
-namespace {
 
-constexpr std::size_t mostIllustratedRuns = 64;
+RunCollection::RunCollection(Config config)
+    : config_(std::move(config)), plotsLatest_(detail::StudyGoals{config_}.selectsBest()) {
+    const detail::Titles refusedIfMalformed{config_};
+}
 
-}  // namespace
-
-RunCollection::RunCollection(Config config) : config_(std::move(config)) {
-    const detail::StudyGoals refusedIfMalformed{config_};
+void RunCollection::plan(const Study& study, std::span<const std::size_t> runNumbers) {
+    study_ = study;
+    plannedNumbers_.insert(plannedNumbers_.end(), runNumbers.begin(), runNumbers.end());
+    plan(runNumbers.size());
 }
 
 void RunCollection::add(RunSummary run) {
@@ -24,13 +29,24 @@ void RunCollection::add(RunSummary run) {
     } else {
         addTrends(run);
     }
-    NetworkSketch network = std::exchange(run.network, {});
-    if (network.modules > network_.modules || (network.modules == network_.modules && run.runNumber < networkRun_)) {
-        network_ = std::move(network);
-        networkRun_ = run.runNumber;
-    }
+    addNetwork(std::exchange(run.network, {}), run.runNumber);
     runs_.push_back(std::move(run));
-    limitIllustrations();
+    limitPlots();
+}
+
+void RunCollection::addNetwork(NetworkSketch network, std::size_t runNumber) {
+    if (network.modules > network_.modules || (network.modules == network_.modules && runNumber < networkRun_)) {
+        std::swap(network_, network);
+        networkRun_ = runNumber;
+    }
+    for (const auto graph : {&NetworkSketch::whole, &NetworkSketch::families}) {
+        std::unordered_map<std::string_view, std::string_view> classOfPath;
+        for (const NetworkGraph::Node& node : (network.*graph).nodes) classOfPath.emplace(node.path, node.className);
+        for (NetworkGraph::Node& node : (network_.*graph).nodes) {
+            const auto other = classOfPath.find(node.path);
+            if (other != classOfPath.end() && other->second != node.className) node.className = "various";
+        }
+    }
 }
 
 void RunCollection::addTrends(const RunSummary& run) {
@@ -48,21 +64,26 @@ void RunCollection::addTrends(const RunSummary& run) {
     }
 }
 
-/// Of the repetitions of one setting, a report shows the first that is complete.
-void RunCollection::limitIllustrations() {
+/// Of the repetitions of one setting, a report shows the first that is complete. Under `select-best` it shows the
+/// latest, because then the settings that stay longest in the contest are those that keep their plots.
+void RunCollection::limitPlots() {
     std::size_t place = runs_.size() - 1;
     const auto isBefore = [this](std::size_t a, std::size_t b) {
-        const auto rank = [](const RunSummary& run) { return std::pair{run.partialReason.has_value(), run.runNumber}; };
+        const auto rank = [this](const RunSummary& run) {
+            return std::tuple{run.partialReason.has_value(), plotsLatest_ ? -std::stol(run.repetition) : 0,
+                              run.runNumber};
+        };
         return rank(runs_[a]) < rank(runs_[b]);
     };
-    auto rival = std::find_if(illustrated_.begin(), illustrated_.end(),
+    auto rival = std::find_if(plotted_.begin(), plotted_.end(),
                               [&](std::size_t i) { return runs_[i].variables == runs_[place].variables; });
-    if (rival == illustrated_.end()) {
-        if (illustrated_.size() < mostIllustratedRuns) return illustrated_.push_back(place);
-        rival = std::max_element(illustrated_.begin(), illustrated_.end(), isBefore);
+    if (rival == plotted_.end()) {
+        if (plotted_.size() < mostPlottedSettings) return plotted_.push_back(place);
+        rival = std::max_element(plotted_.begin(), plotted_.end(), isBefore);
     }
     if (isBefore(place, *rival)) std::swap(place, *rival);
     runs_[place].histograms = std::vector<SummaryHistogram>{};
+    runs_[place].namesLeftOut = std::vector<std::string>{};
     runs_[place].vectors = std::vector<VectorOutline>{};
 }
 

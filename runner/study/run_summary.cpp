@@ -1,5 +1,7 @@
+#include <tickwork/config/error.h>
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/checkpoints.h>
 #include <tickwork/extension/result_serialization.h>
 #include <tickwork/runner/run_summary.h>
 
@@ -27,6 +29,12 @@ void selectHistograms(const ResultData& data, const detail::StudyGoals& goals, R
     }
     for (const auto& [rank, histogram] : first) run.histograms.push_back({rank.module, *histogram});
     run.histogramsLeftOut -= first.size();
+}
+
+bool mayHoldSamples(const std::string& checkpoint, SimTime warmupEnd) try {
+    return readCheckpointTime(checkpoint) > warmupEnd;
+} catch (const Error&) {
+    return true;  // It has gone since the run began.
 }
 
 template <class Plain>
@@ -79,10 +87,10 @@ void serialize(Archive& archive, VectorOutline& v) {
 template <class Archive>
 void serialize(Archive& archive, RunSummary& run) {
     NetworkSketch& network = run.network;
-    archive(run.runNumber, run.variables, run.repetition, run.seedSet, asBytes(run.startTime), asBytes(run.warmupEnd),
-            asBytes(run.endTime), run.partialReason, run.scalars, run.histograms, run.vectors, run.scalarsLeftOut,
-            run.histogramsLeftOut, run.vectorsLeftOut, network.name, network.modules, network.connections,
-            network.whole, network.families);
+    archive(run.runNumber, run.variables, run.repetition, run.seedSet, run.restoredFrom, run.hasRestoredSamples,
+            run.namesLeftOut, asBytes(run.startTime), asBytes(run.warmupEnd), asBytes(run.endTime), run.partialReason,
+            run.scalars, run.histograms, run.vectors, run.scalarsLeftOut, run.histogramsLeftOut, run.vectorsLeftOut,
+            network.name, network.modules, network.connections, network.whole, network.families);
 }
 
 std::string RunSummary::toBytes() const { return detail::resultsToBytes(*this); }
@@ -116,13 +124,17 @@ RunSummary RunSummarizer::summarize(SimTime endTime) {
     run.startTime = simulation_.getStartTime();
     run.warmupEnd = simulation_.getWarmupEnd();
     run.endTime = endTime;
+    // The simulation's own source may be the checkpoint that --resume has found, which no other run shares.
+    run.restoredFrom = config.getString(*Option::find("restore-from")).value_or("");
+    run.hasRestoredSamples = !run.restoredFrom.empty() && mayHoldSamples(run.restoredFrom, run.warmupEnd);
     run.partialReason = data.partialReason;
     detail::ScalarSelection selection = detail::selectScalars(data, goals, mostSummaryScalars);
     run.scalars = std::move(selection.scalars);
-    run.scalarsLeftOut = selection.leftOut;
+    run.scalarsLeftOut = selection.leftOut.size();
     outliner_->moveInto(run);
     if (detail_ == RunSummary::Detail::Table) return run;
 
+    run.namesLeftOut = std::move(selection.leftOut);
     selectHistograms(data, goals, run);
     if (const Module* network = simulation_.getNetwork()) run.network = detail::sketchNetwork(*network);
     return run;

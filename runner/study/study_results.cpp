@@ -4,13 +4,12 @@
 #include <tickwork/detail/accumulators.h>
 
 #include <algorithm>
-#include <array>
-#include <boost/math/distributions/students_t.hpp>
+#include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "result_paths.h"
 
@@ -29,13 +28,14 @@ struct ScalarSightings {
     std::vector<Sighting> sightings = {};
 };
 
-std::vector<ScalarSightings> uniteScalars(const std::vector<StudySetting>& settings) {
+std::vector<ScalarSightings> uniteScalars(const std::vector<StudySetting>& settings, bool takesUnchosen) {
     std::vector<ScalarSightings> united;
     std::unordered_map<std::string, std::size_t> places;
     std::string key;
     for (std::size_t setting = 0; setting < settings.size(); ++setting) {
         for (std::size_t run = 0; run < settings[setting].runs.size(); ++run) {
             for (const SummaryScalar& scalar : settings[setting].runs[run]->scalars) {
+                if (!takesUnchosen && scalar.choice == SummaryScalar::unchosen) continue;
                 key.assign(scalar.module).append(1, '\0').append(scalar.name);
                 const auto [place, isNew] = places.try_emplace(key, united.size());
                 if (isNew) united.push_back({{scalar, scalar.records}});
@@ -60,44 +60,50 @@ StudyScalar estimateScalar(ScalarSightings seen, const std::vector<StudySetting>
     StudyScalar& scalar = seen.scalar;
     for (const StudySetting& setting : settings) scalar.values.emplace_back(setting.runs.size(), notANumber);
     for (const auto& [setting, run, value] : seen.sightings) scalar.values[setting][run] = value;
-    for (const std::vector<double>& values : scalar.values) scalar.estimates.push_back(Estimate::of(values));
+    for (std::size_t i = 0; i < settings.size(); ++i) {
+        scalar.estimates.push_back(Estimate::of(scalar.values[i], settings[i].isIndependent));
+    }
     return std::move(scalar);
+}
+
+bool haveEqualScalars(const RunSummary& a, const RunSummary& b) {
+    return std::ranges::equal(a.scalars, b.scalars, [](const SummaryScalar& x, const SummaryScalar& y) {
+        return x.value == y.value || (std::isnan(x.value) && std::isnan(y.value));
+    });
 }
 
 }  // namespace
 
-Estimate Estimate::of(std::span<const double> values) {
-    Moments moments;
-    Extremes extremes;
-    for (const double value : values) {
-        if (!std::isnan(value)) moments.add(value);
-        extremes.add(value);
-    }
-    const double count = moments.getWeight();
-    const double t = count < 2 ? notANumber : quantile(boost::math::students_t{count - 1}, 0.975);
-    return {static_cast<std::size_t>(count), extremes.confine(moments.getMean()),
-            t * moments.getSampleStddev() / std::sqrt(count)};
-}
-
-std::string Estimate::str(std::size_t repetitions) const {
-    if (count == 0) return "-";
-    // The mean has at least the digits that its interval can tell apart.
-    const double resolved = halfWidth > 0 && mean != 0 ? std::ceil(std::log10(std::abs(mean) / halfWidth)) + 1 : 0;
-    std::string text = formatFigure(mean, static_cast<int>(std::clamp(resolved, 5.0, 12.0)));
-    if (!std::isnan(halfWidth)) text += " ± " + formatFigure(halfWidth, 3);
-    return count == repetitions ? text : fmt::format("{} (n={})", text, count);
+const RunSummary* StudySetting::findPlottedRun() const {
+    const auto found =
+        std::ranges::find_if(runs, [](auto* run) { return !run->histograms.empty() || !run->vectors.empty(); });
+    return found == runs.end() ? nullptr : *found;
 }
 
 std::string StudyScalar::describeFolding() const { return detail::describeFolding(*this, fewestRecords < records); }
 
-StudyResults::StudyResults(const RunCollection& runs, std::size_t room, bool takesPartial) : goals(runs.getConfig()) {
+StudyResults::StudyResults(const RunCollection& runs, std::size_t room, bool takesPartial)
+    : config(runs.getConfig()), goals(config), titles(config) {
+    groupRuns(runs, takesPartial);
+    countMissingRuns(runs);
+    for (StudySetting& setting : settings) checkIndependence(setting);
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+        const auto endsInDigit = [i](const StudySetting& setting) {
+            return !setting.values[i].empty() &&
+                   std::isdigit(static_cast<unsigned char>(setting.values[i].back())) != 0;
+        };
+        variableCaptions.push_back(titles.forVariable(variables[i]));
+        if (!std::ranges::all_of(settings, endsInDigit)) variableCaptions.back().unit.clear();
+    }
+    estimateScalars(room);
+}
+
+void StudyResults::groupRuns(const RunCollection& runs, bool takesPartial) {
     std::vector<const RunSummary*> ordered;
     for (const RunSummary& run : runs.getRuns()) ordered.push_back(&run);
-    std::sort(ordered.begin(), ordered.end(), [](auto* a, auto* b) { return a->runNumber < b->runNumber; });
+    std::ranges::sort(ordered, {}, &RunSummary::runNumber);
 
     std::map<std::vector<std::string>, std::size_t> settingOfValues;
-    std::set<std::tuple<std::size_t, std::string_view, std::string_view>> taken;
-    std::size_t cutRuns = 0;
     for (const RunSummary* run : ordered) {
         if (run->partialReason) ++partialRuns;
         if (run->partialReason && !takesPartial) continue;
@@ -107,36 +113,108 @@ StudyResults::StudyResults(const RunCollection& runs, std::size_t room, bool tak
         std::vector<std::string> values = listValues(run->variables);
         values.resize(variables.size());
         const auto [place, isNew] = settingOfValues.try_emplace(values, settings.size());
-        if (isNew) settings.push_back({std::move(values), {}});
-        // A value that is listed twice, with the same seed, gives no second repetition.
-        if (!taken.emplace(place->second, run->repetition, run->seedSet).second) continue;
+        if (isNew) settings.push_back({std::move(values)});
         settings[place->second].runs.push_back(run);
-        scalarsLeftOut = std::max(scalarsLeftOut, run->scalarsLeftOut);
-        cutRuns += run->scalarsLeftOut > 0 ? 1 : 0;
     }
+}
 
-    for (ScalarSightings& seen : uniteScalars(settings)) {
+void StudyResults::countMissingRuns(const RunCollection& runs) {
+    std::unordered_set<std::size_t> present;
+    for (const StudySetting& setting : settings) {
+        for (const RunSummary* run : setting.runs) present.insert(run->runNumber);
+    }
+    std::map<std::vector<std::string>, std::size_t> places;  // Those of the absent settings follow the others'.
+    for (const StudySetting& setting : settings) places.emplace(setting.values, places.size());
+    for (const std::size_t number : runs.getPlannedNumbers()) {
+        if (present.contains(number)) continue;
+        const std::vector<Variable> itsVariables = runs.getStudy()->variablesOf(number);
+        if (places.empty()) {
+            for (const Variable& variable : itsVariables) variables.push_back(variable.name);
+            std::erase(variables, "repetition");
+        }
+        const auto [place, isNew] = places.try_emplace(listValues(itsVariables), places.size());
+        if (isNew) absentSettings.push_back({place->first});
+        StudySetting& setting =
+            place->second < settings.size() ? settings[place->second] : absentSettings[place->second - settings.size()];
+        const auto mishap = runs.getMishaps().find(number);
+        ++setting.missingRuns;
+        if (mishap != runs.getMishaps().end() && mishap->second.kind != RunMishap::Kind::CutShort) ++setting.failedRuns;
+    }
+}
+
+/// A run that only repeats another is dropped, and runs that share less than everything give no interval.
+void StudyResults::checkIndependence(StudySetting& setting) {
+    std::unordered_map<std::string_view, const RunSummary*> firstOfSeedSet;
+    std::set<std::string_view> checkpoints;
+    std::vector<const RunSummary*> distinct;
+    for (const RunSummary* run : setting.runs) {
+        const auto [first, isNew] =
+            firstOfSeedSet.try_emplace(run->seedSet.empty() ? run->repetition : run->seedSet, run);
+        if (!isNew) {
+            // One repetition comes twice if a value is listed twice.
+            if (run->repetition == first->second->repetition) continue;
+            dependence = fmt::format(
+                "Several repetitions have the seed set {}, so they are not independent. Leave seed-set out, or let it "
+                "depend on ${{repetition}}.",
+                run->seedSet);
+            if (haveEqualScalars(*run, *first->second)) continue;
+            setting.isIndependent = false;
+        }
+        distinct.push_back(run);
+        if (!run->hasRestoredSamples || checkpoints.insert(run->restoredFrom).second) continue;
+        setting.isIndependent = false;
+        dependence = fmt::format(
+            "The repetitions share the samples that '{}' holds, so they are not independent. Save it with a "
+            "warmup-period that lasts at least until the checkpoint.",
+            run->restoredFrom);
+    }
+    setting.runs = std::move(distinct);
+}
+
+void StudyResults::estimateScalars(std::size_t room) {
+    std::size_t allRuns = 0;
+    std::size_t cutRuns = 0;
+    for (const StudySetting& setting : settings) {
+        allRuns += setting.runs.size();
+        for (const RunSummary* run : setting.runs) {
+            scalarsLeftOut = std::max(scalarsLeftOut, run->scalarsLeftOut);
+            cutRuns += run->scalarsLeftOut > 0 ? 1 : 0;
+        }
+    }
+    for (ScalarSightings& seen : uniteScalars(settings, room > 0)) {
         const Standing standing = standingOf(seen.scalar);
         // Where a summary may have dropped it, its absence would pass for a run without that result.
-        const auto inCutRuns = std::count_if(
-            seen.sightings.begin(), seen.sightings.end(),
-            [this](const auto& sighting) { return settings[sighting.setting].runs[sighting.run]->scalarsLeftOut > 0; });
-        const bool isWhole = standing == Standing::Member ? seen.sightings.size() == taken.size()
+        const auto inCutRuns = std::ranges::count_if(seen.sightings, [this](const auto& sighting) {
+            return settings[sighting.setting].runs[sighting.run]->scalarsLeftOut > 0;
+        });
+        const bool isWhole = standing == Standing::Member ? seen.sightings.size() == allRuns
                                                           : static_cast<std::size_t>(inCutRuns) == cutRuns;
         if (standing == Standing::Chosen || (standing != Standing::Redundant && isWhole && scalars.size() < room)) {
-            scalars.push_back(estimateScalar(std::move(seen), settings));
+            StudyScalar& scalar = scalars.emplace_back(estimateScalar(std::move(seen), settings));
+            scalar.caption = titles.forResult(scalar.module, scalar.name, scalar.unit);
         } else if (standing == Standing::Ordinary && isWhole) {
             ++scalarsLeftOut;
         }
     }
 }
 
-std::string StudyResults::describe(const StudySetting& setting, std::size_t skipped) const {
+std::string StudyResults::describe(const StudySetting& setting) const {
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < variables.size(); ++i) {
-        if (i != skipped) parts.push_back(fmt::format("{} = {}", variables[i], setting.values[i]));
+        const std::string& unit = variableCaptions[i].unit;
+        parts.push_back(fmt::format("{} = {}{}{}", variables[i], setting.values[i], unit.empty() ? "" : " ", unit));
     }
     return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string StudyResults::formatEstimate(const StudyScalar& scalar, std::size_t setting) const {
+    return scalar.estimates[setting].scaled(scalar.caption.factor).str(settings[setting].runs.size());
+}
+
+std::string StudyResults::formatHeading(std::size_t variable, std::string_view beforeName) const {
+    const Caption& caption = variableCaptions[variable];
+    return withUnit(caption.title.empty() ? std::string{beforeName} + variables[variable] : caption.title,
+                    caption.unit);
 }
 
 std::string StudyResults::describePlace(const StudySetting& setting) const {
@@ -160,38 +238,6 @@ std::vector<std::string> listValues(std::span<const Variable> variables) {
         if (variable.name != "repetition") values.emplace_back(withoutQuotes(variable.value));
     }
     return values;
-}
-
-std::string formatFigure(double value, int digits) {
-    if (std::isnan(value)) return "nan";
-    const bool isLongWhole = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e12;
-    return isLongWhole ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, digits);
-}
-
-std::string formatCount(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
-
-std::string formatSpan(Duration span, int digits) {
-    struct Step {
-        double from;
-        double seconds;
-        const char* unit;
-    };
-    constexpr std::array<Step, 6> steps{{{2 * 86400, 86400, "d"},
-                                         {3 * 3600, 3600, "h"},
-                                         {1, 1, "s"},
-                                         {1e-3, 1e-3, "ms"},
-                                         {1e-6, 1e-6, "us"},
-                                         {1e-12, 1e-9, "ns"}}};
-    const double seconds = span.toSeconds();
-    const auto step = std::find_if(steps.begin(), steps.end(), [&](const Step& each) { return seconds >= each.from; });
-    return step == steps.end() ? "0 s"
-                               : fmt::format("{} {}", formatFigure(seconds / step->seconds, digits), step->unit);
-}
-
-std::string withUnit(std::string_view text, std::string_view unit) {
-    return unit.empty() ? std::string{text} : fmt::format("{} ({})", text, unit);
 }
 
 }  // namespace tickwork::detail

@@ -3,6 +3,7 @@
 /** @typedef {import('./types.js').Axis} Axis */
 /** @typedef {import('./types.js').Interval} Interval */
 /** @typedef {import('./types.js').Tick} Tick */
+/** @typedef {{name: string, factor: number}} ShownUnit With the factor from the recorded unit to it. */
 /** @typedef {(label: string) => number} Room How many pixels a tick needs along its axis. */
 
 /**

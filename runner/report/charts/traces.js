@@ -62,14 +62,15 @@ function describeAveraging(shown) {
  * @param {object} vector
  * @param {string} vector.quantity What is measured, for the value axis.
  * @param {string} vector.unit
+ * @param {import('./axes.js').ShownUnit | null} [vector.chosenUnit] By default, the one in which the values read best.
  * @param {boolean} vector.holdsValue True for a level, which keeps each value until the next.
  * @param {Trace[]} vector.curves
  * @returns {Plot}
  */
-export function tracePlot({quantity, unit, holdsValue, curves}) {
+export function tracePlot({quantity, unit, chosenUnit, holdsValue, curves}) {
     const all = curves.flatMap(curve => curve.stretches.flatMap(stretch => (stretch ? [stretch] : [])));
     const time = chooseUnit('s', all.map(stretch => Number(stretch[1])));
-    const {name, factor} = chooseUnit(unit, all.map(stretch => stretch.at(-1)));
+    const {name, factor} = chosenUnit ?? chooseUnit(unit, all.map(stretch => stretch.at(-1)));
     /** @param {unknown} value */
     const scale = value => (isPlottable(value) ? value * factor : NaN);
     const series = curves.map(({label, look, stretches}, i) => ({

@@ -19,6 +19,7 @@ import {allSettings, csvHeadings, describeSetting, makeVariableAxis, presentScal
  * @property {string} name
  * @property {string} quantity
  * @property {string} unit
+ * @property {import('../charts/axes.js').ShownUnit | null} chosenUnit
  * @property {(Curve & {setting: number, run: number})[]} curves
  */
 
@@ -116,7 +117,7 @@ export const histogramKind = {
     /** @param {Curves<Bins> & {isWeighted: boolean}} data */
     plot(data, view) {
         const edges = data.curves.flatMap(curve => curve.edges);
-        const {name, factor} = chooseUnit(data.unit, edges);
+        const {name, factor} = data.chosenUnit ?? chooseUnit(data.unit, edges);
         const per = name ? ` per ${name.replace(/(minute|hour|day)s$/, '$1')}` : '';
         // The settings' bins differ in width, so only densities can be compared.
         /** @type {(curve: Bins, bin: number) => number} */

@@ -38,6 +38,7 @@ import {groupBy} from '../charts/elements.js';
  * @property {string} name
  * @property {string} title
  * @property {string} unit
+ * @property {import('../charts/axes.js').ShownUnit | null} [chosenUnit] What the option `titles` asks for.
  * @property {[number | string | null, number | string | null, number][]} estimates
  */
 
@@ -77,7 +78,7 @@ export const csvHeadings =
  * @param {Scalar} scalar
  */
 export function presentScalar(scalar) {
-    const {name: unit, factor} = chooseUnit(scalar.unit, scalar.estimates.map(([mean]) => mean));
+    const {name: unit, factor} = scalar.chosenUnit ?? chooseUnit(scalar.unit, scalar.estimates.map(([mean]) => mean));
     /** @param {number} setting */
     const at = setting => {
         const [mean, halfWidth, count] = scalar.estimates[setting] ?? [null, null, 0];

@@ -31,7 +31,7 @@ class StateFromLoading(ProcessTest):
                     output = self.run_program("--network=Loaded", "--repeat=3", *flags,
                                               env={**os.environ, "AT_LOAD": kind}).stdout
                     self.assertEqual(self.read_values("count"), [3, 3, 3])
-                    self.assertIn("3 ± 0", output)
+                    self.assertRegex(output, r"runs +count.*\n +3 +3\b")
 
     def test_every_run_reads_all_of_a_file_on_standard_input(self):
         with open(self.folder / "numbers.txt") as numbers:

@@ -29,7 +29,7 @@ class Studies(ProgramTest):
         alone = self.run_program("-r", "0").stdout
         self.assertRegex(alone, r"(?s)number +2.5\n.*count 10 +sum 30 +mean 3 +stddev 1.0541 +min 1 +max 4\n")
         study = self.run_program("--report", "study.html").stdout
-        self.assertRegex(study, r"2.5 ± 0 +10 ± 0 +30 ± 0 +3 ± 0 +1.0541 ± 0 +1 ± 0 +4 ± 0")
+        self.assertRegex(study, r"2.5 +10 +30 +3 +1.0541 +1 +4\n")
         self.assertIn("Exchange.call ×4", alone)
         for text in study, (self.folder / "study.html").read_text(encoding="utf-8"):
             self.assertIn("over all samples of 4 modules that had this path in turn", text)

@@ -110,11 +110,27 @@ class Browser:
         name = self.wait_for("Browser.downloadProgress", state="completed")["guid"]
         return (self.downloads / name).read_text(encoding="utf-8")
 
-    def drag(self, selector: str, start: float, end: float) -> None:
-        """With the mouse, between two fractions of the element's width. If they are equal it only points."""
-        box = self.select(selector, "(e.scrollIntoView(), e.getBoundingClientRect().toJSON())")[0]
-        steps = [("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)] if start != end else []
-        for kind, fraction in [("mouseMoved", start), *steps]:
-            self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + fraction * box["width"],
-                      y=box["y"] + box["height"] / 2, button="left" if steps else "none", clickCount=1)
+    def locate(self, selector: str) -> Any:
+        self.select(selector, "e.scrollIntoView()")
+        self.settle()
+        return self.select(selector, "e.getBoundingClientRect().toJSON()")[0]
+
+    def drag(self, selector: str, start: float, end: float, rise: float = 0) -> None:
+        """With the mouse, between two fractions of the element's width, and up from its middle by a fraction of its
+        height. If that is no way at all, it only points."""
+        box = self.locate(selector)
+        steps = [("mousePressed", start, 0.0), ("mouseMoved", end, rise), ("mouseReleased", end, rise)]
+        is_drag = start != end or rise != 0
+        for kind, along, up in [("mouseMoved", start, 0.0), *steps * is_drag]:
+            self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + along * box["width"],
+                      y=box["y"] + (0.5 - up) * box["height"], button="left" if is_drag else "none", clickCount=1)
+        self.settle()
+
+    def touch(self, selector: str, *fractions: float) -> None:
+        """A tap at a fraction of the element's width, or a swipe through several."""
+        box = self.locate(selector)
+        for step, along in enumerate(fractions):
+            point = {"x": box["x"] + along * box["width"], "y": box["y"] + box["height"] / 2}
+            self.call("Input.dispatchTouchEvent", type="touchMove" if step else "touchStart", touchPoints=[point])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
         self.settle()

@@ -5,46 +5,12 @@ import io
 import os
 import re
 import signal
-import xml.etree.ElementTree as xml
 
-from browser import Browser
-from studies import StudyTest, estimate
-
-SVG = "{http://www.w3.org/2000/svg}"
-DELAY = "#Results [data-name='Queue.delay:mean']"
-FLOW = "[data-name='Ring.pump[0].flow:vector']"
-SWEEP = """\
-network = Queue
-repeat = 3
-compare = $backlog
-record-csv-results = true
-*.load = ${load=0.2, 0.4, 0.6}
-*.backlog = ${backlog=0, 5}
-*.customers = 40
-**.result-recording-modes = +vector,+histogram
-"""
+from pages import DELAY, FLOW, SWEEP, PageTest
+from studies import estimate
 
 
-class Report(StudyTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.page = Browser()
-        cls.addClassCleanup(cls.page.close)
-
-    def tearDown(self):
-        problems, self.page.problems = self.page.problems, []
-        self.assertEqual(problems, [])
-
-    def show(self, ini, *arguments, width=1280, **options):
-        self.study(ini, "--report", "report.html", *arguments, **options)
-        self.page.open(self.folder / "report.html", width)
-
-    def save_rows(self, card):
-        return list(csv.DictReader(io.StringIO(self.page.save(card, "Save CSV"))))
-
-    def save_texts(self, card):
-        return [text.text for text in xml.fromstring(self.page.save(card, "Save SVG")).iter(SVG + "text")]
-
+class Report(PageTest):
     def read_rows(self, name, kind):
         return [row for row in csv.DictReader(io.StringIO(self.read_result(name))) if row["type"] == kind]
 
@@ -77,7 +43,8 @@ class Report(StudyTest):
 
     def test_a_reader_can_choose_filter_read_off_save_and_print(self):
         self.show(SWEEP)
-        legends = [self.page.select(f"{card} .legend button", "[e.textContent, e.querySelector('g').getAttribute('stroke')]")
+        legends = [self.page.select(f"{card} .legend button",
+                                    "[e.textContent, e.firstChild.firstChild.getAttribute('stroke')]")
                    for card in (DELAY, "#Vectors")]
         self.assertEqual([[label for label, _ in legend] for legend in legends],
                          [["backlog = 0", "backlog = 5"], ["load = 0.2, backlog = 0", "load = 0.2, backlog = 5"]])
@@ -98,9 +65,8 @@ class Report(StudyTest):
         self.assertEqual(len(self.page.select("#Vectors .chart > svg .series")), 2)
         self.page.evaluate("dispatchEvent(new Event('afterprint'))")
 
-        self.page.select("input", "(e.value = 'DELAY:ma', e.dispatchEvent(new Event('input')))")
-        self.assertEqual([*filter(None, self.page.select("figure", "e.checkVisibility() && e.dataset.name"))],
-                         ["Queue.delay:max"])
+        self.filter("DELAY:ma")
+        self.assertEqual(self.list_visible("figure", "e.dataset.name"), ["Queue.delay:max"])
 
     def test_a_study_that_did_not_finish_says_what_became_of_its_runs(self):
         ini = "network = Queue\nrepeat = 2\n*.load = ${load=0.2, 0.4, 0.6}\n"
@@ -118,8 +84,15 @@ class Report(StudyTest):
                 self.assertRegex(self.page.select("#account")[0], "6 planned, " + account)
                 self.assertEqual(self.page.select("dd")[0], account[0] + " of 6")
                 if account.startswith("3"):
-                    self.assertEqual([(row["runs"], float(row["mean"])) for row in self.save_rows(DELAY)][1:],
-                                     [("1", self.read_values("*load=0.4-#0", "Queue delay:mean")[0])])
+                    _, short, missing = self.save_rows(DELAY)
+                    self.assertEqual((short["runs"], float(short["mean"]), missing["runs"], missing["mean"]),
+                                     ("1", self.read_values("*load=0.4-#0", "Queue delay:mean")[0], "0", ""))
+                    self.assertEqual(self.page.select("dd")[1], "2 of 3")
+                    self.assertEqual(self.page.select("#account li")[1:],
+                                     ["load = 0.4: 1 of 2 runs", "load = 0.6: 0 of 2 runs"])
+                    self.assertEqual(self.page.select(DELAY + " text.x"), ["0.2", "0.4", "0.6"])
+                    self.assertRegex(" ".join(self.save_texts(DELAY)), "hollow mark.*no run finished in 1 setting")
+                    self.assertEqual(self.page.select("#Runs td:nth-child(2)")[3][:7], "crashed")
 
     def test_a_long_level_is_a_band_around_its_mean_with_its_gaps_and_can_be_zoomed(self):
         self.show("network = Ring\nsim-time-limit = 100s\n*.pumps = 1\n**.period = 10ms\n"
@@ -166,7 +139,7 @@ class Report(StudyTest):
                   f'*.note = ${{note="{text}", "@b"}}\n**.period = ${{period=1..3}}s')
         self.assertEqual(self.page.select("img"), [])
         self.assertEqual(self.page.select("header p"), [text])
-        self.assertEqual(self.page.select("#Vectors .legend button")[0], f"note = {text}, period = 1")
+        self.assertEqual(self.page.select("#Vectors .legend button")[0], f"note = {text}, period = 1 s")
         self.assertIn(f"note = {text}", self.save_texts("#Results figure"))
         row = self.save_rows("#Results figure")[0]
         self.assertEqual((row["note"], row["name"]), ("'" + text, "'" + text))

@@ -12,7 +12,7 @@ class SummaryResults(StudyTest):
 
     def test_like_modules_are_folded(self):
         output = self.study(self.ring + "repeat = 2").stdout
-        self.assertRegex(output, r"Ring.pump\[\*\]\n.*index +flow:timeavg.*\n +2 +19.5 ± 0 +1 ± 0")
+        self.assertRegex(output, r"Ring.pump\[\*\]\n.*index +flow:timeavg.*\n +2 +19.5 +1 ")
         self.assertIn("index, flow:timeavg: mean of 40 modules", output)
         self.assertNotIn("pump[1]\n", output)
 
@@ -70,7 +70,7 @@ class Compare(StudyTest):
     def test_a_variable_that_moves_in_step_does_not_part_the_pairs(self):
         output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20 ! load}\n"
                             "summary-results = **:count").stdout
-        self.assertRegex(output, r"20 - 10 +0.5 - 0.1 +2 +10 ± 0 \*")
+        self.assertRegex(output, r"20 - 10 +0.5 - 0.1 +2 +10\n")
 
     def test_a_variable_that_the_choice_of_runs_ties_to_the_compared_one_is_shown(self):
         output = self.study(LOADS + "repeat = 2\ncompare = $load\n*.customers = ${n=10, 20}\n"
@@ -109,7 +109,7 @@ class RepeatUntil(StudyTest):
 
     def test_a_target_without_a_value_is_not_reached(self):
         result = self.study("network = Queue\n*.customers = ${n=1, 2}\n"
-                            "repeat-until = **:count within 1%, **:stddev within 90%")
+                            "repeat-until = **:mean within 90%, **:stddev within 90%")
         self.assertRegex(result.stderr,
                          r"\AWarning: .* at n = 1 after 20 repetitions: none gave \*\*:stddev a value.\n\Z")
         self.assertIn("reached in 1 of 2 settings", result.stdout)
@@ -156,6 +156,46 @@ class RepeatUntil(StudyTest):
                 self.assertEqual(self.result_names(), [])
         for target, cause in ("**.dealy:mean within 2%", "matches no scalar"), ("**.delay:mean within 2m", "is in s"):
             self.assertIn(cause, self.study(f"{LOADS}repeat-until = {target}", status=1).stderr)
+
+
+class FalsePrecision(StudyTest):
+    """No interval, star or "reached" claims what the runs cannot show."""
+
+    def assert_no_claim(self, output):
+        self.assertNotRegex(output, r"± [0-9]| \*$|reached in 1")
+
+    def test_runs_of_one_seed_count_once(self):
+        output = self.study(LOADS + "seed-set = 7\nrepeat = 5\ncompare = $load").stdout
+        self.assert_no_claim(output)
+        self.assertRegex(output, r"(?s)\n  0.1 +1 .*have the seed set 7")
+        self.assertRegex(self.study(LOADS + "seed-set = ${repetition} % 3\nrepeat = 9").stdout, r"\n  0.1 +3 .*± ")
+        refusal = self.study(LOADS + "seed-set = 7\nrepeat-until = **:mean within 1%", status=1).stderr
+        self.assertIn("not independent", refusal)
+
+    def test_runs_that_share_a_seed_and_differ_otherwise_have_no_interval(self):
+        self.assert_no_claim(self.study("network = Queue\nseed-set = 7\nrepeat = 5\n*.backlog = ${repetition}").stdout)
+
+    def test_an_event_that_never_or_hardly_came_is_not_reached(self):
+        for events, width in (0, "10%"), (2, "0.5"):
+            result = self.study(f"network = Plan\n*.cost = ${{repetition}} < {events} ? 1 : 0\nrepeat-limit = 40\n"
+                                f"repeat-until = cost within {width}")
+            self.assert_no_claim(result.stdout)
+            self.assertIn("after 40 repetitions: Plan.cost was 0 in all or nearly all", result.stderr)
+
+    def test_a_rare_event_gets_runs_until_it_has_come_often_enough(self):
+        output = self.study("network = Plan\n*.cost = ${repetition} % 15 == 14 ? 1 : 0\n"
+                            "repeat-until = cost within 0.1").stdout
+        self.assertIn("reached in 1 of 1 setting, with 80 repetitions", output)
+
+    def test_runs_from_one_checkpoint_have_an_interval_only_if_it_holds_no_samples(self):
+        desk = "network = Desk\nsim-time-limit = 100s\nsummary-results = *.delay:mean\n"
+        for warmup, has_interval in (10, False), (50, True):
+            ini = desk + f"warmup-period = {warmup}s\n"
+            self.study(ini + "checkpoint-at = 50s\ncheckpoint-file = warm.state")
+            for flags in [], ["--resume"]:
+                output = self.study(ini + "restore-from = warm.state\nrepeat = 4", *flags).stdout
+                self.assertEqual(bool(re.search(r"± [0-9]", output)), has_interval)
+                self.assertIn("for that start only" if has_interval else "share the samples", output)
 
 
 class Warmup(StudyTest):

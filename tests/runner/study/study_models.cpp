@@ -38,6 +38,20 @@ class Queue : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Queue);
 
+/// Draws a delay each second, and can be saved.
+class Desk : public tw::Module {
+    void initialize() override { next_.scheduleAfter(1s); }
+    void serve() {
+        delays_.record(rng().exponential(1.0));
+        next_.scheduleAfter(1s);
+    }
+
+    tw::Timer next_{this, &Desk::serve};
+    tw::Statistic delays_{this, "delay"};
+    TICKWORK_STATE()
+};
+TICKWORK_REGISTER_CLASS(Desk);
+
 /// A level that is 0, but for a peak of 10 in the first tenth of each period.
 class Pump : public tw::Module {
 public:
@@ -69,6 +83,28 @@ class Ring : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Ring);
 
+/// Records the value of each of its parameters, and of the times that a model can ask for.
+class Plan : public tw::Module {
+    void initialize() override {
+        for (int i = 0; i < waste_(); ++i) noise_();
+    }
+    void finish() override {
+        recordScalar("cost", cost_());
+        recordScalar("risk", risk_());
+        recordScalar("wait", wait_().toSeconds(), "s");
+        recordScalar("measured", getTimeLimit() ? getTimeLimit()->toSeconds() - getWarmupPeriod().toSeconds() : 0, "s");
+        if (fails_()) throw std::runtime_error{"the plan broke"};
+    }
+
+    tw::Param<int> waste_{this, "waste", {.defaultValue = 0}};
+    tw::Param<bool> fails_{this, "fails", {.defaultValue = false}};
+    tw::VolatileParam<double> noise_{this, "noise", {.defaultValue = 0}};
+    tw::VolatileParam<double> cost_{this, "cost", {.defaultValue = 0}};
+    tw::VolatileParam<double> risk_{this, "risk", {.defaultValue = 0}};
+    tw::VolatileParam<tw::Duration> wait_{this, "wait", {.defaultValue = 90s}};
+};
+TICKWORK_REGISTER_CLASS(Plan);
+
 class Gauge : public tw::Module {
     void finish() override { recordScalar("reading", 1); }
 };
@@ -76,8 +112,8 @@ class Gauge : public tw::Module {
 /// Its modules have no numbers in their names, and so are not folded.
 class Plant : public tw::Module {
     void build() override {
-        std::string name = "gauge";
-        for (int i = 0; i < gauges_(); ++i) add<Gauge>(name += 'I');
+        for (int i = 0; i < gauges_(); ++i)
+            add<Gauge>("gauge" + std::string(i / 20, 'X') + std::string(i % 20 + 1, 'I'));
     }
     void finish() override { recordScalar("note", note_()); }
 

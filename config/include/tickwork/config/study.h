@@ -28,6 +28,8 @@ public:
     std::size_t runCount() const;
     /// Takes no longer for a late run than for the first. A number out of range is an error.
     Config run(std::size_t number) const;
+    /// The iterationVariables() of that run, at a fraction of the cost.
+    std::vector<Variable> variablesOf(std::size_t number) const;
     /// The runs that a filter selects: a list such as "0,3..5", a condition such as "$n > 2", or all if it is blank.
     std::vector<std::size_t> select(std::string_view filter) const;
     /// Parses the values that all runs share, so that forked processes need not each do so. Errors wait for the run

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
+#include <tickwork/model/time.h>
 
 #include <optional>
 #include <string>
@@ -42,5 +43,6 @@ protected:
 /// True if `checkpoint-at`, `checkpoint-interval` or `checkpoint-file` is set.
 bool asksForCheckpoints(const Config& config);
 std::string readCheckpointLabel(const std::string& path);
+SimTime readCheckpointTime(const std::string& path);
 
 }  // namespace tickwork

@@ -112,6 +112,10 @@ public:
     Partition& getPartition() const { return *treeNode_.partition; }
     SimTime simTime() const { return treeNode_.partition->getTime(); }
     std::uint64_t getEventNumber() const { return treeNode_.partition->getEventNumber(); }
+    /// What `warmup-period` says.
+    Duration getWarmupPeriod() const;
+    /// The time at which `sim-time-limit` ends the run, if it is set.
+    std::optional<SimTime> getTimeLimit() const;
 
     // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
     // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the

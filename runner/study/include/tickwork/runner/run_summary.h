@@ -68,7 +68,8 @@ struct SummaryScalar {
     Folding folding = Folding::Mean;
     bool isFamily = false;
     std::size_t familySize = 1;
-    /// The place of the first pattern that matches it, among those of `repeat-until` and then `summary-results`.
+    /// The place of the first pattern that matches it, among those of `repeat-until` or `select-best`, and then
+    /// `summary-results`.
     std::size_t choice = unchosen;
 };
 
@@ -117,6 +118,8 @@ struct RunSummary {
     std::vector<Variable> variables;  ///< Without `repetition`.
     std::string repetition;
     std::string seedSet;
+    std::string restoredFrom;         ///< What `restore-from` names, if anything.
+    bool hasRestoredSamples = false;  ///< That checkpoint was saved after the warm-up.
     SimTime startTime;
     SimTime warmupEnd;
     SimTime endTime;
@@ -124,7 +127,8 @@ struct RunSummary {
     std::vector<SummaryScalar> scalars;
     std::vector<SummaryHistogram> histograms;
     std::vector<VectorOutline> vectors;
-    std::size_t scalarsLeftOut = 0;  ///< Not counting those that are part of a family's.
+    std::size_t scalarsLeftOut = 0;         ///< Not counting those that are part of a family's.
+    std::vector<std::string> namesLeftOut;  ///< The paths of those scalars, for a report.
     std::size_t histogramsLeftOut = 0;
     std::size_t vectorsLeftOut = 0;
     NetworkSketch network;
