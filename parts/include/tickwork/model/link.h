@@ -235,11 +235,16 @@ namespace links {
 
 AssignList listAssignments(const Channel& channel);
 
-/// A type in place of the function, as a checkpoint can keep that.
+}  // namespace links
+
+namespace detail {
+
+/// A type in place of the function, as a checkpoint can keep that. Checkpoints store its qualified name, so it must
+/// keep that name.
 template <class T>
 struct MeasureOf {
     operator Link::Measure() const {  // NOLINT(google-explicit-constructor)
-        if constexpr (HasBitLength<T>) {
+        if constexpr (links::HasBitLength<T>) {
             return [](const void* message) {
                 return static_cast<std::int64_t>(static_cast<const T*>(message)->bitLength());
             };
@@ -249,9 +254,13 @@ struct MeasureOf {
     TICKWORK_FIELDS()
 };
 
+}  // namespace detail
+
+namespace links {
+
 template <class From, class To>
 Link& connectLink(From& from, To& to, const Channel& channel) {
-    return connectThrough<Link>(from, to, MeasureOf<typename From::Carries>{}, listAssignments(channel));
+    return connectThrough<Link>(from, to, detail::MeasureOf<typename From::Carries>{}, listAssignments(channel));
 }
 
 }  // namespace links
