@@ -43,6 +43,9 @@ class EventLadder final : public FutureEventSet {
     static_assert(ladder::RadixBuckets::largestBatch + smallBatch <= ladder::ShortList::capacity);
     /// About as many events, with their modules, as the second-level cache holds.
     static constexpr std::size_t cachedEvents = 4096;
+    /// The modules of so many events are fetched together, so many events before the first of them runs.
+    static constexpr std::size_t prefetchGroup = 32;
+    static constexpr std::size_t prefetchLead = 8;
     static constexpr std::uint64_t endOfEra = UINT64_MAX;
     static constexpr Key endOfTime{UINT64_MAX, endOfEra};
     static constexpr Entry noEntry = ladder::noEntry;
@@ -81,6 +84,9 @@ class EventLadder final : public FutureEventSet {
     }
 
     Event* popLive() override {
+        if (list_.size() < nextPrefetchSize_) [[unlikely]] {
+            return prefetchAndPop();
+        }
         if (Event* event = popUsual()) return skipStale(*event);
         return mode_ == Mode::Tournament && !hasOvertakers_ ? popFromTournament() : FutureEventSet::popLive();
     }
@@ -118,7 +124,7 @@ class EventLadder final : public FutureEventSet {
     }
 
     /// Stores an event that is due after the current instant and in its era.
-    void place(Entry entry) {
+    [[gnu::always_inline]] void place(Entry entry) {
         if (entry.event == nullptr) return;
         if (entry.key > listEnd_) return mode_ == Mode::Tournament ? placeInTournament(entry) : buckets_->add(entry);
         if (list_.size() >= listLimit_) [[unlikely]] {
@@ -127,7 +133,7 @@ class EventLadder final : public FutureEventSet {
         list_.insert(entry);
     }
 
-    void placeInTournament(Entry entry) {
+    [[gnu::noinline]] void placeInTournament(Entry entry) {
         tournament_->add(entry);
         if (tournament_->size() == ladder::Tournament::capacity) [[unlikely]] {
             moveTournamentToBuckets();
@@ -292,8 +298,12 @@ class EventLadder final : public FutureEventSet {
             std::clamp(std::min(batchSize_ + 4, buckets.size() / 6), smallBatch, ladder::RadixBuckets::largestBatch);
         while (lane_.isEmpty() && list_.isEmpty()) {
             if (const auto [entries, least, most] = buckets.takeBatch(batchSize_); !entries.empty()) {
-                if (buckets.size() > cachedEvents) prefetch(entries);
+                const bool outgrowsCache = buckets.size() > cachedEvents;
+                if (outgrowsCache) {
+                    for (const Entry entry : entries) cpu::prefetchToRead(entry.event);
+                }
                 list_.assign(entries, least, most);
+                if (outgrowsCache) prefetchTargets(list_.size());
                 listEnd_ = most;
                 takenSinceTies_ += entries.size();
             } else {
@@ -307,23 +317,32 @@ class EventLadder final : public FutureEventSet {
         mode_ = listEnd_ == endOfEra ? Mode::List : Mode::Buckets;
     }
 
-    /// Fetching many at once overlaps the waits for memory, which one event after another would suffer in turn. A
-    /// module's state is taken to lie around its input or timer, and a timer to have others behind it.
-    static void prefetch(std::span<const Entry> entries) {
-        for (const Entry entry : entries) cpu::prefetchToRead(entry.event);
-        for (const Entry entry : entries) {
-            const detail::KernelEvent& event = detail::KernelEvent::of(*entry.event);
+    [[gnu::noinline]] Event* prefetchAndPop() {
+        prefetchTargets(std::min(nextPrefetchSize_ - prefetchLead, list_.size()));
+        return popLive();
+    }
+
+    /// Fetches the modules of one group of events, given how many at the end of the list have not had theirs fetched.
+    /// Within a group the waits for memory overlap with each other, and between groups with the handlers. A module's
+    /// state is taken to lie around its input or timer, and a timer to have others behind it.
+    void prefetchTargets(std::size_t unfetched) {
+        const std::size_t rest = unfetched - std::min(unfetched, prefetchGroup);
+        for (; unfetched != rest; --unfetched) {
+            const detail::KernelEvent& event = detail::KernelEvent::of(list_.getFromEnd(unfetched));
             const bool isLarge = event.getKind().sizeClass > 0;
-            cpu::prefetchToRead(entry.event, isLarge ? cpu::cacheLineSize : 0);
+            const detail::Part* const target = event.getTarget();
+            cpu::prefetchToRead(&event, isLarge ? cpu::cacheLineSize : 0);
             for (const int line : {-1, 0, 1, event.has(detail::KernelEvent::ForPort) ? 0 : 2})
-                cpu::prefetchToRead(event.getTarget(), line * cpu::cacheLineSize);
+                cpu::prefetchToRead(target, line * cpu::cacheLineSize);
         }
+        nextPrefetchSize_ = rest != 0 ? rest + prefetchLead : 0;
     }
 
     Key instant_ = Key::of(SimTime{});
     Entry newest_ = noEntry;
     std::uint64_t listEnd_ = endOfEra;  ///< The latest key that belongs in the list.
     std::size_t listLimit_ = handful;   ///< The size at which the list counts as full.
+    std::size_t nextPrefetchSize_ = 0;  ///< Once the list is shorter than this, the next group is fetched.
     Mode mode_ = Mode::List;
     bool hasOvertakers_ = false;
     bool avoidsTournament_ = false;  ///< After many ties or a rebuild, a full list goes straight to the buckets.

@@ -27,14 +27,15 @@ std::uint64_t RadixBuckets::getKeyBeforeFirst() const {
     return !isEmpty() && first() < bucketsPerWord ? startOf(first()) - 1 : UINT64_MAX;
 }
 
-void RadixBuckets::appendToNewChunk(unsigned bucket, Entry entry) {
+[[gnu::noinline]] void RadixBuckets::appendToNewChunk(unsigned bucket, Entry entry) {
     Chunk* chunk = freeChunks_;
     if (chunk != nullptr) {
         freeChunks_ = chunk->link;
+        cpu::prefetchToWrite(freeChunks_);
     } else {
         chunk = new (arena_.allocate(sizeof(Chunk), alignof(Chunk))) Chunk;
     }
-    chunk->link = ends_[bucket] != nullptr ? chunkEndingAt(ends_[bucket]) : nullptr;
+    chunk->link = ends_[bucket] != nullptr ? std::exchange(chunkEndingAt(ends_[bucket])->link, chunk) : chunk;
     chunk->olderSize = ends_[bucket] != nullptr ? sizeOf(bucket) : 0;
     chunk->entries[0] = entry;
     ends_[bucket] = &chunk->entries[1];
@@ -48,12 +49,8 @@ inline RadixBuckets::Chain RadixBuckets::detach(unsigned firstBucket) {
     used &= used - 1;
     usedLevels_ &= usedLevels_ - (used == 0 ? 1 : 0);
 
-    Chain chain{nullptr, std::exchange(ends_[firstBucket], nullptr)};
-    for (Chunk* chunk = chunkEndingAt(chain.end); chunk != nullptr;) {
-        Chunk* older = std::exchange(chunk->link, chain.oldest);
-        chain.oldest = std::exchange(chunk, older);
-    }
-    return chain;
+    const Entry* end = std::exchange(ends_[firstBucket], nullptr);
+    return {std::exchange(chunkEndingAt(end)->link, nullptr), end};
 }
 
 void RadixBuckets::consume(Chain chain, const auto& take) {

@@ -61,7 +61,8 @@ private:
 
     /// Aligned to its size, so that the end of a bucket tells both its chunk and whether that is full.
     struct alignas(chunkSize) Chunk {
-        Chunk* link;            ///< The next older chunk of the bucket, or the next free one.
+        /// The next newer chunk of the bucket, and for its newest the oldest. In a free chunk, the next free one.
+        Chunk* link;
         std::size_t olderSize;  ///< How many entries the older chunks hold.
         std::array<Entry, chunkCapacity> entries;
     };

@@ -28,6 +28,9 @@ public:
     /// For a list that is not empty: true if no other entry has the time of the first.
     bool isFirstAlone() const { return first_.key != slots_[size_ - 1].key; }
 
+    /// The last event is number 1, and the first is number size().
+    const Event& getFromEnd(std::size_t number) const { return *(number == size_ ? first_ : slots_[number]).event; }
+
     Entry takeFirst() {
         const Entry taken = std::exchange(first_, slots_[--size_]);
         slots_[std::max<std::size_t>(size_, 1)].key = 0;
