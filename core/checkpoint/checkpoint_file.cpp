@@ -97,6 +97,34 @@ void removeAnnexes(const fs::path& path, std::string_view kept) {
     }
 }
 
+/// Hands all parts to `write`, with a blank header. Gives the real header, which must replace that.
+std::string writeParts(const std::vector<std::string>& shares, const VectorHistory& history, const ResultData& inMemory,
+                       const VectorAnnex* annex, const std::function<void(std::string_view)>& write) {
+    CheckpointHeader header;
+    boost::crc_32_type checksum;
+    write(encodeHeader(header));
+    const auto append = [&](std::uint64_t& length, std::string_view bytes) {
+        write(bytes);
+        checksum.process_bytes(bytes.data(), bytes.size());
+        length += bytes.size();
+    };
+    const auto appendValue = [&](const auto& value) {
+        std::string bytes;
+        encode(bytes, value);
+        append(header.stateLength, bytes);
+    };
+    if (annex == nullptr)
+        history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
+    const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
+    appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
+    for (const std::string& share : shares) {
+        appendValue(std::uint64_t{share.size()});
+        append(header.stateLength, share);
+    }
+    header.checksum = completeChecksum(checksum, header);
+    return encodeHeader(header);
+}
+
 }  // namespace
 
 std::string_view CheckpointFile::map(const fs::path& path) {
@@ -112,8 +140,19 @@ std::string_view CheckpointFile::map(const fs::path& path) {
     return {static_cast<const char*>(start), size};
 }
 
-CheckpointFile::CheckpointFile(const fs::path& path) {
-    std::string_view bytes = map(path);
+CheckpointFile CheckpointFile::open(const fs::path& path) {
+    CheckpointFile file;
+    file.parse(file.map(path), path);
+    return file;
+}
+
+CheckpointFile CheckpointFile::view(std::string_view bytes) {
+    CheckpointFile file;
+    file.parse(bytes, {});
+    return file;
+}
+
+void CheckpointFile::parse(std::string_view bytes, const fs::path& path) {
     const std::size_t size = bytes.size();
     if (!checkpointMagic.starts_with(bytes.substr(0, checkpointMagic.size()))) {
         throw Error(bytes.starts_with("Tickwork state")
@@ -142,6 +181,7 @@ CheckpointFile::CheckpointFile(const fs::path& path) {
     if (annexLength != 0) {
         StateReader::require(annexName.find_first_of(std::string_view{"/\0", 2}) == std::string::npos);
         try {
+            if (path.empty()) throw Error("restore it from its file");
             vectors_ = map(locateCheckpoint(path).parent_path() / annexName).substr(0, annexLength);
             if (vectors_.size() != annexLength)
                 throw Error(fmt::format("it is cut short, at byte {} of {}", vectors_.size(), annexLength));
@@ -163,35 +203,21 @@ void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& s
                          const ResultData& inMemory, VectorAnnex* annex) {
     os::PendingFile file{path, os::PendingFile::Streams::Refused};
     const fs::path target = file.getTarget();
-    CheckpointHeader header;
-    boost::crc_32_type checksum;
-    file.append(encodeHeader(header));
-    const auto append = [&](std::uint64_t& length, std::string_view bytes) {
-        file.append(bytes);
-        checksum.process_bytes(bytes.data(), bytes.size());
-        length += bytes.size();
-    };
-    const auto appendValue = [&](const auto& value) {
-        std::string bytes;
-        encode(bytes, value);
-        append(header.stateLength, bytes);
-    };
-    if (annex != nullptr) {
-        extendAnnex(target, history, *annex);
-    } else {
-        history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
-    }
-    const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
-    appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
-    for (const std::string& share : shares) {
-        appendValue(std::uint64_t{share.size()});
-        append(header.stateLength, share);
-    }
-    header.checksum = completeChecksum(checksum, header);
-    file.overwrite(0, encodeHeader(header));
+    if (annex != nullptr) extendAnnex(target, history, *annex);
+    file.overwrite(
+        0, writeParts(shares, history, inMemory, annex, [&file](std::string_view bytes) { file.append(bytes); }));
     file.publish(true);
     if (annex == nullptr || !std::exchange(annex->isAlone, true))
         removeAnnexes(target, annex != nullptr ? annex->name : "");
+}
+
+std::string encodeCheckpoint(const std::vector<std::string>& shares, const VectorHistory& history,
+                             const ResultData& inMemory) {
+    std::string all;
+    const std::string header =
+        writeParts(shares, history, inMemory, nullptr, [&all](std::string_view bytes) { all += bytes; });
+    all.replace(0, header.size(), header);
+    return all;
 }
 
 }  // namespace tickwork::detail

@@ -1,8 +1,7 @@
 #pragma once
 
 // A checkpoint file has these parts:
-// - a header of 40 bytes: "Tickwork state\r\n", the version, the lengths of the next part and of the rest, and a
-// CRC-32;
+// - a header of 40 bytes: "Tickwork state\r\n", the version, the lengths of the vectors and of the rest, a CRC-32;
 // - the batches of vector samples, unless they are in a .vectors file beside the checkpoint;
 // - the name, length and CRC-32 of that file;
 // - the state of each process that took part in the run, after its length.
@@ -26,7 +25,9 @@ inline constexpr std::uint32_t checkpointVersion = 2;
 /// caller.
 class CheckpointFile {
 public:
-    explicit CheckpointFile(const std::filesystem::path& path);
+    static CheckpointFile open(const std::filesystem::path& path);
+    /// The bytes must outlive the object.
+    static CheckpointFile view(std::string_view bytes);
 
     std::uint32_t getVersion() const { return version_; }
     /// One for each process that wrote it.
@@ -35,6 +36,8 @@ public:
     std::string_view getVectors() const { return vectors_; }
 
 private:
+    /// The path is for finding the file of vectors, and is empty for bytes in memory.
+    void parse(std::string_view bytes, const std::filesystem::path& path);
     std::string_view map(const std::filesystem::path& path);
 
     std::vector<std::shared_ptr<void>> mappings_;
@@ -54,5 +57,8 @@ struct VectorAnnex {
 /// Replaces the file in one step, once the new one is on the disk. Without an annex, it has the vectors itself.
 void writeCheckpointFile(const std::filesystem::path& path, const std::vector<std::string>& shares,
                          const VectorHistory& history, const ResultData& inMemory, VectorAnnex* annex);
+/// The bytes of such a file that has its vectors itself.
+std::string encodeCheckpoint(const std::vector<std::string>& shares, const VectorHistory& history,
+                             const ResultData& inMemory);
 
 }  // namespace tickwork::detail

@@ -3,6 +3,8 @@
 #include <tickwork/config/blame.h>
 
 #include "list_items.h"
+#include "pause_clock.h"
+#include "restoration.h"
 #include "result_collection.h"
 #include "saved_results.h"
 #include "share_writer.h"
@@ -57,8 +59,7 @@ std::vector<SimTime> readCheckpointTimes(const RunContext& run) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint,
-                           WhileStill whileStill)
+Checkpointer::Checkpointer(Network& network, Partitions& partitions, Fingerprint* fingerprint, WhileStill whileStill)
     : whileStill_(std::move(whileStill)),
       network_(network),
       partitions_(partitions),
@@ -77,6 +78,8 @@ Checkpointer::Checkpointer(Network& network, Partitions& partitions, const Finge
     if (areOn_) setFile(*config.getString(options::checkpointFile));
 }
 
+Checkpointer::~Checkpointer() = default;
+
 void Checkpointer::switchOff() {
     areOn_ = false;
     times_.clear();
@@ -90,15 +93,50 @@ std::string Checkpointer::nameFile(std::string_view moment) const {
     return path.parent_path() / boost::replace_all_copy(path.filename().string(), momentMark, moment);
 }
 
+void Checkpointer::explainRestoring(const std::function<void()>& step) const try {
+    step();
+} catch (const Error& error) {
+    throw Error(fmt::format("cannot restore {}: {}", restoredName_, error.what()));
+}
+
+void Checkpointer::open(const std::string& path) {
+    std::string name = fmt::format("'{}'", path);
+    if (!isRestoring() || name != restoredName_)
+        beginRestoring(std::move(name), [&] { return CheckpointFile::open(path); });
+}
+
+void Checkpointer::openBytes(std::string_view bytes) {
+    beginRestoring("the snapshot", [bytes] { return CheckpointFile::view(bytes); });
+}
+
+void Checkpointer::beginRestoring(std::string name, const std::function<CheckpointFile()>& read) {
+    close();
+    restoredName_ = std::move(name);
+    explainRestoring([&] { restoration_ = std::make_unique<Restoration>(read(), network_); });
+    // What is drawn while building, such as a random graph, must come out as it did.
+    if (network_.tree.getRoot() == nullptr) network_.streams.reseed(restoration_->getFacts().seedSetOfBuild);
+}
+
+void Checkpointer::close() { restoration_.reset(); }
+
+void Checkpointer::checkAndStart(TieOrder tieOrder, const std::function<void()>& start) {
+    explainRestoring([&] {
+        restoration_->check(tieOrder, fingerprint_ != nullptr);
+        start();
+    });
+}
+
 void Checkpointer::prepare() {
     VectorHistory& history = SavedResults::historyOf(resultsOf(network_));
     const bool maySave = areOn_ || (expectsSaving_ && network_.tree.isAllListed());
     history.setWanted(maySave);
     if (maySave) network_.tree.extensions.get<UnlistedData>(network_);
     if (areOn_) history.keepAllIn(std::filesystem::path{file_}.parent_path());
-}
+    if (!isRestoring()) return;
 
-void Checkpointer::noteRestored(const RunFacts& facts) {
+    restoration_->apply(fingerprint_);
+    partitions_.noteRestored();
+    const RunFacts& facts = restoration_->getFacts();
     std::erase_if(times_, [&](SimTime time) { return time <= facts.time; });
     seedSetOfBuild_ = facts.seedSetOfBuild;
 }
@@ -151,6 +189,16 @@ void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
     }
     cause = partitions_.allGather(cause).front();
     if (!cause.empty()) throw Error(fmt::format("{}: {}", failure, cause));
+}
+
+std::string Checkpointer::saveToMemory() {
+    const std::vector<std::string> shares =
+        partitions_.gather(writeShare(false, fmt::format("cannot save at t={}", partitions_.getTime())));
+    Results& results = resultsOf(network_);
+    // Under MPI, only the first process has all the states and the vectors.
+    std::string bytes =
+        shares.empty() ? "" : encodeCheckpoint(shares, SavedResults::historyOf(results), results.getData());
+    return std::move(partitions_.gather(std::move(bytes), true).front());
 }
 
 VectorAnnex* Checkpointer::getAnnex() {
@@ -245,7 +293,7 @@ bool asksForCheckpoints(const Config& config) {
 }
 
 static detail::RunFacts readRunFacts(const std::string& path) try {
-    const detail::CheckpointFile file{path};
+    const auto file = detail::CheckpointFile::open(path);
     std::string_view share = file.getShares().front();
     return decode<detail::RunFacts>(share);
 } catch (const Error& error) {

@@ -2,20 +2,23 @@
 
 #include <tickwork/extension/checkpoints.h>
 
+#include "checkpoint_file.h"
 #include "partitions.h"
-#include "pause_clock.h"
-#include "restoration.h"
 
 namespace tickwork::detail {
 
-/// Writes a simulation's checkpoints, and pauses its run for those that the options ask for. Under MPI, all processes
-/// make the same calls.
+class PauseClock;
+class Restoration;
+
+/// Saves and restores a simulation, and pauses its run for the checkpoints that the options ask for. No other class of
+/// this folder is used outside it. Under MPI, all processes make the same calls.
 class Checkpointer final : public Checkpoints {
 public:
     /// Brings all partitions to one time between two events, and calls its argument there.
     using WhileStill = std::function<void(const std::function<void()>&)>;
 
-    Checkpointer(Network& network, Partitions& partitions, const Fingerprint* fingerprint, WhileStill whileStill);
+    Checkpointer(Network& network, Partitions& partitions, Fingerprint* fingerprint, WhileStill whileStill);
+    ~Checkpointer();
 
     bool areOn() const override { return areOn_; }
     void switchOff() override;
@@ -28,20 +31,32 @@ public:
     void saveLatest() override;
     void setLabel(std::string label) override { label_ = std::move(label); }
 
-    /// Called before the modules are initialised or restored.
+    /// These two open the checkpoint to go on from. If the network is built afterwards, it is built as the saved one
+    /// was. The bytes must last until close().
+    void open(const std::string& path);
+    void openBytes(std::string_view bytes);
+    void close();
+    bool isRestoring() const { return restoration_ != nullptr; }
+    /// Throws unless the open checkpoint fits the network that has been built, and then calls `start`.
+    void checkAndStart(TieOrder tieOrder, const std::function<void()>& start);
+
+    /// Called before the modules are initialised. If a checkpoint is open, this restores it in place of that.
     void prepare();
-    void noteRestored(const RunFacts& facts);
     /// Called after that. If checkpoints are asked for, throws for a model that cannot be saved.
     void start();
 
     /// The partitions must stand at one time.
     void save(const std::string& path, VectorAnnex* annex = nullptr);
+    std::string saveToMemory();
     /// As Partitions::run, with the checkpoints that fall due.
     StopReason run(std::optional<SimTime> target);
     /// Before a single step: writes those that are due before the next event.
     std::optional<StopReason> runUpToNextEvent();
 
 private:
+    void beginRestoring(std::string name, const std::function<CheckpointFile()>& read);
+    /// Adds the name of the open checkpoint to any Error of the step.
+    void explainRestoring(const std::function<void()>& step) const;
     std::string nameFile(std::string_view moment) const;
     VectorAnnex* getAnnex();
     /// Throws in every process if any has an obstacle.
@@ -54,7 +69,7 @@ private:
     WhileStill whileStill_;
     Network& network_;
     Partitions& partitions_;
-    const Fingerprint* fingerprint_;
+    Fingerprint* fingerprint_;
     EventLoop& loop_;
     bool areOn_ = false;
     bool expectsSaving_ = true;
@@ -63,10 +78,12 @@ private:
     std::string file_;
     std::optional<std::string> source_;
     std::vector<SimTime> times_;  ///< The times of checkpoint-at that are yet to come, the latest first.
-    std::optional<PauseClock::Clock::duration> interval_;
+    std::optional<std::chrono::nanoseconds> interval_;
     std::unique_ptr<PauseClock> clock_;
     std::uint64_t seedSetOfBuild_;
     VectorAnnex annex_;
+    std::unique_ptr<Restoration> restoration_;
+    std::string restoredName_;  ///< Its path in quotes, or "the snapshot".
 };
 
 }  // namespace tickwork::detail

@@ -35,8 +35,8 @@ void restoreListedState(const SavedModule& saved) {
 
 }  // namespace
 
-Restoration::Restoration(const CheckpointFile& file, Network& network) : file_(file), network_(network) {
-    for (const std::string_view share : file.getShares()) {
+Restoration::Restoration(CheckpointFile file, Network& network) : file_(std::move(file)), network_(network) {
+    for (const std::string_view share : file_.getShares()) {
         const RunFacts& facts = shares_.emplace_back(share, network, layouts_, modules_).facts;
         StateReader::require(facts.time == getFacts().time &&
                              facts.fingerprint.has_value() == getFacts().fingerprint.has_value());

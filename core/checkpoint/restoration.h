@@ -14,7 +14,7 @@ namespace tickwork::detail {
 /// Puts the state of a checkpoint into a network that has been built, and is neither initialised nor split.
 class Restoration {
 public:
-    Restoration(const CheckpointFile& file, Network& network);
+    Restoration(CheckpointFile file, Network& network);
     Restoration(const Restoration&) = delete;
     Restoration& operator=(const Restoration&) = delete;
     ~Restoration();
@@ -38,7 +38,7 @@ private:
     void restoreStreams(Module& module, ShareReader& in);
     void restoreEvents(ShareReader& in);
 
-    const CheckpointFile& file_;
+    const CheckpointFile file_;
     Network& network_;
     Layouts layouts_;
     SavedModules modules_;
@@ -48,15 +48,6 @@ private:
     TreeRestorer tree_{network_, layouts_, modules_, coding_};
     SavedSubscriptions subscriptions_;
     std::vector<Parameter*> changedParameters_;
-};
-
-struct OpenCheckpoint {
-    OpenCheckpoint(std::string name, Network& network)
-        : path(std::move(name)), file(path), restoration(file, network) {}
-
-    std::string path;
-    CheckpointFile file;
-    Restoration restoration;
 };
 
 }  // namespace tickwork::detail

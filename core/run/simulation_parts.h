@@ -37,8 +37,6 @@ struct Simulation::Parts {
     std::unique_ptr<detail::Watchdog> watchdog = detail::Watchdog::makeIfNeeded(run.config, getMainLoop());
     detail::Checkpointer checkpointer{network, partitions, fingerprint.get(),
                                       std::bind_front(&Parts::saveWhileStill, this)};
-    /// The checkpoint to go on from, while it is open.
-    std::optional<detail::OpenCheckpoint> checkpoint;
     std::vector<std::unique_ptr<LifecycleListener>> hooked;
 };
 

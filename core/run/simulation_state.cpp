@@ -4,13 +4,6 @@
 #include "simulation_parts.h"
 
 namespace tickwork {
-namespace {
-
-void explainRestoring(const std::string& path, const auto& step) try { step(); } catch (const Error& error) {
-    throw Error(fmt::format("cannot restore '{}': {}", path, error.what()));
-}
-
-}  // namespace
 
 void Simulation::synchronize(std::string_view call) {
     if (parts_->outside.isRunning())
@@ -45,24 +38,28 @@ void Simulation::save(const std::string& path) {
     parts_->saveWhileStill([&] { parts_->checkpointer.save(path); });
 }
 
-void Simulation::openCheckpoint(const std::string& path) {
-    explainRestoring(path, [&] { parts_->checkpoint.emplace(path, parts_->network); });
-    // What is drawn while building, such as a random graph, must come out as it did.
-    if (phase_ == Phase::Empty)
-        parts_->network.streams.reseed(parts_->checkpoint->restoration.getFacts().seedSetOfBuild);
+Snapshot Simulation::save() {
+    Snapshot snapshot;
+    parts_->saveWhileStill([&] { snapshot.bytes = parts_->checkpointer.saveToMemory(); });
+    return snapshot;
 }
 
 void Simulation::restore(const std::string& path) {
+    restoreFrom([&] { parts_->checkpointer.open(path); });
+}
+
+void Simulation::restore(const Snapshot& snapshot) {
+    restoreFrom([&] { parts_->checkpointer.openBytes(snapshot.bytes); });
+}
+
+void Simulation::restoreFrom(const std::function<void()>& open) {
     if (phase_ > Phase::Built || parts_->outside.isRunning()) {
         throw Error("restore() takes the place of initialising, which this simulation has begun; make a new one");
     }
-    const detail::Finally close{[this] { parts_->checkpoint.reset(); }};
-    if (!parts_->checkpoint || parts_->checkpoint->path != path) openCheckpoint(path);
+    const detail::Finally close{[this] { parts_->checkpointer.close(); }};
+    open();
     if (phase_ == Phase::Empty) build();
-    explainRestoring(path, [this] {
-        parts_->checkpoint->restoration.check(getTieOrder(), parts_->fingerprint != nullptr);
-        start();
-    });
+    parts_->checkpointer.checkAndStart(getTieOrder(), [this] { start(); });
 }
 
 void Simulation::setParam(std::string_view path, std::string_view text) {

@@ -40,7 +40,8 @@ void Simulation::endRun() noexcept {
 
 Module& Simulation::buildNamed(std::string_view className, const detail::Blueprint& blueprint) {
     if (phase_ != Phase::Empty) throw Error("a simulation has one network, and this one has been built");
-    if (const auto& source = parts_->checkpointer.getSource(); source && !parts_->checkpoint) openCheckpoint(*source);
+    if (const auto& source = parts_->checkpointer.getSource(); source && !parts_->checkpointer.isRestoring())
+        parts_->checkpointer.open(*source);
     return *guard([&] {
         parts_->listeners.notify(LifecycleEvent::PreNetworkSetup);
         Module& network = parts_->network.tree.createRoot(parts_->partitions.getMain(),
@@ -63,17 +64,12 @@ void Simulation::start() {
         setTieOrder(getTieOrder());
         parts_->network.tree.chooseTieOrder(getTieOrder());
         parts_->checkpointer.prepare();
-        if (parts_->checkpoint) {
-            parts_->checkpoint->restoration.apply(parts_->fingerprint.get());
-            parts_->checkpointer.noteRestored(parts_->checkpoint->restoration.getFacts());
-            parts_->partitions.noteRestored();
-        }
         if (getTimeLimit()) parts_->getMainLoop().scheduleStop(*getTimeLimit(), StopReason::Limit);
         isRunOpen_ = true;
         parts_->listeners.notify(LifecycleEvent::PreNetworkInitialize);
         parts_->outside.start();
         try {
-            if (!parts_->checkpoint) parts_->partitions.initialize();
+            if (!parts_->checkpointer.isRestoring()) parts_->partitions.initialize();
         } catch (const detail::EndOfSimulation&) {
             conclude(StopReason::Ended);
         }

@@ -47,6 +47,7 @@ po::options_description describeFlags() {
     add("state-before", one("EVENT"), "the same, just before an event");
     add("gdb", one("EVENT"), "start gdb, and stop in this event's handler");
     add("check-checkpoint", one("TIME"), "name the first module that a checkpoint at this time changes");
+    add("check-parallel", "name the first module and event that a parallel run changes");
     add("list-events", "print each event with its whole message");
     add("diff", "print the first event that differs in another run; its program and flags follow, where they differ");
     add(",u", one("Cmdenv"), "accepted for OMNeT++'s scripts");
@@ -134,6 +135,7 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
     if (has("jobs")) arguments.jobs = readJobs(values["jobs"].as<int>());
     arguments.resumes = has("resume");
     arguments.checkpointToCheck = one("check-checkpoint");
+    arguments.checksParallel = has("check-parallel");
     arguments.isSilent = has("-s");
     arguments.mergesErrors = has("-m");
     arguments.usesMpi = !has("no-mpi");

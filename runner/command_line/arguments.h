@@ -38,6 +38,7 @@ struct Arguments : BatchOptions {
     std::optional<std::string> optionToShow;
     std::optional<std::string> checkpointToCheck;
     std::optional<DebuggingTool> tool;
+    bool checksParallel = false;
     bool countsRuns = false;
     bool showsVersion = false;
 

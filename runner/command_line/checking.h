@@ -4,7 +4,8 @@
 
 namespace tickwork::detail {
 
-/// Does what --check-checkpoint asks. Throws if the run differs.
-void checkCheckpoints(Arguments arguments);
+/// These two do what --check-checkpoint and --check-parallel ask. They throw if the run differs.
+void checkCheckpoints(const Arguments& arguments);
+void checkParallelSafety(const Arguments& arguments);
 
 }  // namespace tickwork::detail

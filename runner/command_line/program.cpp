@@ -34,8 +34,9 @@ ExitStatus execute(Arguments& arguments) {
         printListing(*arguments.listing);
         return ExitStatus::Success;
     }
-    if (arguments.checkpointToCheck) {
-        checkCheckpoints(arguments);
+    if (arguments.checkpointToCheck || arguments.checksParallel) {
+        if (arguments.checkpointToCheck) checkCheckpoints(arguments);
+        if (arguments.checksParallel) checkParallelSafety(arguments);
         return ExitStatus::Success;
     }
     const IniDocument document = loadDocument(arguments);

@@ -55,10 +55,7 @@ private:
 
     void messageSent(const Module& sender, Event& delivery, const Partition& partition) override {
         if (!write_ || !filter_.covers(sender, partition) || !meetsCondition(delivery)) return;
-        const std::string message = detail::describeMessageOf(delivery);
-        print(fmt::format("   {} sends {}to {}.{}, due at {}\n", sender.getFullPath(),
-                          message.empty() ? "" : message + ' ', delivery.getModule()->getFullPath(), delivery.getName(),
-                          delivery.getArrivalTime()));
+        print(fmt::format("   {} {}\n", sender.getFullPath(), detail::describeSending(delivery)));
     }
 
     bool meetsCondition(Event& event) {

@@ -83,7 +83,6 @@ public:
     StateAtTime(const Config& config, SimTime time) : StateRerun(config), time_(time) {}
 
 private:
-    void see(Event& /*event*/, const Partition& /*partition*/) override {}
     void drive(Simulation& simulation) override {
         const StopReason reason = simulation.runUntil(time_);
         const bool isEarly = reason != StopReason::Reached && simulation.getTime() < time_;

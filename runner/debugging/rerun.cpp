@@ -93,16 +93,11 @@ void Rerun::runHere(const Config& config) {
     const os::Redirection silence{
         stdout, os::attemptTo("open /dev/null", [] { return ::open("/dev/null", O_WRONLY | O_CLOEXEC); })};
     try {
-        LiveInputRefusal refusal;
         Simulation simulation{config};
         simulation.getCheckpoints().switchOff();
         simulation.getResults().setVectorRetention(VectorRetention::None);
-        if (!simulation.getOutsideInput().isReplaced()) simulation.getOutsideInput().addTap(refusal);
-        simulation.addObserver(this);
         const CommandLineKeyCheck keyCheck{simulation};
-        simulation.initialize();
-        if (simulation.getPartitionCount() > 1) refuseParallelRun();
-        requireNoWatch(*simulation.getScheduler());
+        start(simulation);
         shared.hasBegun = true;
         drive(simulation);
         simulation.finish();
@@ -111,6 +106,15 @@ void Rerun::runHere(const Config& config) {
     } catch (const std::exception& error) {
         shared.ending.add("{}", describeError(error));
     }
+}
+
+void Rerun::start(Simulation& simulation) {
+    static LiveInputRefusal refusal;
+    if (!simulation.getOutsideInput().isReplaced()) simulation.getOutsideInput().addTap(refusal);
+    simulation.addObserver(this);
+    simulation.initialize();
+    if (simulation.getPartitionCount() > 1) refuseParallelRun();
+    requireNoWatch(*simulation.getScheduler());
 }
 
 void Rerun::drive(Simulation& simulation) { simulation.run(); }

@@ -40,22 +40,24 @@ protected:
     Rerun();
     ~Rerun() override;
 
+    /// Initialises the new simulation, and adds this as its observer. Refuses a parallel run and outside input.
+    virtual void start(Simulation& simulation);
     /// Takes the simulation, which has been initialised, as far as it is needed.
     virtual void drive(Simulation& simulation);
     /// Called before each event's handler.
-    virtual void see(Event& event, const Partition& partition) = 0;
+    virtual void see(Event& /*event*/, const Partition& /*partition*/) {}
 
-    /// To the program's standard output, also if the run crashes afterwards.
+    /// Prints to the program's standard output. The text is buffered, and is not lost if the run crashes.
     void say(std::string_view text);
+    void flush();
     /// Leaves the run at once.
     [[noreturn]] void conclude();
 
 private:
     struct SharedState;
 
-    void eventStarting(Event& event, const Partition& partition) final;
+    void eventStarting(Event& event, const Partition& partition) override;
     void runHere(const Config& config);
-    void flush();
 
     std::shared_ptr<SharedState[]> shared_;
     os::File output_;

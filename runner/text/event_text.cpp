@@ -45,12 +45,22 @@ std::string describeHandling(Event& event, std::size_t limit) {
     return text;
 }
 
-std::string describeStartingEvent(Event& event, const Partition& partition, std::size_t limit) {
+std::string describeSending(Event& delivery, std::size_t limit) {
+    const std::string message = describeMessageOf(delivery, limit);
+    return fmt::format("sends {}to {}.{}, due at {}", message.empty() ? "" : message + ' ',
+                       delivery.getModule()->getFullPath(), delivery.getName(), delivery.getArrivalTime());
+}
+
+std::string describeMoment(const Partition& partition) {
     const bool isParallel = partition.getSimulation().getPartitionCount() > 1;
+    return fmt::format("#{}{}  t={}", partition.getEventNumber(),
+                       isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "", partition.getTime());
+}
+
+std::string describeStartingEvent(Event& event, const Partition& partition, std::size_t limit) {
     const Module& module = *event.getModule();
-    return fmt::format("#{}{}  t={}  {} ({})  {}", partition.getEventNumber(),
-                       isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "", partition.getTime(),
-                       module.getFullPath(), module.getClassName(), describeHandling(event, limit));
+    return fmt::format("{}  {} ({})  {}", describeMoment(partition), module.getFullPath(), module.getClassName(),
+                       describeHandling(event, limit));
 }
 
 }  // namespace tickwork::detail

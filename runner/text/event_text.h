@@ -22,6 +22,10 @@ std::string describeMessageOf(Event& event, std::size_t limit = usualMessageLeng
 std::string nameHandler(const Event& event);
 /// The same with what it brings: "in[2]: int 7", "process visit, which waited for Net.doctors".
 std::string describeHandling(Event& event, std::size_t limit = usualMessageLength);
+/// "sends int 7 to Net.sink.in, due at 1s".
+std::string describeSending(Event& delivery, std::size_t limit = usualMessageLength);
+/// "#12  t=1s", or "#12 of partition 1  t=1s".
+std::string describeMoment(const Partition& partition);
 /// "#12  t=1s  Net.sink (Sink)  in: int 7", for the event that is starting.
 std::string describeStartingEvent(Event& event, const Partition& partition, std::size_t limit = usualMessageLength);
 

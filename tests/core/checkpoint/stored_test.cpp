@@ -15,6 +15,26 @@ TEST(StoredCheckpoint, OfVersion1GoesOnAsTheUnbrokenRun) {
     support::expectSame(support::Answer::of(restored), support::Answer::of(unbroken));
 }
 
+TEST(Snapshot, IsRestoredAnyNumberOfTimesAndIsCheckedLikeAFile) {
+    const auto config = tw::Config::fromFile(STORED_FOLDER "/checkpoint-1/mill.ini");
+    tw::Simulation unbroken{config};
+    unbroken.build<stored::Mill>();
+    unbroken.runUntil(5s);
+    tw::Snapshot snapshot = unbroken.save();
+    const auto expected = support::Answer::of(unbroken);
+    const auto restore = [&] {
+        tw::Simulation restored{config};
+        restored.build<stored::Mill>();
+        restored.restore(snapshot);
+        EXPECT_EQ(restored.getTime(), tw::SimTime{5s});
+        return support::Answer::of(restored);
+    };
+    support::expectSame(restore(), expected);
+    support::expectSame(restore(), expected);
+    ++snapshot.bytes.back();
+    EXPECT_THAT(errorOf(restore), mentions("cannot restore the snapshot", "damaged"));
+}
+
 TEST(StoredCheckpoint, OfVersion2HasItsSharedObjectItsLateModuleAndItsBuild) {
     tw::Simulation sim{ini("*.rows = 5\nrestore-from = \"" STORED_FOLDER "/checkpoint-2/nursery.state\"")};
     const auto& nursery = sim.build<stored::Nursery>();

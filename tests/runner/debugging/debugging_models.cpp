@@ -180,6 +180,40 @@ class Post : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Post);
 
+/// Passes a ticket on each second. A `leak` other than "" takes something from a counter that all clerks share.
+class Clerk : public tw::Module {
+public:
+    tw::Input<int> in{this, "in", [](int /*ticket*/) {}};
+    tw::Output<int> out{this, "out"};
+
+private:
+    void initialize() override { tick.scheduleAfter(1s); }
+    void finish() override { recordScalar("taken", taken); }
+    void work() {
+        // One counter for each thread is as wrong as one for all, and is so in the same way each time.
+        thread_local int counter = 0;
+        const int number = simTime() >= tw::SimTime{3s} ? ++counter : 0;
+        if (leak() == "result") taken += number;
+        if (leak() == "crash" && number == 1 && getIndex() == 1) std::abort();
+        out.send(leak() == "message" ? number : 0);
+        tick.scheduleAfter(leak() == "time" && number == 1 ? 500ms : 1s);
+    }
+
+    tw::Param<std::string> leak{this, "leak", {.defaultValue = ""}};
+    tw::Timer tick{this, "tick", &Clerk::work};
+    int taken = 0;
+    TICKWORK_STATE(taken)
+};
+
+class Office : public tw::Module {
+    bool isParallelSafe() const override { return true; }
+    void build() override {
+        const auto clerks = addVector<Clerk>("clerk", 2);
+        for (const int i : {0, 1}) connect(clerks[i].out, clerks[1 - i].in, tw::Channel{.delay = 100ms});
+    }
+};
+TICKWORK_REGISTER_CLASS(Office);
+
 /// Differs from run to run.
 class Erratic : public tw::Module {
     void initialize() override { scheduleAfter(1s, in, ::getpid()); }

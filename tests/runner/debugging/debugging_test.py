@@ -23,6 +23,8 @@ network = Effort
 network = Erratic
 [Post]
 network = Post
+[Office]
+network = Office
 [Race]
 network = Race
 [Parallel]
@@ -151,6 +153,34 @@ class Differences(DebuggingTest):
         self.assertIn("Missing", self.run_program("--diff", "-c", "Missing", status=1).stderr)
         self.assertIn("cannot start ./missing", self.run_program("--diff", "./missing", status=1).stderr)
         self.assertIn("movesBak", self.run_program("--diff", "--*.movesBak=true", status=1).stdout)
+
+
+class Checks(DebuggingTest):
+    def check(self, leak, *arguments):
+        return self.run_program("-c", "Office", f'--**.leak="{leak}"', *arguments, status=1, preexec_fn=NO_CORE).stderr
+
+    def test_a_sound_model_passes_both_and_writes_no_file(self):
+        self.assertEqual(self.lines("-c", "Office", "--check-parallel", "--check-checkpoint", "5s"), [
+            "[Office] run 0 is the same with a checkpoint at t=5s", "[Office] run 0 is the same in parallel"])
+        self.assertIn("is the same", self.run_program("-c", "Parallel", "--check-parallel").stdout)
+        self.assertEqual(self.result_names(), [])
+
+    def test_the_first_module_and_event_that_differ_in_parallel_are_named(self):
+        self.assertRegex(self.check("message", "--check-parallel"),
+                         r"Office.clerk\[1\]\S* differs at event #10\n  sequential: #10  t=3s .* sends int 2 .*\n"
+                         r"  parallel:   #5 of partition . .* sends int 1 ")
+        self.assertRegex(self.check("time", "--check-parallel"), r"parallel: .* t=3.5s  Office.clerk\[1\] .* timer tick")
+        self.assertIn("Office.clerk[1] differs in its results", self.check("result", "--check-parallel"))
+        self.assertRegex(self.check("crash", "--check-parallel"), r"parallel:   Failure: .*Aborted")
+
+    def test_a_global_that_a_checkpoint_loses_is_found(self):
+        self.assertRegex(self.check("message", "--check-checkpoint", "5s"),
+                         r"Office.clerk\[0\]\S* differs at event #21\n  unbroken: .* int 7 .*\n  restored: .* int 1 ")
+
+    def test_a_check_that_could_find_nothing_is_refused(self):
+        self.assert_refused(["--check-parallel"], "isParallelSafe")
+        self.assert_refused(["-c", "Office", "--check-parallel", "--parsim-num-partitions=1"], "nothing to check")
+        self.assert_refused(["--check-checkpoint", "5s", "--*.crashesAt=2"], "does not complete", preexec_fn=NO_CORE)
 
 
 class LogAndTrace(DebuggingTest):

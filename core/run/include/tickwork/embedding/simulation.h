@@ -22,6 +22,11 @@ class OutsideInput;
 class PartitionGroup;
 class Scheduler;
 
+/// A checkpoint in memory. Its bytes are those of a checkpoint file.
+struct Snapshot {
+    std::string bytes;
+};
+
 /// One run of one network. Simulations share no mutable state, so many can run at once on different threads.
 ///
 /// Its functions are for one thread at a time, unless they say otherwise; other threads use a SchedulerHandle. An error
@@ -100,8 +105,10 @@ public:
     /// Writes a checkpoint, between two events. If anything cannot be saved, the Error names all of it; the run can go
     /// on, and an earlier file stays.
     void save(const std::string& path);
+    Snapshot save();
     /// In place of initialising: goes on from a checkpoint. Builds the network first, if that has not been done.
     void restore(const std::string& path);
+    void restore(const Snapshot& snapshot);
 
     /// Calls finish() on the modules, which completes the results. Does nothing the second time, or after a failure.
     void finish();
@@ -186,7 +193,8 @@ private:
     StopReason conclude(StopReason reason);
     /// Initialises the modules, or restores them from the checkpoint that is open.
     void start();
-    void openCheckpoint(const std::string& path);
+    /// `open` opens the checkpoint that the simulation is to go on from.
+    void restoreFrom(const std::function<void()>& open);
     /// Brings all partitions to one time, and does the tasks that are waiting between two events.
     void synchronize(std::string_view call);
     void requireSequential(std::string_view call);

@@ -9,8 +9,9 @@
 namespace tickwork {
 
 /// Runs a model straight through and, side by side, from a checkpoint of the time `at`. Names the first module that
-/// acts otherwise, which mostly has a member that its TICKWORK_STATE lacks; gives nothing if none does. The run must
-/// end, and be sequential. Without `build`, the network is the one that the configuration names.
+/// acts otherwise, which mostly has data that its TICKWORK_STATE lacks; gives nothing if none does. The run must end.
+///
+/// Each run has a child process, in which `build` is called. Without that, the configuration names the network.
 std::optional<std::string> checkCheckpoint(const Config& config, SimTime at,
                                            const std::function<void(Simulation&)>& build = {});
 
