@@ -30,6 +30,9 @@ constexpr DistributionSyntax distributionTable[] = {
     {"geometric", Distribution::Geometric, "p", true},
     {"negbinomial", Distribution::Negbinomial, "ip", true},
     {"poisson", Distribution::Poisson, "p", true},
+    {"lognormal_mean_sd", Distribution::LognormalMeanSd, "qq"},
+    {"gamma_mean_sd", Distribution::GammaMeanSd, "qq"},
+    {"weibull_mean_sd", Distribution::WeibullMeanSd, "qq"},
 };
 
 int generatorOf(const DistributionSyntax& syntax, Arguments values) {

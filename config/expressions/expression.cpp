@@ -33,6 +33,8 @@ std::int64_t ExpressionContext::drawInteger(std::int64_t /*low*/, std::int64_t /
 
 InputCache& ExpressionContext::getInputCache() { ini::fail("this function is available only to a module's parameter"); }
 
+const Config& ExpressionContext::getConfig() { ini::fail("a date is not available here; write a time such as 36h"); }
+
 struct Expression::Compiled {
     std::string text;
     ini::ParsedExpression parsed;

@@ -259,7 +259,11 @@ Node makeCall(std::string_view name, std::vector<Node> arguments, ConstantCalls&
     if (const IniFunctionSpec* function = findByName(added, name)) {
         if (std::ranges::count(listFunctionNames(), name) > 1) fail("two functions are called '{}'; rename one", name);
         requireCount(function->fewestArguments, function->mostArguments);
-        return makeAddedCall(*function, std::move(arguments), calls);
+        Node call = makeAddedCall(*function, std::move(arguments), calls);
+        if (const std::string_view why = function->whyNoArithmetic; !why.empty()) {
+            call.whyNoOperand = fmt::format("cannot compute with the value of {}(): {}", name, why);
+        }
+        return call;
     }
     if (const DistributionSyntax* syntax = findByName(distributions(), name)) {
         requireCount(syntax->arguments.size(), syntax->arguments.size() + 1);
@@ -274,7 +278,14 @@ Node makeCall(std::string_view name, std::vector<Node> arguments, ConstantCalls&
     if (function == nullptr)
         fail("there is no function '{}'{}", excerpt(name), suggestNames(name, listFunctionNames()));
     requireCount(function->fewestArguments, function->mostArguments);
-    return makePureCall(function->apply, std::move(arguments));
+    // The earliest of several arrivals is the arrival of their merged process.
+    std::string whyNoOperand;
+    if (name == "min" && std::ranges::none_of(arguments, &std::string::empty, &Node::whyNoOperand)) {
+        for (Node& argument : arguments) whyNoOperand = std::exchange(argument.whyNoOperand, {});
+    }
+    Node call = makePureCall(function->apply, std::move(arguments));
+    call.whyNoOperand = std::move(whyNoOperand);
+    return call;
 }
 
 }  // namespace tickwork::ini

@@ -34,6 +34,10 @@ Node foldIf(bool isConstant, Node node) {
     }
 }
 
+void requireOperand(const Node& node) {
+    if (!node.whyNoOperand.empty()) fail("{}", node.whyNoOperand);
+}
+
 bool isConstantNode(const Node& node) { return node.constant() != nullptr; }
 
 }  // namespace
@@ -43,6 +47,7 @@ void throwTooDeep() { fail("the expression is nested deeper than the limit of {}
 Node makeConstant(Value value) { return {std::make_unique<ConstantNode>(std::move(value))}; }
 
 Node makeUnary(Value (*apply)(const Value&), Node operand) {
+    requireOperand(operand);
     const bool isConstant = isConstantNode(operand);
     const std::size_t height = heightAbove(operand.height);
     auto body = [apply, a = std::move(operand)](ExpressionContext& context) { return apply(a.evaluate(context)); };
@@ -50,6 +55,8 @@ Node makeUnary(Value (*apply)(const Value&), Node operand) {
 }
 
 Node makeBinary(Value (*apply)(const Value&, const Value&), Node left, Node right) {
+    requireOperand(left);
+    requireOperand(right);
     const bool isConstant = isConstantNode(left) && isConstantNode(right);
     const std::size_t height = heightAbove(std::max(left.height, right.height));
     auto body = [apply, a = std::move(left), b = std::move(right)](ExpressionContext& context) {
@@ -64,9 +71,10 @@ Node makeConditional(Node condition, Node whenTrue, Node whenFalse) {
         return known->toBool() ? std::move(whenTrue) : std::move(whenFalse);
     }
     const std::size_t height = heightAbove(std::max({condition.height, whenTrue.height, whenFalse.height}));
+    std::string whyNoOperand = std::max(whenTrue.whyNoOperand, whenFalse.whyNoOperand);
     auto body = [test = std::move(condition), a = std::move(whenTrue), b = std::move(whenFalse)](
                     ExpressionContext& context) { return (test.evaluate(context).toBool() ? a : b).evaluate(context); };
-    return makeNode(std::move(body), height);
+    return {makeNode(std::move(body)).operation, height, std::move(whyNoOperand)};
 }
 
 Node makePureCall(Value (*apply)(Arguments), std::vector<Node> arguments) {
@@ -76,6 +84,7 @@ Node makePureCall(Value (*apply)(Arguments), std::vector<Node> arguments) {
 }
 
 Node makeContextCall(ContextFunction apply, std::vector<Node> arguments) {
+    std::ranges::for_each(arguments, requireOperand);
     std::size_t tallest = 0;
     for (const Node& argument : arguments) tallest = std::max(tallest, argument.height);
     auto body = [call = std::move(apply), nodes = std::move(arguments)](ExpressionContext& context) {

@@ -16,6 +16,8 @@ namespace tickwork::ini {
 struct Node {
     std::unique_ptr<const detail::ExpressionNode> operation;
     std::size_t height = 1;
+    /// Why the value cannot be an operand or an argument, if it cannot.
+    std::string whyNoOperand = {};
 
     const Value* constant() const { return operation->constant(); }
     Value evaluate(ExpressionContext& context) const { return operation->evaluate(context); }

@@ -6,6 +6,9 @@
 #include "ini_limits.h"
 #include "text.h"
 
+#include <tickwork/config/config.h>
+#include <tickwork/config/dates.h>
+
 #include <algorithm>
 
 namespace tickwork::ini {
@@ -122,6 +125,11 @@ private:
             Node inner = parseNested();
             expect(")");
             return inner;
+        }
+        if (const std::optional<Picoseconds> date = takeDate(rest_)) {
+            return makeNode([date](ExpressionContext& context) {
+                return Value::fromPicoseconds(*date - context.getConfig().requireStartDate());
+            });
         }
         if (startsWithNumber(rest_)) return makeConstant(takeQuantity(rest_));
         if (rest_.starts_with('"') || rest_.starts_with('\'')) return makeConstant(Value{takeString(rest_)});

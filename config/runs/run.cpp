@@ -121,6 +121,7 @@ Run::Run(std::shared_ptr<const Plan> shared, std::size_t runNumber)
       variables(plan->loops ? plan->loops->variablesOf(number) : variablesOfSoleRun()),
       hasMatched(plan->index.hasPerObjectOptions() ? plan->entries.size() : 0) {
     if (!plan->templates.empty()) substituteEntries();
+    startDate = readStartDate(*this);
 }
 
 void Run::substituteEntries() {

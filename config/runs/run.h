@@ -38,6 +38,7 @@ struct Run {
     std::shared_ptr<const Plan> plan;
     std::size_t number;
     std::time_t startTime;
+    std::optional<Picoseconds> startDate;
     std::vector<Variable> variables;
     std::vector<Entry> substituted;                     ///< Empty if no entry uses variables.
     mutable std::vector<std::atomic<bool>> hasMatched;  ///< For each per-object entry: whether an object fitted it.
@@ -46,6 +47,7 @@ private:
     void substituteEntries();
 };
 
+std::optional<Picoseconds> readStartDate(const Run& run);
 bool isPredefinedVariable(std::string_view name);
 /// Like "$gap=20, $0=5".
 std::string describeVariables(std::span<const Variable> variables);

@@ -12,6 +12,7 @@ public:
     void add(LifecycleListener& listener);
     void remove(LifecycleListener& listener);
     void clear();
+    const std::vector<LifecycleListener*>& getAll() const { return all_; }
     void notify(LifecycleEvent event);
     /// Prints a listener's error in place of throwing it, for destructors and for a run that has failed already.
     void notifyQuietly(LifecycleEvent event) noexcept;

@@ -7,13 +7,14 @@ namespace {
 
 const Option startTimeOption{
     {.name = "sim-start-time", .type = OptionType::Time, .defaultValue = "0s", .doc = "The first instant."}};
-const Option timeLimitOption{{.name = "sim-time-limit",
-                              .type = OptionType::Time,
-                              .doc = "Stop this long after the start. Events exactly at the limit run."}};
+const Option timeLimitOption{
+    {.name = "sim-time-limit",
+     .type = OptionType::Time,
+     .doc = "Stop this long after the start, or at this date. Events exactly at the limit run."}};
 const Option warmupOption{{.name = "warmup-period",
                            .type = OptionType::Time,
                            .defaultValue = "0s",
-                           .doc = "Statistics ignore this long a time after the start."}};
+                           .doc = "Statistics ignore this long a time after the start, or all before this date."}};
 const Option tieOrderOption{
     {.name = "tie-order",
      .type = OptionType::String,
@@ -21,8 +22,8 @@ const Option tieOrderOption{
             "parallel safe."}};
 
 /// Far inside the range of a time, so that no sum of these options overflows.
-Duration readTimeOption(const Config& config, const Option& option, Ticks absent = 0) {
-    const Ticks ticks = config.getPicoseconds(option).value_or(absent);
+Duration readTimeOption(const Config& config, const Option& option, SimTime origin, Ticks absent = 0) {
+    const Ticks ticks = config.getTimeSince(origin.ticks(), option).value_or(absent);
     if (constexpr Ticks longest = Ticks{1} << 120; ticks > longest || ticks < -longest) {
         config.find(option)->fail("this time is too large");
     }
@@ -39,11 +40,11 @@ std::uint64_t makeSimulationId() {
 RunContext::RunContext(Simulation& owner, Config settings)
     : simulation(owner), config(std::move(settings)), id(makeSimulationId()) {
     config.checkImplemented();
-    startTime = SimTime{readTimeOption(config, startTimeOption)};
-    warmupEnd = startTime + readTimeOption(config, warmupOption);
+    startTime = SimTime{readTimeOption(config, startTimeOption, {})};
+    warmupEnd = startTime + readTimeOption(config, warmupOption, startTime);
     if (warmupEnd < startTime) config.find(warmupOption)->fail("a warm-up cannot be negative");
     // A negative limit is none, as in OMNeT++.
-    if (const Duration limit = readTimeOption(config, timeLimitOption, -1); limit >= Duration{}) {
+    if (const Duration limit = readTimeOption(config, timeLimitOption, startTime, -1); limit >= Duration{}) {
         timeLimit = startTime + limit;
     }
     if (const std::optional<std::string> name = config.getString(tieOrderOption)) {

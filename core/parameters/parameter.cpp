@@ -88,6 +88,8 @@ public:
         return stream(generator).intuniform(low, high);
     }
     std::string_view getIniFile() override { return scratch_ != nullptr ? iniFile_ : parameter_.getIniFile(); }
+    const Config& getConfig() override { return detail::networkOf(module_).run.config; }
+    std::string getParameterPath() override { return parameter_.getFullPath(); }
     InputCache& getInputCache() override { return tickwork::getInputCache(module_); }
 
 private:

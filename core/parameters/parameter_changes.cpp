@@ -1,6 +1,7 @@
 #include "parameter_changes.h"
 
 #include <tickwork/config/config.h>
+#include <tickwork/config/dates.h>
 #include <tickwork/detail/handler.h>
 
 #include "network.h"
@@ -25,22 +26,25 @@ struct PlannedChange {
     friend bool operator==(const PlannedChange&, const PlannedChange&) = default;
 };
 
-std::vector<PlannedChange> splitPlan(std::string_view plan) {
+std::vector<PlannedChange> splitPlan(std::string_view plan, const Module& owner) {
     std::vector<PlannedChange> changes;
     for (const std::string_view item : Expression::splitList(plan)) {
-        const std::size_t colon = item.find(':');
+        // The colons of a date's time of day come before the one that is sought.
+        std::string_view afterDate = item.substr(std::min(item.find_first_not_of(" \t"), item.size()));
+        takeDate(afterDate);
+        const std::size_t colon = item.find(':', item.size() - afterDate.size());
         if (colon == std::string_view::npos) throw Error("a change is written like 10s: 80ms");
-        const auto time = SimTime::fromTicks(Expression::parse(item.substr(0, colon)).evaluate().toPicoseconds());
+        const auto time = SimTime::fromTicks(networkOf(owner).run.config.parseTime(item.substr(0, colon)));
         if (!changes.empty() && time <= changes.back().time) throw Error("the times must rise");
         changes.push_back({time, item.substr(std::min(item.find_first_not_of(" \t", colon + 1), item.size()))});
     }
     return changes;
 }
 
-std::optional<PlannedChange> findChangeInForce(std::string_view plan, SimTime time) {
+std::optional<PlannedChange> findChangeInForce(std::string_view plan, const Module& owner) {
     if (plan.empty()) return std::nullopt;
-    const std::vector<PlannedChange> changes = splitPlan(plan);
-    const auto next = std::ranges::upper_bound(changes, time, {}, &PlannedChange::time);
+    const std::vector<PlannedChange> changes = splitPlan(plan, owner);
+    const auto next = std::ranges::upper_bound(changes, owner.simTime(), {}, &PlannedChange::time);
     return next != changes.begin() ? std::optional{*std::prev(next)} : std::nullopt;
 }
 
@@ -55,7 +59,7 @@ ParameterPlan::ParameterPlan(Parameter& parameter, const Entry& entry)
       parameter_(parameter),
       entry_(entry) {
     try {
-        for (const auto& [time, text] : splitPlan(entry.value)) {
+        for (const auto& [time, text] : splitPlan(entry.value, *getOwner())) {
             changes_.emplace_back(time, ParameterChanges::check(parameter, text, iniFileOf(entry)));
         }
     } catch (const Error& error) {
@@ -63,6 +67,7 @@ ParameterPlan::ParameterPlan(Parameter& parameter, const Entry& entry)
     }
     armForNext();
     assignLatest();
+    if (next_ > 0) ParameterChanges::announce(parameter);
 }
 
 const std::string& ParameterPlan::getText() const { return entry_.value; }
@@ -73,7 +78,7 @@ void ParameterPlan::assignLatest() {
 
 bool ParameterPlan::takeOverFrom(std::string_view earlierPlan) {
     armForNext();
-    if (next_ == 0 || ParameterChanges::agreeAt(getOwner()->simTime(), entry_.value, earlierPlan)) return false;
+    if (next_ == 0 || ParameterChanges::agreeNow(*getOwner(), entry_.value, earlierPlan)) return false;
     assignLatest();
     return true;
 }
@@ -90,8 +95,8 @@ void ParameterPlan::ring() {
     ParameterChanges::announce(parameter_);
 }
 
-bool ParameterChanges::agreeAt(SimTime time, std::string_view plan, std::string_view otherPlan) {
-    return findChangeInForce(plan, time) == findChangeInForce(otherPlan, time);
+bool ParameterChanges::agreeNow(const Module& owner, std::string_view plan, std::string_view otherPlan) {
+    return findChangeInForce(plan, owner) == findChangeInForce(otherPlan, owner);
 }
 
 Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
@@ -122,8 +127,9 @@ void ParameterChanges::assign(Parameter& parameter, const Expression& value, std
 
 void ParameterChanges::announce(Parameter& parameter) {
     Module& module = *parameter.getOwner();
-    if (phaseOf(module) != ModulePhase::Initialized) return;
+    if (phaseOf(module) != ModulePhase::Initialized) return parameter.onChange();
     partitionOf(module).setCurrentModule(&module);
+    parameter.onChange();
     ModuleTree::parameterChanged(module, parameter.getName());
     partitionOf(module).setCurrentModule(nullptr);
 }

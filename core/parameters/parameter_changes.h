@@ -76,8 +76,8 @@ public:
     static void assign(Parameter& parameter, const Expression& value, std::string_view iniFile = {});
     /// Calls the module's parameterChanged().
     static void announce(Parameter& parameter);
-    /// True if the two texts of `change-at` give a parameter the same value at that time.
-    static bool agreeAt(SimTime time, std::string_view plan, std::string_view otherPlan);
+    /// True if the two texts of `change-at` give a parameter of that module the same value now.
+    static bool agreeNow(const Module& owner, std::string_view plan, std::string_view otherPlan);
 
     static bool arePlanned(const Config& config);
     /// Makes the plans that `change-at` gives a module, which is about to be built.

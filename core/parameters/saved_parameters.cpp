@@ -166,7 +166,7 @@ void ParameterChanges::requireSameBuild(const Parameter& parameter, const SavedP
         return;
     const std::string built =
         findBuilt(parameter).empty() ? getConfigured(parameter) : std::string{findBuilt(parameter)};
-    const bool isSamePlan = agreeAt(parameter.getOwner()->simTime(), parameter.getPlannedChanges(), saved.planText);
+    const bool isSamePlan = agreeNow(*parameter.getOwner(), parameter.getPlannedChanges(), saved.planText);
     if (isSamePlan && built == saved.built) return;
     throw Error(fmt::format(
         "building the network has read {} with another value than in the saved run, which would change the past; {}",

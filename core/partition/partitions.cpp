@@ -87,7 +87,8 @@ std::string Partitions::describeModule() const {
 std::string Partitions::describeEvent() const {
     std::string module = describeModule();
     if (module.empty()) module = describeModuleAheadIfOutOfMemory(getCurrent());
-    return fmt::format("{}at t={}, event #{}", module, getCurrent().getTime(), getCurrent().getEventNumber());
+    return fmt::format("{}at t={}, event #{}", module, network_.run.config.formatTime(getCurrent().getTime().ticks()),
+                       getCurrent().getEventNumber());
 }
 
 void Partitions::split(const PartitionPlan& plan) {

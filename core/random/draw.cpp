@@ -33,6 +33,12 @@ double Rng::draw(Distribution distribution, std::span<const double> arguments) {
             return lognormal(real(0), real(1));
         case Distribution::Weibull:
             return weibull(real(0), real(1));
+        case Distribution::LognormalMeanSd:
+            return lognormalMeanSd(real(0), real(1));
+        case Distribution::GammaMeanSd:
+            return gammaMeanSd(real(0), real(1));
+        case Distribution::WeibullMeanSd:
+            return weibullMeanSd(real(0), real(1));
         case Distribution::Cauchy:
             return cauchy(real(0), real(1));
         case Distribution::GammaD:

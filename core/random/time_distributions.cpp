@@ -45,4 +45,16 @@ Duration Rng::paretoShifted(double shape, Duration scale, Duration shift) {
     return Duration::fromSeconds(paretoShifted(shape, inSeconds(scale), inSeconds(shift)));
 }
 
+Duration Rng::lognormalMeanSd(Duration mean, Duration stddev) {
+    return Duration::fromSeconds(lognormalMeanSd(inSeconds(mean), inSeconds(stddev)));
+}
+
+Duration Rng::gammaMeanSd(Duration mean, Duration stddev) {
+    return Duration::fromSeconds(gammaMeanSd(inSeconds(mean), inSeconds(stddev)));
+}
+
+Duration Rng::weibullMeanSd(Duration mean, Duration stddev) {
+    return Duration::fromSeconds(weibullMeanSd(inSeconds(mean), inSeconds(stddev)));
+}
+
 }  // namespace tickwork

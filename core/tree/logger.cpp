@@ -1,5 +1,7 @@
 #include "logger.h"
 
+#include "network.h"
+
 #include <tickwork/model/module.h>
 
 #include <strings.h>
@@ -54,7 +56,7 @@ void detail::Logger::write(const Module& module, LogLevel level, std::string_vie
 
 void printLogLine(const Module& module, LogLevel level, std::string_view text) {
     fmt::print(level >= LogLevel::Warn ? stderr : stdout, "[{}] t={} {}: {}\n", getLogLevelName(level),
-               module.simTime(), module.getFullPath(), text);
+               detail::networkOf(module).run.config.formatTime(module.simTime().ticks()), module.getFullPath(), text);
 }
 
 }  // namespace tickwork

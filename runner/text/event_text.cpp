@@ -54,7 +54,8 @@ std::string describeSending(Event& delivery, std::size_t limit) {
 std::string describeMoment(const Partition& partition) {
     const bool isParallel = partition.getSimulation().getPartitionCount() > 1;
     return fmt::format("#{}{}  t={}", partition.getEventNumber(),
-                       isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "", partition.getTime());
+                       isParallel ? fmt::format(" of partition {}", partition.getIndex()) : "",
+                       partition.getSimulation().getConfig().formatTime(partition.getTime().ticks()));
 }
 
 std::string describeStartingEvent(Event& event, const Partition& partition, std::size_t limit) {

@@ -47,6 +47,19 @@ public:
     std::optional<std::int64_t> getNumberedInteger(const Option& option, int number,
                                                    std::string_view object = {}) const;
 
+    // Dates, which count as in dates.h.
+
+    /// What `start-date` says: the date of t = 0.
+    std::optional<Picoseconds> getStartDate() const;
+    /// The same, or an Error that asks for the option.
+    Picoseconds requireStartDate() const;
+    /// Reads a Time option that may also be a date. A date gives the time from `origin` to it, and must not be earlier.
+    std::optional<Picoseconds> getTimeSince(Picoseconds origin, const Option& option) const;
+    /// Evaluates a time such as "90min", or a date, which gives the time since t = 0.
+    Picoseconds parseTime(std::string_view text) const;
+    /// "3600s" or, if `start-date` is set, "3600s (2027-03-01 07:00)".
+    std::string formatTime(Picoseconds time) const;
+
     /// The winning entry, or null.
     const Entry* find(const Option& option, std::string_view object = {}) const;
     const Entry* findNumbered(const Option& option, int number, std::string_view object = {}) const;

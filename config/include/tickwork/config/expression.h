@@ -11,31 +11,35 @@
 
 namespace tickwork {
 
+class Config;
 class InputCache;
 
 /// The comments give the arguments that ExpressionContext::draw receives.
 enum class Distribution {
-    Uniform,         ///< a, b
-    Exponential,     ///< mean
-    Normal,          ///< mean, stddev
-    Truncnormal,     ///< mean, stddev
-    Bernoulli,       ///< p
-    Intuniform,      ///< Goes to drawInteger.
-    Intuniformexcl,  ///< Goes to drawInteger.
-    Triang,          ///< a, b, c
-    Lognormal,       ///< m, w
-    Weibull,         ///< scale, shape
-    Cauchy,          ///< a, b
-    GammaD,          ///< alpha, theta
-    Beta,            ///< alpha1, alpha2
-    ErlangK,         ///< k, mean
-    ChiSquare,       ///< k
-    StudentT,        ///< i
-    ParetoShifted,   ///< a, b, c
-    Binomial,        ///< n, p
-    Geometric,       ///< p
-    Negbinomial,     ///< n, p
-    Poisson          ///< lambda
+    Uniform,          ///< a, b
+    Exponential,      ///< mean
+    Normal,           ///< mean, stddev
+    Truncnormal,      ///< mean, stddev
+    Bernoulli,        ///< p
+    Intuniform,       ///< Goes to drawInteger.
+    Intuniformexcl,   ///< Goes to drawInteger.
+    Triang,           ///< a, b, c
+    Lognormal,        ///< m, w
+    Weibull,          ///< scale, shape
+    Cauchy,           ///< a, b
+    GammaD,           ///< alpha, theta
+    Beta,             ///< alpha1, alpha2
+    ErlangK,          ///< k, mean
+    ChiSquare,        ///< k
+    StudentT,         ///< i
+    ParetoShifted,    ///< a, b, c
+    Binomial,         ///< n, p
+    Geometric,        ///< p
+    Negbinomial,      ///< n, p
+    Poisson,          ///< lambda
+    LognormalMeanSd,  ///< mean, stddev
+    GammaMeanSd,      ///< mean, stddev
+    WeibullMeanSd     ///< mean, stddev
 };
 
 /// What an expression can ask of the place where it is evaluated. By default nothing is available.
@@ -57,6 +61,9 @@ public:
     /// The ini file that holds the expression. Empty if it stands on the command line or in code.
     virtual std::string_view getIniFile() { return {}; }
     virtual InputCache& getInputCache();
+    virtual const Config& getConfig();
+    /// The full path of the parameter whose value is evaluated.
+    virtual std::string getParameterPath() { return {}; }
 };
 
 namespace detail {

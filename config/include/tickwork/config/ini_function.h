@@ -24,6 +24,8 @@ struct IniFunctionSpec {
     /// True if the runs of a study may share what `prepare` gives, on the terms of InputCache::getShared(). Its context
     /// then has only getIniFile(), for finding files, and getInputCache().
     bool isSharedByRuns = false;
+    /// If this is not empty, it is an error to compute with the call's value, and this text says why.
+    std::string_view whyNoArithmetic = {};
 };
 
 /// Adds a function to the values of parameters, for as long as it exists. Define it at namespace scope.

@@ -107,6 +107,8 @@ private:
 
     virtual void assign(const Value& value) = 0;
     virtual bool isDuration() const = 0;
+    /// Called when the parameter has been given another value than its first, before the module is told.
+    virtual void onChange() {}
     /// Throws if assign() would.
     virtual void requireFit(const Value& value) const = 0;
     /// A volatile parameter stores the expression, or drops its own if that is null, and returns true.

@@ -64,6 +64,10 @@ public:
     double studentT(std::int64_t degrees);
     /// A Pareto value of at least `scale`, minus `shift`.
     double paretoShifted(double shape, double scale, double shift);
+    /// These three take the mean and the standard deviation of the values that they draw.
+    double lognormalMeanSd(double mean, double stddev);
+    double gammaMeanSd(double mean, double stddev);
+    double weibullMeanSd(double mean, double stddev);
 
     bool bernoulli(double p);
     /// From `a` to `b`, both included.
@@ -103,6 +107,9 @@ public:
     Duration gammaD(double shape, Duration scale);
     Duration erlangK(std::int64_t k, Duration mean);
     Duration paretoShifted(double shape, Duration scale, Duration shift);
+    Duration lognormalMeanSd(Duration mean, Duration stddev);
+    Duration gammaMeanSd(Duration mean, Duration stddev);
+    Duration weibullMeanSd(Duration mean, Duration stddev);
 
     /// Draws for an expression, whose arguments are those of the function of the same name.
     double draw(Distribution distribution, std::span<const double> arguments);
