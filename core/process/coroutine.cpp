@@ -22,9 +22,11 @@ void rethrowIfEnd(const std::exception_ptr& failure) {
 }
 
 [[noreturn]] void failRun(const std::exception_ptr& failure, const Module& module, const std::string& process) {
-    const std::string moment = module.getEventNumber() == 0
-                                   ? fmt::format("while initialising at t={}", module.simTime())
-                                   : fmt::format("at t={}, event #{}", module.simTime(), module.getEventNumber());
+    const std::string moment =
+        module.getEventNumber() == 0
+            ? fmt::format("while initialising at t={}", module.simTime())
+            : fmt::format("at t={}, event #{}", networkOf(module).run.config.formatTime(module.simTime().ticks()),
+                          module.getEventNumber());
     try {
         std::rethrow_exception(failure);
     } catch (...) {

@@ -1,65 +1,133 @@
 #include "network.h"
 #include "processes.h"
 
+#include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace tickwork {
 namespace {
 
 using detail::Coroutine;
 
-class DeadlockSearch {
+/// Finds the waits that cannot end, whatever events are still to come. A wait without obstacles can end, and so can one
+/// whose obstacles can: any of them, or all. What that rule never reaches is stuck.
+class WaitGraph {
 public:
-    void visit(const Module& module) {
-        if (module.getPartition().isLocal()) {
-            partitions_.insert(&detail::partitionOf(module));
-            detail::Processes::forEachOf(module, [this](const Coroutine& process) { note(process); });
+    explicit WaitGraph(const std::vector<const Coroutine*>& processes) {
+        for (const Coroutine* process : processes) findNode(process->getWaiter());
+        while (!unexplored_.empty()) explore(*takeLast(unexplored_));
+        while (!ending_.empty()) {
+            for (Node* dependent : takeLast(ending_)->dependents) {
+                if (dependent->missing > 0 && --dependent->missing == 0) ending_.push_back(dependent);
+            }
         }
-        module.forEachChild([this](const Module& child) { visit(child); });
     }
-
-    std::optional<std::string> conclude() const {
-        if (blocked_ == 0) return std::nullopt;
-        for (const detail::KernelPartition* partition : partitions_) {
-            if (canGoOn(*partition)) return std::nullopt;
-        }
-        return blocked_ > mostShown ? fmt::format("{}; and {} more", text_, blocked_ - mostShown) : text_;
-    }
+    bool isStuck(const Coroutine& process) const { return nodes_.at(process.getWaiter()).missing > 0; }
 
 private:
-    static constexpr std::size_t mostShown = 8;
+    /// A wait, or the holders of one resource.
+    struct Node {
+        std::size_t missing = 0;  ///< How many more of its obstacles must be able to end.
+        std::vector<Node*> dependents;
+    };
 
-    static ProcessRef findHolderFor(const Coroutine& process) {
-        const Waiter* waiter = process.getWaiter();
-        return waiter != nullptr ? waiter->findHolder() : ProcessRef{};
+    template <class T>
+    static T* takeLast(std::vector<T*>& list) {
+        T* last = list.back();
+        list.pop_back();
+        return last;
     }
-    static bool canGoOn(const detail::KernelPartition& partition) {
-        FutureEventSet& events = partition.getFES();
-        const bool hasEvents = !events.isEmpty() && (!events.peekFirst()->isStop() || events.getLength() > 1);
-        return hasEvents || partition.getLoop().isWatching();
+    /// Null stands for the wait of each process that sleeps or has ended.
+    Node& findNode(const Waiter* wait) {
+        const auto [place, isNew] = nodes_.try_emplace(wait);
+        if (isNew) wait != nullptr ? unexplored_.push_back(wait) : ending_.push_back(&place->second);
+        return place->second;
+    }
+    void settle(Node& node, std::size_t missing) {
+        node.missing = missing;
+        if (missing == 0) ending_.push_back(&node);
+    }
+    void explore(const Waiter& wait) {
+        Node& node = nodes_.at(&wait);
+        const Obstacles obstacles = wait.isWaiting() ? wait.findObstacles() : Obstacles{};
+        for (const Waiter* part : obstacles.parts) findNode(part).dependents.push_back(&node);
+        if (!obstacles.listProcesses)
+            return settle(node, obstacles.needsAll ? obstacles.parts.size() : !obstacles.parts.empty());
+
+        const auto [shared, isNew] = holders_.try_emplace(obstacles.source != nullptr ? obstacles.source : &wait);
+        shared->second.dependents.push_back(&node);
+        node.missing = 1;
+        if (!isNew) return;
+        const std::vector<ProcessRef> processes = obstacles.listProcesses();
+        for (const ProcessRef& each : processes) {
+            findNode(each.isAlive() ? Coroutine::of(each)->getWaiter() : nullptr).dependents.push_back(&shared->second);
+        }
+        settle(shared->second, processes.empty() ? 0 : 1);
     }
 
-    void note(const Coroutine& process) {
-        const ProcessRef holder = findHolderFor(process);
-        if (!holder.isAlive() || ++blocked_ > mostShown) return;
-        text_ += fmt::format("{}{} waits for {}, held by {}", blocked_ == 1 ? "deadlock: " : "; ", process.getPath(),
-                             process.describeWait(), Coroutine::of(holder)->getPath());
-        // A holder that is blocked in the same way has a clause of its own.
-        if (!findHolderFor(*Coroutine::of(holder)).isAlive()) text_ += ", which waits for " + holder.describeWait();
+    std::unordered_map<const Waiter*, Node> nodes_;
+    std::unordered_map<const void*, Node> holders_;
+    std::vector<const Waiter*> unexplored_;
+    std::vector<Node*> ending_;
+};
+
+ProcessRef findHolderFor(const Coroutine& process) {
+    const Waiter* waiter = process.getWaiter();
+    return waiter != nullptr ? waiter->findHolder() : ProcessRef{};
+}
+
+bool canGoOn(const detail::KernelPartition* partition) {
+    FutureEventSet& events = partition->getFES();
+    const bool hasEvents = !events.isEmpty() && (!events.peekFirst()->isStop() || events.getLength() > 1);
+    return hasEvents || partition->getLoop().isWatching();
+}
+
+/// The processes that wait for something that a process holds, and the partitions that were searched.
+struct HeldUp {
+    void search(const Module& module) {
+        if (module.getPartition().isLocal()) {
+            partitions.insert(&detail::partitionOf(module));
+            detail::Processes::forEachOf(module, [this](const Coroutine& process) {
+                if (findHolderFor(process).isAlive()) processes.push_back(&process);
+            });
+        }
+        module.forEachChild([this](const Module& child) { search(child); });
     }
 
-    std::set<const detail::KernelPartition*> partitions_;
-    std::size_t blocked_ = 0;
-    std::string text_;
+    std::vector<const Coroutine*> processes;
+    std::set<const detail::KernelPartition*> partitions;
 };
 
 }  // namespace
 
 std::optional<std::string> findDeadlock(const Module& network) {
     if (!detail::networkOf(network).tree.hasProcesses()) return std::nullopt;
-    DeadlockSearch search;
-    search.visit(network);
-    return search.conclude();
+    HeldUp heldUp;
+    heldUp.search(network);
+    std::vector<const Coroutine*>& stuck = heldUp.processes;
+    if (!stuck.empty() && std::ranges::any_of(heldUp.partitions, canGoOn)) {
+        const WaitGraph graph{stuck};
+        std::erase_if(stuck, [&graph](const Coroutine* process) { return !graph.isStuck(*process); });
+    }
+    if (stuck.empty()) return std::nullopt;
+
+    // The holders are the cause, so they come before those who merely queue behind them.
+    std::set<const Coroutine*> holders;
+    for (const Coroutine* process : stuck) holders.insert(Coroutine::of(findHolderFor(*process)));
+    std::stable_partition(stuck.begin(), stuck.end(),
+                          [&holders](const Coroutine* process) { return holders.contains(process); });
+
+    constexpr std::size_t mostShown = 8;
+    std::string text;
+    for (const Coroutine* process : std::span{stuck}.first(std::min(stuck.size(), mostShown))) {
+        const ProcessRef holder = findHolderFor(*process);
+        text += fmt::format("{}{} waits for {}, held by {}", text.empty() ? "deadlock: " : "; ", process->getPath(),
+                            process->describeWait(), Coroutine::of(holder)->getPath());
+        // A holder that is blocked in the same way has a clause of its own.
+        if (!findHolderFor(*Coroutine::of(holder)).isAlive()) text += ", which waits for " + holder.describeWait();
+    }
+    return stuck.size() > mostShown ? fmt::format("{}; and {} more", text, stuck.size() - mostShown) : text;
 }
 
 }  // namespace tickwork

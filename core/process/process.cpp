@@ -39,6 +39,17 @@ void ProcessRef::cancel() const {
     process_->cancel();
 }
 
+void ProcessRef::setPriority(int priority) const {
+    if (!isAlive()) return;
+    requireOwnPartition(*getModule(), "change the priority of", getName());
+    if (Waiter* waiter = process_->getWaiter(); waiter != nullptr && waiter->isWaiting()) waiter->setPriority(priority);
+}
+
+ProcessRef ProcessRef::getOutermost() const {
+    const detail::Branch* branch = process_ != nullptr && !process_->isPlain() ? process_->getExtras().branch : nullptr;
+    return branch != nullptr ? branch->getProcess().getOutermost() : *this;
+}
+
 std::string ProcessRef::getName() const { return process_ != nullptr ? process_->getName() : std::string{}; }
 
 void ProcessRef::setName(std::string name) const {

@@ -49,6 +49,18 @@ ProcessRef WaitGroup::findHolder() const {
     return {};
 }
 
+Obstacles WaitGroup::findObstacles() const {
+    Obstacles obstacles{.needsAll = needsAll_};
+    for (std::size_t index = 0; index < size_; ++index) obstacles.parts.push_back(&viewPart(index));
+    return obstacles;
+}
+
+void WaitGroup::setPriority(int priority) {
+    for (std::size_t index = 0; index < size_; ++index) {
+        if (getPart(index).isWaiting()) getPart(index).setPriority(priority);
+    }
+}
+
 /// The remaining time of the timed part that would have ended the group.
 Duration WaitGroup::getRemaining() const {
     Duration remaining;
@@ -63,8 +75,9 @@ Duration WaitGroup::getRemaining() const {
 
 void Timeout::begin() {
     const Until* until = std::get_if<Until>(&span_);
-    setAlarm(until != nullptr ? Coroutine::of(getProcess())->getTimeUntil(until->time)
-                              : std::get<Delay>(span_).getLength());
+    setAlarm(
+        until != nullptr ? Coroutine::of(getProcess())->getTimeUntil(until->time) : std::get<Delay>(span_).getLength(),
+        priority_);
 }
 
 std::string Timeout::describe() const {

@@ -81,14 +81,14 @@ bool Waiter::isWanted() const {
     return outer == nullptr || outer->isWanted();
 }
 
-void Waiter::setAlarm(Duration delay) {
+void Waiter::setAlarm(Duration delay, Priority priority) {
     if (!isWaiting()) return;
     clearAlarm();
-    if (delay != Duration::never()) scheduleAlarm(detail::partitionOf(getModule()).after(delay));
+    if (delay != Duration::never()) scheduleAlarm(detail::partitionOf(getModule()).after(delay), priority);
 }
 
-void Waiter::scheduleAlarm(SimTime time) {
-    alarm_ = &detail::partitionOf(getModule()).getPool().make(alarmKind, 0, process_, time, {}, 0);
+void Waiter::scheduleAlarm(SimTime time, Priority priority) {
+    alarm_ = &detail::partitionOf(getModule()).getPool().make(alarmKind, 0, process_, time, priority, 0);
     alarm_->emplace<Waiter*>(this);
     detail::schedule(getModule(), *alarm_);
 }

@@ -11,9 +11,9 @@ namespace {
 
 /// Counts a value that was held from `since` until `now`, if that is any time. The details may be null.
 [[gnu::always_inline]] inline void addHeldValue(detail::Moments& moments, detail::Details* details, double value,
-                                                SimTime since, SimTime now) {
+                                                SimTime since, SimTime now, std::uint64_t weight = 1) {
     if (now <= since || std::isnan(value)) return;
-    const Duration time = Duration::fromTicks(now.ticks() - since.ticks());
+    const Duration time = Duration::fromTicks((now.ticks() - since.ticks()) * weight);
     moments.add(value, time);
     if (details != nullptr) details->add(value, time);
 }
@@ -80,7 +80,7 @@ void Level::take(SimTime now, double value) {
         if (time > level.heldSince_) {
             if (level.summary_.count == 0) level.announceFirstValue();
             detail::Details* details = level.extras_ ? &level.extras_->details : nullptr;
-            addHeldValue(level.summary_.moments, details, level.value_, level.heldSince_, time);
+            addHeldValue(level.summary_.moments, details, level.value_, level.heldSince_, time, level.weight_);
             level.heldSince_ = time;
         }
         level.value_ = next;
@@ -92,7 +92,7 @@ void Level::take(SimTime now, double value) {
     if (extras_ || summary_.count == 0 || now < heldSince_) return takeUnusual(*this, now, value);
     summary_.extremes.add(value);
     ++summary_.count;
-    addHeldValue(summary_.moments, nullptr, std::exchange(value_, value), std::exchange(heldSince_, now), now);
+    addHeldValue(summary_.moments, nullptr, std::exchange(value_, value), std::exchange(heldSince_, now), now, weight_);
 }
 
 /// Records the value that the level had when the measuring began, as no set() has done so.
@@ -104,7 +104,7 @@ void Level::announceFirstValue() {
 void Level::addPending(detail::Tally& tally) const {
     tally.summary.extremes.add(value_);
     tally.summary.last = value_;
-    addHeldValue(tally.summary.moments, &tally.details, value_, heldSince_, getOwner()->simTime());
+    addHeldValue(tally.summary.moments, &tally.details, value_, heldSince_, getOwner()->simTime(), weight_);
 }
 
 detail::Extremes Level::getExtremes() const {
@@ -115,7 +115,7 @@ detail::Extremes Level::getExtremes() const {
 
 double Level::getTimeAverage() const {
     detail::Moments moments = readSummary().moments;
-    addHeldValue(moments, nullptr, value_, heldSince_, getOwner()->simTime());
+    addHeldValue(moments, nullptr, value_, heldSince_, getOwner()->simTime(), weight_);
     return getExtremes().confine(moments.getMean());
 }
 

@@ -146,6 +146,7 @@ void Simulation::setTieOrder(TieOrder order) {
 
 void Simulation::addLifecycleListener(LifecycleListener* listener) { parts_->listeners.add(*listener); }
 void Simulation::removeLifecycleListener(LifecycleListener* listener) { parts_->listeners.remove(*listener); }
+const std::vector<LifecycleListener*>& Simulation::listLifecycleListeners() const { return parts_->listeners.getAll(); }
 void Simulation::setLogSink(LogSink sink) { parts_->network.log.setSink(std::move(sink)); }
 
 void Simulation::tapLog(LogSink tap) {

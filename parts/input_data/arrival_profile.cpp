@@ -6,7 +6,9 @@
 #include <cmath>
 #include <numeric>
 
-namespace tickwork::detail {
+#include "calendar/periods.h"
+
+namespace tickwork {
 
 ArrivalProfile::ArrivalProfile(std::vector<double> means, Duration step)
     : means_(std::move(means)), meansBefore_(means_.size() + 1), step_(step), period_(step * means_.size()) {
@@ -14,9 +16,8 @@ ArrivalProfile::ArrivalProfile(std::vector<double> means, Duration step)
     if (!std::isfinite(meansBefore_.back())) throw Error("the rates add up to more than a double can hold");
 }
 
-Duration ArrivalProfile::timeToExpect(double expected, SimTime now) const {
-    Duration phase = now.sinceEpoch() % period_;
-    if (phase < Duration{}) phase += period_;
+Duration ArrivalProfile::timeToExpect(double expected, Duration sinceFirstStep) const {
+    const Duration phase = calendar::phaseIn(period_, sinceFirstStep);
     const auto current = static_cast<std::size_t>(phase.ticks() / step_.ticks());
     const Duration room = step_ * (current + 1) - phase;
     const double expectedInRoom = means_[current] * (room / step_);
@@ -36,4 +37,4 @@ Duration ArrivalProfile::timeWithin(std::size_t step, double expected, Duration 
     return std::min(step_ * (expected / means_[step]), room - Duration::fromTicks(1));
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork

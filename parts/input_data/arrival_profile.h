@@ -5,17 +5,17 @@
 #include <cstddef>
 #include <vector>
 
-namespace tickwork::detail {
+namespace tickwork {
 
-/// A Poisson process whose rate is constant within each step, and repeats after the last. It starts at time zero.
+/// A Poisson process whose rate is constant within each step, and repeats after the last.
 class ArrivalProfile {
 public:
     /// The mean number of arrivals in each step: finite, not negative, and not all zero. The step is positive.
     ArrivalProfile(std::vector<double> means, Duration step);
 
-    /// The time from `now` in which `expected` arrivals are expected. If that is a standard exponential draw, this is
+    /// The time from now in which `expected` arrivals are expected. If that is a standard exponential draw, this is
     /// the exact gap to the next arrival, however many steps it spans.
-    Duration timeToExpect(double expected, SimTime now) const;
+    Duration timeToExpect(double expected, Duration sinceFirstStep) const;
 
 private:
     /// The time that this many expected arrivals take in a step, but short of `room`, where the next step begins.
@@ -27,4 +27,4 @@ private:
     Duration period_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork

@@ -10,7 +10,7 @@
 #include <new>
 #include <utility>
 
-namespace tickwork::detail {
+namespace tickwork::csv {
 namespace {
 
 std::string_view trimCell(std::string_view cell) {
@@ -40,7 +40,7 @@ std::string_view takeCsvLine(std::string_view& text) {
 }  // namespace
 
 /// Feeds libcsv line by line, since it does not count lines itself.
-class CsvGrid::Splitter {
+class Grid::Splitter {
 public:
     Splitter(char separator, unsigned char options) {
         csv_init(&parser_, options | CSV_REPALL_NL);
@@ -65,17 +65,17 @@ public:
         return csv_fini(&parser_, addCell, endRow, this) == 0;
     }
     std::uint32_t rowLine() const { return rowLine_; }
-    CsvGrid takeGrid() { return std::move(grid_); }
+    Grid takeGrid() { return std::move(grid_); }
 
 private:
     static void addCell(void* bytes, std::size_t size, void* splitter) {
-        CsvGrid& grid = static_cast<Splitter*>(splitter)->grid_;
+        Grid& grid = static_cast<Splitter*>(splitter)->grid_;
         grid.text_ += trimCell({static_cast<const char*>(bytes), size});
         grid.cellStarts_.push_back(static_cast<std::uint32_t>(grid.text_.size()));
     }
     static void endRow(int /*terminator*/, void* splitter) {
         Splitter& self = *static_cast<Splitter*>(splitter);
-        CsvGrid& grid = self.grid_;
+        Grid& grid = self.grid_;
         const std::uint32_t first = grid.rows_.empty() ? 0 : grid.rows_.back().firstCell + grid.rows_.back().width;
         if (grid.cellStarts_[first] == grid.text_.size()) {
             grid.cellStarts_.resize(first + 1);
@@ -88,13 +88,13 @@ private:
     }
 
     csv_parser parser_{};
-    CsvGrid grid_;
+    Grid grid_;
     std::uint32_t line_ = 1;
     std::uint32_t rowLine_ = 1;
     std::uint32_t afterLastRow_ = 1;  ///< The line below the last row that was not empty.
 };
 
-CsvGrid CsvGrid::split(std::string_view text, char separator, std::string_view path) {
+Grid Grid::split(std::string_view text, char separator, std::string_view path) {
     Splitter splitter{separator, CSV_STRICT | CSV_STRICT_FINI};
     if (!splitter.feed(text, std::numeric_limits<std::size_t>::max())) {
         throw Error(fmt::format(
@@ -104,16 +104,16 @@ CsvGrid CsvGrid::split(std::string_view text, char separator, std::string_view p
     return splitter.takeGrid();
 }
 
-CsvGrid CsvGrid::sample(std::string_view text, char separator) {
+Grid Grid::sample(std::string_view text, char separator) {
     Splitter splitter{separator, 0};
     splitter.feed(text, sampleRows);
     return splitter.takeGrid();
 }
 
-std::size_t CsvGrid::filledWidthOf(std::size_t row) const {
+std::size_t Grid::filledWidthOf(std::size_t row) const {
     std::size_t width = widthOf(row);
     while (cell(row, width - 1).empty()) --width;
     return width;
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::csv

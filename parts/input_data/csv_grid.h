@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-namespace tickwork::detail {
+namespace tickwork::csv {
 
 /// The cells of CSV text, trimmed and unquoted, without its empty rows.
-class CsvGrid {
+class Grid {
 public:
     /// Misplaced quotes are an error, which `path` names. The text is shorter than 4 GiB.
-    static CsvGrid split(std::string_view text, char separator, std::string_view path);
+    static Grid split(std::string_view text, char separator, std::string_view path);
     /// The first rows only, and with any quotes: for trying a separator.
-    static CsvGrid sample(std::string_view text, char separator);
+    static Grid sample(std::string_view text, char separator);
 
     static constexpr std::size_t sampleRows = 200;
 
@@ -48,4 +48,4 @@ private:
     std::vector<Row> rows_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::csv

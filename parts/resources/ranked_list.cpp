@@ -1,6 +1,6 @@
-#include <tickwork/detail/ranked_list.h>
+#include <tickwork/queueing/ranked_list.h>
 
-namespace tickwork::detail {
+namespace tickwork::queueing {
 
 void RankedList::insertAmongOthers(Ranked& entry) {
     if (Ranked& first = *getFirst(); entry.precedes(first)) {
@@ -37,4 +37,4 @@ void RankedList::forgetAsStart(const Ranked& entry) {
     }
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::queueing

@@ -1,16 +1,19 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/store.h>
 
-#include <algorithm>
-#include <functional>
+namespace tickwork::queueing {
 
-namespace tickwork::detail {
-
-Stock::Stock(Module* owner, std::string_view name)
+Stock::Stock(Module* owner, std::string_view name, std::string_view timeUnit)
     : Member(owner, name, MemberKind::Other),
-      getters_(owner, getName() + ".get"),
-      putters_(owner, getName() + ".put", WaitQueue::Unrecorded{}),
+      getters_(owner, getName() + ".get", timeUnit),
+      putters_(owner, getName() + ".put", WaitQueue::Unrecorded{}, timeUnit),
       levelRecord_(owner, getName() + ".level", {.onlyIfRecorded = true}) {}
+
+std::vector<ProcessRef> Stock::listWaiting() const {
+    std::vector<ProcessRef> waiting = getters_.listWaiting();
+    for (const ProcessRef& putter : putters_.listWaiting()) waiting.push_back(putter);
+    return waiting;
+}
 
 void Stock::close() {
     getters_.close();
@@ -18,9 +21,11 @@ void Stock::close() {
 }
 
 StoreBase::StoreBase(Module* owner, std::string_view name, StoreOptions options)
-    : Stock(owner, name),
-      capacity_(owner, getName() + ".capacity",
-                {.defaultValue = options.capacity, .doc = "How many items the store has room for."}) {}
+    : Stock(owner, name, options.timeUnit),
+      capacity_(*this, {.defaultValue = options.capacity,
+                        .mayBeZero = false,
+                        .doc = "How many items the store has room for, or inf.",
+                        .follow = followCapacityOf}) {}
 
 void StoreBase::attach() {
     if (getCapacity() < 1) {
@@ -30,9 +35,4 @@ void StoreBase::attach() {
     if (getCapacity() != StoreOptions::unbounded) putters_.startRecording();
 }
 
-std::size_t StoreBase::noteReturn(std::uint64_t number) {
-    const auto place = returned_.insert(std::ranges::upper_bound(returned_, number, std::greater{}), number);
-    return static_cast<std::size_t>(returned_.end() - place - 1);
-}
-
-}  // namespace tickwork::detail
+}  // namespace tickwork::queueing

@@ -24,9 +24,11 @@ double addAmount(double level, double amount) {
 }  // namespace
 
 Tank::Tank(Module* owner, std::string_view name, TankOptions options)
-    : Stock(owner, name),
-      capacity_(owner, getName() + ".capacity",
-                {.defaultValue = options.capacity, .doc = "How much the tank has room for."}),
+    : Stock(owner, name, options.timeUnit),
+      capacity_(*this, {.defaultValue = options.capacity,
+                        .mayBeZero = false,
+                        .doc = "How much the tank has room for, or inf.",
+                        .follow = followCapacityOf}),
       firstLevel_(owner, getName() + ".level",
                   {.defaultValue = options.level, .doc = "How much the tank holds at the start."}) {
     attachIfLate();
@@ -66,7 +68,8 @@ bool Tank::move(const WaitQueue& side, double amount) {
     const double level = getLevel();
     const bool isGet = &side == &getters_;
     if (isGet ? !isAtMost(amount, level) : !isAtMost(level + amount, getCapacity())) return false;
-    level_ = isGet ? std::max(0.0, addAmount(level, -amount)) : std::min(addAmount(level, amount), getCapacity());
+    level_ = isGet ? std::max(0.0, addAmount(level, -amount))
+                   : std::min(addAmount(level, amount), std::max(getCapacity(), level));
     isFilled_ = true;
     return true;
 }
@@ -79,7 +82,7 @@ void Tank::settle() {
 Tank::Transfer::Transfer(Tank& tank, WaitQueue& side, double amount, WaitOptions options)
     : Side(tank, side, options), side_(&side), amount_(amount) {
     tank.requireAmount(amount);
-    if (isAtMost(amount, tank.getCapacity())) return;
+    if (isAtMost(amount, std::max(tank.getCapacity(), tank.getLevel())) || tank.capacity_.hasPlannedChanges()) return;
     throw Error(fmt::format("the amount {} can never fit {}, whose capacity is {}", amount, tank.getFullPath(),
                             tank.getCapacity()));
 }

@@ -1,15 +1,59 @@
 #include <tickwork/config/error.h>
+#include <tickwork/embedding/simulation.h>
 #include <tickwork/model/wait_queue.h>
 
 namespace tickwork {
+namespace {
 
-WaitQueue::Records::Records(Module* owner, const std::string& name)
+const Option waitingTimeUnitOption{
+    {.name = "waiting-time-unit",
+     .type = OptionType::String,
+     .doc = "The unit in which a line records its times, as in **.waiting-time-unit = min.",
+     .perObject = true,
+     .isAlwaysRead = true}};
+
+}  // namespace
+
+WaitQueue::Records::Records(Module* owner, const std::string& name, std::string_view timeUnit)
     : length(owner, name + ".queueLength", {.onlyIfRecorded = true}),
-      waitingTime(owner, name + ".waitingTime", {.unit = "s", .onlyIfRecorded = true}),
-      timeToGiveUp(owner, name + ".timeToGiveUp", {.unit = "s", .onlyIfRecorded = true}) {}
+      waitingTime(owner, name + ".waitingTime", {.unit = timeUnit, .onlyIfRecorded = true}),
+      timeToGiveUp(owner, name + ".timeToGiveUp", {.unit = timeUnit, .onlyIfRecorded = true}) {}
 
 void WaitQueue::startRecording() {
-    if (!records_) records_.emplace(owner_, name_);
+    if (records_) return;
+    const Config& config = owner_->getSimulation()->getConfig();
+    if (config.isSetAnywhere(waitingTimeUnitOption)) {
+        if (const std::optional<std::string> name = config.getString(waitingTimeUnitOption, getFullPath())) {
+            timeUnit_ = Unit{*name};
+            if (!timeUnit_.isTime()) {
+                config.find(waitingTimeUnitOption, getFullPath())
+                    ->fail("expected a unit of time, such as s, min, h or d");
+            }
+        }
+    }
+    if (!timeUnit_.isNone() && !timeUnit_.isTime()) {
+        throw Error(
+            fmt::format("the timeUnit of {} is '{}', and not one such as s, min, h or d", name_, timeUnit_.name()));
+    }
+    records_.emplace(owner_, name_, timeUnit_.isNone() ? "s" : timeUnit_.name());
+}
+
+void WaitQueue::forEachPlace(const std::function<void(Place&)>& visit) const {
+    for (auto* each = line_.getFirst(); each != nullptr; each = line_.getNext(*each)) visit(static_cast<Place&>(*each));
+}
+
+std::vector<ProcessRef> WaitQueue::listWaiting() const {
+    std::vector<ProcessRef> waiting;
+    forEachPlace([&waiting](const Place& place) { waiting.push_back(place.getProcess()); });
+    return waiting;
+}
+
+bool WaitQueue::hasBlockerBefore(const queueing::Ranked* place) const {
+    for (const auto* each = line_.getFirst(); each != nullptr; each = line_.getNext(*each)) {
+        if (place != nullptr && !each->precedes(*place)) return false;
+        if (!static_cast<const Place*>(each)->isPassable_) return true;
+    }
+    return false;
 }
 
 std::string WaitQueue::getFullPath() const {
@@ -28,7 +72,7 @@ void WaitQueue::close() {
         remove(*place);
         place->fail(std::make_exception_ptr(Error(getFullPath() + " was deleted while the process waited for it")));
     }
-    while (detail::Ranked* bystander = bystanders_.takeFirst()) static_cast<Place*>(bystander)->queue_ = nullptr;
+    while (queueing::Ranked* bystander = bystanders_.takeFirst()) static_cast<Place*>(bystander)->queue_ = nullptr;
     owner_ = nullptr;
 }
 
@@ -42,12 +86,18 @@ void WaitQueue::serveLine() {
     // Serving one may free something for the next, which the loop that is running will find.
     if (std::exchange(isServing_, true)) return;
     try {
-        while (auto* first = static_cast<Place*>(line_.getFirst())) {
-            const bool isWanted = first->isWanted();
-            if (isWanted && !first->tryTake()) break;
-            remove(*first);
-            first->recordWait(isWanted ? &Records::waitingTime : &Records::timeToGiveUp);
-            if (isWanted) first->onTaken();
+        auto* place = static_cast<Place*>(line_.getFirst());
+        while (place != nullptr) {
+            const bool isWanted = place->isWanted();
+            if (isWanted && !place->tryTake()) {
+                if (!place->isPassable_ || !isPassingAllowed_) break;
+                place = static_cast<Place*>(line_.getNext(*place));
+                continue;
+            }
+            remove(*place);
+            place->recordWait(isWanted ? &Records::waitingTime : &Records::timeToGiveUp);
+            if (isWanted) place->onTaken();
+            place = static_cast<Place*>(line_.getFirst());
         }
     } catch (...) {
         isServing_ = false;
@@ -59,16 +109,21 @@ void WaitQueue::serveLine() {
 
 std::string WaitQueue::Place::describe() const { return hasQueue() ? queue_->getFullPath() : "something deleted"; }
 
-void WaitQueue::Place::begin() {
+void WaitQueue::Place::takeTicket() {
     if (!hasQueue() || !queue_->isOpen()) throw Error("the process waits for something that has been deleted");
     if (patience_ < Duration{}) throw Error(fmt::format("the patience {} for {} is negative", patience_, describe()));
-    WaitQueue& queue = *queue_;
-    requirePartitionOf(*queue.owner_);
+    requirePartitionOf(*queue_->owner_);
     since_ = getModule().simTime();
-    ticket = queue.nextTicket_++;
+    ticket = queue_->nextTicket_++;
+}
 
-    const Ranked* first = queue.line_.getFirst();
-    if ((first == nullptr || precedes(*first)) && tryTake()) {
+void WaitQueue::Place::begin() {
+    takeTicket();
+    WaitQueue& queue = *queue_;
+    const auto* first = static_cast<const Place*>(queue.line_.getFirst());
+    const bool mayTry =
+        first == nullptr || precedes(*first) || (first->isPassable_ && queue.isPassingAllowed_ && isInTurn());
+    if (mayTry && tryTake()) {
         isRecorded_ = true;
         queue.recordServiceAtOnce();
         onTaken();
@@ -77,17 +132,37 @@ void WaitQueue::Place::begin() {
         recordWait(&Records::timeToGiveUp);
         finish();
     } else {
-        isInLine_ = true;
-        queue.line_.insert(*this);
-        queue.recordLength();
+        enterLine();
         if (patience_ != Duration::never()) setAlarm(patience_);
     }
 }
 
-void WaitQueue::Place::rejoin() {
-    setAlarm(Duration::never());
+void WaitQueue::Place::enterLine() {
     isInLine_ = true;
     queue_->line_.insert(*this);
+    queue_->recordLength();
+}
+
+void WaitQueue::Place::leaveLine(bool isServed) {
+    if (!hasQueue() || !queue_->isOpen()) return;
+    if (isInLine_) queue_->remove(*this);
+    recordWait(isServed ? &Records::waitingTime : &Records::timeToGiveUp);
+    queue_->recordLength();
+}
+
+void WaitQueue::Place::rejoin() {
+    setAlarm(Duration::never());
+    since_ = getModule().simTime();
+    isInLine_ = true;
+    queue_->line_.insert(*this);
+}
+
+void WaitQueue::Place::setPriority(int newPriority) {
+    if (isInLine_) queue_->line_.remove(*this);
+    priority = newPriority;
+    if (!isInLine_) return;
+    queue_->line_.insert(*this);
+    queue_->serveLine();
 }
 
 void WaitQueue::Place::withdraw() {

@@ -10,8 +10,11 @@
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/scheduler.h>
+#include <tickwork/model/acquire_all.h>
 #include <tickwork/model/any_of.h>
+#include <tickwork/model/arrival_replay.h>
 #include <tickwork/model/condition.h>
+#include <tickwork/model/date_time.h>
 #include <tickwork/model/duplex.h>
 #include <tickwork/model/dynamic_ports.h>
 #include <tickwork/model/input.h>

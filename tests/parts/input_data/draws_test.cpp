@@ -107,7 +107,7 @@ TEST_F(DrawsTest, BadInputNamesTheIniLineAndTheCell) {
     EXPECT_THAT(errorWith("arrivals('t.csv', 'zero', 1h)"), mentions("every rate"));
     EXPECT_THAT(errorWith("arrivals('t.csv', 'good', 0s)"), mentions("above zero"));
     EXPECT_THAT(errorWith("arrivals('t.csv', 'good', 1)"), mentions("unit"));
-    EXPECT_THAT(errorWith("arrivals('t.csv', 'good')"), mentions("3 or 4 arguments"));
+    EXPECT_THAT(errorWith("arrivals('t.csv', 'good')"), mentions("3 to 5 arguments"));
     EXPECT_THAT(errorWith("empirical('t.csv', 'good', 'zero') * 1s"), mentions("every weight"));
     EXPECT_THAT(errorWith("empirical('t.csv', 'endless') * 1s"), mentions("t.csv:3", "finite"));
     EXPECT_THAT(errorWith("empirical('t.csv', 'odd') * 1s"), mentions("t.csv:2", "no known unit"));
@@ -166,9 +166,10 @@ TEST_F(DrawsOnThreads, PartitionsShareTablesAndDrawAsOneThreadDoes) {
     write("r.csv", "a,b\n5,1\n0,2\n9,3\n");
     const auto timesWith = [&](const std::string& scheduler) {
         // The files are first needed once the partitions run.
-        tw::Simulation sim{configOf(scheduler +
-                                    "\nsim-time-limit = 100s\n**.gap = simTime() == 0s ? 1s : "
-                                    "arrivals('r.csv', index < 2 ? 'a' : 'b', 1s) + empirical('r.csv', 'b') * 1ms")};
+        tw::Simulation sim{
+            configOf(scheduler +
+                     "\nsim-time-limit = 100s\n**.gap = simTime() == 0s ? 1s : "
+                     "index < 3 ? arrivals('r.csv', index < 2 ? 'a' : 'b', 1s) : empirical('r.csv', 'b') * 0.1s")};
         const Town& town = sim.build<Town>();
         sim.run();
         std::vector<std::vector<tw::Duration>> times;

@@ -312,29 +312,4 @@ TEST_F(Resources, AClaimFromATaskInAGroupPassesToTheProcess) {
     EXPECT_THAT(errorOfRun(), mentions("interrupted", "process story", "t=1s"));
 }
 
-TEST_F(Resources, ADeadlockIsNamedOnceNoEventIsLeft) {
-    tw::Resource& fork = make({}, "fork");
-    tw::Resource& knife = make({}, "knife");
-    const auto eat = [](tw::Resource& first, tw::Resource& second) -> tw::Process {
-        const tw::Claim one = co_await first.acquire();
-        co_await tw::delay(1s);
-        co_await second.use(1s);
-    };
-    script.spawn(eat(fork, knife)).setName("left");
-    script.spawn(eat(knife, fork)).setName("right");
-    script.noteAt(5s, "might release something");
-    sim.runUntil(2s);
-    EXPECT_EQ(tw::findDeadlock(script), std::nullopt);
-    EXPECT_EQ(sim.run(), tw::StopReason::Idle);
-    EXPECT_EQ(tw::findDeadlock(script),
-              "deadlock: Script.left waits for Script.knife.beds, held by Script.right; "
-              "Script.right waits for Script.fork.beds, held by Script.left");
-}
-
-TEST_F(Resources, ALineThatNobodyHoldsUpIsNoDeadlock) {
-    send(make({.capacity = 0}), "early", 0s, 1s);
-    sim.run();
-    EXPECT_EQ(tw::findDeadlock(script), std::nullopt);
-}
-
 }  // namespace

@@ -1,23 +1,22 @@
 #pragma once
 
-#include <tickwork/detail/stock.h>
 #include <tickwork/model/param.h>
+#include <tickwork/queueing/stock.h>
+#include <tickwork/queueing/store_items.h>
 
 #include <cstdint>
-#include <deque>
-#include <limits>
 #include <optional>
-#include <vector>
 
 namespace tickwork {
 
 struct StoreOptions {
-    static constexpr std::int64_t unbounded = std::numeric_limits<std::int64_t>::max();
+    static constexpr std::int64_t unbounded = unlimited;
 
     std::int64_t capacity = unbounded;  ///< Unless the parameter `name.capacity` is set.
+    std::string_view timeUnit = {};     ///< Of the recorded waits, such as "min". The default is seconds.
 };
 
-namespace detail {
+namespace queueing {
 
 /// The part of a Store that is the same for all items.
 class StoreBase : public Stock {
@@ -29,49 +28,59 @@ protected:
 
     void attach() override;
 
-    // Items are numbered as they first leave, so that those which come back stand in their old order.
-
-    std::uint64_t takeFrontNumber() {
-        if (returned_.empty()) [[likely]] {
-            return nextNumber_++;
-        }
-        const std::uint64_t number = returned_.back();
-        returned_.pop_back();
-        return number;
-    }
-    /// Gives how many items are to stand before that one.
-    std::size_t noteReturn(std::uint64_t number);
-
 private:
-    Param<std::int64_t> capacity_;
-    std::uint64_t nextNumber_ = 0;
-    std::vector<std::uint64_t> returned_;  ///< Those of the items at the front that have come back, the first last.
+    Capacity<std::int64_t> capacity_;
 };
 
-}  // namespace detail
+/// The filter of a get that takes whatever item is next.
+struct AnyItem {};
 
-/// Items that processes put and get, first in, first out. It records `name.level`, and what a WaitQueue does as
-/// `name.get` and, if it is bounded, `name.put`.
+/// The filter of getIf().
+template <class Predicate>
+struct ItemsThat {
+    Predicate fits;
+    std::uint64_t seen = 0;  ///< How many items had come into the store when it last found none.
+};
+
+}  // namespace queueing
+
+/// Items that processes put and get: first in, first out, or in an order of your own. It records `name.level`, and what
+/// a WaitQueue does as `name.get` and, if it is bounded, `name.put`.
+///
+/// An item that was granted to a process which never receives it, as when that is cancelled, goes back to its old
+/// place. That may overfill the store for a while, as may a lowered capacity. A put that has been made stays made.
 template <class T>
-class Store final : public detail::StoreBase {
+class Store final : public queueing::StoreBase {
 public:
-    using Items =
-        std::deque<T, std::conditional_t<alignof(T) <= alignof(std::max_align_t), PoolAllocator<T>, std::allocator<T>>>;
-    template <class Result>
+    using Items = typename queueing::StoreItems<T>::Sequence;
+    using Order = typename queueing::StoreItems<T>::Order;
+    template <class Result, class Filter = queueing::AnyItem>
     class Get;
     template <class Kept>
     class Put;
 
-    Store(Module* owner, std::string_view name, StoreOptions options = {}) : StoreBase(owner, name, options) {
+    /// `comesFirst(a, b)`, if given, says whether a is to be got before b. Equal items keep the order of their puts.
+    Store(Module* owner, std::string_view name, StoreOptions options = {}, Order comesFirst = {})
+        : StoreBase(owner, name, options), items_(std::move(comesFirst)) {
         attachIfLate();
     }
     ~Store() override { close(); }
 
-    /// To be awaited. Gives the oldest item.
+    /// To be awaited. Gives the first item.
     Get<T> get() { return {*this, {}}; }
     /// These give nothing if patience runs out.
     Get<std::optional<T>> get(WaitOptions options) { return {*this, options}; }
     Get<std::optional<T>> get(Duration patience) { return {*this, {.patience = patience}}; }
+    /// To be awaited. Gives the first item that fits, and lets other processes pass until there is one. The predicate's
+    /// answer for an item must not change while the process waits.
+    template <std::predicate<const T&> Predicate>
+    Get<T, queueing::ItemsThat<Predicate>> getIf(Predicate fits) {
+        return {*this, {}, {std::move(fits)}};
+    }
+    template <std::predicate<const T&> Predicate>
+    Get<std::optional<T>, queueing::ItemsThat<Predicate>> getIf(Predicate fits, WaitOptions options) {
+        return {*this, options, {std::move(fits)}};
+    }
     /// To be awaited. Gives false, and drops the item, if patience runs out before there is room.
     template <std::convertible_to<T> Item = T>
     Put<T> put(Item&& item, WaitOptions options = {}) {
@@ -80,14 +89,11 @@ public:
     /// The same for an item that outlives the wait. It is moved from when it is stored, and only then.
     Put<T&> putFrom(T& item, WaitOptions options = {}) { return {*this, item, options}; }
 
-    /// For handlers. Neither overtakes a process that waits, and a refused item is not moved from.
-    std::optional<T> tryGet() {
-        getters_.requireAccess();
-        std::optional<T> item;
-        if (getters_.getLength() != 0 || size_ == 0) return item;
-        takeInto(item);
-        concludeAtOnce(getters_);
-        return item;
+    /// For handlers. None overtakes a process that waits for the same item, and a refused item is not moved from.
+    std::optional<T> tryGet() { return tryGetWith(queueing::AnyItem{}); }
+    template <std::predicate<const T&> Predicate>
+    std::optional<T> tryGetIf(Predicate fits) {
+        return tryGetWith(queueing::ItemsThat<Predicate>{std::move(fits)});
     }
     template <std::convertible_to<T> Item = T>
     [[nodiscard]] bool tryPut(Item&& item) {
@@ -97,9 +103,9 @@ public:
         return true;
     }
 
-    /// Oldest first.
-    const Items& getItems() const { return items_; }
-    std::size_t getSize() const { return size_; }
+    /// In the order in which get() would give them. Valid until the store changes.
+    const Items& getItems() const { return items_.view(); }
+    std::size_t getSize() const { return items_.size(); }
     std::string getTypeName() const override { return nameOfType(typeid(T)); }
 
 private:
@@ -108,43 +114,39 @@ private:
     std::size_t getObjectSize() const override { return Member::sizeOf(*this); }
     void saveState(StateWriter& out) const override {
         if constexpr (Savable<T> && std::is_default_constructible_v<T>) {
-            out.write(items_);
-        } else if (size_ != 0) {
+            out.write(getItems());
+        } else if (getSize() != 0) {
             out.refuse(fmt::format(
                 "an item of type {} has no fields; give it a default constructor and TICKWORK_FIELDS", getTypeName()));
         }
     }
     void restoreState([[maybe_unused]] StateReader& in) override {
-        items_.clear();
-        if constexpr (Savable<T> && std::is_default_constructible_v<T>) in.read(items_);
-        size_ = items_.size();
+        Items saved;
+        if constexpr (Savable<T> && std::is_default_constructible_v<T>) in.read(saved);
+        items_.assign(std::move(saved));
     }
+    void followCapacity() override { settle(); }
 
-    /// For a store that is not empty. Gives the number of the item.
-    std::uint64_t takeInto(std::optional<T>& item) {
-        item.emplace(std::move(items_.front()));
-        items_.pop_front();
-        --size_;
-        return takeFrontNumber();
+    /// Gives the item's number, or zero if there is none to take.
+    std::uint64_t takeInto(std::optional<T>& item, queueing::AnyItem /*filter*/) { return items_.takeFirst(item); }
+    template <class Predicate>
+    std::uint64_t takeInto(std::optional<T>& item, queueing::ItemsThat<Predicate>& filter) {
+        return items_.takeFirstThat(item, filter.fits, filter.seen);
+    }
+    std::optional<T> tryGetWith(auto filter) {
+        getters_.requireAccess();
+        std::optional<T> item;
+        if (getSize() != 0 && !getters_.isBlocked() && takeInto(item, filter) != 0) concludeAtOnce(getters_);
+        return item;
     }
     template <class Item>
     bool add(Item&& item) {
-        if (static_cast<std::int64_t>(size_) >= getCapacity()) return false;
-        items_.push_back(std::forward<Item>(item));
-        ++size_;
+        if (static_cast<std::int64_t>(getSize()) >= getCapacity()) return false;
+        items_.add(std::forward<Item>(item));
         return true;
     }
-    /// It may then hold more than its capacity for a while, which is better than to lose the item.
     void giveBack(T& item, std::uint64_t number) {
-        // An item need not be assignable, as a deque's insert() would ask.
-        Items older;
-        for (std::size_t count = noteReturn(number); count > 0; --count) {
-            older.push_front(std::move(items_.front()));
-            items_.pop_front();
-        }
-        items_.push_front(std::move(item));
-        for (auto&& each : older) items_.push_front(std::move(each));
-        ++size_;
+        items_.giveBack(std::move(item), number);
         settle();
     }
     void concludeAtOnce(WaitQueue& side) {
@@ -153,15 +155,14 @@ private:
     }
     void settle() {
         serveBothSides();
-        levelRecord_.set(static_cast<std::int64_t>(size_));
+        levelRecord_.set(static_cast<std::int64_t>(getSize()));
     }
 
-    Items items_;
-    std::size_t size_ = 0;  ///< A deque has to work its own out.
+    queueing::StoreItems<T> items_;
 };
 
 template <class T>
-template <class Result>
+template <class Result, class Filter>
 class [[nodiscard]] Store<T>::Get final : public Side<Store> {
 public:
     Get(Get&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if that of the item is
@@ -189,13 +190,16 @@ public:
 private:
     friend Store;
 
-    Get(Store& store, WaitOptions options) : Side<Store>(store, store.getters_, options) {}
+    Get(Store& store, WaitOptions options, Filter filter = {})
+        : Side<Store>(store, store.getters_, options), filter_(std::move(filter)) {
+        if constexpr (!std::same_as<Filter, queueing::AnyItem>) this->letOthersPass();
+    }
     bool tryTake() override {
-        if (this->stock_->size_ == 0) return false;
-        number_ = this->stock_->takeInto(item_);
-        return true;
+        number_ = this->stock_->takeInto(item_, filter_);
+        return number_ != 0;
     }
 
+    [[no_unique_address]] Filter filter_;
     std::optional<T> item_;
     std::uint64_t number_ = 0;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/detail/stock.h>
 #include <tickwork/model/param.h>
+#include <tickwork/queueing/stock.h>
 
 #include <limits>
 
@@ -11,12 +11,13 @@ namespace tickwork {
 struct TankOptions {
     double capacity = std::numeric_limits<double>::infinity();
     double level = 0;
+    std::string_view timeUnit = {};  ///< Of the recorded waits, such as "min". The default is seconds.
 };
 
 /// An amount, such as fuel, that processes put and get. It records what a Store does.
 ///
 /// Amounts of up to six decimals add up without drift, and a request that misses by a part in 10^12 is met.
-class Tank final : public detail::Stock {
+class Tank final : public queueing::Stock {
 public:
     class Transfer;
 
@@ -44,8 +45,9 @@ private:
     bool tryNow(WaitQueue& side, double amount);
     bool move(const WaitQueue& side, double amount);
     void settle();
+    void followCapacity() override { settle(); }
 
-    Param<double> capacity_;
+    queueing::Capacity<double> capacity_;
     Param<double> firstLevel_;
     double level_ = 0;
     bool isFilled_ = false;  ///< The first level has been read.

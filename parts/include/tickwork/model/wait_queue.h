@@ -1,26 +1,28 @@
 #pragma once
 
-#include <tickwork/detail/ranked_list.h>
 #include <tickwork/extension/waiter.h>
 #include <tickwork/model/statistic.h>
+#include <tickwork/queueing/ranked_list.h>
 
 #include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickwork {
 
 struct WaitOptions {
     int priority = 0;  ///< The smaller is served first.
-    /// How long to wait at most. Zero only tries.
+    /// How long to wait at most before giving up (reneging). Zero only tries.
     Duration patience = Duration::never();
 };
 
-/// A line of processes, by priority and then arrival, in which nobody overtakes. It lies under Resource, Store and
-/// Tank, and under anything of your own that processes queue for.
+/// A line of processes, by priority and then arrival. Nobody overtakes, unless a Place lets others pass. Resource,
+/// Store and Tank are built on it, and so can anything of your own that processes queue for.
 ///
-/// It records `name.queueLength`, the `name.waitingTime` of those served and the `name.timeToGiveUp` of the others.
+/// It records `name.queueLength`, the `name.waitingTime` of those served and the `name.timeToGiveUp` of the others. The
+/// times are in the unit that the option `waiting-time-unit` names, or else in `timeUnit`, or else in seconds.
 class WaitQueue {
 public:
     class Place;
@@ -29,8 +31,12 @@ public:
     /// For a queue that may never be needed: it records nothing until startRecording().
     struct Unrecorded {};
 
-    WaitQueue(Module* owner, std::string_view name) : WaitQueue(owner, name, Unrecorded{}) { startRecording(); }
-    WaitQueue(Module* owner, std::string_view name, Unrecorded /*tag*/) : owner_(owner), name_(name) {}
+    WaitQueue(Module* owner, std::string_view name, std::string_view timeUnit = {})
+        : WaitQueue(owner, name, Unrecorded{}, timeUnit) {
+        startRecording();
+    }
+    WaitQueue(Module* owner, std::string_view name, Unrecorded /*tag*/, std::string_view timeUnit = {})
+        : owner_(owner), timeUnit_(timeUnit), name_(name) {}
     WaitQueue(const WaitQueue&) = delete;
     WaitQueue& operator=(const WaitQueue&) = delete;
     ~WaitQueue() { close(); }
@@ -46,6 +52,14 @@ public:
         if (line_.getLength() != 0) serveLine();
     }
     std::size_t getLength() const { return line_.getLength(); }
+    /// The processes in line, from the front.
+    std::vector<ProcessRef> listWaiting() const;
+    /// Calls `visit` for each place in line, from the front.
+    void forEachPlace(const std::function<void(Place&)>& visit) const;
+    /// True if a newcomer would have to wait behind somebody.
+    bool isBlocked() const { return line_.getLength() != 0 && (!isPassingAllowed_ || hasBlockerBefore(nullptr)); }
+    /// While this is false, nobody passes a place that would otherwise let them.
+    void setPassingAllowed(bool isAllowed) { isPassingAllowed_ = isAllowed; }
     std::string getFullPath() const;
 
     void startRecording();
@@ -61,7 +75,7 @@ public:
 
 private:
     struct Records {
-        Records(Module* owner, const std::string& name);
+        Records(Module* owner, const std::string& name, std::string_view timeUnit);
 
         Level length;
         Statistic waitingTime;
@@ -70,24 +84,29 @@ private:
 
     void serveLine();
     void remove(Place& place);
+    /// Whether a place that lets nobody pass stands before `place`, or anywhere in line if that is null.
+    bool hasBlockerBefore(const queueing::Ranked* place) const;
     void recordLength() {
         if (records_) records_->length.set(line_.getLength());
     }
 
     Module* owner_;
-    detail::RankedList line_;
+    queueing::RankedList line_;
     /// The places that are not in line, which must also learn when the queue goes.
-    IntrusiveList<detail::Ranked> bystanders_;
+    IntrusiveList<queueing::Ranked> bystanders_;
     std::uint64_t nextTicket_ = 0;
     bool isServing_ = false;
+    bool isPassingAllowed_ = true;
+    Unit timeUnit_;
     std::optional<Records> records_;
     std::string name_;
 };
 
 /// A wait in a WaitQueue. Derive from it for a wait that has a result, or that can give back what it took.
-class WaitQueue::Place : public Waiter, private detail::Ranked {
+class WaitQueue::Place : public Waiter, private queueing::Ranked {
 public:
     std::string describe() const override;
+    void setPriority(int newPriority) override;
 
 protected:
     Place(WaitQueue& queue, WaitOptions options) : queue_(&queue), patience_(options.patience) {
@@ -101,6 +120,19 @@ protected:
     virtual void onTaken() { finish(); }
     void begin() override;
     void withdraw() override;
+
+    /// From now on, those behind it may be served while it cannot be.
+    void letOthersPass() { isPassable_ = true; }
+
+    // The steps of begin() and withdraw(), for a wait that stands in several lines.
+
+    /// Checks the wait, and notes its arrival.
+    void takeTicket();
+    /// True if all who stand before it let others pass.
+    bool isInTurn() const { return !queue_->hasBlockerBefore(this); }
+    void enterLine();
+    /// Records the wait. The caller then sees to serve().
+    void leaveLine(bool isServed);
 
     /// Puts it back in its old place, with no limit to its patience. The caller then sees to serve().
     void rejoin();
@@ -116,6 +148,9 @@ protected:
                 owner->getEventNumber() != 0);
     }
     int getPriority() const { return priority; }
+    Duration getPatience() const { return patience_; }
+    /// When it began to wait, or last rejoined the line.
+    SimTime getWaitingSince() const { return since_; }
     /// Numbers the arrivals. One that is served in tryAtOnce() has no number.
     std::uint64_t getTicket() const { return ticket; }
 
@@ -126,6 +161,7 @@ private:
 
     bool isInLine_ = false;
     bool isRecorded_ = false;
+    bool isPassable_ = false;
     WaitQueue* queue_;
     Duration patience_;
     SimTime since_;

@@ -11,6 +11,8 @@ class WaitGroup : public Waiter {
 public:
     std::string describe() const override;
     ProcessRef findHolder() const override;
+    Obstacles findObstacles() const override;
+    void setPriority(int priority) override;
     Duration getRemaining() const override;
 
 protected:
@@ -35,11 +37,11 @@ private:
     bool needsAll_;
 };
 
-/// A delay as a part of a group.
-class Timeout final : public Waiter {
+/// A delay that is a part of a group, or that has a priority.
+class [[nodiscard]] Timeout final : public Waiter {
 public:
-    explicit Timeout(Delay delay) : span_(delay) {}
-    explicit Timeout(Until until) : span_(until) {}
+    explicit Timeout(Delay delay, Priority priority = {}) : priority_(priority), span_(delay) {}
+    explicit Timeout(Until until, Priority priority = {}) : priority_(priority), span_(until) {}
 
     std::string describe() const override;
     Duration getRemaining() const override;
@@ -47,6 +49,7 @@ public:
 private:
     void begin() override;
 
+    Priority priority_;
     std::variant<Delay, Until> span_;
 };
 
@@ -56,6 +59,11 @@ public:
     Branch(Branch&&) = default;
 
     std::string describe() const override { return child_.describeWait(); }
+    Obstacles findObstacles() const override {
+        return {.listProcesses = [this] { return std::vector{child_}; }};
+    }
+    void setPriority(int priority) override { child_.setPriority(priority); }
+    using Waiter::getProcess;
     Duration getRemaining() const override;
 
 protected:

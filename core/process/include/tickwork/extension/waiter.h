@@ -3,9 +3,11 @@
 #include <tickwork/detail/coroutine.h>
 #include <tickwork/extension/partition_guard.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace tickwork {
 
@@ -14,6 +16,16 @@ class WaitGroup;
 template <class Wait>
 struct Awaiting;
 }  // namespace detail
+
+/// What keeps a wait from ending. Empty if the passing of time, or a handler, may end it.
+struct Obstacles {
+    /// The wait may end if any of these processes can go on. Waits with the same `source` share one list.
+    const void* source = nullptr;
+    std::function<std::vector<ProcessRef>()> listProcesses = {};
+    /// Otherwise, the wait ends with one or all of these.
+    std::vector<const Waiter*> parts = {};
+    bool needsAll = false;
+};
 
 /// One wait of one process: the base of all that a process can `co_await`, or give to anyOf and allOf. WaitQueue is
 /// the easier start for anything with a line.
@@ -26,8 +38,14 @@ public:
     virtual std::string describe() const = 0;
     /// A process that has what it waits for, if there is one. Deadlocks are found through this.
     virtual ProcessRef findHolder() const { return {}; }
+    /// With this, a deadlock is also found while other events go on.
+    virtual Obstacles findObstacles() const { return {}; }
+    /// A wait that stands in a line takes its new place there.
+    virtual void setPriority(int /*priority*/) {}
     /// What Interrupted::remaining would be now.
     virtual Duration getRemaining() const { return {}; }
+
+    bool isWaiting() const { return state_ == State::Waiting; }
 
     /// A subclass may define its own version as a fast path. That either completes the wait, as begin() and finish()
     /// would, and returns true, or does nothing and returns false.
@@ -51,12 +69,11 @@ protected:
     /// Ends the wait, which then throws this.
     void fail(std::exception_ptr failure);
     /// Replaces the alarm. `never()` clears it.
-    void setAlarm(Duration delay);
+    void setAlarm(Duration delay, Priority priority = {});
     /// `never()` if there is no alarm.
     Duration getTimeToAlarm() const;
 
     bool hasBegun() const { return state_ != State::Fresh; }
-    bool isWaiting() const { return state_ == State::Waiting; }
     bool isInterrupted() const { return state_ == State::Interrupted; }
     /// False also for a wait that is about to be withdrawn, and so must not be granted anything.
     bool isWanted() const;
@@ -84,7 +101,7 @@ private:
     void abandon(State reason);
     void ring();
     void wake();
-    void scheduleAlarm(SimTime time);
+    void scheduleAlarm(SimTime time, Priority priority = {});
     void clearAlarm();
     void requireNeighbour(Module& module) const;
 
@@ -121,6 +138,9 @@ public:
     explicit Join(const ProcessRef& target) : target_(target) {}
 
     std::string describe() const override;
+    Obstacles findObstacles() const override {
+        return {.listProcesses = [this] { return std::vector{target_}; }};
+    }
     using Waiter::finish;
 
 private:

@@ -71,6 +71,11 @@ private:
 
 }  // namespace detail
 
+/// To be awaited. The process resumes in an event of this priority: with `Priority{-1}`, before the ordinary events of
+/// that instant.
+inline detail::Timeout delay(Duration length, Priority priority) { return detail::Timeout{Delay{length}, priority}; }
+inline detail::Timeout until(SimTime time, Priority priority) { return detail::Timeout{Until{time}, priority}; }
+
 /// Waits for the first of several waits, tasks or processes. They begin in order, until one is met. The losers are
 /// withdrawn at the moment of the win, and take nothing. Gives a std::variant whose index() is the winner's, with its
 /// result, or std::monostate if it has none.

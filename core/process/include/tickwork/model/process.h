@@ -46,6 +46,9 @@ public:
     void interrupt(std::string cause = {}) const;
     /// Destroys the process with its locals: at once or, if it is running, at its next `co_await`.
     void cancel() const;
+    /// Gives a new priority to the request that the process waits with, or to its `use` at work. The request keeps its
+    /// time of arrival and its patience. Later requests have their own priority.
+    void setPriority(int priority) const;
 
     /// The name of the coroutine, unless setName() gave another. Empty once the process has ended.
     std::string getName() const;
@@ -54,6 +57,8 @@ public:
     std::uint64_t getNumber() const;
     /// Null once the process has ended.
     Module* getModule() const;
+    /// The process itself or, for a task that runs as a part of anyOf or allOf, the process that awaits that.
+    ProcessRef getOutermost() const;
     /// "t=5s", "Net.doctors", "the end of Net.visit". Empty unless the process is waiting.
     std::string describeWait() const;
 
@@ -98,8 +103,9 @@ inline Until until(SimTime time) { return {time}; }
 /// The live processes of the module itself, oldest first.
 std::vector<ProcessRef> listProcesses(const Module& module);
 
-/// If no event is left, and processes wait for resources that waiting processes hold: who waits for what, and for whom.
-/// It is for the time between two stepping calls, and looks at the partitions of this operating-system process.
+/// Says who waits for what, and for whom, if processes wait for resources whose holders cannot go on: because those
+/// wait in a circle, or because no event is left. It is for the time between two stepping calls, and looks at the
+/// partitions of this operating-system process.
 std::optional<std::string> findDeadlock(const Module& network);
 
 }  // namespace tickwork

@@ -187,6 +187,9 @@ public:
     }
     void set(std::integral auto value) { set(static_cast<double>(value)); }
     void set(Duration value) { set(toNumber(value)); }
+    /// From the last set() on, time counts this many times over, as an hour with nine staff counts for nine paid hours.
+    /// The weight is kept between 1 and 2^40. A checkpoint does not hold it.
+    void setWeight(std::int64_t weight) { weight_ = std::clamp<std::int64_t>(weight, 1, std::int64_t{1} << 40); }
     double get() const {
         bringUpToDate();
         return value_;
@@ -210,6 +213,7 @@ private:
     void announceFirstValue();
 
     double value_ = 0;
+    std::uint64_t weight_ = 1;
     SimTime heldSince_ = SimTime::never();
 };
 

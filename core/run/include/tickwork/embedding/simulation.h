@@ -162,6 +162,14 @@ public:
     /// Adding a listener again does nothing.
     void addLifecycleListener(LifecycleListener* listener);
     void removeLifecycleListener(LifecycleListener* listener);
+    /// The first listener of that class, or null. This is how a part finds a service of the run.
+    template <class T>
+    T* findLifecycleListener() const {
+        for (LifecycleListener* listener : listLifecycleListeners()) {
+            if (auto* found = dynamic_cast<T*>(listener)) return found;
+        }
+        return nullptr;
+    }
     void addObserver(EventObserver* observer);
     void removeObserver(EventObserver* observer);
     /// Replaces the sink that prints to standard output.
@@ -181,6 +189,7 @@ private:
     struct Parts;
 
     Module& buildNamed(std::string_view className, const detail::Blueprint& blueprint);
+    const std::vector<LifecycleListener*>& listLifecycleListeners() const;
     Module& findModule(std::string_view path) const;
     std::pair<Module&, std::string_view> findOwner(std::string_view memberPath) const;
     [[noreturn]] static void throwWrongClass(const Module& module, const std::type_info& wanted);

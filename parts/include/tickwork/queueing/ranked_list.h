@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <map>
 
-namespace tickwork::detail {
+namespace tickwork::queueing {
 
 /// What stands in a RankedList. It must be removed before it is destroyed or moved.
 struct Ranked : ListNode {
@@ -54,4 +54,4 @@ private:
     std::map<int, Ranked*, std::less<>, PoolAllocator<std::pair<const int, Ranked*>>> starts_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::queueing

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <tickwork/model/wait_queue.h>
+#include <tickwork/queueing/capacity.h>
 
-namespace tickwork::detail {
+namespace tickwork::queueing {
 
 /// What Store and Tank share: a line to get, a line to put, and the record of how much there is.
 class Stock : public Member {
 public:
     std::size_t getQueueLength() const { return getters_.getLength(); }
     std::size_t getPutQueueLength() const { return putters_.getLength(); }
+    /// The processes that wait to get, from the front of their line, and then those that wait to put.
+    std::vector<ProcessRef> listWaiting() const;
 
 protected:
-    /// What one side is served may let the other side go on.
+    /// A wait in either line. Serving a get may make room for a put, and the other way round.
     template <class Owner>
     class Side : public WaitQueue::Place {
     protected:
@@ -25,7 +28,11 @@ protected:
         Owner* stock_;
     };
 
-    Stock(Module* owner, std::string_view name);
+    Stock(Module* owner, std::string_view name, std::string_view timeUnit);
+
+    /// Called when the capacity has changed: serves both lines, and records the level.
+    virtual void followCapacity() = 0;
+    static void followCapacityOf(Member& stock) { static_cast<Stock&>(stock).followCapacity(); }
 
     void serveBothSides() {
         getters_.serve();
@@ -34,11 +41,11 @@ protected:
     void close();
 
     WaitQueue getters_;
-    WaitQueue putters_;  ///< Recorded only if there is a bound.
+    WaitQueue putters_;  ///< Recorded only if there is a bound at the start.
     Level levelRecord_;
 
 private:
     void outliveOwner() override { close(); }
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::queueing

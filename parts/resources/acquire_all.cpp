@@ -1,0 +1,63 @@
+#include <tickwork/config/error.h>
+#include <tickwork/model/acquire_all.h>
+
+#include <algorithm>
+
+#include "resources/resource_extras.h"
+
+namespace tickwork {
+
+void Resource::JointRequest::begin() {
+    requireValid();
+    takeTicket();
+    if (std::ranges::any_of(group_->begun,
+                            [this](const JointRequest* other) { return other->resource_ == resource_; })) {
+        throw Error(fmt::format("acquireAll() names {} twice; ask for the whole amount in one request", describe()));
+    }
+    group_->begun.push_back(this);
+    group_->patience = std::min(group_->patience, getPatience());
+    // The last request to begin acts for all of them.
+    if (group_->begun.size() < group_->size) return;
+    if (tryTake()) return endAll(true);
+    if (group_->patience == Duration{}) return endAll(false);
+    for (JointRequest* each : group_->begun) {
+        each->resource_->getExtras().hasJointRequests = true;
+        each->resource_->prepareEndOfInstant();
+        each->letOthersPass();
+        each->enterLine();
+    }
+    setAlarm(group_->patience);
+}
+
+bool Resource::JointRequest::isAvailable() const {
+    if (resource_->extras_ && resource_->extras_->isChangingCapacity) return false;
+    return fits() || (resource_->isPreemptive_ && resource_->findVictim(amount_, getPriority()) != nullptr);
+}
+
+bool Resource::JointRequest::tryTake() {
+    if (!std::ranges::all_of(group_->begun, &JointRequest::isAvailable)) return false;
+    if (!std::ranges::all_of(group_->begun, [](const JointRequest* each) { return each->isInTurn(); })) return false;
+    for (JointRequest* each : group_->begun) each->Request::tryTake();
+    return true;
+}
+
+void Resource::JointRequest::endAll(bool areServed) {
+    if (std::exchange(group_->isOver, true)) return;
+    // All leave their lines before any line moves on, which could otherwise come back to them.
+    for (JointRequest* each : group_->begun) {
+        each->leaveLine(areServed);
+        if (!areServed) each->recordReneging();
+    }
+    for (JointRequest* each : group_->begun) each->finish();
+    for (JointRequest* each : group_->begun) {
+        if (!each->hasQueue()) continue;
+        each->resource_->tellEvicted();
+        each->resource_->queue_.serve();
+    }
+}
+
+Obstacles Resource::JointRequest::findObstacles() const {
+    return group_->patience != Duration::never() || fits() ? Obstacles{} : Request::findObstacles();
+}
+
+}  // namespace tickwork

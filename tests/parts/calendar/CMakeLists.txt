@@ -1,0 +1,1 @@
+tickwork_add_tests(calendar_tests)
