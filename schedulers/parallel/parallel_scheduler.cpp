@@ -92,7 +92,9 @@ public:
         if (event == (processes_ ? LifecycleEvent::PreNetworkInitialize : LifecycleEvent::PostNetworkInitialize))
             splitNetwork();
         if (event == LifecycleEvent::SimulationStart) start_ = std::chrono::steady_clock::now();
-        if (event == LifecycleEvent::PreNetworkFinish) elapsed_ = std::chrono::steady_clock::now() - start_;
+        if (event == LifecycleEvent::PreNetworkFinish || event == LifecycleEvent::SimulationError) {
+            if (!end_) end_ = std::chrono::steady_clock::now();
+        }
         if (!processes_) return;
 
         if (event == LifecycleEvent::PostNetworkInitialize) {
@@ -121,6 +123,10 @@ public:
         const auto ratio = [](auto a, auto b) { return static_cast<double>(a) / static_cast<double>(b); };
         auto waited = transport_->getTimeWaited();
         for (std::size_t index = 1; index < threads_.size(); ++index) waited += threads_[index]->getTimeWaited();
+        // The waits of a rank include those for the others to start, before the time that is measured here.
+        const auto elapsed = end_.value_or(std::chrono::steady_clock::now()) - start_;
+        const double waitedShare =
+            std::min(1.0, ratio(waited.count(), elapsed.count() * std::max<std::size_t>(threads_.size(), 1)));
         const std::uint64_t letters = processes_ ? processes_->countLettersSent() : 0;
         const std::string traffic = letters == 0 ? ""
                                                  : fmt::format(", {:.1f} bytes a crossing message",
@@ -128,8 +134,7 @@ public:
         return fmt::format(
             "{} partitions, {} windows, {:.1f} events a window, balance {:.0f}%, waiting {:.0f}% of the time{}", count_,
             tally.windows, ratio(tally.events, tally.windows),
-            100 * ratio(tally.events, tally.eventsOfBusiest * count_),
-            100 * ratio(waited.count(), elapsed_.count() * std::max<std::size_t>(threads_.size(), 1)), traffic);
+            100 * ratio(tally.events, tally.eventsOfBusiest * count_), 100 * waitedShare, traffic);
     }
 
 private:
@@ -220,7 +225,7 @@ private:
     std::vector<std::unique_ptr<parallel::Transport>> threads_;
     std::optional<parallel::ProcessTransport> processes_;
     std::chrono::steady_clock::time_point start_;
-    std::chrono::steady_clock::duration elapsed_{1};
+    std::optional<std::chrono::steady_clock::time_point> end_;
 };
 
 TICKWORK_REGISTER_CLASS(ParallelScheduler);

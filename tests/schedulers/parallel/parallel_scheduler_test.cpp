@@ -69,6 +69,14 @@ TEST(ParallelThreads, SkipsIdleStretchesAndReportsHowItWent) {
                 mentions("2 partitions", " windows", "events a window", "balance"));
 }
 
+TEST(ParallelThreads, ReportsAShareOfWaitingAlsoAfterAFailure) {
+    Stations net{2};
+    tw::Module::connect(net.at[0].out, net.at[1].in, 1ns);
+    net.at[0].action = [] { throw tw::Error("boom"); };
+    EXPECT_THAT(errorOf([&] { net.sim.run(); }), mentions("boom"));
+    EXPECT_THAT(net.sim.getScheduler()->getSummary(), testing::ContainsRegex("waiting (100|[0-9]?[0-9])% of the time"));
+}
+
 TEST(ParallelThreads, KeepsModulesTogetherThatAreJoinedWithoutDelay) {
     Stations net{4};
     tw::Module::connect(net.at[0].out, net.at[3].in);
