@@ -8,6 +8,7 @@
     frame = tickwork.run_study("./line", config="Study").scalars
 """
 
+from ._activities import read_activities
 from ._collector import Collector, Timed
 from ._errors import Crash, Error, PartialRunWarning
 from ._launching import attach, launch, run_study
@@ -16,4 +17,4 @@ from ._simulation import EventKey, Member, Module, Outcome, Simulation, Status
 
 __version__ = "0.2.0"
 __all__ = ["Collector", "Crash", "Error", "EventKey", "Member", "Module", "Outcome", "PartialRunWarning", "Results",
-           "Simulation", "Status", "Timed", "attach", "launch", "read_results", "run_study"]
+           "Simulation", "Status", "Timed", "attach", "launch", "read_activities", "read_results", "run_study"]

@@ -137,8 +137,10 @@ void Run::prepare() {
     std::string suffix = environment_.fileSuffix;
     if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
     const ResultPaths paths{config_, suffix};
-    if (environment_.group != nullptr && environment_.group->getSize() > 1 && paths.trace) {
-        throw Error("record-trace would miss the events of the other MPI ranks; use parsim-transport = threads for it");
+    if (environment_.group != nullptr && environment_.group->getSize() > 1 && (paths.trace || paths.activities)) {
+        throw Error(
+            fmt::format("{} would miss the events of the other MPI ranks; use parsim-transport = threads for it",
+                        paths.trace ? "record-trace" : "record-activities"));
     }
     derived_.emplace(config_);
     if (environment_.summaryDetail) summarizer_.emplace(simulation, *environment_.summaryDetail);
@@ -259,9 +261,9 @@ std::string Run::describeEnd() const {
                                     : outcome_.status == ExitStatus::Failure ? std::string_view{"error"}
                                     : outcome_.limitReached                  ? std::string_view{*outcome_.limitReached}
                                                                              : "interrupted";
-    std::string text = fmt::format("Stopped at t={}: {}\n{} in {}, {}\n", simulation_->getTime(), reason,
-                                   formatCount(outcome_.events, "event"), formatWallTime(wallTime_),
-                                   formatEventRate(outcome_.events, wallTime_));
+    std::string text = fmt::format(
+        "Stopped at t={}: {}\n{} in {}, {}\n", config_.formatTime(simulation_->getTime().ticks()), reason,
+        formatCount(outcome_.events, "event"), formatWallTime(wallTime_), formatEventRate(outcome_.events, wallTime_));
     if (deadlock_) text += *deadlock_ + '\n';
     const std::string statistics = formatStatistics(simulation_->getResults().getData(), config_);
     return statistics.empty() ? text : fmt::format("{}\n{}\n", text, statistics);

@@ -24,7 +24,7 @@ using Command = std::vector<std::string>;
 
 void switchFilesOff(Arguments& arguments) {
     for (const char* key : {"record-input", "record-scalar-results", "record-vector-results", "record-csv-results",
-                            "record-trace", "cmdenv-redirect-output"}) {
+                            "record-trace", "record-activities", "cmdenv-redirect-output"}) {
         arguments.overrule({key, "false"});
     }
 }

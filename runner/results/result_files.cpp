@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "activity_writer.h"
 #include "csv_writer.h"
 #include "omnetpp_writers.h"
 #include "result_paths.h"
@@ -46,6 +47,7 @@ private:
     const detail::ResultSet* set_;  ///< Null if no file has its default name.
     detail::RunStamp stamp_;
     std::optional<detail::TraceWriter> trace_;
+    std::optional<detail::ActivityWriter> activities_;
     std::optional<detail::CsvWriter> csv_;
     std::optional<detail::VectorWriter> vectors_;
     std::optional<detail::ScalarWriter> scalars_;
@@ -64,7 +66,11 @@ ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths&
                                                        : "") {
     const Config& config = simulation.getConfig();
     const std::string header = paths.scalars || paths.vectors ? detail::formatRunHeader(config, stamp_) : "";
+    if (paths.activities && simulation.getNetwork() != nullptr) {
+        throw Error{"record-activities needs the ResultFiles to be made before the network is built"};
+    }
     if (paths.trace) all_.push_back(&trace_.emplace(*paths.trace, simulation, stamp_));
+    if (paths.activities) all_.push_back(&activities_.emplace(*paths.activities, config));
     if (paths.csv) all_.push_back(&csv_.emplace(*paths.csv, config, stamp_, results_));
     if (paths.vectors) all_.push_back(&vectors_.emplace(*paths.vectors, header, config));
     if (paths.scalars) all_.push_back(&scalars_.emplace(*paths.scalars, header, simulation, stamp_));
@@ -78,11 +84,13 @@ ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths&
     if (vectors_ && !vectorsCanWait) vectors_->open();
     if (csv_) csv_->open();
     if (trace_) trace_->open();
+    if (activities_) activities_->open();
     if (set_ == nullptr && paths.setFolder) set_ = &ownSet_.emplace(config, paths, [&] { return std::vector{paths}; });
 
     simulation.addLifecycleListener(this);
     if (vectors_) results_.addVectorSink(*vectors_);
     if (csv_) results_.addVectorSink(*csv_);
+    if (activities_) simulation.addLifecycleListener(&*activities_);
     if (trace_) simulation.addObserver(&*trace_);
     // Also with no sink: switching the .vec file off must not fill the memory in its place.
     if (results_.getVectorRetention() == VectorRetention::Automatic) results_.setVectorRetention(VectorRetention::None);

@@ -58,6 +58,13 @@ const ResultFileOptions traceFileOptions{"record-trace",
                                          "output-trace-file",
                                          "${resultdir}/${configname}-${iterationvarsf}#${repetition}.json",
                                          "The file for the trace."};
+const ResultFileOptions activityFileOptions{
+    "record-activities",
+    false,
+    "Whether a CSV file tells who waited for which resource, and who held it when.",
+    "output-activity-file",
+    "${resultdir}/${configname}-${iterationvarsf}#${repetition}.activities.csv",
+    "The file for the activities."};
 const ResultFileOptions outputFileOptions{"cmdenv-redirect-output",
                                           false,
                                           "Whether a run's standard output, with its log, goes to a file.",
@@ -112,7 +119,7 @@ void checkStaysInResultFolder(const Config& run, const Option& option, const std
 
 std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
     std::vector<std::string> list;
-    for (const auto* path : {&paths.scalars, &paths.vectors, &paths.csv, &paths.trace}) {
+    for (const auto* path : {&paths.scalars, &paths.vectors, &paths.csv, &paths.trace, &paths.activities}) {
         if (!*path || **path == "/dev/null") continue;
         const bool isNormal = (*path)->find("./") == std::string::npos && (*path)->find("//") == std::string::npos;
         list.push_back(isNormal ? **path : std::filesystem::path{**path}.lexically_normal().native());
@@ -137,6 +144,7 @@ ResultPaths::ResultPaths(const Config& run, std::string_view suffix)
       vectors(vectorFileOptions.resolve(run, suffix)),
       csv(csvFileOptions.resolve(run, suffix)),
       trace(traceFileOptions.resolve(run, suffix)),
+      activities(activityFileOptions.resolve(run, suffix)),
       output(outputFileOptions.resolve(run, suffix)),
       recording(findRecordingPath(run)) {
     for (const auto& [path, kind] : {std::pair{&scalars, &scalarFileOptions},
@@ -176,12 +184,14 @@ std::optional<DefaultName> DefaultName::parse(const std::string& path) {
     name.isReplay = take(replayInfix);
     name.isAside = take(partialInfix);
     name.extension = rest;
-    constexpr std::string_view extensions[] = {".sca", ".vec", ".vci", ".csv", ".json", ".out", ".rec"};
+    constexpr std::string_view extensions[] = {".sca",  ".vec", ".vci", ".csv",
+                                               ".json", ".out", ".rec", activitiesExtension};
     return std::ranges::count(extensions, rest) > 0 ? std::optional{name} : std::nullopt;
 }
 
 bool DefaultName::hasStamp() const {
-    return !isReplay && extension != ".vci" && extension != ".out" && extension != ".rec";
+    return !isReplay && extension != ".vci" && extension != ".out" && extension != ".rec" &&
+           extension != activitiesExtension;
 }
 
 std::string DefaultName::getSuccessor() const {
@@ -191,6 +201,7 @@ std::string DefaultName::getSuccessor() const {
 std::string_view startOfDefaultNames(std::string_view section) { return startOfText(section, 80); }
 
 std::string_view withoutExtension(std::string_view path) {
+    if (path.ends_with(activitiesExtension)) return path.substr(0, path.size() - activitiesExtension.size());
     constexpr std::size_t longestExtension = 8;
     const std::size_t dot = path.find_last_of("./#");
     const bool hasExtension =

@@ -21,6 +21,7 @@ struct ResultPaths {
     std::optional<std::string> vectors;
     std::optional<std::string> csv;
     std::optional<std::string> trace;
+    std::optional<std::string> activities;
     std::optional<std::string> output;  ///< For the run's standard output.
     std::optional<std::string> recording;
     /// The folder of the ResultSet that the run belongs to, if any of its results has its default name.
@@ -30,6 +31,7 @@ struct ResultPaths {
 /// Before the extension of the files of a replay, and of partial files that have gone aside.
 inline constexpr std::string_view replayInfix = "-replay";
 inline constexpr std::string_view partialInfix = ".partial";
+inline constexpr std::string_view activitiesExtension = ".activities.csv";
 
 /// The parts of a path that ends as default names do, such as "Load-n=2-#0.partial.vec".
 struct DefaultName {

@@ -135,7 +135,8 @@ StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std:
     if (!hasSameSettings) return StoredRun::Incomplete;
     if (isOutdated) return StoredRun::Outdated;
     const bool isWhole = stamp->isComplete && (hasNoVectors || isWholeBeside(*stamp, paths.vectors)) &&
-                         isWholeBeside(*stamp, paths.csv) && isWholeBeside(*stamp, paths.trace);
+                         isWholeBeside(*stamp, paths.csv) && isWholeBeside(*stamp, paths.trace) &&
+                         (!paths.activities || std::filesystem::exists(*paths.activities));
     return isWhole ? StoredRun::Complete : StoredRun::Incomplete;
 }
 

@@ -29,7 +29,8 @@ constexpr std::string_view optionsOfNoConsequence[] = {
     // Which files there are, and what they are called.
     "experiment-label", "measurement-label", "output-csv-file", "output-scalar-file", "output-trace-file",
     "output-vector-file", "record-csv-results", "record-input", "record-scalar-results", "record-vector-results",
-    "replication-label", "result-dir", "resultdir-subdivision", "runnumber-width",
+    "replication-label", "result-dir", "resultdir-subdivision", "runnumber-width", "output-activity-file",
+    "record-activities",
     // Logging and debugging.
     "cmdenv-*", "control-*", "debug-*", "display-*", "fingerprint", "module-eventlog-recording", "record-fingerprint",
     "record-trace", "trace-*",

@@ -1,17 +1,12 @@
 // A walk-in clinic. Patients see a nurse, unless the line makes them leave, and then a doctor, who puts a routine case
-// aside for an urgent one. Fewer staff work at night.
+// aside for an urgent one. The ini file gives the arrivals and the staff's rosters.
 
 #include <tickwork/tickwork.h>
 
 namespace tw = tickwork;
-using namespace std::chrono_literals;
 
 class Clinic : public tw::Module {
-    void initialize() override {
-        spawn(door());
-        spawn(shifts(nurses_, nightNurses_()));
-        spawn(shifts(doctors_, nightDoctors_()));
-    }
+    void initialize() override { spawn(door()); }
 
     tw::Process door() {
         for (;;) {
@@ -35,21 +30,8 @@ class Clinic : public tw::Module {
         (isUrgent ? urgentStay_ : routineStay_).record(simTime() - arrival);
     }
 
-    /// Time 0 is the start of a day shift. Whoever is with a patient at the end of a shift finishes first.
-    static tw::Process shifts(tw::Resource& staff, int atNight) {
-        const std::int64_t byDay = staff.getCapacity();
-        for (;;) {
-            co_await tw::delay(16h);
-            staff.setCapacity(atNight);
-            co_await tw::delay(8h);
-            staff.setCapacity(byDay);
-        }
-    }
-
-    tw::Resource nurses_{this, "nurses", {.capacity = 2}};
-    tw::Resource doctors_{this, "doctors", {.capacity = 3, .preemptive = true}};
-    tw::Param<int> nightNurses_{this, "nightNurses", {.defaultValue = 1}};
-    tw::Param<int> nightDoctors_{this, "nightDoctors", {.defaultValue = 2}};
+    tw::Resource nurses_{this, "nurses", {.timeUnit = "min"}};
+    tw::Resource doctors_{this, "doctors", {.preemptive = true, .timeUnit = "min"}};
     tw::Param<double> urgentShare_{this, "urgentShare", {.defaultValue = 0.2}};
     tw::VolatileParam<tw::Duration> gap_{this, "gap", {.doc = "between arrivals"}};
     tw::VolatileParam<tw::Duration> patience_{this, "patience", {.doc = "how long a routine case waits for a nurse"}};

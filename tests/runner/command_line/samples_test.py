@@ -62,16 +62,19 @@ class Samples(ProgramTest):
                                  for name in self.result_names("*.sca"))
         self.assertGreater(at_random, 2 * least_work)
 
-    def test_the_clinics_night_staff_matters(self):
-        self.run_sample("clinic", "-c", "Staffing", "-r", "$repetition == 0", "--sim-time-limit=60d")
+    def test_the_clinics_roster_and_demand_matter(self):
+        self.run_sample("clinic", "-c", "Staffing", "-r", "$repetition == 0", "--sim-time-limit=63d")
 
-        def mean(name, nurses, doctors):
-            scalars = self.read_result(f"Staffing-nurses={nurses},doctors={doctors}-#0.sca")
-            return float(re.search(rf"{name}:mean (\S+)", scalars)[1])
+        def figure(name, nurses="nurses", demand=1):
+            scalars = self.read_result(f"Staffing-nurses={nurses}.csv,demand={demand}-#0.sca")
+            return float(re.search(rf"{name} (\S+)", scalars)[1])
 
-        self.assertGreater(mean("leftUnseen", 1, 2), 5 * mean("leftUnseen", 2, 2))
-        self.assertGreater(mean("routineStay", 2, 1), 2 * mean("routineStay", 2, 3))
-        self.assertLess(mean("urgentStay", 1, 2), mean("routineStay", 1, 2))
+        visits = len((ROOT / "samples/clinic/visits.csv").read_text().splitlines()) - 1
+        self.assertAlmostEqual(figure("leftUnseen:count") / (4 * visits), 1, delta=0.05)
+        self.assertAlmostEqual(figure("leftUnseen:count", demand=1.2) / (4 * visits), 1.2, delta=0.05)
+        self.assertAlmostEqual(figure("nurses.capacity:timeavg"), (16 * 2 + 8) / 24)
+        self.assertGreater(figure("leftUnseen:mean"), 3 * figure("leftUnseen:mean", "more-nurses"))
+        self.assertLess(figure("urgentStay:mean"), figure("routineStay:mean"))
 
     def test_the_routers_fingerprint_is_the_same_on_threads(self):
         sequential = self.run_sample("routers", "-s", "--sim-time-limit=2ms")
