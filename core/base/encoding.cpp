@@ -32,6 +32,11 @@ void CodingLimits::countEmptyElement() {
     if (++emptyElements > 1'000'000) throwEncodingDamaged("it has over a million elements with no fields");
 }
 
+bool& isCodingFingerprint() {
+    thread_local bool isCoding = false;
+    return isCoding;
+}
+
 void appendElements(std::string& bytes, std::vector<std::string>& elements) {
     if (!isCodingCheckpoint()) std::sort(elements.begin(), elements.end());
     for (const std::string& element : elements) bytes += element;

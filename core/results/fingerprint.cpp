@@ -1,5 +1,6 @@
 
 
+#include <tickwork/detail/handler.h>
 #include <tickwork/extension/event_hash.h>
 
 #include "fingerprint.h"
@@ -26,6 +27,8 @@ std::unique_ptr<Fingerprint> Fingerprint::makeIfNeeded(const Config& config) {
 
 void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
     std::uint64_t& state = extensionOf<ModuleHash>(*event.getModule()).state;
+    isCodingFingerprint() = true;
+    const Finally done{[] { isCodingFingerprint() = false; }};
     state = hashEvent(state, event);
 }
 

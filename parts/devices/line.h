@@ -2,7 +2,7 @@
 
 #include <tickwork/devices.h>
 
-#include "devices/stream.h"
+#include "devices/relay.h"
 
 namespace tickwork {
 
@@ -19,6 +19,8 @@ public:
 protected:
     virtual void onTimer() = 0;
     virtual void onReady() = 0;
+    /// True if the model is told of the first peer only, and never that a peer has left.
+    virtual bool isOneConnection() const { return false; }
 
     /// Takes over the descriptor.
     void adopt(int descriptor);
@@ -31,12 +33,13 @@ protected:
     void retryLater();
     /// Warns once, unless there has been a connection: the setting may be wrong.
     void warnOfFirstFailure(std::string_view what, int error);
+    devices::Relay& getRelay() const { return *device_.relay_; }
     Duration getRetryInterval() const { return device_.retryInterval_(); }
     std::int64_t getSendLimit() const { return device_.sendLimit_(); }
 
     StreamDevice& device_;
-    detail::WallTimer timer_;
-    std::optional<detail::Stream> stream_;
+    devices::WallTimer timer_;
+    std::optional<devices::Stream> stream_;
     bool isOpen_ = false;
     Connection connection_;  ///< The current or last one.
 

@@ -12,10 +12,9 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 #include <memory>
 
-namespace tickwork::detail {
+namespace tickwork::devices {
 
 int SocketAddress::lookUp(const std::string& host, const std::string& port, int family, int flags,
                           std::vector<SocketAddress>& found) {
@@ -93,17 +92,22 @@ void setSocketOption(int socket, int level, int option, int value) {
     if (setsockopt(socket, level, option, &value, sizeof value) != 0) os::throwCallFailed("setsockopt", errno);
 }
 
-int bindSocket(int socket, const SocketAddress& address, bool listens, const std::filesystem::path& portFile) {
+int bindSocket(int socket, const SocketAddress& address, bool listens) {
     if (bind(socket, address.get(), address.size) != 0 || (listens && listen(socket, SOMAXCONN) != 0)) {
         const int error = errno;
         os::throwCallFailed("binding to " + address.str(), error);
     }
-    const int port = SocketAddress::ofOwnEnd(socket).getPort();
-    if (!portFile.empty() && !(std::ofstream{portFile} << port << '\n' << std::flush)) {
-        const int error = errno;
-        os::throwCallFailed(fmt::format("writing the port to '{}'", portFile.string()), error);
-    }
-    return port;
+    return SocketAddress::ofOwnEnd(socket).getPort();
+}
+
+PortFile::PortFile(const std::filesystem::path& path, int port) {
+    if (path.empty()) return;
+    file_.emplace(path.string()).append(fmt::format("{}\n", port));
+    file_->publish();
+}
+
+PortFile::~PortFile() {
+    if (std::error_code ignored; file_ && !file_->isStream()) std::filesystem::remove(file_->getTarget(), ignored);
 }
 
 void tuneConnection(int socket) {
@@ -114,4 +118,4 @@ void tuneConnection(int socket) {
     setSocketOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 4);
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::devices

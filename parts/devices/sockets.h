@@ -1,15 +1,16 @@
 #pragma once
 
-#include <tickwork/extension/descriptor.h>
+#include <tickwork/extension/pending_file.h>
 
 #include <sys/socket.h>
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-namespace tickwork::detail {
+namespace tickwork::devices {
 
 /// An IPv4 or IPv6 address with a port.
 class SocketAddress {
@@ -42,9 +43,20 @@ private:
 /// As socket(2), for one that does not block and that no child inherits.
 int makeSocket(const SocketAddress& address, int type);
 void setSocketOption(int socket, int level, int option, int value);
-/// Gives the port, and writes it to the file unless that path is empty.
-int bindSocket(int socket, const SocketAddress& address, bool listens, const std::filesystem::path& portFile);
+/// Gives the port.
+int bindSocket(int socket, const SocketAddress& address, bool listens);
 /// Has small writes leave at once, and a peer that has vanished be noticed within half a minute.
 void tuneConnection(int socket);
 
-}  // namespace tickwork::detail
+/// A file that holds a port's number for as long as this object exists. It appears in one step.
+class PortFile {
+public:
+    /// An empty path makes no file.
+    PortFile(const std::filesystem::path& path, int port);
+    ~PortFile();
+
+private:
+    std::optional<os::PendingFile> file_;
+};
+
+}  // namespace tickwork::devices

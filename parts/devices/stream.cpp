@@ -14,7 +14,7 @@
 #include <cstring>
 #include <tuple>
 
-namespace tickwork::detail {
+namespace tickwork::devices {
 
 void noteDeviceOutput(const Module& device, std::string_view peer, std::string_view bytes) {
     device.getSimulation()->getOutsideInput().noteOutput({.device = &device, .peer = peer, .bytes = bytes});
@@ -84,4 +84,4 @@ void WallTimer::expire() {
     action_();
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::devices

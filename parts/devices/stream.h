@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace tickwork::detail {
+namespace tickwork::devices {
 
 /// Shows a recording or a replay what a device was given to send.
 void noteDeviceOutput(const Module& device, std::string_view peer, std::string_view bytes);
@@ -63,4 +63,4 @@ private:
     Watch watch_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::devices

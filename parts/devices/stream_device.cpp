@@ -1,66 +1,62 @@
 #include <tickwork/config/error.h>
 
 #include "devices/line.h"
-#include "devices/sockets.h"
 
 #include <cstring>
 
 namespace tickwork {
+namespace {
 
-void ConnectingDevice::initialize() {
-    if (retryInterval_() <= Duration{}) throw Error("retryInterval must be above zero");
-    if (sendLimit_() < 0) throw Error("sendLimit cannot be negative");
-}
+constexpr const char* lineIsTooSlow = "the line is too slow, and sendLimit is reached, so messages for it are dropped";
 
-void ConnectingDevice::cutIntoMessages(std::string& unfinished, std::string bytes,
-                                       const std::function<void(std::string)>& give) const {
-    const std::string& delimiter = delimiter_();
-    if (delimiter.empty()) return give(std::move(bytes));
-    // The delimiter may have begun in the earlier bytes.
-    const std::size_t searched = unfinished.size() - std::min(unfinished.size(), delimiter.size() - 1);
-    unfinished += bytes;
-    std::size_t start = 0;
-    for (std::size_t found = unfinished.find(delimiter, searched); found != std::string::npos;
-         found = unfinished.find(delimiter, start)) {
-        give(unfinished.substr(start, found + delimiter.size() - start));
-        start = found + delimiter.size();
-    }
-    unfinished.erase(0, start);
-    // A peer that never sends the delimiter must not use up the memory.
-    constexpr std::size_t longestMessage = 1 << 20;
-    if (unfinished.size() > longestMessage) give(std::exchange(unfinished, {}));
-}
+}  // namespace
 
 StreamDevice::StreamDevice() = default;
 
 StreamDevice::~StreamDevice() = default;
 
-void StreamDevice::initialize() {
-    ConnectingDevice::initialize();
-    if (!isReplaying()) line_ = openLine();
-}
+void StreamDevice::openDevice() { line_ = openLine(); }
 
-void StreamDevice::finish() { line_.reset(); }
+void StreamDevice::closeDevice() { line_.reset(); }
 
 void StreamDevice::send(const std::string& bytes) {
-    detail::noteDeviceOutput(*this, {}, bytes);
-    // While events lag, the line may be a connection ahead of the model, and the next peer must not get these bytes.
-    if (line_ && (!isConnected() || line_->isStillOpen(toldConnection_))) line_->send(bytes);
+    const Duration time = getTransmissionTime(bytes.size());
+    if (time == Duration{} && unsent_.empty()) return write(bytes);
+    if (!unsent_.empty() && unsentBytes_ + std::ssize(bytes) > sendLimit_()) return warnOnce(lineIsTooSlow);
+    if (unsent_.empty()) transmission_.scheduleAfter(time);
+    unsent_.push_back(bytes);
+    unsentBytes_ += std::ssize(bytes);
+}
+
+void StreamDevice::endTransmission() {
+    write(unsent_.front());
+    unsentBytes_ -= std::ssize(unsent_.front());
+    unsent_.pop_front();
+    if (!unsent_.empty()) transmission_.scheduleAfter(getTransmissionTime(unsent_.front().size()));
+}
+
+void StreamDevice::write(const std::string& bytes) {
+    devices::noteDeviceOutput(*this, {}, bytes);
+    if (!line_) return;
+    relay_->send(bytes, [this](const std::string& message) {
+        // While events lag, the line may be a connection ahead of the model, and the next peer must not get the bytes.
+        if (!isConnected() || line_->isStillOpen(toldConnection_)) line_->send(message);
+    });
 }
 
 void StreamDevice::noteOpened(const Connection& connection) {
     toldConnection_ = connection.id;
-    connected.send(connection);
+    connected.sendAfter(getReceiveDelay(), connection);
 }
 
-void StreamDevice::deliver(std::string bytes) {
-    cutIntoMessages(unfinished_, std::move(bytes), [this](std::string message) { out.send(std::move(message)); });
+void StreamDevice::give(int /*connection*/, std::string message, Duration delay) {
+    out.sendAfter(delay, std::move(message));
 }
 
 void StreamDevice::noteClosed(const Connection& connection) {
     toldConnection_ = 0;
-    if (!unfinished_.empty()) out.send(std::exchange(unfinished_, {}));
-    disconnected.send(connection);
+    endMessages(0);
+    disconnected.sendAfter(getReceiveDelay(), connection);
 }
 
 void StreamDevice::Line::adopt(int descriptor) {
@@ -69,16 +65,22 @@ void StreamDevice::Line::adopt(int descriptor) {
 
 void StreamDevice::Line::reportOpened(std::string peer) {
     isOpen_ = true;
+    if (isOneConnection() && connection_.id > 0) return;
     connection_ = {connection_.id + 1, std::move(peer)};
-    device_.inject(device_.opened_, connection_);
+    getRelay().passOpened(device_.opened_, connection_);
 }
 
 bool StreamDevice::Line::forwardInput() {
     auto [bytes, end] = stream_->read();
-    if (!bytes.empty()) device_.inject(device_.received_, std::move(bytes));
+    if (!bytes.empty()) {
+        getRelay().cutIfHolding(connection_.id, std::move(bytes), [this](std::string piece, std::size_t /*behind*/) {
+            const std::size_t size = piece.size();
+            getRelay().passMessage(connection_.id, device_.received_, std::move(piece), size);
+        });
+    }
     if (!end) return false;
     isOpen_ = false;
-    device_.inject(device_.closed_, {connection_.id, connection_.peer, std::move(*end)});
+    if (!isOneConnection()) getRelay().passClosed(device_.closed_, Connection{connection_.id, connection_.peer, *end});
     return true;
 }
 
@@ -86,7 +88,7 @@ void StreamDevice::Line::sendOrDrop(std::string_view bytes) {
     if (!stream_) return;
     if (stream_->getWatch().getBacklog() == 0) isDropping_ = false;
     if (stream_->send(bytes, getSendLimit()) || std::exchange(isDropping_, true)) return;
-    timer_.warn("the line is too slow, and sendLimit is reached, so messages for it are dropped");
+    timer_.warn(lineIsTooSlow);
 }
 
 void StreamDevice::Line::retryLater() {
@@ -98,5 +100,7 @@ void StreamDevice::Line::warnOfFirstFailure(std::string_view what, int error) {
     if (connection_.id > 0 || std::exchange(hasWarnedOfFailure_, true)) return;
     timer_.warn(fmt::format("cannot {}: {}; trying again every {}", what, std::strerror(error), getRetryInterval()));
 }
+
+template void registerState(StreamDevice*);
 
 }  // namespace tickwork

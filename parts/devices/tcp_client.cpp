@@ -11,7 +11,7 @@ namespace tickwork {
 /// Tries the server's addresses in turn, and pauses after the last.
 class TcpClient::Dialler final : public Line {
 public:
-    Dialler(TcpClient& client, std::vector<detail::SocketAddress> addresses)
+    Dialler(TcpClient& client, std::vector<devices::SocketAddress> addresses)
         : Line(client), addresses_(std::move(addresses)) {
         dial();
     }
@@ -24,21 +24,21 @@ private:
     void completeDialling();
     void giveUp(int error);
 
-    std::vector<detail::SocketAddress> addresses_;
+    std::vector<devices::SocketAddress> addresses_;
     std::size_t current_ = 0;
-    std::string held_;  ///< What was sent while the connection was being made.
+    std::string unsent_;  ///< What was sent while the connection was being made.
 };
 
 void TcpClient::Dialler::dial() {
-    constexpr std::chrono::seconds patience{5};
-    const detail::SocketAddress& address = addresses_[current_];
-    const int socket = detail::makeSocket(address, SOCK_STREAM);
+    constexpr std::chrono::seconds connectTimeout{5};
+    const devices::SocketAddress& address = addresses_[current_];
+    const int socket = devices::makeSocket(address, SOCK_STREAM);
     if (socket < 0) return giveUp(errno);
     const int error = ::connect(socket, address.get(), address.size) == 0 ? 0 : errno;
     adopt(socket);
     if (error != 0 && error != EINPROGRESS && error != EINTR) return giveUp(error);
     stream_->getWatch().callWhenWritable();
-    timer_.start(patience);
+    timer_.start(connectTimeout);
 }
 
 void TcpClient::Dialler::onReady() {
@@ -53,14 +53,14 @@ void TcpClient::Dialler::completeDialling() {
     getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &size);
     std::string peer = addresses_[current_].str();
     // With nobody listening, the system may give this end the very port that it calls, and join it to itself.
-    if (error == 0 && detail::SocketAddress::ofOwnEnd(socket).str() == peer) error = ECONNREFUSED;
+    if (error == 0 && devices::SocketAddress::ofOwnEnd(socket).str() == peer) error = ECONNREFUSED;
     if (error != 0) return giveUp(error);
 
     timer_.cancel();
-    detail::tuneConnection(socket);
+    devices::tuneConnection(socket);
     reportOpened(std::move(peer));
     current_ = 0;
-    send(std::exchange(held_, {}));
+    send(std::exchange(unsent_, {}));
     // The watch may be about to end, if the server has closed at once.
     stream_->getWatch().callWhenWritable();
 }
@@ -69,7 +69,7 @@ void TcpClient::Dialler::giveUp(int error) {
     stream_.reset();
     if (++current_ < addresses_.size()) return dial();
     current_ = 0;
-    held_.clear();
+    unsent_.clear();
     warnOfFirstFailure("connect to " + addresses_.back().str(), error);
     retryLater();
 }
@@ -78,16 +78,17 @@ void TcpClient::Dialler::send(std::string_view bytes) {
     if (isOpen_) {
         if (!stream_->send(bytes, getSendLimit())) stream_->abort(connection_.peer);
     } else if (stream_) {
-        held_ += bytes;
-        if (held_.size() > bytes.size() && std::ssize(held_) > getSendLimit()) giveUp(ENOBUFS);
+        unsent_ += bytes;
+        if (unsent_.size() > bytes.size() && std::ssize(unsent_) > getSendLimit()) giveUp(ENOBUFS);
     }
 }
 
 std::unique_ptr<StreamDevice::Line> TcpClient::openLine() {
     if (peerPort_() == 0) throw Error(fmt::format("set {}.peerPort to the server's port", getFullPath()));
-    return std::make_unique<Dialler>(*this, detail::SocketAddress::resolve(peerAddress_(), peerPort_()));
+    return std::make_unique<Dialler>(*this, devices::SocketAddress::resolve(peerAddress_(), peerPort_()));
 }
 
+template void registerState(TcpClient*);
 TICKWORK_REGISTER_CLASS(TcpClient);
 
 }  // namespace tickwork

@@ -2,8 +2,8 @@
 #include <tickwork/devices.h>
 #include <tickwork/model/registry.h>
 
+#include "devices/relay.h"
 #include "devices/sockets.h"
-#include "devices/stream.h"
 
 #include <cerrno>
 #include <climits>
@@ -14,7 +14,7 @@ namespace tickwork {
 /// The sockets, which a replay does without. It tells the server what happens only from the handlers of watches.
 class TcpServer::Listener {
 public:
-    Listener(TcpServer& server, const detail::SocketAddress& address);
+    Listener(TcpServer& server, const devices::SocketAddress& address);
 
     void send(const ClientBytes& message);
     void closeWhenSent(int id);
@@ -24,7 +24,7 @@ private:
         Client(Listener& listener, int id, int socket, std::string address)
             : stream(listener.server_, socket, [&listener, id] { listener.serve(id); }), peer(std::move(address)) {}
 
-        detail::Stream stream;
+        devices::Stream stream;
         std::string peer;
         bool hasLeft = false;  ///< The model has been told so. It may have closed only its own direction.
         bool isClosing = false;
@@ -37,31 +37,30 @@ private:
     TcpServer& server_;
     os::Descriptor socket_;
     Watch watch_{&server_, [this] { acceptClients(); }};
-    detail::WallTimer pause_{server_, [this] { watch_.start(socket_.get()); }};
+    devices::WallTimer pause_{server_, [this] { watch_.start(socket_.get()); }};
     std::map<int, Client> clients_;
+    std::optional<devices::PortFile> portFile_;
     int lastId_ = 0;
-    bool hasWarnedOfShortage_ = false;
 };
 
-TcpServer::Listener::Listener(TcpServer& server, const detail::SocketAddress& address)
-    : server_(server), socket_(detail::makeSocket(address, SOCK_STREAM), "socket") {
+TcpServer::Listener::Listener(TcpServer& server, const devices::SocketAddress& address)
+    : server_(server), socket_(devices::makeSocket(address, SOCK_STREAM), "socket") {
     // Otherwise the port would stay taken for a minute after a run.
-    detail::setSocketOption(socket_.get(), SOL_SOCKET, SO_REUSEADDR, 1);
-    server.boundPort_ = detail::bindSocket(socket_.get(), address, true, server.portFile_());
+    devices::setSocketOption(socket_.get(), SOL_SOCKET, SO_REUSEADDR, 1);
+    server.boundPort_ = devices::bindSocket(socket_.get(), address, true);
+    portFile_.emplace(server.portFile_(), server.boundPort_);
     watch_.start(socket_.get());
 }
 
 void TcpServer::Listener::acceptClients() {
     constexpr int mostAtOnce = 32;
     for (int i = 0; i < mostAtOnce; ++i) {
-        detail::SocketAddress peer;
+        devices::SocketAddress peer;
         const int socket = accept4(socket_.get(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
         const int error = socket < 0 ? errno : 0;
         if (error == EAGAIN) return;
         if (error == EMFILE || error == ENFILE || error == ENOBUFS || error == ENOMEM) {
-            if (!std::exchange(hasWarnedOfShortage_, true)) {
-                watch_.warn(fmt::format("further clients have to wait: {}", std::strerror(error)));
-            }
+            server_.warnOnce(fmt::format("further clients have to wait: {}", std::strerror(error)));
             watch_.stop();
             return pause_.start(server_.retryInterval_());
         }
@@ -71,18 +70,23 @@ void TcpServer::Listener::acceptClients() {
 
         lastId_ = lastId_ % INT_MAX + 1;
         const Client& client = clients_.try_emplace(lastId_, *this, lastId_, socket, peer.str()).first->second;
-        detail::tuneConnection(socket);
-        server_.inject(server_.opened_, {lastId_, client.peer});
+        devices::tuneConnection(socket);
+        server_.relay_->passOpened(server_.opened_, Connection{lastId_, client.peer});
     }
 }
 
 void TcpServer::Listener::serve(int id) {
     Client& client = clients_.at(id);
     const bool isDone = client.isClosing && client.stream.getWatch().getBacklog() == 0;
-    auto [bytes, end] = client.hasLeft ? detail::Stream::Reading{} : client.stream.read();
-    if (!bytes.empty()) server_.inject(server_.received_, {id, std::move(bytes)});
+    auto [bytes, end] = client.hasLeft ? devices::Stream::Reading{} : client.stream.read();
+    if (!bytes.empty()) {
+        server_.relay_->cutIfHolding(id, std::move(bytes), [this, id](std::string piece, std::size_t /*behind*/) {
+            const std::size_t size = piece.size();
+            server_.relay_->passMessage(id, server_.received_, ClientBytes{id, std::move(piece)}, size);
+        });
+    }
     if ((end || isDone) && !std::exchange(client.hasLeft, true)) {
-        server_.inject(server_.closed_, {id, client.peer, end.value_or("closed by the model")});
+        server_.relay_->passClosed(server_.closed_, Connection{id, client.peer, end.value_or("closed by the model")});
     }
     if (isDone) clients_.erase(id);
 }
@@ -112,23 +116,25 @@ TcpServer::TcpServer() = default;
 
 TcpServer::~TcpServer() = default;
 
-void TcpServer::initialize() {
-    ConnectingDevice::initialize();
+void TcpServer::checkParameters() const {
+    ConnectingDevice::checkParameters();
     if (linger_() < Duration{}) throw Error("linger cannot be negative");
-    if (isReplaying()) return;
-    listener_ = std::make_unique<Listener>(*this, detail::SocketAddress::resolve(address_(), port_()).front());
 }
 
-void TcpServer::finish() { listener_.reset(); }
+void TcpServer::openDevice() {
+    listener_ = std::make_unique<Listener>(*this, devices::SocketAddress::resolve(address_(), port_()).front());
+}
+
+void TcpServer::closeDevice() { listener_.reset(); }
 
 void TcpServer::send(const ClientBytes& message) {
     const bool isForAll = message.client == ClientBytes::everyone;
-    detail::noteDeviceOutput(*this, isForAll ? "everyone" : fmt::format("client {}", message.client), message.bytes);
-    if (listener_) listener_->send(message);
+    devices::noteDeviceOutput(*this, isForAll ? "everyone" : fmt::format("client {}", message.client), message.bytes);
+    if (listener_) relay_->send(message, [this](const ClientBytes& each) { listener_->send(each); });
 }
 
 void TcpServer::dismiss(int client) {
-    detail::noteDeviceOutput(*this, fmt::format("client {}, which is disconnected", client), {});
+    devices::noteDeviceOutput(*this, fmt::format("client {}, which is disconnected", client), {});
     release(client);
 }
 
@@ -136,21 +142,17 @@ void TcpServer::release(int client) {
     if (listener_) listener_->closeWhenSent(client);
 }
 
-void TcpServer::deliver(ClientBytes message) {
-    const int client = message.client;
-    cutIntoMessages(unfinished_[client], std::move(message.bytes), [this, client](std::string bytes) {
-        out.send({client, std::move(bytes)});
-    });
+void TcpServer::give(int connection, std::string message, Duration /*delay*/) {
+    out.send({connection, std::move(message)});
 }
 
 void TcpServer::noteClosed(const Connection& connection) {
-    if (const auto rest = unfinished_.extract(connection.id); rest && !rest.mapped().empty()) {
-        out.send({connection.id, std::move(rest.mapped())});
-    }
+    endMessages(connection.id);
     disconnected.send(connection);
     scheduleAfter(linger_(), lingered_, connection.id);
 }
 
+template void registerState(TcpServer*);
 TICKWORK_REGISTER_CLASS(TcpServer);
 
 }  // namespace tickwork

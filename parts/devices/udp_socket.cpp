@@ -2,8 +2,8 @@
 #include <tickwork/devices.h>
 #include <tickwork/model/registry.h>
 
+#include "devices/relay.h"
 #include "devices/sockets.h"
-#include "devices/stream.h"
 
 #include <array>
 #include <cerrno>
@@ -14,10 +14,10 @@ namespace tickwork {
 /// The part that a replay does without.
 class UdpSocket::Socket {
 public:
-    Socket(UdpSocket& device, const detail::SocketAddress& address);
+    Socket(UdpSocket& device, const devices::SocketAddress& address);
 
     /// Without a peer, to the one of the parameters.
-    void send(std::string_view bytes, const std::optional<detail::SocketAddress>& peer);
+    void send(std::string_view bytes, const std::optional<devices::SocketAddress>& peer);
 
 private:
     void receive();
@@ -26,14 +26,15 @@ private:
     UdpSocket& device_;
     os::Descriptor socket_;
     Watch watch_{&device_, [this] { receive(); }};
-    std::optional<detail::SocketAddress> peer_;
+    std::optional<devices::SocketAddress> peer_;
+    std::optional<devices::PortFile> portFile_;
     bool hasWarnedOfLoss_ = false;
 };
 
-UdpSocket::Socket::Socket(UdpSocket& device, const detail::SocketAddress& address)
-    : device_(device), socket_(detail::makeSocket(address, SOCK_DGRAM), "socket") {
+UdpSocket::Socket::Socket(UdpSocket& device, const devices::SocketAddress& address)
+    : device_(device), socket_(devices::makeSocket(address, SOCK_DGRAM), "socket") {
     if (device.peerPort_() != 0) {
-        peer_ = detail::SocketAddress::resolve(device.peerAddress_(), device.peerPort_(), address.getFamily()).front();
+        peer_ = devices::SocketAddress::resolve(device.peerAddress_(), device.peerPort_(), address.getFamily()).front();
         if (address.isLoopback() && !peer_->isLoopback()) {
             throw Error(
                 fmt::format("{} cannot be reached from loopback; set {}.address to one of this machine's, or to "
@@ -42,9 +43,11 @@ UdpSocket::Socket::Socket(UdpSocket& device, const detail::SocketAddress& addres
         }
     }
     // Room for a burst, in either direction. The system cuts it down to its own limit.
-    for (const int buffer : {SO_RCVBUF, SO_SNDBUF}) detail::setSocketOption(socket_.get(), SOL_SOCKET, buffer, 4 << 20);
-    detail::setSocketOption(socket_.get(), SOL_SOCKET, SO_BROADCAST, 1);
-    device.boundPort_ = detail::bindSocket(socket_.get(), address, false, device.portFile_());
+    for (const int buffer : {SO_RCVBUF, SO_SNDBUF})
+        devices::setSocketOption(socket_.get(), SOL_SOCKET, buffer, 4 << 20);
+    devices::setSocketOption(socket_.get(), SOL_SOCKET, SO_BROADCAST, 1);
+    device.boundPort_ = devices::bindSocket(socket_.get(), address, false);
+    portFile_.emplace(device.portFile_(), device.boundPort_);
     watch_.start(socket_.get());
 }
 
@@ -52,18 +55,19 @@ void UdpSocket::Socket::receive() {
     constexpr int mostAtOnce = 32;
     std::array<char, 65536> buffer;
     for (int i = 0; i < mostAtOnce; ++i) {
-        detail::SocketAddress sender;
+        devices::SocketAddress sender;
         const ssize_t size = recvfrom(socket_.get(), buffer.data(), buffer.size(), 0, sender.get(), &sender.size);
         if (size < 0 && errno != EAGAIN && errno != EINTR && !os::isNetworkTrouble(errno)) {
             os::throwCallFailed("recvfrom", errno);
         }
         if (size < 0) return;
-        device_.inject(device_.received_, {{buffer.data(), static_cast<std::size_t>(size)}, sender.str()});
+        const auto length = static_cast<std::size_t>(size);
+        device_.relay_->passMessage(0, device_.received_, Datagram{{buffer.data(), length}, sender.str()}, length);
     }
 }
 
-void UdpSocket::Socket::send(std::string_view bytes, const std::optional<detail::SocketAddress>& peer) {
-    const std::optional<detail::SocketAddress>& target = peer ? peer : peer_;
+void UdpSocket::Socket::send(std::string_view bytes, const std::optional<devices::SocketAddress>& peer) {
+    const std::optional<devices::SocketAddress>& target = peer ? peer : peer_;
     if (!target) return warnOfLoss("peerPort is not set, and nobody has sent anything yet");
     if (sendto(socket_.get(), bytes.data(), bytes.size(), 0, target->get(), target->size) < 0) {
         const int error = errno;
@@ -79,23 +83,24 @@ UdpSocket::UdpSocket() = default;
 
 UdpSocket::~UdpSocket() = default;
 
-void UdpSocket::initialize() {
-    if (isReplaying()) return;
-    socket_ = std::make_unique<Socket>(*this, detail::SocketAddress::resolve(address_(), port_()).front());
+void UdpSocket::openDevice() {
+    socket_ = std::make_unique<Socket>(*this, devices::SocketAddress::resolve(address_(), port_()).front());
 }
 
-void UdpSocket::finish() { socket_.reset(); }
+void UdpSocket::closeDevice() { socket_.reset(); }
 
 void UdpSocket::send(const Datagram& datagram) {
     // The model's mistakes are found here, so that they fail a replay too.
-    constexpr std::size_t largest = 65507;
-    if (datagram.bytes.size() > largest) {
+    const std::string& named = datagram.peer.empty() && peerPort_() == 0 ? lastSender_ : datagram.peer;
+    const auto peer = named.empty() ? std::nullopt : std::optional{devices::SocketAddress::parse(named)};
+    // Only a number tells the family without a look-up, which a replay does not make.
+    const bool isIpv4 =
+        peer ? peer->getFamily() == AF_INET : address_().find_first_not_of(".0123456789") == std::string::npos;
+    if (const std::size_t largest = isIpv4 ? 65507 : 65527; datagram.bytes.size() > largest) {
         throw Error(fmt::format("a datagram holds up to {} bytes, and this has {}", largest, datagram.bytes.size()));
     }
-    const std::string& named = datagram.peer.empty() && peerPort_() == 0 ? lastSender_ : datagram.peer;
-    const auto peer = named.empty() ? std::nullopt : std::optional{detail::SocketAddress::parse(named)};
-    detail::noteDeviceOutput(*this, datagram.peer, datagram.bytes);
-    if (socket_) socket_->send(datagram.bytes, peer);
+    devices::noteDeviceOutput(*this, datagram.peer, datagram.bytes);
+    if (socket_) relay_->send(datagram.bytes, [this, peer](const std::string& bytes) { socket_->send(bytes, peer); });
 }
 
 void UdpSocket::deliver(Datagram datagram) {
@@ -104,6 +109,7 @@ void UdpSocket::deliver(Datagram datagram) {
     out.send(std::move(datagram));
 }
 
+template void registerState(UdpSocket*);
 TICKWORK_REGISTER_CLASS(UdpSocket);
 
 }  // namespace tickwork

@@ -54,6 +54,9 @@ private:
                                     [this](const tw::Connection& c) { log.push_back(fmt::format("+{}", c.id)); }};
     tw::Input<tw::Connection> left_{this, "left",
                                     [this](const tw::Connection& c) { log.push_back(fmt::format("-{}", c.id)); }};
+
+    TICKWORK_STATE(log)
+    TICKWORK_TRANSIENT(answer)
 };
 
 /// A simulation of a Rig, which a test runs a little at a time.

@@ -66,6 +66,33 @@ TEST_F(Serial, ADeviceIsSetUpEachTimeThatItIsPluggedIn) {
     expectReplays(bench);
 }
 
+TEST_F(Serial, ADeviceIsLockedChecksParityAndHasItsSettingsReadBack) {
+    const support::Pty hardware;
+    const std::string lines = fmt::format("**.device = \"{}\"\n**.format = \"7E1\"", hardware.getPath());
+    Bench<tw::SerialPort> bench{lines};
+    termios settings{};
+    tcgetattr(hardware.getMaster(), &settings);
+    EXPECT_NE(settings.c_iflag & INPCK, 0U);
+    EXPECT_THAT(bench.warnings, mentions("ignores the data bits and the parity"));
+    EXPECT_THAT(errorAtStart<tw::SerialPort>(lines), mentions(hardware.getPath(), "in use"));
+}
+
+TEST_F(Serial, EachClientCanOpenThePtyWithItsOwnParity) {
+    Bench<tw::SerialPort> bench{"**.baud = 9600\n**.format = \"8E1\""};
+    for (const std::string round : {"1", "2"}) {
+        {
+            const tw::os::Descriptor terminal = openTerminal(bench.device.getDevicePath());
+            termios settings{};
+            tcgetattr(terminal.get(), &settings);
+            cfmakeraw(&settings);
+            settings.c_cflag |= PARENB;
+            EXPECT_EQ(tcsetattr(terminal.get(), TCSANOW, &settings), 0);
+            support::writeAll(terminal.get(), round);
+        }
+        bench.await("-" + round);
+    }
+}
+
 TEST_F(Serial, ALineThatIsNotReadDropsWholeMessagesWithOneWarning) {
     Bench<tw::SerialPort> bench{"scheduler-class = RealTimeScheduler\n**.sendLimit = 10kB"};
     const tw::os::Descriptor terminal = openTerminal(bench.device.getDevicePath());

@@ -12,13 +12,48 @@ using Udp = DeviceTest;
 using TcpServer = DeviceTest;
 using TcpClient = DeviceTest;
 
+TEST_F(Udp, SendsTheLargestDatagramOfIpv6) {
+    const tw::os::Descriptor probe{socket(AF_INET6, SOCK_DGRAM, 0), "socket"};
+    const sockaddr_in6 loopback{AF_INET6, 0, 0, in6addr_loopback, 0};
+    if (bind(probe.get(), reinterpret_cast<const sockaddr*>(&loopback), sizeof loopback) != 0) {
+        GTEST_SKIP() << "this machine has no IPv6";
+    }
+    Bench<tw::UdpSocket> bench{"**.address = \"::1\""};
+    const std::string itself = fmt::format("[::1]:{}", bench.device.getPort());
+    bench.sim.processEvent(bench.device.in, {std::string(65527, 'x'), itself});
+    bench.await(std::string(65527, 'x'));
+    EXPECT_THAT(support::errorOf([&] {
+                    bench.sim.processEvent(bench.device.in, {std::string(65528, 'x'), itself});
+                }),
+                mentions("up to 65527"));
+}
+
+TEST_F(TcpServer, AReplayIsSavedInTheMiddleOfAMessage) {
+    const std::string lines = "**.frameSize = 4B\n";
+    Bench<tw::TcpServer> bench{settings() + lines};
+    auto& received = bench.sim.find<tw::Input<tw::ClientBytes>>(bench.device.getFullPath() + ".received");
+    bench.sim.getHandle().scheduleEvent(1s, received, {1, "ab"});
+    bench.sim.getHandle().scheduleEvent(3s, received, {1, "cd"});
+    bench.sim.run();
+    bench.sim.finish();
+
+    const std::string checkpoint = path + ".state";
+    Bench<tw::TcpServer> replay{replaying() + lines};
+    replay.sim.runUntil(2s);
+    replay.sim.save(checkpoint);
+    Bench<tw::TcpServer> restored{fmt::format("{}restore-from = \"{}\"", lines, checkpoint)};
+    std::filesystem::remove(checkpoint);
+    restored.sim.run();
+    EXPECT_EQ(restored.rig.log, Log{"1:abcd"});
+    EXPECT_NE(restored.device.getPort(), 0);
+}
+
 TEST_F(Udp, AnswersEachSenderAndReplays) {
     const std::string portFile = path + ".port";
     Bench<tw::UdpSocket> bench{live() + fmt::format("**.portFile = \"{}\"", portFile)};
     bench.echo();
     int port = 0;
     std::ifstream{portFile} >> port;
-    std::filesystem::remove(portFile);
     ASSERT_EQ(port, bench.device.getPort());
     const Peer one{SOCK_DGRAM};
     const Peer two{SOCK_DGRAM};
@@ -35,6 +70,7 @@ TEST_F(Udp, AnswersEachSenderAndReplays) {
     EXPECT_EQ(bench.readFrom(two.get()), "for the last sender");
     EXPECT_EQ(bench.warnings, "");
     expectReplays(bench);
+    EXPECT_FALSE(std::filesystem::exists(portFile));
     EXPECT_THAT(list(),
                 mentions("device.received {bytes: \"two\", peer: \"127.0.0.1:", "device \"two\" to 127.0.0.1:"));
 }

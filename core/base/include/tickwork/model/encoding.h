@@ -15,6 +15,9 @@ concept PlainBlock = PlainValue<std::remove_pointer_t<decltype(std::data(std::de
 /// Appends the encoded elements of a hash table. They are sorted first, except in a checkpoint.
 void appendElements(std::string& bytes, std::vector<std::string>& elements);
 
+/// True on a thread that is encoding a message for the fingerprint.
+bool& isCodingFingerprint();
+
 /// Writes the value, or reads it.
 template <class T>
 void code(Encoding& out, T& wrapped);
@@ -38,6 +41,12 @@ template <class T>
 void code(Encoding& out, T& wrapped) {
     auto& value = unwrap(wrapped);
     using Value = Unwrapped<T>;
+    if constexpr (HasFields<Value> && requires { value.forFingerprint(); }) {
+        if (isCodingFingerprint()) {
+            auto stable = value.forFingerprint();
+            return codeContent(out, stable);
+        }
+    }
     const auto put = [&](auto head) { transfer(out, &head, sizeof head); };
     if constexpr (OfKind<T, FieldKind::Optional>) put(!value);
     if constexpr (OfKind<T, FieldKind::Variant>) put(static_cast<std::int32_t>(value.index()));

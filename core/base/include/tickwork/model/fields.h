@@ -4,6 +4,9 @@
 
 /// Lists the data members of the class that it stands in, for recordings, MPI, checkpoints, logs and JSON. It may
 /// stand in a private section. A derived class needs its own, and can list its base as `static_cast<Base&>(*this)`.
+///
+/// If some fields differ between runs that are to count as equal, as a client's port number does, give the class a
+/// public `T forFingerprint() const`. The fingerprint then hashes the value that this function returns.
 #define TICKWORK_FIELDS(...)                                        \
     friend struct ::tickwork::detail::FieldAccess;                  \
     static constexpr const char* tickworkFieldNames = #__VA_ARGS__; \
