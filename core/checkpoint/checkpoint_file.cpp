@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 /// The CR LF reveals a file whose line ends were converted in a transfer.
 constexpr std::string_view checkpointMagic = "Tickwork state\r\n";
-constexpr std::string_view annexEnding = ".vectors";
-constexpr std::size_t annexIdLength = 16;
+constexpr std::string_view sidecarEnding = ".vectors";
+constexpr std::size_t sidecarIdLength = 16;
 
 struct CheckpointHeader {
     std::uint64_t vectorsLength = 0;
@@ -60,15 +60,15 @@ void writeWholeAt(const os::Descriptor& file, std::uint64_t offset, std::string_
 /// A symbolic link is followed, not replaced.
 fs::path locateCheckpoint(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
-/// The annex changes only if all went well.
-void extendAnnex(const fs::path& path, const VectorHistory& history, VectorAnnex& annex) {
-    VectorAnnex longer = annex;
+/// The sidecar changes only if all went well.
+void extendSidecar(const fs::path& path, const VectorHistory& history, VectorSidecar& sidecar) {
+    VectorSidecar longer = sidecar;
     std::error_code missing;
     if (longer.name.empty() || fs::file_size(path.parent_path() / longer.name, missing) < longer.length || missing) {
-        // The annex of an earlier run must stay whole for as long as its checkpoint does.
+        // The sidecar of an earlier run must stay whole for as long as its checkpoint does.
         std::random_device device;
-        longer = VectorAnnex();
-        longer.name = fmt::format("{}.{:08x}{:08x}{}", path.filename().string(), device(), device(), annexEnding);
+        longer = VectorSidecar();
+        longer.name = fmt::format("{}.{:08x}{:08x}{}", path.filename().string(), device(), device(), sidecarEnding);
     }
     std::optional<os::Descriptor> file;
     history.read({}, longer.length, [&](std::string_view bytes) {
@@ -80,26 +80,26 @@ void extendAnnex(const fs::path& path, const VectorHistory& history, VectorAnnex
         longer.checksum.process_bytes(bytes.data(), bytes.size());
     });
     if (file && ::fsync(file->get()) != 0 && errno != EINVAL) os::throwCallFailed("fsync", errno);
-    if (file && longer.name != annex.name) os::syncFolderOf(path);
-    annex = longer;
+    if (file && longer.name != sidecar.name) os::syncFolderOf(path);
+    sidecar = longer;
 }
 
-void removeAnnexes(const fs::path& path, std::string_view kept) {
+void removeSidecars(const fs::path& path, std::string_view kept) {
     const std::string start = path.filename().string() + '.';
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator{path.parent_path(), ignored}) {
         const std::string name = entry.path().filename();
-        if (name != kept && name.size() == start.size() + annexIdLength + annexEnding.size() &&
-            name.starts_with(start) && name.ends_with(annexEnding) &&
-            name.find_first_not_of("0123456789abcdef", start.size()) == start.size() + annexIdLength) {
+        if (name != kept && name.size() == start.size() + sidecarIdLength + sidecarEnding.size() &&
+            name.starts_with(start) && name.ends_with(sidecarEnding) &&
+            name.find_first_not_of("0123456789abcdef", start.size()) == start.size() + sidecarIdLength) {
             fs::remove(entry.path(), ignored);
         }
     }
 }
 
 /// Hands all parts to `write`, with a blank header. Gives the real header, which must replace that.
-std::string writeParts(const std::vector<std::string>& shares, const VectorHistory& history, const ResultData& inMemory,
-                       const VectorAnnex* annex, const std::function<void(std::string_view)>& write) {
+std::string writeParts(const std::vector<std::string>& states, const VectorHistory& history, const ResultData& inMemory,
+                       const VectorSidecar* sidecar, const std::function<void(std::string_view)>& write) {
     CheckpointHeader header;
     boost::crc_32_type checksum;
     write(encodeHeader(header));
@@ -113,13 +113,13 @@ std::string writeParts(const std::vector<std::string>& shares, const VectorHisto
         encode(bytes, value);
         append(header.stateLength, bytes);
     };
-    if (annex == nullptr)
+    if (sidecar == nullptr)
         history.read(inMemory, 0, [&](std::string_view bytes) { append(header.vectorsLength, bytes); });
-    const VectorAnnex used = annex != nullptr && annex->length != 0 ? *annex : VectorAnnex();
+    const VectorSidecar used = sidecar != nullptr && sidecar->length != 0 ? *sidecar : VectorSidecar();
     appendValue(std::tuple{used.name, used.length, std::uint32_t{used.checksum.checksum()}});
-    for (const std::string& share : shares) {
-        appendValue(std::uint64_t{share.size()});
-        append(header.stateLength, share);
+    for (const std::string& state : states) {
+        appendValue(std::uint64_t{state.size()});
+        append(header.stateLength, state);
     }
     header.checksum = completeChecksum(checksum, header);
     return encodeHeader(header);
@@ -176,46 +176,46 @@ void CheckpointFile::parse(std::string_view bytes, const fs::path& path) {
     vectors_ = bytes.substr(0, header.vectorsLength);
     bytes.remove_prefix(vectors_.size());
 
-    const auto [annexName, annexLength, annexChecksum] =
+    const auto [sidecarName, sidecarLength, sidecarChecksum] =
         decode<std::tuple<std::string, std::uint64_t, std::uint32_t>>(bytes);
-    if (annexLength != 0) {
-        StateReader::require(annexName.find_first_of(std::string_view{"/\0", 2}) == std::string::npos);
+    if (sidecarLength != 0) {
+        StateReader::require(sidecarName.find_first_of(std::string_view{"/\0", 2}) == std::string::npos);
         try {
             if (path.empty()) throw Error("restore it from its file");
-            vectors_ = map(locateCheckpoint(path).parent_path() / annexName).substr(0, annexLength);
-            if (vectors_.size() != annexLength)
-                throw Error(fmt::format("it is cut short, at byte {} of {}", vectors_.size(), annexLength));
-            if (computeChecksum(vectors_).checksum() != annexChecksum)
+            vectors_ = map(locateCheckpoint(path).parent_path() / sidecarName).substr(0, sidecarLength);
+            if (vectors_.size() != sidecarLength)
+                throw Error(fmt::format("it is cut short, at byte {} of {}", vectors_.size(), sidecarLength));
+            if (computeChecksum(vectors_).checksum() != sidecarChecksum)
                 throw Error("it is damaged: its checksum is wrong");
         } catch (const Error& error) {
-            throw Error(fmt::format("its vectors are in '{}' beside it: {}", annexName, error.what()));
+            throw Error(fmt::format("its vectors are in '{}' beside it: {}", sidecarName, error.what()));
         }
     }
     do {
         const auto length = decode<std::uint64_t>(bytes);
         StateReader::require(length <= bytes.size());
-        shares_.push_back(bytes.substr(0, length));
+        readers_.push_back(bytes.substr(0, length));
         bytes.remove_prefix(length);
     } while (!bytes.empty());
 }
 
-void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& shares, const VectorHistory& history,
-                         const ResultData& inMemory, VectorAnnex* annex) {
+void writeCheckpointFile(const fs::path& path, const std::vector<std::string>& states, const VectorHistory& history,
+                         const ResultData& inMemory, VectorSidecar* sidecar) {
     os::PendingFile file{path, os::PendingFile::Streams::Refused};
     const fs::path target = file.getTarget();
-    if (annex != nullptr) extendAnnex(target, history, *annex);
+    if (sidecar != nullptr) extendSidecar(target, history, *sidecar);
     file.overwrite(
-        0, writeParts(shares, history, inMemory, annex, [&file](std::string_view bytes) { file.append(bytes); }));
+        0, writeParts(states, history, inMemory, sidecar, [&file](std::string_view bytes) { file.append(bytes); }));
     file.publish(true);
-    if (annex == nullptr || !std::exchange(annex->isAlone, true))
-        removeAnnexes(target, annex != nullptr ? annex->name : "");
+    if (sidecar == nullptr || !std::exchange(sidecar->hasRemovedOlder, true))
+        removeSidecars(target, sidecar != nullptr ? sidecar->name : "");
 }
 
-std::string encodeCheckpoint(const std::vector<std::string>& shares, const VectorHistory& history,
+std::string encodeCheckpoint(const std::vector<std::string>& states, const VectorHistory& history,
                              const ResultData& inMemory) {
     std::string all;
     const std::string header =
-        writeParts(shares, history, inMemory, nullptr, [&all](std::string_view bytes) { all += bytes; });
+        writeParts(states, history, inMemory, nullptr, [&all](std::string_view bytes) { all += bytes; });
     all.replace(0, header.size(), header);
     return all;
 }

@@ -31,7 +31,7 @@ public:
 
     std::uint32_t getVersion() const { return version_; }
     /// One for each process that wrote it.
-    const std::vector<std::string_view>& getShares() const { return shares_; }
+    const std::vector<std::string_view>& getProcessStates() const { return readers_; }
     /// For VectorHistory::forEachBatch.
     std::string_view getVectors() const { return vectors_; }
 
@@ -41,24 +41,24 @@ private:
     std::string_view map(const std::filesystem::path& path);
 
     std::vector<std::shared_ptr<void>> mappings_;
-    std::vector<std::string_view> shares_;
+    std::vector<std::string_view> readers_;
     std::string_view vectors_;
     std::uint32_t version_ = 0;
 };
 
 /// The file beside a periodic checkpoint that has its vector samples, and to which the next one adds.
-struct VectorAnnex {
+struct VectorSidecar {
     std::string name;
     std::uint64_t length = 0;
     boost::crc_32_type checksum;
-    bool isAlone = false;  ///< The files of earlier runs have been removed.
+    bool hasRemovedOlder = false;  ///< The files of earlier runs have been removed.
 };
 
-/// Replaces the file in one step, once the new one is on the disk. Without an annex, it has the vectors itself.
-void writeCheckpointFile(const std::filesystem::path& path, const std::vector<std::string>& shares,
-                         const VectorHistory& history, const ResultData& inMemory, VectorAnnex* annex);
+/// Replaces the file in one step, once the new one is on the disk. Without a sidecar, it has the vectors itself.
+void writeCheckpointFile(const std::filesystem::path& path, const std::vector<std::string>& states,
+                         const VectorHistory& history, const ResultData& inMemory, VectorSidecar* sidecar);
 /// The bytes of such a file that has its vectors itself.
-std::string encodeCheckpoint(const std::vector<std::string>& shares, const VectorHistory& history,
+std::string encodeCheckpoint(const std::vector<std::string>& states, const VectorHistory& history,
                              const ResultData& inMemory);
 
 }  // namespace tickwork::detail

@@ -2,12 +2,12 @@
 
 #include <tickwork/config/blame.h>
 
+#include "checkpoint_writer.h"
+#include "interval_timer.h"
 #include "list_items.h"
-#include "pause_clock.h"
-#include "restoration.h"
+#include "restorer.h"
 #include "result_collection.h"
 #include "saved_results.h"
-#include "share_writer.h"
 #include "unlisted_data.h"
 
 #include <boost/algorithm/string/replace.hpp>
@@ -72,7 +72,7 @@ Checkpointer::Checkpointer(Network& network, Partitions& partitions, Fingerprint
     if (const auto interval = config.getPicoseconds(checkpointIntervalOption)) {
         if (*interval <= 0) config.find(checkpointIntervalOption)->fail("an interval must be above zero");
         interval_ = std::clamp(Duration::fromTicks(*interval), shortestInterval, Duration{std::chrono::years{100}})
-                        .to<PauseClock::Clock::duration>();
+                        .to<IntervalTimer::Clock::duration>();
     }
     areOn_ = asksForCheckpoints(config);
     if (areOn_) setFile(*config.getString(options::checkpointFile));
@@ -112,16 +112,16 @@ void Checkpointer::openBytes(std::string_view bytes) {
 void Checkpointer::beginRestoring(std::string name, const std::function<CheckpointFile()>& read) {
     close();
     restoredName_ = std::move(name);
-    explainRestoring([&] { restoration_ = std::make_unique<Restoration>(read(), network_); });
+    explainRestoring([&] { restorer_ = std::make_unique<Restorer>(read(), network_); });
     // What is drawn while building, such as a random graph, must come out as it did.
-    if (network_.tree.getRoot() == nullptr) network_.streams.reseed(restoration_->getFacts().seedSetOfBuild);
+    if (network_.tree.getRoot() == nullptr) network_.streams.reseed(restorer_->getSavedRun().seedSetOfBuild);
 }
 
-void Checkpointer::close() { restoration_.reset(); }
+void Checkpointer::close() { restorer_.reset(); }
 
 void Checkpointer::checkAndStart(TieOrder tieOrder, const std::function<void()>& start) {
     explainRestoring([&] {
-        restoration_->check(tieOrder, fingerprint_ != nullptr);
+        restorer_->check(tieOrder, fingerprint_ != nullptr);
         start();
     });
 }
@@ -134,54 +134,56 @@ void Checkpointer::prepare() {
     if (areOn_) history.keepAllIn(std::filesystem::path{file_}.parent_path());
     if (!isRestoring()) return;
 
-    restoration_->apply(fingerprint_);
+    restorer_->apply(fingerprint_);
     partitions_.noteRestored();
-    const RunFacts& facts = restoration_->getFacts();
-    std::erase_if(times_, [&](SimTime time) { return time <= facts.time; });
-    seedSetOfBuild_ = facts.seedSetOfBuild;
+    const SavedRun& savedRun = restorer_->getSavedRun();
+    std::erase_if(times_, [&](SimTime time) { return time <= savedRun.time; });
+    seedSetOfBuild_ = savedRun.seedSetOfBuild;
 }
 
 void Checkpointer::start() {
     if (!areOn_) return;
-    writeShare(true, "checkpoints are asked for, and this model cannot be saved");
-    if (interval_) clock_ = std::make_unique<PauseClock>(loop_, *interval_);
+    writeProcessState(true, "checkpoints are asked for, and this model cannot be saved");
+    if (interval_) timer_ = std::make_unique<IntervalTimer>(loop_, *interval_);
 }
 
-std::string Checkpointer::writeShare(bool looksAhead, std::string_view failure) {
+std::string Checkpointer::writeProcessState(bool checksAllInputs, std::string_view failure) {
     const RunContext& run = network_.run;
-    RunFacts facts;
-    facts.time = partitions_.getTime();
-    facts.label = label_;
-    facts.startTime = run.startTime;
-    facts.warmupEnd = run.warmupEnd;
-    facts.tieOrder = *run.tieOrder;
-    facts.seedSet = network_.streams.getSeedSet();
-    facts.seedSetOfBuild = seedSetOfBuild_;
-    facts.sharedGeneratorCount = network_.streams.countShared();
-    facts.sharedGenerators = network_.streams.saveShared();
-    if (fingerprint_ != nullptr) facts.fingerprint = fingerprint_->getSum();
-    partitions_.forEach([&facts](ModelPartition& partition) {
-        facts.schedulingCalls = std::max(facts.schedulingCalls, partition.getTies().countCalls());
-        facts.events += partition.getEventNumber();
+    SavedRun savedRun;
+    savedRun.time = partitions_.getTime();
+    savedRun.label = label_;
+    savedRun.startTime = run.startTime;
+    savedRun.warmupEnd = run.warmupEnd;
+    savedRun.tieOrder = *run.tieOrder;
+    savedRun.seedSet = network_.streams.getSeedSet();
+    savedRun.seedSetOfBuild = seedSetOfBuild_;
+    savedRun.sharedGeneratorCount = network_.streams.countShared();
+    savedRun.sharedGenerators = network_.streams.saveShared();
+    if (fingerprint_ != nullptr) savedRun.fingerprint = fingerprint_->getSum();
+    partitions_.forEach([&savedRun](ModelPartition& partition) {
+        savedRun.schedulingCalls = std::max(savedRun.schedulingCalls, partition.getTies().countCalls());
+        savedRun.events += partition.getEventNumber();
         for (const SenderRank rank : partition.changes->gone)
-            facts.goneModules.push_back(static_cast<std::uint32_t>(rank));
+            savedRun.goneModules.push_back(static_cast<std::uint32_t>(rank));
     });
-    ShareWriter writer{network_, partitions_, std::move(facts), looksAhead};
-    std::string share = writer.writeAll();
-    Obstacles all;
-    for (const Obstacles& each : partitions_.allGather(writer.getObstacles())) all.merge(each);
-    if (!all.byReason.empty()) throw Error(fmt::format("{}:{}", failure, all.str()));
-    return share;
+    CheckpointWriter writer{network_, partitions_, std::move(savedRun), checksAllInputs};
+    std::string state = writer.writeAll();
+    std::string refusals;
+    for (const std::string& each : partitions_.gather(writer.describeRefusals(), true)) {
+        if (refusals.find(each) == std::string::npos) refusals += each;
+    }
+    if (!refusals.empty()) throw Error(fmt::format("{}:{}", failure, refusals));
+    return state;
 }
 
-void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
+void Checkpointer::save(const std::string& path, VectorSidecar* sidecar) {
     const std::string failure = fmt::format("cannot save '{}' at t={}", path, partitions_.getTime());
-    const std::vector<std::string> shares = partitions_.gather(writeShare(false, failure));
+    const std::vector<std::string> states = partitions_.gather(writeProcessState(false, failure));
     std::string cause;
     try {
         Results& results = resultsOf(network_);
-        if (!shares.empty())
-            writeCheckpointFile(path, shares, SavedResults::historyOf(results), results.getData(), annex);
+        if (!states.empty())
+            writeCheckpointFile(path, states, SavedResults::historyOf(results), results.getData(), sidecar);
     } catch (const std::filesystem::filesystem_error& error) {
         cause = error.code().message();
     } catch (const Error& error) {
@@ -192,27 +194,27 @@ void Checkpointer::save(const std::string& path, VectorAnnex* annex) {
 }
 
 std::string Checkpointer::saveToMemory() {
-    const std::vector<std::string> shares =
-        partitions_.gather(writeShare(false, fmt::format("cannot save at t={}", partitions_.getTime())));
+    const std::vector<std::string> states =
+        partitions_.gather(writeProcessState(false, fmt::format("cannot save at t={}", partitions_.getTime())));
     Results& results = resultsOf(network_);
     // Under MPI, only the first process has all the states and the vectors.
     std::string bytes =
-        shares.empty() ? "" : encodeCheckpoint(shares, SavedResults::historyOf(results), results.getData());
+        states.empty() ? "" : encodeCheckpoint(states, SavedResults::historyOf(results), results.getData());
     return std::move(partitions_.gather(std::move(bytes), true).front());
 }
 
-VectorAnnex* Checkpointer::getAnnex() {
-    return SavedResults::historyOf(resultsOf(network_)).isAppendOnly() ? &annex_ : nullptr;
+VectorSidecar* Checkpointer::getSidecar() {
+    return SavedResults::historyOf(resultsOf(network_)).isAppendOnly() ? &sidecar_ : nullptr;
 }
 
 void Checkpointer::saveLatest() {
     if (!areOn_) throw Error("no checkpoint option is set, so there is no file for the latest checkpoint");
-    whileStill_([this] { save(getLatestFile(), getAnnex()); });
+    whileStill_([this] { save(getLatestFile(), getSidecar()); });
     hasSavedAtStop_ = true;
 }
 
 bool Checkpointer::trySavingLatest() try {
-    save(getLatestFile(), getAnnex());
+    save(getLatestFile(), getSidecar());
     return true;
 } catch (const Error& error) {
     const Module& root = *network_.tree.getRoot();
@@ -234,10 +236,10 @@ StopReason Checkpointer::run(std::optional<SimTime> target) {
     if (!areOn_) return partitions_.run(target);
     for (;;) {
         const bool isPlanned = !times_.empty() && (!target || times_.back() <= *target);
-        if (clock_) clock_->setArmed(true);
+        if (timer_) timer_->setArmed(true);
         const auto [reason, isPaused] = [&] {
             const Finally disarm{[this] {
-                if (clock_) clock_->setArmed(false);
+                if (timer_) timer_->setArmed(false);
                 loop_.lower(EventLoop::Pause);
             }};
             // A run without a target ends with its last event, and a checkpoint must not prolong it.
@@ -254,7 +256,7 @@ StopReason Checkpointer::run(std::optional<SimTime> target) {
                 loop_.raise(EventLoop::OutOfTime);
                 return reason;
             }
-            if (clock_) clock_->restart();
+            if (timer_) timer_->restart();
             if (isHalted) return StopReason::Halted;
             continue;
         }
@@ -292,16 +294,16 @@ bool asksForCheckpoints(const Config& config) {
            isSet(options::checkpointFile);
 }
 
-static detail::RunFacts readRunFacts(const std::string& path) try {
+static detail::SavedRun readSavedRun(const std::string& path) try {
     const auto file = detail::CheckpointFile::open(path);
-    std::string_view share = file.getShares().front();
-    return decode<detail::RunFacts>(share);
+    std::string_view state = file.getProcessStates().front();
+    return decode<detail::SavedRun>(state);
 } catch (const Error& error) {
     throw Error(fmt::format("cannot read '{}': {}", path, error.what()));
 }
 
-std::string readCheckpointLabel(const std::string& path) { return readRunFacts(path).label; }
+std::string readCheckpointLabel(const std::string& path) { return readSavedRun(path).label; }
 
-SimTime readCheckpointTime(const std::string& path) { return readRunFacts(path).time; }
+SimTime readCheckpointTime(const std::string& path) { return readSavedRun(path).time; }
 
 }  // namespace tickwork

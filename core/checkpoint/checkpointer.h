@@ -7,8 +7,8 @@
 
 namespace tickwork::detail {
 
-class PauseClock;
-class Restoration;
+class IntervalTimer;
+class Restorer;
 
 /// Saves and restores a simulation, and pauses its run for the checkpoints that the options ask for. No other class of
 /// this folder is used outside it. Under MPI, all processes make the same calls.
@@ -36,7 +36,7 @@ public:
     void open(const std::string& path);
     void openBytes(std::string_view bytes);
     void close();
-    bool isRestoring() const { return restoration_ != nullptr; }
+    bool isRestoring() const { return restorer_ != nullptr; }
     /// Throws unless the open checkpoint fits the network that has been built, and then calls `start`.
     void checkAndStart(TieOrder tieOrder, const std::function<void()>& start);
 
@@ -46,7 +46,7 @@ public:
     void start();
 
     /// The partitions must stand at one time.
-    void save(const std::string& path, VectorAnnex* annex = nullptr);
+    void save(const std::string& path, VectorSidecar* sidecar = nullptr);
     std::string saveToMemory();
     /// As Partitions::run, with the checkpoints that fall due.
     StopReason run(std::optional<SimTime> target);
@@ -58,9 +58,9 @@ private:
     /// Adds the name of the open checkpoint to any Error of the step.
     void explainRestoring(const std::function<void()>& step) const;
     std::string nameFile(std::string_view moment) const;
-    VectorAnnex* getAnnex();
-    /// Throws in every process if any has an obstacle.
-    std::string writeShare(bool looksAhead, std::string_view failure);
+    VectorSidecar* getSidecar();
+    /// Throws in every process if any cannot be saved.
+    std::string writeProcessState(bool checksAllInputs, std::string_view failure);
     /// Runs the partitions that lag up to the time of the others. Gives the reason if the run ends on the way.
     std::optional<StopReason> alignClocks(bool& isHalted);
     /// Logs a warning and gives false if the checkpoint cannot be written.
@@ -79,10 +79,10 @@ private:
     std::optional<std::string> source_;
     std::vector<SimTime> times_;  ///< The times of checkpoint-at that are yet to come, the latest first.
     std::optional<std::chrono::nanoseconds> interval_;
-    std::unique_ptr<PauseClock> clock_;
+    std::unique_ptr<IntervalTimer> timer_;
     std::uint64_t seedSetOfBuild_;
-    VectorAnnex annex_;
-    std::unique_ptr<Restoration> restoration_;
+    VectorSidecar sidecar_;
+    std::unique_ptr<Restorer> restorer_;
     std::string restoredName_;  ///< Its path in quotes, or "the snapshot".
 };
 

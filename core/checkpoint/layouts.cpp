@@ -5,7 +5,6 @@
 #include "parameter_changes.h"
 
 #include <cxxabi.h>
-#include <tickwork/extension/declared_state.h>
 
 namespace tickwork::detail {
 namespace {
@@ -45,7 +44,8 @@ ClassLayout describeClass(Module& module) {
             continue;
         }
         const std::vector<StateClass::Field> fields = level->describe(module);
-        // The size of a class in between is not known. It has no data if the next one's starts where it would.
+        // A class in between has no list, so its size is unknown. It has no data if this class's data starts right
+        // after that of the last class with a list.
         const auto isNext = [covered](const StateClass::Field& field) { return field.bytes.start == covered; };
         if (withoutList != nullptr && level->dataSize != covered && std::ranges::none_of(fields, isNext)) {
             layout.unlistedClass = demangle(*withoutList);
@@ -101,12 +101,3 @@ std::vector<Route> listModelLinks(const Port& port) {
 }
 
 }  // namespace tickwork::detail
-
-std::vector<std::pair<std::string, std::string>> tickwork::printDeclaredState(Module& module) {
-    detail::ClassLayout layout = detail::describeClass(module);
-    auto field = layout.fields.begin();
-    for (const detail::StateClass* level : layout.levels) {
-        for (std::string& text : level->print(module)) (field++)->second = std::move(text);
-    }
-    return std::move(layout.fields);
-}

@@ -1,4 +1,5 @@
 #include <tickwork/embedding/module_state.h>
+#include <tickwork/extension/declared_state.h>
 
 #include "layouts.h"
 
@@ -18,6 +19,15 @@ std::vector<std::pair<std::string, FieldView>> viewState(Module& module) {
         }
     }
     return state;
+}
+
+std::vector<std::pair<std::string, std::string>> printDeclaredState(Module& module) {
+    detail::ClassLayout layout = detail::Layouts{}.of(module);
+    auto field = layout.fields.begin();
+    for (const detail::StateClass* level : layout.levels) {
+        for (std::string& text : level->print(module)) (field++)->second = std::move(text);
+    }
+    return std::move(layout.fields);
 }
 
 }  // namespace tickwork

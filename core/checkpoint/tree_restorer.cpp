@@ -9,7 +9,7 @@ namespace tickwork::detail {
 namespace {
 
 void forEachSavedParameter(const SavedModule& saved, const auto& visit) {
-    for (ShareReader& in = saved.share->at(saved.parameters); !in.bytes.empty();) visit(SavedParameter::read(in));
+    for (CheckpointReader& in = saved.reader->at(saved.parameters); !in.bytes.empty();) visit(SavedParameter::read(in));
 }
 
 template <class Content>
@@ -104,11 +104,11 @@ void TreeRestorer::reshape() {
     tree_.extensions.get<Adjuster>(*this);
     const Finally done{[this] { tree_.extensions.remove<Adjuster>(); }};
     makeAll(ModuleOrigin::Recipe);
-    // What their build() has added to other modules was saved on its own account, if it lasted.
-    removeStrays(*tree_.getRoot());
+    // Their build() may have added children to other modules. Those that still existed have records of their own.
+    removeUnsaved(*tree_.getRoot());
     resizeAll();
     makeAll(ModuleOrigin::Carrier);
-    removeStrays(*tree_.getRoot());
+    removeUnsaved(*tree_.getRoot());
     for (const SavedModule& saved : modules_.all) {
         if (!isLate(saved)) continue;
         if (!saved.remade)
@@ -127,7 +127,7 @@ void TreeRestorer::makeAll(ModuleOrigin origin) {
         std::vector<SavedModule*> later;
         for (SavedModule* saved : waiting) {
             restoreAt(saved->path, {}, [&] {
-                if (mustWaitToMake(*saved)) later.push_back(saved);
+                if (postponeOrMake(*saved)) later.push_back(saved);
             });
         }
         if (later.size() == waiting.size()) {
@@ -137,7 +137,7 @@ void TreeRestorer::makeAll(ModuleOrigin origin) {
     }
 }
 
-bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
+bool TreeRestorer::postponeOrMake(SavedModule& saved) {
     const SavedModule* savedParent = modules_.find(saved.getParentPath());
     StateReader::require(savedParent != nullptr && saved.index < INT_MAX - 1);
     Module* parent = savedParent->module;
@@ -147,22 +147,22 @@ bool TreeRestorer::mustWaitToMake(SavedModule& saved) {
     forEachSavedParameter(saved, [&](const SavedParameter& parameter) {
         if (parameter.isFromParent) blueprint.assignments.push_back(ParameterChanges::toAssignment(parameter));
     });
-    ShareReader& in = saved.share->at(saved.recipe);
-    in.takeUnmade();
+    CheckpointReader& in = saved.reader->at(saved.recipe);
+    in.takeMissing();
     const SimTime now = parent->simTime();
     const SimTime timeAdded = coding_.getVersion() > 1 ? in.take<SimTime>() : now;
-    StateReader::require(timeAdded >= in.facts.startTime && timeAdded <= now);
+    StateReader::require(timeAdded >= in.savedRun.startTime && timeAdded <= now);
     std::unique_ptr<KeptArguments> arguments;
     coding_.apply([&] { arguments = findSavedEntry<Recipe>(in.readName()).read(in); });
     const bool isCarrier = saved.origin == ModuleOrigin::Carrier;
     const MakeCarrierPorts makePorts = isCarrier ? findSavedEntry<MakeCarrierPorts>(in.readName()) : nullptr;
     Port* from = isCarrier ? in.readPort() : nullptr;
     Port* to = isCarrier ? in.readPort() : nullptr;
-    if (in.takeUnmade()) return true;
+    if (in.takeMissing()) return true;
 
-    if (Module* stray = parent->findChild(joinFullName(saved.name, saved.index))) {
-        StateReader::require(stray->wasAddedInRun() && !saved.remade);
-        tree_.remove(*stray);
+    if (Module* unsaved = parent->findChild(joinFullName(saved.name, saved.index))) {
+        StateReader::require(unsaved->wasAddedInRun() && !saved.remade);
+        tree_.remove(*unsaved);
     }
     blueprint.construct = [&arguments, isCarrier] {
         std::unique_ptr<Module> module = arguments->construct();
@@ -225,7 +225,7 @@ void TreeRestorer::adjust(Parameter& parameter) const {
 }
 
 void TreeRestorer::resizePortVectors(const SavedModule& saved) {
-    for (ShareReader& in = saved.share->at(saved.members); !in.bytes.empty();) {
+    for (CheckpointReader& in = saved.reader->at(saved.members); !in.bytes.empty();) {
         const SavedMember member = SavedMember::read(in);
         if (member.elements < 0) continue;
         const auto isVector = [](Member& each) { return Members::countElements(each) >= 0; };
@@ -234,10 +234,10 @@ void TreeRestorer::resizePortVectors(const SavedModule& saved) {
     }
 }
 
-void TreeRestorer::removeStrays(Module& module) {
+void TreeRestorer::removeUnsaved(Module& module) {
     module.forEachChild([this](Module& child) {
         const SavedModule* saved = child.wasAddedInRun() ? modules_.find(child.getFullPath()) : nullptr;
-        if (!child.wasAddedInRun() || (saved != nullptr && saved->remade.get() == &child)) return removeStrays(child);
+        if (!child.wasAddedInRun() || (saved != nullptr && saved->remade.get() == &child)) return removeUnsaved(child);
         tree_.remove(child);
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "share_reader.h"
+#include "checkpoint_reader.h"
 
 #include <unordered_set>
 
@@ -34,12 +34,12 @@ private:
     class Adjuster;
 
     void requireSameClass(Module& module, const SavedModule& saved);
-    /// True if it has to wait for a module that is yet to be made.
-    bool mustWaitToMake(SavedModule& saved);
+    /// Makes the module, or gives true if its parent or an argument of its constructor has not been made yet.
+    bool postponeOrMake(SavedModule& saved);
     void makeAll(ModuleOrigin origin);
     void adjust(Module& module);
     void resizePortVectors(const SavedModule& saved);
-    void removeStrays(Module& module);
+    void removeUnsaved(Module& module);
     void sortChildren(Module& module);
 
     ModuleTree& tree_;

@@ -103,7 +103,8 @@ private:
     std::shared_ptr<Extent[]> extent_ = os::makeShared<Extent>();
 };
 
-/// Runs up to the chain's open end, and lengthens the chain by what lies within a window of the latest events.
+/// Runs the model up to the earliest known event of the chain, and adds the causes that are among the events it
+/// still remembers.
 class CauseSearch final : public Rerun {
 public:
     CauseSearch(CauseChain& chain, std::uint64_t event, std::size_t window)
@@ -172,7 +173,7 @@ private:
                            : repeats > 0    ? fmt::format("repeat {} of a timer that sets itself, started in", repeats)
                            : sender.empty() ? "scheduled in"
                                             : fmt::format("sent by {} in", sender);
-        // Every message that a module sends is observed. What was going on when another came in is not its cause.
+        // A message with no sender came from outside. The event that happened to run before it is not its cause.
         if (event.getPort() != nullptr && sender.empty()) {
             paragraphs_.clear();
             link = "came from outside the model, through a handle or from a checkpoint";

@@ -6,7 +6,7 @@
 
 namespace tickwork::detail {
 
-/// Prints an event, the one in which it was scheduled, the one in which that was, and so on.
+/// Prints an event and its chain of causes. The cause of an event is the event in which it was scheduled.
 void printCauses(const Config& config, std::uint64_t event);
 
 }  // namespace tickwork::detail

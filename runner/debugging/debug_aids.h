@@ -23,7 +23,7 @@ public:
 
     /// Between initialisation and the first event.
     void start();
-    /// Warns of what was asked for in vain, and gives the text for the end of the run's output.
+    /// Warns of each trap or filter that has matched nothing, and gives the text for the end of the run's output.
     std::string conclude() const;
 
 private:

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <list>
+#include <tuple>
 #include <unordered_map>
 
 #include "event_text.h"
@@ -54,11 +55,12 @@ class StepsByModule {
 public:
     explicit StepsByModule(Transcript& transcript) : transcript_(transcript) {}
 
-    /// The next step of the module that `wanted` is a step of. Gives a line that is no step if there is none.
+    /// The next step of the module that `wanted` is a step of. Gives a line that is no step if there is none. A step
+    /// that differs from `wanted` stays in its queue.
     std::string takeLike(std::string_view wanted) {
         // No partition gets this far ahead of another, so the search need not fill the memory with the rest of the run.
         constexpr std::size_t mostLaterSteps = 1'000'000;
-        std::list<std::string>& queue = queues_[isStep(wanted) ? std::string{getColumn(Column::Module, wanted)} : ""];
+        std::list<Queued>& queue = queues_[isStep(wanted) ? std::string{getColumn(Column::Module, wanted)} : ""];
         for (std::size_t later = 0; queue.empty() && ending_.empty() && later < mostLaterSteps;) {
             std::string line = transcript_.readLine();
             if (!isStep(line)) {
@@ -66,28 +68,37 @@ public:
                 break;
             }
             if (getColumn(Column::Time, line) != getColumn(Column::Time, wanted)) ++later;
-            queues_[std::string{getColumn(Column::Module, line)}].push_back(std::move(line));
+            std::list<Queued>& own = queues_[std::string{getColumn(Column::Module, line)}];
+            own.push_back({readCount_++, std::move(line)});
         }
         if (queue.empty()) return isStep(wanted) && !ending_.starts_with(transcriptFailure) ? "nothing more" : ending_;
-        std::string step = std::move(queue.front());
-        queue.pop_front();
+        std::string step = queue.front().step;
+        if (skipTo(Column::Time, step) == skipTo(Column::Time, wanted)) queue.pop_front();
         return step;
     }
 
     /// The earliest step that has been passed over, if it is before `reached`. Only this run can have it.
     std::optional<std::string> findExtraBefore(std::string_view reached) const {
-        std::optional<std::string> earliest;
+        std::optional<std::tuple<Picoseconds, std::uint64_t, std::string_view>> earliest;
         for (const auto& [module, queue] : queues_) {
-            const std::string_view limit = earliest ? *earliest : reached;
-            if (!queue.empty() && (!isStep(limit) || readTimeOfStep(queue.front()) < readTimeOfStep(limit)))
-                earliest = queue.front();
+            if (queue.empty()) continue;
+            const std::tuple candidate{readTimeOfStep(queue.front().step), queue.front().position,
+                                       std::string_view{queue.front().step}};
+            if (!earliest || candidate < *earliest) earliest = candidate;
         }
-        return earliest;
+        if (!earliest || (isStep(reached) && std::get<0>(*earliest) >= readTimeOfStep(reached))) return std::nullopt;
+        return std::string{std::get<2>(*earliest)};
     }
 
 private:
+    struct Queued {
+        std::uint64_t position;  ///< In the transcript.
+        std::string step;
+    };
+
     Transcript& transcript_;
-    std::unordered_map<std::string, std::list<std::string>> queues_;
+    std::unordered_map<std::string, std::list<Queued>> queues_;
+    std::uint64_t readCount_ = 0;
     std::string ending_;
 };
 

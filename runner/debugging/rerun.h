@@ -25,8 +25,8 @@ struct RerunEnding {
     std::string description;
 };
 
-/// A question that is answered by doing a run again. That takes place in a copy of the process, so that it finds the
-/// model's globals untouched and may crash. It writes no result file, and the model's standard output is dropped.
+/// The base of the tools that run a model again. The run takes place in a child process, so that it finds the model's
+/// globals untouched and may crash. It writes no result file, and the model's standard output is dropped.
 ///
 /// What a subclass changes during the run is lost with that process, unless it lies in shared memory.
 class Rerun : protected EventObserver {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A few bytes on each event, so that a replay can name the first that differs.
+// A recording has a note of a few bytes on each event, so that a replay can name the first event that differs.
 //
 // The notes of an EventBlock follow each other with no gaps. A note is two varints and a check of four bytes. The first
 // varint is the position of the event's target in the block's list. The second is the number of ticks since the event
@@ -43,10 +43,10 @@ class EventNoteReader {
 public:
     explicit EventNoteReader(RecordCursor cursor);
 
-    /// Of the event that is to come; null if the recording has none on it.
+    /// The note on the next event, or null if the recording has none.
     const EventNote* getExpected() const { return hasNote_ ? &note_ : nullptr; }
-    /// The end of the block that this event is in.
-    std::optional<Progress> getMilestone() const { return block_ ? std::optional{block_->after} : std::nullopt; }
+    /// The live run's progress at the end of the block that the next event is in.
+    std::optional<Progress> getBlockEnd() const { return block_ ? std::optional{block_->after} : std::nullopt; }
     /// Moves on, once that many events have begun.
     void advance(std::uint64_t events);
 

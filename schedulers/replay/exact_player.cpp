@@ -23,12 +23,12 @@ private:
     bool isPastRecording() const override;
     std::string describeMode() const override { return "replay"; }
     std::string describeRest() const override;
-    [[noreturn]] void depart(std::string_view how) const override;
+    [[noreturn]] void failWithDifference(std::string_view how) const override;
 
     bool isShortOfEnd() const { return recording_.end && simulation_.getTime() < recording_.end->time; }
     void requireSameModel();
     void compareWithNote(Event& event, const EventNote& expected);
-    /// Before the last recorded event: the first pending one, if any, is a stop.
+    /// Fails the replay if the live run had an event before `stop`, which is the next thing pending here, or null.
     void requireNoneMissed(const Event* stop) const;
     bool concludeAt(const EndRecord& end, Event* first);
     void requireSameEnding() const;
@@ -79,10 +79,11 @@ void ExactPlayer::eventStarting(Event& event, const Partition& /*partition*/) {
     requireOutputBefore(progress_.events);
     hasLastEventReturned_ = false;
     if (const EventNote* expected = notes_.getExpected()) compareWithNote(event, *expected);
-    for (const auto milestone : {notes_.getMilestone(), std::optional{next_ ? next_->after : recording_.last}}) {
-        if (!milestone || milestone->events != progress_.events) continue;
-        if (milestone->hash != progress_.hash) {
-            depart(fmt::format("one of the events up to #{} differs in its time, port or message", progress_.events));
+    for (const auto known : {notes_.getBlockEnd(), std::optional{next_ ? next_->after : recording_.last}}) {
+        if (!known || known->events != progress_.events) continue;
+        if (known->hash != progress_.hash) {
+            failWithDifference(
+                fmt::format("one of the events up to #{} differs in its time, port or message", progress_.events));
         }
         lastAgreement_ = progress_.events;
     }
@@ -92,15 +93,15 @@ void ExactPlayer::eventStarting(Event& event, const Partition& /*partition*/) {
 void ExactPlayer::compareWithNote(Event& event, const EventNote& expected) {
     seen_.describe(event, progress_);
     if (seen_.time != expected.time || seen_.target != expected.target) {
-        depart(fmt::format("event #{} is {} at t={}, where the live run had {}", progress_.events, seen_.target,
-                           seen_.time, describeExpected()));
+        failWithDifference(fmt::format("event #{} is {} at t={}, where the live run had {}", progress_.events,
+                                       seen_.target, seen_.time, describeExpected()));
     }
     if (seen_.check != expected.check) {
         const MessageView message = event.getMessage();
-        depart(fmt::format("event #{}, {} at t={}, has {} than in the live run", progress_.events, seen_.target,
-                           seen_.time,
-                           message.type != nullptr ? fmt::format("another message, {}, or priority", message.str())
-                                                   : "another priority"));
+        failWithDifference(fmt::format(
+            "event #{}, {} at t={}, has {} than in the live run", progress_.events, seen_.target, seen_.time,
+            message.type != nullptr ? fmt::format("another message, {}, or priority", message.str())
+                                    : "another priority"));
     }
     lastAgreement_ = progress_.events;
 }
@@ -112,7 +113,8 @@ bool ExactPlayer::prepareNextEvent() {
         if (isTooEarlyFor(*next_)) return true;  // A stop comes first.
         supplyInput(input_.getPlace());
     }
-    if (next_ && next_->after.events <= progress_.events) depart("the model's own calls of its handle differ");
+    if (next_ && next_->after.events <= progress_.events)
+        failWithDifference("the model's own calls of its handle differ");
     Event* first = scheduler_.getPartition().getFES().peekFirst();
     if (progress_.events < recording_.last.events) {
         if (first == nullptr || first->isStop()) requireNoneMissed(first);
@@ -124,24 +126,28 @@ bool ExactPlayer::prepareNextEvent() {
 }
 
 void ExactPlayer::requireNoneMissed(const Event* stop) const {
-    if (stop == nullptr) depart(fmt::format("no event is left, where the live run had {}", describeExpected()));
+    if (stop == nullptr)
+        failWithDifference(fmt::format("no event is left, where the live run had {}", describeExpected()));
     const SimTime time = stop->getArrivalTime();
     if (time == simulation_.getTimeLimit()) {
-        depart(fmt::format("sim-time-limit comes next, at t={}, where the live run had {}", time, describeExpected()));
+        failWithDifference(
+            fmt::format("sim-time-limit comes next, at t={}, where the live run had {}", time, describeExpected()));
     }
     const EventNote* expected = notes_.getExpected();
     if (time >= (expected != nullptr ? expected->time : recording_.end ? recording_.end->time : SimTime::never())) {
-        depart(fmt::format("no event is left up to t={}, where the live run had {}", time, describeExpected()));
+        failWithDifference(
+            fmt::format("no event is left up to t={}, where the live run had {}", time, describeExpected()));
     }
 }
 
 bool ExactPlayer::concludeAt(const EndRecord& end, Event* first) {
-    if (end.ending == Ending::EndedInEvent) depart("the model goes on, where it ended the live run");
+    if (end.ending == Ending::EndedInEvent) failWithDifference("the model goes on, where it ended the live run");
     if (first != nullptr) {
         const SimTime time = first->getArrivalTime();
         const Port* port = first->getPort();
         if (first->isStop() && time < end.time && time == simulation_.getTimeLimit()) {
-            depart(fmt::format("sim-time-limit is at t={}, and the live run went on to t={}", time, end.time));
+            failWithDifference(
+                fmt::format("sim-time-limit is at t={}, and the live run went on to t={}", time, end.time));
         }
         if (first->isStop() || (port != nullptr && port->getKind() == MemberKind::Collector)) {
             if (time < end.time || (time == end.time && end.ending != Ending::Failed)) return true;
@@ -150,7 +156,8 @@ bool ExactPlayer::concludeAt(const EndRecord& end, Event* first) {
             if (time < end.time || (time == end.time && end.cause == timeLimitReached) ||
                 (isModels && time < end.nextEventTime)) {
                 seen_.describe(*first, progress_);
-                depart(fmt::format("{} is due at t={}, which it was not in the live run", seen_.target, time));
+                failWithDifference(
+                    fmt::format("{} is due at t={}, which it was not in the live run", seen_.target, time));
             }
         }
     }
@@ -164,15 +171,15 @@ void ExactPlayer::requireSameEnding() const {
     const bool hasEnded = simulation_.describeStop() == endedByTheModel;
     const bool isLastEvent = progress_.events >= recording_.last.events;
     if (hasEnded && !isLastEvent)
-        depart(fmt::format("the model ends the run, where the live run had {}", describeExpected()));
+        failWithDifference(fmt::format("the model ends the run, where the live run had {}", describeExpected()));
     if (!recording_.end || !isLastEvent) return;
 
     const EndRecord& end = *recording_.end;
     if (end.ending == Ending::Failed && isAtEnd()) failAsLiveRun();
     if (end.ending == Ending::EndedInEvent && hasLastEventReturned_)
-        depart("the model goes on, where it ended the live run");
+        failWithDifference("the model goes on, where it ended the live run");
     if (hasEnded && end.ending == Ending::Stopped && end.cause != endedByTheModel) {
-        depart(fmt::format("the model ends the run, which it did not in the live run ({})", end.cause));
+        failWithDifference(fmt::format("the model ends the run, which it did not in the live run ({})", end.cause));
     }
 }
 
@@ -192,7 +199,7 @@ std::string ExactPlayer::describeRest() const {
                        recording_.last.events);
 }
 
-void ExactPlayer::depart(std::string_view how) const {
+void ExactPlayer::failWithDifference(std::string_view how) const {
     const std::string advice = !otherSettings_.empty()
                                    ? fmt::format("note that {}", otherSettings_)
                                    : "the model, its parameters and its seed must be those of the live run, and all "

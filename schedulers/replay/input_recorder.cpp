@@ -22,7 +22,8 @@ std::uint64_t readNotedEvents(const Config& config) {
     return static_cast<std::uint64_t>(count);
 }
 
-/// Writes a run's outside input to a file, each call before it can have any effect, and what a replay is held against.
+/// Writes a run's outside input to a file, each call before it can have any effect. It also writes the events, output
+/// and results that a replay is compared with.
 class InputRecorder final : public InputTap, public EventObserver, public LifecycleListener {
 public:
     InputRecorder(Simulation& simulation, std::string path)
@@ -122,7 +123,7 @@ void InputRecorder::lifecycleEvent(LifecycleEvent event) {
     if (event == PostNetworkInitialize && simulation_.getPartitionCount() > 1) {
         throw Error("a parallel run takes no outside input, so there is none to record; set record-input = false");
     }
-    // Not before, so that a run that cannot start leaves the last recording alone.
+    // The file gets its name only now, so that a run which cannot start leaves the last recording alone.
     const bool hasEnded = event == PostNetworkInitialize && simulation_.describeStop() == endedByTheModel;
     if (event == SimulationStart || hasEnded) writer_->publish();
     if (event == PreNetworkFinish) noteStop();

@@ -13,13 +13,13 @@
 namespace tickwork::detail {
 namespace {
 
-constexpr std::size_t mostFacts = 100'000;
+constexpr std::size_t mostValuesKept = 100'000;
 
 void addToOutline(ModelRecord& record, const Module& module, std::span<const Port* const> ports) {
     const auto addPart = [&record](std::string_view what, const std::string& path, std::string_view name,
                                    const std::string& type) {
         record.hash = hashText(hashText(record.hash, name), type);
-        if (record.parts.size() < mostFacts) record.parts.push_back({fmt::format("{} {}", what, path), type});
+        if (record.parts.size() < mostValuesKept) record.parts.push_back({fmt::format("{} {}", what, path), type});
     };
     ++record.modules;
     const std::string path = module.getFullPath();
@@ -30,7 +30,7 @@ void addToOutline(ModelRecord& record, const Module& module, std::span<const Por
     }
     module.forEachMember([&](const Member& member) {
         const auto* parameter = dynamic_cast<const Parameter*>(&member);
-        if (parameter == nullptr || parameter->isExternal() || record.settings.size() >= mostFacts) return;
+        if (parameter == nullptr || parameter->isExternal() || record.settings.size() >= mostValuesKept) return;
         const std::string name = path + '.' + member.getFullName();
         record.settings.push_back({name, parameter->str()});
         if (!parameter->isMutable()) return;
@@ -73,7 +73,9 @@ ModelRecord outlineModel(const Simulation& simulation) {
 }
 
 std::string describeOtherParts(const ModelRecord& recorded, const ModelRecord& built) {
-    const auto isSame = [](const Fact& a, const Fact& b) { return a.subject == b.subject && a.value == b.value; };
+    const auto isSame = [](const NamedValue& a, const NamedValue& b) {
+        return a.subject == b.subject && a.value == b.value;
+    };
     const auto [was, is] = std::ranges::mismatch(recorded.parts, built.parts, isSame);
     const bool hasOld = was != recorded.parts.end();
     const bool hasNew = is != built.parts.end();
@@ -87,8 +89,8 @@ std::string describeOtherParts(const ModelRecord& recorded, const ModelRecord& b
     if (hasOld && hasNew && was->subject == is->subject) {
         return fmt::format("{} was of type {}, and is of type {}", was->subject, was->value, is->value);
     }
-    const auto lacks = [](const ModelRecord& model, const Fact& part) {
-        return std::ranges::count(model.parts, part.subject, &Fact::subject) == 0;
+    const auto lacks = [](const ModelRecord& model, const NamedValue& part) {
+        return std::ranges::count(model.parts, part.subject, &NamedValue::subject) == 0;
     };
     if (hasOld && (!hasNew || lacks(built, *was))) return fmt::format("{} is gone", was->subject);
     if (!hasOld || lacks(recorded, *is)) return fmt::format("{} is new", is->subject);
@@ -98,7 +100,7 @@ std::string describeOtherParts(const ModelRecord& recorded, const ModelRecord& b
 std::string describeOtherSettings(const ModelRecord& recorded, const ModelRecord& built) {
     constexpr std::size_t mostShown = 5;
     std::unordered_map<std::string_view, std::string_view> values;
-    for (const Fact& setting : built.settings) values.emplace(setting.subject, setting.value);
+    for (const NamedValue& setting : built.settings) values.emplace(setting.subject, setting.value);
     std::vector<std::string> changes;
     for (const auto& [subject, value] : recorded.settings) {
         const auto now = values.find(subject);

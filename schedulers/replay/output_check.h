@@ -8,13 +8,13 @@
 
 namespace tickwork::detail {
 
-/// Holds what a replay writes to its devices against what the live run wrote. Each function gives the difference in
+/// Compares what a replay writes to its devices with what the live run wrote. Each function gives the difference in
 /// words, if it finds one.
 class OutputCheck {
 public:
     struct Rules {
         bool comparesEvents;  ///< A write must come in the same event, and not only in the same order.
-        bool excusesSilence;  ///< A guarded device may write nothing at all.
+        bool excusesSilence;  ///< A device that may test isReplaying() before it writes is allowed to write nothing.
     };
 
     OutputCheck(RecordCursor cursor, Rules rules);
@@ -32,8 +32,9 @@ private:
     RecordCursor cursor_;
     Rules rules_;
     std::optional<OutputRecord> next_;
-    std::unordered_map<std::string, std::deque<OutputRecord>> waiting_;  ///< By device. No line is empty.
-    std::unordered_map<std::string, OutputRecord> excused_;              ///< The first write that each has left out.
+    std::unordered_map<std::string, std::deque<OutputRecord>>
+        waiting_;                                            ///< The live run's writes, by device. No queue is empty.
+    std::unordered_map<std::string, OutputRecord> excused_;  ///< By device: the first write that it has left out.
     std::unordered_set<std::string> guardedWriters_;
 };
 

@@ -53,7 +53,7 @@ void Player::supply(const RecordedCall& call) {
     learnTarget(call);
     Port& port = findPort(targets_[call.target], call.time);
     if (call.time < simulation_.getTime()) {
-        depart(fmt::format("the input for {} at t={} is in the past", port.getFullPath(), call.time));
+        failWithDifference(fmt::format("the input for {} at t={} is in the past", port.getFullPath(), call.time));
     }
     port.getMessageType().requireEncodable("a replay");
     std::string_view bytes = call.bytes;
@@ -62,8 +62,8 @@ void Player::supply(const RecordedCall& call) {
         message = AnyMessage::decode(port.getMessageType(), bytes);
         if (!bytes.empty()) throw Error("bytes are left over");
     } catch (const Error& error) {
-        depart(fmt::format("the input for {} at t={} does not fit the fields that {} has now: {}", port.getFullPath(),
-                           call.time, port.getMessageType().getName(), error.what()));
+        failWithDifference(fmt::format("the input for {} at t={} does not fit the fields that {} has now: {}",
+                                       port.getFullPath(), call.time, port.getMessageType().getName(), error.what()));
     }
     input_.supply({&port, call.key, call.time, call.period, message.view()});
 }
@@ -79,7 +79,8 @@ void Player::supplyParameter(const RecordedCall& call) {
     try {
         parameter = &simulation_.find<Parameter>(call.bytes);
     } catch (const Error& error) {
-        depart(fmt::format("{} is set at t={}, and that parameter is gone: {}", call.bytes, call.time, error.what()));
+        failWithDifference(
+            fmt::format("{} is set at t={}, and that parameter is gone: {}", call.bytes, call.time, error.what()));
     }
     input_.supply({.parameter = parameter, .text = call.text});
 }
@@ -93,19 +94,20 @@ Port& Player::findPort(Target& target, SimTime time) const {
     try {
         port = &simulation_.find<Port>(name.path);
     } catch (const Error& error) {
-        depart(fmt::format("{}, and that port is gone: {}", input, error.what()));
+        failWithDifference(fmt::format("{}, and that port is gone: {}", input, error.what()));
     }
     if (port->getKind() != MemberKind::Input && port->getKind() != MemberKind::Query) {
-        depart(fmt::format("{}, which is neither an input nor a query", input));
+        failWithDifference(fmt::format("{}, which is neither an input nor a query", input));
     }
     const MessageType& type = port->getMessageType();
     if (type.getName() != name.typeName) {
-        depart(fmt::format("{}, which took {} and now takes {}", input, name.typeName, type.getName()));
+        failWithDifference(fmt::format("{}, which took {} and now takes {}", input, name.typeName, type.getName()));
     }
     // The bytes might still fit, and would then go to the wrong fields.
     if (const auto fields = listFieldNames(type);
         fields != name.fieldNames && std::ranges::is_permutation(fields, name.fieldNames)) {
-        depart(fmt::format("{}, whose fields were in the order {}", input, fmt::join(name.fieldNames, ", ")));
+        failWithDifference(
+            fmt::format("{}, whose fields were in the order {}", input, fmt::join(name.fieldNames, ", ")));
     }
     target.port = port->getKey();
     return *port;
@@ -122,11 +124,12 @@ void Player::moveTimeTo(SimTime time) {
 void Player::takeOutput(const DeviceOutput& output) {
     if (!outputCheck_) return;
     const OutputRecord written = recordOutput(output, progress_.events, true);
-    if (const auto difference = outputCheck_->compare(written, isPastRecording())) depart(*difference);
+    if (const auto difference = outputCheck_->compare(written, isPastRecording())) failWithDifference(*difference);
 }
 
 void Player::requireOutputBefore(std::uint64_t event) {
-    if (const auto missing = outputCheck_ ? outputCheck_->findMissing(event) : std::nullopt) depart(*missing);
+    if (const auto missing = outputCheck_ ? outputCheck_->findMissing(event) : std::nullopt)
+        failWithDifference(*missing);
 }
 
 void Player::lifecycleEvent(LifecycleEvent event) {
@@ -151,8 +154,8 @@ void Player::compareScalars() const {
         const double is = found->second.front();
         found->second.pop_front();
         if (is == was || (std::isnan(is) && std::isnan(was))) continue;
-        depart(fmt::format("the scalar {} of {} is {}, and was {} in the live run ({} = false allows that)", name,
-                           module, is, was, compareResultsOption.name()));
+        failWithDifference(fmt::format("the scalar {} of {} is {}, and was {} in the live run ({} = false allows that)",
+                                       name, module, is, was, compareResultsOption.name()));
     }
 }
 

@@ -6,7 +6,7 @@
 
 namespace tickwork::detail {
 
-/// Feeds a recording to a run. A subclass decides when each call is due, and what the run is held against.
+/// Feeds a recording to a run. A subclass decides when each call is due, and what the run is compared with.
 class Player : public InputSource, public EventObserver, public LifecycleListener {
 public:
     /// Supplies the input that is due. False if the first pending event is not to be taken, as the replay is over.
@@ -17,7 +17,7 @@ public:
     const std::string& getPath() const { return recording_.path; }
 
 protected:
-    /// `isExact` is the default of the comparisons.
+    /// `isExact` is the default of replay-compare-output and replay-compare-results.
     Player(Scheduler& scheduler, bool isExact);
 
     void lifecycleEvent(LifecycleEvent event) override;
@@ -29,17 +29,17 @@ protected:
     /// Learns what the call's target number stands for. supply() does that too.
     void learnTarget(const RecordedCall& call);
     bool hasFed(const Port& port) const;
-    /// Ends the replay at that time, which no pending event may precede.
+    /// Moves the clock forward to that time, or to the first pending event if that is earlier.
     void moveTimeTo(SimTime time);
     void requireOutputBefore(std::uint64_t event);
 
     /// True if the recording has been played to its end.
     virtual bool isAtEnd() const = 0;
-    /// True if the live run may not have got as far as the current event's end.
+    /// True if the live run may have ended before this point, so that its output here is unknown.
     virtual bool isPastRecording() const = 0;
     virtual std::string describeRest() const = 0;
     /// Throws the Error that says how the replay differs from the recording.
-    [[noreturn]] virtual void depart(std::string_view how) const = 0;
+    [[noreturn]] virtual void failWithDifference(std::string_view how) const = 0;
 
     Scheduler& scheduler_;
     Simulation& simulation_;

@@ -163,8 +163,6 @@ Recording::Recording(std::string file, std::string_view purpose) : path(std::mov
             reach(block.after, block.time);
         } else if (type == RecordType::Output) {
             reach(last, cursor.get<OutputRecord>().time);
-        } else if (type == RecordType::Settings) {
-            settings = cursor.get<SettingsRecord>();
         } else if (type == RecordType::End) {
             end = cursor.get<EndRecord>();
             reach(end->after, end->time);

@@ -102,7 +102,6 @@ struct Recording {
     std::string path;
     std::uint32_t version;
     ModelRecord model;
-    SettingsRecord settings;
     std::optional<EndRecord> end;     ///< Nothing if the file is cut short.
     Progress last;                    ///< The last point of the live run up to which the file has all input.
     std::optional<SimTime> lastTime;  ///< The latest time that the live run is known to have reached.

@@ -28,7 +28,7 @@ struct Progress {
 };
 
 /// Such as "port Net.in" and "int", or "Net.period" and "10ms".
-struct Fact {
+struct NamedValue {
     std::string subject;
     std::string value;
 
@@ -42,9 +42,9 @@ struct ModelRecord {
     std::uint64_t modules = 0;
     std::uint64_t hash = 0;  ///< Of the modules' paths and classes, and their ports' names and types.
     std::string tieOrder;
-    // These two only serve to name a difference, so a large network has just its first ones here.
-    std::vector<Fact> parts;     ///< What the hash covers.
-    std::vector<Fact> settings;  ///< The seed set, the start, the parameters, and the checksums of data files.
+    // These two lists only serve to name a difference, so those of a large network are cut short.
+    std::vector<NamedValue> parts;     ///< What the hash covers.
+    std::vector<NamedValue> settings;  ///< The seed set, the start, the parameters, and the checksums of data files.
 
     TICKWORK_FIELDS(network, modules, hash, tieOrder, parts, settings)
 };
@@ -84,9 +84,9 @@ struct RecordedCall {
     SimTime time;  ///< As in OutsideCall.
     std::optional<Duration> period;
     std::uint32_t target = 0;
-    std::optional<Target> newTarget;  ///< What that number stands for from now on.
+    std::optional<Target> newTarget;  ///< The port that the number `target` stands for from now on.
     std::string bytes;
-    std::string text;  ///< The same for a reader, who may not have the model.
+    std::string text;  ///< The message as text, for a listing that has no model.
 
     TICKWORK_FIELDS(kind, key, time, period, target, newTarget, bytes, text)
 };
@@ -108,7 +108,7 @@ struct InputBatch {
 struct OutputRecord {
     static constexpr RecordType type = RecordType::Output;
 
-    std::uint64_t event = 0;  ///< How many had begun.
+    std::uint64_t event = 0;  ///< How many events had begun.
     SimTime time;
     std::string device;
     std::string peer;
@@ -126,7 +126,7 @@ struct EventBlock {
     static constexpr RecordType type = RecordType::Events;
 
     Progress after;
-    SimTime time;  ///< Of the last one.
+    SimTime time;  ///< The time of the last event.
     std::vector<std::string> targets;
     std::string notes;  ///< Empty past `input-recording-events`.
 

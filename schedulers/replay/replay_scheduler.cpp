@@ -27,7 +27,9 @@ ReplayScheduler::~ReplayScheduler() = default;
 
 Config ReplayScheduler::completeConfig(const Config& config) const {
     if (!isStimulus(config)) return config;
-    return detail::addLiveSettings(config, detail::Recording{detail::readRecordingPath(config)}.settings);
+    detail::RecordCursor cursor{detail::readRecordingPath(config), "replay"};
+    const bool hasSettings = cursor.advance() && cursor.advance() == detail::RecordType::Settings;
+    return hasSettings ? detail::addLiveSettings(config, cursor.get<detail::SettingsRecord>()) : config;
 }
 
 void ReplayScheduler::setSimulation(Simulation* simulation) {

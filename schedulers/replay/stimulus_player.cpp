@@ -23,11 +23,11 @@ private:
     bool isPastRecording() const override;
     std::string describeMode() const override { return "stimulus"; }
     std::string describeRest() const override;
-    [[noreturn]] void depart(std::string_view how) const override;
+    [[noreturn]] void failWithDifference(std::string_view how) const override;
 
     /// True if the run goes on to this event, though all input is supplied and there is no sim-time-limit.
     bool goesOnTo(const Event& next) const;
-    void survey();
+    void scanRecording();
     void readBatch();
     void supplyFirstBatch();
     void cancelBefore(SimTime instant);
@@ -36,9 +36,9 @@ private:
     RecordCursor batches_ = recording_.open();
     std::deque<InputBatch> ahead_;  ///< Empty only when all are supplied. Each has its time.
     std::size_t readCount_ = 0;
-    std::size_t searchedCount_ = 0;  ///< So many of `ahead_` have been seen by cancelBefore().
+    std::size_t searchedCount_ = 0;  ///< How many batches of `ahead_` cancelBefore() has seen.
     SimTime endTime_;                ///< Of the live run.
-    SimTime lastDelivery_;           ///< Of the first events of the calls, the last that the live run came to.
+    SimTime lastDelivery_;           ///< The time of the last input that the live run delivered.
     std::uint64_t eventsPastEnd_ = 0;
 
     // Version 1 does not say when a call was made.
@@ -48,11 +48,11 @@ private:
 };
 
 StimulusPlayer::StimulusPlayer(Scheduler& scheduler) : Player(scheduler, false) {
-    survey();
+    scanRecording();
     readBatch();
 }
 
-void StimulusPlayer::survey() {
+void StimulusPlayer::scanRecording() {
     const bool isVersion1 = recording_.version == 1;
     endTime_ = recording_.lastTime.value_or(simulation_.getStartTime());
     lastDelivery_ = simulation_.getStartTime();
@@ -94,7 +94,7 @@ void StimulusPlayer::readBatch() {
 void StimulusPlayer::supplyInput(InputPlace place) {
     while (!ahead_.empty() && ahead_.front().after == progress_ && ahead_.front().place == place &&
            !isTooEarlyFor(ahead_.front())) {
-        // The run is about to depart if it has an event before the time at which the batch entered.
+        // An event before the time at which the batch entered shows that this run is no longer the recorded one.
         const Event* first = scheduler_.getPartition().getFES().peekFirst();
         if (recording_.version > 1 && first != nullptr && first->getArrivalTime() < ahead_.front().time) return;
         supplyFirstBatch();
@@ -127,7 +127,7 @@ void StimulusPlayer::supplyFirstBatch() {
 
 void StimulusPlayer::requireSameKeys(const RecordedCall& cancel) const {
     if (!OutsideInput::isModelsKey(cancel.key.value_or(0))) return;
-    depart(
+    failWithDifference(
         "another thread cancelled an event that the model had scheduled through its handle, and that event cannot be "
         "told in a changed run");
 }
@@ -202,7 +202,7 @@ std::string StimulusPlayer::describeRest() const {
     return fmt::format("at t={}, with input left up to t={}", simulation_.getTime(), lastDelivery_);
 }
 
-void StimulusPlayer::depart(std::string_view how) const {
+void StimulusPlayer::failWithDifference(std::string_view how) const {
     throw Error(fmt::format("the run does not fit the recording '{}': {}", getPath(), how));
 }
 

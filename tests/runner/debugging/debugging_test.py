@@ -169,7 +169,7 @@ class Checks(DebuggingTest):
         self.assertRegex(self.check("message", "--check-parallel"),
                          r"Office.clerk\[1\]\S* differs at event #10\n  sequential: #10  t=3s .* sends int 2 .*\n"
                          r"  parallel:   #5 of partition . .* sends int 1 ")
-        self.assertRegex(self.check("time", "--check-parallel"), r"parallel: .* t=3.5s  Office.clerk\[1\] .* timer tick")
+        self.assertIn("Office.clerk[1] differs at t=3.5s", self.check("time", "--check-parallel"))
         self.assertIn("Office.clerk[1] differs in its results", self.check("result", "--check-parallel"))
         self.assertRegex(self.check("crash", "--check-parallel"), r"parallel:   Failure: .*Aborted")
 

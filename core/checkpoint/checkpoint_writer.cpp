@@ -1,4 +1,4 @@
-#include "share_writer.h"
+#include "checkpoint_writer.h"
 
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
@@ -14,6 +14,7 @@
 #include "saved_subscriptions.h"
 #include "unlisted_data.h"
 
+#include <fmt/ranges.h>
 #include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace tickwork::detail {
@@ -35,14 +36,14 @@ std::pair<std::string, std::size_t> locateCollector(const Port& collector) {
 
 }  // namespace
 
-ShareWriter::ShareWriter(Network& network, Partitions& partitions, RunFacts facts, bool looksAhead)
-    : StateWriter(facts.time),
+CheckpointWriter::CheckpointWriter(Network& network, Partitions& partitions, SavedRun savedRun, bool checksAllInputs)
+    : StateWriter(savedRun.time),
       network_(network),
       partitions_(partitions),
-      facts_(std::move(facts)),
-      looksAhead_(looksAhead) {}
+      run_(std::move(savedRun)),
+      checksAllInputs_(checksAllInputs) {}
 
-void ShareWriter::refuseOnError(const auto& step) {
+void CheckpointWriter::refuseOnError(const auto& step) {
     try {
         step();
     } catch (const Error& error) {
@@ -50,7 +51,7 @@ void ShareWriter::refuseOnError(const auto& step) {
     }
 }
 
-void ShareWriter::writeSection(const auto& write) {
+void CheckpointWriter::writeSection(const auto& write) {
     const std::size_t start = bytes.size();
     refuseOnError(write);
     const std::size_t end = bytes.size();
@@ -60,25 +61,25 @@ void ShareWriter::writeSection(const auto& write) {
     bytes.insert(start, length);
 }
 
-std::string ShareWriter::writeAside(const auto& write) {
+std::string CheckpointWriter::writeAside(const auto& write) {
     std::string before = std::exchange(bytes, {});
     write();
     return std::exchange(bytes, std::move(before));
 }
 
-std::string ShareWriter::writeAll() {
+std::string CheckpointWriter::writeAll() {
     // Each process numbers its shared objects in a range of its own.
     std::uint64_t process = 0;
     partitions_.forEach([&process](const ModelPartition& partition) {
         if (partition.isLocal()) process = static_cast<std::uint64_t>(partition.getIndex());
     });
     CheckpointCoding coding{checkpointVersion, process << 40};
-    coding.apply([this] { writeShare(); });
+    coding.apply([this] { writeProcessState(); });
     refuseOnError([&coding] { coding.requireAllOwners(); });
     return std::move(bytes);
 }
 
-void ShareWriter::writeShare() {
+void CheckpointWriter::writeProcessState() {
     std::string path;
     writeTree(*network_.tree.getRoot(), path);
     const std::string modules = std::exchange(bytes, {});
@@ -102,7 +103,7 @@ void ShareWriter::writeShare() {
     const std::string rest = std::exchange(bytes, {});
 
     bytes.reserve(nameTable_.size() + portTable_.size() + modules.size() + rest.size() + 4096);
-    write(facts_);
+    write(run_);
     const auto writeTable = [this](std::size_t count, std::string_view table) { writeCount(count), bytes += table; };
     writeTable(names_.size(), nameTable_);
     writeTable(classes_.size(), classTable_);
@@ -111,7 +112,7 @@ void ShareWriter::writeShare() {
     bytes += rest;
 }
 
-void ShareWriter::writeName(std::string_view name) {
+void CheckpointWriter::writeName(std::string_view name) {
     auto found = names_.find(name);
     if (found == names_.end()) {
         found = names_.emplace(name, names_.size()).first;
@@ -123,7 +124,7 @@ void ShareWriter::writeName(std::string_view name) {
     writeCount(found->second);
 }
 
-void ShareWriter::writeModule(const Module* module) {
+void CheckpointWriter::writeModule(const Module* module) {
     if (module == nullptr) return writeName({});
     const std::function<void(const Module&)> note = [&](const Module& each) {
         liveModules_.insert(&each);
@@ -134,7 +135,7 @@ void ShareWriter::writeModule(const Module* module) {
     refuse("its state, or an argument of its constructor, points to a module that has been deleted");
 }
 
-void ShareWriter::writePort(const Port& port) {
+void CheckpointWriter::writePort(const Port& port) {
     const std::uint32_t slot = port.getKey().slot;
     if (slot >= portsBySlot_.size()) portsBySlot_.resize(2 * std::size_t{slot} + 1);
     if (portsBySlot_[slot] == 0) {
@@ -153,24 +154,39 @@ void ShareWriter::writePort(const Port& port) {
     writeCount(portsBySlot_[slot] - 1);
 }
 
-void ShareWriter::writeDelivery(KernelEvent& delivery) {
+void CheckpointWriter::writeDelivery(KernelEvent& delivery) {
     claimed_.push_back(&delivery);
     writeBareDelivery(delivery);
 }
 
-void ShareWriter::writeBareDelivery(KernelEvent& delivery) {
+void CheckpointWriter::writeBareDelivery(KernelEvent& delivery) {
     writePort(*delivery.getPort());
     writeDue(delivery.getArrivalTime(), delivery.getPriority(), delivery.getOrderKey());
     writeMessage(delivery.getMessage());
 }
 
-void ShareWriter::refuse(std::string reason) {
-    obstacles_.add(std::move(reason), member_ != nullptr   ? member_->getFullPath()
-                                      : module_ != nullptr ? module_->getFullPath()
-                                                           : "");
+void CheckpointWriter::refuse(std::string reason) {
+    refuseAt(member_ != nullptr   ? member_->getFullPath()
+             : module_ != nullptr ? module_->getFullPath()
+                                  : "",
+             std::move(reason));
 }
 
-void ShareWriter::writeTree(Module& module, std::string& path) {
+void CheckpointWriter::refuseAt(std::string path, std::string reason) {
+    constexpr std::size_t mostPathsShown = 20;
+    std::vector<std::string>& paths = refusals_[std::move(reason)];
+    if (path.empty() || paths.size() > mostPathsShown || std::ranges::find(paths, path) != paths.end()) return;
+    paths.push_back(paths.size() < mostPathsShown ? std::move(path) : "and others");
+}
+
+std::string CheckpointWriter::describeRefusals() const {
+    std::string text;
+    for (const auto& [reason, paths] : refusals_)
+        text += fmt::format("\n  {}{}{}", fmt::join(paths, ", "), paths.empty() ? "" : ": ", reason);
+    return text;
+}
+
+void CheckpointWriter::writeTree(Module& module, std::string& path) {
     const std::size_t outer = path.size();
     if (outer != 0) path += '.';
     path += module.getFullName();
@@ -179,7 +195,7 @@ void ShareWriter::writeTree(Module& module, std::string& path) {
     path.resize(outer);
 }
 
-void ShareWriter::writeRecord(Module& module, std::string_view path) {
+void CheckpointWriter::writeRecord(Module& module, std::string_view path) {
     ++moduleCount_;
     module_ = &module;
     member_ = nullptr;
@@ -206,7 +222,7 @@ void ShareWriter::writeRecord(Module& module, std::string_view path) {
     member_ = nullptr;
     writeSection([&] { writeKernelState(module); });
     for (const ProcessRef& process : listProcesses(module)) {
-        obstacles_.add("a suspended process cannot be saved", fmt::format("{}.{}", path, process.getName()));
+        refuseAt(fmt::format("{}.{}", path, process.getName()), "a suspended process cannot be saved");
     }
     if (const auto* history = findExtension<ModuleHistory>(module);
         history != nullptr && !history->lostMember.empty()) {
@@ -214,7 +230,7 @@ void ShareWriter::writeRecord(Module& module, std::string_view path) {
     }
 }
 
-void ShareWriter::writeClass(Module& module) {
+void CheckpointWriter::writeClass(Module& module) {
     const ClassLayout& layout = layouts_.of(module);
     if (!layout.unlistedClass.empty()) {
         refuse(fmt::format("the class {} has no TICKWORK_STATE of its own; list the members that change, or none",
@@ -230,13 +246,13 @@ void ShareWriter::writeClass(Module& module) {
     });
 }
 
-void ShareWriter::writeOrigin(Module& module) {
+void CheckpointWriter::writeOrigin(Module& module) {
     const auto* history = findExtension<ModuleHistory>(module);
     const auto* carrier = dynamic_cast<const Carrier*>(&module);
     if (history == nullptr || !history->wasAddedAlone) {
-        // Such a network keeps no arguments, and the module at fault may be gone by now.
-        if (module.wasAddedInRun() && !network_.tree.isAllListed() && obstacles_.byReason.empty()) {
-            obstacles_.add("modules were added to a network in which some class had no TICKWORK_STATE", {});
+        // If some class has no TICKWORK_STATE, constructors' arguments are not kept. That module may be gone by now.
+        if (module.wasAddedInRun() && !network_.tree.isAllListed() && refusals_.empty()) {
+            refuseAt({}, "modules were added to a network in which some class had no TICKWORK_STATE");
         }
         return write(module.wasAddedInRun() ? ModuleOrigin::BuildOfParent : ModuleOrigin::Start);
     }
@@ -265,7 +281,7 @@ void ShareWriter::writeOrigin(Module& module) {
     });
 }
 
-void ShareWriter::writeMembers(Module& module) {
+void CheckpointWriter::writeMembers(Module& module) {
     Members::forEachDeclared(module, [&](Member& member) {
         member_ = &member;
         if (Members::isLate(member) && member.getKind() != MemberKind::Collector) {
@@ -279,7 +295,7 @@ void ShareWriter::writeMembers(Module& module) {
     });
 }
 
-void ShareWriter::writeMember(Member& member) {
+void CheckpointWriter::writeMember(Member& member) {
     const int elements = Members::countElements(member);
     writeName(member.getFullName());
     writeName(layouts_.of(member));
@@ -291,8 +307,8 @@ void ShareWriter::writeMember(Member& member) {
     });
 }
 
-void ShareWriter::writeLinks(const Port& port) {
-    if (looksAhead_ && port.getKind() == MemberKind::Input && port.hasHandler() &&
+void CheckpointWriter::writeLinks(const Port& port) {
+    if (checksAllInputs_ && port.getKind() == MemberKind::Input && port.hasHandler() &&
         port.getMessageType().encode == nullptr) {
         writeMessage({&port.getMessageType(), nullptr});
     }
@@ -305,7 +321,7 @@ void ShareWriter::writeLinks(const Port& port) {
     }
 }
 
-void ShareWriter::writeKernelState(Module& module) {
+void CheckpointWriter::writeKernelState(Module& module) {
     const ModuleExtras* extras = findExtras(module);
     if (extras == nullptr) return;
     const auto* hash = findExtension<ModuleHash>(module);
@@ -330,8 +346,8 @@ void ShareWriter::writeKernelState(Module& module) {
     SavedSubscriptions::save(module, *this);
 }
 
-/// Port by port. In the order of the event set, a restore would wait for memory at every event.
-void ShareWriter::writeEvents() {
+/// The events are sorted by port. In the order of the event set, a restore would miss the cache at every event.
+void CheckpointWriter::writeEvents() {
     using Pending = std::pair<std::uint32_t, KernelEvent*>;
     std::vector<Pending> pending;
     partitions_.forEach([&pending](ModelPartition& partition) {
@@ -354,12 +370,12 @@ void ShareWriter::writeEvents() {
     }
 }
 
-void ShareWriter::writeEvent(KernelEvent& event) {
+void CheckpointWriter::writeEvent(KernelEvent& event) {
     if (event.isStop()) return;
     module_ = event.getModule();
     member_ = event.getMember();
     if (event.getPort() == nullptr) {
-        // A member saves its own events, or has been refused; so has a process.
+        // A timer or another member saves its own events, and a process has been refused already.
         if (member_ == nullptr && listProcesses(*module_).empty())
             refuse(fmt::format("the pending event '{}' cannot be saved", event.getName()));
     } else if (OutsideEvents::isOutside(event)) {

@@ -1,17 +1,18 @@
-#include "share_reader.h"
+#include "checkpoint_reader.h"
 
 #include <tickwork/config/error.h>
+#include <tickwork/detail/destination.h>
 
 #include <climits>
 
 namespace tickwork::detail {
 namespace {
 
-RunFacts readRunFacts(std::string_view& bytes) {
-    auto facts = decode<RunFacts>(bytes);
-    StateReader::require(facts.time >= facts.startTime && facts.startTime.ticks() >= -(Ticks{1} << 124) &&
-                         facts.time.ticks() < Ticks{1} << 125 && facts.tieOrder <= TieOrder::Sender);
-    return facts;
+SavedRun readSavedRun(std::string_view& bytes) {
+    auto savedRun = decode<SavedRun>(bytes);
+    StateReader::require(savedRun.time >= savedRun.startTime && savedRun.startTime.ticks() >= -(Ticks{1} << 124) &&
+                         savedRun.time.ticks() < Ticks{1} << 125 && savedRun.tieOrder <= TieOrder::Sender);
+    return savedRun;
 }
 
 Port* findCollector(const Port& output, std::size_t number) {
@@ -23,7 +24,7 @@ Port* findCollector(const Port& output, std::size_t number) {
 
 }  // namespace
 
-SavedMember SavedMember::read(ShareReader& in) {
+SavedMember SavedMember::read(CheckpointReader& in) {
     const SavedMember member{in.readName(), in.readName(), static_cast<int>(in.readCount(INT_MAX)) - 1,
                              in.readSection()};
     StateReader::require(member.elements <= std::ssize(member.state));
@@ -36,12 +37,16 @@ std::string_view SavedModule::getParentPath() const {
     return path.substr(0, path.size() - own);
 }
 
-ShareReader::ShareReader(std::string_view share, Network& network, Layouts& layouts, SavedModules& modules)
-    : ShareReader(readRunFacts(share), share, network, layouts, modules) {}
+CheckpointReader::CheckpointReader(std::string_view state, Network& network, Layouts& layouts, SavedModules& modules)
+    : CheckpointReader(readSavedRun(state), state, network, layouts, modules) {}
 
-ShareReader::ShareReader(RunFacts runFacts, std::string_view& rest, Network& network, Layouts& layouts,
-                         SavedModules& modules)
-    : StateReader(runFacts.time), facts(std::move(runFacts)), network_(network), layouts_(layouts), modules_(modules) {
+CheckpointReader::CheckpointReader(SavedRun savedRun, std::string_view& rest, Network& network, Layouts& layouts,
+                                   SavedModules& modules)
+    : StateReader(savedRun.time),
+      savedRun(std::move(savedRun)),
+      network_(network),
+      layouts_(layouts),
+      modules_(modules) {
     bytes = rest;
     for (std::size_t count = readLength(); count > 0; --count) names_.push_back(readSection());
     for (std::size_t count = readLength(); count > 0; --count) {
@@ -67,9 +72,9 @@ ShareReader::ShareReader(RunFacts runFacts, std::string_view& rest, Network& net
     require(bytes.empty());
 }
 
-void ShareReader::readRecord() {
+void CheckpointReader::readRecord() {
     SavedModule& saved = modules_.all.emplace_back();
-    saved.share = this;
+    saved.reader = this;
     saved.place = modules_.all.size();
     saved.path = readName();
     saved.name = readName();
@@ -85,12 +90,12 @@ void ShareReader::readRecord() {
     require(saved.origin <= ModuleOrigin::Carrier && modules_.byPath.emplace(saved.path, &saved).second);
 }
 
-std::size_t ShareReader::readPlace(std::size_t size) {
+std::size_t CheckpointReader::readPlace(std::size_t size) {
     require(size > 0);
     return readCount(size - 1);
 }
 
-std::string_view ShareReader::readSection() {
+std::string_view CheckpointReader::readSection() {
     const std::size_t length = readLength();
     require(length <= bytes.size());
     const std::string_view section = bytes.substr(0, length);
@@ -98,22 +103,22 @@ std::string_view ShareReader::readSection() {
     return section;
 }
 
-Module* ShareReader::readModule() {
+Module* CheckpointReader::readModule() {
     const SavedModule* saved = modules_.find(readName());
-    if (saved != nullptr && saved->module == nullptr) hasMetUnmade_ = true;
+    if (saved != nullptr && saved->module == nullptr) hasMetMissing_ = true;
     return saved != nullptr ? saved->module : nullptr;
 }
 
-void ShareReader::forgetPorts() {
+void CheckpointReader::forgetPorts() {
     for (SavedPort& saved : ports_) saved.port = nullptr, saved.type = nullptr;
 }
 
-ShareReader::SavedPort& ShareReader::readSavedPort() {
+CheckpointReader::SavedPort& CheckpointReader::readSavedPort() {
     SavedPort& saved = ports_[readPlace(ports_.size())];
     if (saved.type != nullptr) return saved;
     const SavedModule* owner = modules_.find(saved.modulePath);
     require(owner != nullptr);
-    if (owner->module == nullptr) return hasMetUnmade_ = true, saved;
+    if (owner->module == nullptr) return hasMetMissing_ = true, saved;
 
     const bool isCollector = saved.kind == MemberKind::Collector;
     Port* port = owner->module->findMember<Port>(saved.name);
@@ -128,9 +133,9 @@ ShareReader::SavedPort& ShareReader::readSavedPort() {
     return saved;
 }
 
-Port* ShareReader::readPort() { return readSavedPort().port; }
+Port* CheckpointReader::readPort() { return readSavedPort().port; }
 
-KernelEvent* ShareReader::readDelivery() {
+KernelEvent* CheckpointReader::readDelivery() {
     const SavedPort& saved = readSavedPort();
     const auto [time, priority, order] = readDue();
     const bool isCollector = saved.kind == MemberKind::Collector;

@@ -12,14 +12,14 @@
 namespace tickwork::detail {
 
 /// Puts the state of a checkpoint into a network that has been built, and is neither initialised nor split.
-class Restoration {
+class Restorer {
 public:
-    Restoration(CheckpointFile file, Network& network);
-    Restoration(const Restoration&) = delete;
-    Restoration& operator=(const Restoration&) = delete;
-    ~Restoration();
+    Restorer(CheckpointFile file, Network& network);
+    Restorer(const Restorer&) = delete;
+    Restorer& operator=(const Restorer&) = delete;
+    ~Restorer();
 
-    const RunFacts& getFacts() const { return shares_.front().facts; }
+    const SavedRun& getSavedRun() const { return readers_.front().savedRun; }
     /// Throws if the checkpoint is of another network, other settings or other data. Leaves the model as it is.
     void check(TieOrder tieOrder, bool hasFingerprint);
     /// The order of ties has been chosen by now.
@@ -33,16 +33,16 @@ private:
     void reinitialize();
     void restoreParameters(const SavedModule& saved, Pass pass);
     void restoreMembers(const SavedModule& saved, Pass pass);
-    void restoreLinks(Port& port, ShareReader& in);
+    void restoreLinks(Port& port, CheckpointReader& in);
     void restoreKernelState(const SavedModule& saved);
-    void restoreStreams(Module& module, ShareReader& in);
-    void restoreEvents(ShareReader& in);
+    void restoreStreams(Module& module, CheckpointReader& in);
+    void restoreEvents(CheckpointReader& in);
 
     const CheckpointFile file_;
     Network& network_;
     Layouts layouts_;
     SavedModules modules_;
-    std::list<ShareReader> shares_;
+    std::list<CheckpointReader> readers_;
     /// It is applied only around the decoding, as the model's own code must encode as it always does.
     CheckpointCoding coding_{file_.getVersion(), 0};
     TreeRestorer tree_{network_, layouts_, modules_, coding_};

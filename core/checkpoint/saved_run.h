@@ -10,7 +10,7 @@
 namespace tickwork::detail {
 
 /// What a checkpoint knows of the run as a whole. The counts are those of one process.
-struct RunFacts {
+struct SavedRun {
     std::string label;
     SimTime time;
     SimTime startTime;

@@ -2,14 +2,14 @@
 
 #include "layouts.h"
 #include "network.h"
-#include "run_facts.h"
 #include "saved_files.h"
+#include "saved_run.h"
 
 #include <deque>
 
 namespace tickwork::detail {
 
-class ShareReader;
+class CheckpointReader;
 
 struct SavedClass {
     std::string_view name;
@@ -18,7 +18,7 @@ struct SavedClass {
 };
 
 struct SavedMember {
-    static SavedMember read(ShareReader& in);
+    static SavedMember read(CheckpointReader& in);
 
     std::string_view name;
     std::string_view layout;
@@ -30,7 +30,7 @@ struct SavedMember {
 struct SavedModule {
     std::string_view getParentPath() const;
 
-    ShareReader* share;
+    CheckpointReader* reader;
     std::string_view path;
     std::string_view name;
     int index;
@@ -43,7 +43,7 @@ struct SavedModule {
     std::string_view state;
     std::string_view members;
     std::string_view kernelState;
-    std::size_t place = 0;     ///< In the file.
+    std::size_t place = 0;     ///< The position of the record in the file.
     Ref<Module> remade = {};   ///< Set for a module that was added during the run. It may yet be replaced.
     Module* module = nullptr;  ///< Null until it is found or made.
 };
@@ -59,16 +59,16 @@ struct SavedModules {
     std::unordered_map<std::string_view, SavedModule*> byPath;
 };
 
-/// Reads what the ShareWriter of one process wrote. The bytes must outlive it.
-class ShareReader final : public StateReader {
+/// Reads what the CheckpointWriter of one process wrote. The bytes must outlive it.
+class CheckpointReader final : public StateReader {
 public:
-    ShareReader(std::string_view share, Network& network, Layouts& layouts, SavedModules& modules);
+    CheckpointReader(std::string_view state, Network& network, Layouts& layouts, SavedModules& modules);
 
     /// Makes that section the input of the following reads.
-    ShareReader& at(std::string_view section) { return bytes = section, *this; }
+    CheckpointReader& at(std::string_view section) { return bytes = section, *this; }
     std::string_view readSection();
-    /// True if a module or port was asked for since the last call that does not exist yet.
-    bool takeUnmade() { return std::exchange(hasMetUnmade_, false); }
+    /// True if a read since the last call has met a module, or a port of one, that has not been made yet.
+    bool takeMissing() { return std::exchange(hasMetMissing_, false); }
     /// Clears the cache of ports, as some may have been added or removed.
     void forgetPorts();
 
@@ -78,7 +78,7 @@ public:
     KernelEvent* readDelivery() override;
     Module& getNetwork() const override { return *network_.tree.getRoot(); }
 
-    const RunFacts facts;
+    const SavedRun savedRun;
     std::string_view events;
     std::string_view inbox;
     std::string_view results;
@@ -91,12 +91,13 @@ private:
         std::string_view layout;
         MemberKind kind;
         std::size_t collector;
-        // Once it has been found. For a collector that is missing, `port` stays null.
+        // These two are set once the port has been found. For a collector that this run lacks, `port` stays null.
         Port* port = nullptr;
         const MessageType* type = nullptr;
     };
 
-    ShareReader(RunFacts runFacts, std::string_view& rest, Network& network, Layouts& layouts, SavedModules& modules);
+    CheckpointReader(SavedRun savedRun, std::string_view& rest, Network& network, Layouts& layouts,
+                     SavedModules& modules);
     std::size_t readPlace(std::size_t size);
     void readRecord();
     SavedPort& readSavedPort();
@@ -107,7 +108,7 @@ private:
     std::vector<std::string_view> names_;
     std::deque<SavedClass> classes_;
     std::vector<SavedPort> ports_;
-    bool hasMetUnmade_ = false;
+    bool hasMetMissing_ = false;
 };
 
 }  // namespace tickwork::detail

@@ -10,14 +10,14 @@
 namespace tickwork::detail {
 
 /// Asks a loop to pause once an interval of wall time is over, from a thread of its own.
-class PauseClock {
+class IntervalTimer {
 public:
     using Clock = std::chrono::steady_clock;
 
-    PauseClock(EventLoop& loop, Clock::duration interval)
+    IntervalTimer(EventLoop& loop, Clock::duration interval)
         : loop_(loop), interval_(interval), thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
-    /// The clock asks for a pause only while it is armed.
+    /// The timer asks for a pause only while it is armed.
     void setArmed(bool isArmed) {
         const std::lock_guard lock{mutex_};
         isArmed_ = isArmed;

@@ -1,4 +1,4 @@
-#include "restoration.h"
+#include "restorer.h"
 
 #include <tickwork/extension/carrier.h>
 
@@ -27,7 +27,7 @@ std::pair<bool, std::string> describeTraffic(const Port& port) {
 
 void restoreListedState(const SavedModule& saved) {
     restoreAt(saved.path, {}, [&] {
-        ShareReader& in = saved.share->at(saved.state);
+        CheckpointReader& in = saved.reader->at(saved.state);
         for (const StateClass* level : saved.savedClass->matched->levels) level->restore(*saved.module, in);
         if (!in.bytes.empty()) throw Error("its TICKWORK_STATE takes fewer bytes than it did");
     });
@@ -35,73 +35,74 @@ void restoreListedState(const SavedModule& saved) {
 
 }  // namespace
 
-Restoration::Restoration(CheckpointFile file, Network& network) : file_(std::move(file)), network_(network) {
-    for (const std::string_view share : file_.getShares()) {
-        const RunFacts& facts = shares_.emplace_back(share, network, layouts_, modules_).facts;
-        StateReader::require(facts.time == getFacts().time &&
-                             facts.fingerprint.has_value() == getFacts().fingerprint.has_value());
+Restorer::Restorer(CheckpointFile file, Network& network) : file_(std::move(file)), network_(network) {
+    for (const std::string_view state : file_.getProcessStates()) {
+        const SavedRun& savedRun = readers_.emplace_back(state, network, layouts_, modules_).savedRun;
+        StateReader::require(savedRun.time == getSavedRun().time &&
+                             savedRun.fingerprint.has_value() == getSavedRun().fingerprint.has_value());
     }
     StateReader::require(!modules_.all.empty());
     ParameterResolver::of(network).adjust = [this](Parameter& parameter) { tree_.adjust(parameter); };
 }
 
-Restoration::~Restoration() { ParameterResolver::of(network_).adjust = nullptr; }
+Restorer::~Restorer() { ParameterResolver::of(network_).adjust = nullptr; }
 
-void Restoration::check(TieOrder tieOrder, bool hasFingerprint) {
+void Restorer::check(TieOrder tieOrder, bool hasFingerprint) {
     std::unordered_set<std::uint32_t> gone;
     FileCheck files{network_};
-    for (const ShareReader& share : shares_) {
-        gone.insert(share.facts.goneModules.begin(), share.facts.goneModules.end());
-        files.requireUnchanged(share.files);
+    for (const CheckpointReader& reader : readers_) {
+        gone.insert(reader.savedRun.goneModules.begin(), reader.savedRun.goneModules.end());
+        files.requireUnchanged(reader.files);
     }
     tree_.match(gone, files);
 
     const RunContext& run = network_.run;
-    const RunFacts& facts = getFacts();
+    const SavedRun& savedRun = getSavedRun();
     const auto requireSame = [](std::string_view option, const auto& own, const auto& saved) {
         if (own != saved) throw Error(fmt::format("{} is {}, and was {}", option, own, saved));
     };
-    requireSame("sim-start-time", run.startTime, facts.startTime);
-    requireSame("tie-order", nameTieOrder(tieOrder), nameTieOrder(facts.tieOrder));
+    requireSame("sim-start-time", run.startTime, savedRun.startTime);
+    requireSame("tie-order", nameTieOrder(tieOrder), nameTieOrder(savedRun.tieOrder));
     requireSame("the number of shared generators (rng-class, num-rngs)", network_.streams.countShared(),
-                facts.sharedGeneratorCount);
-    if (run.warmupEnd != facts.warmupEnd && std::min(run.warmupEnd, facts.warmupEnd) <= facts.time) {
+                savedRun.sharedGeneratorCount);
+    if (run.warmupEnd != savedRun.warmupEnd && std::min(run.warmupEnd, savedRun.warmupEnd) <= savedRun.time) {
         throw Error(
             fmt::format("warmup-period ends at t={}, and ended at t={}; the two may differ only if both are after "
                         "the checkpoint, at t={}",
-                        run.warmupEnd, facts.warmupEnd, facts.time));
+                        run.warmupEnd, savedRun.warmupEnd, savedRun.time));
     }
-    if (run.timeLimit && *run.timeLimit < facts.time) {
-        throw Error(fmt::format("it is of t={}, and sim-time-limit ends the run at t={}", facts.time, *run.timeLimit));
+    if (run.timeLimit && *run.timeLimit < savedRun.time) {
+        throw Error(
+            fmt::format("it is of t={}, and sim-time-limit ends the run at t={}", savedRun.time, *run.timeLimit));
     }
-    if (hasFingerprint && !facts.fingerprint) {
+    if (hasFingerprint && !savedRun.fingerprint) {
         throw Error("it has no fingerprint of the events so far; save it with record-fingerprint = true");
     }
 }
 
-void Restoration::apply(Fingerprint* fingerprint) {
-    const RunFacts& facts = getFacts();
+void Restorer::apply(Fingerprint* fingerprint) {
+    const SavedRun& savedRun = getSavedRun();
     KernelPartition& partition = partitionOf(*network_.tree.getRoot());
     OutsideInterface& outside = OutsideInterface::of(network_);
-    partition.setTime(facts.time);
-    if (Inbox* inbox = outside.findInbox()) inbox->jumpTo(facts.time);
+    partition.setTime(savedRun.time);
+    if (Inbox* inbox = outside.findInbox()) inbox->jumpTo(savedRun.time);
     tree_.reshape();
     coding_.apply([this] { std::ranges::for_each(modules_.all, restoreListedState); });
     reinitialize();
 
     std::uint64_t calls = 0;
     std::uint64_t events = 0;
-    for (ShareReader& share : shares_) {
-        share.forgetPorts();
-        calls = std::max(calls, share.facts.schedulingCalls);
-        events += share.facts.events;
-        if (fingerprint != nullptr) fingerprint->add(*share.facts.fingerprint);
+    for (CheckpointReader& reader : readers_) {
+        reader.forgetPorts();
+        calls = std::max(calls, reader.savedRun.schedulingCalls);
+        events += reader.savedRun.events;
+        if (fingerprint != nullptr) fingerprint->add(*reader.savedRun.fingerprint);
     }
     partition.getTies().skipTo(calls);
     partition.getTies().endInitialization();
     partition.setEventNumber(events);
     network_.streams.reseed(static_cast<std::uint64_t>(*network_.run.config.getInteger(options::seedSet)));
-    if (network_.streams.getSeedSet() == facts.seedSet) network_.streams.restoreShared(facts.sharedGenerators);
+    if (network_.streams.getSeedSet() == savedRun.seedSet) network_.streams.restoreShared(savedRun.sharedGenerators);
 
     Results& results = resultsOf(network_);
     SavedResults::clear(results);
@@ -111,9 +112,9 @@ void Restoration::apply(Fingerprint* fingerprint) {
             restoreMembers(saved, Pass::Final);
             restoreAt(saved.path, {}, [&] { restoreKernelState(saved); });
         }
-        for (ShareReader& share : shares_) {
-            restoreEvents(share);
-            SavedResults::restore(results, share.at(share.results));
+        for (CheckpointReader& reader : readers_) {
+            restoreEvents(reader);
+            SavedResults::restore(results, reader.at(reader.results));
         }
     });
     subscriptions_.restoreOrder(*network_.tree.getRoot());
@@ -122,7 +123,7 @@ void Restoration::apply(Fingerprint* fingerprint) {
     for (Parameter* parameter : changedParameters_) ParameterChanges::announce(*parameter);
 }
 
-void Restoration::reinitialize() {
+void Restorer::reinitialize() {
     const bool isOverridden =
         std::ranges::any_of(modules_.all, [](const SavedModule& saved) { return canReinitialize(*saved.module); });
     const auto dropEvents = [this] {
@@ -143,7 +144,7 @@ void Restoration::reinitialize() {
     partitionOf(*network_.tree.getRoot()).discard([](KernelEvent& event) { return event.getPort() != nullptr; });
     if (!isOverridden) return;
 
-    // What has been sent is dropped, and a link must forget it too.
+    // The messages that reinitialize() has sent are dropped, so the links get their saved backlogs again.
     coding_.apply([this] {
         for (const SavedModule& saved : modules_.all) {
             if (dynamic_cast<Carrier*>(saved.module) != nullptr && !canReinitialize(*saved.module))
@@ -152,9 +153,9 @@ void Restoration::reinitialize() {
     });
 }
 
-void Restoration::restoreParameters(const SavedModule& saved, Pass pass) {
+void Restorer::restoreParameters(const SavedModule& saved, Pass pass) {
     std::vector<const Member*> restored;
-    for (ShareReader& in = saved.share->at(saved.parameters); !in.bytes.empty();) {
+    for (CheckpointReader& in = saved.reader->at(saved.parameters); !in.bytes.empty();) {
         const SavedParameter parameter = SavedParameter::read(in);
         auto* own = const_cast<Parameter*>(findParameter(*saved.module, parameter.name));
         if (own == nullptr && pass == Pass::Early) continue;
@@ -169,20 +170,20 @@ void Restoration::restoreParameters(const SavedModule& saved, Pass pass) {
     Members::forEachDeclared(*saved.module, [&](Member& member) {
         if (member.getKind() != MemberKind::Parameter || std::ranges::binary_search(restored, &member)) return;
         auto& parameter = static_cast<Parameter&>(member);
-        if (!ParameterChanges::restore(parameter, {}, *saved.share))
+        if (!ParameterChanges::restore(parameter, {}, *saved.reader))
             throw Error(fmt::format("it has a parameter '{}', and had none", member.getName()));
         changedParameters_.push_back(&parameter);
     });
 }
 
-void Restoration::restoreMembers(const SavedModule& saved, Pass pass) {
+void Restorer::restoreMembers(const SavedModule& saved, Pass pass) {
     // Members may share a name, and then keep their order.
     std::multimap<std::string, Member*, std::less<>> unclaimed;
     Members::forEachDeclared(*saved.module, [&](Member& member) {
         if (isListedMember(member)) unclaimed.emplace(member.getFullName(), &member);
     });
     for (std::string_view rest = saved.members; !rest.empty();) {
-        ShareReader& in = saved.share->at(rest);
+        CheckpointReader& in = saved.reader->at(rest);
         const SavedMember entry = SavedMember::read(in);
         rest = in.bytes;
         const auto found = unclaimed.lower_bound(entry.name);
@@ -207,13 +208,13 @@ void Restoration::restoreMembers(const SavedModule& saved, Pass pass) {
     }
     if (pass == Pass::Early) return;
     for (const auto& [name, member] : unclaimed) {
-        // A timer may have been destroyed, and is as good as gone while it is idle.
+        // The saved run may have destroyed a timer. Here that timer is idle, and so does no harm.
         if (member->getKind() == MemberKind::Timer) continue;
         throw Error(fmt::format("the network has a member {}, which the saved one had not", member->getFullPath()));
     }
 }
 
-void Restoration::restoreLinks(Port& port, ShareReader& in) {
+void Restorer::restoreLinks(Port& port, CheckpointReader& in) {
     std::vector<Route> links;
     for (std::size_t count = in.readLength(); count > 0; --count) {
         Port* target = in.readPort();
@@ -244,13 +245,13 @@ void Restoration::restoreLinks(Port& port, ShareReader& in) {
     for (const auto& [target, delay] : collectors) linkPorts(port, *target, delay);
 }
 
-void Restoration::restoreKernelState(const SavedModule& saved) {
+void Restorer::restoreKernelState(const SavedModule& saved) {
     Module& module = *saved.module;
     if (saved.kernelState.empty() && findExtras(module) == nullptr) return;
     // The kernel state of a module that had no extras.
     static constexpr std::array<char, sizeof(std::uint64_t) + 4> blank{};
-    ShareReader& in =
-        saved.share->at(saved.kernelState.empty() ? std::string_view{blank.data(), blank.size()} : saved.kernelState);
+    CheckpointReader& in =
+        saved.reader->at(saved.kernelState.empty() ? std::string_view{blank.data(), blank.size()} : saved.kernelState);
     extrasOf(module).extensions.remove<KeyedEvents>();
     if (const auto hash = in.take<std::uint64_t>(); hash != 0) extensionOf<ModuleHash>(module).state = hash;
     restoreStreams(module, in);
@@ -266,8 +267,8 @@ void Restoration::restoreKernelState(const SavedModule& saved) {
     StateReader::require(in.bytes.empty());
 }
 
-void Restoration::restoreStreams(Module& module, ShareReader& in) {
-    // In place, as the model may hold references to them.
+void Restorer::restoreStreams(Module& module, CheckpointReader& in) {
+    // The streams are overwritten in place, as the model may hold references to them.
     ModuleExtras& extras = extrasOf(module);
     const auto renew = [&](int number, Rng& stream) {
         stream = network_.streams.makeStream(module.getFullPath(), number, extras.incarnation);
@@ -276,7 +277,7 @@ void Restoration::restoreStreams(Module& module, ShareReader& in) {
     if (extras.furtherStreams) {
         for (auto& [number, stream] : *extras.furtherStreams) renew(number, stream);
     }
-    const bool goesOn = network_.streams.getSeedSet() == getFacts().seedSet;
+    const bool goesOn = network_.streams.getSeedSet() == getSavedRun().seedSet;
     for (std::size_t count = in.readLength(); count > 0; --count) {
         const auto number = static_cast<int>(in.readCount(INT_MAX));
         Rng dropped;
@@ -284,7 +285,7 @@ void Restoration::restoreStreams(Module& module, ShareReader& in) {
     }
 }
 
-void Restoration::restoreEvents(ShareReader& in) {
+void Restorer::restoreEvents(CheckpointReader& in) {
     const auto getInbox = [this]() -> Inbox& { return OutsideInterface::of(network_).getInbox(); };
     // A run that had a handle and never used it needs no inbox now.
     if (in.inbox.find_first_not_of('\0') != std::string_view::npos) getInbox().restoreCounts(in.at(in.inbox));
