@@ -43,11 +43,11 @@ void AnyOutput::setInterceptor(Interceptor interceptor) {
     version_ = 0;
 }
 
-void AnyOutput::sendByRoutes(SimTime start, Priority priority, void* message) {
+void AnyOutput::sendToAll(SimTime start, Priority priority, void* message) {
     Module& owner = *getOwner();
     detail::Router& router = detail::routerOf(owner);
     updateRoutes();
-    if (sole_.input == nullptr && list_->interceptor) return sendIntercepted(start, priority, message);
+    if (list_ && list_->interceptor) return sendIntercepted(start, priority, message);
     forEachRoute([&](const Destination& to, Duration delay, Transfer transfer) {
         router.send(owner, to, KernelPartition::later(start, delay), priority, message, transfer);
     });

@@ -16,6 +16,8 @@ const MessageType& typeOf(const KernelEvent& letter) {
     return *static_cast<const detail::DeliveryKind&>(letter.getKind()).type;
 }
 
+[[gnu::noinline]] void growAndAppend(std::vector<Event*>& bag, Event& letter) { bag.push_back(&letter); }
+
 }  // namespace
 
 void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross) {
@@ -32,7 +34,9 @@ inline bool PostOffice::isEarly(const Event& letter) const {
 
 inline void PostOffice::put(int partition, KernelEvent& letter) {
     --surplus_[letter.getKind().sizeClass];
-    bags_[partition].push_back(&letter);
+    std::vector<Event*>& bag = bags_[partition];
+    // With the growth out of line, the usual case has no registers to save.
+    bag.size() != bag.capacity() ? bag.push_back(&letter) : growAndAppend(bag, letter);
 }
 
 void PostOffice::post(int partition, KernelEvent& letter) {

@@ -55,26 +55,17 @@ Destination Router::findDestination(Port& input) const {
     return to;
 }
 
-void Router::send(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
-                  Transfer transfer) {
-    auto& input = static_cast<Port&>(*to.input);
-    const bool isAtOnce = to.kind->isImmediate && time == partition_.getTime();
-    if (isAtOnce && to.partition == Destination::here) {
-        Module* const running = partition_.getCurrentModule();
-        partition_.noteChange();
-        partition_.setCurrentModule(input.getOwner());
-        if (transfer == Transfer::Move) [[likely]] {
-            to.kind->handle(input, message, priority);
-        } else {
-            to.kind->handle(input, AnyMessage::copyFrom({to.kind->type, message}).view().data, priority);
-        }
-        return partition_.setCurrentModule(running);
-    }
-    if (isAtOnce && input.getCarrier() != nullptr) {
+void Router::sendCopy(const Module& sender, const Destination& to, Priority priority, void* message) {
+    send(sender, to, partition_.getTime(), priority, AnyMessage::copyFrom({to.kind->type, message}).view().data);
+}
+
+void Router::sendInEvent(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
+                         Transfer transfer) {
+    if (to.kind->isImmediate && time == partition_.getTime() && static_cast<Port*>(to.input)->getCarrier() != nullptr) {
         throw Error(fmt::format(
             "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it a "
             "delay, or give both modules the same partition-id",
-            input.getOwner()->getFullPath(), to.partition));
+            to.input->getOwner()->getFullPath(), to.partition));
     }
     KernelEvent& delivery = to.makeDelivery(partition_.getPool(), time, priority, message, transfer);
     announce(sender, delivery);

@@ -12,7 +12,7 @@ struct DeliveryKind : EventKind {
     const MessageType* type;
     void (*store)(KernelEvent& event, void* message, Transfer transfer);
     /// Calls the handler on a message that is in no event. Only a carrier has a use for the priority.
-    void (*handle)(Port& input, void* message, Priority priority);
+    void (*handle)(Part& input, void* message, Priority priority);
     /// A kind for the same type of message, which asks the input for its handler when the event runs.
     const DeliveryKind* lateBound;
     /// True for carriers and collectors: they take a message that is due now within the sender's event.

@@ -36,7 +36,16 @@ public:
         to.partition == Destination::here ? partition.getFES().insert(&delivery) : post_.post(to.partition, delivery);
     }
     void send(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
-              Transfer transfer = Transfer::Move);
+              Transfer transfer = Transfer::Move) {
+        const bool isAtOnce = to.kind->isImmediate && to.partition == Destination::here && time == partition_.getTime();
+        if (!isAtOnce) return sendInEvent(sender, to, time, priority, message, transfer);
+        if (transfer == Transfer::Copy) return sendCopy(sender, to, priority, message);
+        Module* const running = partition_.getCurrentModule();
+        partition_.noteChange();
+        partition_.setCurrentModule(to.input->getOwner());
+        to.kind->handle(*to.input, message, priority);
+        partition_.setCurrentModule(running);
+    }
     /// send() for an input that was named in a scheduling call. One without a handler passes the message on.
     void sendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message);
 
@@ -86,6 +95,10 @@ public:
     void discardPost() { post_.discardAll(); }
 
 private:
+    void sendInEvent(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
+                     Transfer transfer);
+    void sendCopy(const Module& sender, const Destination& to, Priority priority, void* message);
+
     const PortAtlas* atlas_ = nullptr;  ///< Null if the network has none, and while it is observed.
     std::uint32_t plainHome_;           ///< `home_`, or while the run is observed a number that no input carries.
     std::uint32_t topologyVersion_ = 2;

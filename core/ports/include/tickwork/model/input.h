@@ -87,7 +87,7 @@ protected:
         }
     }
     template <class Call>
-    static void handle(Port& port, void* message, Priority priority) {
+    static void handle(Part& port, void* message, Priority priority) {
         Call::handle(static_cast<Receiver&>(port), std::move(*static_cast<T*>(message)), priority);
     }
 

@@ -50,11 +50,17 @@ protected:
     using SourcePort::SourcePort;
 
     /// The general way. It moves from the message.
-    void sendByRoutes(SimTime start, Priority priority, void* message);
+    void sendByRoutes(SimTime start, Priority priority, void* message) {
+        detail::Router& router = detail::routerOf(*getOwner());
+        const bool hasSoleRoute = version_ == (router.getTopologyVersion() | notPlain) && sole_.input != nullptr;
+        if (!hasSoleRoute) return sendToAll(start, priority, message);
+        router.send(*getOwner(), sole_, detail::KernelPartition::later(start, soleDelay_), priority, message);
+    }
 
 private:
     friend Carrier;
 
+    void sendToAll(SimTime start, Priority priority, void* message);
     void sendIntercepted(SimTime start, Priority priority, void* message);
 };
 
