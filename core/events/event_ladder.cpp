@@ -74,7 +74,7 @@ class EventLadder final : public FutureEventSet {
         return nullptr;
     }
 
-    [[gnu::noinline]] Event* popFromTournament() {
+    [[gnu::noinline, gnu::flatten]] Event* popFromTournament() {
         if (const Entry first = tournament_->takeLoneFirst(newest_.key); first.event != nullptr) [[likely]] {
             return skipStale(beginInstant(first));
         }
@@ -133,11 +133,11 @@ class EventLadder final : public FutureEventSet {
         list_.insert(entry);
     }
 
-    [[gnu::noinline]] void placeInTournament(Entry entry) {
-        tournament_->add(entry);
-        if (tournament_->size() == ladder::Tournament::capacity) [[unlikely]] {
-            moveTournamentToBuckets();
+    void placeInTournament(Entry entry) {
+        if (tournament_->size() + 1 == ladder::Tournament::capacity) [[unlikely]] {
+            return leaveFullTournament(entry);
         }
+        tournament_->add(entry);
     }
 
     void pushNow(Event* event) {
@@ -213,6 +213,11 @@ class EventLadder final : public FutureEventSet {
             enter(Mode::Buckets);
         }
         batchSize_ = smallBatch;  // Many events land within the list's stretch of time, so that must be shorter.
+    }
+
+    [[gnu::noinline]] void leaveFullTournament(Entry newcomer) {
+        moveTournamentToBuckets();
+        buckets_->add(newcomer);
     }
 
     [[gnu::noinline]] void moveTournamentToBuckets() {

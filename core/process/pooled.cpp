@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <memory>
 #include <memory_resource>
@@ -72,11 +73,26 @@ constinit FreeLists noFreeLists;
 // The quicker "initial-exec" model of thread-local storage would keep programs from loading the library with dlopen.
 constinit thread_local FreeLists* freeLists = &noFreeLists;
 
+// The lookup costs a call, so one thread, which in most programs is the only one, also has its lists here.
+constinit std::atomic<void*> firstThread = nullptr;
+constinit FreeLists* firstThreadsLists = nullptr;
+
+[[gnu::noinline]] FreeLists& lookUpFreeLists() { return *freeLists; }
+FreeLists& getFreeLists() {
+    const bool isFirst = firstThread.load(std::memory_order_relaxed) == __builtin_thread_pointer();
+    return isFirst ? *firstThreadsLists : lookUpFreeLists();
+}
+
 struct FreeListKeeper {
-    FreeListKeeper() { freeLists = new FreeLists{.spareBytes = std::size_t{32} << 20}; }
+    FreeListKeeper() {
+        freeLists = new FreeLists{.spareBytes = std::size_t{32} << 20};
+        if (void* none = nullptr; firstThread.compare_exchange_strong(none, __builtin_thread_pointer()))
+            firstThreadsLists = freeLists;
+    }
     FreeListKeeper(const FreeListKeeper&) = delete;
     FreeListKeeper& operator=(const FreeListKeeper&) = delete;
     ~FreeListKeeper() {
+        if (firstThread == __builtin_thread_pointer()) firstThread = nullptr;
         const std::unique_ptr<FreeLists> lists{std::exchange(freeLists, &noFreeLists)};
         for (std::size_t sizeClass = 0; sizeClass < FreeLists::classes; ++sizeClass) {
             for (FreeBlock*& first = lists->first[sizeClass]; first != nullptr;) {
@@ -103,7 +119,7 @@ struct FreeListKeeper {
 
 void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overloads)
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = *freeLists;
+    FreeLists& lists = getFreeLists();
     if (sizeClass >= FreeLists::classes || lists.first[sizeClass] == nullptr) return allocateBlock(sizeClass);
     lists.spareBytes += sizeClass * granule;
     return std::exchange(lists.first[sizeClass], lists.first[sizeClass]->next);
@@ -111,7 +127,7 @@ void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overlo
 
 void Pooled::operator delete(void* block, std::size_t size) noexcept {
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = *freeLists;
+    FreeLists& lists = getFreeLists();
     if (sizeClass >= FreeLists::classes || lists.spareBytes <= sizeClass * granule) return freeBlock(block, sizeClass);
     lists.spareBytes -= sizeClass * granule;
     lists.first[sizeClass] = new (block) FreeBlock{lists.first[sizeClass]};
