@@ -92,7 +92,14 @@ private:
 
     Node parseUnary() {
         const auto operand = [this] { return parseUnary(); };
-        if (accept("-")) return makeUnary(negate, deeper(operand));
+        if (accept("-")) {
+            // A sign belongs to its number, so `${x}^2` is right for a negative x.
+            const std::string_view start = trimLeft(rest_);
+            const bool isSign = !start.empty() && (isDigit(start.front()) || start.front() == '.');
+            Node value = makeUnary(negate, deeper(operand));
+            if (!isSign && trimLeft(rest_).starts_with('^')) fail("-a^b may be -(a^b) or (-a)^b; write one of these");
+            return value;
+        }
         if (accept("!")) return makeUnary(logicalNot, deeper(operand));
         if (accept("~")) return makeUnary(complement, deeper(operand));
         Node value = parsePrimary();

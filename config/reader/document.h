@@ -26,6 +26,7 @@ struct Document {
     std::vector<Section> sections;  ///< In order of first appearance.
     std::map<std::string, std::uint32_t, std::less<>> sectionNumbers;
     std::vector<Entry> commandLine;
+    std::vector<Entry> linesInComments;  ///< See LogicalLines. The key has the whole line.
     std::string firstFile;
     std::string lastFile;
 

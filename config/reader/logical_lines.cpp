@@ -1,5 +1,6 @@
 #include "reader/logical_lines.h"
 
+#include "options/keys.h"
 #include "text.h"
 
 #include <algorithm>
@@ -35,6 +36,18 @@ std::string_view cutComment(std::string_view part) {
     return part;
 }
 
+/// True for a line that is far more likely a statement of its own than the rest of a value.
+bool looksLikeStatement(std::string_view line) {
+    line = trim(line);
+    if (findIncludedName(line) || line.starts_with("[Config ") || line.starts_with("[General]")) return true;
+    const std::string_view key =
+        takeWhile(line, [](char c) { return !isSpace(c) && c != '=' && c != '"' && c != '$'; });
+    line = trimLeft(line);
+    const bool assigns = takePrefix(line, "=") && !line.starts_with('=') && !line.starts_with('~');
+    return assigns && !key.empty() && isNamePart(key.back()) && !key.starts_with('#') && !key.starts_with(';') &&
+           (key.find('.') != npos || findOptionScope(key));
+}
+
 }  // namespace
 
 std::optional<std::string_view> findIncludedName(std::string_view line) {
@@ -46,8 +59,10 @@ LogicalLines::LogicalLines(std::string_view text) : rest_(text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') != npos) {
         fail("the file is saved as UTF-16 or UTF-32, or is not text; save it as UTF-8");
     }
-    if (text.find('\n') == npos && trimRight(text).find('\r') != npos) {
-        fail("the lines end in a carriage return alone; save the file with LF or CRLF line ends");
+    text = trimRight(text);
+    for (std::size_t place = text.find('\r'); place != npos; place = text.find('\r', place + 1)) {
+        if (text[place + 1] == '\n' || text[place + 1] == '\r') continue;
+        fail("lines end in a carriage return alone; save the file with LF or CRLF line ends");
     }
 }
 
@@ -66,18 +81,37 @@ std::string_view LogicalLines::takePhysicalLine() {
 void LogicalLines::join() {
     line_ = takePhysicalLine();
     number_ = linesTaken_;
+    hasJudgedJoin_ = joinsStatement_ = false;
     while (true) {
         if (line_.ends_with('\\')) {
             line_.pop_back();
             if (rest_.empty()) return;
-            line_ += takePhysicalLine();
+            append(takePhysicalLine());
             continue;
         }
         if (isBlankOrComment(line_) || trimLeft(line_).starts_with('[') || findIncludedName(trim(line_))) return;
         const std::string_view next = rest_.substr(0, rest_.find('\n'));
         if (indentationOf(next) <= indentationOf(line_) || trimLeft(next).empty()) return;
-        line_.append(1, '\n').append(takePhysicalLine());
+        line_ += '\n';
+        append(takePhysicalLine());
     }
+}
+
+void LogicalLines::append(std::string_view next) {
+    if (!hasJudgedJoin_ && looksLikeStatement(next)) {
+        hasJudgedJoin_ = true;
+        // An apostrophe is more likely a part of a description than the start of a string.
+        std::string above = line_ + '\0';
+        std::erase(above, '\'');
+        const std::string_view last = std::string_view{above}.substr(above.rfind('\n') + 1);
+        if (isBlankOrComment(last) || findOutsideBrackets(last, "#") != npos) {
+            linesInComments_.emplace_back(linesTaken_, trim(next));
+        } else {
+            // Within brackets or quotes, the line can only go on with the value.
+            joinsStatement_ = findOutsideBrackets(above, {"", 1}) != npos;
+        }
+    }
+    line_ += next;
 }
 
 bool LogicalLines::advance() {
@@ -92,6 +126,11 @@ bool LogicalLines::advance() {
 
 std::string_view LogicalLines::withoutComments() {
     if (line_.starts_with('#')) fail("the old meaning of wildcards is not supported; write ** where * must match dots");
+    if (joinsStatement_) {
+        fail(
+            "a later line looks like an entry of its own, but continues this one, as it is indented deeper or follows "
+            "a backslash. To make it an entry, remove that; to make it a part of the value, put the value in quotes");
+    }
     stripped_.clear();
     for (std::string_view rest = line_; !rest.empty(); takePrefix(rest, "\n")) {
         stripped_.append(trimRight(cutComment(takeWhile(rest, [](char c) { return c != '\n'; })))).append(1, '\n');

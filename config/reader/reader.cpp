@@ -6,6 +6,7 @@
 #include "text.h"
 
 #include <tickwork/config/input_cache.h>
+#include <tickwork/config/option.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -16,6 +17,18 @@ namespace {
 
 void refuseLookalikes(std::string_view text) {
     if (const std::string lookalike = describeLookalike(text); !lookalike.empty()) fail("{}", lookalike);
+}
+
+/// In `result-dir = run#1`, the `#` may start a comment or belong to the name.
+void refuseCutName(const Statement& entry, std::string_view wholeLine) {
+    const std::size_t mark = wholeLine.find('#');
+    if (mark == npos || mark + 1 == wholeLine.size() || entry.value.starts_with('"')) return;
+    if (isSpace(wholeLine[mark - 1]) || isSpace(wholeLine[mark + 1])) return;
+    const Option* option = Option::find(entry.name);
+    if (option != nullptr &&
+        (option->spec().type == OptionType::String || option->spec().type == OptionType::Filename)) {
+        fail("the # may start a comment or belong to the value; put a blank before a comment, or the value in quotes");
+    }
 }
 
 bool isSectionName(std::string_view name) {
@@ -95,6 +108,9 @@ void Reader::read(std::string_view text, const std::string& path, std::string_vi
             blame(source, [&] { readStatement(line, source); });
         }
     }
+    for (const auto& [number, line] : source.lines.getLinesInComments()) {
+        document_.linesInComments.push_back({line, {}, {Location::Origin::File, source.path, number}});
+    }
     openFiles_.pop_back();
 }
 
@@ -114,6 +130,7 @@ void Reader::readStatement(std::string_view line, Source& source) {
     refuseLookalikes(statement.name);
     if (statement.name.empty()) fail("the key before = is missing");
     if (statement.name.find('\n') != npos) fail("the first of these lines has no =");
+    refuseCutName(statement, trimRight(source.lines.text()));
     if (++entriesRead_ > limits::entries) fail("there are more entries than the limit of {}", limits::entries);
     const std::uint32_t section = findOrAddSection(source.section);
     document_.sections[section].entries.push_back(

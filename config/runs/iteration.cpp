@@ -29,8 +29,23 @@ std::string_view takeLeader(std::string_view& body) {
 
 std::vector<std::string> splitItems(std::string_view list) {
     std::vector<std::string> items;
+    std::string joinedNumber;
+    // Only blanks after some commas, or a group of zeros, suggest that the other commas stand inside numbers.
+    bool mayHoldCommas = false;
     for (const std::string_view item : Expression::splitList(list)) {
-        if (!trim(item).empty()) items.emplace_back(trim(item));
+        if (trim(item).empty()) continue;
+        const bool followsNumber = !items.empty() && isDigit(items.back().back());
+        mayHoldCommas |= !items.empty() && isSpace(item.front());
+        if (followsNumber && isDigit(item.front()) && joinedNumber.empty())
+            joinedNumber = fmt::format("{},{}", items.back(), item);
+        if (followsNumber && item.starts_with("000")) mayHoldCommas = true;
+        items.emplace_back(trim(item));
+    }
+    if (mayHoldCommas && !joinedNumber.empty()) {
+        fail(
+            "'{}' may be one number or two; write one number with a point and no comma, or put a blank after each "
+            "comma",
+            excerpt(joinedNumber));
     }
     return items;
 }
@@ -124,6 +139,8 @@ void ValueList::addRange(std::string_view range) {
     const std::size_t dots = range.find("..");
     const std::size_t keyword = range.find("step", dots);
     try {
+        if (range.substr(dots).starts_with("..."))
+            fail("the third dot may be a decimal point; write two dots, as in 1..5 or 0..0.5");
         Unit unit;
         const double from = evaluateRangePart(range.substr(0, dots), unit);
         const double to = evaluateRangePart(range.substr(0, keyword).substr(dots + 2), unit);

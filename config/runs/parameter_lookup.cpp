@@ -94,6 +94,17 @@ void ParameterLookup::noteAssigned(std::string_view modulePath, std::string_view
 std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>& knownParameterNames) const {
     std::vector<Finding> findings;
     const std::span<const Entry> entries = config_.entries();
+    const auto noteIfShadowed = [&](std::size_t position, std::size_t winner) {
+        const Entry& entry = entries[position];
+        if (!config_.run().plan->areInSameSection(position, winner) || !isHiddenByMistake(entry, entries[winner]))
+            return;
+        const std::string_view rule = entry.location.isCommandLine()
+                                          ? "command-line keys are tried in byte order"
+                                          : "the first match wins, so move this line above it";
+        findings.push_back({&entry,
+                            fmt::format("{} is shadowed by {}; {}", entry.describe(), entries[winner].describe(), rule),
+                            false});
+    };
     for (std::size_t position = 0; position < entries.size(); ++position) {
         const Entry& entry = entries[position];
         const std::size_t noted = winners_[position].load(std::memory_order_relaxed);
@@ -115,6 +126,12 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
                                     false});
                 continue;
             }
+            if (key.kind == ini::Key::Kind::Option) {
+                const std::size_t winner = config_.run().plan->index.findOption(key.name).value_or(position);
+                if (entries[winner].key == entry.key && entries[winner].value != entry.value)
+                    noteIfShadowed(position, winner);
+                continue;
+            }
             const bool isStrayPattern =
                 key.kind == ini::Key::Kind::OptionPattern && !ini::matchesAnyRunOption(entry.key);
             if (key.kind != ini::Key::Kind::Parameter && !isStrayPattern) continue;
@@ -122,16 +139,16 @@ std::vector<Finding> ParameterLookup::findUnused(const std::vector<std::string>&
                 {&entry,
                  fmt::format("{} sets nothing: {}", entry.describe(), explainUnmatched(entry, knownParameterNames)),
                  entry.location.isCommandLine()});
-        } else if (const std::size_t winner = noted - 1; winner != position &&
-                                                         config_.run().plan->areInSameSection(position, winner) &&
-                                                         isHiddenByMistake(entry, entries[winner])) {
-            const std::string_view rule = entry.location.isCommandLine()
-                                              ? "command-line keys are tried in byte order"
-                                              : "the first match wins, so move this line above it";
-            findings.push_back(
-                {&entry, fmt::format("{} is shadowed by {}; {}", entry.describe(), entries[winner].describe(), rule),
-                 false});
+        } else if (noted - 1 != position) {
+            noteIfShadowed(position, noted - 1);
         }
+    }
+    for (const Entry& line : config_.run().plan->document->linesInComments) {
+        findings.push_back(
+            {&line,
+             fmt::format("{}: \"{}\" sets nothing: the comment above it ends in a backslash, and so takes in this line",
+                         line.location.str(), ini::excerpt(line.key)),
+             false});
     }
     return findings;
 }

@@ -26,6 +26,34 @@ std::string readingError(std::string_view text) {
     return errorOf([&] { IniDocument::fromString(text); });
 }
 
+TEST(IniReader, RefusesWhatCanBeReadInTwoWays) {
+    const auto errorFor = [](const std::string& text) {
+        return errorOf([&] {
+            const Config config = Config::fromString(text);
+            config.variable("resultdir");
+            config.entries().front().expression();
+        });
+    };
+    EXPECT_THAT(errorFor("description = a\n  repeat = 5"), mentions(":1", "indented deeper"));
+    EXPECT_THAT(errorFor("result-dir = D:\\out\\\n*.a = 1"), mentions(":1", "backslash"));
+    EXPECT_THAT(errorFor("result-dir = run#1"), mentions(":1", "comment or belong"));
+    EXPECT_THAT(errorFor("result-dir = out ; today's"), mentions(":1", "comment or belong"));
+    EXPECT_THAT(errorFor("result-dir = 'out'"), mentions(":1", "single quotes"));
+    EXPECT_THAT(errorFor("result-dir = ~/out"), mentions(":1", "home folder"));
+    EXPECT_THAT(errorFor("# old\r*.a = 1\r\n*.b = 2\n"), mentions("carriage return"));
+    EXPECT_THAT(errorFor("*.a = ${0,5, 0,7}"), mentions(":1", "'0,5' may be one number or two"));
+    EXPECT_THAT(errorFor("*.a = ${1,000}"), mentions(":1", "'1,000' may be one number or two"));
+    EXPECT_THAT(errorFor("*.a = ${0...5}"), mentions(":1", "third dot"));
+    EXPECT_THAT(errorFor("*.a = exp(-x^2)"), mentions(":1", "-(a^b) or (-a)^b"));
+}
+
+TEST(IniReader, ReadsTheOrdinaryKinOfWhatItRefuses) {
+    EXPECT_THAT(
+        linesOf(Config::fromString("result-dir = \"run#1\" # a\n*.a = 5#five\n*.b = x ?\n  this.c == 1 : ${1,2}")),
+        ElementsAre("1:result-dir=\"run#1\"", "2:*.a=5", "3:*.b=x ?\n  this.c == 1 : 1"));
+    EXPECT_THAT(linesOf(Config::fromString("*.s = \"a \\\nb.c = 1\"")), ElementsAre("1:*.s=\"a b.c = 1\""));
+}
+
 TEST(IniReader, ReadsFilesAsPeopleSaveThem) {
     for (const std::string_view text :
          {"[A]\na.x = 1\na.é = 2\n", "\xEF\xBB\xBF[A]\r\na.x = 1\r\na.é = 2", "[A] \na.x=1\t\na.é\t=  2 \n\n",

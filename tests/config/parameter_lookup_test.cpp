@@ -30,6 +30,13 @@ std::vector<std::string> findingsOf(const Config& config) {
     return messages;
 }
 
+TEST(Findings, NameARepeatedOptionAndALineThatACommentTakesIn) {
+    EXPECT_THAT(findingsOf(Config::fromString("repeat = 2\nrepeat = 5\n# see D:\\sim\\\n**.count = 1")),
+                ElementsAre(mentions("warning <string>:2", "shadowed by <string>:1"),
+                            mentions("warning <string>:4", "**.count = 1", "backslash")));
+    EXPECT_THAT(findingsOf(Config::fromString("repeat = 2\nrepeat = 2\n#**.count = 1 + \\\n  2")), ElementsAre());
+}
+
 TEST(Pattern, MatchesWholePaths) {
     EXPECT_TRUE(pathMatches("*.host[*]", "Net.host[12]"));
     EXPECT_FALSE(pathMatches("*", "Net.host"));

@@ -11,6 +11,7 @@ class PatternSet;
 }
 
 /// A pattern for paths, written as in the key of an ini file: "**.host[0..3].*". Immutable and thread-safe.
+/// Matching takes time in proportion to the length of the path times that of the pattern, at most.
 class PathPattern {
 public:
     /// Throws Error for a text that no path can match.
