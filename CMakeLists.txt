@@ -60,7 +60,8 @@ if(TICKWORK_TRUST_GCC_COROUTINES)
     target_compile_definitions(tickwork PUBLIC TICKWORK_TRUST_GCC_COROUTINES)
 endif()
 # The id tells the results of a rebuilt model from earlier ones, and not every toolchain adds one by itself.
-target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions INTERFACE LINKER:--build-id)
+# With `-z now`, symbols are looked up once, and not again in each run's process.
+target_link_options(tickwork PRIVATE LINKER:-Bsymbolic-functions PUBLIC LINKER:-z,now INTERFACE LINKER:--build-id)
 set_target_properties(tickwork PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
@@ -124,7 +125,7 @@ Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Requires: fmt
 Cflags: -std=c++20 -pthread -I${includedir}
-Libs: -Wl,--build-id -L${libdir} -Wl,-rpath,${libdir} -ltickwork_main -ltickwork -pthread
+Libs: -Wl,--build-id,-z,now -L${libdir} -Wl,-rpath,${libdir} -ltickwork_main -ltickwork -pthread
 ]])
     install(FILES ${PROJECT_BINARY_DIR}/tickwork.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()

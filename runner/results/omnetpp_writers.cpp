@@ -6,6 +6,7 @@
 #include <tickwork/model/param.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <filesystem>
 #include <initializer_list>
@@ -43,11 +44,19 @@ bool isOlderThanProgram(const std::string& path) {
                programStart.time_since_epoch();
 }
 
-bool isBlankOrControl(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7f'; }
+constexpr bool isBlankOrControl(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7f'; }
 
 void appendOmnetppToken(std::string& out, std::string_view token) {
-    const auto needsQuotes = [](char c) { return isBlankOrControl(c) || c == '"' || c == '\\' || c == '\''; };
-    if (!token.empty() && std::none_of(token.begin(), token.end(), needsQuotes)) {
+    // A table and no early exit make this loop several times as fast.
+    static constexpr std::array needsQuotes = [] {
+        std::array<bool, 256> table{};
+        for (std::size_t c = 0; c < table.size(); ++c) table[c] = isBlankOrControl(static_cast<char>(c));
+        table['"'] = table['\\'] = table['\''] = true;
+        return table;
+    }();
+    bool isQuoted = token.empty();
+    for (const char c : token) isQuoted |= needsQuotes[static_cast<unsigned char>(c)];
+    if (!isQuoted) {
         out += token;
         return;
     }
@@ -162,7 +171,9 @@ void ScalarWriter::finish() {
     for (const auto& [path, results] : data.modules) {
         lines_.clear();
         for (const ScalarResult& scalar : results.scalars) {
-            appendOmnetppLine(lines_, "scalar", {path, scalar.name, numberText(scalar.value, digits_)});
+            char number[longestNumberText];
+            appendOmnetppLine(lines_, "scalar",
+                              {path, scalar.name, {number, putNumber(number, scalar.value, digits_)}});
             appendUnitAttribute(lines_, scalar.unit);
         }
         for (const HistogramResult& histogram : results.histograms) addHistogram(path, histogram);

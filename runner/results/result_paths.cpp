@@ -96,7 +96,8 @@ std::string shortenPath(std::string_view stem) {
 }
 
 bool climbsOrIsAbsolute(std::string_view text) {
-    return text.starts_with('/') || fmt::format("/{}/", text).find("/../") != std::string::npos;
+    return text.starts_with('/') || text == ".." || text.starts_with("../") || text.ends_with("/..") ||
+           text.find("/../") != std::string::npos;
 }
 
 void checkStaysInResultFolder(const Config& run, const Option& option, const std::string& path) {
@@ -117,12 +118,17 @@ void checkStaysInResultFolder(const Config& run, const Option& option, const std
                             option.name(), path, culprit->value, culprit->name, folder)};
 }
 
+/// Most paths are normal already, and taking one apart is slow.
+std::string normalize(const std::string& path) {
+    const bool isNormal = path.find("./") == std::string::npos && path.find("//") == std::string::npos;
+    return isNormal ? path : std::filesystem::path{path}.lexically_normal().native();
+}
+
 std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
     std::vector<std::string> list;
     for (const auto* path : {&paths.scalars, &paths.vectors, &paths.csv, &paths.trace, &paths.activities}) {
         if (!*path || **path == "/dev/null") continue;
-        const bool isNormal = (*path)->find("./") == std::string::npos && (*path)->find("//") == std::string::npos;
-        list.push_back(isNormal ? **path : std::filesystem::path{**path}.lexically_normal().native());
+        list.push_back(normalize(**path));
     }
     return list;
 }
@@ -130,11 +136,13 @@ std::vector<std::string> listNormalPaths(const ResultPaths& paths) {
 std::optional<std::string> findSetFolder(const Config& run, const std::string& defaultPath) {
     const std::optional<DefaultName> name = DefaultName::parse(defaultPath);
     if (!name || name->isReplay) return std::nullopt;
-    std::filesystem::path folder = std::filesystem::path{defaultPath}.lexically_normal().parent_path();
-    if (*run.getBool(options::resultDirSubdivision)) {
-        for (std::size_t level = 1; level < run.iterationVariables().size(); ++level) folder = folder.parent_path();
+    std::string folder = normalize(defaultPath);
+    const bool isSubdivided = *run.getBool(options::resultDirSubdivision);
+    for (std::size_t levels = isSubdivided ? run.iterationVariables().size() : 1; levels > 0; --levels) {
+        const std::size_t slash = folder.rfind('/');
+        folder = slash == std::string::npos ? "." : folder.substr(0, std::max<std::size_t>(slash, 1));
     }
-    return folder.empty() ? "." : folder.native();
+    return folder;
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 
 #include "module_families.h"
@@ -69,10 +69,16 @@ struct ScalarFamily {
 std::vector<SummaryScalar> listScalars(const ResultData& data, const StudyGoals& goals) {
     ModuleFamilies kinship;
     for (const auto& module : data.modules) kinship.add(module.first);
-    std::unordered_map<std::string, ScalarFamily> families;
+    // In this order, the scalars of most networks need no sorting.
+    std::map<std::string, ScalarFamily, NaturalOrder> families;
     for (const auto& [path, results] : data.modules) families[kinship.patternOf(path)].add(path, results, goals);
 
+    std::size_t expected = 0;
+    for (const auto& [pattern, family] : families) {
+        expected += family.members.front().choices.size() * std::min(family.members.size(), fewChosenMembers);
+    }
     std::vector<SummaryScalar> scalars;
+    scalars.reserve(expected);
     for (const auto& [pattern, family] : families) {
         family.listMembers(scalars);
         if (pattern != family.members.front().path)
@@ -80,6 +86,26 @@ std::vector<SummaryScalar> listScalars(const ResultData& data, const StudyGoals&
     }
     return scalars;
 }
+
+/// The place of a scalar in a table, worked out once so that sorting is quick.
+struct ScalarRank {
+    explicit ScalarRank(const SummaryScalar& itsScalar) : scalar(&itsScalar), nameDepth(depthOf(itsScalar.name)) {
+        const bool isMember = standingOf(*scalar) == Standing::Member;
+        group = {isMember, isMember ? sumNumbersIn(scalar->module) : 0, scalar->choice, depthOf(scalar->module),
+                 scalar->isFamily};
+    }
+
+    bool operator<(const ScalarRank& other) const {
+        if (group != other.group) return group < other.group;
+        // The results of a resource or a store lie one level below those of its module.
+        return scalar->module == other.scalar->module ? nameDepth < other.nameDepth
+                                                      : NaturalOrder{}(scalar->module, other.scalar->module);
+    }
+
+    const SummaryScalar* scalar;
+    std::tuple<bool, double, std::size_t, std::size_t, bool> group;
+    std::size_t nameDepth;
+};
 
 }  // namespace
 
@@ -90,17 +116,7 @@ Standing standingOf(const SummaryScalar& scalar) {
     return isChosen ? Standing::Chosen : Standing::Ordinary;
 }
 
-bool isShownBefore(const SummaryScalar& a, const SummaryScalar& b) {
-    const auto rankOf = [](const SummaryScalar& scalar) {
-        const bool isMember = standingOf(scalar) == Standing::Member;
-        return std::tuple{isMember, isMember ? sumNumbersIn(scalar.module) : 0, scalar.choice, depthOf(scalar.module),
-                          scalar.isFamily};
-    };
-    const auto order = rankOf(a) <=> rankOf(b);
-    if (!std::is_eq(order)) return std::is_lt(order);
-    // The results of a resource or a store lie one level below those of its module.
-    return a.module == b.module ? depthOf(a.name) < depthOf(b.name) : NaturalOrder{}(a.module, b.module);
-}
+bool isShownBefore(const SummaryScalar& a, const SummaryScalar& b) { return ScalarRank{a} < ScalarRank{b}; }
 
 bool isMinor(const SummaryScalar& scalar) {
     const auto endings = {":count", ":sum", ":stddev", ":min", ":max"};
@@ -118,9 +134,12 @@ std::string describeFolding(const SummaryScalar& scalar, bool areSomeFewer) {
 
 ScalarSelection selectScalars(const ResultData& data, const StudyGoals& goals, std::size_t room) {
     std::vector<SummaryScalar> all = listScalars(data, goals);
-    std::stable_sort(all.begin(), all.end(), isShownBefore);
+    std::vector<ScalarRank> ranks{all.begin(), all.end()};
+    if (!std::is_sorted(ranks.begin(), ranks.end())) std::stable_sort(ranks.begin(), ranks.end());
     ScalarSelection selection;
-    for (SummaryScalar& scalar : all) {
+    selection.scalars.reserve(std::min(room, all.size()));
+    for (const ScalarRank& rank : ranks) {
+        SummaryScalar& scalar = all[rank.scalar - all.data()];
         const Standing standing = standingOf(scalar);
         const bool isAskedFor = scalar.choice != SummaryScalar::unchosen && standing != Standing::Member;
         if (isAskedFor || selection.scalars.size() < room) {

@@ -1,7 +1,5 @@
 #include "scalar_series.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -76,7 +74,7 @@ std::vector<SummaryScalar> ScalarSeries::fold(const std::string& module, bool is
 }
 
 const ScalarSeries::Values* ScalarSeries::findBeside(const Series& series, std::string_view kind) const {
-    const auto place = places_.find(fmt::format("{}:{}", statisticOf(series.name), kind));
+    const auto place = places_.find(nameBeside_.assign(statisticOf(series.name)).append(1, ':').append(kind));
     const Values* values = place == places_.end() ? nullptr : &series_[place->second].values;
     return values != nullptr && values->size() == series.values.size() ? values : nullptr;
 }
@@ -95,7 +93,8 @@ Folding ScalarSeries::chooseFolding(const Series& series, bool isFamily) const {
 }
 
 double ScalarSeries::combine(const Series& series, Folding folding) const {
-    const Values& values = series.values;
+    const auto view = [](const Values& list) { return std::span{list.data(), list.size()}; };
+    const std::span values = view(series.values);
     const auto reduce = [&](Wide start, auto step) {
         return static_cast<double>(std::accumulate(values.begin(), values.end(), start, step));
     };
@@ -104,10 +103,10 @@ double ScalarSeries::combine(const Series& series, Folding folding) const {
     if (folding == Folding::Highest) return reduce(noWideValue, [](Wide a, Wide b) { return std::fmax(a, b); });
     if (folding == Folding::Last) return values.back();
     if (folding == Folding::Mean) return static_cast<double>(averageValues(values));
-    const Values& counts = *findBeside(series, "count");
+    const std::span counts = view(*findBeside(series, "count"));
     return static_cast<double>(series.name.ends_with(":mean")
                                    ? averageValues(values, counts)
-                                   : poolDeviations(values, *findBeside(series, "mean"), counts));
+                                   : poolDeviations(values, view(*findBeside(series, "mean")), counts));
 }
 
 }  // namespace tickwork::detail

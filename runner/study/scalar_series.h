@@ -2,6 +2,7 @@
 
 #include <tickwork/runner/run_summary.h>
 
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -26,7 +27,7 @@ public:
     std::vector<SummaryScalar> fold(const std::string& module, bool isFamily) const;
 
 private:
-    using Values = std::vector<double>;
+    using Values = boost::container::small_vector<double, 1>;
     struct Series {
         std::string_view name;
         std::string_view unit = {};
@@ -41,6 +42,7 @@ private:
     Folding chooseFolding(const Series& series, bool isFamily) const;
     double combine(const Series& series, Folding folding) const;
 
+    mutable std::string nameBeside_;  ///< A buffer for findBeside().
     std::vector<Series> series_;
     std::unordered_map<std::string_view, std::size_t> places_;
 };

@@ -27,15 +27,15 @@ class Step:
     def __init__(self, env: simpy.Environment, capacity: int, duration: Callable[[], float]) -> None:
         self.env, self.staff, self.duration = env, simpy.Resource(env, capacity), duration
         self.waits: list[float] = []
-        self.times: list[float] = []
+        self.times: list[float] = []  # of service, for the utilisation
 
     def serve(self) -> Process:
         start = self.env.now
         with self.staff.request() as request:
             yield request
             self.waits.append(self.env.now - start)
-            yield self.env.timeout(self.duration())
-        self.times.append(self.env.now - start)
+            self.times.append(self.duration())
+            yield self.env.timeout(self.times[-1])
 
 
 def run_treatment_centre(rng: random.Random, tables: Columns) -> dict[str, float]:

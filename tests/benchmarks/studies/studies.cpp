@@ -13,13 +13,10 @@ namespace {
 struct Step : tw::Module {
     tw::Resource staff{this, "staff"};
     tw::VolatileParam<tw::Duration> duration{this, "duration"};
-    tw::Statistic time{this, "time", {.unit = "min"}};
 
     tw::Task<void> serve() {
-        const tw::SimTime start = simTime();
         const tw::Claim claim = co_await staff.acquire();
         co_await tw::delay(duration());
-        time.record(simTime() - start);
     }
 };
 
