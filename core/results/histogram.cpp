@@ -45,12 +45,12 @@ void FixedHistogram::fillBins(HistogramResult& result, double unitWeight) const 
     setWeights(result, weights_.front(), {weights_.data() + 1, weights_.size() - 2}, weights_.back(), unitWeight);
 }
 
-void AutoHistogram::add(double value, Weight weight) {
+void AutoHistogram::addUnusual(double value, Weight weight) {
     if (std::abs(value) > largestBinnedValue) {
         (value < 0 ? underflow_ : overflow_) += weight;
         return;
     }
-    if (!(value >= range_.getMin() && value <= range_.getMax())) {
+    if (!range_.contains(value)) {
         Extremes alone;
         alone.add(value);
         cover(alone);

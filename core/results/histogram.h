@@ -36,12 +36,26 @@ private:
 class AutoHistogram {
 public:
     /// The value must not be NaN. Infinities count as underflow and overflow.
-    void add(double value, Weight weight);
+    [[gnu::always_inline]] void add(double value, Weight weight) {
+        if (!range_.contains(value) || value < 0) [[unlikely]] {
+            return addUnusual(value, weight);
+        }
+        const double scaled = exponent_ <= 0 ? value * powerOfTen_ : value / powerOfTen_;
+        const double doubt = scaled * 1e-15;
+        const auto cell = static_cast<std::int64_t>(scaled);
+        const double rest = scaled - static_cast<double>(cell);
+        // A whole number is scaled exactly. Any other value that is this close to an edge may lie on its other side.
+        if (!(value < 1e13 && value == static_cast<double>(static_cast<std::int64_t>(value)))) {
+            if (hasOnlyIntegers_ || rest <= doubt || 1 - rest <= doubt) return addUnusual(value, weight);
+        }
+        cells_[static_cast<std::size_t>(cell - firstCell_)] += weight;
+    }
     void merge(const AutoHistogram& other);
     bool isSound() const;
     void fillBins(HistogramResult& result, double unitWeight) const;
 
 private:
+    void addUnusual(double value, Weight weight);
     void cover(const Extremes& values);
     /// Adds cells that are no wider than these, and lie in their range.
     void addCells(const std::vector<Weight>& cells, std::int64_t firstCell, int exponent);

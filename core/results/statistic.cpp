@@ -14,7 +14,7 @@ namespace {
                                                 SimTime since, SimTime now, std::uint64_t weight = 1) {
     if (now <= since || std::isnan(value)) return;
     const Duration time = Duration::fromTicks((now.ticks() - since.ticks()) * weight);
-    moments.add(value, time);
+    moments.addLikelyWhole(value, time);
     if (details != nullptr) details->add(value, time);
 }
 
@@ -29,7 +29,7 @@ namespace {
     if (extras.vector) extras.vector->add(now, value);
 }
 
-[[gnu::noinline]] void addToVector(detail::RecorderExtras& extras, SimTime time, double value) {
+[[gnu::always_inline]] inline void addToVector(detail::RecorderExtras& extras, SimTime time, double value) {
     if (extras.vector) extras.vector->add(time, value);
 }
 

@@ -32,13 +32,6 @@ double getStddevOf(const Tally& tally) {
 
 }  // namespace
 
-void Details::add(double value, Weight weight) {
-    if (fixedHistogram) fixedHistogram->add(value, weight);
-    if (autoHistogram) autoHistogram->add(value, weight);
-    if (sketch) sketch->add(value, weight);
-    if (holdTimes) holdTimes->add(toDouble(weight.ticks()));
-}
-
 bool Details::isSound() const {
     const auto areSound = [](const auto&... part) { return ((!part || part->isSound()) && ...); };
     return areSound(fixedHistogram, autoHistogram, sketch, holdTimes, overTime);

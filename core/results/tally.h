@@ -15,7 +15,14 @@ namespace tickwork::detail {
 /// The histogram, percentiles and time average, as far as the recording modes ask for them.
 struct Details {
     /// For the histogram and the percentiles.
-    void add(double value, Weight weight);
+    [[gnu::always_inline]] void add(double value, Weight weight) {
+        if (autoHistogram) autoHistogram->add(value, weight);
+        if (fixedHistogram) fixedHistogram->add(value, weight);
+        if (sketch) sketch->add(value, weight);
+        if (!holdTimes) return;
+        weight.ticks() >> 53 == 0 ? holdTimes->addWhole(static_cast<std::uint64_t>(weight.ticks()))
+                                  : holdTimes->add(toDouble(weight.ticks()));
+    }
     /// False if no values can have led to them, as in a damaged file.
     bool isSound() const;
     bool hasPartsOf(const Details& other) const;

@@ -30,6 +30,7 @@ public:
         min_ = std::min(min_, other.min_);
         max_ = std::max(max_, other.max_);
     }
+    bool contains(double value) const { return value >= min_ && value <= max_; }
     // Adding zero turns -0 into 0, as which of the two is kept depends on their order.
     double getMin() const { return min_ <= max_ ? min_ + 0.0 : notANumber; }
     double getMax() const { return min_ <= max_ ? max_ + 0.0 : notANumber; }
@@ -66,6 +67,26 @@ public:
             return addUnusual(position / bandWidth, number, weight);
         }
         bands_[index].add<0>(number, static_cast<std::int64_t>(weight.ticks()));
+    }
+    /// The same, but quicker for small whole numbers, such as the length of a queue.
+    [[gnu::always_inline]] void addLikelyWhole(double value, Weight weight) {
+        if (value >= 1 && value < 0x1p27 && weight.ticks() >> 63 == 0) {
+            const auto whole = static_cast<std::uint32_t>(value);
+            if (whole == value) return addWhole(whole & ((1U << 27) - 1), static_cast<std::uint64_t>(weight.ticks()));
+        }
+        add(value, weight);
+    }
+    /// The value must be below 2^53, and below 2^27 unless the weight is 1.
+    [[gnu::always_inline]] void addWhole(std::uint64_t value, std::uint64_t weight = 1) {
+        // A number need not fill its band, so all whole ones share the band in which a 1 stands for 2^-4.
+        constexpr unsigned band = 134;
+        const std::uint64_t number = value << 4;
+        weight_ += Weight::fromTicks(weight);
+        if (band - firstBand_ >= bandCount_) [[unlikely]] {
+            reach(band);
+        }
+        addToLowWords(bands_[band - firstBand_].sum, TwoWords{number} * weight);
+        addToLowWords(bands_[band - firstBand_].squares, TwoWords{number} * number * weight);
     }
     void merge(const Moments& other);
     /// False if no values can have led to it, as in a damaged file.
@@ -111,6 +132,15 @@ private:
         const TwoWords lower = (TwoWords{words[1]} << 64 | words[0]) + low;
         const TwoWords upper = (TwoWords{words[3]} << 64 | words[2]) + high + (lower < low ? 1U : 0U);
         words = {lowWord(lower), lowWord(lower >> 64), lowWord(upper), lowWord(upper >> 64)};
+    }
+    /// For a term that seldom carries into the upper words.
+    [[gnu::always_inline]] static void addToLowWords(std::array<std::uint64_t, 4>& words, TwoWords term) {
+        TwoWords lower = 0;
+        if (__builtin_add_overflow(TwoWords{words[1]} << 64 | words[0], term, &lower)) [[unlikely]] {
+            if (++words[2] == 0) ++words[3];
+        }
+        words[0] = lowWord(lower);
+        words[1] = lowWord(lower >> 64);
     }
     void addUnusual(unsigned band, std::int64_t number, Weight weight);
     Band& reach(unsigned band);
