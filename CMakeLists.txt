@@ -157,7 +157,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-        "clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz")
+        "clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libmicrohttpd12")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, python3-pandas, python3-pytest")
     include(CPack)
 endif()

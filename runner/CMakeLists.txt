@@ -2,9 +2,10 @@
 set(librariesOf_system ${CMAKE_DL_LIBS})
 set(librariesOf_report nlohmann_json::nlohmann_json)
 set(librariesOf_control nlohmann_json::nlohmann_json)
+set(librariesOf_view nlohmann_json::nlohmann_json)
 set(librariesOf_command_line Boost::program_options)
 set(below tickwork_parts)
-foreach(folder system text results study report control debugging batch command_line)
+foreach(folder system text results study report control debugging view batch command_line)
     tickwork_add_layer(tickwork_runner_${folder} FOLDER ${folder} USES ${below}
                        LIBRARIES Boost::headers ${librariesOf_${folder}})
     # The build folder has the headers that are generated below.
@@ -18,6 +19,13 @@ include(report/embed_page.cmake)
 set(reportFiles report.css study.js result_plots.js study_plots.js network.js page.js)
 list(TRANSFORM reportFiles PREPEND report/page/)
 tickwork_embed_page(tickwork_runner_report report ${tickworkChartFiles} ${reportFiles})
+set(viewFiles view.css format.js event_store.js sources.js diagram.js cards.js traffic.js network_canvas.js inspector.js
+              event_panels.js live_charts.js controls.js app.js)
+list(TRANSFORM viewFiles PREPEND view/page/)
+tickwork_embed_page(tickwork_runner_view view ${tickworkChartFiles} ${viewFiles})
+# The view loads libmicrohttpd when it starts, so the build takes only the header.
+pkg_check_modules(microhttpd REQUIRED libmicrohttpd>=0.9.73)
+target_include_directories(tickwork_runner_view SYSTEM PRIVATE ${microhttpd_INCLUDE_DIRS})
 # The script for gdb is compiled in too.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS debugging/enter_handler.py)
 file(READ debugging/enter_handler.py enterHandlerScript)

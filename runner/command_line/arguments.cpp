@@ -19,6 +19,13 @@ using Words = std::vector<std::string>;
 
 constexpr int mostJobs = 1024;
 
+/// The value of a flag that takes two words.
+struct TwoWords final : po::typed_value<Words> {
+    TwoWords() : typed_value(nullptr) {}
+    unsigned min_tokens() const override { return 2; }
+    unsigned max_tokens() const override { return 2; }
+};
+
 po::options_description describeFlags() {
     const auto one = [](const char* name) { return po::value<std::string>()->value_name(name); };
     const auto many = [](const char* name) { return po::value<Words>()->value_name(name); };
@@ -42,6 +49,10 @@ po::options_description describeFlags() {
     add("list", one("TOPIC")->implicit_value("all"),
         "print the registered networks, schedulers, event-sets, options or options-markdown");
     add("list-recording", one("FILE"), "print the input and output that a recording holds");
+    add("view", "show the run in a browser, where it can be stepped forwards and back");
+    add("view-port", po::value<int>()->value_name("PORT"), "with --view: listen on this port, and not on any free one");
+    add("attach", one("SOCKET"), "with --view: show the run that has this control socket");
+    add("animate", (new TwoWords)->value_name("FROM..TO FILE"), "write that stretch of the run as one page");
     add("why", one("EVENT"), "print the chain of events that caused this one");
     add("state-at", one("TIME"), "print each module's state, waiting processes and pending events");
     add("state-before", one("EVENT"), "the same, just before an event");
@@ -113,6 +124,11 @@ std::size_t readJobs(int jobs) {
     return jobs > 0 ? jobs : cpu::countUsableCores();
 }
 
+std::uint16_t readPort(int port) {
+    if (port < 0 || port > UINT16_MAX) throw Error(fmt::format("--view-port {}: a port is from 0 to 65535", port));
+    return static_cast<std::uint16_t>(port);
+}
+
 void readValues(const po::variables_map& values, Arguments& arguments) {
     const auto has = [&](const char* name) { return values.contains(name); };
     const auto one = [&](const char* name) {
@@ -148,6 +164,14 @@ void readValues(const po::variables_map& values, Arguments& arguments) {
         if (arguments.tool)
             throw Error(fmt::format("--{} cannot be used together with --{}", arguments.tool->flag, flag));
         arguments.tool = {flag, *one(flag)};
+    }
+    arguments.views = has("view");
+    arguments.socketToView = one("attach");
+    arguments.animation = many("animate");
+    if (has("view-port")) arguments.viewPort = readPort(values["view-port"].as<int>());
+    if (!arguments.views && (has("attach") || has("view-port"))) throw Error("--attach and --view-port need --view");
+    if (int{arguments.views} + int{has("animate")} + int{arguments.tool.has_value()} > 1) {
+        throw Error("--view, --animate and the debugging tools cannot be used together");
     }
     arguments.countsRuns = has("-a");
     arguments.showsVersion = has("version");

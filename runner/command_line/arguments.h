@@ -2,6 +2,7 @@
 
 #include <tickwork/config/ini_document.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,10 @@ struct Arguments : BatchOptions {
     std::optional<std::string> checkpointToCheck;
     std::optional<DebuggingTool> tool;
     bool checksParallel = false;
+    std::vector<std::string> animation;  ///< The stretch and the file of `--animate`, or nothing.
+    std::optional<std::string> socketToView;
+    std::uint16_t viewPort = 0;
+    bool views = false;
     bool countsRuns = false;
     bool showsVersion = false;
 

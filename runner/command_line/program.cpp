@@ -11,6 +11,7 @@
 #include "loading.h"
 #include "process.h"
 #include "queries.h"
+#include "viewing.h"
 
 namespace tickwork {
 namespace detail {
@@ -29,6 +30,8 @@ ExitStatus execute(Arguments& arguments) {
     compileSources(arguments);
     if (arguments.tool) return useDebuggingTool(arguments);
     loadLibraries(arguments);
+    if (arguments.views) return showView(arguments);
+    if (!arguments.animation.empty()) return animate(arguments);
     if (arguments.listing) {
         if (hasIniFile(arguments)) loadDocument(arguments);
         printListing(*arguments.listing);

@@ -12,22 +12,6 @@ constexpr std::size_t longestLine = 16 << 20;
 constexpr std::size_t mostUnsent = 1 << 20;
 constexpr std::size_t longestRequestList = 1000;
 
-/// Looks before the parser does, which would build the whole value first.
-bool isNestedTooDeep(std::string_view line) {
-    constexpr std::ptrdiff_t deepest = deepestJson + 10;
-    if (std::ssize(line) <= deepest) return false;
-    std::ptrdiff_t depth = 0;
-    bool isInString = false;
-    for (std::size_t i = 0; i < line.size() && depth <= deepest; ++i) {
-        const char letter = line[i];
-        if (letter == '"') isInString = !isInString;
-        if (letter == '\\') ++i;
-        if (!isInString && (letter == '[' || letter == '{')) ++depth;
-        if (!isInString && (letter == ']' || letter == '}')) --depth;
-    }
-    return depth > deepest;
-}
-
 /// Gives the ids of a line's requests as they are to be sent back. A number that is no 64-bit integer would lose digits
 /// as a double, so the line is read a second time for the text of such an id.
 class IdSpellings final : private nlohmann::json::json_sax_t {

@@ -1,43 +1,79 @@
 #include "driver.h"
 
 #include <tickwork/detail/handler.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/scheduler.h>
 
 #include <array>
+#include <cmath>
 
 namespace tickwork::control {
 
+StopReason runEventsUntil(Simulation& simulation, SimTime time) {
+    // A run with a limit lasts until that limit, and a replay ends where its recording does.
+    if (simulation.getTimeLimit() || simulation.getOutsideInput().isReplaced()) return simulation.runUntil(time);
+    for (;;) {
+        const std::optional<SimTime> next = simulation.getNextEventTime();
+        const bool isOver =
+            !next && (simulation.getScheduler()->onlyTakesFirst() || simulation.getPartitionCount() > 1);
+        if (isOver) return simulation.run();
+        if (!next || *next > time) return simulation.runUntil(time);
+        if (const StopReason reason = simulation.runUntil(*next); reason != StopReason::Reached) return reason;
+    }
+}
+
 void Driver::setGoal(Goal goal) {
-    if (isStepping_ && (goal_->lastEvent || goal_->until)) pause();
+    if (isStepping_ && goal_->isBounded()) pause();
     goal_ = std::move(goal);
     isWaitingForInput_ = false;
+    match_.reset();
+    sinceLastSlice_ = {};
 }
 
 std::string Driver::describe() const {
     constexpr std::array reasons{"reached", "idle", "halted", "limit", "ended"};
-    return fmt::format(R"({{"time":"{}","events":{},"state":"{}"}})", simulation_.getTime().sinceEpoch().toDecimal(),
-                       simulation_.getEventNumber(),
-                       isGoing() && !hasEnded() ? "running" : reasons.at(static_cast<std::size_t>(reason_)));
+    const char* state = match_ ? "matched" : reasons.at(static_cast<std::size_t>(reason_));
+    return fmt::format(R"({{"time":"{}","events":{},"state":"{}"{}}})", simulation_.getTime().sinceEpoch().toDecimal(),
+                       simulation_.getEventNumber(), isGoing() && !hasEnded() ? "running" : state,
+                       match_ && !match_->empty() ? R"(,"error":)" + dump(*match_) : "");
+}
+
+StopReason Driver::runTowards(Goal goal) {
+    isStepping_ = true;
+    const detail::Finally stand{[this] { isStepping_ = false; }};
+    if (goal.lastEvent) {
+        StopReason reason = StopReason::Reached;
+        while (reason == StopReason::Reached && simulation_.getEventNumber() < *goal.lastEvent)
+            reason = simulation_.step();
+        return reason;
+    }
+    if (goal.speed) {
+        // A run that cannot keep the speed does not make up for that later.
+        const detail::Seconds slice = std::min(std::exchange(sinceLastSlice_, {}).read(), detail::Seconds{0.25});
+        const auto ticks = static_cast<Ticks>(std::ceil(slice.count() * *goal.speed * 1e12));
+        goal.until =
+            std::min(goal.until.value_or(SimTime::never()), simulation_.getTime() + Duration::fromTicks(ticks));
+    }
+    if (!goal.until) return simulation_.run();
+    return goal.isSteered ? runEventsUntil(simulation_, *goal.until) : simulation_.runUntil(*goal.until);
 }
 
 bool Driver::advance() {
-    StopReason reason = StopReason::Reached;
-    {
-        isStepping_ = true;
-        const detail::Finally stand{[this] { isStepping_ = false; }};
-        if (const std::optional<std::uint64_t> last = goal_->lastEvent) {
-            while (reason == StopReason::Reached && simulation_.getEventNumber() < *last) reason = simulation_.step();
-        } else {
-            reason = goal_->until ? simulation_.runUntil(*goal_->until) : simulation_.run();
-        }
+    const auto isAtBreakpoint = [this] { return goal_->breakpoint && goal_->breakpoint->isReached(); };
+    StopReason reason = isAtBreakpoint() ? StopReason::Halted : runTowards(*goal_);
+    if (reason == StopReason::Halted && isAtBreakpoint()) {
+        isPausing_ = false;
+        if (goal_->breakpoint->hasMatched()) match_ = goal_->breakpoint->getError();
+        reason = StopReason::Reached;
+    } else {
+        const bool isAtTarget = goal_->lastEvent || (goal_->until && simulation_.getTime() >= *goal_->until);
+        if (takePause(reason) || (reason == StopReason::Reached && !isAtTarget)) return false;
     }
-    const bool isOfEarlierGoal = reason == StopReason::Reached && !goal_->lastEvent && !goal_->until;
-    if (takePause(reason) || isOfEarlierGoal) return false;
     const bool canGoOn = reason == StopReason::Reached || reason == StopReason::Idle;
     if (canGoOn && !simulation_.getScheduler()->onlyTakesFirst()) {
         if (const StopReason last = haltScheduler(); last != StopReason::Halted) reason = last;
     }
-    if (reason == StopReason::Idle && !goal_->caller) {
+    if (reason == StopReason::Idle && !goal_->isBounded()) {
         reason_ = reason;
         isWaitingForInput_ = true;
     } else {
@@ -69,7 +105,10 @@ StopReason Driver::haltScheduler() {
     return simulation_.run();
 }
 
-void Driver::halt() { stop(haltScheduler()); }
+void Driver::halt() {
+    match_.reset();
+    stop(haltScheduler());
+}
 
 void Driver::giveUp(ErrorCode code, const std::string& message) {
     const std::optional<Goal> goal = std::exchange(goal_, {});

@@ -2,18 +2,33 @@
 
 #include <tickwork/embedding/simulation.h>
 
+#include <memory>
 #include <optional>
 
+#include "breakpoint.h"
+#include "console.h"
 #include "request.h"
 
 namespace tickwork::control {
 
-/// How far the run is to go.
+/// How far the run is to go, and how fast.
 struct Goal {
     std::optional<std::uint64_t> lastEvent = {};
     std::optional<SimTime> until = {};
     std::optional<Ticket> caller = {};  ///< Who waits for it to be reached.
+    /// For a `start` with params: nobody waits, and yet the run is to stand where it stops. Only such a goal has the
+    /// two members below.
+    bool isSteered = false;
+    std::optional<double> speed = {};  ///< In simulated seconds for each second of wall time.
+    std::shared_ptr<Breakpoint> breakpoint = {};
+
+    /// False for a run that goes on, and ends, as it would without a client.
+    bool isBounded() const { return caller || isSteered; }
 };
+
+/// Runs all events up to and at that time. Unlike Simulation::runUntil, it moves the time no further than the run's
+/// last event, so that time averages come out as in a run that nobody has watched.
+StopReason runEventsUntil(Simulation& simulation, SimTime time);
 
 /// Steps a simulation towards a goal, and can make it stand for a moment on the way.
 class Driver {
@@ -35,11 +50,11 @@ public:
     StopReason getReason() const { return reason_; }
     std::string describe() const;
 
-    /// Runs events. False if it returns for pause(), and not because the run has stopped.
+    /// Runs events. False if it returns for pause() or to keep the goal's speed, and not because the run has stopped.
     bool advance();
     /// From an interjection: has advance() return, with the goal kept.
     void pause();
-    /// Keeps a goal that nobody waits for through times with no events.
+    /// Lets a run go on that was started and has had no events left.
     void noteInput();
     /// Answers whoever waits for the goal, and drops it.
     void halt();
@@ -48,6 +63,8 @@ public:
     void process(Port& port, AnyMessage message);
 
 private:
+    /// Takes a copy, because a request that is served on the way may replace the goal.
+    StopReason runTowards(Goal goal);
     /// True if this is the halt that pause() has asked for.
     bool takePause(StopReason reason) { return reason == StopReason::Halted && std::exchange(isPausing_, false); }
     /// Lets the scheduler see a halt. Otherwise a real-time run would take the time that it stands for lag.
@@ -57,9 +74,12 @@ private:
     Simulation& simulation_;
     std::optional<Goal> goal_;
     StopReason reason_ = StopReason::Halted;
+    detail::Stopwatch sinceLastSlice_;  ///< A goal with a speed is approached in slices.
     bool isStepping_ = false;
     bool isPausing_ = false;
     bool isWaitingForInput_ = false;
+    /// Set if the run stands for a breakpoint's condition: empty if that has held, or else why it could not be tested.
+    std::optional<std::string> match_;
 };
 
 }  // namespace tickwork::control

@@ -27,10 +27,6 @@ const std::string& readPath(const Params& params) {
     return path;
 }
 
-Module& findModule(const Simulation& simulation, const Params& params) {
-    return params.has("path") ? simulation.find(readPath(params)) : *simulation.getNetwork();
-}
-
 template <class T>
 FieldJson asJson(T value) {
     return toJsonValue(viewFields(value));
@@ -87,6 +83,10 @@ FieldJson describeValue(const Value& value, bool isTime) {
 }
 
 }  // namespace
+
+Module& findModule(const Simulation& simulation, const Params& params) {
+    return params.has("path") ? simulation.find(readPath(params)) : *simulation.getNetwork();
+}
 
 Member& findMember(const Simulation& simulation, const Params& params) {
     return simulation.find<Member>(readPath(params));

@@ -7,6 +7,8 @@
 // The requests that only look at the model. docs/protocol.md gives their params and results.
 namespace tickwork::control {
 
+/// The network, if there is no `path`.
+Module& findModule(const Simulation& simulation, const Params& params);
 /// An unknown path is an Error with the nearest names.
 Member& findMember(const Simulation& simulation, const Params& params);
 /// The same for one kind of member.

@@ -21,6 +21,21 @@ bool hasWord(std::string_view words, std::string_view word) {
 
 std::string dump(const FieldJson& json) { return json.dump(-1, ' ', false, FieldJson::error_handler_t::replace); }
 
+bool isNestedTooDeep(std::string_view line) {
+    constexpr std::ptrdiff_t deepest = deepestJson + 10;
+    if (std::ssize(line) <= deepest) return false;
+    std::ptrdiff_t depth = 0;
+    bool isInString = false;
+    for (std::size_t i = 0; i < line.size() && depth <= deepest; ++i) {
+        const char letter = line[i];
+        if (letter == '"') isInString = !isInString;
+        if (letter == '\\') ++i;
+        if (!isInString && (letter == '[' || letter == '{')) ++depth;
+        if (!isInString && (letter == ']' || letter == '}')) --depth;
+    }
+    return depth > deepest;
+}
+
 void Ticket::answer(std::string_view resultJson) const { reply("result", resultJson); }
 
 void Ticket::refuse(ErrorCode code, const std::string& message) const {

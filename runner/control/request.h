@@ -36,6 +36,9 @@ private:
 /// Text that is not UTF-8, as in a name or a model's error, gets replacement characters.
 std::string dump(const FieldJson& json);
 
+/// Call it before the parser, which would build the whole value first.
+bool isNestedTooDeep(std::string_view line);
+
 /// The replies to a list of requests, which go out together.
 struct ReplyList {
     std::size_t size = 0;

@@ -29,6 +29,7 @@ const Option controlDescriptorOption{
 
 /// How often a standing run looks for a signal that another thread has caught.
 constexpr std::chrono::milliseconds longestStandingWait{100};
+constexpr std::chrono::milliseconds waitBetweenSlices{10};
 
 void useOption(const Config& config, const Option& option, const auto& use) {
     if (const Entry* entry = config.find(option)) detail::blame(*entry, use);
@@ -53,6 +54,9 @@ Session::Session(Simulation& simulation) : simulation_(simulation) {
     if (!owner_ && !*config.getBool(controlWaitOption)) driver_.setGoal({});
 }
 
+Session::Session(Simulation& simulation, int descriptor)
+    : simulation_(simulation), owner_(server_.adoptOwner(descriptor)) {}
+
 bool Session::isOver() const { return isOver_ || detail::HaltOnInterruption::findReason(); }
 
 void Session::serveUntilStart() {
@@ -72,13 +76,14 @@ StopReason Session::run() {
             continue;
         }
         server_.setMonitoring(true);
-        const bool isAwaited = driver_.getGoal()->caller.has_value();
+        const bool isBounded = driver_.getGoal()->isBounded();
+        const bool isPaced = driver_.getGoal()->speed.has_value();
         const bool hasStopped = driver_.advance();
         if (hasStopped) server_.flush();
         server_.setMonitoring(false);
         // A run that is only watched ends as it would without a socket.
-        if (hasStopped && !isAwaited && !owner_) return driver_.getReason();
-        if (!hasStopped) server_.receive({});
+        if (hasStopped && !isBounded && !owner_) return driver_.getReason();
+        if (!hasStopped) server_.receive(isPaced ? waitBetweenSlices : std::chrono::milliseconds{});
     }
     return isOver_ || driver_.hasEnded() ? driver_.getReason() : StopReason::Halted;
 }
@@ -172,6 +177,7 @@ bool Session::isAwaitingReply(const Client& client) {
 void Session::disconnect(Client& client) {
     if (&client == owner_.get()) return endEarly("the controlling program has gone");
     collections_.removeThoseOf(client);
+    if (watcher_.lock().get() == &client) journal_.reset();
     const bool wasSteering = driver_.isAwaitedBy(client);
     server_.drop(client);
     // A client that has asked for nothing, such as a check whether the socket is in use, does not start the run.

@@ -8,6 +8,7 @@
 #include "collections.h"
 #include "driver.h"
 #include "inputs.h"
+#include "journal.h"
 #include "server.h"
 
 namespace tickwork::control {
@@ -22,6 +23,8 @@ public:
     static std::unique_ptr<Session> openIfAsked(Simulation& simulation, bool isAlone);
 
     explicit Session(Simulation& simulation);
+    /// As with `control-descriptor`, whatever the configuration says.
+    Session(Simulation& simulation, int descriptor);
 
     /// Serves a network that has been built, until something needs it initialised.
     void serveUntilStart();
@@ -62,6 +65,8 @@ private:
     Progress runOn(Request& request);
     Progress start(Request& request);
     Progress halt(Request& request);
+    Progress watch(Request& request);
+    Progress readJournal(Request& request);
     Progress inject(Request& request);
     Progress schedule(Request& request);
     Progress scheduleMany(Request& request);
@@ -76,6 +81,8 @@ private:
     Progress restore(Request& request);
     Progress finish(Request& request);
     void setGoal(Goal goal);
+    /// The time that `until` or `after` gives, if it is not "never".
+    std::optional<SimTime> readTarget(const Params& params) const;
     void prepareForInput();
     Collection& findCollection(const Request& request);
 
@@ -83,6 +90,8 @@ private:
     Driver driver_{simulation_};
     Inputs inputs_{simulation_};
     std::optional<Question> question_;
+    std::optional<Journal> journal_;
+    std::weak_ptr<Client> watcher_;                   ///< The client that has asked for the journal.
     std::uint64_t takenCount_ = 0;                    ///< Of requests.
     std::vector<std::pair<Ticket, bool>> finishers_;  ///< And whether each wants the scalars.
     bool isStartWanted_ = false;

@@ -5,11 +5,24 @@
 #include <tickwork/extension/outside_input.h>
 
 #include "inspection.h"
+#include "overview.h"
+#include "scene.h"
 
 namespace tickwork::control {
 namespace {
 
 constexpr std::uint64_t defaultCollectionLimit = 1'000'000;
+
+FieldJson readAbout(Simulation& simulation, const Params& /*params*/) { return describeSimulation(simulation); }
+
+template <FieldJson (*Describe)(Module&)>
+FieldJson readOfModule(Simulation& simulation, const Params& params) {
+    return Describe(findModule(simulation, params));
+}
+
+FieldJson search(Simulation& simulation, const Params& params) {
+    return searchModules(*simulation.getNetwork(), params.getText("text"));
+}
 
 }  // namespace
 
@@ -25,7 +38,7 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"status", "", Built, &Session::status},
         {"step", "count", Standing, &Session::step},
         {"run", "until after", Standing, &Session::runOn},
-        {"start", "", Initialised, &Session::start},
+        {"start", "until event call when path speed", Initialised, &Session::start},
         {"halt", "", Standing, &Session::halt},
         {"inject", "path value values", Built, &Session::inject},
         {"schedule", "path value at after period", Built, &Session::schedule},
@@ -42,6 +55,14 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"statistic", "path pooled", Initialised, &Session::inspect<readStatistic>},
         {"next_event_time", "", Initialised, &Session::inspect<readNextEventTime>},
         {"state", "path", Initialised, &Session::inspect<readState>},
+        {"about", "", Initialised, &Session::inspect<readAbout>},
+        {"graph", "path", Initialised, &Session::inspect<readOfModule<describeGraph>>},
+        {"scene", "path", Initialised, &Session::inspect<readOfModule<describeScene>>},
+        {"inspect", "path", Initialised, &Session::inspect<readOfModule<describeModule>>},
+        {"numbers", "path", Initialised, &Session::inspect<readOfModule<listNumbers>>},
+        {"search", "text", Built, &Session::inspect<search>},
+        {"watch", "from filter off", Built, &Session::watch},
+        {"journal", "from most", Initialised, &Session::readJournal},
         {"set_param", "path value", Standing, &Session::setParam},
         {"save", "file", Standing, &Session::save},
         {"restore", "file", Built, &Session::restore},
@@ -77,8 +98,7 @@ Session::Progress Session::step(Request& request) {
     return Progress::Done;
 }
 
-Session::Progress Session::runOn(Request& request) {
-    const Params& params = request.params;
+std::optional<SimTime> Session::readTarget(const Params& params) const {
     const SimTime now = simulation_.getTime();
     if (params.has("until") && params.has("after")) {
         throw ProtocolError(ErrorCode::BadParams, "give 'until' or 'after', not both");
@@ -89,13 +109,12 @@ Session::Progress Session::runOn(Request& request) {
         if (time != Duration::never()) until = params.has("until") ? SimTime{time} : now + time;
     }
     if (until && *until < now) throw Error(fmt::format("cannot run until t={}, as it is t={} already", *until, now));
-    setGoal({.until = until, .caller = request.ticket});
-    return Progress::Done;
+    return until;
 }
 
-Session::Progress Session::start(Request& request) {
-    setGoal({});
-    return status(request);
+Session::Progress Session::runOn(Request& request) {
+    setGoal({.until = readTarget(request.params), .caller = request.ticket});
+    return Progress::Done;
 }
 
 Session::Progress Session::halt(Request& request) {

@@ -8,9 +8,8 @@
 #include <tickwork/config/error.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
-
-#include "process.h"
 
 namespace tickwork::control {
 namespace {
@@ -61,6 +60,19 @@ Listener::Listener(std::string path) : path_(std::move(path)), socket_(openSocke
 Listener::~Listener() { ::unlink(path_.c_str()); }
 
 int Listener::accept() const { return ::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC); }
+
+os::File connectTo(const std::string& path) {
+    const std::string purpose = fmt::format("attach to '{}'", path);
+    os::File socket{os::attemptTo(purpose, [] { return ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0); })};
+    os::attemptTo(purpose, [&] { return callWithAddress(::connect, socket.getDescriptor(), path); });
+    return socket;
+}
+
+SocketPair makeSocketPair() {
+    std::array<int, 2> ends{};
+    os::attemptTo("make a socket", [&] { return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
+    return {os::File{ends[0]}, os::File{ends[1]}};
+}
 
 void adoptSocket(int descriptor) {
     if (readSocketOption(descriptor, SO_DOMAIN) != AF_UNIX || readSocketOption(descriptor, SO_TYPE) != SOCK_STREAM) {

@@ -3,6 +3,9 @@
 #include <tickwork/extension/descriptor.h>
 
 #include <string>
+#include <utility>
+
+#include "process.h"
 
 namespace tickwork::control {
 
@@ -23,6 +26,12 @@ private:
     std::string path_;
     os::Descriptor socket_;
 };
+
+/// Connects to a run's control socket.
+os::File connectTo(const std::string& path);
+
+using SocketPair = std::pair<os::File, os::File>;
+SocketPair makeSocketPair();
 
 /// Throws unless this is a Unix stream socket. Programs that the model starts will not inherit it.
 void adoptSocket(int descriptor);

@@ -16,6 +16,13 @@ const Waiter* findPlaceInLine(const Event& event) {
 
 }  // namespace
 
+bool isModelEvent(const Event& event) { return !KernelEvent::of(event).has(KernelEvent::Uncounted); }
+
+ProcessRef findProcessOf(const Event& event) {
+    return ProcessRef{event.getMember() == nullptr ? static_cast<Coroutine*>(KernelEvent::of(event).getTarget())
+                                                   : nullptr};
+}
+
 std::string nameOfMessageType(Event& event) {
     const MessageType* type = event.getMessage().type;
     return type == nullptr || *type->info == typeid(Nothing) ? std::string{} : type->getName();

@@ -7,13 +7,18 @@
 
 namespace tickwork {
 class Partition;
-}
+class ProcessRef;
+}  // namespace tickwork
 
 // Events in words, for logs, traces and the debugging tools. A message's text is cut after `limit` bytes.
 namespace tickwork::detail {
 
 inline constexpr std::size_t usualMessageLength = 200;
 
+/// False for a stop, and for the kernel's other events that have no number.
+bool isModelEvent(const Event& event);
+/// The process that one of the model's events resumes. Empty for a message or a timer.
+ProcessRef findProcessOf(const Event& event);
 /// Empty if the event carries nothing.
 std::string nameOfMessageType(Event& event);
 /// "Packet{bytes: 3}", "int 7", or the name of a type without fields. Empty if the event carries nothing.

@@ -1,9 +1,10 @@
 #include "field_filter.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tickwork/config/error.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <vector>
@@ -68,7 +69,12 @@ class FieldContext final : public ExpressionContext {
 public:
     explicit FieldContext(FieldFilter::NamedFields fields) : fields_(fields) {}
 
-    Value readParameter(std::span<const std::string> path) override { return read(fields_, path); }
+    Value readParameter(std::span<const std::string> path) override {
+        // The name of a module's statistic may have dots of its own: "inbox.level".
+        const std::array wholeName{fmt::format("{}", fmt::join(path, "."))};
+        const bool isOneName = std::ranges::any_of(fields_, [&](auto& field) { return field.first == wholeName[0]; });
+        return read(fields_, isOneName ? wholeName : path);
+    }
     /// The language takes the name `index` for that of a module.
     std::int64_t getIndex(int /*ancestor*/) override { return read(fields_, {{"index"}}).toInteger(); }
 

@@ -18,6 +18,9 @@ public:
     /// All of time if the option is not set. A number with no unit is seconds.
     TimeIntervals(const Config& config, const Option& option, std::string_view object = {});
 
+    /// The two ends of one interval. An open end is `never()`, or its negative.
+    static std::pair<SimTime, SimTime> parse(const std::string& item);
+
     /// Both ends of an interval belong to it.
     bool contains(SimTime time) const {
         return intervals_.empty() || std::any_of(intervals_.begin(), intervals_.end(), [&](const auto& interval) {

@@ -1,0 +1,215 @@
+// Paints the cards of modules, queues and processes, and tells where each process stands in them.
+
+import {formatNumber} from '../../report/charts/axes.js';
+import {describeWait, formatCount} from './format.js';
+
+/** @typedef {import('./diagram.js').Card} Card */
+/** @typedef {import('./types.js').Process} Process */
+/** @typedef {import('./types.js').Queue} Queue */
+/** @typedef {{process: Process, card: Card, x: number, y: number, radius: number, isWaiting?: boolean}} Seat */
+
+export class Pen {
+    /** @type {Record<string, string>} */
+    colours = {};
+    /** @type {Seat[]} Where the cards that have been painted want their processes. */
+    seats = [];
+
+    /** @param {CanvasRenderingContext2D} context */
+    constructor(context) {
+        this.context = context;
+    }
+
+    /** Takes the colours of the light or dark style. */
+    readStyle() {
+        const style = getComputedStyle(document.body);
+        for (const name of ['page', 'card', 'ink', 'soft', 'rule', 'accent', 'tint', 'wire', 'bad', 'now']) {
+            this.colours[name] = style.getPropertyValue(`--${name}`);
+        }
+    }
+
+    /**
+     * Cuts the text off at that width.
+     * @param {string} text
+     * @param {number} x
+     * @param {number} y
+     * @param {{size?: number, colour?: string, isBold?: boolean, align?: CanvasTextAlign, width?: number}} style
+     */
+    write(text, x, y, {size = 12, colour = this.colours.soft, isBold = false, align = 'left', width = Infinity} = {}) {
+        const context = this.context;
+        context.font = `${isBold ? 600 : 400} ${size}px system-ui, "Liberation Sans", sans-serif`;
+        [context.fillStyle, context.textAlign, context.textBaseline] = [colour, align, 'middle'];
+        const excess = context.measureText(text).width / width;
+        context.fillText(excess > 1 ? `${text.slice(0, Math.floor(text.length / excess) - 1)}…` : text, x, y);
+    }
+
+    /** @type {(text: string, x: number, y: number, zoom: number) => void} Readable on any ground, at any zoom. */
+    writeTag(text, x, y, zoom) {
+        this.write('', x, y, {size: 11 / zoom});
+        const width = Math.min(this.context.measureText(text).width, 260 / zoom);
+        const box = [x - width / 2 - 6 / zoom, y - 9 / zoom, width + 12 / zoom, 18 / zoom];
+        this.box(box, 9 / zoom, this.colours.ink);
+        this.write(text, x, y, {size: 11 / zoom, colour: this.colours.card, align: 'center', width: 260 / zoom});
+    }
+
+    /**
+     * @param {number[]} box
+     * @param {number} radius
+     */
+    box([x, y, width, height], radius, fill = '', stroke = '', lineWidth = 1) {
+        const context = this.context;
+        context.beginPath();
+        const [right, bottom, round] = [x + width, y + height, Math.max(0, Math.min(radius, width / 2, height / 2))];
+        context.moveTo(x + round, y);
+        context.arcTo(right, y, right, bottom, round);
+        context.arcTo(right, bottom, x, bottom, round);
+        context.arcTo(x, bottom, x, y, round);
+        context.arcTo(x, y, right, y, round);
+        this.finish(fill, stroke, lineWidth);
+    }
+
+    /**
+     * @param {number} x
+     * @param {number} y
+     * @param {number} radius
+     */
+    circle(x, y, radius, fill = '', stroke = '', lineWidth = 1) {
+        this.context.beginPath();
+        this.context.arc(x, y, radius, 0, 2 * Math.PI);
+        this.finish(fill, stroke, lineWidth);
+    }
+
+    /** Fills and strokes the current path, each unless its colour is empty. */
+    finish(fill = '', stroke = '', lineWidth = 1) {
+        const context = this.context;
+        if (fill) {
+            context.fillStyle = fill;
+            context.fill();
+        }
+        if (stroke) {
+            [context.strokeStyle, context.lineWidth] = [stroke, lineWidth];
+            context.stroke();
+        }
+    }
+}
+
+/** @param {Queue} queue */
+function summariseQueue({kind, level, capacity, length}) {
+    const held = `${formatNumber(level, 4)}${capacity === null ? '' : ` of ${formatNumber(capacity, 4)}`}`;
+    const word = kind === 'resource' ? 'busy' : kind === 'store' ? 'stored' : 'filled';
+    return length > 0 ? `${formatCount(length)} waiting, ${held} ${word}` : `${held} ${word}`;
+}
+
+/**
+ * A row with the line at the left, and the servers or the stock at the right.
+ * @param {Pen} pen
+ * @param {Card} card
+ * @param {Queue} queue
+ * @param {number} y Of its middle.
+ * @param {number} radius Of a process.
+ */
+function paintQueue(pen, card, queue, y, radius) {
+    const {page, wire, accent} = pen.colours;
+    const [left, right, pitch] = [card.x - card.width / 2 + 12, card.x + card.width / 2 - 12, 2 * radius + 3];
+    const units = Math.max(queue.capacity ?? 4, queue.level, 1);
+    const slots = Math.min(Math.ceil(units), 4);
+    const divide = right - (queue.kind === 'tank' ? 4 : slots) * pitch - 6;
+    pen.box([left, y - radius - 3, divide - left - 5, 2 * radius + 6], radius + 3, page);
+    const room = Math.floor((divide - left - 8) / pitch);
+    const shown = queue.length > room ? room - 1 : room;
+    queue.waiting.forEach((process, i) => {
+        const x = divide - 7 - (Math.min(i, shown) + 0.5) * pitch;
+        pen.seats.push({process, card, x, y, radius: i < shown ? radius : 0, isWaiting: true});
+    });
+    if (queue.length > room) pen.write(`+${queue.length - shown}`, left + 4, y, {size: 10});
+
+    if (queue.kind === 'tank' || (units > slots && queue.capacity !== null)) {
+        const bar = [divide + 3, y - radius, right - divide - 3, 2 * radius];
+        pen.box(bar, 4, page, wire);
+        pen.box([bar[0], bar[1], (bar[2] * queue.level) / (queue.capacity || units), bar[3]], 4, accent);
+        for (const process of queue.served) pen.seats.push({process, card, x: divide + pitch, y, radius: 0});
+        return;
+    }
+    for (let slot = 0; slot < slots; ++slot) {
+        const x = divide + 6 + (slot + 0.5) * pitch;
+        const fill = slot < queue.level ? accent : undefined;
+        if (queue.kind === 'store') pen.box([x - radius + 1, y - radius + 1, pitch - 5, pitch - 5], 3, fill, wire);
+        else pen.circle(x, y, radius, fill, wire);
+    }
+    queue.served.forEach((process, i) => {
+        const x = divide + 6 + (Math.min(i, slots - 1) + 0.5) * pitch;
+        pen.seats.push({process, card, x, y, radius: i < slots ? radius : 0});
+    });
+}
+
+/** @type {(card: Card) => number[]} */
+const boxOf = card => [card.x - card.width / 2, card.y - card.height / 2, card.width, card.height];
+
+/**
+ * @param {Pen} pen
+ * @param {Card} card
+ * @param {import('./types.js').GraphNode} node
+ * @param {import('./types.js').Look} look
+ * @param {{isSelected: boolean, isActive: boolean, zoom: number, hasRoom: boolean}} state
+ */
+export function paintModule(pen, card, node, look, {isSelected, isActive, zoom, hasRoom}) {
+    const {ink, accent, wire, now} = pen.colours;
+    const colour = look.color && CSS.supports('color', look.color) ? look.color : undefined;
+    if (card.isDot) {
+        const radius = Math.max(colour ? 2 : 1.3, Math.min(7 * zoom, 8)) / zoom;
+        if (isActive || isSelected) pen.circle(card.x, card.y, radius + 4 / zoom, '', isActive ? now : ink, 2 / zoom);
+        pen.circle(card.x, card.y, radius, colour ?? pen.colours.soft);
+        if (!hasRoom && !isSelected) return;
+        const text = look.label ? `${node.name}: ${look.label}` : node.name;
+        pen.write(text, card.x, card.y + radius + 10 / zoom, {size: 11 / zoom, align: 'center', width: 130 / zoom});
+        return;
+    }
+    const [left, top, width, height] = boxOf(card);
+    if (node.count > 1) pen.box([left + 5, top + 5, width, height], 10, pen.colours.card, wire);
+    if (isActive) pen.box([left - 4, top - 4, width + 8, height + 8], 13, '', now, 3);
+    pen.box(boxOf(card), 10, isSelected ? pen.colours.tint : pen.colours.card, isSelected ? accent : wire, 1.2);
+    if (colour) pen.box([left + 3, top + 8, 4, Math.min(height, 58) - 16], 2, colour);
+    if (zoom < 0.2) return;
+    if (height < 50) {
+        const style = /** @type {const} */ ({align: 'center', width: width - 12});
+        pen.write(node.name, card.x, card.y - (look.label ? 8 : 0), {...style, size: 17, colour: ink});
+        pen.write(look.label ?? '', card.x, card.y + 13, {...style, size: 13});
+        return;
+    }
+    const name = {size: 15, colour: ink, isBold: true, width: width - 44};
+    pen.write(node.name, left + 13, top + 20, name);
+    if (node.opens && card.index > 0) pen.write('⤢', left + width - 20, top + 19, {size: 14});
+    const type = node.type.replace(/^(\(anonymous namespace\)|\w+)::/, '');
+    const caption = node.count > 1 ? `${formatCount(node.count)} × ${type}` : look.label || type;
+    pen.write(caption, left + 13, top + 40, {width: width - 24});
+    if (card.index === 0) return;
+    look.queues?.slice(0, node.queues).forEach((queue, i) => {
+        const y = top + 60 + 46 * i;
+        pen.write(queue.name, left + 13, y, {size: 11, colour: ink, width: 62});
+        pen.write(summariseQueue(queue), left + width - 12, y, {size: 10.5, align: 'right', width: width - 86});
+        paintQueue(pen, card, queue, y + 22, 9);
+    });
+}
+
+/** @type {(pen: Pen, card: Card, queue: Queue) => void} */
+export function paintOwnQueue(pen, card, queue) {
+    const [left, top, width] = boxOf(card);
+    pen.box(boxOf(card), 10, pen.colours.card, pen.colours.wire, 1.2);
+    pen.write(queue.name, left + 13, top + 20, {size: 15, colour: pen.colours.ink, isBold: true, width: width - 24});
+    pen.write(summariseQueue(queue), left + 13, top + 40);
+    paintQueue(pen, card, queue, top + 75, 12);
+}
+
+/** @type {(pen: Pen, card: Card, processes: Process[]) => void} Those that stand at no queue in sight. */
+export function paintProcesses(pen, card, processes) {
+    const [left, top, width] = boxOf(card);
+    pen.box(boxOf(card), 10, pen.colours.card, pen.colours.rule, 1.2);
+    pen.write('processes', left + 13, top + 20, {size: 15, colour: pen.colours.ink, isBold: true});
+    if (processes.length > 5) pen.write('and more', left + width - 12, top + 20, {size: 11, align: 'right'});
+    processes.forEach((process, i) => {
+        const y = top + 46 + 22 * Math.min(i, 4);
+        pen.seats.push({process, card, x: left + 23, y, radius: i < 5 ? 9 : 0});
+        if (i >= 5) return;
+        pen.write(process.name, left + 39, y, {colour: pen.colours.ink, width: 72});
+        pen.write(describeWait(process.wait), left + width - 12, y, {size: 11, align: 'right', width: width - 124});
+    });
+}

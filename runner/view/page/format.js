@@ -1,0 +1,106 @@
+// Times, counts and paths in words.
+
+import {formatNumber} from '../../report/charts/axes.js';
+
+/** @type {[string, number][]} */
+const timeUnits = [
+    ['d', 86400], ['h', 3600], ['min', 60], ['s', 1], ['ms', 1e-3], ['µs', 1e-6], ['ns', 1e-9], ['ps', 1e-12],
+];
+
+/**
+ * In the largest unit that suits it: "4.5 min".
+ * @param {number} seconds
+ */
+export function formatSpan(seconds, digits = 3) {
+    /** @param {number} size 100 s reads better than 1.667 min. */
+    const fits = size => seconds >= size * 0.9999 && (size <= 1 || seconds >= 3 * size || seconds % size === 0);
+    const [name, size] = timeUnits.find(([, each]) => fits(each)) ?? ['s', 1];
+    return `${formatNumber(seconds / size, digits)} ${name}`;
+}
+
+/**
+ * A time on the run's clock: "12.76 s", or from ten minutes on "2 d 03:15:20".
+ * @param {number} seconds
+ */
+export function formatClock(seconds, digits = 7) {
+    if (seconds < 1) return formatSpan(seconds, digits);
+    if (seconds < 600) return `${formatNumber(seconds, digits)} s`;
+    const days = Math.floor(seconds / 86400);
+    return `${days > 0 ? `${days} d ` : ''}${new Date((seconds % 86400) * 1000).toISOString().slice(11, 19)}`;
+}
+
+/** @param {number} secondsSince1970 Civil time, with no zone. */
+export function formatDate(secondsSince1970) {
+    const date = new Date(secondsSince1970 * 1000);
+    if (Number.isNaN(date.getTime())) return '';
+    return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, 16).replace('T', ' ')}`;
+}
+
+/** @param {number} count */
+export const formatCount = count => count.toLocaleString('en');
+
+/**
+ * Shortens the long numbers in a text such as "t=1234.567890123s" or "Job{created: 1.874160471647s}".
+ * @param {string} text
+ */
+export const shortenTimes = text =>
+    text.replace(/"(?:\\.|[^"\\])*"|\bt=([\d.]+)s\b|\b(\d+\.\d{7,})(s?)\b/g, (all, time, number, unit) => {
+        if (time || unit) return formatClock(Number(time ?? number), 6);
+        return number ? formatNumber(Number(number)) : all;
+    });
+
+/** @param {string} wait As the run words it: "t=5s" or "Net.doctors". */
+export const describeWait = wait => `${wait.startsWith('t=') ? 'until' : 'for'} ${shortenTimes(wait)}`;
+
+/**
+ * The path without the network's name, which all paths share.
+ * @param {string} path
+ */
+export const shortenPath = path => path.slice(path.indexOf('.') + 1);
+
+/**
+ * The module that this one is inside. A link is named like "host.out[2].link", and is inside "host".
+ * @param {string} path
+ */
+export const parentOf = path => path.replace(/\.[^.]+\.link$|\.[^.]+$/, '');
+
+/** @param {import('./types.js').Entry} entry */
+export const describeEntry = entry =>
+    entry.message ? `${entry.handler}: ${shortenTimes(entry.message)}` : entry.handler;
+
+/**
+ * The fields of a text such as `Order{number: 6, tags: [1, 2]}`. None if it is no record.
+ * @param {string} message
+ * @returns {[string, string][]}
+ */
+export function splitFields(message) {
+    const start = message.indexOf('{');
+    if (start <= 0) return [];
+    const parts = [''];
+    let depth = 0;
+    for (const [piece] of message.slice(start + 1).matchAll(/"(?:\\.|[^"\\])*"|./gs)) {
+        depth += Number('[{('.includes(piece)) - Number(']})'.includes(piece));
+        if (depth < 0) break;
+        if (depth === 0 && piece === ',') parts.push('');
+        else parts[parts.length - 1] += piece;
+    }
+    return parts.flatMap(part => {
+        const colon = part.indexOf(':');
+        return colon < 0 ? [] : [[part.slice(0, colon).trim(), part.slice(colon + 1).trim()]];
+    });
+}
+
+const palette = ['#0072b2', '#d55e00', '#009e73', '#b5508c', '#b07d00', '#6a5acd', '#3a8fa3'];
+/** @type {Map<string, string>} */
+const colours = new Map();
+
+/**
+ * Each kind of message or process gets a colour when it is first drawn.
+ * @param {string} kind
+ */
+export function colourOf(kind) {
+    if (colours.size > 1000) colours.clear();
+    const colour = colours.get(kind) ?? palette[colours.size % palette.length];
+    colours.set(kind, colour);
+    return colour;
+}
