@@ -9,7 +9,6 @@
 #include "journal.h"
 #include "layout.h"
 #include "overview.h"
-#include "pending_file.h"
 #include "rerun.h"
 #include "scene.h"
 #include "view_page.h"
@@ -29,7 +28,7 @@ constexpr std::size_t budgetInBytes = 20 << 20;
 
 class Animator final : public detail::Rerun, private LifecycleListener {
 public:
-    Animator(SimTime start, SimTime end, detail::PendingFile& file) : start_(start), end_(end), file_(file) {}
+    Animator(SimTime start, SimTime end, os::PendingFile& file) : start_(start), end_(end), file_(file) {}
 
 private:
     /// Replies that are stored only when they differ from the one before.
@@ -65,7 +64,7 @@ private:
     Simulation* simulation_ = nullptr;
     SimTime start_;
     SimTime end_;
-    detail::PendingFile& file_;
+    os::PendingFile& file_;
     std::optional<control::Journal> journal_;
     std::uint64_t firstEvent_ = 0;
     std::uint64_t nextEvent_ = 0;  ///< The first that is in no chunk yet.
@@ -185,7 +184,7 @@ void Animator::drive(Simulation& simulation) {
 }  // namespace
 
 void writeAnimation(const Config& config, SimTime start, SimTime end, const std::string& path) {
-    detail::PendingFile file{path};
+    os::PendingFile file{path};
     if (const auto ending = Animator{start, end, file}.rerun(config)) throw Error(ending->description);
     file.publish();
 }
