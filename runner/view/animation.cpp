@@ -3,6 +3,8 @@
 
 #include "animation.h"
 
+#include <tickwork/extension/pending_file.h>
+
 #include <map>
 
 #include "driver.h"
