@@ -107,8 +107,8 @@ void LogicalLines::append(std::string_view next) {
         if (isBlankOrComment(last) || findOutsideBrackets(last, "#") != npos) {
             linesInComments_.emplace_back(linesTaken_, trim(next));
         } else {
-            // Within brackets or quotes, the line can only go on with the value.
-            joinsStatement_ = findOutsideBrackets(above, {"", 1}) != npos;
+            // Before the `=` the line can only go on with the key, and within brackets or quotes with the value.
+            joinsStatement_ = above.find('=') != npos && findOutsideBrackets(above, {"", 1}) != npos;
         }
     }
     line_ += next;
