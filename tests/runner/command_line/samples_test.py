@@ -56,6 +56,17 @@ class Samples(ProgramTest):
         for name, minutes in ("urgent", 20 / 0.9), ("normal", 20 / (0.9 * 0.5)):
             self.assertAlmostEqual(float(re.search(rf"{name}LeadTime:mean (\S+)", scalars)[1]) / minutes, 1, delta=0.04)
 
+    def test_the_sensors_hear_less_as_the_load_grows_and_the_same_on_threads(self):
+        def count_hearers(interval, *arguments):
+            output = self.run_sample("sensor_field", f"--**.interval=exponential({interval}s)",
+                                     f"--sim-time-limit={5 * interval}s", *arguments)
+            received, taken = (int(re.search(rf"\b{name} +count (\d+)", output)[1]) for name in ("received", "taken"))
+            return received / taken
+
+        busy = count_hearers(0.02)
+        self.assertLess(busy, 0.8 * count_hearers(1))
+        self.assertEqual(count_hearers(0.02, "-c", "Threads"), busy)
+
     def test_the_factorys_policies_differ(self):
         self.run_sample("factory", "-c", "Policies", "-r", "$ordersPerHour == 7 && $repetition == 0")
         at_random, least_work = (float(re.search(r"normalLeadTime:mean (\S+)", self.read_result(name))[1])

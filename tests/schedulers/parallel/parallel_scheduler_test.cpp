@@ -72,7 +72,11 @@ TEST(ParallelThreads, SkipsIdleStretchesAndReportsHowItWent) {
 TEST(ParallelThreads, ReportsAShareOfWaitingAlsoAfterAFailure) {
     Stations net{2};
     tw::Module::connect(net.at[0].out, net.at[1].in, 1ns);
-    net.at[0].action = [] { throw tw::Error("boom"); };
+    // The failure comes after some windows, so that there is something to report.
+    net.at[0].action = [&] {
+        if (net.at[0].simTime() > tw::SimTime{5s}) throw tw::Error("boom");
+        net.at[0].timer.scheduleAfter(1s);
+    };
     EXPECT_THAT(errorOf([&] { net.sim.run(); }), mentions("boom"));
     EXPECT_THAT(net.sim.getScheduler()->getSummary(), testing::ContainsRegex("waiting (100|[0-9]?[0-9])% of the time"));
 }
