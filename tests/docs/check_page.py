@@ -3,12 +3,14 @@
 - A block after `<!-- from: path -->` is an excerpt of that file, but for indentation.
 - Any other cpp block builds. It runs if it has a main, or if an ini block follows before the next cpp block; that
   block is its omnetpp.ini. The command turns example.cpp into example, and supplies a main where there is none.
-  A later block that opens with `csv NAME` is a file beside it.
+  A later block that opens with `csv NAME` is a file beside it. One that opens with `ini continued` adds sections to
+  the omnetpp.ini, and the first run of each is done too.
 - Relative links lead to a file, and to a heading if they name one.
 
 Paths after `from:` count from the working folder.
 """
 
+import itertools
 import re
 import subprocess
 import sys
@@ -58,15 +60,19 @@ def check_excerpt(block):
 def check_example(block, later_blocks, compile_command):
     follower = next((later for later in later_blocks if later.language in ("cpp", "ini")), None)
     has_ini = follower is not None and follower.language == "ini"
+    own_blocks = itertools.takewhile(lambda later: later.language != "cpp", later_blocks)
+    more_ini = "".join(later.code for later in own_blocks if (later.language, later.name) == ("ini", "continued"))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "example.cpp").write_text(block.code, encoding="utf-8")
         if has_ini:
-            Path(folder, "omnetpp.ini").write_text(follower.code, encoding="utf-8")
+            Path(folder, "omnetpp.ini").write_text(follower.code + more_ini, encoding="utf-8")
         for table in (later for later in later_blocks if later.language == "csv" and later.name):
             Path(folder, table.name).write_text(table.code, encoding="utf-8")
         steps = {"build": compile_command}
         if has_ini or re.search(r"\bint main\(", block.code):
             steps["run"] = ["./example"]
+        for section in re.findall(r"^\[(\w+)\]", more_ini, re.MULTILINE):
+            steps[f"run [{section}]"] = ["./example", "-c", section, "-r", "0"]
         for step, command in steps.items():
             try:
                 subprocess.run(command, cwd=folder, check=True, timeout=60, stdin=subprocess.DEVNULL,

@@ -30,6 +30,11 @@ class PageCheck(unittest.TestCase):
         self.assertIn("does not run", faults_of("```cpp\n#!/bin/sh\nfalse # int main()\n```\n"))
         self.assertIn("does not build", faults_of("```cpp\n(\n```\n"))
 
+    def test_sections_that_are_added_later_are_run(self):
+        page = '```cpp\n#!/bin/sh\ntest "$2" != Bad && grep Good omnetpp.ini\n```\n```ini\n[General]\n```\n'
+        self.assertEqual(faults_of(page + "```ini continued\n[Good]\n```\n"), "")
+        self.assertIn("does not run [Bad]", faults_of(page + "```ini continued\n[Good]\n[Bad]\n```\n"))
+
     def test_links(self):
         self.assertEqual(faults_of("# A `b`, c\n[x](source.cpp) [y](#a-b-c) [z](https://example.org) `a[0](1)`\n"), "")
         self.assertIn("2: the link gone.md leads to no file", faults_of("\n[x](gone.md)\n"))
