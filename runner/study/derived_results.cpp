@@ -190,6 +190,19 @@ DerivedResults::Formula DerivedResults::parse(const std::string& name, std::stri
     return {name, std::move(operands), Expression::parse(expression)};
 }
 
+bool DerivedResults::dependsOnSettingAlone(std::string_view name) const {
+    if (formulas_.empty()) return false;
+    const std::string_view written = config_.getCommonValue(*config_.find(derivedResultsOption));
+    const auto differsByRun = [&](const char* variable) { return written.find(variable) != written.npos; };
+    if (std::ranges::any_of(std::array{"repetition", "runnumber", "seedset"}, differsByRun)) return false;
+    std::vector<std::string_view> fixed;
+    const auto isFixed = [&](const Operand& each) { return !each.pattern || std::ranges::count(fixed, each.text) > 0; };
+    for (const Formula& formula : formulas_) {
+        if (std::ranges::all_of(formula.operands, isFixed)) fixed.emplace_back(formula.name);
+    }
+    return std::ranges::count(fixed, name) > 0;
+}
+
 void DerivedResults::record(Results& results, const std::string& network) const {
     for (const Formula& formula : formulas_) {
         try {

@@ -23,6 +23,8 @@ public:
 
     /// Records them as scalars of the network. Throws if a pattern fits no scalar, or if the units do not fit.
     void record(Results& results, const std::string& network) const;
+    /// True if one has that name, and uses no result and no variable that differs between repetitions.
+    bool dependsOnSettingAlone(std::string_view name) const;
 
 private:
     /// A result or a variable in a formula.

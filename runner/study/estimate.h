@@ -9,7 +9,7 @@ namespace tickwork::detail {
 
 /// A result over the repetitions of one setting.
 struct Estimate {
-    /// Leaves NaN out. There is an interval only if the values `areIndependent` and show their spread.
+    /// Leaves NaN out. There is an interval only if the values `areIndependent` draws, and show their spread.
     static Estimate of(std::span<const double> values, bool areIndependent = true);
 
     bool hasInterval() const { return halfWidth >= 0; }

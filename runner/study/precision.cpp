@@ -63,7 +63,7 @@ Precision::Precision(const StudyResults& study, std::size_t setting) try {
         if (estimate.count == 0) continue;
         const double wanted =
             tolerance->isPercent ? tolerance->amount * std::abs(estimate.mean) : tolerance->inUnitOf(scalar);
-        double ratio = estimate.halfWidth / wanted;
+        double ratio = scalar.isExact ? 0 : estimate.halfWidth / wanted;
         if (estimate.count < fewestValues || std::isnan(ratio)) ratio = INFINITY;
         if (worst != nullptr && ratio <= excess) continue;
         worst = &scalar;

@@ -44,12 +44,13 @@ SelectionProblem poseProblem(const StudyResults& study, const std::vector<const 
                              distance.isPercent ? distance.amount : distance.inUnitOf(*scalars.front()),
                              distance.isPercent,
                              range.least,
-                             range.most};
+                             range.most,
+                             scalars.front()->isExact};
     for (std::size_t i = 1; i < scalars.size(); ++i) {
         const ResultChoice& choice = choices[i];
         problem.constraints.push_back({signOf(choice) * choice.bound->inUnitOf(*scalars[i]),
                                        choice.tolerance ? choice.tolerance->inUnitOf(*scalars[i]) : 0,
-                                       choice.allowsEqual});
+                                       choice.allowsEqual, scalars[i]->isExact});
     }
     for (std::size_t setting = 0; setting < study.settings.size(); ++setting) {
         const auto listValuesOf = [&](std::size_t i) {
@@ -116,7 +117,7 @@ std::string Ranking::describeStatus(std::size_t setting) const {
     if (status == Status::WithoutValue) return "no value";
     const std::optional<std::size_t> missed = findMissedConstraint(setting);
     if (status == Status::Infeasible) return "misses " + scalars_[*missed]->caption.title;
-    const std::string text = status == Status::Beaten ? "beaten" : "undecided";
+    const std::string text = status == Status::Beaten ? "dropped" : "undecided";
     return missed ? fmt::format("{}, may miss {}", text, scalars_[*missed]->caption.title) : text;
 }
 

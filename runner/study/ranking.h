@@ -29,7 +29,7 @@ public:
     /// False if it was found to miss a constraint or, where that was left open, if its mean misses it.
     bool seemsFeasible(std::size_t setting) const { return !findMissedConstraint(setting); }
 
-    /// "best", "beaten", "misses left:mean" and so on.
+    /// "best", "dropped", "misses left:mean" and so on.
     std::string describeStatus(std::size_t setting) const;
     /// Sentences, of which the last starts with "Best:".
     std::vector<std::string> describeOutcome() const;

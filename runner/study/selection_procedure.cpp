@@ -13,9 +13,10 @@ namespace {
 using Outcome = SelectionState::Outcome;
 using Status = SelectionState::Status;
 
-/// The promise is 5%. The boundaries are exact only for many normal values, and this leaves room for few or skewed
-/// ones.
-constexpr double errorRate = 0.03;
+// The promise is 5%, of which these take 4%. The boundaries are exact only for many normal values, and the rest leaves
+// room for few or skewed ones.
+constexpr double errorRateOfCloseCalls = 0.025;
+constexpr double errorRateOfClearCalls = 0.015;
 constexpr std::size_t fewestValues = 5;
 /// If this many runs all miss an event, it comes in fewer than 5% of runs, with 95% confidence.
 constexpr std::size_t runsToRuleOutEvents = 59;
@@ -54,6 +55,13 @@ double findCriticalSquare(double rate, std::size_t decisions) {
     return -2 * std::log(2 * rate / static_cast<double>(std::max<std::size_t>(decisions, 1)));
 }
 
+/// How far a mean must lie from a value to be surely on its side, however often it is looked at: the boundary of Fan,
+/// Hong and Nelson.
+double findClearMargin(const SampleMoments& sample, double criticalSquare) {
+    const double square = allowForEstimatedVariance(criticalSquare + std::log(sample.count + 1), sample.count);
+    return std::sqrt(square * (sample.count + 1) * sample.variance) / sample.count;
+}
+
 class SelectionProcedure {
 public:
     explicit SelectionProcedure(const SelectionProblem& problem) : problem_(problem) {
@@ -63,9 +71,11 @@ public:
         candidates_.assign(count, {Status::Contending, problem.firstRepetitions, all});
         // The choice is wrong if the best loses to one of the others, if it seems to miss one of the constraints, or
         // if one of the others seems to meet a constraint that it misses.
-        const double rate = all.empty() ? errorRate : errorRate / 2;
-        comparisonSquare_ = findCriticalSquare(rate, count - 1);
-        constraintSquare_ = findCriticalSquare(rate, count - 1 + all.size());
+        const double share = all.empty() ? 1 : 0.5;
+        closeSquare_ = findCriticalSquare(share * errorRateOfCloseCalls, count - 1);
+        clearSquare_ = findCriticalSquare(share * errorRateOfClearCalls, count - 1);
+        constraintSquare_ =
+            findCriticalSquare(share * (errorRateOfCloseCalls + errorRateOfClearCalls), count - 1 + all.size());
     }
 
     SelectionState run() && {
@@ -117,12 +127,11 @@ private:
         const bool isMet = excess < 0 || (excess == 0 && constraint.allowsEqual);
         if (!sample.isInfinite()) {
             // Runs without a rare event would make a constraint on it look safe.
-            const bool mayHideEvents = isMet && sample.count < runsToRuleOutEvents && findUsualValue(values);
+            const bool mayHideEvents =
+                isMet && !constraint.isExact && sample.count < runsToRuleOutEvents && findUsualValue(values);
             if (!sample.isEnough() || mayHideEvents) return Verdict::Open;
-            const double square =
-                allowForEstimatedVariance(constraintSquare_ + std::log(sample.count + 1), sample.count);
-            const double margin = std::sqrt(square * (sample.count + 1) * sample.variance) / sample.count;
-            if (!(std::abs(excess) + constraint.tolerance >= margin)) return Verdict::Open;
+            if (!(std::abs(excess) + constraint.tolerance >= findClearMargin(sample, constraintSquare_)))
+                return Verdict::Open;
         }
         return isMet ? Verdict::Met : Verdict::Missed;
     }
@@ -152,10 +161,13 @@ private:
         if (sample.isInfinite()) return sample.mean > 0;
         if (!sample.isEnough() || sample.mean < 0) return false;
         // Two settings that have been equal so far may yet differ in a rare event.
-        if (sample.count < runsToRuleOutEvents && findUsualValue(differences_) == 0.0) return false;
+        if (!problem_.isExact && sample.count < runsToRuleOutEvents && findUsualValue(differences_) == 0.0)
+            return false;
+        // This drops a setting that is far worse and far noisier than the distance long before KN++ would.
+        if (sample.mean >= findClearMargin(sample, clearSquare_)) return true;
         const double distance = problem_.distance * (problem_.isRelative ? std::abs(rivalsMean) : 1);
-        const double spread = allowForEstimatedVariance(comparisonSquare_, sample.count) * sample.variance;
-        return sample.variance == 0 || sample.mean >= spread / (2 * sample.count * distance) - distance / 2;
+        const double spread = allowForEstimatedVariance(closeSquare_, sample.count) * sample.variance;
+        return sample.mean >= spread / (2 * sample.count * distance) - distance / 2;
     }
 
     /// One whose feasibility is still open at the limit will never be chosen, so nothing should wait for it.
@@ -217,7 +229,8 @@ private:
     const SelectionProblem& problem_;
     std::vector<SelectionState::Candidate> candidates_;
     std::vector<double> differences_;
-    double comparisonSquare_ = 0;
+    double closeSquare_ = 0;
+    double clearSquare_ = 0;
     double constraintSquare_ = 0;
 };
 

@@ -7,9 +7,10 @@
 //
 // Settings are compared by KN++ (Kim and Nelson, 2006), on the differences of their paired repetitions. A setting is
 // dropped once its mean lies above another's by more than a margin, which narrows to nothing as the repetitions grow.
-// Each constraint is tested beside that, as Andradottir and Kim (2010) do, but with the boundary of Fan, Hong and
-// Nelson (2016), which needs no tolerance. A setting that has lost to one whose feasibility is still open lies dormant,
-// and gets repetitions again only if that one drops out (Healey, Andradottir and Kim, 2013).
+// It is also dropped once it is clearly worse by the boundary of Fan, Hong and Nelson (2016), which needs no tolerance.
+// The same boundary tests each constraint beside the comparisons, in the manner of Andradottir and Kim (2010). A
+// setting that has lost to one whose feasibility is still open lies dormant, and gets repetitions again only if that
+// one drops out (Healey, Andradottir and Kim, 2013). All these tests share the error rate.
 //
 // The procedure keeps no state between rounds. It goes through the repetitions from the start each time, and stops
 // where it would need one that it lacks. So the same results always give the same outcome.
@@ -21,6 +22,7 @@ struct SelectionProblem {
         double bound = 0;
         double tolerance = 0;
         bool allowsEqual = false;
+        bool isExact = false;  ///< Its values are known not to be random.
     };
     /// Each list has a value for each repetition so far, or NaN. Lower values are better in all of them.
     struct Candidate {
@@ -35,6 +37,7 @@ struct SelectionProblem {
     bool isRelative = false;  ///< The distance is a share of the better setting's mean.
     std::size_t firstRepetitions = 0;
     std::size_t mostRepetitions = 0;
+    bool isExact = false;  ///< The objective is known not to be random.
 };
 
 struct SelectionState {

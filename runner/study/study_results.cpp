@@ -11,6 +11,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "derived_results.h"
+#include "module_families.h"
 #include "result_paths.h"
 
 namespace tickwork::detail {
@@ -61,7 +63,7 @@ StudyScalar estimateScalar(ScalarSightings seen, const std::vector<StudySetting>
     for (const StudySetting& setting : settings) scalar.values.emplace_back(setting.runs.size(), notANumber);
     for (const auto& [setting, run, value] : seen.sightings) scalar.values[setting][run] = value;
     for (std::size_t i = 0; i < settings.size(); ++i) {
-        scalar.estimates.push_back(Estimate::of(scalar.values[i], settings[i].isIndependent));
+        scalar.estimates.push_back(Estimate::of(scalar.values[i], settings[i].isIndependent && !scalar.isExact));
     }
     return std::move(scalar);
 }
@@ -181,6 +183,7 @@ void StudyResults::estimateScalars(std::size_t room) {
             cutRuns += run->scalarsLeftOut > 0 ? 1 : 0;
         }
     }
+    const DerivedResults derived{config};
     for (ScalarSightings& seen : uniteScalars(settings, room > 0)) {
         const Standing standing = standingOf(seen.scalar);
         // Where a summary may have dropped it, its absence would pass for a run without that result.
@@ -190,6 +193,7 @@ void StudyResults::estimateScalars(std::size_t room) {
         const bool isWhole = standing == Standing::Member ? seen.sightings.size() == allRuns
                                                           : static_cast<std::size_t>(inCutRuns) == cutRuns;
         if (standing == Standing::Chosen || (standing != Standing::Redundant && isWhole && scalars.size() < room)) {
+            seen.scalar.isExact = depthOf(seen.scalar.module) == 0 && derived.dependsOnSettingAlone(seen.scalar.name);
             StudyScalar& scalar = scalars.emplace_back(estimateScalar(std::move(seen), settings));
             scalar.caption = titles.forResult(scalar.module, scalar.name, scalar.unit);
         } else if (standing == Standing::Ordinary && isWhole) {

@@ -34,6 +34,7 @@ struct StudyScalar : SummaryScalar {
     std::string getPath() const { return module + '.' + name; }
 
     std::size_t fewestRecords = 0;                 ///< In any run; `records` has the most.
+    bool isExact = false;                          ///< It is derived from the variables alone.
     Caption caption = {};                          ///< Values and estimates are in the recorded unit, not in this one.
     std::vector<std::vector<double>> values = {};  ///< For each setting, and each of its runs. NaN for none.
     std::vector<Estimate> estimates = {};          ///< For each setting.

@@ -56,6 +56,7 @@ export function plotRanking(objective) {
         read: readRow,
         notes: [
             ...(shown.length < ranked.length ? [`The first ${shown.length} of ${ranked.length} settings.`] : []),
+            'Settings are compared run by run, so one can be dropped although its interval overlaps the best.',
             ...describeBars(shown.filter(setting => at(setting).reach > 0).map(setting => at(setting).count)),
         ],
         rows: () => [
@@ -127,8 +128,8 @@ export function plotTradeOffs(across, up) {
         offersLog: true,
         read: readNearest,
         notes: [
-            `Best trade-offs: by the means, no setting betters one of ${describeAim(across)} and ${describeAim(up)} ` +
-                'without losing the other.',
+            `The aims are ${describeAim(across)} and ${describeAim(up)}. ` +
+                'By the means, a best trade-off cannot be bettered in one without losing in the other.',
             ...describeBars(
                 front.filter(dot => dot.x.reach + dot.y.reach > 0).map(dot => Math.max(dot.x.count, dot.y.count))
             ),

@@ -97,6 +97,15 @@ TEST(SelectionProcedure, ARareEventIsNotTakenForNone) {
     EXPECT_LE(wrong, 2);
 }
 
+TEST(SelectionProcedure, DropsAnOverloadedPlanEarlyHoweverNoisyItIs) {
+    const auto draw = [](std::size_t plan, tw::Rng& rng) {
+        return std::vector{plan == 1 ? rng.normal(0.0, 1.0) : rng.normal(300.0, 100.0)};
+    };
+    const Choice choice = select(2, 0, draw);
+    EXPECT_EQ(choice.plan, 1);
+    EXPECT_LE(choice.runs, 30);
+}
+
 /// The runs that each of so many plans needs, if all get the same: by Bechhofer's rule, which knows the deviation.
 double countEqualRepetitions(std::size_t plans, double deviation) {
     const auto chanceOfRightChoice = [&](double repetitions) {

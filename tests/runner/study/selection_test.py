@@ -21,7 +21,7 @@ class SelectBest(StudyTest):
     def test_the_plans_are_ranked_and_the_last_line_names_the_best(self):
         output = self.study(PLANS + QUESTION).stdout
         rows = re.findall(r"^  (\d) +(\d) +\d+ +([a-z ]+?) +\d", output, re.MULTILINE)
-        self.assertEqual(rows, [("1", "2", "best"), ("2", "3", "beaten"), ("3", "4", "beaten"), ("4", "5", "beaten"),
+        self.assertEqual(rows, [("1", "2", "best"), ("2", "3", "dropped"), ("3", "4", "dropped"), ("4", "5", "dropped"),
                                 ("5", "1", "misses risk")])
         self.assertTrue(output.endswith("lowest Plan.cost among those with Plan.risk < 2%.\nBest: n = 2\n"), output)
 
@@ -52,6 +52,11 @@ class SelectBest(StudyTest):
         close = "network = Plan\n*.cost = normal(0, 1, ${n=1, 2})\nrepeat-limit = 12\n"
         self.assertEqual(self.conclude(close + "select-best = min cost within 0.01"),
                          "Best: undecided, because repeat-limit = 12 was reached with 2 settings left")
+
+    def test_a_cost_from_the_variables_alone_is_known_at_once(self):
+        output = self.study(PLANS + "derived-results = staff: 2 * $n\n"
+                            "select-best = max cost within 5 subject to staff <= 6").stdout
+        self.assertRegex(output, r"(?s)50 of 50 runs.*results/\nWith 95%.*Best: n = 3")
 
     def test_a_plan_on_the_bound_needs_a_tolerance(self):
         ini = PLANS + "repeat-limit = 40\n" + QUESTION.replace("2%", "5%")
