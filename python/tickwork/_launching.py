@@ -17,6 +17,7 @@ from ._errors import Error
 from ._link import Link
 from ._process import Command, Path, Process, start_tied_to_python
 from ._results import Results, read_results
+from ._settings import Settings, write_settings
 from ._simulation import Simulation
 from ._values import to_ini, to_plain
 
@@ -116,11 +117,14 @@ def attach(path: Path, *, timeout: float = 5) -> Simulation:
 def run_study(program: Path, *, ini: Path | Sequence[Path] | None = None, config: str | None = None,
               runs: int | str | None = None, network: str | None = None, libraries: Path | Sequence[Path] | None = None,
               options: Mapping[str, object] | None = None, results: Path | bool | None = None, jobs: int = 0,
-              report: Path | None = None, partial: bool = False, cwd: Path | None = None) -> Results:
+              report: Path | None = None, partial: bool = False, cwd: Path | None = None,
+              settings: Settings | None = None) -> Results:
     """Does the runs of a section, and gives the results of just those. A run that fails raises Error.
 
     runs: a filter, as for -r. jobs: how many runs at a time; 0 is one for each core. report: an HTML file to write.
     results: the folder for the result files. With False, they go to a temporary one that lasts as long as the Results.
+    settings: a pandas frame, a dict of columns or a list of dicts. Each row is a setting, and each column an iteration
+        variable, as in a settings-file. A string is ini text.
     The other arguments are those of `launch` and `read_results`.
     """
     command = Command(program, ini, config, runs, libraries, options or {}, cwd, network)
@@ -129,7 +133,10 @@ def run_study(program: Path, *, ini: Path | Sequence[Path] | None = None, config
         scratch = tempfile.mkdtemp(prefix="tickwork-")
         cleanup.callback(shutil.rmtree, scratch)
         listing = os.path.join(scratch, "files")
-        words = [*command.to_words(_place_study_results(results, scratch)), "-s", "-j", to_ini(jobs),
+        more_options = dict(_place_study_results(results, scratch))
+        if settings is not None:
+            more_options["settings-file"] = write_settings(settings, pathlib.Path(scratch, "settings.csv"))
+        words = [*command.to_words(more_options), "-s", "-j", to_ini(jobs),
                  *(["--report", os.path.abspath(report)] if report else []), "--file-list", listing]
         _run_to_end(words, cwd)
         with open(listing, "rb") as names:

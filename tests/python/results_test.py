@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -32,6 +33,24 @@ description = ${label="=a, b"} ${isOn=true}
 def run(**arguments):
     Path("omnetpp.ini").write_text(INI)
     return tickwork.run_study(MODELS, jobs=2, **arguments)
+
+
+def test_settings_drive_a_study_from_a_frame_columns_or_rows():
+    frame = pandas.DataFrame({"period [s]": [1, 0.25, 1.125], "n": [3, 1, 2], "label": ['"a, b"', "c", "d"]},
+                             index=[7, 8, 9])
+    timed = frame.rename(columns={"period [s]": "period"})
+    timed["period"] = pandas.to_timedelta(timed["period"], "s")
+    for settings in frame, timed, frame.to_dict("list"), frame.to_dict("records"):
+        counts = run(config="Study", settings=settings, results=False).scalars.query("name == 'draws:count'")
+        assert counts.query("repetition == 1")[["period", "n", "label", "value"]].values.tolist() == [
+            [1, 3, "a, b", 3], [0.25, 1, "c", 12], [1.125, 2, "d", 2]]
+
+
+@pytest.mark.parametrize("settings, cause", [([], "at least one row"), ({"n": [1, math.nan]}, "row 1 .*'n'.*missing"),
+                                             ([{"n": 1}, {"m": 2}], "row 1 .*'n'"), ({"n": [1, 1]}, "line 2 too")])
+def test_doubtful_settings_are_refused(settings, cause):
+    with pytest.raises(tickwork.Error, match=cause):
+        run(config="Study", settings=settings)
 
 
 def test_a_study_gives_tidy_frames_with_typed_variables():

@@ -1,4 +1,4 @@
-"""select-best, common random numbers, derived-results and titles."""
+"""select-best, common random numbers, settings-file, derived-results and titles."""
 
 import re
 import signal
@@ -113,6 +113,42 @@ class CommonRandomNumbers(StudyTest):
     def test_omnetpps_generators_stay_shared(self):
         self.assertNotEqual(*self.read_costs("compare = $waste\nnum-rngs = 1"))
         self.assertIn("rng-N", self.study(self.ini + "stream-per-parameter = true\nnum-rngs = 1", status=1).stderr)
+
+
+class SettingsFile(StudyTest):
+    ini = "network = Plan\nsettings-file = designs.csv\n*.cost = ${cost}\n*.wait = ${wait}\n*.fails = ${fails=true}\n"
+
+    def run_table(self, table, more="", *arguments, **options):
+        (self.folder / "designs.csv").write_bytes(table.encode())
+        return self.study(self.ini + more, *arguments, **options)
+
+    def test_each_row_is_a_setting_however_the_file_was_saved(self):
+        for table in ["cost,wait,fails\n1.5,30s,false\n2,90s,false\n",
+                      "\ufeffcost;wait [min];fails\r\n1,5;0,5;FALSE\r\n2;1,5;FALSE\r\n;;\r\n",
+                      'Designs\n\ncost\twait\tfails\n150 %\t0:00:30\tFalse\n"max(1, 2)"\t 90 s \tFalse']:
+            with self.subTest(table):
+                self.setUp()
+                self.run_table(table)
+                self.assertEqual([self.read_values("*", f"Plan {name}") for name in ("cost", "wait")],
+                                 [[1.5, 2], [30, 90]])
+
+    def test_other_variables_combine_with_each_row_and_added_rows_can_be_resumed(self):
+        table = "cost,wait,fails\n30,1s,false\n20,2s,false\n"
+        more = "*.risk = ${risk=2, 1}\nderived-results = all: Plan.cost + Plan.risk\nselect-best = min all within 0.5"
+        self.assertIn("Best: cost = 20, wait = 2s, fails = false, risk = 1", self.run_table(table, more).stdout)
+        before = {name: self.read_result(name) for name in self.result_names("*.sca")}
+        self.assertIn("Best: cost = 10, wait = 3s", self.run_table(table + "10,3s,false", more, "--resume").stdout)
+        self.assertTrue(before == {name: self.read_result(name) for name in before})
+
+    def test_mistakes_name_the_place(self):
+        for table, cause in [("cost,wait\n1,1s\n2,\n", r"csv:3: column 2 \('wait'\): the cell is empty"),
+                             ("cost,wait\n1,1s\n2,1s\n1,1s\n", "csv:4: this setting is on line 2 too"),
+                             (",cost,wait\n0,1,1s\n", "a column has no name"),
+                             ("cost,wait [min]\n1,exponential(2)\n", "csv:2: column 2"),
+                             ("cost,wait\n01/03/2027,1s\n", "csv:2: column 1.*year first"),
+                             ("cost,wait time\n1,1s\n", "'wait time' needs a variable's name")]:
+            with self.subTest(table):
+                self.assertRegex(self.run_table(table, status=1).stderr, "omnetpp.ini:3.*" + cause)
 
 
 class DerivedResults(StudyTest):
