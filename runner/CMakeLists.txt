@@ -16,7 +16,7 @@ endforeach()
 target_compile_definitions(tickwork_runner_command_line PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}")
 
 include(report/embed_page.cmake)
-set(reportFiles report.css study.js result_plots.js study_plots.js network.js page.js)
+set(reportFiles report.css study.js result_plots.js study_plots.js activity_plots.js network.js page.js)
 list(TRANSFORM reportFiles PREPEND report/page/)
 tickwork_embed_page(tickwork_runner_report report ${tickworkChartFiles} ${reportFiles})
 set(viewFiles view.css format.js event_store.js sources.js diagram.js cards.js traffic.js network_canvas.js inspector.js

@@ -25,7 +25,7 @@ def read_activities(*paths: str | os.PathLike[str]) -> DataFrame:
     """
     pandas = _import_pandas()
     files: list[str] = []
-    for path in map(os.fspath, paths or ["results"]):
+    for path in [os.fspath(each) for each in paths] or ["results"]:
         if os.path.isdir(path):
             found = glob.glob(os.path.join(glob.escape(path), "**", "*" + ENDING), recursive=True)
             files += sorted(name for name in found if not name.endswith(".partial" + ENDING))

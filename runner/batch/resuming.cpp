@@ -75,6 +75,7 @@ RunOutcome recallRun(Simulation& simulation, const RunEnvironment& environment) 
     readScalarFile(*paths.scalars, results);
     const bool hasVectors = paths.vectors && std::filesystem::is_regular_file(*paths.vectors);
     const std::optional<SimTime> lastSample = hasVectors ? readVectorFile(*paths.vectors, results) : std::nullopt;
+    if (paths.activities) summarizer.setActivityLog(*paths.activities);
     // The files do not say when a run ended, so no Level is drawn for longer than is certain.
     outcome.summary =
         summarizer.summarize(lastSample.value_or(simulation.getTimeLimit().value_or(simulation.getStartTime())));

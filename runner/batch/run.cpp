@@ -66,6 +66,7 @@ private:
     Seconds wallTime_{};
     std::optional<os::PendingFile> outputFile_;
     std::optional<std::string> deadlock_;
+    std::optional<std::string> activityLog_;
     std::string narration_;
     std::optional<os::Redirection> redirection_;
     std::optional<Simulation> simulation_;
@@ -142,6 +143,7 @@ void Run::prepare() {
             fmt::format("{} would miss the events of the other MPI ranks; use parsim-transport = threads for it",
                         paths.trace ? "record-trace" : "record-activities"));
     }
+    activityLog_ = paths.activities;
     derived_.emplace(config_);
     if (environment_.summaryDetail) summarizer_.emplace(simulation, *environment_.summaryDetail);
     if (environment_.hashesResults) hasher_.emplace(simulation);
@@ -229,6 +231,9 @@ void Run::conclude() {
         if (std::filesystem::is_regular_file(*recording)) outcome_.paths.push_back(*recording);
     }
     if (hasher_) outcome_.resultHash = hasher_->computeHash();
+    // If the log of a partial run has gone aside, the file with its name is that of an earlier run.
+    if (summarizer_ && activityLog_ && std::ranges::count(outcome_.paths, *activityLog_) > 0)
+        summarizer_->setActivityLog(*activityLog_);
     if (summarizer_) outcome_.summary = summarizer_->summarize();
     if (isNarrated_) narrate(describeEnd());
     if (deadlock_ && !isNarrated_ && !environment_.isSilent)

@@ -1,5 +1,6 @@
 # The style and the chart modules that all pages share, each after those that it imports.
-set(tickworkChartFiles style.css elements.js axes.js marks.js painter.js gestures.js chart.js traces.js pan_zoom.js)
+set(tickworkChartFiles style.css elements.js dates.js axes.js marks.js painter.js gestures.js chart.js traces.js
+                       pan_zoom.js)
 list(TRANSFORM tickworkChartFiles PREPEND ${CMAKE_CURRENT_LIST_DIR}/charts/)
 
 # Compiles a page's styles and JavaScript modules in, so that a program needs no file beside it. The target can then

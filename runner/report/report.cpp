@@ -53,6 +53,11 @@ public:
         addStudyCharts();
         addWarmup();
         addSection("Lateness", "How long after their time on the wall clock the events ran.", lateness_);
+        addSection("Activities", "A Gantt chart of who held which unit. Drag across it to zoom in.",
+                   inCards(renderGanttChart(study_, ranking_), "wide"));
+        addPlots("Week", "resource", renderWeeks(study_),
+                 "Each resource by hour of the week, after the warm-up. A wait counts in the hour of its request, if "
+                 "that was served. ");
         addNetwork();
         addPlots("Histograms", "histogram", renderHistograms(study_), "");
         addPlots("Vectors", "vector", renderVectors(study_), "Drag across a chart to zoom in. ");

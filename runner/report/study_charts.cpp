@@ -1,12 +1,13 @@
 #include "study_charts.h"
 
 #include <tickwork/config/error.h>
-#include <tickwork/config/expression.h>
+#include <tickwork/config/value.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <optional>
 
 #include "html.h"
@@ -16,17 +17,17 @@ namespace {
 
 /// Of all histograms, and of all vectors. It keeps the page to about 10 MB.
 constexpr std::size_t mostPlottedRows = 150'000;
+constexpr std::size_t mostGanttCharts = 16;
 
 /// The number that a variable's text stands for, in `unit`, which the first call chooses.
 std::optional<double> readCoordinate(const std::string& text, std::optional<Unit>& unit) {
     try {
-        const Value value = Expression::parse(text).evaluate();
-        if (!value.isNumber()) return std::nullopt;
+        const Value value = Value::parseNumber(text);
         if (!unit) unit = value.unit();
         const double number = value.toDouble(*unit);
         return std::abs(number) < 1e300 ? std::optional{number} : std::nullopt;
     } catch (const Error&) {
-        return std::nullopt;  // a name or a random expression, and so a category
+        return std::nullopt;  // a name, a label such as 4-3-2 or an expression, and so a category
     }
 }
 
@@ -120,15 +121,20 @@ PlotCards renderPlots(const StudyResults& study, std::string_view kind, std::vec
     return cards;
 }
 
+/// Curves share an axis of dates only if their runs start on the same one.
+nlohmann::json describeStartDate(const StudyResults& study) {
+    const auto dateOf = [](const StudySetting& setting) { return setting.runs.front()->startDate; };
+    const std::optional<double> date = study.settings.empty() ? std::nullopt : dateOf(study.settings.front());
+    const bool isShared = std::ranges::all_of(study.settings, [&](auto& each) { return dateOf(each) == date; });
+    return date && isShared ? nlohmann::json(*date) : nlohmann::json();
+}
+
 }  // namespace
 
 nlohmann::json describeStudy(const StudyResults& study, const std::optional<Ranking>& ranking) {
     const auto none = nlohmann::json::array();
-    nlohmann::json data{{"variables", none},
-                        {"settings", none},
-                        {"compared", study.goals.comparedVariable},
-                        {"aims", none},
-                        {"best", nullptr}};
+    nlohmann::json data{{"variables", none}, {"settings", none}, {"compared", study.goals.comparedVariable},
+                        {"aims", none},      {"best", nullptr},  {"date", describeStartDate(study)}};
     for (std::size_t i = 0; i < study.variables.size(); ++i) data["variables"].push_back(describeVariable(study, i));
     for (const auto* settings : {&study.settings, &study.absentSettings}) {
         for (const StudySetting& setting : *settings) {
@@ -170,6 +176,52 @@ PlotCards renderHistograms(const StudyResults& study) {
 
 PlotCards renderVectors(const StudyResults& study) {
     return renderPlots(study, "vector", &RunSummary::vectors, &RunSummary::vectorsLeftOut);
+}
+
+PlotCards renderWeeks(const StudyResults& study) {
+    PlotCards cards;
+    std::map<std::string_view, std::pair<nlohmann::json, nlohmann::json>> curves;
+    for (std::size_t i = 0; i < study.settings.size(); ++i) {
+        const RunSummary* run = study.settings[i].findPlottedRun();
+        if (run == nullptr) continue;
+        for (const ResourceWeek& week : run->activities.weeks) {
+            auto& [loads, waits] = curves[week.resource];
+            loads.push_back({{"setting", i}, {"run", run->runNumber}, {"hours", week.unitsInUse}});
+            waits.push_back({{"setting", i}, {"run", run->runNumber}, {"hours", week.waits}});
+        }
+        cards.leftOut = std::max(cards.leftOut, run->activities.resourcesLeftOut);
+    }
+    for (const auto& [resource, both] : curves) {
+        cards.html +=
+            renderChart({resource, "load"}, "week", "", {{"quantity", "mean units in use"}, {"curves", both.first}});
+        cards.html +=
+            renderChart({resource, "wait"}, "week", "s", {{"quantity", "mean wait"}, {"curves", both.second}});
+    }
+    return cards;
+}
+
+std::string renderGanttChart(const StudyResults& study, const std::optional<Ranking>& ranking) {
+    std::vector<std::size_t> order(study.settings.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (ranking) order.assign(ranking->getOrder().begin(), ranking->getOrder().end());
+    nlohmann::json logs;
+    for (const std::size_t setting : order) {
+        const RunSummary* run = setting < study.settings.size() ? study.settings[setting].findPlottedRun() : nullptr;
+        if (run == nullptr || run->activities.spans.empty() || logs.size() == mostGanttCharts) continue;
+        nlohmann::json spans;
+        for (const ActivitySpan& s : run->activities.spans)
+            spans.push_back({s.caseName, s.resource, s.unit, s.requested, s.started, s.ended, s.outcome});
+        logs.push_back({{"setting", setting},
+                        {"run", run->runNumber},
+                        {"date", run->startDate ? nlohmann::json(*run->startDate) : nlohmann::json()},
+                        {"from", std::max(run->startTime, run->warmupEnd).sinceEpoch().toSeconds()},
+                        {"until", run->activities.until},
+                        {"leftOut", run->activities.spansLeftOut},
+                        {"spans", std::move(spans)}});
+    }
+    if (logs.empty()) return {};
+    return fmt::format("<figure data-heading='Who held which unit'><div class='chart'></div>{}</figure>",
+                       renderData(logs));
 }
 
 }  // namespace tickwork::detail

@@ -25,5 +25,9 @@ struct PlotCards {
 };
 PlotCards renderHistograms(const StudyResults& study);
 PlotCards renderVectors(const StudyResults& study);
+/// Two cards for each resource, with its load and its wait by hour of the week.
+PlotCards renderWeeks(const StudyResults& study);
+/// One card, with the Gantt charts of the first few settings by rank. It is empty if no run has activities.
+std::string renderGanttChart(const StudyResults& study, const std::optional<Ranking>& ranking);
 
 }  // namespace tickwork::detail

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "derived_results.h"
 #include "goals.h"
 #include "stretch_grid.h"
 #include "study_results.h"
@@ -14,7 +15,9 @@ namespace tickwork {
 
 RunCollection::RunCollection(Config config)
     : config_(std::move(config)), plotsLatest_(detail::StudyGoals{config_}.selectsBest()) {
-    const detail::Titles refusedIfMalformed{config_};
+    // These refuse a malformed option now, and not after the runs.
+    const detail::Titles titles{config_};
+    const detail::DerivedResults derived{config_};
 }
 
 void RunCollection::plan(const Study& study, std::span<const std::size_t> runNumbers) {
@@ -82,6 +85,7 @@ void RunCollection::limitPlots() {
         rival = std::max_element(plotted_.begin(), plotted_.end(), isBefore);
     }
     if (isBefore(place, *rival)) std::swap(place, *rival);
+    runs_[place].activities = {};
     runs_[place].histograms = std::vector<SummaryHistogram>{};
     runs_[place].namesLeftOut = std::vector<std::string>{};
     runs_[place].vectors = std::vector<VectorOutline>{};

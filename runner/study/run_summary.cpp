@@ -5,8 +5,11 @@
 #include <tickwork/extension/result_serialization.h>
 #include <tickwork/runner/run_summary.h>
 
+#include <filesystem>
 #include <map>
 
+#include "activity_outliner.h"
+#include "activity_reader.h"
 #include "network_sketch.h"
 #include "result_selection.h"
 #include "vector_outliner.h"
@@ -85,12 +88,28 @@ void serialize(Archive& archive, VectorOutline& v) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, ActivitySpan& s) {
+    archive(s.started, s.resource, s.unit, s.caseName, s.requested, s.ended, s.outcome);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ResourceWeek& week) {
+    archive(week.resource, week.unitsInUse, week.waits);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ActivityOutline& a) {
+    archive(a.spans, a.spansLeftOut, a.until, a.weeks, a.resourcesLeftOut);
+}
+
+template <class Archive>
 void serialize(Archive& archive, RunSummary& run) {
     NetworkSketch& network = run.network;
     archive(run.runNumber, run.variables, run.repetition, run.seedSet, run.restoredFrom, run.hasRestoredSamples,
             run.namesLeftOut, asBytes(run.startTime), asBytes(run.warmupEnd), asBytes(run.endTime), run.partialReason,
             run.scalars, run.histograms, run.vectors, run.scalarsLeftOut, run.histogramsLeftOut, run.vectorsLeftOut,
-            network.name, network.modules, network.connections, network.whole, network.families);
+            network.name, network.modules, network.connections, network.whole, network.families, run.startDate,
+            run.activities);
 }
 
 std::string RunSummary::toBytes() const { return detail::resultsToBytes(*this); }
@@ -121,6 +140,7 @@ RunSummary RunSummarizer::summarize(SimTime endTime) {
     }
     run.repetition = config.variable("repetition");
     run.seedSet = config.variable("seedset");
+    if (const auto date = config.getStartDate()) run.startDate = detail::toExactSeconds(*date);
     run.startTime = simulation_.getStartTime();
     run.warmupEnd = simulation_.getWarmupEnd();
     run.endTime = endTime;
@@ -136,6 +156,9 @@ RunSummary RunSummarizer::summarize(SimTime endTime) {
 
     run.namesLeftOut = std::move(selection.leftOut);
     selectHistograms(data, goals, run);
+    // A log that went to a pipe or a device cannot be read back.
+    if (std::filesystem::is_regular_file(activityLog_))
+        run.activities = detail::outlineActivities(activityLog_, config.getStartDate(), run);
     if (const Module* network = simulation_.getNetwork()) run.network = detail::sketchNetwork(*network);
     return run;
 }

@@ -1,5 +1,7 @@
 // Numbers, units, scales and ticks.
 
+import {listDateTicks} from './dates.js';
+
 /** @typedef {import('./types.js').Axis} Axis */
 /** @typedef {import('./types.js').Interval} Interval */
 /** @typedef {import('./types.js').Tick} Tick */
@@ -178,7 +180,8 @@ export function makeScale(axis, [low, high], pixels, room) {
         const given = (axis.ticks ?? []).filter(tick => place(tick.v) > -0.5 && place(tick.v) < pixels + 0.5);
         if (given.length >= Math.min(2, axis.ticks?.length ?? 1) && fit(given, 16)) return given;
         const [from, to] = [valueAt(0), valueAt(pixels)];
-        const sets = axis.isLog ? listLogTicks(from, to) : listLinearTicks(from, to, axis.isWhole);
+        const listNumbers = () => (axis.isLog ? listLogTicks(from, to) : listLinearTicks(from, to, axis.isWhole));
+        const sets = axis.date === undefined ? listNumbers() : listDateTicks(from, to, axis.date, axis.isWeekly);
         // One tick gives no scale. If no set fits, the two ends of the sparsest will do.
         const usable = sets.filter(ticks => ticks.length >= 2);
         const ends = usable.at(-1)?.filter((_, i, all) => i === 0 || i === all.length - 1);

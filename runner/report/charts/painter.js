@@ -1,6 +1,7 @@
 // Paints a plot as SVG that needs no style sheet: for the page, for saving and for printing.
 
 import {isPlottable, makeScale, rangeOf, roomAlong, roomUp, widthOfText} from './axes.js';
+import {formatMoment} from './dates.js';
 import {svg} from './elements.js';
 import {drawSample, drawSeries, showsExtent} from './marks.js';
 
@@ -156,7 +157,8 @@ export function paint(plot, width, {zoom = {}, alone} = {}) {
     // Estimates stand side by side, so that no interval hides another.
     const columns = plot.mark === 'estimates' ? (plot.x.categories ?? plot.x.ticks)?.length : 0;
     const curves = plot.series.filter(series => !series.isRinged);
-    const pitch = columns ? Math.min(plot.x.categories ? 8 : 3, length / columns / (curves.length + 1)) : 0;
+    const room = plot.x.categories ? 1 : 0.4;
+    const pitch = columns ? Math.min(8 * room, (room * length) / columns / (curves.length + 1)) : 0;
     const drawn = plot.series.map((series, i) => {
         const column = curves.findIndex(each => (series.isRinged ? each.look === series.look : each === series));
         const shift = column < 0 ? 0 : (column - (curves.length - 1) / 2) * pitch;
@@ -170,7 +172,9 @@ export function paint(plot, width, {zoom = {}, alone} = {}) {
     parts.push(svg('g', {'clip-path': `url(#${id})`}, drawn));
 
     bottom = top + height + 20 + labels.slantHeight;
-    write(titleOf(plot.x), width / 2, {'text-anchor': 'middle'});
+    // The ticks of a date axis may show only times of day.
+    const start = plot.x.date === undefined || plot.x.isWeekly ? '' : `, from ${formatMoment(plot.x.date + xRange[0])}`;
+    write(titleOf(plot.x) + start, width / 2, {'text-anchor': 'middle'});
     for (const line of labels.key) write(line, inset);
     if (alone) {
         for (const series of plot.series.filter(each => each.label)) {

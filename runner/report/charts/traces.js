@@ -1,6 +1,7 @@
 // Makes the plot of values over simulated time, for a recorded vector or a live one.
 
 import {chooseUnit, formatNumber, formatToStep, isPlottable, withUnit} from './axes.js';
+import {formatMoment} from './dates.js';
 import {hasBar} from './marks.js';
 
 /** @typedef {import('./types.js').Plot} Plot */
@@ -22,6 +23,22 @@ import {hasBar} from './marks.js';
 
 /** @type {(label: string, text: string) => string} */
 export const withLabel = (label, text) => (label ? `${label}: ${text}` : text);
+
+/**
+ * An axis of simulated time. It shows dates if there is a start date, unless the times all lie within a minute of it.
+ * @param {number[]} times In seconds.
+ * @param {number | null} [date] That of t = 0, in seconds since 1970.
+ * @returns {{axis: import('./types.js').Axis, factor: number, format: (x: number, step: number) => string}} With the
+ * factor from seconds to the axis, and the text for a place on it that is known to within `step`.
+ */
+export function makeTimeAxis(times, date) {
+    if (typeof date === 'number' && times.some(time => time >= 60)) {
+        return {axis: {title: 'date', date}, factor: 1, format: (x, step) => formatMoment(date + x, step)};
+    }
+    const {name, factor} = chooseUnit('s', times);
+    const axis = {title: withUnit('simulated time', name)};
+    return {axis, factor, format: (x, step) => `${formatToStep(x, step)} ${name}`};
+}
 
 /**
  * The stretch that holds at that time. Between samples it is the nearer one, and in a gap there is none.
@@ -65,11 +82,12 @@ function describeAveraging(shown) {
  * @param {import('./axes.js').ShownUnit | null} [vector.chosenUnit] By default, the one in which the values read best.
  * @param {boolean} vector.holdsValue True for a level, which keeps each value until the next.
  * @param {Trace[]} vector.curves
+ * @param {number | null} [vector.date] That of t = 0, in seconds since 1970.
  * @returns {Plot}
  */
-export function tracePlot({quantity, unit, chosenUnit, holdsValue, curves}) {
+export function tracePlot({quantity, unit, chosenUnit, holdsValue, curves, date}) {
     const all = curves.flatMap(curve => curve.stretches.flatMap(stretch => (stretch ? [stretch] : [])));
-    const time = chooseUnit('s', all.map(stretch => Number(stretch[1])));
+    const time = makeTimeAxis(all.map(stretch => Number(stretch[1])), date);
     const {name, factor} = chosenUnit ?? chooseUnit(unit, all.map(stretch => stretch.at(-1)));
     /** @param {unknown} value */
     const scale = value => (isPlottable(value) ? value * factor : NaN);
@@ -92,8 +110,7 @@ export function tracePlot({quantity, unit, chosenUnit, holdsValue, curves}) {
     const read = (x, shown, y, pixel) => {
         const step = Math.abs(x) > 0 ? Math.abs(x / (pixel({x, y})[0] - pixel({x: 0, y})[0])) : 1;
         /** @param {number} at */
-        const formatTime = at =>
-            `at ${formatToStep(at, Number.isFinite(step) && step > 0 ? step : at / 1e4)} ${time.name}`;
+        const formatTime = at => `at ${time.format(at, Number.isFinite(step) && step > 0 ? step : at / 1e4)}`;
         /** @param {Stretch[0]} value */
         const format = value =>
             formatNumber(isPlottable(value) ? value * factor : value, Number.isInteger(value) ? 12 : 4);
@@ -108,7 +125,7 @@ export function tracePlot({quantity, unit, chosenUnit, holdsValue, curves}) {
     };
     return {
         mark: 'line',
-        x: {title: withUnit('simulated time', time.name)},
+        x: time.axis,
         y: {
             title: withUnit(quantity, name),
             margin: 0.05,

@@ -9,6 +9,8 @@
  * @property {string} title With its unit.
  * @property {string[]} [categories] Names for the values 0, 1, 2 and so on. On the y axis they run from the top down.
  * @property {Tick[]} [ticks] The best ticks, such as the values that a study tried. They are used if they fit.
+ * @property {number} [date] Makes an axis of dates. Its values are the seconds after this one, which counts from 1970.
+ * @property {boolean} [isWeekly] Its dates stand for any week.
  * @property {boolean} [isLog]
  * @property {boolean} [isWhole] Ticks fall on whole numbers only.
  * @property {boolean} [startsAtZero]

@@ -2,9 +2,10 @@
 
 import {Chart} from '../charts/chart.js';
 import {html, saveCsv, toFileName} from '../charts/elements.js';
+import {plotGantt, weekKind} from './activity_plots.js';
 import {makeExplorable} from './network.js';
 import {estimatesKind, histogramKind, vectorKind} from './result_plots.js';
-import {Sweep, all, allSettings, chooseAxisVariable, countValues, dataOf, study} from './study.js';
+import {Sweep, all, allSettings, chooseAxisVariable, countValues, dataOf, describeSetting, study} from './study.js';
 import {pathOf, plotEffects, plotRanking, plotTradeOffs} from './study_plots.js';
 
 /** @typedef {import('../charts/types.js').Plot} Plot */
@@ -12,7 +13,7 @@ import {pathOf, plotEffects, plotRanking, plotTradeOffs} from './study_plots.js'
 /** @typedef {import('./study.js').View} View */
 
 /** @type {Record<string, import('./result_plots.js').ChartKind>} By the `kind` in a card's data. */
-const chartKinds = {estimates: estimatesKind, histogram: histogramKind, vector: vectorKind};
+const chartKinds = {estimates: estimatesKind, histogram: histogramKind, vector: vectorKind, week: weekKind};
 
 /** @type {Map<Element, string>} A name for the files that each card saves. No two cards have the same. */
 const fileNames = new Map();
@@ -105,6 +106,15 @@ function offerViews(section) {
         const data = dataOf(figure);
         return chartKinds[data.kind].plot(data, views[shown.selectedIndex]);
     });
+}
+
+/** @param {HTMLElement} section */
+function offerGanttCharts(section) {
+    /** @type {import('./activity_plots.js').ActivityLog[]} */
+    const logs = dataOf(section);
+    const label = logs.length < study.settings.length ? `Setting, of the first ${logs.length}:` : 'Setting:';
+    const shown = offerChoice(section, label, logs.map(log => describeSetting(log.setting)), 0);
+    plotters.set(section, () => plotGantt(logs[shown.selectedIndex]));
 }
 
 /** The results that have charts, and then the numeric variables, which can stand for a cost. */
@@ -209,6 +219,7 @@ for (const figure of all('figure:has(table):has(script)')) {
     figure.append(html('div', {class: 'tools'}, html('button', {click}, 'Save CSV')));
 }
 all('section[data-views]').forEach(offerViews);
+all('#Activities').forEach(offerGanttCharts);
 offerStudyCharts();
 drawWhenNear(all('figure:has(.chart)'));
 const filter =

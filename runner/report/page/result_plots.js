@@ -99,7 +99,7 @@ export const estimatesKind = {
  * @param {Curves<Curve>} data
  * @param {View} view
  */
-function curvesInView(data, {settings, sweep}) {
+export function curvesInView(data, {settings, sweep}) {
     return settings.flatMap((setting, place) => {
         const look = study.aims.length > 0 ? place : sweep.lookOf(setting);
         const label = (setting === study.best ? 'best: ' : '') + describeSetting(setting);
@@ -108,7 +108,8 @@ function curvesInView(data, {settings, sweep}) {
 }
 
 /** @type {(data: Curves<unknown>, curve: {setting: number, run: number}) => (string | number)[]} */
-const startRow = (data, {setting, run}) => [...study.settings[setting].values, run, data.module, data.name, data.unit];
+export const startRow = (data, {setting, run}) =>
+    [...study.settings[setting].values, run, data.module, data.name, data.unit];
 
 /** @typedef {{edges: number[], bins: number[], weight: number, underflow: number, overflow: number}} Bins */
 
@@ -160,14 +161,14 @@ export const histogramKind = {
                             curve.label, `${percent(curve, curve.underflow + curve.overflow)} lie outside the bins.`
                         )
                     ),
-            rows: () =>
-                [csvHeadings(['run', 'module', 'name', 'unit', 'lower', 'upper', 'value']),
-                 ...data.curves.flatMap(curve => {
-                     const ends = ['-inf', ...curve.edges, 'inf'];
-                     const weights = [curve.underflow, ...curve.bins, curve.overflow];
-                     return weights.map((weight, i) => [...startRow(data, curve), ends[i], ends[i + 1], weight]);
-                 }),
-        ],
+            rows: () => [
+                csvHeadings(['run', 'module', 'name', 'unit', 'lower', 'upper', 'value']),
+                ...data.curves.flatMap(curve => {
+                    const ends = ['-inf', ...curve.edges, 'inf'];
+                    const weights = [curve.underflow, ...curve.bins, curve.overflow];
+                    return weights.map((weight, i) => [...startRow(data, curve), ends[i], ends[i + 1], weight]);
+                }),
+            ],
         };
     },
 };
@@ -176,14 +177,12 @@ export const histogramKind = {
 export const vectorKind = {
     /** @param {Curves<Omit<import('../charts/traces.js').Trace, 'label'>> & {holdsValue: boolean}} data */
     plot: (data, view) => ({
-        ...tracePlot({...data, curves: curvesInView(data, view)}),
-        rows: () =>
-            [csvHeadings(['run', 'module', 'name', 'unit', 'time', 'until', 'value', 'min', 'max']),
-             ...data.curves.flatMap(
-                 curve => curve.stretches.flatMap(
-                     row => (row ? [[...startRow(data, curve), ...[0, 1, 2, 3, 4].map(i => row[i])]] : [])
-                 ),
-             ),
-],
+        ...tracePlot({...data, curves: curvesInView(data, view), date: study.date}),
+        rows: () => [
+            csvHeadings(['run', 'module', 'name', 'unit', 'time', 'until', 'value', 'min', 'max']),
+            ...data.curves.flatMap(curve => curve.stretches.flatMap(row => {
+                return row ? [[...startRow(data, curve), ...[0, 1, 2, 3, 4].map(i => row[i])]] : [];
+            })),
+        ],
     }),
 };

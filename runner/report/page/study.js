@@ -29,6 +29,7 @@ import {groupBy} from '../charts/elements.js';
  * @property {string} compared The name of the variable that `compare` names.
  * @property {{path: string, isMaximised: boolean}[]} aims The objective of select-best, and then its constraints.
  * @property {number | null} best The setting that select-best chose.
+ * @property {number | null} date That of t = 0, in seconds since 1970, if all runs have the same.
  */
 
 /**

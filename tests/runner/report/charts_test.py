@@ -91,6 +91,10 @@ class Charts(PageTest):
         self.page.press("[data-name='Plan.cost']", "Log scale")
         self.assertGreaterEqual(len(self.page.select("[data-name='Plan.cost'] text.y")), 3)
 
+    def test_a_label_that_looks_like_arithmetic_is_a_name_on_the_axis(self):
+        self.show('network = Ring\nsim-time-limit = 1s\n*.note = "${plan=3-3-3, 4-3-2, 4-2-3}"')
+        self.assertEqual(self.page.select("[data-name='Ring.pump[0].index'] text.x"), ["3-3-3", "4-3-2", "4-2-3"])
+
     def test_the_filter_finds_sections_and_the_scalars_that_are_not_shown(self):
         self.show("network = Plant\n*.gauges = 520\n*.note = 1")
         name = "gauge" + "X" * 25 + "I" * 20
@@ -132,3 +136,58 @@ class Charts(PageTest):
         self.assertEqual(front, {("1", "1"), ("1", "2"), ("2", "1"), ("2", "2"), ("3", "2")})
         self.assertEqual([(row["variable"], round(float(row["share"]), 9)) for row in self.save_rows("#Effects")],
                          [("a", 0.9), ("b", 0.1), ("c", 0)])
+
+
+class Activities(PageTest):
+    # It starts on a Wednesday, and the warm-up ends half way through that day's first visits.
+    ini = ("network = Office\nstart-date = 2027-03-03 06:00\nwarmup-period = 3.5h\nrecord-activities = true\n"
+           "sim-time-limit = 2027-03-17 10:30\n")
+
+    def read_week(self, name):
+        rows = self.save_rows(f"#Week [data-name='Office.{name}']")
+        return {row["hour"]: float(row["value"]) for row in rows if float(row["value"] or 0) > 0}
+
+    def test_the_gantt_chart_has_a_lane_for_each_unit_and_is_the_same_after_resuming(self):
+        name = 'a, \\"b\\"<i>'
+        for arguments in [], ["--resume"]:
+            self.show(self.ini + f'*.customer = "{name}"', *arguments)
+            self.assertEqual(self.page.select("#Activities text.y"), ["clerks 0", "clerks 1", "scales 0", "scales 1"])
+            self.assertEqual(self.page.select("#Activities .legend button"), ["completed", "unfinished"])
+            rows = self.save_rows("#Activities")
+            self.assertEqual(len(rows), 15 * 5)
+            self.assertEqual([rows[4][column] for column in ("resource", "requested", "started", "ended")],
+                             ["Office.clerks", "10800", "14400", "18000"])
+            self.assertRegex(rows[4]["case"], '^Office.a, "b"<i>#')
+        self.assertIn("date, from Wed 2027-03-03 09:30", self.save_texts("#Activities"))
+        self.assertIn("Mon 15 Mar", self.page.select("#Activities text.x"))
+
+    def test_load_and_wait_by_hour_of_the_week(self):
+        self.show(self.ini)
+        self.page.select("#Week", "e.scrollIntoView()")
+        self.page.settle()
+        days = "Mon Tue Wed Thu Fri Sat Sun".split()
+        self.assertEqual(self.read_week("clerks.load"),
+                         {f"{day} {hour}": load for day in days for hour, load in [("09:00", 2), ("10:00", 1)]})
+        self.assertEqual(self.read_week("clerks.wait"), {f"{day} 09:00": 1200 for day in days})
+        self.assertEqual(self.read_week("scales.load"), {f"{day} 09:00": 2 for day in days})
+        self.assertEqual(self.page.select("#Week figure:first-child text.x"), [*days, "Mon"])
+
+    def test_a_long_log_without_dates_says_what_it_leaves_out_and_a_study_offers_each_setting(self):
+        self.show("network = Office\nrecord-activities = true\nsim-time-limit = 500d\n*.clerks.capacity = ${n=1, 3}")
+        self.page.locate("#Activities")
+        self.assertEqual(self.page.select("#Activities .notes"),
+                         ["Run 0: n = 1. The first 2000 of 2500 activities after the warm-up."])
+        self.assertIn("simulated time (days)", self.page.select("#Activities text"))
+        self.page.select("#Activities select", "(e.selectedIndex = 1, e.dispatchEvent(new Event('change')))")
+        self.assertIn("clerks 2", self.page.select("#Activities text.y"))
+        self.assertEqual(self.page.select("#Week"), [])
+
+    def test_a_vector_has_dates_on_its_axis_at_any_zoom(self):
+        self.show("network = Office\nstart-date = 2027-11-03 06:00\nsim-time-limit = 145d", width=700)
+        self.page.locate("#Vectors")
+        self.assertEqual(self.page.select("#Vectors text.x"), ["Dec 2027", "Jan 2028", "Feb 2028", "Mar 2028"])
+        for _ in range(6):
+            self.page.press("#Vectors", "Zoom in")
+        self.assertRegex(" ".join(self.page.select("#Vectors text.x")), r"\d\d:00 \d\d:00")
+        self.page.drag("#Vectors .chart", 0.5, 0.5)
+        self.assertRegex(self.page.select("#Vectors .reading")[0], r"^\d at \w{3} 2028-01-1\d \d\d:\d\d")

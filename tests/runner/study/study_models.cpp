@@ -105,6 +105,30 @@ class Plan : public tw::Module {
 };
 TICKWORK_REGISTER_CLASS(Plan);
 
+/// Each day at 09:00, three customers come for an hour with one of two clerks, and a fourth takes both scales.
+class Office : public tw::Module {
+    void initialize() override { spawn(open()); }
+    tw::Process open() {
+        for (;;) {
+            co_await tw::delay(3h);
+            for (int i = 0; i < 3; ++i) spawn(visit(clerks_, 1)).setName(customer_());
+            spawn(visit(scales_, 2));
+            co_await tw::delay(21h);
+        }
+    }
+    tw::Process visit(tw::Resource& resource, int amount) {
+        inside_.set(inside_.get() + 1);
+        co_await resource.use(1h, {.amount = amount});
+        inside_.set(inside_.get() - 1);
+    }
+
+    tw::Param<std::string> customer_{this, "customer", {.defaultValue = "customer"}};
+    tw::Resource clerks_{this, "clerks", {.capacity = 2}};
+    tw::Resource scales_{this, "scales", {.capacity = 2}};
+    tw::Level inside_{this, "inside", {.vector = true}};
+};
+TICKWORK_REGISTER_CLASS(Office);
+
 class Gauge : public tw::Module {
     void finish() override { recordScalar("reading", 1); }
 };

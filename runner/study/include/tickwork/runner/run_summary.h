@@ -102,12 +102,44 @@ struct VectorOutline {
     std::vector<VectorStretch> stretches = {};
 };
 
+/// A time for which a case held one unit of a resource. Its times are seconds since t = 0.
+struct ActivitySpan {
+    friend auto operator<=>(const ActivitySpan&, const ActivitySpan&) = default;
+
+    double started = 0;
+    std::string resource;
+    int unit = 0;
+    std::string caseName;
+    double requested = 0;
+    double ended = 0;  ///< The end of the run, if it is unfinished.
+    std::string outcome;
+};
+
+/// A resource's work after the warm-up, for each hour of the week from Monday 00:00. NaN stands for no data.
+struct ResourceWeek {
+    std::string resource;
+    std::vector<double> unitsInUse;  ///< The mean over time.
+    std::vector<double> waits;       ///< The mean, in seconds, of the requests that came in that hour and were served.
+};
+
+/// An activity log in bounded memory.
+struct ActivityOutline {
+    static constexpr std::size_t mostSpans = 2000;
+    static constexpr std::size_t mostResources = 24;
+
+    std::vector<ActivitySpan> spans;  ///< The first after the warm-up, by their start.
+    std::size_t spansLeftOut = 0;
+    double until = 0;                 ///< Up to this time, `spans` lacks none.
+    std::vector<ResourceWeek> weeks;  ///< Empty unless the run has a start date.
+    std::size_t resourcesLeftOut = 0;
+};
+
 /// What tables and reports need to know of a run, once its simulation is gone. It stays small however large the network
 /// is, and has the results that matter most first.
 struct RunSummary {
     enum class Detail {
         Table,   ///< Scalars, and the vectors that advise on the warm-up.
-        Report,  ///< Also the network, histograms and further vectors.
+        Report,  ///< Also the network, histograms, activities and further vectors.
     };
 
     /// For another process of the same program.
@@ -120,6 +152,7 @@ struct RunSummary {
     std::string seedSet;
     std::string restoredFrom;         ///< What `restore-from` names, if anything.
     bool hasRestoredSamples = false;  ///< That checkpoint was saved after the warm-up.
+    std::optional<double> startDate;  ///< That of t = 0, in seconds since 1970.
     SimTime startTime;
     SimTime warmupEnd;
     SimTime endTime;
@@ -132,6 +165,7 @@ struct RunSummary {
     std::size_t histogramsLeftOut = 0;
     std::size_t vectorsLeftOut = 0;
     NetworkSketch network;
+    ActivityOutline activities;
 };
 
 /// Follows a run, to summarise it. Create it before the network is initialised, and destroy it before the simulation.
@@ -143,6 +177,8 @@ public:
     RunSummarizer& operator=(const RunSummarizer&) = delete;
     ~RunSummarizer();
 
+    /// Names the file that `record-activities` has written. A summary for a report then outlines it.
+    void setActivityLog(std::string path) { activityLog_ = std::move(path); }
     /// Call it once, after the run has finished or failed.
     RunSummary summarize();
     /// For results that were read from the files of a run.
@@ -152,6 +188,7 @@ private:
     Simulation& simulation_;
     RunSummary::Detail detail_;
     std::unique_ptr<detail::VectorOutliner> outliner_;
+    std::string activityLog_;
 };
 
 }  // namespace tickwork
