@@ -16,12 +16,20 @@ namespace {
 constexpr double speedOfLight = 299'792'458;
 constexpr double widestShadowing = 3;  ///< In standard deviations.
 
+/// What a sender needs to know of a radio that may hear it. In a large field the radio itself lies in no cache.
+struct Neighbour {
+    AnyRadio* radio;
+    Position position;
+    std::uint64_t identity;
+    double weakestNoticedPower;
+};
+
 /// One partition's index of where the radios were at some time. It serves until they may have moved too far since.
 class RadioLocator {
 public:
-    /// Calls `visit(radio, position)` for each radio within the range at that time.
-    void forEachWithin(const std::vector<Ref<AnyRadio>>& radios, const Position& centre, double range, SimTime now,
-                       const auto& visit) {
+    /// The radios within the range at that time, in no fixed order. The list lasts until the next call.
+    const std::vector<Neighbour>& findWithin(const std::vector<Ref<AnyRadio>>& radios, const Position& centre,
+                                             double range, SimTime now) {
         if (!index_ || getDrift(now) > range / 8) {
             *this = {};
             index_.emplace(range / 2);
@@ -30,20 +38,32 @@ public:
         for (; known_ < radios.size(); ++known_) {
             if (radios[known_]) insert(radios[known_]);
         }
-        const double drift = getDrift(now);
-        index_->forEachNear(centre, range + drift, [&](const Entry& entry) {
-            AnyRadio* radio = entry.position.distanceTo(centre) <= range + drift ? entry.radio.get() : nullptr;
-            if (radio == nullptr) return;
-            const Position position = entry.topSpeed > 0 ? follow(entry, now) : entry.position;
-            if (position.distanceTo(centre) <= range) visit(*radio, position);
+        const double reach = range + getDrift(now);
+        candidates_.clear();
+        index_->forEachNear(centre, reach, [&](Entry& entry) {
+            if (entry.indexed.position.distanceTo(centre) <= reach) candidates_.push_back(&entry);
         });
+        // In a loop of their own, these reads wait for memory together and not in turn.
+        std::erase_if(candidates_, [](const Entry* entry) {
+            if (entry->radio && !entry->mobility) entry->radio->getMobility();  // This throws the error.
+            return !entry->radio;
+        });
+        found_.clear();
+        for (Entry* entry : candidates_) {
+            Neighbour neighbour = entry->indexed;
+            if (entry->topSpeed > 0) neighbour.position = follow(*entry, now);
+            if (neighbour.position.distanceTo(centre) <= range) found_.push_back(neighbour);
+        }
+        return found_;
     }
 
 private:
     struct Entry {
-        Position position;
+        Neighbour indexed;
         double topSpeed;
         Ref<AnyRadio> radio;
+        Ref<const Mobility> mobility;
+        Leg leg;
     };
 
     /// Rounding may put a node this much further than its top speed allows.
@@ -54,20 +74,24 @@ private:
 
     void insert(const Ref<AnyRadio>& radio) {
         const Mobility& mobility = radio->getMobility();
-        const Position position = mobility.getPositionAt(time_);
-        index_->insert(position, {position, mobility.getTopSpeed(), radio});
+        const Neighbour indexed{radio.get(), mobility.getPositionAt(time_), radio->getIdentity(),
+                                radio->getWeakestNoticedPower()};
+        index_->insert(indexed.position, {indexed, mobility.getTopSpeed(), radio, mobility, mobility.getLegAt(time_)});
         topSpeed_ = std::max(topSpeed_, mobility.getTopSpeed());
     }
-    Position follow(const Entry& entry, SimTime now) const {
-        const Mobility& mobility = entry.radio->getMobility();
-        const Position position = mobility.getPositionAt(now);
-        const double distance = position.distanceTo(entry.position);
+    Position follow(Entry& entry, SimTime now) const {
+        if (!entry.leg.covers(now)) entry.leg = entry.mobility->getLegAt(now);
+        const Position position =
+            entry.leg.covers(now) ? entry.leg.getPositionAt(now) : entry.mobility->getPositionAt(now);
+        const double distance = position.distanceTo(entry.indexed.position);
         if (distance <= findReach(entry.topSpeed, now - time_)) return position;
         throw Error(
             fmt::format("{} has moved {:g} m in {}, which its Trajectory's top speed of {:g} m/s does not allow",
-                        mobility.getFullPath(), distance, now - time_, entry.topSpeed));
+                        entry.mobility->getFullPath(), distance, now - time_, entry.topSpeed));
     }
 
+    std::vector<Entry*> candidates_;
+    std::vector<Neighbour> found_;
     std::optional<wireless::SpatialIndex<Entry>> index_;
     SimTime time_;
     double topSpeed_ = 0;
@@ -143,18 +167,20 @@ double AnyMedium::getDistanceOfLoss(double loss) const {
 
 double AnyMedium::findLoss(const AnyRadio& sender, const AnyRadio& receiver, const Position& from,
                            const Position& to) const {
-    double loss = field_->pathLoss.between
-                      ? field_->pathLoss.between(from, to)
-                      : field_->lossAt1m + 10 * exponent_() * std::log10(std::max(1.0, from.distanceTo(to)));
+    const double loss = field_->pathLoss.between
+                            ? field_->pathLoss.between(from, to)
+                            : field_->lossAt1m + 10 * exponent_() * std::log10(std::max(1.0, from.distanceTo(to)));
     if (!(loss > -std::numeric_limits<double>::infinity())) {
         throw Error(
             fmt::format("the PathLoss from {} to {} is {}", sender.getFullPath(), receiver.getFullPath(), loss));
     }
-    if (shadowing_() > 0) {
-        Rng ofPair{sender.getIdentity() + receiver.getIdentity()};
-        loss += shadowing_() * std::clamp(ofPair.normal(0.0, 1.0), -widestShadowing, widestShadowing);
-    }
     return loss;
+}
+
+double AnyMedium::findShadowing(const AnyRadio& sender, std::uint64_t receiverIdentity) const {
+    if (shadowing_() == 0) return 0;
+    Rng ofPair{sender.getIdentity() + receiverIdentity};
+    return shadowing_() * std::clamp(ofPair.normal(0.0, 1.0), -widestShadowing, widestShadowing);
 }
 
 const std::vector<AnyMedium::Path>& AnyMedium::findPaths(const AnyRadio& sender) const {
@@ -164,16 +190,17 @@ const std::vector<AnyMedium::Path>& AnyMedium::findPaths(const AnyRadio& sender)
     const double range = getDistanceOfLoss(highestLoss + decibelTolerance);
 
     paths.clear();
-    const auto addPath = [&, &found = paths](AnyRadio& receiver, const Position& to) {
-        if (&receiver == &sender) return;
-        const double power = sender.getPower() - findLoss(sender, receiver, from, to);
+    for (const Neighbour& to : locator.findWithin(field_->radios, from, range, sender.simTime())) {
+        if (to.radio == &sender) continue;
+        const double power =
+            sender.getPower() - findLoss(sender, *to.radio, from, to.position) - findShadowing(sender, to.identity);
         // Each radio has its own limit, so that a keen radio which comes and goes changes nothing for the others.
-        if (power + decibelTolerance < std::min(noise_() - cutOff_(), receiver.getWeakestNoticedPower())) return;
-        const Duration delay = Duration::fromSeconds(from.distanceTo(to) / speedOfLight);
-        found.push_back({&receiver, power, std::max(delay, shortestDelay)});
-    };
-    locator.forEachWithin(field_->radios, from, range, sender.simTime(), addPath);
-    std::ranges::sort(paths, {}, [](const Path& path) { return path.receiver->getIdentity(); });
+        if (power + decibelTolerance < std::min(noise_() - cutOff_(), to.weakestNoticedPower)) continue;
+        const Duration delay = Duration::fromSeconds(from.distanceTo(to.position) / speedOfLight);
+        paths.push_back({to.radio, to.identity, power, std::max(delay, shortestDelay)});
+        to.radio->prefetchForFrame();
+    }
+    std::ranges::sort(paths, {}, &Path::receiverIdentity);
     return paths;
 }
 

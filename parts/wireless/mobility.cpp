@@ -5,6 +5,13 @@
 
 namespace tickwork {
 
+Position Leg::getPositionAt(SimTime time) const {
+    const double share = (time - start) / travel;
+    if (share >= 1) return to;
+    const auto between = [share = std::max(share, 0.0)](double a, double b) { return a + share * (b - a); };
+    return {between(from.x, to.x), between(from.y, to.y), between(from.z, to.z)};
+}
+
 Mobility::Mobility() : hasOwnTrajectory_(false), trajectory_(std::make_unique<Trajectory>()) {}
 
 Mobility::Mobility(Trajectory trajectory)

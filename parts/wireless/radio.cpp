@@ -81,7 +81,7 @@ std::vector<AnyRadio::Copy> AnyRadio::transmit(std::int64_t bits) {
     const SimTime start = simTime() + turnaround_();
     ++framesSent_;
     std::vector<Copy> copies;
-    for (const auto& [receiver, power, delay] : getMedium().findPaths(*this)) {
+    for (const auto& [receiver, receiverIdentity, power, delay] : getMedium().findPaths(*this)) {
         const Emission emission{
             identity_,           getFrameKey(), start + delay + airtime,
             fromDecibels(power), channel_,      power + decibelTolerance >= receiver->sensitivity_()};
@@ -112,6 +112,14 @@ Counter* AnyRadio::findCauseOfLoss(const Emission& emission) {
     if (isAsleep_) return &lostWhileAsleep_;
     if (emission.channel != channel_) return &lostToOtherChannel_;
     return simTime() < deafUntil_ ? &lostWhileSending_ : nullptr;
+}
+
+void AnyRadio::prefetchForFrame() const {
+    for (const void* member : std::initializer_list<const void*>{this, &channelBusy, &sensitivity_, &firstBit_,
+                                                                 &carrierGone_, &lostToWeakSignal_, &medium_, &channel_,
+                                                                 &carrierUntil_, &onAir_, &receptions_, &state_}) {
+        __builtin_prefetch(member);
+    }
 }
 
 void AnyRadio::hearFirstBit(const Emission& emission) {

@@ -24,10 +24,10 @@ public:
     }
 
     /// Visits all items within the radius, and some beyond it, in no fixed order.
-    void forEachNear(const Position& centre, double radius, const auto& visit) const {
+    void forEachNear(const Position& centre, double radius, const auto& visit) {
         const double cellsAcross = 2 * radius / cellSide_ + 1;
         if (!(cellsAcross * cellsAcross < static_cast<double>(cells_.size()))) {
-            for (const auto& [cell, items] : cells_) std::ranges::for_each(items, visit);
+            for (auto& [cell, items] : cells_) std::ranges::for_each(items, visit);
             return;
         }
         for (std::int64_t x = findCell(centre.x - radius); x <= findCell(centre.x + radius); ++x) {

@@ -12,8 +12,8 @@
 namespace tickwork::wireless {
 namespace {
 
-Position interpolate(const Position& from, const Position& to, double share) {
-    return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share), std::lerp(from.z, to.z, share)};
+Trajectory followLegs(const auto& legAt, double topSpeed) {
+    return {[legAt](SimTime time) { return legAt(time).getPositionAt(time); }, topSpeed, legAt};
 }
 
 double reflect(double coordinate, double side) {
@@ -56,12 +56,15 @@ struct Tracks {
     std::map<std::string, Track> byName;
 };
 
-Position findOnTrack(const std::vector<Waypoint>& waypoints, SimTime time) {
+Leg findOnTrack(const std::vector<Waypoint>& waypoints, SimTime time) {
+    const auto rest = [time](const Position& place, SimTime end) {
+        return Leg{place, place, time, Duration::fromTicks(1), end};
+    };
     const auto next = std::ranges::upper_bound(waypoints, time, {}, &Waypoint::time);
-    if (next == waypoints.begin()) return next->position;
+    if (next == waypoints.begin()) return rest(next->position, next->time);
     const Waypoint& last = *std::prev(next);
-    if (next == waypoints.end()) return last.position;
-    return interpolate(last.position, next->position, (time - last.time) / (next->time - last.time));
+    if (next == waypoints.end()) return rest(last.position, SimTime::never());
+    return {last.position, next->position, last.time, next->time - last.time, next->time};
 }
 
 class RandomWaypoint {
@@ -69,7 +72,7 @@ public:
     RandomWaypoint(SimTime start, std::uint64_t seed, const RandomWaypointSettings& settings)
         : settings_(settings), seed_(seed), first_(drawFirstTrip(start)), previous_(first_), current_(first_) {}
 
-    Position findAt(SimTime time) {
+    Leg findAt(SimTime time) {
         const std::lock_guard lock{mutex_};
         // Partitions differ a little in their times, so the trip before the current one is kept too.
         if (time < previous_.start) previous_ = current_ = first_;
@@ -77,19 +80,13 @@ public:
             Rng rng{seed_ + current_.number + 1};
             previous_ = std::exchange(current_, drawTrip(rng, current_.number + 1, current_.end, current_.to));
         }
-        const Trip& trip = time < current_.start ? previous_ : current_;
-        return interpolate(trip.from, trip.to, std::clamp((time - trip.start) / trip.travel, 0.0, 1.0));
+        return time < current_.start ? previous_ : current_;
     }
 
 private:
     /// The way to one waypoint, and the pause there.
-    struct Trip {
-        std::uint64_t number;
-        SimTime start;
-        Duration travel;
-        SimTime end;
-        Position from;
-        Position to;
+    struct Trip : Leg {
+        std::uint64_t number = 0;
     };
 
     Position drawPoint(Rng& rng) const {
@@ -99,7 +96,7 @@ private:
         const Position to = drawPoint(rng);
         const double speed = std::lerp(settings_.minSpeed, settings_.maxSpeed, rng.uniform01());
         const Duration travel = Duration::fromSeconds(from.distanceTo(to) / speed) + Duration::fromTicks(1);
-        return {number, start, travel, start + travel + settings_.pause, from, to};
+        return {{from, to, start, travel, start + travel + settings_.pause}, number};
     }
     /// An instant of the steady state falls into a trip with a chance in proportion to that trip's duration, and is
     /// then uniform within it. So trips are drawn until one is accepted with that chance.
@@ -145,19 +142,17 @@ Trajectory followWaypoints(const Module& reader, const std::string& path, const 
         throw Error(fmt::format("{} has no rows whose column `track` is \"{}\"; set {}.track to one of its tracks",
                                 path, track, reader.getFullPath()));
     }
-    return {[tracks, &waypoints = found->second.waypoints, defaultZ](SimTime time) {
-                Position position = findOnTrack(waypoints, time);
-                if (!tracks->hasHeights) position.z = defaultZ;
-                return position;
-            },
-            found->second.topSpeed};
+    const auto legAt = [tracks, &waypoints = found->second.waypoints, defaultZ](SimTime time) {
+        Leg leg = findOnTrack(waypoints, time);
+        if (!tracks->hasHeights) leg.from.z = leg.to.z = defaultZ;
+        return leg;
+    };
+    return followLegs(legAt, found->second.topSpeed);
 }
 
 Trajectory roamRandomly(SimTime start, std::uint64_t seed, const RandomWaypointSettings& settings) {
-    return {[roamer = std::make_shared<RandomWaypoint>(start, seed, settings)](SimTime time) {
-                return roamer->findAt(time);
-            },
-            settings.maxSpeed};
+    const auto roamer = std::make_shared<RandomWaypoint>(start, seed, settings);
+    return followLegs([roamer](SimTime time) { return roamer->findAt(time); }, settings.maxSpeed);
 }
 
 }  // namespace tickwork::wireless

@@ -28,6 +28,7 @@ public:
     /// How the frames of one radio reach another.
     struct Path {
         AnyRadio* receiver;
+        std::uint64_t receiverIdentity;
         double power;  ///< In dBm.
         Duration delay;
     };
@@ -55,6 +56,7 @@ private:
     void build() override;
     void join(AnyRadio& radio);
     double findLoss(const AnyRadio& sender, const AnyRadio& receiver, const Position& from, const Position& to) const;
+    double findShadowing(const AnyRadio& sender, std::uint64_t receiverIdentity) const;
 
     Param<double> exponent_{this, "pathLossExponent", {.defaultValue = 2, .doc = "2 is free space"}};
     Param<double> frequency_{this, "frequency", {.defaultValue = 2.4e9, .unit = "Hz", .doc = "Gives lossAt1m"}};

@@ -27,6 +27,18 @@ struct Position {
     TICKWORK_FIELDS(x, y, z)
 };
 
+/// A straight way at constant speed, and then a rest at its end.
+struct Leg {
+    bool covers(SimTime time) const { return time >= start && time < end; }
+    Position getPositionAt(SimTime time) const;
+
+    Position from;
+    Position to;
+    SimTime start;
+    Duration travel;  ///< Above zero.
+    SimTime end;      ///< Of the rest.
+};
+
 /// Where a node is at any time.
 struct Trajectory {
     /// Gives the same answer whenever it is asked about one time. All threads of a parallel run may call it at once.
@@ -34,6 +46,8 @@ struct Trajectory {
     /// In metres a second. A Medium reports a node that is faster. If this is left open, every frame looks at every
     /// node.
     double topSpeed = std::numeric_limits<double>::infinity();
+    /// Optional: the leg that gives `positionAt` at a time. A Medium then asks once a leg, and not once a frame.
+    std::function<Leg(SimTime)> legAt{};
 };
 
 /// The position of a node. The parameter `motion` chooses how it moves, unless the model gives it a Trajectory.
@@ -49,6 +63,8 @@ public:
     /// A coordinate that is not a finite number is an error.
     Position getPositionAt(SimTime time) const;
     double getTopSpeed() const { return trajectory_->topSpeed; }
+    /// Gives a leg that covers no time if the Trajectory has none.
+    Leg getLegAt(SimTime time) const { return trajectory_->legAt ? trajectory_->legAt(time) : Leg{}; }
 
     std::string str() const override;
 

@@ -98,6 +98,8 @@ protected:
     bool endReception(std::uint64_t frameKey);
 
 private:
+    friend class AnyMedium;
+
     /// A frame's energy at this radio, from its first bit on.
     struct Emission {
         std::uint64_t sender = 0;
@@ -117,6 +119,8 @@ private:
 
     const AnyRadio& current() const;
     const AnyMedium& getMedium() const;
+    /// Starts to load what hearFirstBit() reads, so that the radios of a large field wait for memory together.
+    void prefetchForFrame() const;
     void hearFirstBit(const Emission& emission);
     /// Null if the radio begins to receive the frame.
     Counter* findCauseOfLoss(const Emission& emission);
