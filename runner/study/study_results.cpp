@@ -77,8 +77,9 @@ bool haveEqualScalars(const RunSummary& a, const RunSummary& b) {
 }  // namespace
 
 const RunSummary* StudySetting::findPlottedRun() const {
-    const auto found =
-        std::ranges::find_if(runs, [](auto* run) { return !run->histograms.empty() || !run->vectors.empty(); });
+    const auto found = std::ranges::find_if(runs, [](auto* run) {
+        return !run->histograms.empty() || !run->vectors.empty() || !run->activities.spans.empty();
+    });
     return found == runs.end() ? nullptr : *found;
 }
 

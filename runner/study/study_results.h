@@ -18,7 +18,7 @@ namespace tickwork::detail {
 
 /// One combination of the iteration variables' values.
 struct StudySetting {
-    /// The one that has kept its histograms and vectors, if any has.
+    /// The one that has kept its histograms, vectors and activities, if any has.
     const RunSummary* findPlottedRun() const;
 
     std::vector<std::string> values;  ///< Without quotes.

@@ -149,7 +149,11 @@ function offerStudyCharts() {
     if (!tradeOffs) return;
     /** @param {Scalar} scalar */
     const varies = scalar => new Set(scalar.estimates.map(([mean]) => mean)).size > 1;
-    const rival = findAim(1) >= 0 ? findAim(1) : quantities.findIndex((each, i) => i !== objective && varies(each));
+    // Two figures of one statistic, such as its mean and its median, hardly ever trade off.
+    const statisticOf = (/** @type {Scalar} */ scalar) => scalar.name.split(':')[0];
+    const rivals = quantities.filter((each, i) => i !== objective && varies(each));
+    const unlike = rivals.find(each => statisticOf(each) !== statisticOf(quantities[objective]));
+    const rival = findAim(1) >= 0 ? findAim(1) : quantities.indexOf(unlike ?? rivals[0]);
     const [across, up] = [rival, objective].map((first, axis) => {
         /** @param {number} place */
         const findSense = place =>
@@ -162,7 +166,13 @@ function offerStudyCharts() {
             offerChoice(tradeOffs, 'where', ['lower is better', 'higher is better'], findSense(quantity.selectedIndex));
         return () => ({scalar: quantities[quantity.selectedIndex], isMaximised: sense.selectedIndex === 1});
     });
-    plotters.set(tradeOffs, () => plotTradeOffs(across(), up()));
+    plotters.set(tradeOffs, () => {
+        const aims = [across(), up()];
+        // Results of two modules may have one title, and then only their paths tell the axes apart.
+        const isAlike = aims[0].scalar.title === aims[1].scalar.title;
+        const [x, y] = aims.map(aim => (isAlike ? {...aim, scalar: {...aim.scalar, title: pathOf(aim.scalar)}} : aim));
+        return plotTradeOffs(x, y);
+    });
 }
 
 /** @param {HTMLElement} figure */

@@ -134,21 +134,19 @@ export function plotTradeOffs(across, up) {
                 front.filter(dot => dot.x.reach + dot.y.reach > 0).map(dot => Math.max(dot.x.count, dot.y.count))
             ),
         ],
-        rows: () =>
-            [csvHeadings([`x: ${pathOf(across.scalar)}`, `y: ${pathOf(up.scalar)}`, 'feasible', 'best trade-off']),
-             ...dots.map(
-                 ({setting, isOnFront}) =>
-                     [...study.settings[setting].values,
-                      ...[across, up].map(aim => aim.scalar.estimates[setting][0]),
-                      String(isFeasible(setting)),
-                      String(isOnFront),
-    ]
-             ),
-    ],
+        rows: () => [
+            csvHeadings([`x: ${pathOf(across.scalar)}`, `y: ${pathOf(up.scalar)}`, 'feasible', 'best trade-off']),
+            ...dots.map(({setting, isOnFront}) => [
+                ...study.settings[setting].values,
+                ...[across, up].map(aim => aim.scalar.estimates[setting][0]),
+                String(isFeasible(setting)),
+                String(isOnFront),
+            ]),
+        ],
         figures: () => [
             ['best trade-offs', x.title, y.title],
             ...front.map(dot => [describeSetting(dot.setting), dot.x.text, dot.y.text]),
-    ],
+        ],
     };
 }
 

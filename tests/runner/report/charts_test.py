@@ -130,6 +130,13 @@ class Charts(PageTest):
         self.page.settle()
         self.assertEqual(self.page.select(FLOW + " .legend button")[0], "best: n = 1")
 
+    def test_a_trade_off_between_two_modules_names_both(self):
+        self.show("network = Ring\nsim-time-limit = 1s\n**.period = ${period=300, 400, 700}ms\n"
+                  "summary-results = **.flow:timeavg")
+        self.page.select("#Trade-offs label:first-child select",
+                         "(e.selectedIndex = 1, e.dispatchEvent(new Event('change')))")
+        self.assertLessEqual({f"Ring.pump[{i}].flow:timeavg" for i in (0, 1)}, {*self.save_texts("#Trade-offs")})
+
     def test_the_best_trade_offs_and_the_variables_that_matter(self):
         self.show("network = Plan\n*.cost = 3 * ${a=1..3} + ${b=1..3}\n*.risk = 6.0 / ${a} + ${b} % 2 + 0 * ${c=1, 2}")
         front = {(row["a"], row["b"]) for row in self.save_rows("#Trade-offs") if row["best trade-off"] == "true"}
@@ -162,7 +169,7 @@ class Activities(PageTest):
         self.assertIn("Mon 15 Mar", self.page.select("#Activities text.x"))
 
     def test_load_and_wait_by_hour_of_the_week(self):
-        self.show(self.ini)
+        self.show(self.ini + "**.result-recording-modes = -vector")
         self.page.select("#Week", "e.scrollIntoView()")
         self.page.settle()
         days = "Mon Tue Wed Thu Fri Sat Sun".split()
