@@ -284,7 +284,8 @@ void CheckpointWriter::writeOrigin(Module& module) {
 void CheckpointWriter::writeMembers(Module& module) {
     Members::forEachDeclared(module, [&](Member& member) {
         member_ = &member;
-        if (Members::isLate(member) && member.getKind() != MemberKind::Collector) {
+        if (Members::isLate(member) && member.getKind() != MemberKind::Collector &&
+            !ParameterChanges::isHooked(member)) {
             if (member.getKind() < MemberKind::Collector || Members::countElements(member) >= 0) {
                 refuse("a port that is made after build() must be an element of a vector that was there before");
             } else if (!canReinitialize(module)) {

@@ -157,7 +157,7 @@ void Restorer::restoreParameters(const SavedModule& saved, Pass pass) {
     std::vector<const Member*> restored;
     for (CheckpointReader& in = saved.reader->at(saved.parameters); !in.bytes.empty();) {
         const SavedParameter parameter = SavedParameter::read(in);
-        auto* own = const_cast<Parameter*>(findParameter(*saved.module, parameter.name));
+        Parameter* own = ParameterChanges::findOrMake(*saved.module, parameter.name);
         if (own == nullptr && pass == Pass::Early) continue;
         if (own == nullptr) throw Error(fmt::format("it had a parameter '{}', and has none now", parameter.name));
         if (saved.origin != ModuleOrigin::Start || Members::isLate(*own))

@@ -3,6 +3,7 @@
 #include <tickwork/config/config.h>
 #include <tickwork/config/dates.h>
 #include <tickwork/detail/handler.h>
+#include <tickwork/extension/parameter_hook.h>
 
 #include "network.h"
 
@@ -102,7 +103,8 @@ bool ParameterChanges::agreeNow(const Module& owner, std::string_view plan, std:
 Expression ParameterChanges::check(const Parameter& parameter, std::string_view text, std::string_view iniFile) {
     try {
         Expression value = Expression::parse(text);
-        ModuleTree::checkParameterChange(*parameter.getOwner(), parameter.getName(), parameter.tryOut(value, iniFile));
+        const Value tried = parameter.tryOut(value, iniFile);
+        if (!isHooked(parameter)) ModuleTree::checkParameterChange(*parameter.getOwner(), parameter.getName(), tried);
         if (parameter.isMutable()) return value;
     } catch (const Error& error) {
         throw Error(fmt::format("{} cannot be \"{:.200}\": {}", parameter.getFullPath(), text, error.what()));
@@ -127,11 +129,26 @@ void ParameterChanges::assign(Parameter& parameter, const Expression& value, std
 
 void ParameterChanges::announce(Parameter& parameter) {
     Module& module = *parameter.getOwner();
-    if (phaseOf(module) != ModulePhase::Initialized) return parameter.onChange();
+    if (phaseOf(module) != ModulePhase::Initialized || isHooked(parameter)) return parameter.onChange();
     partitionOf(module).setCurrentModule(&module);
     parameter.onChange();
     ModuleTree::parameterChanged(module, parameter.getName());
     partitionOf(module).setCurrentModule(nullptr);
+}
+
+Parameter* ParameterChanges::findOrMake(Module& module, std::string_view name) {
+    if (const Parameter* own = findParameter(module, name)) return const_cast<Parameter*>(own);
+    for (const void* make : TypeEntry::list(typeid(ParameterHook::Make))) {
+        if (auto made = (*static_cast<const ParameterHook::Make*>(make))(module, name))
+            return extensionOf<ParameterHistory>(module).hooked.emplace_back(std::move(made)).get();
+    }
+    return nullptr;
+}
+
+bool ParameterChanges::isHooked(const Member& member) {
+    const auto* history = findExtension<ParameterHistory>(*member.getOwner());
+    return history != nullptr &&
+           std::ranges::any_of(history->hooked, [&member](const auto& each) { return each.get() == &member; });
 }
 
 bool ParameterChanges::arePlanned(const Config& config) { return config.isSetAnywhere(changeAtOption); }

@@ -49,6 +49,7 @@ struct ParameterHistory final : Extension {
 
     std::map<std::string, Change> changes;  ///< By the name of the parameter.
     std::vector<std::unique_ptr<ParameterPlan>> plans;
+    std::vector<std::unique_ptr<Parameter>> hooked;  ///< Those that a ParameterHook has made.
 };
 
 /// A parameter as a checkpoint has it. A setting is an encoded constant, or the expression of a volatile one.
@@ -78,6 +79,10 @@ public:
     static void announce(Parameter& parameter);
     /// True if the two texts of `change-at` give a parameter of that module the same value now.
     static bool agreeNow(const Module& owner, std::string_view plan, std::string_view otherPlan);
+
+    /// The module's parameter of that name, which a ParameterHook may have to make first. Null if there is none.
+    static Parameter* findOrMake(Module& module, std::string_view name);
+    static bool isHooked(const Member& member);
 
     static bool arePlanned(const Config& config);
     /// Makes the plans that `change-at` gives a module, which is about to be built.

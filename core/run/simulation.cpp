@@ -4,6 +4,7 @@
 #include <tickwork/extension/simulation_hook.h>
 
 #include "configured_class.h"
+#include "parameter_changes.h"
 #include "simulation_parts.h"
 
 namespace tickwork {
@@ -66,7 +67,9 @@ std::pair<Module&, std::string_view> Simulation::findOwner(std::string_view memb
     for (std::string_view name = memberPath.substr(dot + 1);; name.remove_prefix(dot + 1)) {
         dot = detail::ModuleTree::getFirstName(owner, name).size();
         if (dot == name.size() || owner->findMember(name) != nullptr) return {*owner, name};
-        owner = &findModule(memberPath.substr(0, memberPath.size() - name.size() + dot));
+        Module* child = owner->findChild(name.substr(0, dot));
+        if (child == nullptr && detail::ParameterChanges::findOrMake(*owner, name) != nullptr) return {*owner, name};
+        owner = child != nullptr ? child : &findModule(memberPath.substr(0, memberPath.size() - name.size() + dot));
     }
 }
 

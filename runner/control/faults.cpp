@@ -1,0 +1,177 @@
+// Puts faults on outputs: those of the ini file, and those that are set during the run.
+
+#include <tickwork/config/blame.h>
+#include <tickwork/extension/carrier.h>
+#include <tickwork/extension/parameter_hook.h>
+#include <tickwork/extension/simulation_hook.h>
+#include <tickwork/extension/wiring_observer.h>
+#include <tickwork/runner/faults.h>
+
+#include "fault_list.h"
+
+namespace tickwork {
+namespace {
+
+using control::FaultList;
+
+const Option faultOption{
+    {.name = "inject-fault",
+     .type = OptionType::Custom,
+     .doc = "Drops, delays or changes what an output sends, as in **.sensor.out.inject-fault = drop from 10s to 20s.",
+     .perObject = true,
+     .isAlwaysRead = true}};
+constexpr std::string_view parameterSuffix = ".inject-fault";
+
+const Entry* findEntry(const AnyOutput& output) {
+    const Entry* entry = output.getOwner()->getSimulation()->getConfig().find(faultOption, output.getFullPath());
+    return entry != nullptr && !entry->isDefault() ? entry : nullptr;
+}
+
+bool isChannelExit(const AnyOutput& output) {
+    auto* carrier = dynamic_cast<Carrier*>(output.getOwner());
+    return carrier != nullptr && &carrier->getExit() == &output;
+}
+
+/// The ports whose messages this output of a compound module passes on.
+std::vector<const Port*> findFeeders(const AnyOutput& output) {
+    std::vector<const Port*> feeders;
+    const auto search = [&](const Module& module) {
+        module.forEachMember([&](const Member& member) {
+            const auto* port = dynamic_cast<const Port*>(&member);
+            if (port != nullptr && std::ranges::count(port->getLinks(), &output, &Route::target) > 0)
+                feeders.push_back(port);
+        });
+    };
+    search(*output.getOwner());
+    output.getOwner()->forEachChild(search);
+    return feeders;
+}
+
+/// Throws if the faults would miss messages. A feeder that `entry` gives the same faults is no reason for that.
+void requireEffect(const AnyOutput& output, const FaultList& faults, const Entry* entry = nullptr) {
+    faults.requireTargets();
+    for (const Port* feeder : findFeeders(output)) {
+        const auto* inner = dynamic_cast<const AnyOutput*>(feeder);
+        if (entry != nullptr && inner != nullptr && findEntry(*inner) == entry) continue;
+        throw Error(fmt::format("{} only passes on what comes from {}; put the fault on the output that sends that",
+                                output.getFullPath(), feeder->getFullPath()));
+    }
+}
+
+/// The faults of an output, once they have been set during the run. It starts with those of the ini file.
+class FaultParameter final : public detail::TypedParameter<std::string> {
+public:
+    FaultParameter(AnyOutput& output, std::string_view name, const Entry* entry)
+        : TypedParameter(output.getOwner(), name,
+                         {.defaultValue = entry != nullptr ? entry->value : "",
+                          .doc = "what happens to the output's messages",
+                          .isMutable = true}),
+          faults_({}, output) {
+        resolveIfLate();
+        intercept(output);
+    }
+
+    Value getValue() const override { return Value{value_}; }
+
+private:
+    std::size_t getObjectSize() const override { return sizeOf(*this); }
+
+    void onChange() override {
+        const std::string_view name = getName();
+        auto* output = getOwner()->findMember<AnyOutput>(name.substr(0, name.size() - parameterSuffix.size()));
+        if (output != nullptr) value_.empty() ? output->setInterceptor({}) : intercept(*output);
+    }
+
+    void intercept(AnyOutput& output) {
+        parsedText_.reset();
+        output.setInterceptor([this, &output](const Port& target, MessageView message) {
+            // A restore sets the value without a call of onChange().
+            if (parsedText_ != value_) faults_ = FaultList{parsedText_.emplace(value_), output};
+            return faults_(target, message);
+        });
+    }
+
+    FaultList faults_;
+    std::optional<std::string> parsedText_;
+};
+
+const ParameterHook makesFaultParameters{[](Module& owner, std::string_view name) -> std::unique_ptr<Parameter> {
+    if (!name.ends_with(parameterSuffix)) return nullptr;
+    auto* output = owner.findMember<AnyOutput>(name.substr(0, name.size() - parameterSuffix.size()));
+    if (output == nullptr || isChannelExit(*output)) return nullptr;
+    return std::make_unique<FaultParameter>(*output, name, findEntry(*output));
+}};
+
+/// Gives outputs the faults of the ini file: all at the start, and later ones when they are connected.
+class ConfiguredFaults final : public WiringObserver {
+public:
+    explicit ConfiguredFaults(Module& network) : network_(network) { applyInside(network, true); }
+
+private:
+    static void apply(AnyOutput& output, bool isWired) {
+        const Entry* entry = isChannelExit(output) ? nullptr : findEntry(output);
+        const std::string parameter = output.getFullName().append(parameterSuffix);
+        if (entry == nullptr || output.getOwner()->findMember(parameter) != nullptr) return;
+        detail::blame(*entry, [&] {
+            FaultList faults{entry->value, output};
+            if (isWired) requireEffect(output, faults, entry);
+            output.setInterceptor(std::move(faults));
+        });
+    }
+    static void applyInside(Module& module, bool isWired) {
+        module.forEachMember([isWired](Member& member) {
+            if (auto* output = dynamic_cast<AnyOutput*>(&member)) apply(*output, isWired);
+        });
+        module.forEachChild([isWired](Module& child) { applyInside(child, isWired); });
+    }
+
+    void connecting(const Port& from, const Port& /*to*/) override {
+        if (auto* output = dynamic_cast<AnyOutput*>(const_cast<Port*>(&from))) apply(*output, false);
+    }
+    void networkRestored() override { applyInside(network_, false); }
+    void removing(const Port& /*port*/) override {}
+    void changing(const Carrier& /*carrier*/, CarrierChange /*change*/) override {}
+    void networkSplitting(int /*partitions*/) override {}
+
+    Module& network_;
+};
+
+class FaultSetup final : public LifecycleListener {
+public:
+    explicit FaultSetup(Simulation& simulation) : simulation_(simulation) {}
+
+private:
+    void lifecycleEvent(LifecycleEvent event) override {
+        if (event != LifecycleEvent::PostNetworkSetup) return;
+        faults_ = std::make_shared<ConfiguredFaults>(*simulation_.getNetwork());
+        WiringObserver::add(*simulation_.getNetwork(), faults_);
+    }
+
+    Simulation& simulation_;
+    std::shared_ptr<ConfiguredFaults> faults_;
+};
+
+const SimulationHook injectsFaults{[](Simulation& simulation) -> std::unique_ptr<LifecycleListener> {
+    if (!simulation.getConfig().isSetAnywhere(faultOption)) return nullptr;
+    return std::make_unique<FaultSetup>(simulation);
+}};
+
+}  // namespace
+
+std::string setFault(Simulation& simulation, std::string_view outputPath, std::string_view faults) {
+    const auto& output = simulation.find<AnyOutput>(outputPath);
+    if (isChannelExit(output)) {
+        throw Error(fmt::format("{} is the exit of a channel; put the fault on the output that feeds it", outputPath));
+    }
+    try {
+        if (!faults.empty()) requireEffect(output, FaultList{faults, output});
+    } catch (const Error& error) {
+        throw Error(fmt::format("the fault for {}: {}", outputPath, error.what()));
+    }
+    const std::string parameter = output.getFullPath().append(parameterSuffix);
+    std::string earlier = simulation.find<Parameter>(parameter).getValue().toString();
+    simulation.setParam(parameter, Value{std::string{faults}}.str());
+    return earlier;
+}
+
+}  // namespace tickwork
