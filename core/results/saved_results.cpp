@@ -43,6 +43,7 @@ void Recorder::restoreState(StateReader& in) {
     if (hadVector && !own.vector) throw Error("its vector was being recorded, and cannot be switched off midway");
     if (!extras_) return;
     saved.vector = std::move(extras_->vector);
+    saved.listeners = std::move(extras_->listeners);
     *extras_ = std::move(saved);
     if (hadVector) extras_->vector->restore(in);
 }

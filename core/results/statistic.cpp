@@ -18,6 +18,17 @@ namespace {
     if (details != nullptr) details->add(value, time);
 }
 
+[[gnu::noinline]] void tellListeners(const detail::RecorderExtras& extras, SimTime time, double value) {
+    for (const auto& each : extras.listeners) {
+        if (const auto listener = each.lock()) (*listener)(time, value);
+    }
+}
+
+[[gnu::always_inline]] inline void addToVector(detail::RecorderExtras& extras, SimTime time, double value) {
+    if (!extras.listeners.empty()) tellListeners(extras, time, value);
+    if (extras.vector) extras.vector->add(time, value);
+}
+
 /// Out of line, to keep the usual way short.
 [[gnu::noinline]] void addSampleToExtras(detail::RecorderExtras& extras, SimTime now, double value) {
     if (!std::isnan(value)) extras.details.add(value, detail::sampleWeight);
@@ -26,14 +37,26 @@ namespace {
         extras.heldValue = value;
         extras.heldSince = now;
     }
-    if (extras.vector) extras.vector->add(now, value);
+    addToVector(extras, now, value);
 }
 
-[[gnu::always_inline]] inline void addToVector(detail::RecorderExtras& extras, SimTime time, double value) {
-    if (extras.vector) extras.vector->add(time, value);
-}
+/// Reaches the protected members of any Recorder.
+struct RecorderAccess : Recorder {
+    static auto& extrasOf(Recorder& recorder) { return recorder.*&RecorderAccess::extras_; }
+    static bool isSkipped(const Recorder& recorder) { return recorder.*&RecorderAccess::isSkipped_; }
+};
 
 }  // namespace
+
+void addSampleListener(Recorder& statistic, std::weak_ptr<const SampleListener> listener) {
+    if (RecorderAccess::isSkipped(statistic)) {
+        throw Error(fmt::format("{} takes no samples while its recording is off", statistic.getFullPath()));
+    }
+    auto& extras = RecorderAccess::extrasOf(statistic);
+    if (!extras) extras = std::make_unique<detail::RecorderExtras>();
+    std::erase_if(extras->listeners, [](const auto& each) { return each.expired(); });
+    extras->listeners.push_back(std::move(listener));
+}
 
 Statistic::Statistic(Module* owner, std::string_view name, const StatisticOptions& options)
     : Recorder(owner, name, options, detail::RecorderKind::Statistic) {

@@ -170,12 +170,14 @@ StopReason Simulation::process(PortId port, AnyMessage message) {
 
 StopReason Simulation::processAny(Port& port, AnyMessage message) {
     const PortId id = detail::addressTo(port, message.view());
-    if (!finalStop_ || phase_ == Phase::Finished || port.getKind() != MemberKind::Query) {
+    // No event may be added to a replay, or to a run that is over.
+    const bool isClosed = finalStop_ || getOutsideInput().isReplaced();
+    if (!isClosed || phase_ == Phase::Finished || port.getKind() != MemberKind::Query) {
         return process(id, std::move(message));
     }
     requireSequential("processing a query");
     guard([&] { detail::PortAccess::receive(port, message.view().data); });
-    return *finalStop_;
+    return finalStop_.value_or(StopReason::Reached);
 }
 
 void Simulation::requireSequential(std::string_view call) {

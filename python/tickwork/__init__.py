@@ -9,12 +9,15 @@
 """
 
 from ._activities import read_activities
-from ._collector import Collector, Timed
+from ._collector import Collector, Sourced, Timed
 from ._errors import Crash, Error, PartialRunWarning
+from ._hold import Hold
+from ._inputs import EventKey
 from ._launching import attach, launch, run_study
 from ._results import Results, read_results
-from ._simulation import EventKey, Member, Module, Outcome, Simulation, Status
+from ._simulation import Lateness, Member, Module, Outcome, Simulation, Status
 
 __version__ = "0.2.0"
-__all__ = ["Collector", "Crash", "Error", "EventKey", "Member", "Module", "Outcome", "PartialRunWarning", "Results",
-           "Simulation", "Status", "Timed", "attach", "launch", "read_activities", "read_results", "run_study"]
+__all__ = ["Collector", "Crash", "Error", "EventKey", "Hold", "Lateness", "Member", "Module", "Outcome",
+           "PartialRunWarning", "Results", "Simulation", "Sourced", "Status", "Timed", "attach", "launch",
+           "read_activities", "read_results", "run_study"]

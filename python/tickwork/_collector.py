@@ -2,10 +2,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import repeat, starmap
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ._errors import Error
-from ._values import Decoder
 
 
 class Timed(NamedTuple):
@@ -13,26 +12,38 @@ class Timed(NamedTuple):
     message: Any
 
 
-class Collector:
-    """What an output has sent or a signal has emitted, in order and each once. It can be read after the run, too."""
+class Sourced(NamedTuple):
+    """What the collector of a pattern gives."""
 
-    def __init__(self, path: str, decode: Decoder, ask: Callable[[str, dict[str, Any], float | None], None]) -> None:
+    time: Decimal
+    path: str
+    message: Any
+
+
+Item = TypeVar("Item", Timed, Sourced)
+
+
+class Collector(Generic[Item]):
+    """The values that `Simulation.collect` keeps, in order and each once. It can be read after the run, too."""
+
+    def __init__(self, path: str, decode: Callable[[list[list[Any]]], list[Item]],
+                 ask: Callable[[str, dict[str, Any], float | None], None]) -> None:
         self.path = path
-        self._decode = decode
+        self._decode: Callable[[list[list[Any]]], list[Item]] = decode
         self._ask = ask
         self._unread: deque[list[Any]] = deque()
         self._latest_news: dict[str, Any] | None = None
         self._failure: str | None = None
         self._is_closed = False
 
-    def read_all(self) -> list[Timed]:
+    def read_all(self) -> list[Item]:
         """The messages that are there now. If the collector has failed since the last of them, the next read raises."""
         self._fetch("read", {})
         if not self._unread and self._failure:
             raise Error(self._failure)
         return self._pop(len(self._unread))
 
-    def read(self, timeout: float | None = None) -> Timed:
+    def read(self, timeout: float | None = None) -> Item:
         """The next message. Waits while the run is going, for `timeout` seconds of wall time at most.
 
         Raises TimeoutError after that time, and Error if the run stands or has ended with no message left.
@@ -41,7 +52,7 @@ class Collector:
             raise Error(f"{self.path} has no message left, and the run is not going")
         return timed
 
-    def __iter__(self) -> Iterator[Timed]:
+    def __iter__(self) -> Iterator[Item]:
         """The messages as they come, until the run stands or ends."""
         return iter(lambda: self._read_next(None), None)
 
@@ -50,7 +61,7 @@ class Collector:
         self._fetch("stop_collecting", {})
         self._is_closed = True
 
-    def _read_next(self, timeout: float | None) -> Timed | None:
+    def _read_next(self, timeout: float | None) -> Item | None:
         if not self._unread and timeout is not None:
             self._fetch("read", {})
         if not self._unread and not self._failure:
@@ -64,13 +75,12 @@ class Collector:
             raise Error(self._failure)
         return None
 
-    def _pop(self, count: int) -> list[Timed]:
+    def _pop(self, count: int) -> list[Item]:
         """After Ctrl-C, they are all still unread."""
         entries: list[list[Any]] = []
-        decode = self._decode
         try:
             entries.extend(starmap(self._unread.popleft, repeat((), count)))
-            return [Timed(Decimal(time), decode(message)) for time, message in entries]
+            return self._decode(entries)
         except BaseException:
             self._unread.extendleft(reversed(entries))
             raise

@@ -21,7 +21,7 @@ _open_links_lock = threading.RLock()
 class Link:
     def __init__(self, peer: socket.socket, process: Process | None, claim: socket.socket | None = None) -> None:
         self.process = process  # None for a run that was attached to
-        self.collectors: dict[int, Collector] = {}
+        self.collectors: dict[int, Collector[Any]] = {}
         self.ending: dict[str, Any] | None = None  # what the run said when it finished
         self._claim = claim  # on the folder of its results, until its process has ended
         self._connection = Connection(peer, self._take_notification)
@@ -54,6 +54,10 @@ class Link:
         except KeyboardInterrupt:
             self._connection.notify("halt")
             raise
+
+    @property
+    def is_open(self) -> bool:
+        return not self._is_closed
 
     @property
     def has_finished_well(self) -> bool:

@@ -1,19 +1,22 @@
+import contextlib
+import json
 import os
 import pathlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from types import TracebackType
 from typing import Any, Literal, NamedTuple
 
-from ._collector import Collector
-from ._connection import TooLarge
+from ._collector import Collector, Sourced, Timed
 from ._errors import Error
+from ._hold import Hold
+from ._inputs import Sender
 from ._link import Link
 from ._process import Path
 from ._values import Decoder, Time, encode, make_decoder, to_ini
 
-State = Literal["running", "reached", "idle", "halted", "limit", "ended", "finished"]
+State = Literal["running", "reached", "idle", "halted", "limit", "ended", "matched", "finished"]
 
 
 class Status(NamedTuple):
@@ -49,30 +52,30 @@ class Outcome:
     scalars: dict[tuple[str, str], float]  # by module and name
 
 
-class EventKey:
-    """Stands for a scheduled event, or a whole periodic series."""
+class Lateness(NamedTuple):
+    """How late the events of a real-time run have been so far. The times are in seconds."""
 
-    def __init__(self, link: Link, number: int) -> None:
-        self._link = link
-        self._params = {"key": number}
-
-    def cancel(self) -> bool:
-        """True if this call prevented an event."""
-        return bool(self._link.call("cancel", self._params))
-
-    @property
-    def is_pending(self) -> bool:
-        return bool(self._link.call("is_pending", self._params))
+    median: float
+    p99: float
+    max: float
+    events: int
+    late: int  # how many of the events were past realtimescheduler-lag-tolerance
 
 
-class Simulation:
+class Simulation(Sender):
     """A run in another process, from `launch` or `attach`. Any thread may use it.
 
     A time is text with a unit, a number of seconds or a timedelta. A refused call raises Error, and the run goes on.
+    An error in the model ends the run: that call and all later ones raise Error, or the end of the block does.
+
+    A launched run ends with its block, with `close` or `finish`, or with Python. If Python is killed, the program
+    finishes by itself, within 2 s even if a handler never returns. The results are partial if the run is left before
+    its sim-time-limit, while it is going, by an exception, or by the end of Python. A forked process cannot use the
+    run, and must launch its own.
     """
 
     def __init__(self, link: Link) -> None:
-        self._link = link
+        super().__init__(link, {})
         self._reply_decoders: dict[tuple[str, bool], Decoder] = {}
         self._open_outputs: list[str] = []  # those that only a collector connects
         self._restored_from: pathlib.Path | None = None
@@ -100,9 +103,43 @@ class Simulation:
     def step(self, count: int = 1) -> State:
         return self._drive("step", None if count == 1 else {"count": count})
 
-    def run_until(self, time: Time) -> State:
-        """Runs all events up to and at that time."""
+    def run_until(self, time: Time | Callable[[], object], *, within: Time | None = None,
+                  every: Time | None = None) -> State:
+        """Runs all events up to and at a time. Or runs until a predicate holds, and gives "matched".
+
+        The predicate is tested at once, and then after each instant that has events, or after each `every`, which is
+        faster for a busy model. Raises TimeoutError if it does not hold `within` that much simulated time, and Error if
+        the run stops first.
+        """
+        if callable(time):
+            return self._run_until_true(time, within, every)
+        if within is not None or every is not None:
+            raise Error("'within' and 'every' are for a predicate, not for a time")
         return self._drive("run", {"until": encode(time)})
+
+    def _run_until_true(self, predicate: Callable[[], object], within: Time | None, every: Time | None) -> State:
+        deadline = None if within is None else self._find_time_after(within)
+        if every is not None and self._find_time_after(every) <= self.time:
+            raise Error("'every' must be above zero")
+        state: State = "reached"
+        is_at_deadline = False
+        while not predicate():
+            if is_at_deadline:
+                raise TimeoutError(f"the predicate has not come true by t={deadline}s")
+            if state != "reached":
+                raise Error(f"the run has stopped at t={self.time}s ({state}), and the predicate has not come true")
+            if every is None:
+                state = self._drive("run", {"until": encode(deadline), "events": 1})
+                state = self.run_for(0) if state == "reached" else state
+            else:
+                target = self._find_time_after(every)
+                state = self.run_until(target if deadline is None else min(target, deadline))
+            is_at_deadline = deadline is not None and self.time >= deadline
+        return "matched"
+
+    def _find_time_after(self, duration: Time) -> Decimal:
+        """The program reads the duration, as it knows the units."""
+        return Decimal(self._link.call("time_after", {"after": encode(duration)}))
 
     def run_for(self, duration: Time) -> State:
         return self._drive("run", {"after": encode(duration)})
@@ -143,44 +180,42 @@ class Simulation:
         return None if time is None else Decimal(time)
 
     @property
+    def speed(self) -> float:
+        """Of a real-time run: simulated seconds for each second of wall time. It can be set at any time."""
+        return float(self._link.call("pace")["speed"])
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._link.call("pace", {"speed": encode(speed)})
+
+    @property
+    def lateness(self) -> Lateness:
+        """Of a real-time run."""
+        figures = self._link.call("pace")["lateness"]
+        return Lateness(events=figures.pop("count"), **figures)
+
+    @property
     def pid(self) -> int | None:
         """Of a launched run's process, for a debugger."""
         return self._link.process.pid if self._link.process else None
 
     # Input and output.
 
-    def inject(self, path: str, value: Any = None) -> None:
-        """Delivers a message as soon as possible: for a run that stands, when it next goes."""
-        self._link.call("inject", {"path": path, "value": encode(value)})
+    def hold(self, name: str) -> Hold:
+        """From now on, time waits for a party of this name. It needs LockStepScheduler."""
+        return Hold(self._link, self._link.call("hold", {"name": name}))
 
-    def schedule(self, path: str, value: Any = None, *, at: Time | None = None, after: Time | None = None,
-                 period: Time | None = None) -> EventKey:
-        params = {"path": path, "value": value, "at": at, "after": after, "period": period}
-        return EventKey(self._link, self._link.call("schedule", encode(params)))
-
-    def inject_many(self, path: str, values: Iterable[Any]) -> None:
-        self._send_many("inject", path, "values", [encode(value) for value in values])
-
-    def schedule_many(self, path: str, events: Iterable[tuple[Time, Any]]) -> None:
-        """Takes pairs of a time and a value."""
-        self._send_many("schedule_many", path, "events", [[encode(time), encode(value)] for time, value in events])
-
-    def _send_many(self, method: str, path: str, name: str, items: list[Any], offset: int = 0) -> None:
-        try:
-            self._link.call(method, {"path": path, name: items})
-        except TooLarge:
-            if len(items) == 1:
-                raise
-            half = len(items) // 2
-            self._send_many(method, path, name, items[:half], offset)
-            self._send_many(method, path, name, items[half:], offset + half)
-        except Error as error:
-            if offset == 0:
-                raise
-            raise type(error)(f"after {offset} items were sent, and counting from there: {error}") from None
+    def port(self, path: str) -> int | str:
+        """Where a device can be reached: the port of a TcpServer or UdpSocket, or the path of a SerialPort's pty."""
+        port: int | str = self._link.call("device", {"path": path})
+        return port
 
     def query(self, path: str, argument: Any = None, *, binary: bool = False) -> Any:
-        """Answered whether the run is going or standing. It runs the rest of the instant, and resumes nothing."""
+        """Answered whether the run is going, standing or at its end. It resumes nothing.
+
+        In a live run, a query is an event, and runs the rest of its instant. In a replay it is none, so its handler
+        must change nothing; it sees the model after all recorded input of that instant. A parallel run takes no query.
+        """
         params = {"path": path} if argument is None else {"path": path, "value": encode(argument)}
         if decode := self._reply_decoders.get((path, binary)):
             return decode(self._link.call("query", params)["value"])
@@ -189,13 +224,29 @@ class Simulation:
         return decode(reply["value"])
 
     def collect(self, path: str, *, limit: int | None = None,
-                when_full: Literal["hold", "fail"] | None = None, binary: bool = False) -> Collector:
-        """Keeps what an output sends or a signal emits from now on. With `binary`, every string comes as bytes.
+                when_full: Literal["hold", "fail"] | None = None, binary: bool = False) -> Collector[Any]:
+        """Keeps what an output sends, an input gets, a signal emits or a statistic records from now on.
 
-        With more than `limit` unread messages, "hold" makes the run stand until they are read, and "fail" stops
-        collecting and makes a later read raise. The first is the default for a launched run, the second otherwise.
+        Each value comes as a Timed. A path with `*`, `?` or `..` is a pattern, as in an ini file. It stands for all
+        that match it now and have fields, and each value comes as a Sourced. A statistic gives nothing during the
+        warm-up. With `binary`, every string comes as bytes.
+
+        A collector is full with over `limit` unread messages (a million by default) or 256 MiB of them. Then "hold"
+        makes a started run stand until they are read, and a stepping call raise. "fail" stops collecting, and makes a
+        later read raise. The first is the default for a launched run, and the second for an attached one.
         """
-        made = self._link.call("collect", {"path": path, "limit": limit, "when_full": when_full})
+        is_pattern = any(wildcard in path for wildcard in ("*", "?", ".."))
+        made = self._link.call("collect", {"pattern" if is_pattern else "path": path, "limit": limit,
+                                           "when_full": when_full})
+        sources = made["sources"] if is_pattern else [{**made, "path": path}]
+        paths = [source["path"] for source in sources]
+        decoders = [make_decoder(source["shape"], binary) for source in sources]
+
+        def decode(entries: list[list[Any]]) -> list[Any]:
+            if is_pattern:
+                return [Sourced(Decimal(time), paths[i], decoders[i](value)) for time, value, i in entries]
+            decode_value = decoders[0]
+            return [Timed(Decimal(time), decode_value(value)) for time, value in entries]
 
         def ask(method: str, params: dict[str, Any], timeout: float | None) -> None:
             try:
@@ -204,10 +255,8 @@ class Simulation:
                 if not self._link.has_finished_well:
                     raise
 
-        collector = Collector(path, make_decoder(made["shape"], binary), ask)
-        self._link.collectors[made["collector"]] = collector
-        if made["was_open"]:
-            self._open_outputs.append(path)
+        collector = self._link.collectors[made["collector"]] = Collector[Any](path, decode, ask)
+        self._open_outputs += [source["path"] for source in sources if source["was_open"]]
         return collector
 
     # Looking at the model.
@@ -237,7 +286,32 @@ class Simulation:
         fields = self._link.call("state", {"path": path})
         return {name: _decode_whole(field, binary) for name, field in fields.items()}
 
+    def states(self, path: str | None = None, *, binary: bool = False) -> dict[str, dict[str, Any]]:
+        """The `state` of a module, by default the network, and of all inside it, by path and from one moment."""
+        return {module: {name: _decode_whole(field, binary) for name, field in fields.items()}
+                for module, fields in self._link.call("states", {"path": path})}
+
     # Changing the model.
+
+    def set_fault(self, path: str, faults: str = "", *, force: Any = None) -> str:
+        """Replaces the faults of an output, or removes them, and gives those that it had. This is recorded as input.
+
+        faults: as in the ini file, such as "drop chance 20%" or "delay 50ms to 1min".
+        force: a value for every message, in the form that `inject` takes. The fields that it leaves out stay as sent.
+        """
+        if force is not None:
+            faults = f"force {json.dumps(encode(force))}; {faults}"
+        return str(self._link.call("set_fault", {"path": path, "faults": faults}))
+
+    @contextlib.contextmanager
+    def fault(self, path: str, faults: str = "", *, force: Any = None) -> Iterator[None]:
+        """As `set_fault`, for the length of a block. Afterwards the output has the faults that it had before."""
+        earlier = self.set_fault(path, faults, force=force)
+        try:
+            yield
+        finally:
+            if self._link.is_open and not self._link.ending and self.status.state not in ("limit", "ended"):
+                self.set_fault(path, earlier)
 
     def set_param(self, path: str, value: object) -> None:
         """For a volatile or mutable parameter. A string is ini text."""

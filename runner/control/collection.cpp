@@ -9,18 +9,11 @@ constexpr std::size_t mostCollectedBytes = 256 << 20;
 
 }  // namespace
 
-Collection::Collection(Member& source, Setting setting) : setting_(std::move(setting)), path_(source.getFullPath()) {
-    if (auto* signal = dynamic_cast<AnySignal*>(&source)) {
-        type_ = &signal->getType();
-        type_->requireEncodable("collecting " + path_);
-        subscription_ = signal->subscribe(
-            [this](AnySignal& emitter, MessageView value) { take(emitter.getOwner()->simTime(), value); });
-    } else if (source.getKind() == MemberKind::Output) {
-        auto& output = static_cast<Port&>(source);
-        type_ = &output.getMessageType();
-        collector_.emplace(output, static_cast<MessageSink&>(*this));
-    } else {
-        throw Error(fmt::format("{} is neither an output nor a signal, so it cannot be collected", path_));
+Collection::Collection(const std::vector<Member*>& sources, InputWatcher& inputs, Setting setting)
+    : setting_(std::move(setting)), path_(setting_.pattern.empty() ? sources.at(0)->getFullPath() : setting_.pattern) {
+    for (Member* source : sources) {
+        taps_.emplace_back(*source, inputs,
+                           [this, index = taps_.size()](SimTime time, MessageView value) { take(time, value, index); });
     }
 }
 
@@ -31,14 +24,15 @@ std::string Collection::describeBlock() const {
                        path_, count_);
 }
 
-void Collection::take(SimTime time, MessageView message) {
+void Collection::take(SimTime time, MessageView message, std::size_t source) {
     if (!failure_.empty()) return;
     const bool wasFull = isFull();
     try {
         if (wasFull && !setting_.holdsRunUp) throw Error(fmt::format("{} messages were unread", count_));
         const std::string value = dump(toJsonValue(message));
-        fmt::format_to(std::back_inserter(entries_), R"({}["{}",{}])", count_ > 0 ? "," : "",
-                       time.sinceEpoch().toDecimal(), value);
+        fmt::format_to(std::back_inserter(entries_), R"({}["{}",{}{}])", count_ > 0 ? "," : "",
+                       time.sinceEpoch().toDecimal(), value,
+                       setting_.pattern.empty() ? "" : fmt::format(",{}", source));
         ++count_;
     } catch (const Error& error) {
         failure_ = fmt::format("the collector of {} has lost all from t={} on: {}", path_, time, error.what());

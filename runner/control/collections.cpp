@@ -2,14 +2,13 @@
 
 namespace tickwork::control {
 
-Collection& Collections::add(Member& source, Client& client, std::uint64_t limit, bool holdsRunUp) {
-    const std::uint64_t number = ++lastNumber_;
-    const auto alert = [this, number] {
+Collection& Collections::add(const std::vector<Member*>& sources, Collection::Setting setting) {
+    const std::uint64_t number = setting.number = ++lastNumber_;
+    setting.alert = [this, number] {
         noteUrgent(number);
         alert_();
     };
-    return all_.try_emplace(number, source, Collection::Setting{number, client, limit, holdsRunUp, alert})
-        .first->second;
+    return all_.try_emplace(number, sources, inputs_, std::move(setting)).first->second;
 }
 
 Collection& Collections::find(std::uint64_t number, const Client& client) {

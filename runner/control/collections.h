@@ -13,9 +13,10 @@ namespace tickwork::control {
 class Collections {
 public:
     /// `alert` is called inside an event, on any partition's thread, when one needs attention.
-    explicit Collections(std::function<void()> alert) : alert_(std::move(alert)) {}
+    Collections(Simulation& simulation, std::function<void()> alert) : inputs_(simulation), alert_(std::move(alert)) {}
 
-    Collection& add(Member& source, Client& client, std::uint64_t limit, bool holdsRunUp);
+    /// Fills in the setting's number and alert.
+    Collection& add(const std::vector<Member*>& sources, Collection::Setting setting);
     /// Throws unless the client has one of that number.
     Collection& find(std::uint64_t number, const Client& client);
     void remove(std::uint64_t number) { all_.erase(number); }
@@ -31,6 +32,7 @@ public:
 private:
     void noteUrgent(std::uint64_t number);
 
+    InputWatcher inputs_;
     std::function<void()> alert_;
     std::map<std::uint64_t, Collection> all_;
     std::uint64_t lastNumber_ = 0;

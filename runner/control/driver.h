@@ -16,14 +16,15 @@ struct Goal {
     std::optional<std::uint64_t> lastEvent = {};
     std::optional<SimTime> until = {};
     std::optional<Ticket> caller = {};  ///< Who waits for it to be reached.
-    /// For a `start` with params: nobody waits, and yet the run is to stand where it stops. Only such a goal has the
-    /// two members below.
+    /// For a `start` with params: nobody waits, and yet the run is to stand where it stops. Only such a goal has a
+    /// speed.
     bool isSteered = false;
     std::optional<double> speed = {};  ///< In simulated seconds for each second of wall time.
     std::shared_ptr<Breakpoint> breakpoint = {};
+    bool isForParties = false;  ///< The run goes only for as long as a client waits for its hold.
 
     /// False for a run that goes on, and ends, as it would without a client.
-    bool isBounded() const { return caller || isSteered; }
+    bool isBounded() const { return caller || isSteered || isForParties; }
 };
 
 /// Runs all events up to and at that time. Unlike Simulation::runUntil, it moves the time no further than the run's
@@ -58,6 +59,8 @@ public:
     void noteInput();
     /// Answers whoever waits for the goal, and drops it.
     void halt();
+    /// Drops the goal as one that has been reached.
+    void arrive() { stop(StopReason::Reached); }
     void giveUp(ErrorCode code, const std::string& message);
     /// Delivers a message to a run that stands, and runs the rest of the instant.
     void process(Port& port, AnyMessage message);

@@ -35,9 +35,9 @@ AnyMessage makeMessage(const Port& port, const nlohmann::json& value) try {
     throw Error(fmt::format("{}: {}", port.getFullPath(), error.what()));
 }
 
-void Inputs::inject(const Params& params) {
+void Inputs::inject(const Params& params, const Sender& sender) {
     const Port& input = findTarget(simulation_, params, MemberKind::Input);
-    const SchedulerHandle handle = simulation_.getHandle();
+    const SchedulerHandle& handle = sender.handle;
     if (!params.has("values")) return handle.injectAny(input, makeMessage(input, params.getAny("value")));
     if (params.has("value")) throw ProtocolError(ErrorCode::BadParams, "give 'value' or 'values', not both");
 
@@ -48,13 +48,12 @@ void Inputs::inject(const Params& params) {
                 [&](std::size_t i) { handle.injectAny(input, std::move(messages[i])); });
 }
 
-std::uint64_t Inputs::schedule(const Params& params) {
+std::uint64_t Inputs::schedule(const Params& params, const Sender& sender) {
     const Port& input = findTarget(simulation_, params, MemberKind::Input);
     if (params.has("at") == params.has("after")) throw ProtocolError(ErrorCode::BadParams, "give 'at' or 'after'");
     const Deadline first = params.has("at") ? Deadline{SimTime{params.getTime("at")}} : params.getTime("after");
     const auto period = params.has("period") ? std::optional{params.getTime("period")} : std::nullopt;
-    EventKey key =
-        simulation_.getHandle().scheduleAny(first, input, makeMessage(input, params.getAny("value")), period);
+    EventKey key = sender.handle.scheduleAny(first, input, makeMessage(input, params.getAny("value")), period);
     if (keys_.size() >= pruneKeysAt_) {
         std::erase_if(keys_, [](const auto& entry) { return !entry.second.isPending(); });
         pruneKeysAt_ = 2 * keys_.size() + 64;
@@ -63,10 +62,10 @@ std::uint64_t Inputs::schedule(const Params& params) {
     return lastKey_;
 }
 
-void Inputs::scheduleMany(const Params& params) {
+void Inputs::scheduleMany(const Params& params, const Sender& sender) {
     const Port& input = findTarget(simulation_, params, MemberKind::Input);
-    const SchedulerHandle handle = simulation_.getHandle();
-    const SimTime now = simulation_.getTime();
+    const SchedulerHandle& handle = sender.handle;
+    const SimTime now = sender.time;
     const nlohmann::json& events = params.getList("events");
     std::vector<Timed<AnyMessage>> messages;
     forEachItem(events.size(), noneSent, [&](std::size_t i) {

@@ -13,15 +13,21 @@ Port& findTarget(const Simulation& simulation, const Params& params, MemberKind 
 /// An Error names the port and the field.
 AnyMessage makeMessage(const Port& port, const nlohmann::json& value);
 
+/// The handle that a request's messages go through, and the time that their deadlines must be after.
+struct Sender {
+    SchedulerHandle handle;
+    SimTime time;
+};
+
 /// The requests that send the model messages. All values of one are checked before any is sent.
 class Inputs {
 public:
     explicit Inputs(Simulation& simulation) : simulation_(simulation) {}
 
-    void inject(const Params& params);
+    void inject(const Params& params, const Sender& sender);
     /// Gives the number of the key.
-    std::uint64_t schedule(const Params& params);
-    void scheduleMany(const Params& params);
+    std::uint64_t schedule(const Params& params, const Sender& sender);
+    void scheduleMany(const Params& params, const Sender& sender);
     bool cancel(const Params& params) const { return findKey(params).cancel(); }
     bool isPending(const Params& params) const { return findKey(params).isPending(); }
 

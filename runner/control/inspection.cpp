@@ -1,8 +1,10 @@
 #include "inspection.h"
 
+#include <tickwork/devices.h>
 #include <tickwork/embedding/module_graph.h>
 #include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/results.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/model/param.h>
 #include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
@@ -82,6 +84,19 @@ FieldJson describeValue(const Value& value, bool isTime) {
     }
 }
 
+FieldJson describeState(Module& module) {
+    FieldJson fields = FieldJson::object();
+    for (const auto& [name, field] : viewState(module)) {
+        fields[name] = {{"value", toJsonValue(field)}, {"shape", shapeToJsonValue(*field.shape)}};
+    }
+    return fields;
+}
+
+void addStates(Module& module, FieldJson& list) {
+    list.push_back(FieldJson::array({module.getFullPath(), describeState(module)}));
+    module.forEachChild([&list](Module& child) { addStates(child, list); });
+}
+
 }  // namespace
 
 Module& findModule(const Simulation& simulation, const Params& params) {
@@ -146,12 +161,23 @@ FieldJson readStatistic(Simulation& simulation, const Params& params) {
 }
 
 FieldJson readState(Simulation& simulation, const Params& params) {
-    Module& module = findModule(simulation, params);
-    FieldJson fields = FieldJson::object();
-    for (const auto& [name, field] : viewState(module)) {
-        fields[name] = {{"value", toJsonValue(field)}, {"shape", shapeToJsonValue(*field.shape)}};
-    }
-    return fields;
+    return describeState(findModule(simulation, params));
+}
+
+FieldJson readStates(Simulation& simulation, const Params& params) {
+    FieldJson list = FieldJson::array();
+    addStates(findModule(simulation, params), list);
+    return list;
+}
+
+FieldJson readDevice(Simulation& simulation, const Params& params) {
+    const Module& module = findModule(simulation, params);
+    if (simulation.getOutsideInput().isReplaced()) throw Error("in a replay, a device opens no port");
+    if (const auto* server = dynamic_cast<const TcpServer*>(&module)) return server->getPort();
+    if (const auto* socket = dynamic_cast<const UdpSocket*>(&module)) return socket->getPort();
+    if (const auto* line = dynamic_cast<const SerialPort*>(&module)) return line->getDevicePath();
+    throw Error(fmt::format("{} is a {}; only a TcpServer, a UdpSocket or a SerialPort has a port",
+                            module.getFullPath(), module.getClassName()));
 }
 
 FieldJson readNextEventTime(Simulation& simulation, const Params& /*params*/) {

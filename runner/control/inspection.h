@@ -19,6 +19,8 @@ FieldJson listMembers(Simulation& simulation, const Params& params);
 FieldJson readParameter(Simulation& simulation, const Params& params);
 FieldJson readStatistic(Simulation& simulation, const Params& params);
 FieldJson readState(Simulation& simulation, const Params& params);
+FieldJson readStates(Simulation& simulation, const Params& params);
+FieldJson readDevice(Simulation& simulation, const Params& params);
 FieldJson readNextEventTime(Simulation& simulation, const Params& params);
 
 FieldJson listScalars(const Simulation& simulation);

@@ -28,14 +28,6 @@ void addToList(FieldJson& list, const auto& describe) {
     if (list.size() < longestList) list.push_back(describe());
 }
 
-FieldJson describeLateness(const Lateness& lateness) {
-    const auto toSeconds = [](Lateness::Nanoseconds time) { return Duration{time}.toSeconds(); };
-    return {{"median", toSeconds(lateness.getPercentile(50))},
-            {"p99", toSeconds(lateness.getPercentile(99))},
-            {"max", toSeconds(lateness.getMax())},
-            {"late", lateness.getCountPastTolerance()}};
-}
-
 FieldJson describeInput(const Port& input) {
     const MessageType& type = input.getMessageType();
     return {{"name", input.getFullName()},
@@ -118,6 +110,15 @@ void addMatches(FieldJson& found, const Module& module, const std::string& path,
 }
 
 }  // namespace
+
+FieldJson describeLateness(const Lateness& lateness) {
+    const auto toSeconds = [](Lateness::Nanoseconds time) { return Duration{time}.toSeconds(); };
+    return {{"median", toSeconds(lateness.getPercentile(50))},
+            {"p99", toSeconds(lateness.getPercentile(99))},
+            {"max", toSeconds(lateness.getMax())},
+            {"count", lateness.getCount()},
+            {"late", lateness.getCountPastTolerance()}};
+}
 
 FieldJson describeSimulation(Simulation& simulation) {
     Scheduler& scheduler = *simulation.getScheduler();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/schedulers/lateness.h>
 
 #include <string_view>
 
@@ -19,5 +20,7 @@ FieldJson listNumbers(Module& module);
 
 /// The first few modules whose path or class holds the text, in any case of letters.
 FieldJson searchModules(const Module& network, std::string_view text);
+/// The times are in seconds.
+FieldJson describeLateness(const Lateness& lateness);
 
 }  // namespace tickwork::control

@@ -115,6 +115,7 @@ void Session::serve() {
         const std::uint64_t taken = takenCount_;
         for (const std::shared_ptr<Client>& client : clients) serve(*client);
         serveCollectors();
+        serveHolds();
         if ((!isFirst && taken == takenCount_) || std::ranges::none_of(clients, hasTurn)) break;
     }
     server_.flush();
@@ -161,9 +162,10 @@ void Session::serveCollectors() {
     for (Collection* collection : collections_.listUrgent()) {
         collection->settle(driver_.isGoing());
         // A client that waits for the run cannot read.
-        if (collection->blocksRun() && !driver_.isStepping() && driver_.isAwaitedBy(collection->getClient())) {
+        if (!collection->blocksRun() || driver_.isStepping()) continue;
+        if (driver_.isAwaitedBy(collection->getClient()))
             driver_.giveUp(ErrorCode::Refused, collection->describeBlock());
-        }
+        holds_.refuseWaits(ErrorCode::Refused, collection->describeBlock(), &collection->getClient());
     }
 }
 
@@ -171,12 +173,14 @@ bool Session::isBlocked() { return std::ranges::any_of(collections_.listUrgent()
 
 bool Session::isAwaitingReply(const Client& client) {
     const auto isReading = [&](const Collection* each) { return each->hasReader() && each->belongsTo(client); };
-    return driver_.isAwaitedBy(client) || std::ranges::any_of(collections_.listUrgent(), isReading);
+    return driver_.isAwaitedBy(client) || holds_.isAwaitedBy(client) ||
+           std::ranges::any_of(collections_.listUrgent(), isReading);
 }
 
 void Session::disconnect(Client& client) {
     if (&client == owner_.get()) return endEarly("the controlling program has gone");
     collections_.removeThoseOf(client);
+    holds_.failThoseOf(client);
     if (watcher_.lock().get() == &client) journal_.reset();
     const bool wasSteering = driver_.isAwaitedBy(client);
     server_.drop(client);
@@ -218,6 +222,7 @@ void Session::conclude(const std::vector<std::string>& errors, const std::vector
     }
     const std::string message = error.empty() ? "the run has finished" : error;
     driver_.giveUp(ErrorCode::RunIsOver, message);
+    error.empty() ? holds_.giveUp() : holds_.refuseWaits(ErrorCode::RunIsOver, error);
     for (const std::shared_ptr<Client>& client : clients) {
         for (; const Request* request = client->peek(); client->pop())
             request->ticket.refuse(ErrorCode::RunIsOver, message);

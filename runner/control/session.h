@@ -7,6 +7,7 @@
 
 #include "collections.h"
 #include "driver.h"
+#include "holds.h"
 #include "inputs.h"
 #include "journal.h"
 #include "server.h"
@@ -51,6 +52,8 @@ private:
     void serve(Client& client);
     Progress take(Request& request);
     void serveCollectors();
+    void serveHolds();
+    void noteHoldReached();
     bool isBlocked();
     bool isAwaitingReply(const Client& client);
     void disconnect(Client& client);
@@ -77,13 +80,22 @@ private:
     Progress read(Request& request);
     Progress stopCollecting(Request& request);
     Progress setParam(Request& request);
+    Progress setFault(Request& request);
+    Progress hold(Request& request);
+    Progress advance(Request& request);
+    Progress release(Request& request);
+    Progress timeAfter(Request& request);
+    Progress pace(Request& request);
     Progress save(Request& request);
     Progress restore(Request& request);
     Progress finish(Request& request);
     void setGoal(Goal goal);
     /// The time that `until` or `after` gives, if it is not "never".
     std::optional<SimTime> readTarget(const Params& params) const;
+    static std::optional<double> readSpeed(const Params& params);
     void prepareForInput();
+    /// Whose input it is: that of the request's `hold`, if it names one.
+    Sender findSender(const Request& request);
     Collection& findCollection(const Request& request);
 
     Simulation& simulation_;
@@ -100,7 +112,8 @@ private:
     std::atomic<bool> isAlerted_ = false;  ///< An interjection is pending.
     Server server_{[this] { alert(); }};
     std::shared_ptr<Client> owner_;  ///< The client on the inherited descriptor, with which the run ends.
-    Collections collections_{[this] { alert(); }};
+    Collections collections_{simulation_, [this] { alert(); }};
+    Holds holds_{[this] { noteHoldReached(); }};
 };
 
 }  // namespace tickwork::control

@@ -37,16 +37,16 @@ const Session::Method& Session::findMethod(const std::string& name) {
     static constexpr Method methods[] = {
         {"status", "", Built, &Session::status},
         {"step", "count", Standing, &Session::step},
-        {"run", "until after", Standing, &Session::runOn},
+        {"run", "until after events", Standing, &Session::runOn},
         {"start", "until event call when path speed", Initialised, &Session::start},
         {"halt", "", Standing, &Session::halt},
-        {"inject", "path value values", Built, &Session::inject},
-        {"schedule", "path value at after period", Built, &Session::schedule},
-        {"schedule_many", "path events", Built, &Session::scheduleMany},
+        {"inject", "path value values hold", Built, &Session::inject},
+        {"schedule", "path value at after period hold", Built, &Session::schedule},
+        {"schedule_many", "path events hold", Built, &Session::scheduleMany},
         {"cancel", "key", Built, &Session::cancel},
         {"is_pending", "key", Built, &Session::isPending},
         {"query", "path value shape", Initialised, &Session::query},
-        {"collect", "path limit when_full", Built, &Session::collect},
+        {"collect", "path pattern limit when_full", Built, &Session::collect},
         {"read", "collector wait", Built, &Session::read},
         {"stop_collecting", "collector", Built, &Session::stopCollecting},
         {"modules", "path depth", Built, &Session::inspect<listModules>},
@@ -55,6 +55,10 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"statistic", "path pooled", Initialised, &Session::inspect<readStatistic>},
         {"next_event_time", "", Initialised, &Session::inspect<readNextEventTime>},
         {"state", "path", Initialised, &Session::inspect<readState>},
+        {"states", "path", Initialised, &Session::inspect<readStates>},
+        {"device", "path", Initialised, &Session::inspect<readDevice>},
+        {"time_after", "after", Initialised, &Session::timeAfter},
+        {"pace", "speed", Initialised, &Session::pace},
         {"about", "", Initialised, &Session::inspect<readAbout>},
         {"graph", "path", Initialised, &Session::inspect<readOfModule<describeGraph>>},
         {"scene", "path", Initialised, &Session::inspect<readOfModule<describeScene>>},
@@ -64,6 +68,10 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"watch", "from filter off", Built, &Session::watch},
         {"journal", "from most", Initialised, &Session::readJournal},
         {"set_param", "path value", Standing, &Session::setParam},
+        {"set_fault", "path faults", Standing, &Session::setFault},
+        {"hold", "name", Built, &Session::hold},
+        {"advance", "hold until wait", Initialised, &Session::advance},
+        {"release", "hold failure", Built, &Session::release},
         {"save", "file", Standing, &Session::save},
         {"restore", "file", Built, &Session::restore},
         {"finish", "partial scalars", Standing, &Session::finish},
@@ -113,7 +121,13 @@ std::optional<SimTime> Session::readTarget(const Params& params) const {
 }
 
 Session::Progress Session::runOn(Request& request) {
-    setGoal({.until = readTarget(request.params), .caller = request.ticket});
+    Goal goal{.until = readTarget(request.params), .caller = request.ticket};
+    if (request.params.has("events")) {
+        const std::uint64_t done = simulation_.getEventNumber();
+        const std::uint64_t count = std::min(request.params.getCount("events"), UINT64_MAX - done);
+        goal.breakpoint = std::make_shared<Breakpoint>(simulation_, Breakpoint::Setting{.lastEvent = done + count});
+    }
+    setGoal(std::move(goal));
     return Progress::Done;
 }
 
@@ -129,22 +143,26 @@ void Session::prepareForInput() {
     driver_.noteInput();
 }
 
-Session::Progress Session::inject(Request& request) {
+Sender Session::findSender(const Request& request) {
     prepareForInput();
-    inputs_.inject(request.params);
+    if (!request.params.has("hold")) return {simulation_.getHandle(), simulation_.getTime()};
+    const TimeHold& hold = holds_.find(request);
+    return {hold.getHandle(), hold.getTime()};
+}
+
+Session::Progress Session::inject(Request& request) {
+    inputs_.inject(request.params, findSender(request));
     request.ticket.answer("null");
     return Progress::Done;
 }
 
 Session::Progress Session::schedule(Request& request) {
-    prepareForInput();
-    request.ticket.answer(std::to_string(inputs_.schedule(request.params)));
+    request.ticket.answer(std::to_string(inputs_.schedule(request.params, findSender(request))));
     return Progress::Done;
 }
 
 Session::Progress Session::scheduleMany(Request& request) {
-    prepareForInput();
-    inputs_.scheduleMany(request.params);
+    inputs_.scheduleMany(request.params, findSender(request));
     request.ticket.answer("null");
     return Progress::Done;
 }
@@ -160,6 +178,11 @@ Session::Progress Session::isPending(Request& request) {
 }
 
 Session::Progress Session::query(Request& request) {
+    // A replay answers without an event, and so must stand.
+    if (driver_.isStepping() && simulation_.getOutsideInput().isReplaced()) {
+        driver_.pause();
+        return Progress::TryAgain;
+    }
     const bool wantsShape = request.params.isSet("shape");
     std::optional<AnyMessage> reply = question_ ? question_->poll() : std::nullopt;
     if (!reply && question_ && driver_.isStepping() &&
@@ -200,16 +223,25 @@ Session::Progress Session::collect(Request& request) {
     if (whenFull != "hold" && whenFull != "fail") {
         throw ProtocolError(ErrorCode::BadParams, "'when_full' must be 'hold' or 'fail'");
     }
-    // A statistic or a parameter often has the name of a signal.
-    Member* source = &findMember(simulation_, params);
-    if (auto* signal = source->getOwner()->findMember<AnySignal>(source->getFullName())) {
-        if (source->getKind() != MemberKind::Output) source = signal;
+    const std::vector<Member*> sources = findSources(simulation_, params);
+    FieldJson described = FieldJson::array();
+    for (const Member* source : sources) {
+        const MessageType* type = Tap::findType(*source);
+        const bool wasOpen =
+            source->getKind() == MemberKind::Output && !static_cast<const Port*>(source)->isConnected();
+        described.push_back(
+            {{"shape", type != nullptr && type->shape != nullptr ? shapeToJsonValue(*type->shape) : FieldJson{}},
+             {"was_open", wasOpen}});
+        if (params.has("pattern")) described.back()["path"] = source->getFullPath();
     }
-    const bool wasOpen = source->getKind() == MemberKind::Output && !static_cast<Port*>(source)->isConnected();
     const Collection& made =
-        collections_.add(*source, client, params.getCount("limit", defaultCollectionLimit), whenFull == "hold");
-    request.ticket.answer(dump(
-        {{"collector", made.getNumber()}, {"shape", shapeToJsonValue(*made.getType().shape)}, {"was_open", wasOpen}}));
+        collections_.add(sources, {.client = client,
+                                   .pattern = params.has("pattern") ? params.getText("pattern") : "",
+                                   .limit = params.getCount("limit", defaultCollectionLimit),
+                                   .holdsRunUp = whenFull == "hold"});
+    FieldJson result{{"collector", made.getNumber()}};
+    result.update(params.has("pattern") ? FieldJson{{"sources", std::move(described)}} : described[0]);
+    request.ticket.answer(dump(result));
     return Progress::Done;
 }
 

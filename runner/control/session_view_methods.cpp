@@ -22,14 +22,14 @@ std::shared_ptr<Breakpoint> makeBreakpoint(Simulation& simulation, const Params&
     return isNeeded ? std::make_shared<Breakpoint>(simulation, std::move(setting)) : nullptr;
 }
 
-std::optional<double> readSpeed(const Params& params) {
+}  // namespace
+
+std::optional<double> Session::readSpeed(const Params& params) {
     if (!params.has("speed")) return std::nullopt;
     const nlohmann::json& speed = params.getAny("speed");
     if (speed.is_number() && speed >= 1e-12 && speed <= 1e12) return speed.get<double>();
     throw ProtocolError(ErrorCode::BadParams, "'speed' must be a number from 1e-12 to 1e12");
 }
-
-}  // namespace
 
 Session::Progress Session::start(Request& request) {
     const Params& params = request.params;

@@ -163,7 +163,7 @@ def test_the_model_can_be_listed_and_read():
     (lambda sim: sim.inject("Desk.parcels", {"jobs": [{"size": 300}]}), r"jobs\[0\]\.size: 300 is outside the range"),
     (lambda sim: sim.inject("Desk.secrets", {}), "TICKWORK_FIELDS"),
     (lambda sim: sim.collect("Desk.whispers"), "TICKWORK_FIELDS"),
-    (lambda sim: sim.collect("Desk.in"), "neither an output nor a signal"),
+    (lambda sim: sim.collect("Desk.served"), "cannot be collected"),
     (lambda sim: sim.inject("Desk.out", {}), "is no input"),
     (lambda sim: sim.inject("Desk.in", object()), "cannot be sent"),
     (lambda sim: sim.inject("Desk.command", "x" * (17 << 20)), "16 MiB"),

@@ -89,7 +89,35 @@ class Office : public tw::Module {
     tw::Param<int> desks_{this, "desks", {.defaultValue = 2}};
 };
 
+/// A desk that passes its jobs on to two others, to one of them by way of a link, and gives out what that one has done.
+class Chain : public tw::Module {
+public:
+    tw::Output<Job> out{this, "out", {.optional = true}};
+
+private:
+    void build() override {
+        auto& first = add<Desk>("first");
+        auto& far = add<Desk>("far");
+        connect(first.out, add<Desk>("near").in);
+        connect(first.out, far.in, tw::Channel{.delay = 1s});
+        connect(far.out, out);
+    }
+    void initialize() override { ticker_.schedulePeriodic(1s, 1s); }
+    bool isParallelSafe() const override { return true; }
+    void tick() {
+        auto& first = static_cast<Desk&>(*findChild("first"));
+        if (isFed_()) scheduleAfter(0s, first.in, Job{1, simTime()});
+        if (simTime() == tw::SimTime{3s} && grows_()) connect(add<Desk>("late").out, first.in);
+    }
+
+    tw::Param<bool> isFed_{this, "fed", {.defaultValue = false}};
+    tw::Param<bool> grows_{this, "grows", {.defaultValue = false}};
+    tw::Timer ticker_{this, "ticker", &Chain::tick};
+    TICKWORK_STATE()
+};
+
 }  // namespace
 
+TICKWORK_REGISTER_CLASS(Chain);
 TICKWORK_REGISTER_CLASS(Desk);
 TICKWORK_REGISTER_CLASS(Office);
