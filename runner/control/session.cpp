@@ -81,6 +81,10 @@ StopReason Session::run() {
         const bool hasStopped = driver_.advance();
         if (hasStopped) server_.flush();
         server_.setMonitoring(false);
+        if (havePartiesArrived()) {
+            driver_.arrive();
+            continue;
+        }
         // A run that is only watched ends as it would without a socket.
         if (hasStopped && !isBounded && !owner_) return driver_.getReason();
         if (!hasStopped) server_.receive(isPaced ? waitBetweenSlices : std::chrono::milliseconds{});
@@ -99,11 +103,12 @@ void Session::alert() {
 
 void Session::interrupt() {
     if (!driver_.isStepping()) return;
-    // The other partitions are running, so nothing of the model can be looked at.
-    if (simulation_.getPartitionCount() > 1) return driver_.pause();
+    // While other partitions are running, nothing of the model can be looked at. A run that has done what its parties
+    // waited for must stand before the next request sees it.
+    if (simulation_.getPartitionCount() > 1 || havePartiesArrived()) return driver_.pause();
     server_.receive({});
     serve();
-    if (isOver_ || isBlocked()) driver_.pause();
+    if (isOver_ || isBlocked() || havePartiesArrived()) driver_.pause();
     server_.setMonitoring(true);
 }
 

@@ -53,6 +53,8 @@ private:
     Progress take(Request& request);
     void serveCollectors();
     void serveHolds();
+    /// True if the run goes only for parties that wait, and none does any more.
+    bool havePartiesArrived() const;
     void noteHoldReached();
     bool isBlocked();
     bool isAwaitingReply(const Client& client);

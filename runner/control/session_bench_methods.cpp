@@ -41,19 +41,19 @@ Session::Progress Session::release(Request& request) {
     return Progress::Done;
 }
 
+bool Session::havePartiesArrived() const {
+    return driver_.getGoal() != nullptr && driver_.getGoal()->isForParties && !holds_.hasWaiters();
+}
+
 void Session::noteHoldReached() {
-    server_.flush();
-    // Either way, requests are served next, since the next of a batch may have waited for this reply.
-    const Goal* goal = driver_.getGoal();
-    goal != nullptr && goal->isForParties && !holds_.hasWaiters() ? driver_.pause() : alert();
+    // Either way the reply is sent, and the client's next requests are served.
+    havePartiesArrived() ? driver_.pause() : alert();
 }
 
 void Session::serveHolds() {
     if (driver_.isStepping()) return;
-    const Goal* goal = driver_.getGoal();
-    if (!holds_.hasWaiters()) {
-        if (goal != nullptr && goal->isForParties) driver_.arrive();
-    } else if (goal == nullptr) {
+    if (havePartiesArrived()) return driver_.arrive();
+    if (holds_.hasWaiters() && driver_.getGoal() == nullptr) {
         // A stepping call that has come to its own end leaves the parties waiting. A halt or the run's end does not.
         driver_.getReason() == StopReason::Reached ? driver_.setGoal({.isForParties = true}) : holds_.giveUp();
     }
