@@ -247,6 +247,18 @@ void AnyRadio::finish() {
     if (usesEnergy) recordScalar("energy", total, "J");
 }
 
+std::string AnyRadio::chooseColor() const {
+    constexpr std::array colors{"#8a94a355", "", "#009e73", "#d55e00"};
+    return colors[static_cast<std::size_t>(getState())];
+}
+
+double AnyRadio::findReach() const {
+    if (!isSending() || !medium_) return 0;
+    const double weakestReceived = std::max(sensitivity_(), 10 * std::log10(medium_->getNoise()) + minSinr_());
+    const double reach = medium_->getDistanceOfLoss(power_ - weakestReceived);
+    return std::isfinite(reach) ? reach : 0;
+}
+
 std::string AnyRadio::str() const {
     constexpr std::array doings{"sleeping", "listening", "receiving", "sending"};
     return fmt::format("{} on channel {}", doings[static_cast<std::size_t>(getState())], channel_);

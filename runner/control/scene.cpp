@@ -10,6 +10,7 @@
 #include <tickwork/model/store.h>
 #include <tickwork/model/tank.h>
 
+#include <algorithm>
 #include <bit>
 #include <map>
 #include <unordered_map>
@@ -164,7 +165,8 @@ FieldJson describeLook(const Module& module, bool isDetailed, std::size_t mostQu
     const Look::Traits* look = findLook(module);
     if (const auto position = readTrait(module, &Look::Traits::position)) json["at"] = {position->x, position->y};
     if (const double reach = readTrait(module, &Look::Traits::reach).value_or(0); reach > 0) json["reach"] = reach;
-    if (look != nullptr && look->color) json["color"] = look->color().substr(0, longestLabel);
+    const std::string color = readTrait(module, &Look::Traits::color).value_or("");
+    if (!color.empty()) json["color"] = color.substr(0, longestLabel);
     if (look != nullptr && look->label) json["label"] = look->label().substr(0, longestLabel);
     if (!isDetailed) return json;
     if (!json.contains("label")) json["label"] = summarise(module).substr(0, longestLabel);
@@ -241,9 +243,15 @@ FieldJson describeGraph(Module& level) {
         if (edges.size() == mostEdges) break;
         edges.push_back({ends.first, ends.second, carrier != nullptr ? carrier->getFullPath() : ""});
     }
+    FieldJson list = nodes.takeJson();
+    // The only position inside a node, such as that of its mobility, tells where the node is. It makes no plane.
+    const auto hasPosition = [](const FieldJson& node) { return node.contains("at"); };
+    if (level.getOwner() != nullptr && std::ranges::count_if(list, hasPosition) == 1) {
+        std::ranges::find_if(list, hasPosition)->erase("at");
+    }
     return {{"path", level.getFullPath()},    {"version", findVersion(level, children)},
             {"is_folded", children.isFolded}, {"edges_left_out", carriers.size() - edges.size()},
-            {"nodes", nodes.takeJson()},      {"edges", std::move(edges)}};
+            {"nodes", std::move(list)},       {"edges", std::move(edges)}};
 }
 
 FieldJson describeScene(Module& level) {

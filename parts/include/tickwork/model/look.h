@@ -22,10 +22,10 @@ public:
     };
     /// Each may be left out.
     struct Traits {
-        /// A module without a position or a reach of its own takes that of its only child that has one. So a node
-        /// stands where its mobility says.
+        /// A module without a position, a colour or a reach of its own takes that of its only child that has one. So a
+        /// node stands where its mobility says.
         std::function<Point()> position = {};
-        std::function<std::string()> color = {};  ///< As in CSS: "tomato", "#0072b2".
+        std::function<std::string()> color = {};  ///< As in CSS: "tomato", "#0072b2". Empty is none.
         std::function<std::string()> label = {};  ///< Takes the place of the module's str().
         /// The radius of a circle around the position, such as the range of a frame that is being sent. 0 is none.
         std::function<double()> reach = {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/model/input.h>
+#include <tickwork/model/look.h>
 #include <tickwork/model/output.h>
 #include <tickwork/model/signal.h>
 #include <tickwork/model/statistic.h>
@@ -42,6 +43,9 @@ struct RadioCounts {
 /// bit to last. It does not lock on to a frame, so a strong one is captured whether it comes first or second. Frames
 /// that only touch do not overlap. Positions and powers are those at the instant at which the frame is given to the
 /// radio.
+///
+/// The view draws it orange while it sends, green while it receives and pale while it sleeps. The circle around a
+/// sender is how far a radio like it would receive the frame, with no shadowing and no interference.
 class AnyRadio : public Module, public LookaheadProvider {
 public:
     /// True while the radio sends, or the power on its channel is at least `carrierThreshold`. False while it sleeps.
@@ -132,6 +136,8 @@ private:
     RadioState findState() const;
     void noteChanges();
     void addTimeInState();
+    std::string chooseColor() const;
+    double findReach() const;
     double getConsumption(RadioState state) const { return consumption_[static_cast<std::size_t>(state)](); }
 
     Param<double> datarate_{this, "datarate", {.defaultValue = 250e3, .unit = "bps"}};
@@ -157,6 +163,7 @@ private:
     Counter lostWhileSending_{this, "lostWhileSending"};
     Counter lostWhileAsleep_{this, "lostWhileAsleep"};
     Counter lostToOtherChannel_{this, "lostToOtherChannel"};
+    Look look_{this, {.color = [this] { return chooseColor(); }, .reach = [this] { return findReach(); }}};
 
     const Ref<AnyMedium> medium_;
     const Ref<Mobility> mobility_;
