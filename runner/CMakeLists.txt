@@ -19,8 +19,8 @@ include(report/embed_page.cmake)
 set(reportFiles report.css study.js result_plots.js study_plots.js activity_plots.js network.js page.js)
 list(TRANSFORM reportFiles PREPEND report/page/)
 tickwork_embed_page(tickwork_runner_report report ${tickworkChartFiles} ${reportFiles})
-set(viewFiles view.css format.js event_store.js sources.js diagram.js cards.js traffic.js network_canvas.js inspector.js
-              event_panels.js live_charts.js controls.js app.js)
+set(viewFiles view.css format.js event_store.js sources.js diagram.js cards.js traffic.js plane.js network_canvas.js
+              inspector.js event_panels.js live_charts.js controls.js app.js)
 list(TRANSFORM viewFiles PREPEND view/page/)
 tickwork_embed_page(tickwork_runner_view view ${tickworkChartFiles} ${viewFiles})
 # The view loads libmicrohttpd when it starts, so the build takes only the header.

@@ -22,7 +22,9 @@ constexpr std::size_t mostCachedNames = 100'000;
 /// Up to the list of sends.
 std::string beginEntry(Event& event, const Partition& partition, std::uint64_t number, std::string_view module) {
     std::string handler = detail::nameHandler(event);
-    if (const std::uint64_t process = detail::findProcessOf(event).getNumber()) handler += fmt::format(" {}", process);
+    if (const std::uint64_t process = detail::findProcessOf(event).getNumber()) {
+        handler += fmt::format(" {}{}", process, detail::describeEndedWait(event));
+    }
     return fmt::format(FMT_COMPILE(R"([{},"{}",{},{},{},{},{},)"), number,
                        event.getArrivalTime().sinceEpoch().toDecimal(), module, jsonString(handler),
                        jsonString(detail::describeMessageOf(event)), partition.countCalls(),

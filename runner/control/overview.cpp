@@ -130,6 +130,7 @@ FieldJson describeSimulation(Simulation& simulation) {
                    {"partitions", simulation.getPartitionCount()},
                    {"has_devices", Wait::isWatching(scheduler)},
                    {"start", spellTime(simulation.getStartTime())},
+                   {"warmup_end", spellTime(simulation.getWarmupEnd())},
                    {"limit", limit ? FieldJson(spellTime(*limit)) : FieldJson{}},
                    {"date", date ? FieldJson(Duration::fromTicks(*date).toSeconds()) : FieldJson{}},
                    {"recording", recording ? FieldJson(*recording) : FieldJson{}},

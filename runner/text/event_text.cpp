@@ -45,9 +45,13 @@ std::string nameHandler(const Event& event) {
     return isNamedTimer ? "timer " + event.getName() : event.getName();
 }
 
+std::string describeEndedWait(Event& event) {
+    const Waiter* place = findPlaceInLine(event);
+    return place != nullptr ? ", which waited for " + place->describe() : "";
+}
+
 std::string describeHandling(Event& event, std::size_t limit) {
-    std::string text = nameHandler(event);
-    if (const Waiter* place = findPlaceInLine(event)) text += ", which waited for " + place->describe();
+    std::string text = nameHandler(event) + describeEndedWait(event);
     if (const std::string message = describeMessageOf(event, limit); !message.empty()) text += ": " + message;
     return text;
 }

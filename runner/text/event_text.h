@@ -25,7 +25,9 @@ std::string nameOfMessageType(Event& event);
 std::string describeMessageOf(Event& event, std::size_t limit = usualMessageLength);
 /// What the event is for: "in[2]", "timer retry", "process visit".
 std::string nameHandler(const Event& event);
-/// The same with what it brings: "in[2]: int 7", "process visit, which waited for Net.doctors".
+/// ", which waited for Net.doctors" if the event resumes a process that stood in a line. Otherwise it is empty.
+std::string describeEndedWait(Event& event);
+/// What the event is for and what it brings: "in[2]: int 7", "process visit, which waited for Net.doctors".
 std::string describeHandling(Event& event, std::size_t limit = usualMessageLength);
 /// "sends int 7 to Net.sink.in, due at 1s".
 std::string describeSending(Event& delivery, std::size_t limit = usualMessageLength);

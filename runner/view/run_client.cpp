@@ -10,6 +10,8 @@
 
 namespace tickwork::view {
 
+Duration toDuration(const Json& time) { return control::readTime(nlohmann::json::parse(time.dump())); }
+
 RunClient::RunClient(control::SocketPair sockets, const std::function<void()>& serve)
     : socket_(std::move(sockets.first)) {
     process_.emplace([&] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/error.h>
+#include <tickwork/model/time.h>
 
 #include <functional>
 #include <memory>
@@ -14,6 +15,9 @@
 namespace tickwork::view {
 
 using Json = nlohmann::ordered_json;
+
+/// Reads a time as the protocol writes it.
+Duration toDuration(const Json& time);
 
 /// The run has finished, failed or crashed, and answers no more.
 class RunIsOver : public Error {

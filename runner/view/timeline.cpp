@@ -11,8 +11,6 @@ using detail::ExitStatus;
 /// How many events before a goal the journal begins.
 constexpr std::uint64_t journalLead = 2000;
 
-Duration toDuration(const Json& time) { return control::readTime(nlohmann::json::parse(time.dump())); }
-
 std::optional<std::uint64_t> findEvent(const Json& goal) {
     if (!goal.contains("event")) return std::nullopt;
     if (!goal["event"].is_number_unsigned()) throw Error("an event has a whole number from 0");
@@ -20,7 +18,13 @@ std::optional<std::uint64_t> findEvent(const Json& goal) {
 }
 
 std::optional<Duration> findTime(const Json& goal) {
-    return goal.contains("until") ? std::optional{toDuration(goal["until"])} : std::nullopt;
+    if (!goal.contains("until")) return std::nullopt;
+    try {
+        return toDuration(goal["until"]);
+    } catch (const Error&) {
+        throw Error(fmt::format("{:.60} is no time; write one like 12.5s, or a date if the run has a start-date",
+                                control::dump(goal["until"])));
+    }
 }
 
 }  // namespace
@@ -84,7 +88,7 @@ void Timeline::chooseRun(const Json& goal, bool isRecall) {
         isInPast_ = false;
         return;
     }
-    const bool hasMissedInput = inputsRepeated_ < inputs_.size() && inputs_[inputsRepeated_].at.time < past_.at.time;
+    const bool hasMissedInput = inputsRepeated_ < inputs_.size() && inputs_[inputsRepeated_].time < past_.at.time;
     const bool isOutdated = past_.client && repeats_->areReplays() && endOfReplay_.events < live_.at.events;
     if (startsOver || !past_.client || liesBefore(past_.at) || hasMissedInput ||
         (isOutdated && !liesBefore(endOfReplay_))) {
@@ -93,16 +97,20 @@ void Timeline::chooseRun(const Json& goal, bool isRecall) {
     isInPast_ = true;
 }
 
-void Timeline::restartPast() {
+std::unique_ptr<RunClient> Timeline::startRepeat() const {
     if (repeats_ == nullptr)
         throw Error("going back takes a repeat of the run, and only --view without --attach can start one");
-    past_ = {repeats_->start()};
+    return repeats_->start();
+}
+
+void Timeline::restartPast() {
+    past_ = {startRepeat()};
     endOfReplay_ = live_.at;
     inputsRepeated_ = 0;
 }
 
 Timeline::Moment Timeline::findBoundary() const {
-    if (inputsRepeated_ < inputs_.size()) return inputs_[inputsRepeated_].at;
+    if (inputsRepeated_ < inputs_.size()) return {inputs_[inputsRepeated_].events, inputs_[inputsRepeated_].time};
     return repeats_->areReplays() ? endOfReplay_ : live_.at;
 }
 
@@ -112,7 +120,9 @@ void Timeline::pursueGoal() {
     if (boundary_) {
         const std::optional<std::uint64_t> event = findEvent(params);
         const std::optional<Duration> time = findTime(params);
-        const bool staysBefore = event ? *event <= boundary_->events : time && *time < boundary_->time;
+        // The event that has failed may be an operator's message, which must then be seen to be pending.
+        const bool isAtEnd = !live_.client && event == live_.at.events && inputsRepeated_ < inputs_.size();
+        const bool staysBefore = event ? *event <= boundary_->events && !isAtEnd : time && *time < boundary_->time;
         // A recall ends where the live run stands, and the page is then to read the repeat's journal.
         if (staysBefore || (journalEnd_ && inputsRepeated_ == inputs_.size())) boundary_.reset();
     }
@@ -165,12 +175,6 @@ void Timeline::follow(const std::string& filter) {
     go({{"event", getShown().at.events}, {"recall", true}});
 }
 
-void Timeline::deliver(Run& run, const Input& input) {
-    run.client->call(input.method, input.params);
-    // This has the run take the message in now. Otherwise its place would depend on when the page next looks.
-    run.client->call("next_event_time");
-}
-
 void Timeline::sendInput(const std::string& method, const Json& params) {
     if (!live_.client) throw RunIsOver{};
     if (isInPast_ && (past_.at.events < live_.at.events || isRealTime_)) {
@@ -183,17 +187,17 @@ void Timeline::sendInput(const std::string& method, const Json& params) {
     }
     const std::optional<Json> goal = goal_;
     pause();
-    const Input input{live_.at, method, params};
-    deliver(live_, input);
+    const OperatorInput input{live_.at.events, live_.at.time, method, params};
+    input.deliverTo(*live_.client);
     inputs_.push_back(input);
     if (goal) go(*goal);
 }
 
 void Timeline::passBoundary() {
     if (inputsRepeated_ < inputs_.size()) {
-        const Input& input = inputs_[inputsRepeated_++];
-        if (input.at.time > past_.at.time) steer(past_, "run", {{"until", input.at.time.toDecimal()}});
-        deliver(past_, input);
+        const OperatorInput& input = inputs_[inputsRepeated_++];
+        if (input.time > past_.at.time) steer(past_, "run", {{"until", input.time.toDecimal()}});
+        input.deliverTo(*past_.client);
         return pursueGoal();
     }
     if (live_.client) isInPast_ = false;
@@ -293,6 +297,11 @@ Json Timeline::look(const std::string& method, const Json& params) {
     return run.client->call(method, params);
 }
 
+Json Timeline::readHistory(const Json& request) {
+    if (!history_ || history_->getRequest() != request) history_.emplace(request, startRepeat());
+    return history_->extend(inputs_);
+}
+
 Json Timeline::describe() const {
     const auto describeMoment = [](const Moment& at) {
         return Json{{"events", at.events},
@@ -315,6 +324,7 @@ Json Timeline::describe() const {
 
 ExitStatus Timeline::close() {
     past_ = {};
+    history_.reset();
     if (!live_.client || !live_.client->hasProcess()) return exitStatus_;
     const Json params = describeFinish();
     live_.client->leaveWith("finish", params);

@@ -9,6 +9,8 @@
 
 #include "console.h"
 #include "exit_status.h"
+#include "history.h"
+#include "operator_input.h"
 #include "repeats.h"
 #include "run_client.h"
 
@@ -38,6 +40,8 @@ public:
     void finish();
     /// Asks the run that is shown.
     Json look(const std::string& method, const Json& params);
+    /// Gives a History as far as it has come. The same request goes on from there.
+    Json readHistory(const Json& request);
 
     /// Notices where the runs have come to. Call it often.
     void update();
@@ -59,16 +63,11 @@ private:
         Moment at = {};
         std::optional<std::uint64_t> watchedFrom = {};  ///< The first event of its journal, if it keeps one.
     };
-    /// What an operator has sent a run that makes no recording. Each repeat gets it at the same moment.
-    struct Input {
-        Moment at;
-        std::string method;
-        Json params;
-    };
 
     Run& getShown() { return isInPast_ ? past_ : live_; }
     static void steer(Run& run, std::string_view method, Json params = Json::object());
     void chooseRun(const Json& goal, bool isRecall);
+    std::unique_ptr<RunClient> startRepeat() const;
     void restartPast();
     /// The next moment at which the repeat has to stop: that of an input, or the end of what it can repeat.
     Moment findBoundary() const;
@@ -76,7 +75,6 @@ private:
     void keepJournalFor(const Json& goal);
     void passBoundary();
     void compareRuns();
-    static void deliver(Run& run, const Input& input);
     void noteEndOfLiveRun();
     void noteEndOfRepeat();
     Json describeFinish() const;
@@ -90,8 +88,9 @@ private:
     std::optional<Moment> boundary_;  ///< Where the repeat is going, if that is short of the goal.
     Moment endOfReplay_;
     std::optional<std::uint64_t> journalEnd_;  ///< For a recall: the event that the goal is known to come after.
-    std::vector<Input> inputs_;
+    std::vector<OperatorInput> inputs_;
     std::size_t inputsRepeated_ = 0;
+    std::optional<History> history_;
     std::string filter_;
     Json ending_;            ///< How the live run has ended, or null.
     std::string complaint_;  ///< Why the last goal was given up.

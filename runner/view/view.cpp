@@ -21,6 +21,7 @@ constexpr std::size_t mostCallsInRequest = 64;
 Json answerCall(Timeline& timeline, const std::string& method, const Json& params) {
     constexpr std::array lookingMethods{"about", "scene", "inspect", "numbers", "search", "journal"};
     if (std::ranges::count(lookingMethods, method) > 0) return timeline.look(method, params);
+    if (method == "history") return timeline.readHistory(params);
     if (method == "graph") {
         Json graph = timeline.look(method, params);
         addLayout(graph);

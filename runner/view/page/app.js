@@ -4,7 +4,7 @@ import {fill, html} from '../../report/charts/elements.js';
 import {Controls} from './controls.js';
 import {drawLog, drawSequence} from './event_panels.js';
 import {EventStore, readEntry} from './event_store.js';
-import {formatCount, parentOf, shortenPath} from './format.js';
+import {adoptRun, formatCount, parentOf, shortenPath, shortenType} from './format.js';
 import {Inspector} from './inspector.js';
 import {LiveCharts} from './live_charts.js';
 import {NetworkCanvas} from './network_canvas.js';
@@ -113,6 +113,9 @@ const charts = new LiveCharts();
 const banner = html('div', {id: 'banner', role: 'alert'});
 const crumbs = html('nav', {id: 'crumbs'});
 const note = html('p', {id: 'note'});
+const hints = html('p', {id: 'hints'},
+    [['Space', 'runs'], ['→', 'steps'], ['←', 'goes back'], ['Click', 'inspects'], ['Double click', 'opens']]
+        .map(([how, what]) => html('span', {}, html('b', {}, how), ` ${what}`)));
 const sequence = html('div', {id: 'sequence'});
 const log = html('div', {id: 'log'});
 const panels = {Events: html('div', {id: 'events'}, sequence, log), Charts: charts.element};
@@ -180,7 +183,8 @@ const keys = [
 const keyNames = {' ': 'Space', ArrowRight: '→', ArrowLeft: '←'};
 /** @type {HTMLDialogElement} */
 const help = html('dialog', {click: () => help.close()}, html('h2', {}, 'Keys'),
-    keys.map(([[key], meaning]) => html('div', {}, html('kbd', {}, keyNames[key] ?? key), meaning)));
+    keys.map(([[key], meaning]) => html('div', {}, html('kbd', {}, keyNames[key] ?? key), meaning)),
+    html('p', {}, 'A ring is a process that waits, and a disc one that is served. Yellow marks the last event.'));
 
 /** @param {KeyboardEvent} event */
 function takeKey(event) {
@@ -251,18 +255,33 @@ async function updateGraph(scene) {
     showLevel(result);
 }
 
-/** @type {(timeline: Timeline, inspection: import('./types.js').Reply) => void} */
-function drawPanels(timeline, inspection) {
+/** @param {import('./types.js').Scene} [scene] Gives the modules that are drawn inside the selected one. */
+function listChildren(scene) {
+    const {graph, module} = view;
+    if (!graph || graph.path !== module || graph.is_folded) return [];
+    const looks = scene?.version === graph.version ? scene.nodes : [];
+    return graph.nodes.slice(1).map(({name, type}, i) =>
+        ({path: `${module}.${name}`, name, label: looks[i + 1]?.label || shortenType(type)}));
+}
+
+/** @type {(timeline: Timeline, scene: import('./types.js').Reply, inspection: import('./types.js').Reply) => void} */
+function drawPanels(timeline, scene, inspection) {
     if (Number.isNaN(view.event) && !timeline.is_running) view.event = store.now;
     const entry = view.event === undefined ? undefined : store.find(view.event);
+    const warmupEnd = Number(view.about?.warmup_end);
+    const context = {
+        takesInput: !source.isFile && !timeline.ending,
+        warmupEnd: warmupEnd > Number(timeline.shown.time) ? warmupEnd : undefined,
+        children: listChildren(scene.result),
+    };
     if (entry) inspector.showEvent(entry, store);
-    else if (inspection.result) inspector.showModule(inspection.result, !source.isFile && !timeline.ending);
+    else if (inspection.result) inspector.showModule(inspection.result, context);
     else inspector.showAbsence(view.module ?? '', inspection.error ?? '');
-    inspector.showHints(!entry && store.now === 0 && view.module === view.about?.network);
+    hints.hidden = Boolean(note.textContent) || timeline.is_running || timeline.shown.time !== view.about?.start;
 
     const {clientWidth, clientHeight} = sequence;
     const key = JSON.stringify([store.now, store.entries.length, store.next, view.event, clientWidth, clientHeight,
-        timeline.is_running, timeline.shown.time]);
+        timeline.is_running, timeline.shown.time, charts.version]);
     if (key === view.drawn) return;
     view.drawn = key;
     if (panels.Events.hidden) return charts.draw(Number(timeline.shown.time));
@@ -275,11 +294,11 @@ function drawPanels(timeline, inspection) {
  * @param {import('./types.js').About} about
  * @param {import('./types.js').RawEntry[]} entries
  */
-function storeEvents({shown, filter, is_running}, {next}, entries) {
+function storeEvents({shown, filter, is_running, ending}, {next}, entries) {
     store.add(entries.map(raw => readEntry(raw, source.paths)));
     // A run that is going has come further while it answered the other calls.
     store.now = Math.max(shown.events, (is_running && entries.at(-1)?.[0]) || 0);
-    store.next = next && !filter ? readEntry(next, source.paths) : undefined;
+    store.next = next && (!filter || next[0] === ending?.failed_event) ? readEntry(next, source.paths) : undefined;
     view.cursor = Math.min(Math.max(view.cursor, (entries.at(-1)?.[0] ?? -1) + 1), store.now + 1);
 }
 
@@ -307,9 +326,15 @@ function drawMoment(timeline, scene, inspection) {
     // An element that is replaced while the button is down would lose the click.
     if (!view.isPointerDown && (!timeline.is_running || performance.now() - view.lastPanelDraw > 200)) {
         view.lastPanelDraw = performance.now();
-        drawPanels(timeline, inspection);
+        drawPanels(timeline, scene, inspection);
     }
     offerRecall(timeline);
+}
+
+/** @type {(timeline: Timeline, about: import('./types.js').About) => Promise<boolean>} True if it has read some. */
+async function fillCharts({is_running, can_go_back, shown}, {start}) {
+    if (is_running || !can_go_back || panels.Charts.hidden || shown.time === null) return false;
+    return charts.fillGaps(Number(start), shown.time, async request => (await ask([['history', request]]))[0]);
 }
 
 /** Asks for the moment that the run stands at, and shows it. Gives the milliseconds until the next look. */
@@ -325,6 +350,7 @@ async function update() {
     const duration = performance.now() - start;
     if (!timeline || level !== view.level || module !== view.module || commandsUnderWay > 0 || nextGoal) return 10;
     if (!view.about && about) {
+        adoptRun(about);
         Object.assign(view, {level: about.network, module: about.network});
         if (about.lateness) charts.add('', 'p99', 's');
     }
@@ -341,6 +367,7 @@ async function update() {
     charts.sample(Number(timeline.shown.time), byPath.set('', about.lateness));
     if (scene.result) await updateGraph(scene.result);
     drawMoment(timeline, scene, inspection);
+    if (await fillCharts(timeline, about)) return 0;
     if (!timeline.is_running) return timeline.live.state === 'running' ? 200 : 500;
     // Each look takes time from the run, so a run that goes flat out gets few.
     return timeline.goal?.speed ? Math.max(15, 50 - duration) : Math.min(Math.max(50, 12 * duration), 1000);
@@ -376,7 +403,7 @@ fill(followed, {input: () => followed.value || actions.follow('')});
 fill(document.body, {pointerdown: () => (view.isPointerDown = true)}, [
     controls.element,
     banner,
-    html('main', {}, network.element, crumbs, note,
+    html('main', {}, network.element, crumbs, note, hints,
         html('div', {id: 'tools'},
             html('form', {submit: onSubmit(openFirstMatch)}, search),
             tool('+', 'Zoom in (I)', () => network.zoomBy(1.5)),
@@ -391,7 +418,7 @@ fill(document.body, {pointerdown: () => (view.isPointerDown = true)}, [
         Object.values(panels)),
     help,
 ]);
-banner.hidden = recall.hidden = true;
+banner.hidden = recall.hidden = hints.hidden = true;
 document.addEventListener('keydown', takeKey);
 for (const name of ['pointerup', 'pointercancel']) addEventListener(name, () => (view.isPointerDown = false));
 addEventListener('resize', () => refresh());

@@ -1,12 +1,16 @@
 // Paints the cards of modules, queues and processes, and tells where each process stands in them.
 
 import {formatNumber} from '../../report/charts/axes.js';
-import {describeWait, formatCount} from './format.js';
+import {describeWait, formatCount, shortenType} from './format.js';
 
 /** @typedef {import('./diagram.js').Card} Card */
+/** @typedef {import('./diagram.js').Place} Place */
 /** @typedef {import('./types.js').Process} Process */
 /** @typedef {import('./types.js').Queue} Queue */
 /** @typedef {{process: Process, card: Card, x: number, y: number, radius: number, isWaiting?: boolean}} Seat */
+
+/** More servers or items than this are drawn as a bar. */
+const mostSlots = 24;
 
 export class Pen {
     /** @type {Record<string, string>} */
@@ -78,6 +82,14 @@ export class Pen {
         this.finish(fill, stroke, lineWidth);
     }
 
+    /** @type {(from: Place, to: Place, colour: string, width: number) => void} */
+    line(from, to, colour, width) {
+        this.context.beginPath();
+        this.context.moveTo(from.x, from.y);
+        this.context.lineTo(to.x, to.y);
+        this.finish('', colour, width);
+    }
+
     /** Fills and strokes the current path, each unless its colour is empty. */
     finish(fill = '', stroke = '', lineWidth = 1) {
         const context = this.context;
@@ -106,13 +118,17 @@ function summariseQueue({kind, level, capacity, length}) {
  * @param {Queue} queue
  * @param {number} y Of its middle.
  * @param {number} radius Of a process.
+ * @param {number} height What the servers may take, if they need several rows.
  */
-function paintQueue(pen, card, queue, y, radius) {
+function paintQueue(pen, card, queue, y, radius, height) {
     const {page, wire, accent} = pen.colours;
     const [left, right, pitch] = [card.x - card.width / 2 + 12, card.x + card.width / 2 - 12, 2 * radius + 3];
     const units = Math.max(queue.capacity ?? 4, queue.level, 1);
-    const slots = Math.min(Math.ceil(units), 4);
-    const divide = right - (queue.kind === 'tank' ? 4 : slots) * pitch - 6;
+    const isBar = queue.kind === 'tank' || (units > mostSlots && queue.capacity !== null);
+    const slots = isBar ? 4 : Math.min(Math.ceil(units), mostSlots);
+    const rows = slots <= 4 ? 1 : slots <= 12 ? 2 : 3;
+    const [columns, slotPitch] = [Math.ceil(slots / rows), Math.min(pitch, height / rows)];
+    const divide = right - columns * slotPitch - 6;
     pen.box([left, y - radius - 3, divide - left - 5, 2 * radius + 6], radius + 3, page);
     const room = Math.floor((divide - left - 8) / pitch);
     const shown = queue.length > room ? room - 1 : room;
@@ -122,22 +138,26 @@ function paintQueue(pen, card, queue, y, radius) {
     });
     if (queue.length > room) pen.write(`+${queue.length - shown}`, left + 4, y, {size: 10});
 
-    if (queue.kind === 'tank' || (units > slots && queue.capacity !== null)) {
+    if (isBar) {
         const bar = [divide + 3, y - radius, right - divide - 3, 2 * radius];
         pen.box(bar, 4, page, wire);
         pen.box([bar[0], bar[1], (bar[2] * queue.level) / (queue.capacity || units), bar[3]], 4, accent);
         for (const process of queue.served) pen.seats.push({process, card, x: divide + pitch, y, radius: 0});
         return;
     }
+    const size = slotPitch / 2 - 1.5;
+    /** @param {number} slot */
+    const placeOf = slot => ({
+        x: divide + 6 + ((slot % columns) + 0.5) * slotPitch,
+        y: y + (Math.floor(slot / columns) - (rows - 1) / 2) * slotPitch,
+    });
     for (let slot = 0; slot < slots; ++slot) {
-        const x = divide + 6 + (slot + 0.5) * pitch;
-        const fill = slot < queue.level ? accent : undefined;
-        if (queue.kind === 'store') pen.box([x - radius + 1, y - radius + 1, pitch - 5, pitch - 5], 3, fill, wire);
-        else pen.circle(x, y, radius, fill, wire);
+        const [at, fill] = [placeOf(slot), slot < queue.level ? accent : undefined];
+        if (queue.kind === 'store') pen.box([at.x - size, at.y - size, 2 * size, 2 * size], size / 3, fill, wire);
+        else pen.circle(at.x, at.y, size, fill, wire);
     }
     queue.served.forEach((process, i) => {
-        const x = divide + 6 + (Math.min(i, slots - 1) + 0.5) * pitch;
-        pen.seats.push({process, card, x, y, radius: i < slots ? radius : 0});
+        pen.seats.push({process, card, ...placeOf(Math.min(i, slots - 1)), radius: i < slots ? size : 0});
     });
 }
 
@@ -178,15 +198,15 @@ export function paintModule(pen, card, node, look, {isSelected, isActive, zoom, 
     const name = {size: 15, colour: ink, isBold: true, width: width - 44};
     pen.write(node.name, left + 13, top + 20, name);
     if (node.opens && card.index > 0) pen.write('⤢', left + width - 20, top + 19, {size: 14});
-    const type = node.type.replace(/^(\(anonymous namespace\)|\w+)::/, '');
+    const type = shortenType(node.type);
     const caption = node.count > 1 ? `${formatCount(node.count)} × ${type}` : look.label || type;
-    pen.write(caption, left + 13, top + 40, {width: width - 24});
+    pen.write(caption === node.name ? '' : caption, left + 13, top + 40, {width: width - 24});
     if (card.index === 0) return;
     look.queues?.slice(0, node.queues).forEach((queue, i) => {
         const y = top + 60 + 46 * i;
         pen.write(queue.name, left + 13, y, {size: 11, colour: ink, width: 62});
         pen.write(summariseQueue(queue), left + width - 12, y, {size: 10.5, align: 'right', width: width - 86});
-        paintQueue(pen, card, queue, y + 22, 9);
+        paintQueue(pen, card, queue, y + 22, 9, 28);
     });
 }
 
@@ -196,7 +216,7 @@ export function paintOwnQueue(pen, card, queue) {
     pen.box(boxOf(card), 10, pen.colours.card, pen.colours.wire, 1.2);
     pen.write(queue.name, left + 13, top + 20, {size: 15, colour: pen.colours.ink, isBold: true, width: width - 24});
     pen.write(summariseQueue(queue), left + 13, top + 40);
-    paintQueue(pen, card, queue, top + 75, 12);
+    paintQueue(pen, card, queue, top + 75, 12, 46);
 }
 
 /** @type {(pen: Pen, card: Card, processes: Process[]) => void} Those that stand at no queue in sight. */
@@ -209,7 +229,8 @@ export function paintProcesses(pen, card, processes) {
         const y = top + 46 + 22 * Math.min(i, 4);
         pen.seats.push({process, card, x: left + 23, y, radius: i < 5 ? 9 : 0});
         if (i >= 5) return;
-        pen.write(process.name, left + 39, y, {colour: pen.colours.ink, width: 72});
-        pen.write(describeWait(process.wait), left + width - 12, y, {size: 11, align: 'right', width: width - 124});
+        pen.write(process.name, left + 39, y, {colour: pen.colours.ink, width: 80});
+        const wait = describeWait(process.wait).replace(/^waits /, '');
+        pen.write(wait, left + width - 12, y, {size: 11, align: 'right', width: width - 132});
     });
 }

@@ -1,7 +1,7 @@
 // The bar at the top: the clock, the buttons that move through time, and the slider.
 
 import {fill, html, svg} from '../../report/charts/elements.js';
-import {formatClock, formatCount, formatDate, formatSpan} from './format.js';
+import {formatCount, formatMoment, formatSpan} from './format.js';
 
 /** @typedef {import('./types.js').About} About */
 /** @typedef {import('./types.js').Timeline} Timeline */
@@ -35,7 +35,8 @@ const iconButton = (icon, title, click) =>
 function parseGoal(text, about) {
     if (/^#\s*[\d,]+$/.test(text)) return {event: Number(text.replace(/\D/g, ''))};
     const [, day, time = '00:00'] = text.match(/^(\d{4}-\d\d-\d\d)(?:[ T](\S+))?$/) ?? [];
-    if (day && about.date !== null) return {until: String(Date.parse(`${day}T${time}Z`) / 1000 - about.date)};
+    const seconds = Date.parse(`${day}T${time.replace(/^\d:/, '0$&')}Z`) / 1000 - (about.date ?? NaN);
+    if (!Number.isNaN(seconds)) return {until: String(Math.max(0, seconds))};
     if (/^[\d.][^=<>]*$/.test(text)) return {until: text};
     const [, name, when] = text.match(/^([\w.[\]]+):(.*)$/) ?? [];
     if (!name) return {when: text};
@@ -151,12 +152,13 @@ export class Controls {
         if (!this.#about) {
             fill(this.#title, {}, [about.network, html('small', {}, about.section === 'General' ? '' : about.section)]);
             document.title = `${about.network} · Tickwork`;
+            if (about.date !== null) this.goal.placeholder = `Run to ${formatMoment(86400).slice(4, -3)} or #35`;
         }
         [this.#timeline, this.#about] = [timeline, about];
         if (isSettled) this.#stepTarget = NaN;
         const speed = timeline.goal?.speed ?? now;
         const digits = is_running ? Math.max(3, Math.min(Math.ceil(Math.log10(now / speed)) + 2 || 0, 12)) : 7;
-        this.#clock.value = about.date === null ? formatClock(now, digits) : formatDate(about.date + now);
+        this.#clock.value = formatMoment(now, digits);
         this.#clock.title = `t=${shown.time}s`;
         this.#count.value = `event #${formatCount(shown.events)}`;
         this.#state.value = this.#state.className = describeState(timeline);

@@ -15,6 +15,7 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} [isDot]
+ * @property {number} [reach] The last that it has had.
  * @property {Place} [target] Where it is moving to.
  */
 
@@ -22,6 +23,8 @@
 
 const gap = 44;
 const planeSize = 900;
+/** So many modules without a position stand as cards beside a plane. More are put below it. */
+const mostBesidePlane = 6;
 
 /** @param {Card[]} cards */
 export function findBounds(cards) {
@@ -111,10 +114,13 @@ export class Diagram {
         const queues = scene.nodes[0].queues ?? [];
         const isEmpty = graph.nodes.length === 1 && !this.hasProcesses && queues.length === 0;
         const showsLevel = isEmpty || graph.edges.some(([from, to]) => from === 0 || to === 0);
+        const withoutPosition = graph.nodes.filter(node => !node.at).length;
+        const isBesidePlane = withoutPosition < graph.nodes.length && withoutPosition <= mostBesidePlane;
         this.modules = graph.nodes.map((node, index) => {
             const isOne = index > 0 && !node.name.includes('*');
+            const rows = index > 0 ? node.queues : 0;
             const path = isOne ? `${graph.path}.${node.name}` : graph.path;
-            const [width, height] = node.at ? [14, 14] : node.size;
+            const [width, height] = node.at ? [14, 14] : isBesidePlane ? [210, 58 + 46 * rows] : node.size;
             const [x, y] = node.place ?? [0, 0];
             /** @type {Card} */
             const card = {kind: 'module', index, path, x, y, width, height, isDot: width < 20};
@@ -122,13 +128,13 @@ export class Diagram {
             return index > 0 || showsLevel ? card : undefined;
         });
         const modules = this.modules.flatMap(card => card ?? []);
-        this.#arrange(modules, before);
+        this.#arrange(modules, isBesidePlane, before);
         this.cards = [...modules, ...this.#arrangeOwnCards(queues.length, modules)];
         this.#connect();
     }
 
-    /** @type {(modules: Card[], before?: Diagram) => void} */
-    #arrange(modules, before) {
+    /** @type {(modules: Card[], isBesidePlane: boolean, before?: Diagram) => void} */
+    #arrange(modules, isBesidePlane, before) {
         const nodes = this.graph.nodes;
         const positions = nodes.flatMap(node => (node.at ? [node.at] : []));
         if (positions.length > 0) {
@@ -141,7 +147,8 @@ export class Diagram {
         /** @param {Card} card */
         const isPlaced = card => nodes[card.index].at || nodes[card.index].place;
         const [placed, loose] = [modules.filter(isPlaced), modules.filter(card => !isPlaced(card))];
-        const {left, right, bottom} = findBounds(placed);
+        const {left, right, top, bottom} = findBounds(placed);
+        if (isBesidePlane) return arrangeInRows(loose, 1, right + 240, top);
         const columns = Math.max(4, Math.ceil(Math.sqrt(loose.length * (loose[0]?.isDot ? 2 : 1))));
         arrangeInRows(loose, columns, (left + right) / 2, bottom + gap);
     }
@@ -152,7 +159,7 @@ export class Diagram {
         /** @type {Card[]} */
         const cards = Array.from({length: queueCount}, (each, index) =>
             ({...shared, kind: 'queue', index, width: 270, height: 104}));
-        if (this.hasProcesses) cards.unshift({...shared, kind: 'processes', index: 0, width: 230, height: 152});
+        if (this.hasProcesses) cards.unshift({...shared, kind: 'processes', index: 0, width: 270, height: 152});
         const {left, right, top} = findBounds(modules);
         arrangeInRows(cards, Math.max(3, Math.ceil(Math.sqrt(cards.length))), (left + right) / 2, 0);
         const lift = findBounds(cards).bottom + gap - top;

@@ -7,6 +7,17 @@ const timeUnits = [
     ['d', 86400], ['h', 3600], ['min', 60], ['s', 1], ['ms', 1e-3], ['µs', 1e-6], ['ns', 1e-9], ['ps', 1e-12],
 ];
 
+/** @type {Pick<import('./types.js').About, 'network' | 'date'>} The run that the page shows. */
+let run = {network: '', date: null};
+
+/** @param {typeof run} about From now on, times are dates if that run has a start date. */
+export function adoptRun(about) {
+    run = about;
+}
+
+/** In seconds since 1970, or null. */
+export const getStartDate = () => run.date;
+
 /**
  * In the largest unit that suits it: "4.5 min".
  * @param {number} seconds
@@ -19,21 +30,36 @@ export function formatSpan(seconds, digits = 3) {
 }
 
 /**
- * A time on the run's clock: "12.76 s", or from ten minutes on "2 d 03:15:20".
+ * "12.76 s", or from ten minutes on "2 d 03:15:20".
  * @param {number} seconds
  */
-export function formatClock(seconds, digits = 7) {
+function formatElapsed(seconds, digits = 7) {
     if (seconds < 1) return formatSpan(seconds, digits);
     if (seconds < 600) return `${formatNumber(seconds, digits)} s`;
     const days = Math.floor(seconds / 86400);
     return `${days > 0 ? `${days} d ` : ''}${new Date((seconds % 86400) * 1000).toISOString().slice(11, 19)}`;
 }
 
-/** @param {number} secondsSince1970 Civil time, with no zone. */
-export function formatDate(secondsSince1970) {
-    const date = new Date(secondsSince1970 * 1000);
-    if (Number.isNaN(date.getTime())) return '';
-    return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, 16).replace('T', ' ')}`;
+/** @param {number} seconds Of the run. Dates are civil time with no zone, which UTC can stand for. */
+const toDate = seconds => new Date(((run.date ?? NaN) + seconds) * 1000);
+
+/**
+ * A time on the run's clock: "12.76 s", "2 d 03:15:20", or with a start date "1 Mar 07:10:31".
+ * @param {number} seconds
+ */
+export function formatClock(seconds, digits = 7) {
+    const [, day, time] = toDate(seconds).toUTCString().match(/, 0?(\d+ \w+) \S+ (\S+)/) ?? [];
+    return day ? `${day} ${time}` : formatElapsed(seconds, digits);
+}
+
+/**
+ * The same, but a date is given in full: "Mon 2027-03-01 07:10:31".
+ * @param {number} seconds
+ */
+export function formatMoment(seconds, digits = 7) {
+    const date = toDate(seconds);
+    if (Number.isNaN(date.getTime())) return formatElapsed(seconds, digits);
+    return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, -5).replace('T', ' ')}`;
 }
 
 /** @param {number} count */
@@ -44,19 +70,38 @@ export const formatCount = count => count.toLocaleString('en');
  * @param {string} text
  */
 export const shortenTimes = text =>
-    text.replace(/"(?:\\.|[^"\\])*"|\bt=([\d.]+)s\b|\b(\d+\.\d{7,})(s?)\b/g, (all, time, number, unit) => {
-        if (time || unit) return formatClock(Number(time ?? number), 6);
+    text.replace(/"(?:\\.|[^"\\])*"|\bt=([\d.]+)s\b|\b(\d+\.\d{7,}(?:e[-+]\d+)?)(s?)\b/g, (all, time, number, unit) => {
+        if (time) return formatClock(Number(time), 6);
+        // A field in seconds may be a duration, and so is never shown as a date.
+        if (unit) return formatElapsed(Number(number), 6);
         return number ? formatNumber(Number(number)) : all;
     });
 
-/** @param {string} wait As the run words it: "t=5s" or "Net.doctors". */
-export const describeWait = wait => `${wait.startsWith('t=') ? 'until' : 'for'} ${shortenTimes(wait)}`;
+/** @param {string} wait As the run words it: "t=5s", "Net.doctors" or "the end of its work at Net.doctors". */
+export function describeWait(wait) {
+    const text = `waits ${wait.startsWith('t=') ? 'until' : 'for'} ${shortenTimes(wait)}`;
+    return text.replace('waits for the end of its work', 'is served').replaceAll(` ${run.network}.`, ' ');
+}
+
+/** @param {string} handler As the run words it: "timer retry" or "process visit 2, which waited for Net.nurses". */
+export const describeHandler = handler =>
+    handler.replace(', which waited for the end of its work', ' is done').replace(', which waited', ' has waited')
+        .replaceAll(` ${run.network}.`, ' ');
+
+/** @param {string} message */
+export const describeMessage = message => shortenTimes(message).replace(/^tickwork::/, '');
+
+/** @param {string} handler Gives the name and the number of the process that it resumes, or nothing. */
+export const findProcess = handler => handler.match(/^process (.*?) (\d+)(?:,|$)/)?.slice(1);
 
 /**
  * The path without the network's name, which all paths share.
  * @param {string} path
  */
 export const shortenPath = path => path.slice(path.indexOf('.') + 1);
+
+/** @param {string} type Loses its outermost namespace. */
+export const shortenType = type => type.replace(/^(\(anonymous namespace\)|\w+)::/, '');
 
 /**
  * The module that this one is inside. A link is named like "host.out[2].link", and is inside "host".
@@ -66,7 +111,7 @@ export const parentOf = path => path.replace(/\.[^.]+\.link$|\.[^.]+$/, '');
 
 /** @param {import('./types.js').Entry} entry */
 export const describeEntry = entry =>
-    entry.message ? `${entry.handler}: ${shortenTimes(entry.message)}` : entry.handler;
+    entry.message ? `${entry.handler}: ${describeMessage(entry.message)}` : describeHandler(entry.handler);
 
 /**
  * The fields of a text such as `Order{number: 6, tags: [1, 2]}`. None if it is no record.

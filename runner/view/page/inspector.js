@@ -2,7 +2,9 @@
 
 import {formatNumber} from '../../report/charts/axes.js';
 import {html} from '../../report/charts/elements.js';
-import {describeEntry, describeWait, formatClock, formatCount, shortenPath, splitFields} from './format.js';
+import {
+    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatMoment, shortenPath, splitFields,
+} from './format.js';
 
 /** @typedef {import('./types.js').Entry} Entry */
 /** @typedef {import('./types.js').Inspection} Inspection */
@@ -11,8 +13,13 @@ import {describeEntry, describeWait, formatClock, formatCount, shortenPath, spli
 /** @type {(label: string, title: string, click: () => unknown) => HTMLButtonElement} */
 const link = (label, title, click) => html('button', {type: 'button', title, click}, label);
 
+/** @type {(name: Content) => Content[]} A long name may be broken after its dots. */
+const breakable = name =>
+    typeof name === 'string' ? name.split(/(?<=\.)/).flatMap(part => [part, html('wbr')]) : [name];
+
 /** @type {(name: Content, ...value: Content[]) => HTMLElement} */
-const row = (name, ...value) => html('div', {class: 'row'}, html('span', {}, name), html('span', {}, value));
+const row = (name, ...value) =>
+    html('div', {class: 'row'}, html('span', {}, breakable(name)), html('span', {}, value));
 
 export class Inspector {
     element = html('aside', {id: 'inspector', 'aria-label': 'Inspector'});
@@ -58,10 +65,17 @@ export class Inspector {
         this.#begin(`no ${path}`, shortenPath(path), why);
     }
 
-    /** @type {(module: Inspection, takesInput: boolean) => void} */
-    showModule(module, takesInput) {
+    /**
+     * @param {Inspection} module
+     * @param {object} context
+     * @param {boolean} context.takesInput
+     * @param {number} [context.warmupEnd] If it lies ahead.
+     * @param {{path: string, name: string, label: string}[]} context.children If they are drawn.
+     */
+    showModule(module, {takesInput, warmupEnd, children}) {
         const {path, numbers, state, statistics, processes, pending, parameters, inputs} = module;
-        this.#begin(path, shortenPath(path), [module.type, module.text].filter(Boolean).join(': '));
+        const type = module.type === path ? '' : module.type;
+        this.#begin(path, shortenPath(path), [type, module.text].filter(Boolean).join(': '));
         /** @type {(label: string, name: string, unit: string) => Content} */
         const charted = (label, name, unit) =>
             name in numbers ? link(label, `Chart ${name}`, () => this.#actions.chart(path, name, unit)) : label;
@@ -69,6 +83,11 @@ export class Inspector {
         const rest = (shown, count) =>
             count > shown.length ? [row('', `and ${formatCount(count - shown.length)} more`)] : [];
 
+        this.#section('Modules', children, () => [
+            ...children.slice(0, 12).map(child =>
+                row(link(child.name, 'Inspect it', () => this.#actions.selectModule(child.path)), child.label)),
+            ...rest(children.slice(0, 12), children.length),
+        ]);
         this.#section('State', state, () =>
             state.map(({name, text}) => {
                 const parts = Object.keys(numbers).filter(each => each.startsWith(`${name}.`));
@@ -78,16 +97,18 @@ export class Inspector {
         this.#section('Processes', processes, () => [
             ...processes.slice(0, 12).map(({name, number, wait}) => {
                 const follow = () => this.#actions.follow(`process == ${JSON.stringify(name)} && case == ${number}`);
-                return row(link(`${name} ${number}`, 'Follow it', follow), `waits ${describeWait(wait)}`);
+                return row(link(`${name} ${number}`, 'Follow it', follow), describeWait(wait));
             }),
             ...rest(processes.slice(0, 12), module.process_count),
         ]);
         this.#section('Pending events', pending, () => [
-            ...pending.slice(0, 8).map(({time, text}) => row(formatClock(Number(time)), text)),
+            ...pending.slice(0, 8).map(({time, text}) => row(formatClock(Number(time)), describeHandler(text))),
             ...rest(pending.slice(0, 8), module.pending_count),
         ]);
-        this.#section('Statistics', statistics, () =>
-            statistics.map(({name, unit, value, figures}) => {
+        const warmup = warmupEnd && statistics.length > 0 && `The warm-up lasts until ${formatClock(warmupEnd)}.`;
+        this.#section('Statistics', [statistics, warmup], () => [
+            ...(warmup ? [html('p', {}, warmup)] : []),
+            ...statistics.map(({name, unit, value, figures}) => {
                 const {timeavg = null, min = null, max = null} = figures;
                 const wanted = value === null ? figures : {now: value, timeavg, min, max};
                 const all = Object.entries(wanted).flatMap(([figure, number]) => {
@@ -97,7 +118,8 @@ export class Inspector {
                     return charted(text, figure === 'now' ? name : `${name}.${figure}`, isPlain ? '' : unit);
                 });
                 return row(unit ? `${name} (${unit})` : name, html('small', {}, all));
-            }));
+            }),
+        ]);
         this.#section('Parameters', [parameters, takesInput], () =>
             parameters.map(({name, text, doc, source, is_mutable}) => {
                 const label = html('span', {title: [doc, `Set by ${source}`].filter(Boolean).join('. ')}, name);
@@ -112,16 +134,6 @@ export class Inspector {
                 const send = text => this.#actions.command('inject', {path: `${path}.${name}`, json: text});
                 return example === null ? [] : row(name, this.#makeField(name, example, send, 'Send'));
             }));
-    }
-
-    /** @param {boolean} isShown */
-    showHints(isShown) {
-        const hints = [
-            ['Space, →', 'Run, or take one step. The left arrow goes back.'],
-            ['Click', 'Inspect a module, an event or a message. Chart a number.'],
-            ['Double click', 'Look inside a module.'],
-        ];
-        this.#section('Getting started', isShown, () => (isShown ? hints.map(([how, what]) => row(how, what)) : []));
     }
 
     /** @type {(name: string, value: string, submit: (text: string) => unknown, label?: string) => HTMLElement} */
@@ -141,7 +153,8 @@ export class Inspector {
         const {number, module, message, sends, lines} = entry;
         const {go, selectModule, selectEvent} = this.#actions;
         const tense = number > store.now ? 'Due at' : 'At';
-        this.#begin(`#${number}`, `Event #${number}`, `${tense} ${formatClock(entry.time, 15)}: ${entry.handler}`);
+        const caption = `${tense} ${formatMoment(entry.time, 15)}: ${describeHandler(entry.handler)}`;
+        this.#begin(`#${number}`, `Event #${number}`, caption);
         this.#section('Where', module, () => [
             row('Module', link(shortenPath(module), 'Inspect it', () => selectModule(module))),
             row('Go to', html('small', {},

@@ -1,19 +1,71 @@
-// Charts of values that the page reads while the run goes on.
+// Charts of values that the page reads while the run goes on. The run's history fills in what the page has not seen.
 
+import {chooseUnit} from '../../report/charts/axes.js';
 import {Chart} from '../../report/charts/chart.js';
 import {html} from '../../report/charts/elements.js';
 import {tracePlot} from '../../report/charts/traces.js';
 import {countEarly} from './event_store.js';
-import {shortenPath} from './format.js';
+import {formatClock, getStartDate, shortenPath} from './format.js';
+
+/** @typedef {import('../../report/charts/types.js').Plot} Plot */
+/** @typedef {{until: string, numbers: string[][]}} HistoryRequest */
+/**
+ * @typedef {object} LiveChart
+ * @property {string} path Empty for the run's lateness.
+ * @property {string} name
+ * @property {string} unit
+ * @property {number[][]} samples Times and values, in the order of time.
+ * @property {number} historyEnd Up to this time, a history has given all that it can.
+ * @property {HTMLElement} figure
+ * @property {Chart} chart
+ */
 
 const mostCharts = 8;
 const mostSamples = 1200;
+/** As a share of the time axis. */
+const widestGap = 0.02;
+/** In seconds. Beyond these, ticks lie whole days apart. */
+const dateSteps = [1, 5, 15, 60, 300, 900, 3600, 7200, 10800, 21600, 43200];
+
+/** @type {(chart: LiveChart, time: number, value: unknown) => void} */
+function addSample(chart, time, value) {
+    if (typeof value !== 'number') return;
+    const place = countEarly(chart.samples, ([at]) => at < time);
+    chart.samples.splice(place, chart.samples[place]?.[0] === time ? 1 : 0, [time, value]);
+    if (chart.samples.length <= mostSamples) return;
+    // Thinning by time, and not by count, keeps the early part of a long run.
+    const width = (2 * (chart.samples[mostSamples][0] - chart.samples[0][0])) / mostSamples;
+    chart.samples = chart.samples.filter(([at], i, all) =>
+        i === 0 || Math.floor(at / width) !== Math.floor(all[i - 1][0] / width));
+}
+
+/** @type {(plot: Plot, start: number, end: number, width: number) => Plot} Labels the time axis with dates. */
+function withDates(plot, start, end, width) {
+    const date = getStartDate();
+    if (date === null || end - start < 5) return plot;
+    const {factor} = chooseUnit('s', [end]);
+    const least = (end - start) / Math.max(2, Math.floor(width / (end - start > 3 * 86400 ? 80 : 130)));
+    const step = dateSteps.find(each => each >= least) ?? Math.ceil(least / 86400) * 86400;
+    const ticks = [];
+    for (let at = Math.ceil((date + start) / step) * step - date; at <= end; at += step) {
+        const label = formatClock(at).replace(step >= 86400 ? / 00:00:00$/ : step >= 60 ? /:00$/ : '', '');
+        ticks.push({v: at * factor, label});
+    }
+    if (ticks.length === 0) return plot;
+    /** @type {Plot['read']} */
+    const read = (x, ...rest) => [formatClock(x / factor), ...plot.read(x, ...rest)];
+    // A zoomed axis would fall back to numbers.
+    return {...plot, x: {title: 'date', ticks}, read, isZoomable: false};
+}
 
 export class LiveCharts {
     element = html('div', {id: 'charts'}, html('p', {}, 'Click a number in the inspector to chart it.'));
-    /** @type {Map<string, {path: string, name: string, unit: string, samples: number[][], figure: HTMLElement,
-     *                      chart: Chart}>} */
+    /** @type {Map<string, LiveChart>} */
     #charts = new Map();
+    /** @type {{request: HistoryRequest, charts: LiveChart[]} | undefined} The history that is being read. */
+    #history;
+    /** It changes whenever the charts have to be drawn again though the time has not moved. */
+    version = 0;
 
     /** @type {(path: string, name: string, unit: string) => void} The path is empty for the run's lateness. */
     add(path, name, unit) {
@@ -22,7 +74,9 @@ export class LiveCharts {
         if (this.#charts.size === mostCharts) this.#remove([...this.#charts.keys()][0]);
         const close = html('button', {title: 'Remove this chart', click: () => this.#remove(key)}, '×');
         const figure = this.element.appendChild(html('figure', {}, html('figcaption', {}, key, close)));
-        this.#charts.set(key, {path, name, unit, samples: [], figure, chart: new Chart(figure, {name: key})});
+        const chart = new Chart(figure, {name: key});
+        this.#charts.set(key, {path, name, unit, samples: [], historyEnd: path ? -Infinity : Infinity, figure, chart});
+        this.#history = undefined;
     }
 
     /** @param {string} key */
@@ -30,6 +84,8 @@ export class LiveCharts {
         this.#charts.get(key)?.chart.dispose();
         this.#charts.get(key)?.figure.remove();
         this.#charts.delete(key);
+        this.#history = undefined;
+        ++this.version;
     }
 
     /** The modules whose numbers are needed. */
@@ -42,23 +98,47 @@ export class LiveCharts {
      * @param {Map<string, Record<string, number | null> | undefined>} numbers By path.
      */
     sample(time, numbers) {
-        for (const each of this.#charts.values()) {
-            const value = numbers.get(each.path)?.[each.name];
-            if (typeof value !== 'number') continue;
-            const place = countEarly(each.samples, ([at]) => at < time);
-            each.samples.splice(place, each.samples[place]?.[0] === time ? 1 : 0, [time, value]);
-            if (each.samples.length > mostSamples) each.samples = each.samples.filter((sample, i) => i % 2 === 0);
+        for (const each of this.#charts.values()) addSample(each, time, numbers.get(each.path)?.[each.name]);
+    }
+
+    /**
+     * Reads some more of the history of the charts that have gaps before that time. True if there is more to read.
+     * @param {number} start Of the run.
+     * @param {string} until
+     * @param {(request: HistoryRequest) => Promise<import('./types.js').Reply>} ask
+     */
+    async fillGaps(start, until, ask) {
+        const end = Number(until);
+        /** @param {LiveChart} chart */
+        const hasGap = ({samples, historyEnd}) =>
+            [Math.max(start, historyEnd), ...samples.map(([at]) => at).filter(at => at > historyEnd && at < end), end]
+                .some((at, i, all) => i > 0 && at - all[i - 1] > widestGap * (end - start));
+        if (!this.#history) {
+            const charts = [...this.#charts.values()].filter(hasGap);
+            if (charts.length === 0) return false;
+            this.#history = {request: {until, numbers: charts.map(({path, name}) => [path, name])}, charts};
         }
+        const {request, charts} = this.#history;
+        const {result = {rows: [], is_complete: true}} = await ask(request);
+        charts.forEach((chart, i) => {
+            for (const row of result.rows) addSample(chart, row[0], row[i + 1]);
+            if (result.is_complete) chart.historyEnd = Number(request.until);
+            chart.figure.ariaBusy = String(!result.is_complete);
+        });
+        if (result.is_complete) this.#history = undefined;
+        ++this.version;
+        return true;
     }
 
     /** @param {number} time The curves end there, also if more is known. */
     draw(time) {
-        for (const {name, unit, samples, chart} of this.#charts.values()) {
+        for (const {name, unit, samples, figure, chart} of this.#charts.values()) {
             const shown = samples.filter(([at]) => at <= time);
             const stretches = shown.map(([at, value], i) => [at, shown[i + 1]?.[0] ?? time, value]);
             const quantity = name.replace(/.*\./, '');
             const plot = tracePlot({quantity, unit, holdsValue: true, curves: [{label: '', stretches}]});
-            chart.show({...plot, height: Math.max(60, this.element.clientHeight - 128)});
+            const height = Math.max(60, this.element.clientHeight - 128);
+            chart.show({...withDates(plot, shown[0]?.[0] ?? time, time, figure.clientWidth), height});
         }
     }
 }

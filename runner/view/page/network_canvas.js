@@ -5,6 +5,7 @@ import {followPointer} from '../../report/charts/gestures.js';
 import {Pen, paintModule, paintOwnQueue, paintProcesses} from './cards.js';
 import {Diagram, findBounds, holds, traceCurve} from './diagram.js';
 import {describeWait, shortenPath} from './format.js';
+import {paintGrid} from './plane.js';
 import {Flights, Tokens, ease} from './traffic.js';
 
 /** @typedef {import('./diagram.js').Card} Card */
@@ -147,7 +148,7 @@ export class NetworkCanvas {
         if (process) {
             const {name, number, wait} = process;
             const select = () => actions.follow(`process == ${JSON.stringify(name)} && case == ${number}`);
-            return {title: `${name} ${number} waits ${describeWait(wait)}. Click to follow it.`, select};
+            return {title: `${name} ${number} ${describeWait(wait)}. Click to follow it.`, select};
         }
         const flight = this.#flights.findAt(place, reach);
         if (flight) return {title: flight.send.message, select: () => actions.selectEvent(flight.event)};
@@ -190,6 +191,10 @@ export class NetworkCanvas {
         pen.context.setTransform(scale, 0, 0, scale, width / 2 - x * scale, height / 2 - y * scale);
         pen.readStyle();
         pen.seats = [];
+        if (diagram.planeScale) {
+            const corner = this.#toDiagram({x: canvas.clientWidth, y: canvas.clientHeight});
+            paintGrid(pen, [this.#toDiagram({x: 0, y: 0}), corner], diagram.planeScale, zoom);
+        }
 
         let isMoving = false;
         for (const card of diagram.cards) {
@@ -197,7 +202,9 @@ export class NetworkCanvas {
             [card.x, card.y] = [ease(card.x, card.target.x, seconds), ease(card.y, card.target.y, seconds)];
             isMoving ||= Math.abs(card.x - card.target.x) + Math.abs(card.y - card.target.y) > 0.2 / zoom;
             const reach = scene.nodes[card.index]?.reach;
-            if (reach) pen.circle(card.x, card.y, reach * diagram.planeScale, '#56b4e922', '#56b4e9', 1 / zoom);
+            if (!reach) continue;
+            card.reach = reach * diagram.planeScale;
+            pen.circle(card.x, card.y, card.reach, '#d55e001a', '#d55e00', 1 / zoom);
         }
         const down = new Set(scene.down);
         this.#paintEdges(diagram.edges.filter(edge => !down.has(edge.link)), pen.colours.wire, []);
@@ -244,7 +251,7 @@ export class NetworkCanvas {
             if (card.kind === 'queue' && queue) paintOwnQueue(pen, card, queue);
             if (card.kind !== 'module') continue;
             const isActive = card === active && card.index > 0;
-            const state = {isSelected: card === selected, isActive, zoom, hasRoom: inSight.length <= 100};
+            const state = {isSelected: card === selected, isActive, zoom, hasRoom: inSight.length <= 50};
             paintModule(pen, card, diagram.graph.nodes[card.index], scene.nodes[card.index] ?? {}, state);
         }
         const own = pen.seats.filter(seat => seat.process.module === diagram.graph.path);

@@ -1,6 +1,7 @@
 // Where the page's calls go: to the program that serves it, or to the data in an animation's own file.
 
 import {countEarly} from './event_store.js';
+import {findProcess} from './format.js';
 
 /** @typedef {import('./types.js').Call} Call */
 /** @typedef {import('./types.js').Goal} Goal */
@@ -37,9 +38,11 @@ function compileCondition(condition) {
     const holds = text =>
         terms.every(({field, value}) =>
             ['{', ' '].some(start => [',', '}'].some(end => text.includes(`${start}${field}: ${value}${end}`))));
-    return ([, , , handler, message, , , sends]) =>
-        holds(message || handler.replace(/^process (.*) (\d+)$/, '{process: "$1", case: $2}')) ||
-        sends.some(send => holds(send[4]));
+    return ([, , , handler, message, , , sends]) => {
+        const process = findProcess(handler);
+        return holds(process ? `{process: "${process[0]}", case: ${process[1]}}` : message) ||
+            sends.some(send => holds(send[4]));
+    };
 }
 
 /** Answers as the program would, from what `--animate` has stored. It parses only the parts that are asked for. */
@@ -95,6 +98,7 @@ class FileSource {
         if (method === 'about') return {...this.#contents.about, next: this.#listEvents(this.#at.events + 1, 1)[0]};
         if (method === 'numbers') return this.#findReply('inspect', params.path).numbers;
         if (['graph', 'scene', 'inspect'].includes(method)) return this.#findReply(method, params.path);
+        if (method === 'history') return {rows: this.#readHistory(params.numbers), is_complete: true};
         if (method === 'journal') return {entries: this.#readJournal(params.from, params.most)};
         if (method === 'search') {
             const inspected = [...this.#replies.keys()].map(key => key.slice(key.indexOf(' ') + 1));
@@ -192,6 +196,13 @@ class FileSource {
         if (this.#filter) return this.#followed.filter(raw => raw[0] >= from && raw[0] <= now).slice(-most);
         const first = Math.max(from, now - most + 1, this.#contents.first);
         return this.#listEvents(first, now - first + 1);
+    }
+
+    /** @param {string[][]} numbers Paths and names. Each row has only one of them. */
+    #readHistory(numbers) {
+        return numbers.flatMap(([path, name], i) =>
+            (this.#replies.get(`inspect ${path}`) ?? []).map(({time, element}) =>
+                [time, ...numbers.map((each, j) => (i === j ? readData(element).numbers[name] : null))]));
     }
 
     /** @type {(method: string, path?: string) => any} The last reply from before the moment shown. */

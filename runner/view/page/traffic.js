@@ -1,7 +1,7 @@
 // What moves in the drawing: messages along their connections, and processes from queue to queue.
 
 import {traceCurve} from './diagram.js';
-import {colourOf, shortenTimes} from './format.js';
+import {colourOf, describeMessage} from './format.js';
 
 /** @typedef {import('./cards.js').Pen} Pen */
 /** @typedef {import('./diagram.js').Card} Card */
@@ -64,13 +64,21 @@ export class Flights {
             const edge = diagram.findEdge(from, to);
             // A medium, which has no place on the plane, is not what a frame travels to or from.
             if (!edge && from.isDot !== to.isDot) continue;
+            const isThroughAir = !edge && from.isDot;
+            if (isThroughAir && Math.hypot(to.x - from.x, to.y - from.y) > (from.reach ?? Infinity)) continue;
             const {x, y} = (flight.place = traceCurve(from, to, edge?.bend ?? 0).at(flight.shown));
             const message = flight.send.message;
+            if (isThroughAir) {
+                // A dot would look like one more node.
+                pen.line(from, flight.place, '#d55e0066', 1 / zoom);
+                continue;
+            }
             const radius = (from.isDot ? 3 : Math.max(3.5, Math.min(6 * zoom, 7))) / zoom;
             pen.circle(x, y, radius, colourOf(message.split(/[{ ]/, 1)[0]), pen.colours.card, 1.2 / zoom);
             if (this.#flights.size > 4 || !message) continue;
-            const lift = Math.min(from.height, to.height) / 2 + 13 / zoom - (edge?.bend ?? 0);
-            pen.writeTag(shortenTimes(message), x, y + (to.x >= from.x ? -1 : 1) * Math.max(lift, 19 / zoom), zoom);
+            const lift = Math.max(from.height, to.height) / 2 + 13 / zoom - (edge?.bend ?? 0);
+            const side = to.x >= from.x ? -1 : 1;
+            pen.writeTag(describeMessage(message), x, y + side * Math.max(lift, 19 / zoom), zoom);
         }
         return isMoving;
     }
@@ -126,7 +134,8 @@ export class Tokens {
             pen.circle(x, y, radius, isWaiting ? pen.colours.card : colour, colour, 1.5);
             const style = {size: radius * (process.number % 1000 < 100 ? 1.05 : 0.9), isBold: true};
             const ink = isWaiting ? pen.colours.ink : '#fff';
-            pen.write(String(process.number % 1000), x, y + 0.5, {...style, colour: ink, align: 'center'});
+            const label = radius < 8 ? '' : String(process.number % 1000);
+            pen.write(label, x, y + 0.5, {...style, colour: ink, align: 'center'});
             pen.context.globalAlpha = 1;
         }
         return isMoving;

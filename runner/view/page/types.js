@@ -38,7 +38,8 @@
  */
 
 /** @typedef {{network: string, section: string, start: string, limit: string | null, date: number | null,
- *             partitions: number, next: RawEntry | null, scaling?: number, lateness?: Record<string, number>}} About */
+ *             warmup_end: string, partitions: number, next: RawEntry | null, scaling?: number,
+ *             lateness?: Record<string, number>}} About */
 /** @typedef {{module: string, name: string, number: number, wait: string}} Process */
 /** @typedef {{name: string, kind: string, level: number, capacity: number | null, length: number, served: Process[],
  *             waiting: Process[]}} Queue */

@@ -2,7 +2,6 @@
 
 import json
 
-from program import BUILD, ROOT
 from report.browser import Browser
 from viewer import ViewTest
 
@@ -49,7 +48,7 @@ class Page(ViewTest):
             selector, f"e.textContent.startsWith({json.dumps(text)}) && (e.click(), true)")))
 
     def test_the_bug_of_the_shop_can_be_found(self):
-        self.command = [BUILD / "samples/shop/shop", ROOT / "samples/shop/omnetpp.ini", "--result-dir=results"]
+        self.choose_sample("shop")
         self.view()
         self.open(self.url)
         self.press_key("f")
@@ -58,7 +57,7 @@ class Page(ViewTest):
         self.expect("#inspector", "timer retry")
         self.click("#inspector code button", "6")
         self.wait_until(lambda: self.browser.select("#log .entry > :first-child") ==
-                        ["#26", "#27", "#29", "#30", "#32", "#33", "#34"])
+                        ["#26", "#27", "#29", "#30", "#32", "#33", "#34", "#35"])
         self.click("#log .entry", "#30")
         self.click("#inspector button", "just before")
         self.expect("#count", "event #29")
@@ -97,6 +96,44 @@ class Page(ViewTest):
         self.expect("#charts figcaption", "writer.written_")
         rows = self.browser.save("#charts figure", "Save CSV").splitlines()
         self.assertEqual(rows[-1].split(",")[2:5], ["35", "35", "4"])
+
+    def test_a_chart_has_the_time_before_it_was_asked_for(self):
+        self.view()
+        self.run_program("--animate", "0s..10s", "out.html")
+        for url in self.url, (self.folder / "out.html").as_uri():
+            self.open(url)
+            self.enter("#goal", "10s")
+            self.enter("#search", "writer")
+            self.click("#inspector code button", "10")
+            self.expect("#charts [aria-busy=false]", "writer.written_")
+            self.browser.settle()
+            self.wait_until(lambda: len(self.browser.save("#charts figure", "Save CSV").splitlines()) > 11)
+            rows = [row.split(",") for row in self.browser.save("#charts figure", "Save CSV").splitlines()[1:]]
+            self.assertEqual({int(row[4]) - int(float(row[2])) for row in rows}, {0})
+            self.check_page(url)
+
+    def test_with_a_start_date_times_are_dates(self):
+        self.view("--start-date=2027-03-01 23:59:55")
+        self.open(self.url)
+        self.expect("#clock", "Mon 2027-03-01 23:59:55")
+        self.enter("#goal", "2027-03-02 0:00:02")
+        self.expect("#count", "event #19")
+        self.expect("#log .now", "2 Mar 00:00:02")
+        self.enter("#search", "writer")
+        self.expect("#inspector", "2 Mar 00:00:03timer next")
+
+    def test_a_process_has_its_own_line_and_can_be_followed(self):
+        self.view("--**.gap=200ms")
+        self.open(self.url)
+        self.enter("#goal", "0.95s")
+        self.expect("#sequence .lifeline text", "reader read 2")
+        self.enter("#search", "reader")
+        self.expect("#inspector", "read 3is served at reader.desk")
+        self.expect("#inspector", "read 4waits for reader.desk")
+        self.click("#inspector button", "read 3")
+        self.enter("#goal", "2s")
+        self.expect("#log", "process read 3 is done at reader.desk")
+        self.assertNotIn("read 4", self.browser.select("#log")[0])
 
     def test_a_models_text_stays_text(self):
         setting = f"--**.text={json.dumps(MARKUP)}"

@@ -2,7 +2,10 @@
 
 import math
 import re
+import socket
+import urllib.parse
 
+from program import BUILD
 from viewer import Refusal, ViewTest
 
 
@@ -41,6 +44,17 @@ class Looking(ViewTest):
 
     def test_a_watched_run_without_a_limit_ends_at_its_last_event(self):
         self.check_watching_changes_nothing("--sim-time-limit=-1s", "--**.count=2000")
+
+    def test_browsers_that_stall_or_leave_do_not_hold_the_run_up(self):
+        self.view("--sim-time-limit=10000s")
+        url = urllib.parse.urlsplit(self.url)
+        head = f"/?{url.query} HTTP/1.1\r\nHost: {url.netloc}\r\n"
+        for text in f"GET {head}\r\n" * 100, f"POST {head}Content-Length: 99\r\n\r\n[", "GET":
+            stalled = socket.create_connection((url.hostname, url.port))
+            self.addCleanup(stalled.close)
+            stalled.sendall(text.encode())
+        self.assertEqual(self.go(speed=1e6)["state"], "limit")
+        self.assertLessEqual(len(self.call("journal")["entries"]), 4000)
 
     def test_a_run_that_is_closed_early_has_partial_results(self):
         self.view()
@@ -127,6 +141,12 @@ class Travelling(ViewTest):
         self.go(until="1.45s")
         self.assertEqual(self.read_number("Post.reader", "sum_"), 1)
 
+        request = {"until": "5", "numbers": [["Post.reader", "sum_"], ["Post.nobody", "sum_"]]}
+        self.wait_until(lambda: self.call("history", **request)["is_complete"])
+        rows = self.call("history", **request)["rows"]
+        self.assertEqual([rows[0], rows[160], rows[200], rows[-1]],
+                         [[0, 0, None], [2, 101, None], [2.5, 103, None], [5, 106, None]])
+
     def test_the_past_has_the_operators_input(self):
         self.check_the_past_has_the_operators_input()
 
@@ -142,6 +162,15 @@ class Travelling(ViewTest):
         self.go(until="5s")
         self.go(until="4.2s")
         self.assertEqual(self.read_number("Post.reader", "sum_"), 103)
+
+    def test_an_operators_message_that_fails_is_shown_as_the_next_event(self):
+        self.command = [BUILD / "samples/test_bench/thermostat", "--network=Thermostat"]
+        self.view()
+        self.call("inject", path="Thermostat.temperature", json="18")
+        self.call("go")
+        self.wait_until(lambda: self.call("timeline")["ending"])
+        self.assertEqual(self.settle()["ending"]["failed_event"], 1)
+        self.assertEqual(self.call("about")["next"][3:5], ["temperature", "double 18"])
 
     def test_a_run_that_is_not_the_same_each_time_is_told_of(self):
         self.view('--**.text="pid"')
@@ -183,6 +212,16 @@ class Drawing(ViewTest):
         self.assertEqual((guest["name"], guest["at"]), ("guest", [1000, -5]))
         self.go(until="3s")
         self.assertEqual(self.call("scene")["version"], first["version"])
+
+    def test_a_node_shows_the_reach_of_its_radios_frame(self):
+        self.choose_sample("sensor_field")
+        self.view("--*.sensors=2")
+        self.assertEqual([node.keys() & {"reach", "color"} for node in self.call("scene")["nodes"]], [set()] * 4)
+        self.go(path="SensorField.sensor[1].radio", when="framesSent_ == 1")
+        sender = self.call("scene")["nodes"][3]
+        self.assertAlmostEqual(sender["reach"], 10 ** ((98 - 40) / 30))
+        self.assertIn("color", sender)
+        self.assertFalse(any("at" in node for node in self.call("graph", path="SensorField.sensor[1]")["nodes"]))
 
     def test_a_large_network_is_folded_and_can_be_searched(self):
         self.view("-c", "Swarm", "--*.size=6000")

@@ -5,9 +5,10 @@ import json
 import signal
 import subprocess
 import urllib.parse
+from pathlib import Path
 from typing import Any
 
-from program import BUILD, PATIENCE, PROGRAM, ProgramTest
+from program import BUILD, PATIENCE, PROGRAM, ROOT, ProgramTest
 
 POST = """\
 [General]
@@ -34,6 +35,10 @@ class ViewTest(ProgramTest):
     def setUp(self) -> None:
         self.folder = self.make_folder()
         (self.folder / "omnetpp.ini").write_text(POST)
+
+    def choose_sample(self, name: str) -> None:
+        folder = Path("samples", name)
+        self.command = [BUILD / folder / name, ROOT / folder / "omnetpp.ini", "--result-dir=results"]
 
     def view(self, *arguments: Any) -> None:
         self.process = self.launch("-s", "--view", *arguments, stdout=subprocess.PIPE)
