@@ -21,7 +21,8 @@ const leastZoomDrag = 16;
  * @param {(point: Point) => number} distanceOf
  */
 function readClosest(shown, distanceOf) {
-    const points = shown.flatMap(series => series.points.flatMap(point => (point?.reading ? [point] : [])));
+    const own = shown.filter(series => !series.isRinged);
+    const points = own.flatMap(series => series.points.flatMap(point => (point?.reading ? [point] : [])));
     const least = points.reduce((best, point) => Math.min(best, distanceOf(point)), Infinity);
     return points.filter(point => distanceOf(point) === least).map(point => point.reading ?? '').slice(0, 12);
 }

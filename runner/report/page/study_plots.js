@@ -42,6 +42,8 @@ export function plotRanking(objective) {
             return {x: value, y: shown.indexOf(setting), left: value - reach, right: value + reach, isHollow, reading};
         }),
     });
+    const barred = shown.filter(setting => at(setting).reach > 0);
+    const pairing = 'Settings are compared run by run, so one can be dropped although its interval overlaps the best.';
     const categories = shown.map(setting => study.settings[setting].values.join(', '));
     return {
         mark: 'dots',
@@ -49,15 +51,16 @@ export function plotRanking(objective) {
         y: {title: study.variables.map(variable => variable.title).join(', '), categories},
         height: rowHeight * Math.max(shown.length, 4),
         series: [
-            makeSeries('best', 3, setting => setting === study.best),
+            makeSeries('', 3, setting => setting === study.best),
+            {...makeSeries('best', 3, setting => setting === study.best), isRinged: true},
             makeSeries('others', 0, setting => setting !== study.best && isFeasible(setting)),
             makeSeries('misses a constraint', 1, setting => setting !== study.best && !isFeasible(setting)),
         ],
         read: readRow,
         notes: [
             ...(shown.length < ranked.length ? [`The first ${shown.length} of ${ranked.length} settings.`] : []),
-            'Settings are compared run by run, so one can be dropped although its interval overlaps the best.',
-            ...describeBars(shown.filter(setting => at(setting).reach > 0).map(setting => at(setting).count)),
+            ...describeBars(barred.map(setting => at(setting).count)),
+            ...(barred.length > 0 ? [pairing] : []),
         ],
         rows: () => [
             csvHeadings(['rank', 'feasible', 'unit', 'mean', 'halfwidth', 'runs']),
