@@ -1,7 +1,7 @@
 // The bar at the top: the clock, the buttons that move through time, and the slider.
 
 import {fill, html, svg} from '../../report/charts/elements.js';
-import {formatCount, formatMoment, formatSpan} from './format.js';
+import {formatCount, formatInFull, formatSpan} from './format.js';
 
 /** @typedef {import('./types.js').About} About */
 /** @typedef {import('./types.js').Timeline} Timeline */
@@ -152,13 +152,13 @@ export class Controls {
         if (!this.#about) {
             fill(this.#title, {}, [about.network, html('small', {}, about.section === 'General' ? '' : about.section)]);
             document.title = `${about.network} · Tickwork`;
-            if (about.date !== null) this.goal.placeholder = `Run to ${formatMoment(86400).slice(4, -3)} or #35`;
+            if (about.date !== null) this.goal.placeholder = `Run to ${formatInFull(86400).slice(4, -3)} or #35`;
         }
         [this.#timeline, this.#about] = [timeline, about];
         if (isSettled) this.#stepTarget = NaN;
         const speed = timeline.goal?.speed ?? now;
         const digits = is_running ? Math.max(3, Math.min(Math.ceil(Math.log10(now / speed)) + 2 || 0, 12)) : 7;
-        this.#clock.value = formatMoment(now, digits);
+        this.#clock.value = formatInFull(now, digits);
         this.#clock.title = `t=${shown.time}s`;
         this.#count.value = `event #${formatCount(shown.events)}`;
         this.#state.value = this.#state.className = describeState(timeline);

@@ -56,7 +56,7 @@ export function formatClock(seconds, digits = 7) {
  * The same, but a date is given in full: "Mon 2027-03-01 07:10:31".
  * @param {number} seconds
  */
-export function formatMoment(seconds, digits = 7) {
+export function formatInFull(seconds, digits = 7) {
     const date = toDate(seconds);
     if (Number.isNaN(date.getTime())) return formatElapsed(seconds, digits);
     return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, -5).replace('T', ' ')}`;

@@ -3,7 +3,7 @@
 import {formatNumber} from '../../report/charts/axes.js';
 import {html} from '../../report/charts/elements.js';
 import {
-    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatMoment, shortenPath, splitFields,
+    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatInFull, shortenPath, splitFields,
 } from './format.js';
 
 /** @typedef {import('./types.js').Entry} Entry */
@@ -153,7 +153,7 @@ export class Inspector {
         const {number, module, message, sends, lines} = entry;
         const {go, selectModule, selectEvent} = this.#actions;
         const tense = number > store.now ? 'Due at' : 'At';
-        const caption = `${tense} ${formatMoment(entry.time, 15)}: ${describeHandler(entry.handler)}`;
+        const caption = `${tense} ${formatInFull(entry.time, 15)}: ${describeHandler(entry.handler)}`;
         this.#begin(`#${number}`, `Event #${number}`, caption);
         this.#section('Where', module, () => [
             row('Module', link(shortenPath(module), 'Inspect it', () => selectModule(module))),
