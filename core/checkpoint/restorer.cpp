@@ -120,7 +120,9 @@ void Restorer::apply(Fingerprint* fingerprint) {
     subscriptions_.restoreOrder(*network_.tree.getRoot());
     connectionsOf(network_).wiring.noteRestored();
     VectorHistory::forEachBatch(file_.getVectors(), [&](const VectorBatch& batch) { results.recordVector(batch); });
+    for (Parameter* parameter : changedParameters_) network_.tree.beforeParameterChange(*parameter->getOwner());
     for (Parameter* parameter : changedParameters_) ParameterChanges::announce(*parameter);
+    network_.tree.applyChanges(partitionOf(*network_.tree.getRoot()));
 }
 
 void Restorer::reinitialize() {

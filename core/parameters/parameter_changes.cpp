@@ -123,6 +123,7 @@ void ParameterChanges::noteChange(Parameter& parameter, std::string_view iniFile
 }
 
 void ParameterChanges::assign(Parameter& parameter, const Expression& value, std::string_view iniFile) {
+    networkOf(*parameter.getOwner()).tree.beforeParameterChange(*parameter.getOwner());
     noteChange(parameter, iniFile);
     parameter.assignExpression(value);
 }

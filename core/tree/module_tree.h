@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace tickwork {
+class LazyMember;
+}
+
 namespace tickwork::detail {
 
 /// Tells the constructor of Module, which takes no arguments, where in the tree the new module goes.
@@ -28,6 +32,7 @@ struct Construction {
 struct TreeChanges {
     std::vector<Ref<Module>> added;
     std::vector<Ref<Module>> deleted;
+    std::vector<LazyMember*> unplanned;
     /// The ranks of the modules that existed at the start of the run and have been deleted since.
     std::vector<SenderRank> gone;
 };
@@ -58,6 +63,8 @@ public:
     void initialize(ModelPartition& partition);
     void scheduleDeletion(Module& module);
     void applyChanges(ModelPartition& partition);
+    /// Lets the lazy members that may read the module's parameters catch up.
+    void beforeParameterChange(const Module& module) const;
     /// Takes the place of initialize() when a checkpoint is restored.
     void reinitialize();
     /// Closes all modules, and calls their finish() first if `callsFinish`.
@@ -98,6 +105,11 @@ public:
     Extensions extensions;
 
 private:
+    friend LazyMember;
+
+    static void forEachLazyMember(const Module& module, void (LazyMember::*call)());
+    void requestPlans(const Module& module) const;
+    static void makePlans(ModelPartition& partition);
     std::unique_lock<std::mutex> lockIfSplit();
     std::unique_ptr<Module> construct(Construction& construction, const Blueprint& blueprint);
     void build(Module& module) const;
@@ -120,6 +132,7 @@ private:
     bool isInitializing_ = false;
     bool isClosing_ = false;
     std::atomic<bool> hasProcesses_ = false;
+    std::atomic<bool> hasLazyMembers_ = false;
     std::mutex cacheMutex_;
     std::string rootName_;
     ChildGroup rootGroup_;

@@ -85,6 +85,7 @@ void ModuleTree::reinitialize() {
 void ModuleTree::markInitialized(Module& module) const {
     nodeOf(module).phase = ModulePhase::Initialized;
     extensions.forEach([&module](Extension& each) { each.onInitialized(module); });
+    requestPlans(module);
 }
 
 void ModuleTree::initializeTrees(const std::vector<Ref<Module>>& roots) {
@@ -142,6 +143,7 @@ void ModuleTree::applyChanges(ModelPartition& partition) {
             remove(*deleted);
         }
     }
+    if (!changes.unplanned.empty()) makePlans(partition);
 }
 
 void ModuleTree::finish(bool callsFinish) {
