@@ -1,6 +1,7 @@
 #include "module_values.h"
 
 #include <fmt/ranges.h>
+#include <tickwork/continuous.h>
 #include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/result_data.h>
 #include <tickwork/model/process.h>
@@ -11,12 +12,25 @@
 #include "event_text.h"
 
 namespace tickwork::control {
+namespace {
+
+/// Empty if the state cannot be worked out. The run reports that when the model reads it.
+std::vector<std::pair<std::string, double>> readVariables(const ContinuousState& continuous) try {
+    return continuous.getVariables();
+} catch (const Error&) {
+    return {};
+}
+
+}  // namespace
 
 ModuleValues::ModuleValues(Module& module) : values_(viewState(module)) {
     const auto add = [this](std::string name, double value) {
         values_.emplace_back(std::move(name), viewFields(figures_.emplace_back(value)));
     };
     module.forEachMember([&](const Member& member) {
+        if (const auto* continuous = dynamic_cast<const ContinuousState*>(&member)) {
+            for (const auto& [name, value] : readVariables(*continuous)) add(name, value);
+        }
         if (member.getKind() != MemberKind::Statistic) return;
         if (const auto* level = dynamic_cast<const Level*>(&member)) add(level->getFullName(), level->get());
         for (const ScalarResult& figure : readFigures(member))

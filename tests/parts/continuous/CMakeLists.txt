@@ -1,0 +1,1 @@
+tickwork_add_tests(continuous_tests)
