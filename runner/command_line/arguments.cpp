@@ -47,7 +47,7 @@ po::options_description describeFlags() {
         "print numruns, runnumbers, runs, rundetails, runconfig, sectioninheritance, params or topology");
     add(",e", one("OPTION"), "print an option's value in the selected run");
     add("list", one("TOPIC")->implicit_value("all"),
-        "print the registered networks, schedulers, event-sets, options or options-markdown");
+        "print the registered networks, schedulers, event-sets or options");
     add("list-recording", one("FILE"), "print the input and output that a recording holds");
     add("view", "show the run in a browser, where it can be stepped forwards and back");
     add("view-port", po::value<int>()->value_name("PORT"), "with --view: listen on this port, and not on any free one");

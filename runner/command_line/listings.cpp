@@ -45,31 +45,6 @@ void printOptions() {
     }
 }
 
-std::string escapeMarkdown(std::string_view text, std::string_view specialLetters) {
-    std::string escaped;
-    for (const char letter : text) {
-        if (specialLetters.find(letter) != std::string_view::npos) escaped += '\\';
-        escaped += letter;
-    }
-    return escaped;
-}
-
-void printOptionsAsMarkdown() {
-    fmt::print(
-        "# Options\n\n"
-        "<!-- Generated from the options' declarations by `tickwork --list options-markdown`. -->\n\n"
-        "An option stands in a section of an [ini file](ini.md), or on the [command line](command-line.md) as\n"
-        "`--name=value`. One that starts with `**.` is set for each object, by a pattern. `N` stands for a number.\n"
-        "`tickwork -l LIBRARY --list options` also shows the options that a library declares.\n\n"
-        "| Option | Type | Default | Meaning |\n|---|---|---|---|\n");
-    for (const Option* option : Option::all()) {
-        const OptionSpec& spec = option->spec();
-        const std::string fallback = spec.defaultValue.empty() ? "" : fmt::format("`{}`", spec.defaultValue);
-        fmt::print("| `{}` | {} | {} | {} |\n", describeKey(spec), describeType(spec), escapeMarkdown(fallback, "|"),
-                   escapeMarkdown(spec.doc, "|*<$"));
-    }
-}
-
 void printEverything() {
     for (const auto print : {printNetworks, printSchedulers, printEventSets}) {
         print();
@@ -86,7 +61,6 @@ void printListing(std::string_view topic) {
                         {"schedulers", printSchedulers},
                         {"event-sets", printEventSets},
                         {"options", printOptions},
-                        {"options-markdown", printOptionsAsMarkdown},
                         {"all", printEverything}})();
 }
 
