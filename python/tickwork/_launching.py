@@ -36,7 +36,8 @@ def launch(program: Path, *, ini: Path | Sequence[Path] | None = None, config: s
     ini: by default omnetpp.ini. With `network`, there need be none.
     run: a run's number or a filter, if the section has several runs.
     options: options and parameters that beat the ini file. A string is ini text.
-    results: the folder for the result files, or False for none.
+    results: the folder for the result files, or False for none. While a section is open twice, the second run writes
+        to results-2.
     cwd: the program's folder, from which the paths of program, libraries and ini count.
     replay: a recording, whose input the model gets again. It may have changed since.
     """

@@ -59,7 +59,12 @@ def _import_pandas() -> Any:
 
 
 class Results:
-    """Each frame has the columns config, run, repetition, partial and the iteration variables, and then its own."""
+    """Each frame has the columns config, run, repetition, partial and the iteration variables, and then its own.
+
+    An iteration variable is a column of bools, integers or floats if all its values are, and of text otherwise. A
+    string stays text, unless it is read from a CSV file alone, which has no types. A variable that is named like
+    another column gets ".var" appended. The outer two bins of a histogram have no bound.
+    """
 
     def __init__(self, runs: list[list[RunFile]]) -> None:
         self._runs = runs  # the files of each
@@ -167,6 +172,8 @@ def _group_by_run(files: list[RunFile]) -> list[list[RunFile]]:
 def read_results(paths: Path | Iterable[Path] = "results", *, config: str | None = None,
                  partial: bool = False) -> Results:
     """Reads .sca, .vec and CSV files, or folders of them.
+
+    A run that has both kinds counts once. In a folder, earlier/ and the files of replays are passed over.
 
     config: only the runs of this section. partial: also those that did not reach their end.
     """

@@ -1,6 +1,10 @@
 """The `launch` fixture: tickwork.launch, with a recording of each run that stays if the test fails.
 
 pip registers it. Otherwise, give pytest `-p tickwork.pytest_plugin`.
+
+A parallel run is not recorded, nor one whose options set record-input or input-recording-file. In the command that
+replays a failed test, open-outputs names the outputs that only the test had connected, and restore-from the test's
+checkpoint, which must still be there.
 """
 
 # Some types in the annotations are missing from pytest 6.2, which Ubuntu 22.04 has.

@@ -17,7 +17,7 @@ INI = Path(__file__).with_name("omnetpp.ini")
 REPEATS = int(os.environ.get("MODBUS_REPEATS", 3))
 
 
-@pytest.fixture(params=["Tcp", "Serial"])  # type: ignore[misc]
+@pytest.fixture(params=["Tcp", "Serial"])
 def way(request: Any) -> str:
     return str(request.param)
 

@@ -1,10 +1,14 @@
 """The Python samples, and the examples of the manual."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+import tickwork
 from support import BUILD, ROOT
 
 
@@ -12,11 +16,14 @@ def run_python(*arguments):
     return subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def run_pytest(*arguments):
+    return run_python("-m", "pytest", "-p", "tickwork.pytest_plugin", "-p", "no:cacheprovider",
+                      "--tickwork-recordings=.", *arguments)
+
+
 def test_the_test_bench(monkeypatch):
     monkeypatch.setenv("PATH", str(BUILD / "samples/test_bench"), prepend=":")
-    output = run_python("-m", "pytest", "-p", "tickwork.pytest_plugin", "-p", "no:cacheprovider",
-                        "--tickwork-recordings=.", ROOT / "samples/test_bench")
-    assert "2 passed" in output
+    assert "2 passed" in run_pytest(ROOT / "samples/test_bench")
 
 
 def test_the_controller_holds_the_volume_and_repeats():
@@ -44,3 +51,22 @@ def test_the_examples_of_the_manual():
             run_python("-c", "\n".join(examples))
         finally:
             live.terminate()
+
+
+def test_the_modbus_plant(monkeypatch):
+    monkeypatch.setenv("PATH", str(BUILD / "samples/modbus"), prepend=":")
+    if not shutil.which("mbpoll") or not shutil.which("modbus_controller"):
+        pytest.skip("it needs mbpoll and libmodbus")
+    assert "10 passed" in run_pytest(ROOT / "samples/modbus")
+
+
+def test_the_tutorial_and_the_page_on_lock_step(monkeypatch):
+    def find_blocks(page, language):
+        return re.findall(f"\n```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").absolute()))
+    for name, language in ("plant.cpp", "cpp"), ("omnetpp.ini", "ini"), ("oven_test.py", "python"):
+        Path(name).write_text("\n".join(find_blocks("tutorial-bench.md", language)))
+    assert "2 passed" in run_pytest("oven_test.py")
+    run_python("-c", "\n".join(["import tickwork", *find_blocks("lock-step.md", "python")]))
+    assert len(tickwork.run_study("plant.cpp").runs) == 1

@@ -62,6 +62,12 @@ struct ClientBytes {
 /// When the run ends, a peer that keeps reading gets up to 3 s for the bytes that still wait for it. When the module is
 /// deleted, those bytes are dropped, and the peer of a pty gets 5 ms to read what it has been sent. Bytes that are lost
 /// in either way get a warning.
+///
+/// While it holds time, a device takes one message for each that it sends, and keeps early ones until then. To await a
+/// message without sending any bytes on TCP or a serial line, send an empty one. It should have one peer at a time;
+/// those that follow each other on a pty count as one connection. `idleGap` then counts wall time.
+///
+/// A name in `peerAddress` is looked up once, at the start. A `portFile` appears whole, once the port is bound.
 class Device : public Module {
 public:
     ~Device() override;
@@ -134,6 +140,10 @@ private:
 /// What the devices with connections share: they cut each connection's bytes into messages.
 ///
 /// A TCP connection that ends while bytes wait for it is reset, so that the peer cannot take a part for the whole.
+///
+/// A connection's messages come between its `connected` and `disconnected`. Only its last message, and a piece of over
+/// 1 MiB, come without the delimiter. A frame whose length is over 64 MiB is dropped with a warning. Bytes for a
+/// connection that is not there are dropped, but a TcpClient keeps them while it is connecting.
 class ConnectingDevice : public Device {
 public:
     Output<Connection> connected{this, "connected", {.optional = true}};
@@ -189,6 +199,7 @@ private:
 };
 
 /// Listens for TCP clients, and exchanges bytes with each. While the process is out of descriptors, new clients wait.
+/// A client that has closed its side still gets replies for `linger` of simulated time.
 class TcpServer : public ConnectingDevice {
 public:
     TcpServer();
