@@ -1,4 +1,4 @@
-#include <tickwork/detail/arena.h>
+#include <tickwork/extension/arena.h>
 
 #include "system_calls.h"
 
@@ -8,7 +8,7 @@
 #include <memory>
 #include <utility>
 
-namespace tickwork::detail {
+namespace tickwork::os {
 
 Arena::~Arena() {
     for (void* slab : slabs_) std::free(slab);
@@ -27,16 +27,16 @@ void Arena::addSlab(std::size_t leastSize) {
     // 1 KiB, 8 KiB, 64 KiB, 512 KiB, and from then on eight huge pages, which cost nothing until they are touched.
     constexpr std::size_t smallSlabs = 4;
     const std::size_t count = slabs_.size();
-    const std::size_t planned = count < smallSlabs ? std::size_t{1024} << (3 * count) : 8 * os::hugePageSize;
+    const std::size_t planned = count < smallSlabs ? std::size_t{1024} << (3 * count) : 8 * hugePageSize;
     const std::size_t size = std::max(planned, std::bit_ceil(leastSize));
-    const bool isHuge = size >= os::hugePageSize;
+    const bool isHuge = size >= hugePageSize;
 
     void*& slab = slabs_.emplace_back();
-    slab = isHuge ? std::aligned_alloc(os::hugePageSize, size) : std::malloc(size);
+    slab = isHuge ? std::aligned_alloc(hugePageSize, size) : std::malloc(size);
     if (slab == nullptr) throw std::bad_alloc{};
-    if (isHuge) os::preferHugePages(slab, size);
+    if (isHuge) preferHugePages(slab, size);
     next_ = slab;
     room_ = size;
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::os

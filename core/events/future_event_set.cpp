@@ -1,6 +1,5 @@
 #include <tickwork/detail/event_pool.h>
 #include <tickwork/extension/future_event_set.h>
-#include <tickwork/extension/processor.h>
 
 namespace tickwork {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tickwork/detail/arena.h>
 #include <tickwork/detail/kernel_event.h>
+#include <tickwork/extension/arena.h>
 
 #include <array>
 #include <bit>
@@ -54,7 +54,7 @@ private:
     void* grow(unsigned sizeClass);
 
     std::array<Event*, sizeClasses> free_{};
-    Arena arena_;
+    os::Arena arena_;
 };
 
 }  // namespace tickwork::detail

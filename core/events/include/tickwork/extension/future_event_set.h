@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/detail/kernel_event.h>
+#include <tickwork/extension/processor.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -64,6 +65,15 @@ protected:
             return removePastStale(popped);
         }
         return &popped;
+    }
+    /// Starts to fetch what the event's handler will read. A module's state is assumed to lie around its input or
+    /// timer, and a timer is often followed by other timers.
+    static void prefetchTarget(const Event& stored) {
+        const KernelEvent& event = KernelEvent::of(stored);
+        cpu::prefetchToRead(&event, event.getKind().sizeClass > 0 ? cpu::cacheLineSize : 0);
+        const detail::Part* const target = event.getTarget();
+        for (const int line : {-1, 0, 1, event.has(KernelEvent::ForPort) ? 0 : 2})
+            cpu::prefetchToRead(target, line * cpu::cacheLineSize);
     }
 
 private:

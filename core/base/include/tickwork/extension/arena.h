@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace tickwork::detail {
+namespace tickwork::os {
 
 /// Memory that is handed out piece by piece and returned all at once. It starts small, and large slabs lie on huge
 /// pages, which spares big simulations most of their address translation misses.
@@ -25,4 +25,4 @@ private:
     std::size_t room_ = 0;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::os

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/arena.h>
+#include <tickwork/extension/arena.h>
 
 #include "ladder_key.h"
 #include "lane.h"
@@ -112,7 +112,7 @@ private:
     std::array<std::uint64_t, 2 * levelsPerWord> usedBuckets_{};
     std::array<Entry*, 2 * bucketsPerWord> ends_{};  ///< Null for an empty bucket, which so counts as full.
     std::array<Entry, largestBatch + chunkCapacity> batch_;
-    detail::Arena arena_;
+    os::Arena arena_;
 };
 
 }  // namespace tickwork::ladder

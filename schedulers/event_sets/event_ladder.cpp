@@ -328,18 +328,10 @@ class EventLadder final : public FutureEventSet {
     }
 
     /// Fetches the modules of one group of events, given how many at the end of the list have not had theirs fetched.
-    /// Within a group the waits for memory overlap with each other, and between groups with the handlers. A module's
-    /// state is taken to lie around its input or timer, and a timer to have others behind it.
+    /// Within a group the waits for memory overlap with each other, and between groups with the handlers.
     void prefetchTargets(std::size_t unfetched) {
         const std::size_t rest = unfetched - std::min(unfetched, prefetchGroup);
-        for (; unfetched != rest; --unfetched) {
-            const detail::KernelEvent& event = detail::KernelEvent::of(list_.getFromEnd(unfetched));
-            const bool isLarge = event.getKind().sizeClass > 0;
-            const detail::Part* const target = event.getTarget();
-            cpu::prefetchToRead(&event, isLarge ? cpu::cacheLineSize : 0);
-            for (const int line : {-1, 0, 1, event.has(detail::KernelEvent::ForPort) ? 0 : 2})
-                cpu::prefetchToRead(target, line * cpu::cacheLineSize);
-        }
+        for (; unfetched != rest; --unfetched) prefetchTarget(list_.getFromEnd(unfetched));
         nextPrefetchSize_ = rest != 0 ? rest + prefetchLead : 0;
     }
 
