@@ -61,6 +61,8 @@ std::uint64_t ProcessRef::getNumber() const { return process_ != nullptr ? proce
 
 std::string ProcessRef::describeWait() const { return process_ != nullptr ? process_->describeWait() : std::string{}; }
 
+const Waiter* ProcessRef::getWait() const { return process_ != nullptr ? process_->getWaiter() : nullptr; }
+
 void Notice::sendTo(const ProcessRef& process) {
     if (process.isAlive()) Coroutine::of(process)->post(*this);
 }
@@ -69,6 +71,12 @@ std::vector<ProcessRef> listProcesses(const Module& module) {
     std::vector<ProcessRef> all;
     Processes::forEachOf(module, [&all](Coroutine& process) { all.emplace_back(&process); });
     return all;
+}
+
+void forEachProcess(const Module& root, const std::function<void(const ProcessRef&)>& visit) {
+    if (!detail::networkOf(root).tree.hasProcesses()) return;
+    if (root.getPartition().isLocal()) Processes::forEachOf(root, [&](Coroutine& each) { visit(ProcessRef{&each}); });
+    root.forEachChild([&visit](const Module& child) { forEachProcess(child, visit); });
 }
 
 namespace detail {

@@ -7,7 +7,7 @@
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/pending_file.h>
 #include <tickwork/extension/scheduler.h>
-#include <tickwork/model/process.h>
+#include <tickwork/model/deadlock.h>
 #include <tickwork/model/registry.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/runner/result_tables.h>

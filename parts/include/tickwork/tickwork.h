@@ -15,6 +15,7 @@
 #include <tickwork/model/arrival_replay.h>
 #include <tickwork/model/condition.h>
 #include <tickwork/model/date_time.h>
+#include <tickwork/model/deadlock.h>
 #include <tickwork/model/duplex.h>
 #include <tickwork/model/dynamic_ports.h>
 #include <tickwork/model/input.h>

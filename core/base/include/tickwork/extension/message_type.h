@@ -114,6 +114,15 @@ inline constexpr MessageType messageType = describeMessage<T>();
 
 }  // namespace detail
 
+/// The type of the messages of an `Input<T>` or `Output<T>`. That is T, or an empty class if T is void.
+template <class T>
+using MessageOf = detail::Message<T>;
+
+template <class T>
+MessageView viewMessage(T& message) {
+    return {&detail::messageType<T>, std::addressof(message)};
+}
+
 /// Owns one message of any type. A small one needs no allocation.
 class AnyMessage {
 public:

@@ -4,11 +4,12 @@
 
 #include <cstdint>
 #include <exception>
-#include <optional>
 #include <string>
 #include <vector>
 
 namespace tickwork {
+
+class Waiter;
 
 namespace detail {
 class Coroutine;
@@ -61,6 +62,8 @@ public:
     ProcessRef getOutermost() const;
     /// "t=5s", "Net.doctors", "the end of Net.visit". Empty unless the process is waiting.
     std::string describeWait() const;
+    /// Null while the process runs or sleeps in a plain delay, and once it has ended.
+    const Waiter* getWait() const;
 
     friend bool operator==(const ProcessRef& a, const ProcessRef& b) { return a.process_ == b.process_; }
 
@@ -102,10 +105,8 @@ inline Until until(SimTime time) { return {time}; }
 
 /// The live processes of the module itself, oldest first.
 std::vector<ProcessRef> listProcesses(const Module& module);
-
-/// Says who waits for what, and for whom, if processes wait for resources whose holders cannot go on: because those
-/// wait in a circle, or because no event is left. It is for the time between two stepping calls, and looks at the
-/// partitions of this operating-system process.
-std::optional<std::string> findDeadlock(const Module& network);
+/// Visits those of the module and of all modules inside it, except in the partitions of other MPI ranks. The visitor
+/// must not start or end a process.
+void forEachProcess(const Module& root, const std::function<void(const ProcessRef&)>& visit);
 
 }  // namespace tickwork

@@ -1,5 +1,6 @@
-#include "network.h"
-#include "processes.h"
+#include <tickwork/extension/scheduler.h>
+#include <tickwork/extension/waiter.h>
+#include <tickwork/model/deadlock.h>
 
 #include <algorithm>
 #include <set>
@@ -8,14 +9,12 @@
 namespace tickwork {
 namespace {
 
-using detail::Coroutine;
-
 /// Finds the waits that cannot end, whatever events are still to come. A wait without obstacles can end, and so can one
 /// whose obstacles can: any of them, or all. What that rule never reaches is stuck.
 class WaitGraph {
 public:
-    explicit WaitGraph(const std::vector<const Coroutine*>& processes) {
-        for (const Coroutine* process : processes) findNode(process->getWaiter());
+    explicit WaitGraph(const std::vector<ProcessRef>& processes) {
+        for (const ProcessRef& process : processes) findNode(process.getWait());
         while (!unexplored_.empty()) explore(*takeLast(unexplored_));
         while (!ending_.empty()) {
             for (Node* dependent : takeLast(ending_)->dependents) {
@@ -23,7 +22,7 @@ public:
             }
         }
     }
-    bool isStuck(const Coroutine& process) const { return nodes_.at(process.getWaiter()).missing > 0; }
+    bool isStuck(const ProcessRef& process) const { return nodes_.at(process.getWait()).missing > 0; }
 
 private:
     /// A wait, or the holders of one resource.
@@ -61,7 +60,7 @@ private:
         if (!isNew) return;
         const std::vector<ProcessRef> processes = obstacles.listProcesses();
         for (const ProcessRef& each : processes) {
-            findNode(each.isAlive() ? Coroutine::of(each)->getWaiter() : nullptr).dependents.push_back(&shared->second);
+            findNode(each.isAlive() ? each.getWait() : nullptr).dependents.push_back(&shared->second);
         }
         settle(shared->second, processes.empty() ? 0 : 1);
     }
@@ -72,60 +71,56 @@ private:
     std::vector<Node*> ending_;
 };
 
-ProcessRef findHolderFor(const Coroutine& process) {
-    const Waiter* waiter = process.getWaiter();
+ProcessRef findHolderFor(const ProcessRef& process) {
+    const Waiter* waiter = process.getWait();
     return waiter != nullptr ? waiter->findHolder() : ProcessRef{};
 }
 
-bool canGoOn(const detail::KernelPartition* partition) {
-    FutureEventSet& events = partition->getFES();
-    const bool hasEvents = !events.isEmpty() && (!events.peekFirst()->isStop() || events.getLength() > 1);
-    return hasEvents || partition->getLoop().isWatching();
+std::string pathOfProcess(const ProcessRef& process) {
+    return fmt::format("{}.{}", process.getModule()->getFullPath(), process.getName());
 }
 
-/// The processes that wait for something that a process holds, and the partitions that were searched.
-struct HeldUp {
-    void search(const Module& module) {
-        if (module.getPartition().isLocal()) {
-            partitions.insert(&detail::partitionOf(module));
-            detail::Processes::forEachOf(module, [this](const Coroutine& process) {
-                if (findHolderFor(process).isAlive()) processes.push_back(&process);
-            });
-        }
-        module.forEachChild([this](const Module& child) { search(child); });
-    }
+bool canGoOn(const Partition* partition) {
+    FutureEventSet& events = partition->getFES();
+    const bool hasEvents = !events.isEmpty() && (!events.peekFirst()->isStop() || events.getLength() > 1);
+    return hasEvents || Wait::isWatching(partition->getScheduler());
+}
 
-    std::vector<const Coroutine*> processes;
-    std::set<const detail::KernelPartition*> partitions;
-};
+void collectLocalPartitions(const Module& module, std::set<const Partition*>& partitions) {
+    if (module.getPartition().isLocal()) partitions.insert(&module.getPartition());
+    module.forEachChild([&partitions](const Module& child) { collectLocalPartitions(child, partitions); });
+}
 
 }  // namespace
 
 std::optional<std::string> findDeadlock(const Module& network) {
-    if (!detail::networkOf(network).tree.hasProcesses()) return std::nullopt;
-    HeldUp heldUp;
-    heldUp.search(network);
-    std::vector<const Coroutine*>& stuck = heldUp.processes;
-    if (!stuck.empty() && std::ranges::any_of(heldUp.partitions, canGoOn)) {
+    std::vector<ProcessRef> stuck;
+    forEachProcess(network, [&stuck](const ProcessRef& process) {
+        if (findHolderFor(process).isAlive()) stuck.push_back(process);
+    });
+    if (stuck.empty()) return std::nullopt;
+    std::set<const Partition*> partitions;
+    collectLocalPartitions(network, partitions);
+    if (std::ranges::any_of(partitions, canGoOn)) {
         const WaitGraph graph{stuck};
-        std::erase_if(stuck, [&graph](const Coroutine* process) { return !graph.isStuck(*process); });
+        std::erase_if(stuck, [&graph](const ProcessRef& process) { return !graph.isStuck(process); });
     }
     if (stuck.empty()) return std::nullopt;
 
     // The holders are the cause, so they come before those who merely queue behind them.
-    std::set<const Coroutine*> holders;
-    for (const Coroutine* process : stuck) holders.insert(Coroutine::of(findHolderFor(*process)));
+    std::set<const Waiter*> waitsOfHolders;
+    for (const ProcessRef& process : stuck) waitsOfHolders.insert(findHolderFor(process).getWait());
     std::stable_partition(stuck.begin(), stuck.end(),
-                          [&holders](const Coroutine* process) { return holders.contains(process); });
+                          [&](const ProcessRef& process) { return waitsOfHolders.contains(process.getWait()); });
 
     constexpr std::size_t mostShown = 8;
     std::string text;
-    for (const Coroutine* process : std::span{stuck}.first(std::min(stuck.size(), mostShown))) {
-        const ProcessRef holder = findHolderFor(*process);
-        text += fmt::format("{}{} waits for {}, held by {}", text.empty() ? "deadlock: " : "; ", process->getPath(),
-                            process->describeWait(), Coroutine::of(holder)->getPath());
+    for (const ProcessRef& process : std::span{stuck}.first(std::min(stuck.size(), mostShown))) {
+        const ProcessRef holder = findHolderFor(process);
+        text += fmt::format("{}{} waits for {}, held by {}", text.empty() ? "deadlock: " : "; ", pathOfProcess(process),
+                            process.describeWait(), pathOfProcess(holder));
         // A holder that is blocked in the same way has a clause of its own.
-        if (!findHolderFor(*Coroutine::of(holder)).isAlive()) text += ", which waits for " + holder.describeWait();
+        if (!findHolderFor(holder).isAlive()) text += ", which waits for " + holder.describeWait();
     }
     return stuck.size() > mostShown ? fmt::format("{}; and {} more", text, stuck.size() - mostShown) : text;
 }

@@ -32,9 +32,7 @@ private:
     template <class T>
     static std::unique_ptr<AnyInput> makeInput(Module* owner, std::string_view name, const MessageHandler* handler) {
         if (!*handler) return std::make_unique<Input<T>>(owner, name);
-        const auto handle = [handler](detail::Message<T>&& message) {
-            (*handler)({&detail::messageType<detail::Message<T>>, std::addressof(message)});
-        };
+        const auto handle = [handler](MessageOf<T>&& message) { (*handler)(viewMessage(message)); };
         if constexpr (std::is_void_v<T>) {
             return std::make_unique<Input<T>>(owner, name, [handle] { handle({}); });
         } else {
@@ -69,11 +67,11 @@ public:
     /// A port of another type is an error that names both types.
     template <class T>
     Input<T>& input(std::string_view name) const {
-        return static_cast<Input<T>&>(requireType(input(name), typeid(detail::Message<T>)));
+        return static_cast<Input<T>&>(requireType(input(name), typeid(MessageOf<T>)));
     }
     template <class T>
     Output<T>& output(std::string_view name) const {
-        return static_cast<Output<T>&>(requireType(output(name), typeid(detail::Message<T>)));
+        return static_cast<Output<T>&>(requireType(output(name), typeid(MessageOf<T>)));
     }
 
 private:
