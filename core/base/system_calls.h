@@ -2,14 +2,9 @@
 
 #include <tickwork/extension/descriptor.h>
 
-#include <poll.h>
-
-#include <chrono>
 #include <cstddef>
 #include <ctime>
 #include <optional>
-#include <span>
-#include <string_view>
 
 // The system calls that the kernel makes. A failure is thrown as an Error that names the call.
 namespace tickwork::os {
@@ -29,10 +24,6 @@ private:
     /// A timer wakes more punctually than the timeout of poll, which may be late by a thousandth of its length.
     Descriptor timer_;
 };
-
-/// Both fill in the `revents`, and are true if any is set. A signal ends the wait.
-bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout);
-inline bool pollNow(std::span<pollfd> descriptors) { return pollFor(descriptors, {}); }
 
 /// The CPU time of the thread that made it, readable from any thread.
 class ThreadCpuClock {

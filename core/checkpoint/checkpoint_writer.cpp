@@ -86,8 +86,9 @@ void CheckpointWriter::writeProcessState() {
 
     writeSection([this] { writeEvents(); });
     member_ = nullptr;
-    for (const Watch* watch : OutsideInterface::of(network_).getWatches().listAll()) {
-        module_ = watch->getOwner();
+    const DescriptorMonitor* monitor = OutsideInterface::of(network_).monitor.get();
+    for (const Module* watcher : monitor != nullptr ? monitor->listWatchers() : std::vector<const Module*>{}) {
+        module_ = watcher;
         refuse("a watched descriptor cannot be saved; record the run with record-input = true, and save its replay");
     }
     for (auto& [module, reason] : connectionsOf(network_).wiring.findObstacles()) {

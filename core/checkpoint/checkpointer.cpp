@@ -218,7 +218,7 @@ bool Checkpointer::trySavingLatest() try {
     return true;
 } catch (const Error& error) {
     const Module& root = *network_.tree.getRoot();
-    if (root.getPartition().isLocal()) network_.log.write(root, LogLevel::Warn, error.what());
+    if (root.getPartition().isLocal()) writeWarning(root, error.what());
     return false;
 }
 
@@ -266,9 +266,8 @@ StopReason Checkpointer::run(std::optional<SimTime> target) {
             loop_.catchUp();
             save(nameFile(time.str()));
         } else {
-            const Module& root = *network_.tree.getRoot();
-            network_.log.write(root, LogLevel::Warn,
-                               fmt::format("no checkpoint is saved at t={}, as no event is left", time));
+            writeWarning(*network_.tree.getRoot(),
+                         fmt::format("no checkpoint is saved at t={}, as no event is left", time));
         }
         times_.pop_back();
         if (reason == StopReason::Limit) return reason;

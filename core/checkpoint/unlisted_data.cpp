@@ -15,7 +15,7 @@ struct UnlistedHash final : Extension {
 
 }  // namespace
 
-UnlistedData::UnlistedData(Network& network) : network_(network) { onAdded(*network.tree.getRoot()); }
+UnlistedData::UnlistedData(Network& network) { onAdded(*network.tree.getRoot()); }
 
 void UnlistedData::onAdded(Module& module) {
     remember(module);
@@ -51,7 +51,7 @@ void UnlistedData::requireUnchanged(Module& module) {
         module.getClassName(), mayRemake ? "initialize" : "build",
         mayRemake ? "reinitialize() makes it again" : "a restored run does not need it");
     if (!mayRemake) throw Error(text);
-    if (warnedClasses_.insert(module.getClassName()).second) network_.log.write(module, LogLevel::Warn, text);
+    if (warnedClasses_.insert(module.getClassName()).second) writeWarning(module, text);
 }
 
 std::optional<std::uint64_t> UnlistedData::computeHash(Module& module) {

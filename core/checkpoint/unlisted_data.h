@@ -26,7 +26,6 @@ private:
     /// Gives nothing if the module has no such bytes.
     std::optional<std::uint64_t> computeHash(Module& module);
 
-    Network& network_;
     std::vector<std::uint64_t> hashesByRank_;  ///< A module that is added during the run keeps its hash itself.
     std::mutex mutex_;                         ///< For `layouts_`, as any partition may add a module.
     Layouts layouts_;

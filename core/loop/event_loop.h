@@ -2,9 +2,10 @@
 
 #include <tickwork/detail/kernel_partition.h>
 #include <tickwork/embedding/stop_reason.h>
+#include <tickwork/extension/descriptor_monitor.h>
 #include <tickwork/extension/scheduler.h>
 
-#include "outside_sources.h"
+#include "injection_queue.h"
 #include "run_context.h"
 #include "system_calls.h"
 

@@ -3,7 +3,6 @@
 #include <tickwork/extension/processor.h>
 
 #include "event_loop.h"
-#include "watch_list.h"
 
 #include <algorithm>
 
@@ -28,9 +27,9 @@ std::uint64_t readOutsideInputLimit(const Config& config) {
 
 }  // namespace
 
-Inbox::Inbox(ModelPartition& partition, const WatchList& watches, bool hasStarted)
+Inbox::Inbox(ModelPartition& partition, OutsideInput& input, bool hasStarted)
     : hasStarted_(hasStarted),
-      watches_(watches),
+      input_(input),
       events_(partition),
       loop_(&partition.getLoop()),
       simulationId_(partition.getRun().id),
@@ -122,14 +121,14 @@ SchedulingCode Inbox::submit(HandleCall&& request, const std::shared_ptr<KeyStat
     enqueue({*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key,
              request.deadline ? Call::Type::Schedule : Call::Type::Inject});
     // The calls of a watch's handler are admitted after it, so that any other change that it makes stands out.
-    if (isLoopThread() && !isWaiting_ && !watches_.isServing()) admitAt(time_, lock);
+    if (isLoopThread() && !isWaiting_ && !input_.isServing()) admitAt(time_, lock);
     return SchedulingCode::Ok;
 }
 
 bool Inbox::isModelCalling() const {
     if (!isLoopThread() || state_ >= State::Over) return false;
     const bool isInModule = !hasStarted_ || loop_->getPartition().getCurrentModule() != nullptr;
-    return isInModule && !watches_.isServing();
+    return isInModule && !input_.isServing();
 }
 
 void Inbox::admitBeforeOwnCall() {
@@ -144,7 +143,7 @@ SchedulingCode Inbox::submitOwn(HandleCall&& request, const std::shared_ptr<KeyS
     ++ownCalls_;
     if (key) {
         key->id = KeyState::makeId(ownCalls_, true);
-        if (isReplay_) input_->remember(key);
+        if (isReplay_) input_.remember(key);
     }
     Call call{*time, request.period.value_or(Duration{}), std::move(request.message), key, request.port.key};
     accept(call);
@@ -216,10 +215,10 @@ void Inbox::leave() { loopThread_.store({}, std::memory_order_relaxed); }
 
 bool Inbox::isOpen() const { return state_ == State::Open; }
 
-void Inbox::report(OutsideInput& seam) {
+void Inbox::startReporting() {
     const Lock lock = acquire();
-    input_ = &seam;
-    isReplay_ = seam.isReplaced();
+    isReporting_ = true;
+    isReplay_ = input_.isReplaced();
 }
 
 void Inbox::admitAtStart() {
@@ -259,11 +258,11 @@ bool Inbox::admitAt(SimTime time, Lock& lock, bool isForOwnCall) {
     lock.unlock();
     if (calls.size() >= mostQueuedCalls) roomMade_.notify_all();
 
-    if (input_ != nullptr && state_ < State::Over) {
+    if (isReporting_ && state_ < State::Over) {
         using Gap = InputPlace::Gap;
         const Gap gap = isForOwnCall ? Gap::BeforeOwnCall : hasStarted_ ? Gap::BetweenEvents : Gap::BeforeStart;
         try {
-            input_->admit({gap, ownCalls_}, calls);
+            input_.admit({gap, ownCalls_}, calls);
         } catch (...) {
             for (const Call& call : calls) {
                 if (call.key) call.key->settle(KeyState::Status::Over);

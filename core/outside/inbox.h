@@ -3,8 +3,8 @@
 #include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/party.h>
 
+#include "injection_queue.h"
 #include "outside_events.h"
-#include "outside_sources.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -16,8 +16,6 @@
 #include <vector>
 
 namespace tickwork::detail {
-
-class WatchList;
 
 /// A call of a handle or a key that has been accepted.
 struct Call {
@@ -43,7 +41,7 @@ struct Call {
 class Inbox final : public InjectionQueue, public std::enable_shared_from_this<Inbox> {
 public:
     /// `hasStarted` is true once the initialisation of the modules has begun.
-    Inbox(ModelPartition& partition, const WatchList& watches, bool hasStarted);
+    Inbox(ModelPartition& partition, OutsideInput& input, bool hasStarted);
 
     // For handles, on any thread.
 
@@ -82,7 +80,7 @@ public:
     bool isOpen() const;
 
     /// From now on, every admission is reported to the OutsideInput.
-    void report(OutsideInput& seam);
+    void startReporting();
     void acceptHolds(std::shared_ptr<PartyList> parties);
     /// Counts the calls that the model itself has made on handles and keys. A recording places outside input among
     /// them.
@@ -158,8 +156,8 @@ private:
     std::vector<Call> spareCalls_;
     std::uint64_t ownCalls_ = 0;
     bool hasStarted_;
-    OutsideInput* input_ = nullptr;
-    const WatchList& watches_;
+    bool isReporting_ = false;
+    OutsideInput& input_;
     OutsideEvents events_;
 
     /// Twice the ticks from `origin_` to the time, plus `pinned`.

@@ -11,12 +11,12 @@ using detail::KeyState;
 
 void OutsideInput::addTap(InputTap& tap) {
     taps_.push_back(&tap);
-    outside_.getInbox().report(*this);
+    outside_.getInbox().startReporting();
 }
 
 void OutsideInput::replaceBy(InputSource& source) {
     source_ = &source;
-    outside_.getInbox().report(*this);
+    outside_.getInbox().startReporting();
 }
 
 void OutsideInput::acceptHolds(std::shared_ptr<PartyList> parties) {
@@ -51,8 +51,7 @@ void OutsideInput::admit(InputPlace place, std::span<Call> calls) {
 
 void OutsideInput::noteOutput(const DeviceOutput& output) {
     if (source_ == nullptr && taps_.empty()) return;
-    const bool isModels = outside_.isRunning() && outside_.getPartition().getCurrentModule() != nullptr &&
-                          !outside_.getWatches().isServing();
+    const bool isModels = outside_.isRunning() && outside_.getPartition().getCurrentModule() != nullptr && !isServing_;
     if (source_ != nullptr && isModels) source_->takeOutput(output);
     for (InputTap* tap : taps_) tap->outputLeaving(output, isModels);
 }

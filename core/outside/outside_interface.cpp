@@ -81,7 +81,7 @@ Inbox& OutsideInterface::getInbox() {
 
 void OutsideInterface::openInbox() {
     if (inbox_) return;
-    inbox_ = std::make_shared<Inbox>(partition_, watches_, stage_ != Stage::Early);
+    inbox_ = std::make_shared<Inbox>(partition_, input_, stage_ != Stage::Early);
     partition_.getLoop().setInjectionQueue(inbox_.get());
     if (isRunning_) inbox_->enter();
     if (stage_ == Stage::Over) inbox_->dropPending();
@@ -101,7 +101,7 @@ void OutsideInterface::start() {
 }
 
 void OutsideInterface::refuseInput() {
-    if (watches_.isBusy() || getInbox().refuseScheduling()) {
+    if (partition_.getLoop().isWatching() || getInbox().refuseScheduling()) {
         throw Error("a parallel run takes no input from handles or watches; use the sequential scheduler");
     }
     partition_.getLoop().setInjectionQueue(nullptr);

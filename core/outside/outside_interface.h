@@ -1,9 +1,9 @@
 #pragma once
 
+#include <tickwork/extension/descriptor_monitor.h>
 #include <tickwork/extension/outside_input.h>
 
 #include "inbox.h"
-#include "watch_list.h"
 
 #include <atomic>
 #include <mutex>
@@ -30,7 +30,6 @@ public:
     static OutsideInterface& of(const Network& network);
     static OutsideInterface& of(const Module& module);
     ModelPartition& getPartition() const { return partition_; }
-    WatchList& getWatches() { return watches_; }
     OutsideInput& getInput() { return input_; }
     bool isRunning() const { return isRunning_; }
     /// False once nothing more can be injected.
@@ -56,6 +55,8 @@ public:
     void dropPending();
     void close();
 
+    std::unique_ptr<DescriptorMonitor> monitor;  ///< Null until a descriptor is watched.
+
 private:
     enum class Stage : std::uint8_t { Early, Started, Over, Closed };
 
@@ -67,7 +68,6 @@ private:
     std::recursive_mutex runningMutex_;  ///< Keeps another thread from opening the inbox while the model's code runs.
     std::atomic<bool> hasInbox_ = false;
     std::shared_ptr<Inbox> inbox_;
-    WatchList watches_{*this};
     OutsideInput input_{*this};
 };
 

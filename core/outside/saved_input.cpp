@@ -90,7 +90,7 @@ void Inbox::restoreEvent(StateReader& in) {
     if (key) {
         StateReader::require(key->event == nullptr);
         key->status = KeyState::Status::Pending;
-        if (isReplay_) input_->remember(key);
+        if (isReplay_) input_.remember(key);
     }
     // It is among the accepted ones already.
     events_.skipDone(-std::uint64_t{1});

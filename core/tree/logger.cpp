@@ -54,6 +54,10 @@ void detail::Logger::write(const Module& module, LogLevel level, std::string_vie
     sink_ ? sink_(module, level, text) : printLogLine(module, level, text);
 }
 
+void writeWarning(const Module& module, std::string_view text) {
+    detail::networkOf(module).log.write(module, LogLevel::Warn, text);
+}
+
 void printLogLine(const Module& module, LogLevel level, std::string_view text) {
     fmt::print(level >= LogLevel::Warn ? stderr : stdout, "[{}] t={} {}: {}\n", getLogLevelName(level),
                detail::networkOf(module).run.config.formatTime(module.simTime().ticks()), module.getFullPath(), text);

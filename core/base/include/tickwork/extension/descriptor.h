@@ -1,5 +1,9 @@
 #pragma once
 
+#include <poll.h>
+
+#include <chrono>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -9,6 +13,10 @@ namespace tickwork::os {
 [[noreturn]] void throwCallFailed(std::string_view call, int error);
 /// True if a socket's error is the doing of the peer or the network, and no mistake of the caller's.
 bool isNetworkTrouble(int error);
+
+/// Both fill in the `revents`, and are true if any is set. A signal ends the wait.
+bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout);
+inline bool pollNow(std::span<pollfd> descriptors) { return pollFor(descriptors, {}); }
 
 /// Owns a file descriptor.
 class Descriptor {

@@ -2,6 +2,7 @@
 
 #include <tickwork/embedding/handle.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 
 namespace tickwork {
 
+class DescriptorMonitor;
 class Parameter;
 class PartyList;
 
@@ -101,6 +103,22 @@ public:
     /// Null if that port is gone.
     Port* findPort(PortKey key) const;
 
+    /// Gives the simulation its one monitor of descriptors, which then outlives all modules. Watch installs its own.
+    void setMonitor(std::unique_ptr<DescriptorMonitor> monitor);
+    DescriptorMonitor* findMonitor() const;
+    /// For the monitor: says whether the loop must call its serveIfDue() between events.
+    void setMonitoring(bool isMonitoring);
+    /// For the monitor: runs code of the module between two events. What that injects is outside input, and waits for
+    /// admitServed(). While there is a tap, any other change to the model is an Error.
+    void serve(Module& owner, const std::function<void()>& handler);
+    void admitServed();
+    /// True inside serve().
+    bool isServing() const { return isServing_; }
+    /// False once nothing more can be injected.
+    bool isOpen() const;
+    /// True once no event will run any more.
+    bool isOver() const;
+
 private:
     friend class detail::Inbox;
 
@@ -110,6 +128,7 @@ private:
     detail::OutsideInterface& outside_;
     std::vector<InputTap*> taps_;
     InputSource* source_ = nullptr;
+    bool isServing_ = false;
     std::unordered_map<std::uint64_t, std::weak_ptr<detail::KeyState>> keys_;  ///< The keys that a source may cancel.
     std::size_t pruneKeysAt_ = 0;
 };

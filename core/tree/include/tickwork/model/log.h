@@ -21,5 +21,7 @@ bool isLogShown(const Config& config);
 using LogSink = std::function<void(const Module& module, LogLevel level, std::string_view text)>;
 /// Prints a line as the kernel does if there is no sink: to standard output or, from Warn up, to standard error.
 void printLogLine(const Module& module, LogLevel level, std::string_view text);
+/// Logs a warning as the module's, whatever its log level, and in express mode too.
+void writeWarning(const Module& module, std::string_view text);
 
 }  // namespace tickwork

@@ -1,15 +1,17 @@
 #pragma once
 
-#include <tickwork/detail/handler.h>
 #include <tickwork/model/module.h>
 
+#include <functional>
 #include <list>
 #include <span>
 #include <string_view>
 
 namespace tickwork {
 
-namespace detail {
+class OutsideInput;
+
+namespace devices {
 class WatchList;
 }
 
@@ -22,22 +24,20 @@ struct WatchOptions {
 /// The call is not an event. It only reads, and hands what it read to the model with `inject`, so that a recording
 /// holds all outside input; in a recorded run, any other change to the model is an error. In a replay a watch neither
 /// fires nor writes.
-class Watch : public detail::Part {
+class Watch {
 public:
     /// How many bytes may wait for a slow peer. One more is an error.
     static constexpr std::size_t mostUnsentBytes = std::size_t{64} << 20;
 
+    /// The handler is a member function of the owner, or a lambda. It may destroy the watch.
     template <class Owner, class Function>
     Watch(Owner* owner, Function handler, WatchOptions options = {})
-        : Part(owner),
-          handler_(handler),
-          call_([](Watch& watch) { watch.handler_.call<Owner, Function>(watch.getOwner()); }),
-          isQuiet_(options.isQuiet) {
-        static_assert(detail::HandlerFor<Function, Owner>, "the handler of a Watch takes no arguments");
-    }
+        : owner_(owner), handler_(bind(owner, handler)), isQuiet_(options.isQuiet) {}
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
     ~Watch() { stop(); }
+
+    Module* getOwner() const { return owner_; }
 
     /// Makes the descriptor non-blocking until stop(). It stays the module's to close, after that. Once the peer has
     /// closed and the handler has read all that there was, the watch stops reading and logs a warning. On the master of
@@ -71,7 +71,7 @@ public:
     void warn(std::string_view text) const;
 
 private:
-    friend class detail::WatchList;
+    friend class devices::WatchList;
 
     enum class State : std::uint8_t {
         Unused,
@@ -82,13 +82,26 @@ private:
         Stopped,
     };
 
-    detail::WatchList& getList() const;
+    template <class Owner, class Function>
+    static std::function<void()> bind(Owner* owner, Function handler) {
+        if constexpr (std::is_member_function_pointer_v<Function>) {
+            static_assert(std::is_invocable_v<Function, Owner&>, "the handler of a Watch takes no arguments");
+            return bind(owner, [owner, handler] { return (owner->*handler)(); });
+        } else if constexpr (requires { owner->spawn(handler()); }) {
+            return [owner, handler] { owner->spawn(handler()); };
+        } else {
+            static_assert(std::is_invocable_v<Function>, "the handler of a Watch takes no arguments");
+            return handler;
+        }
+    }
+    OutsideInput& getInput() const;
+    devices::WatchList& getList() const;
     /// Sends what the descriptor takes now.
     void flush();
     void noteLoss();
 
-    detail::HandlerStorage handler_;
-    void (*call_)(Watch&);
+    Module* owner_;
+    std::function<void()> handler_;
     int descriptor_ = -1;
     State state_ = State::Unused;
     bool isQuiet_;

@@ -1,17 +1,12 @@
 #pragma once
 
-// The two interfaces through which outside input reaches the loop. The folder outside/ implements them.
-
 #include <tickwork/detail/kernel_event.h>
 
-#include <poll.h>
-
 #include <functional>
-#include <span>
 
 namespace tickwork::detail {
 
-/// Holds the calls of other threads until the loop admits them to the event set.
+/// Holds the calls of other threads until the loop admits them to the event set. The folder outside/ implements it.
 class InjectionQueue {
 public:
     /// Advances the time to that of an event that was taken. If waiting calls must come first, puts the event back and
@@ -29,26 +24,6 @@ public:
 
 protected:
     ~InjectionQueue() = default;
-};
-
-/// Watches descriptors, and calls their handlers between events.
-class DescriptorMonitor {
-public:
-    /// True if there is something to wait for.
-    virtual bool isBusy() const = 0;
-    /// Gives the descriptors to poll, which are few however many are watched. After the poll, noteReadiness() is true
-    /// if a handler is due.
-    virtual std::span<pollfd> prepare() = 0;
-    virtual bool noteReadiness() = 0;
-    virtual bool isAnyReady() = 0;
-    /// Between events: looks at the descriptors often enough that input is served while the run is busy or lags.
-    virtual void serveIfDue() = 0;
-    virtual void makeDue() = 0;
-    /// Calls the handlers of the descriptors that are ready. True if there were any.
-    virtual bool serveNow() = 0;
-
-protected:
-    ~DescriptorMonitor() = default;
 };
 
 }  // namespace tickwork::detail

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <tickwork/extension/descriptor_monitor.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/model/watch.h>
 
-#include "outside_sources.h"
 #include "poller.h"
 #include "watched_file.h"
 
@@ -11,25 +12,20 @@
 #include <unordered_map>
 #include <vector>
 
-namespace tickwork::detail {
-
-class OutsideInterface;
+namespace tickwork::devices {
 
 /// The descriptors that modules watch.
 class WatchList final : public DescriptorMonitor {
 public:
-    explicit WatchList(OutsideInterface& outside);
+    WatchList(OutsideInput& input, const Partition& partition) : input_(input), partition_(partition) {}
 
     void add(Watch& watch, int descriptor);
     void remove(Watch& watch);
     /// Once the run is over: gives the peers a moment to take the bytes that wait for them.
     void drain();
-    std::vector<const Watch*> listAll() const;
     /// Called when what a watch of this descriptor waits for may have changed.
     void update(int descriptor);
     os::WatchedFile& getFile(const Watch& watch) { return sources_.at(watch.descriptor_).file; }
-    /// True while a callback runs, whose injections are outside input.
-    bool isServing() const { return isServing_; }
 
     bool isBusy() const override { return busySources_ > 0; }
     std::span<pollfd> prepare() override { return poller_.prepare(); }
@@ -38,6 +34,7 @@ public:
     void serveIfDue() override;
     void makeDue() override { isDue_ = true; }
     bool serveNow() override;
+    std::vector<const Module*> listWatchers() const override;
 
 private:
     using TimePoint = std::chrono::steady_clock::time_point;
@@ -54,17 +51,15 @@ private:
 
     bool holds(int descriptor, const Watch* watch) const;
     void serve(Watch& watch, pollfd outcome);
-    void callHandler(Watch& watch);
     void endReading(Watch& watch);
 
-    OutsideInterface& outside_;
-    EventLoop& loop_;
+    OutsideInput& input_;
+    const Partition& partition_;
     std::unordered_map<int, Source> sources_;
     os::Poller poller_;
     std::size_t busySources_ = 0;
     std::uint64_t looks_ = 0;
     bool isDue_ = false;
-    bool isServing_ = false;
     int eventsSinceLook_ = 0;
     int servingsAtInstant_ = 0;
     SimTime instant_;
@@ -72,4 +67,4 @@ private:
     std::optional<TimePoint> drainingEnds_;
 };
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::devices

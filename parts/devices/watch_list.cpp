@@ -1,14 +1,8 @@
 #include "watch_list.h"
 
-#include "event_loop.h"
-#include "model_snapshot.h"
-#include "outside_interface.h"
-
 #include <algorithm>
 
-namespace tickwork::detail {
-
-WatchList::WatchList(OutsideInterface& outside) : outside_(outside), loop_(outside.getPartition().getLoop()) {}
+namespace tickwork::devices {
 
 void WatchList::add(Watch& watch, int descriptor) {
     if (const auto old = sources_.find(descriptor); old != sources_.end() && !old->second.file.isIntact()) {
@@ -22,8 +16,7 @@ void WatchList::add(Watch& watch, int descriptor) {
     watch.descriptor_ = descriptor;
     watch.state_ = Watch::State::Reading;
     update(descriptor);
-    loop_.setDescriptorMonitor(this);
-    loop_.raise(EventLoop::Watching);
+    input_.setMonitoring(true);
 }
 
 void WatchList::remove(Watch& watch) {
@@ -33,10 +26,11 @@ void WatchList::remove(Watch& watch) {
     if (watches.empty()) sources_.erase(watch.descriptor_);
 }
 
-std::vector<const Watch*> WatchList::listAll() const {
-    std::vector<const Watch*> all;
-    for (const auto& [descriptor, source] : sources_)
-        all.insert(all.end(), source.watches.begin(), source.watches.end());
+std::vector<const Module*> WatchList::listWatchers() const {
+    std::vector<const Module*> all;
+    for (const auto& [descriptor, source] : sources_) {
+        for (const Watch* watch : source.watches) all.push_back(watch->getOwner());
+    }
     return all;
 }
 
@@ -70,7 +64,7 @@ void WatchList::serveIfDue() {
     // What is read runs at the current time. A flood must neither keep the time from moving nor pile up, so after this
     // many servings the rest stays with the operating system until the instant is over.
     constexpr int mostServingsPerInstant = 16;
-    const SimTime time = loop_.getPartition().getTime();
+    const SimTime time = partition_.getTime();
     if (std::exchange(instant_, time) != time) servingsAtInstant_ = 0;
     if (isDue_) {
         serveNow();
@@ -83,10 +77,10 @@ void WatchList::serveIfDue() {
 
 bool WatchList::serveNow() {
     if (sources_.empty()) {
-        if (loop_.isRaised(EventLoop::Watching)) loop_.lower(EventLoop::Watching);
+        input_.setMonitoring(false);
         return false;
     }
-    if (!outside_.isOpen()) return false;
+    if (!input_.isOpen()) return false;
     ++looks_;
     const bool isReady = os::pollNow(prepare());
     for (const pollfd outcome : isReady ? poller_.takeReady() : std::vector<pollfd>{}) {
@@ -94,11 +88,10 @@ bool WatchList::serveNow() {
         if (source == sources_.end()) continue;
         // A copy, as a handler may start, stop and destroy any watch.
         for (Watch* watch : std::vector{source->second.watches}) {
-            if (holds(outcome.fd, watch)) serve(*watch, outcome);
+            if (holds(outcome.fd, watch)) input_.serve(*watch->getOwner(), [&] { serve(*watch, outcome); });
         }
     }
-    // What the handlers have injected.
-    if (InjectionQueue* injections = loop_.getInjectionQueue(); isReady && injections != nullptr) injections->admit();
+    if (isReady) input_.admitServed();
     isDue_ = false;
     eventsSinceLook_ = 0;
     lastLook_ = std::chrono::steady_clock::now();
@@ -113,8 +106,6 @@ bool WatchList::holds(int descriptor, const Watch* watch) const {
 
 void WatchList::serve(Watch& watch, pollfd outcome) {
     using enum Watch::State;
-    KernelPartition& partition = loop_.getPartition();
-    partition.setCurrentModule(watch.getOwner());
     os::WatchedFile& file = getFile(watch);
     const os::WatchedFile::Use use{file};
 
@@ -125,30 +116,12 @@ void WatchList::serve(Watch& watch, pollfd outcome) {
     const bool isRead = hasInput && watch.state_ == Reading;
     const bool hasWaited = watch.unsent_.empty() && (outcome.revents & (POLLOUT | POLLERR | POLLHUP)) != 0 &&
                            std::exchange(watch.awaitsWritable_, false);
-    if (isRead || hasWaited) callHandler(watch);
+    if (isRead || hasWaited) std::function{watch.handler_}();  // A copy, as the handler may destroy the watch.
 
     if (holds(outcome.fd, &watch)) {
         if (isRead && isAtEnd) endReading(watch);
         if (watch.state_ == Reading && !file.isIntact()) os::throwClosedWhileWatched(outcome.fd);
         update(outcome.fd);
-    }
-    partition.setCurrentModule(nullptr);
-}
-
-void WatchList::callHandler(Watch& watch) {
-    const Module& owner = *watch.getOwner();
-    std::optional<ModelSnapshot> before;
-    if (outside_.getInput().isTapped()) before.emplace(owner);
-    isServing_ = true;
-    const Finally done{[this] { isServing_ = false; }};
-    watch.call_(watch);
-
-    if (const std::string_view change = before ? ModelSnapshot{owner}.describeChangeSince(*before) : "";
-        !change.empty()) {
-        throw Error(
-            fmt::format("the handler of a watch has {}, which the recording would miss; pass what it reads to "
-                        "inject(), and do the rest in that input's handler",
-                        change));
     }
 }
 
@@ -188,4 +161,4 @@ void WatchList::drain() {
     }
 }
 
-}  // namespace tickwork::detail
+}  // namespace tickwork::devices

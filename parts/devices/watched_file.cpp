@@ -2,8 +2,6 @@
 
 #include <tickwork/config/error.h>
 
-#include "system_calls.h"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/magic.h>

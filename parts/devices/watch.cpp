@@ -1,18 +1,27 @@
+#include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/partition_guard.h>
 #include <tickwork/model/watch.h>
 
-#include "network.h"
-#include "outside_interface.h"
+#include "watch_list.h"
 
 namespace tickwork {
 
 using WriteResult = os::WatchedFile::WriteResult;
 
-detail::WatchList& Watch::getList() const { return detail::OutsideInterface::of(*getOwner()).getWatches(); }
+OutsideInput& Watch::getInput() const { return getOwner()->getSimulation()->getOutsideInput(); }
+
+devices::WatchList& Watch::getList() const {
+    OutsideInput& input = getInput();
+    if (input.findMonitor() == nullptr)
+        input.setMonitor(std::make_unique<devices::WatchList>(input, getOwner()->getPartition()));
+    if (auto* list = dynamic_cast<devices::WatchList*>(input.findMonitor())) return *list;
+    throw Error("a Watch cannot be used in a simulation that has another DescriptorMonitor");
+}
 
 void Watch::start(int descriptor) {
     stop();
     if (getOwner()->isReplaying()) return;
-    if (detail::networkOf(*getOwner()).run.isSplit()) {
+    if (countPartitions(*getOwner()) > 1) {
         throw Error("a parallel run takes no input from watches; use the sequential scheduler");
     }
     getList().add(*this, descriptor);
@@ -23,7 +32,7 @@ void Watch::stop() {
     drain();
     getList().remove(*this);
     // A module learns in a watch's handler that the peer has left.
-    const bool hasPeerLeft = !isActive() || getList().isServing();
+    const bool hasPeerLeft = !isActive() || getInput().isServing();
     if (unsentBytes_ > 0 && (!isQuiet_ || !hasPeerLeft || isRunOver())) {
         warn(fmt::format("{} bytes for descriptor {} were never taken by its peer", unsentBytes_, descriptor_));
     }
@@ -35,9 +44,7 @@ void Watch::stop() {
 }
 
 void Watch::write(std::string_view bytes) {
-    detail::OutsideInterface::of(*getOwner())
-        .getInput()
-        .noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
+    getInput().noteOutput({.device = getOwner(), .bytes = bytes, .isGuarded = true});
     if (getOwner()->isReplaying()) return;
     if (state_ == State::Unused) throw Error("a watch can only write once it has been started");
     flush();
@@ -65,7 +72,7 @@ bool Watch::tryWrite(std::string_view bytes) {
     return result != WriteResult::NoReader;
 }
 
-bool Watch::isRunOver() const { return detail::OutsideInterface::of(*getOwner()).isOver(); }
+bool Watch::isRunOver() const { return getInput().isOver(); }
 
 bool Watch::drain() {
     if (!unsent_.empty() && isRunOver()) getList().drain();
@@ -101,8 +108,6 @@ void Watch::noteLoss() {
     warn(fmt::format("nobody is listening on descriptor {}, so what is written to it is dropped", descriptor_));
 }
 
-void Watch::warn(std::string_view text) const {
-    detail::networkOf(*getOwner()).log.write(*getOwner(), LogLevel::Warn, text);
-}
+void Watch::warn(std::string_view text) const { writeWarning(*getOwner(), text); }
 
 }  // namespace tickwork
