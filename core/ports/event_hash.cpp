@@ -1,8 +1,6 @@
 #include <tickwork/extension/event_hash.h>
 #include <tickwork/model/port.h>
 
-#include <algorithm>
-
 namespace tickwork {
 namespace {
 
@@ -18,11 +16,13 @@ public:
     }
     void add(std::string_view bytes) {
         add(bytes.size());
-        while (!bytes.empty()) {
-            std::uint64_t word = 0;
-            detail::takeBytes(bytes, &word, std::min(bytes.size(), sizeof word));
-            add(word);
-        }
+        for (std::uint64_t word = 0; bytes.size() >= sizeof word; add(word))
+            detail::takeBytes(bytes, &word, sizeof word);
+        if (bytes.empty()) return;
+        // Most names are a few letters, which a loop copies sooner than a call of memcpy would.
+        std::uint64_t rest = 0;
+        for (std::size_t i = bytes.size(); i != 0; --i) rest = rest << 8 | static_cast<unsigned char>(bytes[i - 1]);
+        add(rest);
     }
     std::uint64_t get() const { return state_; }
 
@@ -46,10 +46,13 @@ std::uint64_t hashEvent(std::uint64_t state, Event& event) {
     if (const Port* port = event.getPort()) {
         hash.add(port->getName());
         hash.add(static_cast<std::uint64_t>(port->getIndex()));
-        if (const MessageView message = event.getMessage(); message.type->isHashed) {
+        const auto [type, message] = event.getMessage();
+        if (type->isHashed && type->isPlainData && type->shape->kind != FieldKind::Record && type->size <= 8) {
+            hash.add({static_cast<const char*>(message), type->size});  // A number is encoded as its own bytes.
+        } else if (type->isHashed) {
             thread_local std::string bytes;
             bytes.clear();
-            message.type->encode(bytes, message.data);
+            type->encode(bytes, message);
             hash.add(bytes);
         }
     }

@@ -46,7 +46,7 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
         nodeOf(module).wasDistributed =
             !module.wasAddedInRun() || nodeOf(module).partition->getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
-            if (member.getKind() == MemberKind::Input) static_cast<AnyInput&>(member).updateHome();
+            if (member.getKind() == MemberKind::Input) static_cast<AnyInput&>(member).updatePartitionTag();
         });
         module.forEachChild(move);
     };

@@ -16,13 +16,11 @@ const MessageType& typeOf(const KernelEvent& letter) {
     return *static_cast<const detail::DeliveryKind&>(letter.getKind()).type;
 }
 
-[[gnu::noinline]] void growAndAppend(std::vector<Event*>& bag, Event& letter) { bag.push_back(&letter); }
-
 }  // namespace
 
 void PostOffice::open(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross) {
-    bags_.resize(partitions);
-    earlierBags_.resize(partitions);
+    outboxes_.resize(partitions);
+    earlierOutboxes_.resize(partitions);
     lookahead_ = lookahead;
     spansProcesses_ = spansProcesses;
     schedulesAcross_ = schedulesAcross;
@@ -34,9 +32,14 @@ inline bool PostOffice::isEarly(const Event& letter) const {
 
 inline void PostOffice::put(int partition, KernelEvent& letter) {
     --surplus_[letter.getKind().sizeClass];
-    std::vector<Event*>& bag = bags_[partition];
-    // With the growth out of line, the usual case has no registers to save.
-    bag.size() != bag.capacity() ? bag.push_back(&letter) : growAndAppend(bag, letter);
+    Outbox& outbox = outboxes_[partition];
+    if (outbox.count == outbox.slots.size()) return growAndPut(outbox, letter);
+    outbox.slots[outbox.count++] = &letter;
+}
+
+[[gnu::noinline]] void PostOffice::growAndPut(Outbox& outbox, Event& letter) {
+    outbox.slots.resize(2 * outbox.count + 1);
+    outbox.slots[outbox.count++] = &letter;
 }
 
 void PostOffice::post(int partition, KernelEvent& letter) {
@@ -74,8 +77,8 @@ void PostOffice::refuseIfLost(const detail::Part* input) const {
 }
 
 void PostOffice::forEachLetter(const std::function<void(Event&)>& visit) const {
-    for (const std::vector<Event*>& bag : bags_) {
-        for (Event* entry : bag) {
+    for (const Outbox& outbox : outboxes_) {
+        for (Event* entry : std::span{outbox.slots}.first(outbox.count)) {
             // Some may have been received, at a meeting that an error broke up.
             if (entry != nullptr && !KernelEvent::of(*entry).has(KernelEvent::Dead)) visit(*entry);
         }
@@ -85,12 +88,12 @@ void PostOffice::forEachLetter(const std::function<void(Event&)>& visit) const {
 void PostOffice::scheduleOwnLetters() {
     if (!std::exchange(isHolding_, false)) return;
     FutureEventSet& events = partition_.getFES();
-    std::vector<Event*>& own = bags_[partition_.getIndex()];
-    for (Event* letter : own) {
+    Outbox& own = outboxes_[partition_.getIndex()];
+    for (Event* letter : own.getLetters()) {
         ++surplus_[KernelEvent::of(*letter).getKind().sizeClass];
         events.insert(letter);
     }
-    own.clear();
+    own.count = 0;
 }
 
 void PostOffice::receive(Letters letters) {
@@ -146,15 +149,15 @@ void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey 
 }
 
 void PostOffice::turnOver() {
-    discard(earlierBags_);
-    bags_.swap(earlierBags_);
+    discard(earlierOutboxes_);
+    outboxes_.swap(earlierOutboxes_);
     // Another process has its own copy of each input, and may go on sending to that.
     if (!spansProcesses_) lostInputs_.clear();
 }
 
-void PostOffice::discard(std::vector<std::vector<Event*>>& bags) {
-    for (std::vector<Event*>& bag : bags) {
-        for (Event* entry : bag) {
+void PostOffice::discard(std::vector<Outbox>& outboxes) {
+    for (Outbox& outbox : outboxes) {
+        for (Event* entry : outbox.getLetters()) {
             if (entry == nullptr) continue;
             KernelEvent& block = KernelEvent::of(*entry);
             const unsigned sizeClass = block.getKind().sizeClass;
@@ -162,13 +165,13 @@ void PostOffice::discard(std::vector<std::vector<Event*>>& bags) {
             block.has(KernelEvent::Dead) ? partition_.getPool().release(block, sizeClass)
                                          : partition_.getPool().discard(block);
         }
-        bag.clear();
+        outbox.count = 0;
     }
 }
 
 void PostOffice::discardAll() {
-    discard(bags_);
-    discard(earlierBags_);
+    discard(outboxes_);
+    discard(earlierOutboxes_);
 }
 
 }  // namespace tickwork

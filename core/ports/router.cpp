@@ -8,15 +8,24 @@
 namespace tickwork::detail {
 namespace {
 
-constexpr std::uint32_t nobodysHome = UINT32_MAX;
+constexpr std::uint32_t unusedTag = UINT32_MAX;
 
-std::uint32_t makeUniqueHome() {
+std::uint32_t makeUniqueTag() {
     static std::atomic<std::uint32_t> count = 0;
-    return count++ % (nobodysHome - 1) + 1;
+    return count++ % (unusedTag - 1) + 1;
 }
 
 [[noreturn]] void refuseOtherSimulation(const Port& input) {
     throw Error(fmt::format("{} belongs to another simulation; its SchedulerHandle reaches it", input.getFullPath()));
+}
+
+/// For a message that is due now, and is for another partition.
+[[gnu::noinline]] void refuseIfCarrier(const Destination& to) {
+    if (static_cast<Port*>(to.input)->getCarrier() == nullptr) return;
+    throw Error(fmt::format(
+        "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it a "
+        "delay, or give both modules the same partition-id",
+        to.input->getOwner()->getFullPath(), to.partition));
 }
 
 }  // namespace
@@ -47,11 +56,12 @@ RoutedPartition::RoutedPartition(Network& whole, int index, std::unique_ptr<Sche
 }
 
 Router::Router(KernelPartition& partition, const PartitionBoundaries& boundaries)
-    : plainHome_(makeUniqueHome()), home_(plainHome_), partition_(partition), boundaries_(boundaries) {}
+    : plainTag_(makeUniqueTag()), tag_(plainTag_), partition_(partition), boundaries_(boundaries) {}
 
 Destination Router::findDestination(Port& input) const {
     Destination to = Destination::of(input);
-    if (const Partition& home = input.getOwner()->getPartition(); &home != &partition_) to.partition = home.getIndex();
+    if (const Partition& theirs = input.getOwner()->getPartition(); &theirs != &partition_)
+        to.partition = theirs.getIndex();
     return to;
 }
 
@@ -59,20 +69,23 @@ void Router::sendCopy(const Module& sender, const Destination& to, Priority prio
     send(sender, to, partition_.getTime(), priority, AnyMessage::copyFrom({to.kind->type, message}).view().data);
 }
 
-void Router::sendInEvent(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
-                         Transfer transfer) {
-    if (to.kind->isImmediate && time == partition_.getTime() && static_cast<Port*>(to.input)->getCarrier() != nullptr) {
-        throw Error(fmt::format(
-            "a message cannot enter {} at once, as it does in a sequential run, from outside partition {}; give it a "
-            "delay, or give both modules the same partition-id",
-            to.input->getOwner()->getFullPath(), to.partition));
-    }
+[[gnu::flatten]] void Router::sendInEvent(const Module& sender, const Destination& to, SimTime time, Priority priority,
+                                          void* message, Transfer transfer) {
+    if (to.kind->isImmediate && time == partition_.getTime()) refuseIfCarrier(to);
     KernelEvent& delivery = to.makeDelivery(partition_.getPool(), time, priority, message, transfer);
     announce(sender, delivery);
     forward(to.partition, delivery);
 }
 
-void Router::sendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message) {
+void Router::sendTo(const Module& sender, AnyInput& input, SimTime time, Priority priority, void* message) {
+    // Each scheduling call of an observed run comes here, so the usual one skips the checks that cannot fail for it.
+    if (input.partitionTag_ != tag_ || input.kind_->isImmediate)
+        return checkAndSendTo(sender, input, time, priority, message);
+    sendInEvent(sender, {&input, input.kind_, PortAccess::getEventTag(input)}, time, priority, message, Transfer::Move);
+}
+
+[[gnu::noinline]] void Router::checkAndSendTo(const Module& sender, Port& input, SimTime time, Priority priority,
+                                              void* message) {
     requireReachable(input);
     if (input.hasHandler()) return send(sender, findDestination(input), time, priority, message);
     const std::vector<Route> routes = PortAccess::getUsableRoutes(input);
@@ -84,7 +97,7 @@ void Router::sendTo(const Module& sender, Port& input, SimTime time, Priority pr
 
 void Router::announce(const Module& sender, KernelEvent& delivery) try {
     delivery.setOrderKey(partition_.takeOrderKey(rankOf(sender), delivery.getArrivalTime()));
-    if (plainHome_ == home_ || delivery.has(KernelEvent::Uncounted)) return;
+    if (plainTag_ == tag_ || delivery.has(KernelEvent::Uncounted)) return;
     for (EventObserver* observer : partition_.getRun().observers) observer->messageSent(sender, delivery, partition_);
 } catch (...) {
     partition_.getPool().discard(delivery);
@@ -92,21 +105,21 @@ void Router::announce(const Module& sender, KernelEvent& delivery) try {
 }
 
 void Router::requireReachable(const Port& input) const {
-    const KernelPartition& home = partitionOf(*input.getOwner());
-    if (&home == &partition_) return;
-    if (&home.getRun() != &partition_.getRun()) refuseOtherSimulation(input);
+    const KernelPartition& theirs = partitionOf(*input.getOwner());
+    if (&theirs == &partition_) return;
+    if (&theirs.getRun() != &partition_.getRun()) refuseOtherSimulation(input);
     // What is sent during initialisation is handed over before any event runs.
     if (boundaries_.isReachedFromOutside(input) || networkOf(*input.getOwner()).tree.isInitializing()) return;
     throw Error(
         fmt::format("cannot schedule directly to {} in partition {}; {}, or give both modules the same partition-id",
-                    input.getFullPath(), home.getIndex(),
+                    input.getFullPath(), theirs.getIndex(),
                     schedulesAcross_ ? "it was added during the run, so send by way of its parent"
                                      : "set parsim-lookahead to the least delay of such calls"));
 }
 
 void Router::update() {
     const bool isObserved = !partition_.getRun().observers.empty();
-    plainHome_ = isObserved ? nobodysHome : home_;
+    plainTag_ = isObserved ? unusedTag : tag_;
     atlas_ = isObserved ? nullptr : boundaries_.getAtlas();
     schedulesAcross_ = boundaries_.schedulesAcross();
     partition_.getLoop().setObserved(isObserved);

@@ -77,11 +77,7 @@ constinit thread_local FreeLists* freeLists = &noFreeLists;
 constinit std::atomic<void*> firstThread = nullptr;
 constinit FreeLists* firstThreadsLists = nullptr;
 
-[[gnu::noinline]] FreeLists& lookUpFreeLists() { return *freeLists; }
-FreeLists& getFreeLists() {
-    const bool isFirst = firstThread.load(std::memory_order_relaxed) == __builtin_thread_pointer();
-    return isFirst ? *firstThreadsLists : lookUpFreeLists();
-}
+bool isFirstThread() { return firstThread.load(std::memory_order_relaxed) == __builtin_thread_pointer(); }
 
 struct FreeListKeeper {
     FreeListKeeper() {
@@ -92,7 +88,7 @@ struct FreeListKeeper {
     FreeListKeeper(const FreeListKeeper&) = delete;
     FreeListKeeper& operator=(const FreeListKeeper&) = delete;
     ~FreeListKeeper() {
-        if (firstThread == __builtin_thread_pointer()) firstThread = nullptr;
+        if (isFirstThread()) firstThread = nullptr;
         const std::unique_ptr<FreeLists> lists{std::exchange(freeLists, &noFreeLists)};
         for (std::size_t sizeClass = 0; sizeClass < FreeLists::classes; ++sizeClass) {
             for (FreeBlock*& first = lists->first[sizeClass]; first != nullptr;) {
@@ -115,22 +111,32 @@ struct FreeListKeeper {
     SharedPool::get().deallocate(block, shape);
 }
 
-}  // namespace
-
-void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overloads)
+void* takeBlock(FreeLists& lists, std::size_t size) {
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = getFreeLists();
     if (sizeClass >= FreeLists::classes || lists.first[sizeClass] == nullptr) return allocateBlock(sizeClass);
     lists.spareBytes += sizeClass * granule;
     return std::exchange(lists.first[sizeClass], lists.first[sizeClass]->next);
 }
 
-void Pooled::operator delete(void* block, std::size_t size) noexcept {
+void keepBlock(FreeLists& lists, void* block, std::size_t size) {
     const std::size_t sizeClass = classOfSize(size);
-    FreeLists& lists = getFreeLists();
     if (sizeClass >= FreeLists::classes || lists.spareBytes <= sizeClass * granule) return freeBlock(block, sizeClass);
     lists.spareBytes -= sizeClass * granule;
     lists.first[sizeClass] = new (block) FreeBlock{lists.first[sizeClass]};
+}
+
+// These two are out of line, so that the first thread need not save registers for the lookup.
+[[gnu::noinline]] void* takeOnOtherThread(std::size_t size) { return takeBlock(*freeLists, size); }
+[[gnu::noinline]] void keepOnOtherThread(void* block, std::size_t size) { keepBlock(*freeLists, block, size); }
+
+}  // namespace
+
+void* Pooled::operator new(std::size_t size) {  // NOLINT(misc-new-delete-overloads)
+    return isFirstThread() ? takeBlock(*firstThreadsLists, size) : takeOnOtherThread(size);
+}
+
+void Pooled::operator delete(void* block, std::size_t size) noexcept {
+    isFirstThread() ? keepBlock(*firstThreadsLists, block, size) : keepOnOtherThread(block, size);
 }
 
 }  // namespace tickwork

@@ -81,16 +81,18 @@ bool Waiter::isWanted() const {
     return outer == nullptr || outer->isWanted();
 }
 
-void Waiter::setAlarm(Duration delay, Priority priority) {
+[[gnu::flatten]] void Waiter::setAlarm(Duration delay, Priority priority) {
     if (!isWaiting()) return;
     clearAlarm();
     if (delay != Duration::never()) scheduleAlarm(detail::partitionOf(getModule()).after(delay), priority);
 }
 
 void Waiter::scheduleAlarm(SimTime time, Priority priority) {
-    alarm_ = &detail::partitionOf(getModule()).getPool().make(alarmKind, 0, process_, time, priority, 0);
-    alarm_->emplace<Waiter*>(this);
-    detail::schedule(getModule(), *alarm_);
+    const Module& module = getModule();
+    KernelEvent& alarm = detail::partitionOf(module).getPool().make(alarmKind, 0, process_, time, priority, 0);
+    alarm_ = &alarm;
+    alarm.emplace<Waiter*>(this);
+    detail::schedule(module, alarm);
 }
 
 void Waiter::clearAlarm() {

@@ -27,8 +27,8 @@ std::unique_ptr<Fingerprint> Fingerprint::makeIfNeeded(const Config& config) {
 
 void Fingerprint::eventStarting(Event& event, const Partition& /*partition*/) {
     std::uint64_t& state = extensionOf<ModuleHash>(*event.getModule()).state;
-    isCodingFingerprint() = true;
-    const Finally done{[] { isCodingFingerprint() = false; }};
+    bool& isCoding = isCodingFingerprint() = true;
+    const Finally done{[&isCoding] { isCoding = false; }};
     state = hashEvent(state, event);
 }
 

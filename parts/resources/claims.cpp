@@ -17,7 +17,7 @@ void Resource::Request::requireValid() {
     if (const queueing::UnitTracker* tracker = resource_->findTracker()) tracker->requireNumberable(amount_);
 }
 
-void Resource::Request::begin() {
+[[gnu::flatten]] void Resource::Request::begin() {
     requireValid();
     Place::begin();
     if (!isWaiting() && !holding_) recordReneging();
@@ -39,7 +39,7 @@ bool Resource::Request::tryTake() {
     return true;
 }
 
-void Resource::Request::grant() {
+[[gnu::flatten]] void Resource::Request::grant() {
     Resource& resource = *resource_;
     holding_ = std::make_unique<Holding>(resource, amount_, getProcess());
     holding_->ticket = resource.grants_;

@@ -117,7 +117,7 @@ void WaitQueue::Place::takeTicket() {
     ticket = queue_->nextTicket_++;
 }
 
-void WaitQueue::Place::begin() {
+[[gnu::flatten]] void WaitQueue::Place::begin() {
     takeTicket();
     WaitQueue& queue = *queue_;
     const auto* first = static_cast<const Place*>(queue.line_.getFirst());

@@ -145,7 +145,7 @@ private:
         items_.add(std::forward<Item>(item));
         return true;
     }
-    void giveBack(T& item, std::uint64_t number) {
+    [[gnu::cold, gnu::noinline]] void giveBack(T& item, std::uint64_t number) {
         items_.giveBack(std::move(item), number);
         settle();
     }

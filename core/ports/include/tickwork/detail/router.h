@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+namespace tickwork {
+class AnyInput;
+}
+
 namespace tickwork::detail {
 
 struct Connections;
@@ -24,7 +28,7 @@ public:
     /// The destination of an input with a handler, for a sender in this partition.
     Destination findDestination(Port& input) const;
     /// True if sendPlain() will do for the destination.
-    bool isPlain(const Destination& to) const { return plainHome_ == home_ && !to.kind->isImmediate; }
+    bool isPlain(const Destination& to) const { return plainTag_ == tag_ && !to.kind->isImmediate; }
 
     template <class T>
     [[gnu::always_inline]] void sendPlain(KernelPartition& partition, SenderRank sender, const Destination& to,
@@ -47,7 +51,7 @@ public:
         partition_.setCurrentModule(running);
     }
     /// send() for an input that was named in a scheduling call. One without a handler passes the message on.
-    void sendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message);
+    void sendTo(const Module& sender, AnyInput& input, SimTime time, Priority priority, void* message);
 
     // The last two steps of send(), for a caller that keeps track of the event.
 
@@ -71,9 +75,9 @@ public:
     }
     static constexpr int unlocated = -2;
     /// The number that this partition's inputs carry. No other partition of any simulation has it, and it is never 0.
-    std::uint32_t getHome() const { return home_; }
+    std::uint32_t getPartitionTag() const { return tag_; }
     /// True if sendPlain() will do for an input that carries this number.
-    bool isPlainHome(std::uint32_t home) const { return home == plainHome_; }
+    bool isPlainTag(std::uint32_t tag) const { return tag == plainTag_; }
     /// Throws unless the modules of this partition may name the input in a scheduling call.
     void requireReachable(const Port& input) const;
 
@@ -97,12 +101,13 @@ public:
 private:
     void sendInEvent(const Module& sender, const Destination& to, SimTime time, Priority priority, void* message,
                      Transfer transfer);
+    void checkAndSendTo(const Module& sender, Port& input, SimTime time, Priority priority, void* message);
     void sendCopy(const Module& sender, const Destination& to, Priority priority, void* message);
 
     const PortAtlas* atlas_ = nullptr;  ///< Null if the network has none, and while it is observed.
-    std::uint32_t plainHome_;           ///< `home_`, or while the run is observed a number that no input carries.
+    std::uint32_t plainTag_;            ///< `tag_`, or while the run is observed a number that no input carries.
     std::uint32_t topologyVersion_ = 2;
-    std::uint32_t home_;
+    std::uint32_t tag_;
     bool schedulesAcross_ = false;
     KernelPartition& partition_;
     const PartitionBoundaries& boundaries_;

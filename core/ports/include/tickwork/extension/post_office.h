@@ -23,7 +23,7 @@ public:
     using Letters = std::span<Event*>;
 
     /// Those since the last turnOver().
-    Letters getLettersTo(int partition) { return bags_[partition]; }
+    Letters getLettersTo(int partition) { return outboxes_[partition].getLetters(); }
     /// The same for all partitions. Between stepping calls, these are the pending events that no event set has.
     void forEachLetter(const std::function<void(Event&)>& visit) const;
     /// The least delay with which a message may cross.
@@ -51,6 +51,14 @@ public:
 private:
     friend class detail::Router;
 
+    /// The letters for one partition. Adding one is inline code with no call, which std::vector does not promise.
+    struct Outbox {
+        Letters getLetters() { return {slots.data(), count}; }
+
+        std::vector<Event*> slots;
+        std::size_t count = 0;
+    };
+
     explicit PostOffice(detail::KernelPartition& partition) : partition_(partition) {}
 
     void open(int partitions, Duration lookahead, bool spansProcesses, bool schedulesAcross);
@@ -58,13 +66,14 @@ private:
     void post(int partition, detail::KernelEvent& letter);
     void postCarefully(int partition, detail::KernelEvent& letter);
     void put(int partition, detail::KernelEvent& letter);
+    static void growAndPut(Outbox& outbox, Event& letter);
     bool isEarly(const Event& letter) const;
     /// For an input that is destroyed although a letter may still come for it.
     void noteLost(const Port& input);
     void refuseIfLost(const detail::Part* input) const;
     /// What takes the place of a letter in its sender's list: nothing, or a free block that is marked as dead.
     Event* payFor(const detail::EventKind& kind);
-    void discard(std::vector<std::vector<Event*>>& bags);
+    void discard(std::vector<Outbox>& outboxes);
     void discardAll();
 
     detail::KernelPartition& partition_;
@@ -72,8 +81,8 @@ private:
     bool schedulesAcross_ = false;
     bool spansProcesses_ = false;
     Duration lookahead_;
-    std::vector<std::vector<Event*>> bags_;  ///< By partition.
-    std::vector<std::vector<Event*>> earlierBags_;
+    std::vector<Outbox> outboxes_;  ///< By partition.
+    std::vector<Outbox> earlierOutboxes_;
     /// By size class, how many more blocks the pool has gained than lost. Past a limit, each letter that comes is paid
     /// for with a free block, or a partition that only sends would allocate for ever.
     std::array<std::int64_t, detail::EventPool::sizeClasses> surplus_{};

@@ -34,18 +34,19 @@ protected:
     AnyInput(Module* owner, std::string_view name, MemberKind role, int index, const detail::DeliveryKind* kind,
              PortOptions options)
         : Port(owner, name, role, index, options), kind_(kind) {
-        updateHome();
+        updatePartitionTag();
     }
 
-    std::uint32_t home_ = 0;            ///< Router::getHome() of its partition, or 0 if it has no handler.
+    std::uint32_t partitionTag_ = 0;    ///< Router::getPartitionTag() of its partition, or 0 if it has no handler.
     const detail::DeliveryKind* kind_;  ///< Null if it has no handler.
 
 private:
     friend struct detail::Destination;
     friend class detail::PartitionBoundaries;
+    friend class detail::Router;
     friend void detail::executeLateBound(detail::KernelEvent&, detail::KernelPartition&);
 
-    void updateHome() { home_ = hasHandler() ? detail::routerOf(*getOwner()).getHome() : 0; }
+    void updatePartitionTag() { partitionTag_ = hasHandler() ? detail::routerOf(*getOwner()).getPartitionTag() : 0; }
     void receive(void* message) final;
 };
 
@@ -111,7 +112,7 @@ private:
         Destination to{this, &lateBoundKind, KernelEvent::tagForPort(KernelEvent::unknownSlot),
                        routerOf(partition).locate(*this)};
         if (to.partition == Router::unlocated) [[likely]] {
-            if (!routerOf(partition).isPlainHome(home_)) [[unlikely]] {
+            if (!routerOf(partition).isPlainTag(partitionTag_)) [[unlikely]] {
                 return postInGeneral(sender, time, priority, std::move(message));
             }
             to = {this, kind_, PortAccess::getEventTag(*this)};

@@ -86,7 +86,7 @@ public:
         if (extras_ != nullptr || length.ticks() >> 64 != 0) [[unlikely]] {
             return sleepInGeneral(length);
         }
-        setWakeUp(partitionOf(*owner_).after(length));
+        sleepFor(static_cast<std::uint64_t>(length.ticks()));
     }
     Duration getTimeUntil(SimTime time) const;
     /// True if the wait is over at once.
@@ -131,10 +131,15 @@ private:
     static const EventKind wakeUpKind;
     static std::string nameEvent(const KernelEvent& event);
 
+    /// One copy serves all the delays of a model, which keeps its coroutines small.
+    [[gnu::noinline, gnu::flatten]] void sleepFor(std::uint64_t ticks) {
+        setWakeUp(KernelPartition::later(owner_->simTime(), ticks));
+    }
     void setWakeUp(SimTime time) {
-        KernelEvent& wakeUp = partitionOf(*owner_).getPool().make(wakeUpKind, 0, this, time, {}, 0);
+        KernelPartition& partition = partitionOf(*owner_);
+        KernelEvent& wakeUp = partition.getPool().make(wakeUpKind, 0, this, time, {}, 0);
         state_ = ProcessState::sleeping(&wakeUp);
-        schedule(*owner_, wakeUp);
+        partition.schedule(rankOf(*owner_), wakeUp);
     }
     void sleepInGeneral(Duration length);
     void cancelWakeUp();

@@ -103,8 +103,6 @@ protected:
     }
     detail::Tally makeTally() const;
 
-    bool isSkipped_ = false;  ///< It is `onlyIfRecorded`, and is not recorded.
-
 private:
     friend class detail::Pools;
 
@@ -129,9 +127,11 @@ private:
     double ticksPerUnit_ = 0;  ///< Known from the first Duration on.
 
 protected:
-    std::unique_ptr<detail::RecorderExtras> extras_;  ///< Null while only the summary is recorded.
-    SimTime start_ = SimTime::never();                ///< What comes before this is left out. Known once attached.
+    // In this order, all that a Counter or a skipped Level touches lies within 64 bytes.
     detail::Summary summary_;
+    SimTime start_ = SimTime::never();                ///< What comes before this is left out. Known once attached.
+    std::unique_ptr<detail::RecorderExtras> extras_;  ///< Null while only the summary is recorded.
+    bool isSkipped_ = false;                          ///< It is `onlyIfRecorded`, and is not recorded.
 };
 
 /// Summarises samples, such as the delay of each job. It records `name:count`, `name:sum`, `name:mean`, `name:stddev`,
