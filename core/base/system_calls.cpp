@@ -102,6 +102,19 @@ std::chrono::nanoseconds ThreadCpuClock::read() const {
     return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
+std::size_t measureFreeStack() {
+    thread_local const std::uintptr_t lowest = [] {
+        void* start = nullptr;
+        if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+            std::size_t size = 0;
+            pthread_attr_getstack(&attributes, &start, &size);
+            pthread_attr_destroy(&attributes);
+        }
+        return reinterpret_cast<std::uintptr_t>(start);
+    }();
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - lowest;
+}
+
 void preferHugePages(void* start, std::size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
 }  // namespace tickwork::os

@@ -35,6 +35,9 @@ private:
     clockid_t clock_{};
 };
 
+/// How many bytes of the calling thread's stack are left; a huge number if the system does not say.
+std::size_t measureFreeStack();
+
 inline constexpr std::size_t hugePageSize = std::size_t{2} << 20;
 /// Asks for transparent huge pages. The system may ignore that.
 void preferHugePages(void* start, std::size_t size);

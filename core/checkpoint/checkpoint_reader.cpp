@@ -1,7 +1,7 @@
 #include "checkpoint_reader.h"
 
 #include <tickwork/config/error.h>
-#include <tickwork/detail/destination.h>
+#include <tickwork/detail/router.h>
 
 #include <climits>
 

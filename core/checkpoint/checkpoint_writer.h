@@ -3,7 +3,6 @@
 #include "layouts.h"
 #include "partitions.h"
 #include "saved_run.h"
-#include "text_hash.h"
 
 #include <map>
 #include <unordered_map>

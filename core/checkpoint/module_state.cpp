@@ -1,5 +1,4 @@
 #include <tickwork/embedding/module_state.h>
-#include <tickwork/extension/declared_state.h>
 
 #include "layouts.h"
 

@@ -1,5 +1,3 @@
-
-
 #include <tickwork/config/error.h>
 #include <tickwork/detail/handler.h>
 

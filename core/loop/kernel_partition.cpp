@@ -3,6 +3,8 @@
 #include "configured_class.h"
 #include "event_loop.h"
 
+#include <bit>
+
 namespace tickwork {
 namespace {
 
@@ -21,6 +23,19 @@ Partition::Partition(Simulation& simulation, int index, std::unique_ptr<Schedule
 Partition::~Partition() = default;
 
 namespace detail {
+
+void TieBreaker::chooseSenderOrder(std::uint32_t modules) {
+    outsideRank_ = SenderRank{modules};
+    rankUnit_ = OrderKey{1} << (64 - std::bit_width(modules + 1));
+    mostCalls_ = rankUnit_ - reservedKeys;
+}
+
+void TieBreaker::throwOutOfKeys() const {
+    throw Error(fmt::format(
+        "a partition has made {} scheduling calls, which is all that `tie-order = sender` can tell apart in "
+        "a network of this size; use more partitions, or `tie-order = scheduled`",
+        calls_));
+}
 
 KernelPartition::KernelPartition(RunContext& run, int index, std::unique_ptr<Scheduler> scheduler)
     : Partition(run.simulation, index, std::move(scheduler)), run_(run), loop_(std::make_unique<EventLoop>(*this)) {

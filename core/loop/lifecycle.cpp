@@ -1,7 +1,6 @@
-
 #include <tickwork/config/error.h>
 
-#include "listeners.h"
+#include "run_context.h"
 
 #include <fmt/format.h>
 #include <boost/container/small_vector.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
+#include <tickwork/extension/lifecycle.h>
 #include <tickwork/extension/observer.h>
 
 #include <optional>
@@ -11,6 +12,21 @@ class Simulation;
 }  // namespace tickwork
 
 namespace tickwork::detail {
+
+/// The lifecycle listeners of one simulation.
+class Listeners {
+public:
+    void add(LifecycleListener& listener);
+    void remove(LifecycleListener& listener);
+    void clear();
+    const std::vector<LifecycleListener*>& getAll() const { return all_; }
+    void notify(LifecycleEvent event);
+    /// Prints a listener's error in place of throwing it, for destructors and for a run that has failed already.
+    void notifyQuietly(LifecycleEvent event) noexcept;
+
+private:
+    std::vector<LifecycleListener*> all_;
+};
 
 /// What all partitions of a run share, and every folder may read.
 struct RunContext {

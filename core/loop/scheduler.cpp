@@ -1,5 +1,3 @@
-
-
 #include <tickwork/extension/scheduler.h>
 
 #include "configured_class.h"

@@ -4,7 +4,6 @@
 
 #include "connections.h"
 #include "fingerprint.h"
-#include "listeners.h"
 
 namespace tickwork::detail {
 

@@ -3,11 +3,40 @@
 #include <tickwork/detail/router.h>
 
 #include "network.h"
-#include "partition_boundaries.h"
 #include "port_table.h"
 #include "wiring.h"
 
 namespace tickwork::detail {
+
+[[noreturn]] void refuseRemoving(std::string_view portPath);
+
+/// Where the partitions of a split network meet, and what must therefore stay as it is.
+class PartitionBoundaries {
+public:
+    /// Moves each module to its partition. Those of a partition without a scheduler are another process's to finish.
+    void draw(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor, bool schedulesAcross);
+
+    void erase(Module& module, ModelPartition& partition);
+
+    /// Makes the atlas if there is none, and the network is large or schedules across partitions. True if it did.
+    bool chartIfUseful(const PortTable& ports);
+    /// Null until it is made.
+    const PortAtlas* getAtlas() const { return atlas_.get(); }
+    bool schedulesAcross() const { return schedulesAcross_; }
+    /// For a port that is made later.
+    void noteNewPort(const Port& port);
+    /// True if another partition may send to or through the port.
+    bool isReachedFromOutside(const Port& port) const;
+    /// Throws unless the module and all inside it are the business of the caller's partition alone.
+    void requireDeletable(const Module& module, const Partition& caller) const;
+
+    /// The partition whose loop this thread is running, if the run is split.
+    static Partition*& ofThisThread();
+
+private:
+    std::unique_ptr<PortAtlas> atlas_;
+    bool schedulesAcross_ = false;
+};
 
 /// The ports of a network, and how they are connected.
 struct Connections final : Extension {

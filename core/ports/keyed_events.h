@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tickwork/detail/destination.h>
+#include <tickwork/detail/router.h>
 #include <tickwork/extension/state_stream.h>
 #include <tickwork/model/port.h>
 #include <tickwork/model/schedule_key.h>

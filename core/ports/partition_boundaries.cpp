@@ -1,5 +1,3 @@
-#include "partition_boundaries.h"
-
 #include <tickwork/config/error.h>
 #include <tickwork/model/input.h>
 

@@ -1,7 +1,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/query.h>
 
-#include "stack.h"
+#include "system_calls.h"
 
 #include <fmt/ranges.h>
 

@@ -6,8 +6,7 @@
 #include <charconv>
 #include <limits>
 
-#include "mersenne_twister.h"
-#include "split_mix.h"
+#include "generators.h"
 
 namespace tickwork {
 namespace {

@@ -6,8 +6,7 @@
 #include <numbers>
 
 #include "argument_checks.h"
-#include "mersenne_twister.h"
-#include "split_mix.h"
+#include "generators.h"
 #include "ziggurat.h"
 
 namespace tickwork {

@@ -1,5 +1,3 @@
-
-
 #include <tickwork/detail/handler.h>
 #include <tickwork/extension/event_hash.h>
 

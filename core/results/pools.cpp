@@ -3,7 +3,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/extension/result_serialization.h>
 
-#include "partition_boundaries.h"
+#include "connections.h"
 #include "result_collection.h"
 #include "result_index.h"
 

@@ -1,6 +1,6 @@
 // Setting a simulation up, looking into it, and taking it down. Running it is in simulation_stepping.cpp.
 
-#include <tickwork/extension/declared_state.h>
+#include <tickwork/embedding/module_state.h>
 #include <tickwork/extension/simulation_hook.h>
 
 #include "configured_class.h"

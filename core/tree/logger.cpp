@@ -1,5 +1,3 @@
-#include "logger.h"
-
 #include "network.h"
 
 #include <tickwork/model/module.h>

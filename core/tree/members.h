@@ -2,12 +2,15 @@
 
 #include <tickwork/model/module.h>
 
-#include "text_hash.h"
-
 #include <map>
 #include <unordered_set>
 
 namespace tickwork::detail {
+
+/// With std::equal_to<>, lets a table of strings be searched for a view.
+struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;
+};
 
 /// Keeps one copy of each member's name, which all instances of a module class share.
 class NameTable {

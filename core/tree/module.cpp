@@ -1,5 +1,3 @@
-
-
 #include <tickwork/detail/handler.h>
 #include <tickwork/model/registry.h>
 

@@ -1,5 +1,3 @@
-
-
 #include <tickwork/detail/handler.h>
 
 #include "located_error.h"
@@ -47,6 +45,16 @@ std::string describeBuilding(const Construction& construction) {
 }  // namespace
 
 Blueprint::~Blueprint() = default;
+
+ModelPartition::ModelPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler)
+    : KernelPartition(whole.run, index, std::move(scheduler)),
+      network(whole),
+      names(std::make_unique<NameTable>()),
+      changes(std::make_unique<TreeChanges>()) {
+    getLoop().applyTreeChanges = [this] { network.tree.applyChanges(*this); };
+}
+
+ModelPartition::~ModelPartition() = default;
 
 Construction*& Construction::current() {
     thread_local Construction* innermost = nullptr;

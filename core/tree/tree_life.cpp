@@ -1,5 +1,3 @@
-
-
 #include <tickwork/detail/handler.h>
 
 #include "located_error.h"

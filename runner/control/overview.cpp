@@ -1,6 +1,6 @@
 #include "overview.h"
 
-#include <tickwork/extension/declared_state.h>
+#include <tickwork/embedding/module_state.h>
 #include <tickwork/model/param.h>
 #include <tickwork/model/process.h>
 #include <tickwork/model/statistic.h>

@@ -1,7 +1,7 @@
 #include "model_state.h"
 
+#include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/simulation.h>
-#include <tickwork/extension/declared_state.h>
 #include <tickwork/model/link.h>
 #include <tickwork/model/process.h>
 #include <tickwork/model/statistic.h>

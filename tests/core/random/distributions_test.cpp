@@ -11,7 +11,7 @@
 #include <numbers>
 #include <vector>
 
-#include "../../../core/random/mersenne_twister.h"
+#include "../../../core/random/generators.h"
 #include "support/errors.h"
 
 namespace {

@@ -12,4 +12,7 @@ namespace tickwork {
 /// or events are left out.
 std::vector<std::pair<std::string, FieldView>> viewState(Module& module);
 
+/// The names that TICKWORK_STATE lists in a module's class and its bases, each with its value as text.
+std::vector<std::pair<std::string, std::string>> printDeclaredState(Module& module);
+
 }  // namespace tickwork
