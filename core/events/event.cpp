@@ -12,7 +12,7 @@ MessageView Event::getMessage() {
 void* detail::EventPool::grow(unsigned sizeClass) {
     const std::size_t lines =
         sizeClass < linearClasses ? sizeClass + 1 : std::size_t{linearClasses} << (sizeClass + 1 - linearClasses);
-    // The size of a block is a multiple of the alignment of whatever it may hold.
+    // The size of a block is a multiple of its payload's alignment, so aligning it by its size is enough.
     const std::size_t size = lines * lineSize;
     return arena_.allocate(size, std::min(std::size_t{1} << std::countr_zero(size), widestAlignment));
 }

@@ -72,7 +72,7 @@ bool FutureEventSet::needsSweep() const {
     constexpr std::size_t tooFewToMatter = 1024;
     const std::size_t waste = deadCount_ + goneSlots_.size();
     if (waste > tooFewToMatter && waste > countStored() / 4 * 3) return true;
-    // How many events a port has left behind is not known, so any growth since the last sweep may be theirs.
+    // The number of events for a deleted port is not known, so they may make up all growth since the last sweep.
     return !goneSlots_.empty() && countStored() > 2 * storedAfterSweep_ + tooFewToMatter;
 }
 

@@ -139,7 +139,7 @@ void Partitions::split(const PartitionPlan& plan) {
     const auto partitionFor = [&](const Module& module) -> RoutedPartition& {
         return *partitions_.at(plan.partitionOf(module));
     };
-    connectionsOf(network_).boundaries.draw(*network_.tree.getRoot(), partitionFor, plan.schedulesAcross);
+    connectionsOf(network_).boundaries.split(*network_.tree.getRoot(), partitionFor, plan.schedulesAcross);
     main_->filter([this](KernelEvent& event) {
         if (event.isStop() || &partitionOf(*event.getModule()) == main_) return true;
         partitionOf(*event.getModule()).getFES().insert(&event);
@@ -161,7 +161,7 @@ void Partitions::split(const PartitionPlan& plan) {
 void Partitions::rejoin() {
     if (partitions_.size() > 1 && network_.tree.getRoot() != nullptr) {
         forEach([this](const RoutedPartition& partition) { main_->router.continueFrom(partition.router); });
-        connectionsOf(network_).boundaries.erase(*network_.tree.getRoot(), *main_);
+        connectionsOf(network_).boundaries.rejoin(*network_.tree.getRoot(), *main_);
     }
     main_->router.update();
 }
@@ -221,7 +221,7 @@ void Partitions::initialize() {
 
 StopReason Partitions::run(std::optional<SimTime> target, bool staysWhenIdle) {
     if (partitions_.size() > 1) return runInParallel(target, staysWhenIdle);
-    if (connectionsOf(network_).boundaries.chartIfUseful(connectionsOf(network_).ports)) main_->router.update();
+    if (connectionsOf(network_).boundaries.makeAtlasIfUseful(connectionsOf(network_).ports)) main_->router.update();
     return main_->getLoop().runUntil(target, staysWhenIdle);
 }
 

@@ -16,13 +16,13 @@ using detail::PortAccess;
 
 namespace {
 
-/// "out.link", then "out.2.link" and so on, so that **.link fits each.
+/// Gives "out.link", then "out.2.link" and so on, so that the pattern **.link matches each.
 std::string nameCarrierAt(const Port& from) {
     const auto nameOf = [port = from.getFullName()](std::size_t number) {
         return number == 1 ? port + ".link" : fmt::format("{}.{}.link", port, number);
     };
     const auto isTaken = [&](std::size_t number) { return from.getOwner()->findChild(nameOf(number)) != nullptr; };
-    // By doubling and halving, as one output may have thousands.
+    // One output may have thousands of carriers, so the first free number is found by doubling and halving.
     std::size_t free = 1;
     while (isTaken(free)) free *= 2;
     for (std::size_t step = free / 4; step != 0; step /= 2) {
@@ -63,7 +63,7 @@ void Carrier::build() {
     ports_ = makePorts_(*this, PortAccess::getOptions(*source_));
     detail::linkPorts(*ports_.exit, *target_, delay_);
     detail::linkPorts(*source_, *ports_.entry, {});
-    detail::connectionsOf(*this).wiring.tie(*this);
+    detail::connectionsOf(*this).wiring.addCarrier(*this);
 }
 
 template void registerState(Carrier* module);
@@ -72,7 +72,7 @@ Carrier::Carrier() = default;
 
 Carrier::~Carrier() {
     withdrawAll();
-    detail::connectionsOf(*this).wiring.untie(*this);
+    detail::connectionsOf(*this).wiring.removeCarrier(*this);
 }
 
 void Carrier::announceChange(CarrierChange change) const {
@@ -97,14 +97,15 @@ void Carrier::setDelay(Duration delay) {
     router.noteTopologyChange();
 }
 
-/// One that leaves now still takes its turn if another has just left, as it might otherwise overtake that.
+/// True if the message must join the queue. That holds also for one that leaves now, if another message has left at
+/// this instant, as it could otherwise overtake that message.
 bool Carrier::mustWaitFor(SimTime leaves) const {
     if (leaves < lastLeaves_ || !detail::partitionOf(*this).admits(leaves)) refuseLeaving(leaves);
     return leaves != simTime() || leaves == lastLeaves_;
 }
 
-// These two are flat, as a time that is handed on in memory is written in halves and read whole, which stalls the
-// processor.
+// All calls in the next two functions are inlined. A time that is passed in memory is written in two halves and read
+// whole, which stalls the processor.
 
 [[gnu::flatten]] void Carrier::pass(const Transit& transit, SimTime leaves, std::uint64_t note, Duration extraDelay) {
     detail::ModelPartition& partition = detail::partitionOf(*this);
@@ -157,20 +158,20 @@ void Carrier::passLost(SimTime leaves, std::uint64_t note) {
 }
 
 void Carrier::addDeparture(const Departure& departure) {
-    // Field by field, or the compiler would assemble it on the stack first.
+    // The fields are copied one by one, or the compiler would first assemble the Departure on the stack.
     Departure& place = departures_.emplace_back();
     std::tie(place.leaves, place.delivery, place.note, place.target, place.isScheduled, place.isCopy) =
         std::tie(departure.leaves, departure.delivery, departure.note, departure.target, departure.isScheduled,
                  departure.isCopy);
     lastLeaves_ = departure.leaves;
     if (!departure.isCopy) ++countAboard_;
-    // For a lost message too, or a run with nothing else to do would end before it has left.
+    // A lost message needs the alarm too, or a run with nothing else to do would end before the message has left.
     if (!departure.isScheduled) alarm_.ringBy(departure.leaves);
 }
 
 void detail::catchUpForReader(Carrier& carrier) {
     requireOwnPartition(carrier, "read a statistic of");
-    // departed() may read one too, and must hear of the messages in order.
+    // departed() may itself read a statistic, and must still be called for the messages in order.
     if (!carrier.isCatchingUp_) carrier.catchUp();
 }
 
@@ -201,7 +202,7 @@ void Carrier::departAllDue() {
 
 void Carrier::keepCrossings(std::vector<const KernelEvent*>& kept) {
     for (Departure& departure : std::span{departures_}.subspan(first_)) {
-        // The delivery of one that has left is an event like any other, if it still exists.
+        // A message that has already left has an ordinary event, which moves with its module.
         const bool waits = departure.isScheduled && departure.delivery != nullptr;
         const Port* target = waits ? detail::connectionsOf(*this).ports.find(departure.target) : nullptr;
         if (target == nullptr || &target->getOwner()->getPartition() == &getPartition()) continue;
@@ -256,7 +257,7 @@ void Carrier::saveDepartures(StateWriter& out) const {
     out.write(lastLeaves_);
     out.writeCount(departures_.size() - first_);
     for (const Departure& departure : std::span{departures_}.subspan(first_)) {
-        // The books are kept late, so one that has left may have arrived too.
+        // departed() is called late, so a message in this list may have left and even arrived.
         const bool isKept = departure.delivery != nullptr &&
                             detail::connectionsOf(*this).ports.find(departure.target) != nullptr &&
                             (!departure.isScheduled || departure.leaves > simTime());
@@ -296,7 +297,7 @@ void Carrier::restoreDepartures(StateReader& in) {
     static constexpr detail::EventKind kind{ring, nullptr, nullptr, 0};
     if (event_ != nullptr && event_->getArrivalTime() <= time) return;
     cancel();
-    // Whether it rings depends on the partitioning, so it must not take a key from the count.
+    // Whether there is an alarm depends on the partitioning, so it must not use up an order key.
     detail::KernelPartition& partition = detail::partitionOf(*getOwner());
     event_ = &partition.getPool().make(kind, kind.sizeClass, this, time, Priority{INT_MIN}, KernelEvent::Uncounted);
     event_->setOrderKey(0);

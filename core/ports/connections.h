@@ -10,24 +10,24 @@ namespace tickwork::detail {
 
 [[noreturn]] void refuseRemoving(std::string_view portPath);
 
-/// Where the partitions of a split network meet, and what must therefore stay as it is.
+/// Assigns modules to partitions, and knows which ports other partitions use, as those must not change.
 class PartitionBoundaries {
 public:
-    /// Moves each module to its partition. Those of a partition without a scheduler are another process's to finish.
-    void draw(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor, bool schedulesAcross);
-
-    void erase(Module& module, ModelPartition& partition);
+    /// Moves each module to its partition. A partition without a scheduler belongs to another process.
+    void split(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor, bool schedulesAcross);
+    /// Moves the module and all inside it back to one partition.
+    void rejoin(Module& module, ModelPartition& partition);
 
     /// Makes the atlas if there is none, and the network is large or schedules across partitions. True if it did.
-    bool chartIfUseful(const PortTable& ports);
-    /// Null until it is made.
+    bool makeAtlasIfUseful(const PortTable& ports);
+    /// Null until makeAtlasIfUseful() has made one.
     const PortAtlas* getAtlas() const { return atlas_.get(); }
     bool schedulesAcross() const { return schedulesAcross_; }
-    /// For a port that is made later.
+    /// Keeps the atlas right when a port is made after it.
     void noteNewPort(const Port& port);
     /// True if another partition may send to or through the port.
     bool isReachedFromOutside(const Port& port) const;
-    /// Throws unless the module and all inside it are the business of the caller's partition alone.
+    /// Throws unless only the caller's partition can reach the module and all modules inside it.
     void requireDeletable(const Module& module, const Partition& caller) const;
 
     /// The partition whose loop this thread is running, if the run is split.

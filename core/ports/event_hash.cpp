@@ -4,7 +4,7 @@
 namespace tickwork {
 namespace {
 
-/// Part of what users keep in their ini files: a change here changes every fingerprint.
+/// Users keep fingerprints in their ini files, and any change to this hash would change them all.
 class EventHash {
 public:
     explicit EventHash(std::uint64_t state) : state_(state) {}

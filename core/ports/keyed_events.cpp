@@ -42,7 +42,7 @@ bool KeyedEvents::mayBePending(const Entry& entry) const {
     if (event == nullptr) return true;
     const Port* target = connectionsOf(sender_).ports.find(entry.target);
     if (target == nullptr || entry.time > sender_.simTime()) return target != nullptr;
-    // Its memory may be free, which clears the target, or hold any other event.
+    // The event's block may have been freed, which overwrites the target, or may now hold any other event.
     return event->getTarget() == target && &event->getKind() == entry.kind && !event->has(KernelEvent::Dead) &&
            event->getArrivalTime() == entry.time && static_cast<std::uint32_t>(event->getOrderKey()) == entry.call;
 }
@@ -119,7 +119,7 @@ ScheduleKey scheduleKeyed(Module& sender, Port& input, SimTime time, Priority pr
     ModelPartition& partition = partitionOf(sender);
     detail::routerOf(partition).requireReachable(input);
     Destination to = detail::routerOf(partition).findDestination(input);
-    to.kind = to.kind->lateBound;  // An event of this kind shows that it has begun.
+    to.kind = to.kind->lateBound;  // An event of this kind marks itself when it begins.
     return keyedEventsOf(sender).add(to, to.makeDelivery(partition.getPool(), time, priority, message));
 }
 

@@ -14,19 +14,20 @@ namespace tickwork::detail {
 
 /// The events that one module may cancel.
 ///
-/// An event does not report its end. The time tells whether it is over or, within its instant, its header does, which
-/// stays readable after its release. The entries that are over are cleared out whenever the list has doubled.
+/// An event does not report that it has run. An entry is over once its time has passed. During its own instant, the
+/// event's header tells, as that stays readable after the release. The entries that are over are removed whenever the
+/// list has doubled.
 class KeyedEvents final : public Extension {
 public:
     explicit KeyedEvents(const Module& sender);
 
     /// Schedules the delivery.
     ScheduleKey add(const Destination& to, KernelEvent& delivery);
-    // These are errors for an event in another partition, as nothing certain is known of it.
+    // Both throw for an event in another partition, as it is not known whether that has run.
     bool isPending(ScheduleKey key) { return findPending(key) != nullptr; }
     bool cancel(ScheduleKey key);
 
-    /// Lets go of the events that are about to move to other partitions.
+    /// Forgets the addresses of the events that are about to move to other partitions.
     void noteSplit();
 
     void save(StateWriter& out) const;
@@ -36,7 +37,7 @@ private:
     struct Entry {
         SimTime time;  ///< Never, once it is cancelled.
         std::uint64_t serial;
-        KernelEvent* event;  ///< Null if it is another partition's.
+        KernelEvent* event;  ///< Null if the event is in another partition.
         const EventKind* kind;
         std::uint32_t call;  ///< The low bits of its order key, which stay when the order of ties is chosen.
         PortKey target;

@@ -34,13 +34,13 @@ Partition*& PartitionBoundaries::ofThisThread() {
     return partition;
 }
 
-void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor,
-                               bool schedulesAcross) {
+void PartitionBoundaries::split(Module& root, const std::function<ModelPartition&(const Module&)>& partitionFor,
+                                bool schedulesAcross) {
     std::vector<KeyedEvents*> keyedEvents;
     const std::function<void(Module&)> move = [&](Module& module) {
         if (auto* keyed = findExtension<KeyedEvents>(module)) keyedEvents.push_back(keyed);
         nodeOf(module).partition = &partitionFor(module);
-        // One that a checkpoint has brought back must stay as free to go as it was.
+        // A module that was added during the saved run could be deleted there, and so can be after a restore.
         nodeOf(module).wasDistributed =
             !module.wasAddedInRun() || nodeOf(module).partition->getTime() == networkOf(module).run.startTime;
         module.forEachMember([&](Member& member) {
@@ -54,11 +54,11 @@ void PartitionBoundaries::draw(Module& root, const std::function<ModelPartition&
     for (KeyedEvents* each : keyedEvents) each->noteSplit();
     schedulesAcross_ = schedulesAcross;
     atlas_.reset();
-    chartIfUseful(connectionsOf(root).ports);
+    makeAtlasIfUseful(connectionsOf(root).ports);
     connectionsOf(root).ports.share();
 }
 
-bool PartitionBoundaries::chartIfUseful(const PortTable& ports) {
+bool PartitionBoundaries::makeAtlasIfUseful(const PortTable& ports) {
     // With more ports than this, a network outgrows the cache.
     constexpr std::size_t cachedPorts = 16384;
     if (atlas_ || (!schedulesAcross_ && ports.getAll().size() <= cachedPorts)) return false;
@@ -66,10 +66,10 @@ bool PartitionBoundaries::chartIfUseful(const PortTable& ports) {
     return true;
 }
 
-void PartitionBoundaries::erase(Module& module, ModelPartition& partition) {
+void PartitionBoundaries::rejoin(Module& module, ModelPartition& partition) {
     atlas_.reset();
     nodeOf(module).partition = &partition;
-    module.forEachChild([&](Module& child) { erase(child, partition); });
+    module.forEachChild([&](Module& child) { rejoin(child, partition); });
 }
 
 void PartitionBoundaries::noteNewPort(const Port& port) {
@@ -88,7 +88,7 @@ void PartitionBoundaries::requireDeletable(const Module& module, const Partition
         const auto* port = dynamic_cast<const Port*>(&member);
         isReached |= port != nullptr && isReachedFromOutside(*port);
     });
-    // Only processes are split while they initialise, and each of those has its own copy of the parent.
+    // Only an MPI run is split during initialisation, and there each process has its own copy of the parent.
     const bool sharesParent = &module.getOwner()->getPartition() != &caller && !networkOf(module).tree.isInitializing();
     if (isReached || &module.getPartition() != &caller || sharesParent) {
         throw Error(fmt::format(

@@ -90,7 +90,7 @@ std::vector<Route> Port::getUsableRoutes() const {
         throw Error(fmt::format("{} leads to {} targets, but {} is move-only", getFullPath(), routes.size(),
                                 getMessageType().getName()));
     }
-    // A destructor cannot know which of its peers are left, nor take an exception.
+    // A destructor may send to a peer that is gone already, and must not get an exception for that.
     if (!routes.empty() || isOptional_ || detail::phaseOf(*getOwner()) == detail::ModulePhase::Destroying)
         return routes;
 

@@ -18,14 +18,14 @@ public:
     /// The delay of a link is below two to this power: two billion years.
     static constexpr int delayBits = 96;
 
-    /// An event has room for the slot of that many.
+    /// An event has 27 bits for the slot of its port.
     static constexpr std::size_t mostPorts = std::size_t{1} << (32 - KernelEvent::flagBits);
 
     PortKey add(Port& port);
     /// The slot stays taken until it is recycled, as pending events may still name it.
     void remove(Port& port);
     void recycle(const std::vector<std::uint32_t>& slots);
-    /// By slot, with nulls for those that are gone.
+    /// The ports by slot, with nulls for those that are gone.
     std::span<Port* const> getAll() const { return ports_; }
     /// Null if that port is gone.
     Port* find(PortKey key) const;
@@ -63,7 +63,7 @@ private:
     }
     Port* findUnlocked(PortKey key) const;
     Link& linkAt(std::uint32_t number) { return links_[number - 1]; }
-    /// Unlinks what `place` refers to.
+    /// Frees the link whose number is in `place`, and puts the number of the next older link there.
     void dropLink(std::uint32_t& place);
     /// Visits the links that still have a target, newest first, until the visitor returns false.
     void forEachLink(const Port& from, const auto& visit);

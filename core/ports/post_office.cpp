@@ -44,12 +44,12 @@ inline void PostOffice::put(int partition, KernelEvent& letter) {
 
 void PostOffice::post(int partition, KernelEvent& letter) {
     const bool isHeld = isHolding_ && !isEarly(letter) && (!spansProcesses_ || typeOf(letter).encode != nullptr);
-    isHeld ? put(partition, letter) : postCarefully(partition, letter);
+    isHeld ? put(partition, letter) : postWithChecks(partition, letter);
 }
 
-[[gnu::noinline]] void PostOffice::postCarefully(int partition, KernelEvent& letter) {
+[[gnu::noinline]] void PostOffice::postWithChecks(int partition, KernelEvent& letter) {
     if (partition == partition_.getIndex()) return partition_.getFES().insert(&letter);
-    // Otherwise the process that runs the sender sends it.
+    // A sender of another process has a copy here. Only its own process sends its messages.
     if (!partition_.isLocal()) return partition_.getPool().discard(letter);
     try {
         // What is sent during initialisation is handed over before any event runs.
@@ -79,7 +79,7 @@ void PostOffice::refuseIfLost(const detail::Part* input) const {
 void PostOffice::forEachLetter(const std::function<void(Event&)>& visit) const {
     for (const Outbox& outbox : outboxes_) {
         for (Event* entry : std::span{outbox.slots}.first(outbox.count)) {
-            // Some may have been received, at a meeting that an error broke up.
+            // If an error broke up an exchange, some letters have been received already.
             if (entry != nullptr && !KernelEvent::of(*entry).has(KernelEvent::Dead)) visit(*entry);
         }
     }
@@ -100,7 +100,7 @@ void PostOffice::receive(Letters letters) {
     if (!lostInputs_.empty()) {
         for (const Event* letter : letters) refuseIfLost(KernelEvent::of(*letter).getTarget());
     }
-    // Another core has written them, so enough must be under way to hide the wait for each.
+    // Another core has written the letters, so many are prefetched at once to hide the wait for each.
     constexpr std::size_t lead = 24;
     for (std::size_t i = 0; i < std::min(letters.size(), lead * lead); i += cpu::cacheLineSize / sizeof(void*))
         cpu::prefetchToWrite(&letters[i]);
@@ -110,12 +110,12 @@ void PostOffice::receive(Letters letters) {
     for (std::size_t i = 0; i < letters.size(); ++i) {
         cpu::prefetchToWrite(letters[std::min(i + lead, letters.size() - 1)]);
         KernelEvent& delivery = KernelEvent::of(*letters[i]);
-        letters[i] = payFor(delivery.getKind());
+        letters[i] = makeReplacement(delivery.getKind());
         events.insert(&delivery);
     }
 }
 
-inline Event* PostOffice::payFor(const detail::EventKind& kind) {
+inline Event* PostOffice::makeReplacement(const detail::EventKind& kind) {
     // Up to 256 KiB of the smallest blocks, and less of the larger ones.
     if (surplus_[kind.sizeClass] < std::int64_t{4096} >> kind.sizeClass) [[likely]] {
         ++surplus_[kind.sizeClass];
@@ -135,7 +135,7 @@ void PostOffice::encodeMessage(Event& letter, std::string& bytes) {
 
 void PostOffice::receive(Port& input, SimTime time, Priority priority, OrderKey order, std::string_view& bytes) {
     const auto to = detail::Destination::of(input);
-    // The same kind as the partition's own messages have, as the processor mispredicts the loop's call of a mixture.
+    // This gives the event the kind that local messages have, as the processor mispredicts calls of mixed kinds.
     const detail::EventKind& kind = schedulesAcross_ ? *to.kind->lateBound : *to.kind;
     KernelEvent& delivery = partition_.getPool().make(kind, kind.sizeClass, &input, time, priority, to.tag);
     delivery.setOrderKey(order);

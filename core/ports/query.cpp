@@ -14,7 +14,7 @@ std::string nameOfSignature(const std::type_info& argument, const std::type_info
 }
 
 void QueryScope::requireStack() const {
-    // The second bound is for a stack without one.
+    // The bound on the depth is for a stack of unlimited size.
     constexpr std::size_t stackReserve = 128 << 10;
     constexpr int deepest = 1'000'000;
     if (os::measureFreeStack() >= stackReserve && depth_ <= deepest) return;

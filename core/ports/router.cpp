@@ -127,17 +127,18 @@ void Router::update() {
 }
 
 void Router::noteRemoving(const Port& port) {
-    // A destructor cannot refuse. So the run fails next if a link crosses to the port, or else when a letter comes.
+    // A destructor cannot throw. So if a link from another partition leads to the port, the run fails after this event.
+    // Otherwise it fails if a letter comes for the port.
     if (PortTable::isCrossed(port)) {
         partition_.getLoop().interject([path = port.getFullPath()] { refuseRemoving(path); });
     } else if (boundaries_.isReachedFromOutside(port)) {
         post_.noteLost(port);
     }
     const PortAtlas* atlas = boundaries_.getAtlas();
-    const bool isCharted =
+    const bool isInAtlas =
         port.getKind() == MemberKind::Input && atlas != nullptr && atlas->findPartition(port) != PortAtlas::unknown;
-    if (isCharted) post_.scheduleOwnLetters();
-    partition_.cancelAllFor(port.getKey().slot, isCharted ? &port : nullptr);
+    if (isInAtlas) post_.scheduleOwnLetters();
+    partition_.cancelAllFor(port.getKey().slot, isInAtlas ? &port : nullptr);
 }
 
 }  // namespace tickwork::detail

@@ -16,8 +16,8 @@ void WiringObserver::add(const Module& module, std::weak_ptr<WiringObserver> obs
     connectionsOf(network).wiring.add(std::move(observer), network.tree.isPastBuilding() ? running : nullptr);
 }
 
-std::uint64_t WiringObserver::countNews(const Module& module) {
-    return detail::connectionsOf(module).wiring.countNews();
+std::uint64_t WiringObserver::countChanges(const Module& module) {
+    return detail::connectionsOf(module).wiring.countChanges();
 }
 
 namespace detail {
@@ -33,15 +33,15 @@ void Wiring::add(std::weak_ptr<WiringObserver> observer, Module* lateMaker) {
     observers_.push_back(std::move(observer));
 }
 
-void Wiring::tie(Carrier& carrier) {
+void Wiring::addCarrier(Carrier& carrier) {
     const std::lock_guard lock{mutex_};
     isUsed_ = true;
     for (const Port* end : {carrier.source_, carrier.target_}) {
-        carriers_.emplace(Tie{end, carrier.getExit().getKey().serial}, &carrier);
+        carriers_.emplace(CarrierEnd{end, carrier.getExit().getKey().serial}, &carrier);
     }
 }
 
-void Wiring::untie(Carrier& carrier) {
+void Wiring::removeCarrier(Carrier& carrier) {
     if (!carrier.ports_.exit) return;
     const std::lock_guard lock{mutex_};
     for (Port** end : {&carrier.source_, &carrier.target_}) {
@@ -49,14 +49,14 @@ void Wiring::untie(Carrier& carrier) {
     }
 }
 
-void Wiring::tell(const std::function<void(WiringObserver&)>& news) {
-    ++newsCount_;
+void Wiring::notify(const std::function<void(WiringObserver&)>& call) {
+    ++changeCount_;
     std::unique_lock lock{mutex_};
     std::erase_if(observers_, [](const auto& each) { return each.expired(); });
     const std::vector<std::weak_ptr<WiringObserver>> observers = observers_;
     lock.unlock();
     for (const auto& each : observers) {
-        if (const std::shared_ptr<WiringObserver> observer = each.lock()) news(*observer);
+        if (const std::shared_ptr<WiringObserver> observer = each.lock()) call(*observer);
     }
 }
 
@@ -75,9 +75,9 @@ void Wiring::remove(const Port& port) noexcept {
             partitionOf(*port.getOwner()).getLoop().interject(fail);
         }
     };
-    failRunIfRefused([&] { tell([&port](WiringObserver& observer) { observer.removing(port); }); });
+    failRunIfRefused([&] { notify([&port](WiringObserver& observer) { observer.removing(port); }); });
     while (Carrier* carrier = findCarrierAt(port)) {
-        untie(*carrier);
+        removeCarrier(*carrier);
         if (phaseOf(*carrier) >= ModulePhase::Finishing) continue;
         failRunIfRefused([carrier] {
             carrier->deleteModule();
@@ -88,11 +88,11 @@ void Wiring::remove(const Port& port) noexcept {
 }
 
 void Wiring::noteChanging(const Carrier& carrier, CarrierChange change) {
-    tell([&](WiringObserver& observer) { observer.changing(carrier, change); });
+    notify([&](WiringObserver& observer) { observer.changing(carrier, change); });
 }
 
 void Wiring::noteSplitting(int partitions) {
-    tell([partitions](WiringObserver& observer) { observer.networkSplitting(partitions); });
+    notify([partitions](WiringObserver& observer) { observer.networkSplitting(partitions); });
 }
 
 std::vector<std::pair<const Module*, std::string>> Wiring::findObstacles() {
@@ -102,7 +102,7 @@ std::vector<std::pair<const Module*, std::string>> Wiring::findObstacles() {
         obstacles.emplace_back(maker.get(),
                                "a Topology was made after build(); make it there, or again in reinitialize()");
     }
-    tell([&obstacles](WiringObserver& observer) {
+    notify([&obstacles](WiringObserver& observer) {
         if (std::string cause = observer.findObstacle(); !cause.empty())
             obstacles.emplace_back(nullptr, std::move(cause));
     });
@@ -110,13 +110,13 @@ std::vector<std::pair<const Module*, std::string>> Wiring::findObstacles() {
 }
 
 void Wiring::noteRestored() {
-    tell([](WiringObserver& observer) { observer.networkRestored(); });
+    notify([](WiringObserver& observer) { observer.networkRestored(); });
 }
 
 void Wiring::noteSplit(KernelPartition& first) {
     std::vector<const KernelEvent*> kept;
-    for (const auto& [tie, carrier] : carriers_) {
-        if (tie.first == carrier->source_) carrier->keepCrossings(kept);
+    for (const auto& [end, carrier] : carriers_) {
+        if (end.first == carrier->source_) carrier->keepCrossings(kept);
     }
     if (kept.empty()) return;
     std::ranges::sort(kept);

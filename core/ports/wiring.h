@@ -13,44 +13,44 @@
 
 namespace tickwork::detail {
 
-/// Those who must hear of changes to the connections: observers, and the carriers that end with their ports.
+/// Tells observers of changes to the connections, and deletes a carrier when one of its ports is destroyed.
 class Wiring {
 public:
-    /// `lateMaker` is the module that made it, if building the network again would not.
+    /// `lateMaker` is the module that made the observer after build(), and otherwise null.
     void add(std::weak_ptr<WiringObserver> observer, Module* lateMaker);
     /// Has the carrier deleted when its source or target goes.
-    void tie(Carrier& carrier);
-    void untie(Carrier& carrier);
+    void addCarrier(Carrier& carrier);
+    void removeCarrier(Carrier& carrier);
 
     void noteConnecting(const Port& from, const Port& to) {
-        if (isUsed_) tell([&](WiringObserver& observer) { observer.connecting(from, to); });
+        if (isUsed_) notify([&](WiringObserver& observer) { observer.connecting(from, to); });
     }
     void noteRemoving(const Port& port) noexcept {
         if (isUsed_) remove(port);
     }
     void noteChanging(const Carrier& carrier, CarrierChange change);
-    std::uint64_t countNews() const { return newsCount_; }
+    std::uint64_t countChanges() const { return changeCount_; }
     void noteSplitting(int partitions);
-    /// Each with the module that it concerns, or null.
+    /// The reasons why a checkpoint cannot be saved, each with the module that it concerns, or null.
     std::vector<std::pair<const Module*, std::string>> findObstacles();
     void noteRestored();
-    /// For when the modules have moved, and all events are still on the first partition.
+    /// Called when the modules have moved to their partitions, and all events are still in the first.
     void noteSplit(KernelPartition& first);
 
 private:
-    /// A port, and a number that puts its carriers in the order of their making.
-    using Tie = std::pair<const Port*, std::uint32_t>;
+    /// A port at the end of a carrier, and a number that sorts that port's carriers from the oldest.
+    using CarrierEnd = std::pair<const Port*, std::uint32_t>;
 
-    void tell(const std::function<void(WiringObserver&)>& news);
+    void notify(const std::function<void(WiringObserver&)>& call);
     void remove(const Port& port) noexcept;
     Carrier* findCarrierAt(const Port& port);
 
     std::atomic<bool> isUsed_ = false;
-    std::atomic<std::uint64_t> newsCount_ = 0;
+    std::atomic<std::uint64_t> changeCount_ = 0;
     std::mutex mutex_;
     std::vector<std::weak_ptr<WiringObserver>> observers_;
     std::vector<std::pair<std::weak_ptr<WiringObserver>, Ref<Module>>> lateObservers_;
-    std::map<Tie, Carrier*> carriers_;
+    std::map<CarrierEnd, Carrier*> carriers_;
 };
 
 }  // namespace tickwork::detail

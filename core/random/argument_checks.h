@@ -9,7 +9,7 @@
 
 namespace tickwork::detail {
 
-/// Counts up to here, and the draws around them, are exact in a double.
+/// A double holds every count up to this one exactly, and also the draws around such a mean.
 inline constexpr double largestCount = 1e15;
 
 [[noreturn, gnu::cold, gnu::noinline]] void refuseArguments(const char* distribution, const char* rule,
@@ -18,7 +18,7 @@ inline constexpr double largestCount = 1e15;
     throw Error(fmt::format("cannot draw {}({}): {}", distribution, fmt::join(texts, ", "), rule));
 }
 
-// NaN passes none of these.
+// All three are false for NaN.
 inline bool isFinitePositive(double x) { return x > 0 && x <= std::numeric_limits<double>::max(); }
 inline bool isFiniteNonNegative(double x) { return x >= 0 && x <= std::numeric_limits<double>::max(); }
 inline bool isProbability(double p) { return p >= 0 && p <= 1; }

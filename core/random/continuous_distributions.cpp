@@ -24,7 +24,8 @@ double Rng::truncnormal(double mean, double stddev) {
     }
     if (stddev == 0 && mean < 0) refuseArguments("truncnormal", "every value would be negative", mean, stddev);
 
-    // OMNeT++ always redraws. Following it stops where one value would take a million attempts.
+    // OMNeT++ redraws until the value is not negative. With its generators this does the same, unless one value would
+    // take a million attempts.
     const double deviationsWorthRedrawing = shared_ == nullptr ? 0 : 4.75;
     if (-mean <= deviationsWorthRedrawing * stddev) {
         while (true) {
@@ -169,7 +170,7 @@ double logOfGamma(double x) {
     return lgamma_r(x, &sign);
 }
 
-/// One over the shape of the Weibull distribution that has this squared variation.
+/// Gives one over the shape of the Weibull distribution that has this squared variation.
 double findWeibullExponent(double variation) {
     // The exponent x solves gamma(1 + 2x) / gamma(1 + x)^2 = 1 + variation. The root of the logarithm of the left side
     // is nearly a straight line in x, so the secant method takes about five steps.

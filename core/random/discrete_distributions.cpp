@@ -29,14 +29,14 @@ double logPoissonMass(double k, double mean) {
     return excess - k * std::log1p(excess / mean) - std::log(2 * std::numbers::pi * k) / 2 - stirlingError;
 }
 
-/// Inversion by search from zero, whose probability is `mass`. `nextRatio(k)` is P(k + 1) / P(k).
+/// Draws by inversion, searching upwards from zero. `mass` is P(0), and `nextRatio(k)` is P(k + 1) / P(k).
 std::int64_t searchFromZero(Rng& rng, double mass, auto nextRatio) {
     double rest = rng.uniform01();
     std::int64_t k = 0;
     for (; rest >= mass; ++k) {
         rest -= mass;
         mass *= nextRatio(static_cast<double>(k));
-        if (mass == 0) break;  // rounding left the masses' sum below the draw
+        if (mass == 0) break;  // Rounding has left the sum of the masses below the draw.
     }
     return k;
 }
@@ -50,7 +50,7 @@ struct RejectionHat {
     double squeeze;
 };
 
-/// `logMass(k)` is the logarithm of k's probability in the hat's scale, for k from 0 to `last`.
+/// Draws a number from 0 to `last` by rejection. `logMass(k)` is the logarithm of P(k), in the scale of the hat.
 std::int64_t rejectUnder(Rng& rng, const RejectionHat& hat, double last, auto logMass) {
     while (true) {
         const double u = rng.uniform01() - 0.5;
@@ -65,7 +65,7 @@ std::int64_t rejectUnder(Rng& rng, const RejectionHat& hat, double last, auto lo
     }
 }
 
-/// `p` is at most one half.
+/// Draws from a binomial distribution whose `p` is at most one half.
 std::int64_t countRareSuccesses(Rng& rng, double n, double p) {
     const double q = 1 - p;
     if (n * p < leastMeanForRejection) {

@@ -29,7 +29,7 @@ public:
         text << engine_;
         return text.str();
     }
-    /// False if that is no saved state.
+    /// False if the text is not one that save() gave.
     bool restore(const std::string& saved) {
         std::istringstream text{saved};
         text.imbue(std::locale::classic());

@@ -19,7 +19,7 @@ public:
 
     /// True in OMNeT++ mode, where modules share generators, so that every draw depends on the order of all events.
     bool isShared() const { return sharedCount_ > 0; }
-    /// From all shared generators together.
+    /// Counts the draws from all shared generators together.
     std::uint64_t countSharedDraws() const;
 
     /// The stream that a module knows as `localNumber`. `incarnation` counts the earlier modules that had this path.
@@ -34,7 +34,7 @@ public:
     // For checkpoints.
 
     std::uint64_t getSeedSet() const { return seedSet_; }
-    /// Starts the shared generators afresh. Other streams are their owners' to make again.
+    /// Restarts the shared generators from the new seed set. Modules must make their own streams again.
     void reseed(std::uint64_t seedSet);
     int countShared() const { return sharedCount_; }
     std::map<int, std::string> saveShared() const;
@@ -49,7 +49,7 @@ private:
     std::uint64_t seedSet_;
     int sharedCount_;
     bool hasStreamPerParameter_;
-    /// Made on first use: each takes microseconds to seed, and `num-rngs` may be large.
+    /// A generator is made on first use, as seeding one takes microseconds and `num-rngs` may be large.
     mutable std::map<int, std::unique_ptr<detail::MersenneTwister>> shared_;
 };
 

@@ -8,7 +8,7 @@
 namespace tickwork {
 namespace {
 
-/// In units of the greatest, so that it cannot overflow.
+/// Gives the sum in units of the greatest weight, so that it cannot overflow.
 double sumOfWeights(std::span<const double> weights, double greatest) {
     double sum = 0;
     for (const double weight : weights) sum += weight / greatest;
@@ -39,7 +39,8 @@ Weights::Weights(std::span<const double> weights) {
         slots_.push_back({weights[i] / greatest * scale, i});
         (slots_[i].ownShare < 1 ? light : heavy).push_back(i);
     }
-    // A heavy index fills up a light one's slot. Those that rounding leaves over stay their own alias.
+    // An index above the mean weight fills up the slot of one below it. An index that rounding leaves over stays its
+    // own alias.
     while (!light.empty() && !heavy.empty()) {
         Slot& filled = slots_[light.back()];
         light.pop_back();

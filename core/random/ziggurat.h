@@ -8,9 +8,9 @@
 
 namespace tickwork::detail {
 
-/// Marsaglia and Tsang's cover of a falling density by stacked rectangles of equal area. The lowest stands for the tail
-/// too. A random point in a random layer is under the curve for certain some 98 times in 100, and then costs one word,
-/// one multiplication and one comparison.
+/// Marsaglia and Tsang's ziggurat: a stack of rectangles of equal area that covers a falling density. The lowest layer
+/// also stands for the tail. About 98 in 100 random points are certainly under the curve, and such a draw costs one
+/// random word, one multiplication and one comparison.
 class Ziggurat {
 public:
     struct Point {
@@ -29,7 +29,7 @@ public:
         const double x = static_cast<double>(word >> 11) * 0x1p-53 * widths_[layer];
         return {x, layer, x < widths_[layer + 1U]};
     }
-    /// Decides on a point that is neither inside nor in the tail by drawing its height.
+    /// For a point near the curve: draws its height, and says whether that is under the curve.
     bool isUnderCurve(Point point, Rng& rng) const;
 
 private:

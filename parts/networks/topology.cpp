@@ -23,7 +23,7 @@ struct LatestGraph {
 
     mutable std::shared_ptr<const TopologyNodes> nodes;
     mutable std::shared_ptr<HopGraph> graph;
-    mutable std::uint64_t news = 0;
+    mutable std::uint64_t changes = 0;
 };
 
 /// The state that the copies of a Topology share. Until the network is split into partitions, it finds the hops anew
@@ -141,9 +141,9 @@ std::shared_ptr<const TopologyNodes> RouteFinder::numberNodes(const std::vector<
 std::shared_ptr<HopGraph> RouteFinder::findGraph() const {
     if (!network_ || countPartitions(*network_) > 1) return std::make_shared<HopGraph>(nodes_, options_.outputs);
     const LatestGraph& latest = LatestGraph::of(*network_);
-    if (!latest.graph || latest.news != countNews(*network_) || !latest.graph->isOf(*nodes_, options_.outputs)) {
+    if (!latest.graph || latest.changes != countChanges(*network_) || !latest.graph->isOf(*nodes_, options_.outputs)) {
         latest.graph = std::make_shared<HopGraph>(nodes_, options_.outputs);
-        latest.news = countNews(*network_);
+        latest.changes = countChanges(*network_);
     }
     return latest.graph;
 }

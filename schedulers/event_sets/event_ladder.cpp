@@ -36,14 +36,14 @@ class EventLadder final : public FutureEventSet {
 
     /// The most events of the List mode. The Tournament mode gives way to it at half as many.
     static constexpr std::size_t handful = 32;
-    /// So many tied events in a row, of one instant or several, get through the buckets faster than the tournament.
+    /// From this many tied events in a row, of one instant or several, the buckets are faster than the tournament.
     static constexpr std::size_t manyTies = 16;
     /// The fewest entries that a refill of the list asks the buckets for.
     static constexpr std::size_t smallBatch = 24;
     static_assert(ladder::RadixBuckets::largestBatch + smallBatch <= ladder::ShortList::capacity);
     /// About as many events, with their modules, as the second-level cache holds.
     static constexpr std::size_t cachedEvents = 4096;
-    /// The modules of so many events are fetched together, so many events before the first of them runs.
+    /// Modules are prefetched for groups of 32 events, and 8 events before the first of the group runs.
     static constexpr std::size_t prefetchGroup = 32;
     static constexpr std::size_t prefetchLead = 8;
     static constexpr std::uint64_t endOfEra = UINT64_MAX;
@@ -59,7 +59,7 @@ class EventLadder final : public FutureEventSet {
         place(std::exchange(newest_, {key.low, event}));
     }
 
-    /// The usual cases of a pop. Null if it takes more.
+    /// Pops an event from the lane, the list or `newest_`. Null if the first event is elsewhere, or ties with others.
     Event* popUsual() {
         if (hasOvertakers_) [[unlikely]] {
             return nullptr;
@@ -159,7 +159,7 @@ class EventLadder final : public FutureEventSet {
         if (erasOpened_ > 8 && countStored() < handful) rebuild(Mode::Heap, instant_);
     }
 
-    /// For an event before the current instant, and for every event of the Heap mode.
+    /// Stores an event that is before the current instant. In the Heap mode, every event is.
     [[gnu::noinline]] void pushEarly(Event* event) {
         pushOvertaker(event);
         // If the run goes on before the current instant, the ladder is set up anew there, as soon as the heap has done
@@ -182,7 +182,7 @@ class EventLadder final : public FutureEventSet {
         if (mode == Mode::Heap) instant_ = endOfTime;  // Every event is then early.
     }
 
-    /// For a ladder whose events have all been taken out.
+    /// Resets a ladder whose events have all been taken out.
     void restart(Mode mode, Key instant) {
         lane_.clear();
         list_.clear();
@@ -212,7 +212,7 @@ class EventLadder final : public FutureEventSet {
             buckets_->add(newcomer);
             enter(Mode::Buckets);
         }
-        batchSize_ = smallBatch;  // Many events land within the list's stretch of time, so that must be shorter.
+        batchSize_ = smallBatch;  // The list filled up, so it must cover less time.
     }
 
     [[gnu::noinline]] void leaveFullTournament(Entry newcomer) {
@@ -250,7 +250,7 @@ class EventLadder final : public FutureEventSet {
 
     bool isOvertaken() { return hasOvertakers_ && (lane_.isEmpty() || overtakers_.top()->precedes(*lane_.first())); }
 
-    /// For an entry that has its instant to itself.
+    /// Moves on to the time of an entry that ties with no other.
     Event& beginInstant(Entry entry) {
         instant_.low = entry.key;
         return *entry.event;

@@ -31,20 +31,20 @@ public:
     bool isEmpty() const { return usedLevels_ == 0; }
     std::size_t size() const { return size_; }
     Key getBase() const { return base_; }
-    /// Only while empty.
+    /// The buckets must be empty.
     void setBase(Key base) { base_ = base; }
 
-    /// For a key in the era of the base.
+    /// Adds an entry whose key is in the era of the base.
     void add(Entry entry) {
         ++size_;
         append(bucketFor(entry.key, base_.low), entry);
     }
     void add(Key key, Event* event);
 
-    /// Every key in the era of the base is above this one. The largest key if there are none.
+    /// Gives a key that is below all entries of the base's era, or the largest key if that era has none.
     std::uint64_t getKeyBeforeFirst() const;
-    /// Takes as many whole buckets as hold at most `count` entries, in the era of the base and on one level. Valid
-    /// until the next call. If it is empty although the buckets are not, openFirst() is needed.
+    /// Takes the first buckets of one level, as long as they hold at most `count` entries together. The result is valid
+    /// until the next call. If it is empty although the buckets are not, call openFirst().
     Batch takeBatch(std::size_t count);
     /// Moves the base up to the first bucket. If all of that is due at one instant, appends its events to
     /// `ties` in the order of their insertion; otherwise spreads it.
@@ -59,7 +59,8 @@ private:
     static constexpr std::size_t chunkCapacity = 63;
     static constexpr std::size_t chunkSize = (chunkCapacity + 1) * sizeof(Entry);
 
-    /// Aligned to its size, so that the end of a bucket tells both its chunk and whether that is full.
+    /// A chunk is aligned to its size, so the end pointer of a bucket gives its newest chunk, and shows if that is
+    /// full.
     struct alignas(chunkSize) Chunk {
         /// The next newer chunk of the bucket, and for its newest the oldest. In a free chunk, the next free one.
         Chunk* link;

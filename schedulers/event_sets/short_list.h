@@ -23,7 +23,7 @@ public:
 
     bool isEmpty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
-    /// The largest key if the list is empty.
+    /// The key of the first entry, or the largest key if the list is empty.
     std::uint64_t firstKey() const { return first_.key; }
     /// For a list that is not empty: true if no other entry has the time of the first.
     bool isFirstAlone() const { return first_.key != slots_[size_ - 1].key; }
@@ -37,7 +37,7 @@ public:
         return taken;
     }
 
-    /// Needs room.
+    /// The list must not be full.
     void insert(Entry entry) {
         if (entry.key <= first_.key) [[unlikely]] {
             std::exchange(first_, entry).storeWhole(slots_[size_++]);
@@ -80,8 +80,8 @@ private:
 
     Entry first_;
     std::size_t size_ = 0;
-    /// The size that insertions reckon with, and the function that is made for it. It only grows, which keeps the call
-    /// predictable.
+    /// The number of slots that an insertion goes through, and the function for that number. The width only grows, so
+    /// that the processor can predict the call.
     std::size_t width_ = 0;
     void (*insertAmong_)(Entry* slots, Entry entry) = nullptr;
     /// A sentinel, then all but the first entry, latest first, then keys of zero. Of equal keys the newest is last.

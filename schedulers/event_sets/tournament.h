@@ -24,16 +24,17 @@ public:
     Tournament();
 
     std::size_t size() const { return width_ - 1 - freeCount_ + (waiting_.event != nullptr ? 1 : 0); }
-    /// Only while empty. No key is below the base.
+    /// The tree must be empty, and no key that is added may be below the base.
     void setBase(std::uint64_t base) { base_ = base; }
-    /// Needs room.
+    /// The tree must not be full.
     void add(Entry entry) {
         if (const Entry older = std::exchange(waiting_, entry); older.event != nullptr) insert(older);
     }
 
-    /// False also if it looks equal to the first.
+    /// True if the key is less than all entries. A key that rounds to the same node as the first gives false.
     bool isBeforeAll(std::uint64_t key) const { return key < waiting_.key && isBeforeTree(key); }
-    /// Gives `noEntry` unless the first entry plainly has its time to itself, and is before the limit.
+    /// Takes the first entry if it is before the limit, and no other rounds to the same node. Otherwise gives
+    /// `noEntry`.
     Entry takeLoneFirst(std::uint64_t limit) {
         const double root = nodes_[1];
         const Entry first = entries_[slotOf(root)];
@@ -47,15 +48,15 @@ public:
         }
         return putBack(first);
     }
-    /// Unless it is empty: appends the events of the least key, mostly in the order of their adding, and gives that
-    /// key.
+    /// Moves the events of the least key to the lane, mostly oldest first, and gives that key. The tree must not be
+    /// empty.
     std::uint64_t takeFirstInstant(Lane& lane);
     /// The result is valid until the next change.
     std::span<const Entry> takeAll();
 
 private:
     static constexpr int fewestLevels = 6;
-    /// Its slot is zero, which holds `noEntry`.
+    /// The node of a leaf without an entry. Its slot number is zero, and that slot holds `noEntry`.
     static constexpr double vacant = std::numeric_limits<double>::infinity();
 
     static std::size_t slotOf(double node) { return std::bit_cast<std::uint64_t>(node) & capacity; }
@@ -63,7 +64,7 @@ private:
         return (std::bit_cast<std::uint64_t>(a) ^ std::bit_cast<std::uint64_t>(b)) > capacity;
     }
     double makeNode(std::uint64_t key, std::size_t slot) const {
-        // From one, as a slot on top of zero would be a denormal number, which a program may have flushed.
+        // Distances start at one. Zero with a slot number would be a denormal, which some programs flush to zero.
         const double distance = static_cast<double>(key - base_) + 1;
         return std::bit_cast<double>((std::bit_cast<std::uint64_t>(distance) & ~capacity) | slot);
     }

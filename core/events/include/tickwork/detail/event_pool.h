@@ -8,12 +8,12 @@
 
 namespace tickwork::detail {
 
-/// A partition's events, with a free list for each size. A released event keeps its header readable.
+/// The memory of a partition's events, with a free list for each size. A released event keeps its header readable.
 class EventPool {
 public:
     static constexpr unsigned sizeClasses = 56;
 
-    /// Whole cache lines up to `linearClasses` of them, then powers of two.
+    /// An event takes a whole number of cache lines. Above `linearClasses` lines, that number is a power of two.
     template <class Payload>
     static constexpr unsigned sizeClassFor() {
         static_assert(alignof(Payload) <= widestAlignment, "a message may be aligned to 4096 bytes at most");
@@ -23,7 +23,7 @@ public:
         return linearClasses - 1 + static_cast<unsigned>(std::bit_width((lines - 1) / linearClasses));
     }
 
-    /// The payload is left for the caller to construct.
+    /// Makes the header of an event. The caller constructs the payload.
     KernelEvent& make(const EventKind& kind, unsigned sizeClass, Part* target, SimTime time, Priority priority,
                       std::uint32_t tag) {
         Event*& first = free_[sizeClass];
@@ -36,7 +36,7 @@ public:
         return *new (block) KernelEvent{kind, target, time, priority, tag};
     }
 
-    /// For an event whose payload is already destroyed.
+    /// Frees an event whose payload has been destroyed already.
     void release(KernelEvent& event, unsigned sizeClass) { event.nextFree_ = std::exchange(free_[sizeClass], &event); }
 
     /// Drops an event without running it.

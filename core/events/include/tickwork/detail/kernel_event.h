@@ -9,8 +9,8 @@ namespace tickwork::detail {
 class KernelPartition;
 class KernelEvent;
 
-/// What the events of one sort have in common. It stands in for a virtual table, so that an event can be built for a
-/// handler whose type the sender does not know.
+/// The functions that all events of one kind share. It does the job of a virtual table, so that a sender can make an
+/// event for a handler whose type it does not know.
 struct EventKind {
     /// Runs the event and then releases it, also if it throws.
     void (*execute)(KernelEvent& event, KernelPartition& partition);
@@ -19,7 +19,7 @@ struct EventKind {
     /// Null if the event carries no message.
     MessageView (*getMessage)(KernelEvent& event);
     unsigned sizeClass;
-    /// Null if the target is a Member, which has a name of its own.
+    /// Names the event. Null if the target is a Member, whose own name is used.
     std::string (*getName)(const KernelEvent& event) = nullptr;
 };
 
@@ -29,18 +29,18 @@ struct Postponement {
     OrderKey order;
 };
 
-/// What every Event really is. Its payload follows it in memory.
+/// The kernel's side of an Event. Every Event is one, and its payload follows it in memory.
 class KernelEvent final : public Event {
 public:
     enum Flag : std::uint32_t {
         Dead = 1,       ///< Cancelled, and waiting to be dropped.
-        Postponed = 2,  ///< Belongs at the place that its Postponement gives.
-        ForPort = 4,    ///< The port may have been destroyed since; its slot tells.
+        Postponed = 2,  ///< It is due at the time that its Postponement gives.
+        ForPort = 4,    ///< Its port may have been destroyed since, which the slot reveals.
         Periodic = 8,
-        Uncounted = 16,  ///< Not an event of the model.
+        Uncounted = 16,  ///< The kernel's own event, which gets no event number.
     };
     static constexpr unsigned flagBits = 5;
-    /// Stands in for the slot of a port that the sender has not read. The port's address then tells whether it is gone.
+    /// The slot of an event whose sender has not read the port. Whether the port is gone is then looked up by address.
     static constexpr std::uint32_t unknownSlot = UINT32_MAX >> flagBits;
     static constexpr std::uint32_t tagForPort(std::uint32_t slot) { return slot << flagBits | ForPort; }
 
@@ -68,7 +68,7 @@ public:
     void set(Flag flag) { tag_ |= flag; }
     std::uint32_t getPortSlot() const { return tag_ >> flagBits; }
     void setOrderKey(OrderKey order) { order_ = order; }
-    /// For an event that has no other flag. It only writes, and so does not wait for the event's cache line.
+    /// Moves an event that has no other flag. This only writes, and so does not wait for the event's cache line.
     void postpone(SimTime time, OrderKey order) {
         emplace<Postponement>(Postponement{static_cast<std::uint64_t>(time.ticks()), order});
         tag_ = Postponed;

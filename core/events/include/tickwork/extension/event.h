@@ -12,7 +12,7 @@ class Member;
 class Module;
 class Port;
 
-/// Among events at the same time, the smaller runs first.
+/// Among events at the same time, the one with the smaller priority runs first.
 struct Priority {
     constexpr Priority() = default;
     constexpr explicit Priority(int priority) : value(priority) {}
@@ -23,18 +23,18 @@ struct Priority {
 
 /// How events of one time and priority are ordered.
 enum class TieOrder : std::uint8_t {
-    Scheduled,  ///< By their scheduling calls.
-    Sender,     ///< By sender, and after those, by their calls, the ones that were scheduled during this instant.
+    Scheduled,  ///< In the order in which they were scheduled.
+    Sender,     ///< By sender. Events that were scheduled during this instant follow, oldest first.
 };
 
-/// Breaks ties of time and priority: the smaller runs first.
+/// Among events of one time and priority, the one with the smaller key runs first.
 using OrderKey = std::uint64_t;
 
 namespace detail {
 
 struct EventKind;
 
-/// Something that belongs to a module, and that an event can be for.
+/// The target of an event: a member or a process of a module.
 class Part {
 public:
     Module* getOwner() const { return owner_; }
@@ -47,7 +47,7 @@ protected:
 
 }  // namespace detail
 
-/// Something due to happen. The kernel owns every event.
+/// A message, a timer or a wake-up that is due at some time. The kernel owns every event.
 class Event {
 public:
     Event(const Event&) = delete;
@@ -56,23 +56,23 @@ public:
     SimTime getArrivalTime() const { return time_; }
     Priority getPriority() const { return priority_; }
     OrderKey getOrderKey() const { return order_; }
-    /// Null for a stop.
+    /// The module that the event is for. Null if isStop().
     Module* getModule() const { return target_ != nullptr ? target_->getOwner() : nullptr; }
     /// The port or timer that the event is for, or null.
     Member* getMember() const;
     /// The input or query that the event is for, or null.
     Port* getPort() const;
-    /// What the event is for, within its module: "in[2]", "timeout".
+    /// The name of the target within its module, such as "in[2]" or "timeout".
     std::string getName() const;
-    /// Empty unless the event is for a port.
+    /// The message, which is empty unless the event is for a port.
     MessageView getMessage();
     /// True for the time limit and for the target of a `runUntil`, which follow every other event at their time.
     bool isStop() const { return target_ == nullptr; }
-    /// For a scheduler that has slept: fetches into the cache the code and data that running the event begins with.
+    /// Fetches the handler's code and data into the cache. A scheduler that has slept calls it to save time later.
     void prefetch() const;
 
     bool precedes(const Event& other) const { return time_ != other.time_ ? time_ < other.time_ : precedesTie(other); }
-    /// For two events of one time.
+    /// The same for two events that are due at the same time.
     bool precedesTie(const Event& other) const {
         return priority_ != other.priority_ ? priority_ < other.priority_ : order_ < other.order_;
     }

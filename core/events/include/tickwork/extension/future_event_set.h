@@ -18,9 +18,9 @@ class EventSetAccess;
 
 /// The pending events of one partition, ordered by Event::precedes.
 ///
-/// A subclass is a plain priority queue. This class adds what all of them share: entries that were cancelled, moved or
-/// left behind by a deleted module stay where they are, and are dealt with when they come up, or in a sweep once they
-/// are many. No caller sees one.
+/// A subclass is a plain priority queue. This class adds the handling of stale events: those that were cancelled or
+/// postponed, or whose port was deleted. They stay in the queue until they come first, or until they are so many that a
+/// sweep removes them. No caller sees a stale event.
 ///
 /// | Class            | Insert         | Remove first   | Memory per event |
 /// |------------------|----------------|----------------|------------------|
@@ -44,9 +44,9 @@ public:
     void putBackFirst(Event* event) { push(event); }
     void insert(Event* event) { push(event); }
     bool isEmpty() { return peekFirst() == nullptr; }
-    /// Takes time in proportion to the result.
+    /// Counts the pending events, which takes time in proportion to their number.
     std::size_t getLength();
-    /// In any order. `visit` must not schedule or cancel anything.
+    /// Visits the pending events in any order. `visit` must not schedule or cancel anything.
     void forEach(const std::function<void(Event&)>& visit);
 
 protected:
@@ -58,7 +58,8 @@ protected:
     /// Empties the queue, and appends its entries to `all` in any order.
     virtual void takeAll(std::vector<Event*>& all) = 0;
 
-    /// pop() for the loop. An override can serve its usual cases through skipStale(), which saves a virtual call.
+    /// Removes the first event that is not stale. An override can pass its usual cases to skipStale(), which saves the
+    /// virtual call of pop().
     virtual Event* popLive();
     Event* skipStale(Event& popped) {
         if (isSuspect(popped)) [[unlikely]] {
@@ -82,18 +83,19 @@ private:
 
     bool isSuspect(const Event& event) const { return KernelEvent::of(event).has(suspectFlags_); }
     bool isObsolete(const KernelEvent& event) const;
-    /// For a removed event: drops it or stores it at its new place, if it is stale. False if it is due as it stands.
+    /// Takes an event that has been removed. Drops it if it is obsolete, and stores it again if it was postponed. False
+    /// if it is neither, and so must run.
     bool setAsideIfStale(KernelEvent& event);
     Event* peekPastStale(Event* first);
     Event* removePastStale(Event& removed);
 
     void markDead(KernelEvent& event);
-    /// Makes the events for the port in this slot obsolete. The slot is taken until `sweep` gives it back. The
-    /// port's address is needed if events may have been made for it without the slot, and is otherwise null.
+    /// Makes the events for the port in this slot obsolete. The slot cannot be reused until sweep() returns it. Pass
+    /// the port's address if events may have been made for it with `unknownSlot`, and otherwise null.
     void markPortGone(std::uint32_t slot, const detail::Part* address);
     bool needsSweep() const;
     std::vector<std::uint32_t> sweep();
-    /// Keeps the live events that `keep` accepts; one that it refuses is then its business.
+    /// Keeps the live events that `keep` accepts. If it refuses an event, it must store or discard that event itself.
     void filter(const std::function<bool(KernelEvent&)>& keep);
 
     std::uint32_t suspectFlags_ = KernelEvent::Dead | KernelEvent::Postponed;

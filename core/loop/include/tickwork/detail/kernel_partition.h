@@ -58,7 +58,7 @@ public:
     /// For `address`, see FutureEventSet::markPortGone.
     void cancelAllFor(std::uint32_t slot, const Part* address);
     std::vector<std::uint32_t> sweep() { return store().sweep(); }
-    /// Keeps the events that `keep` accepts; one that it refuses is then its business.
+    /// As FutureEventSet::filter.
     void filter(const std::function<bool(KernelEvent&)>& keep) { store().filter(keep); }
     /// Drops the events that `isUnwanted` picks.
     void discard(const std::function<bool(KernelEvent&)>& isUnwanted);

@@ -13,7 +13,8 @@ class Port;
 
 namespace tickwork::detail {
 
-/// Tells the partition of an input with a handler from its address alone, for scheduling calls, which have no route.
+/// A table that gives the partition of an input with a handler from its address. Scheduling calls use it, as they have
+/// no route.
 ///
 /// Reading the input itself would wait for memory in a large network, or pull a cache line away from the core that is
 /// writing to its module. Without the atlas, Phold with 100,000 modules takes three tenths longer.
@@ -21,7 +22,7 @@ class PortAtlas {
 public:
     static constexpr int unknown = -1;
 
-    /// Knows those of the ports that lie close to each other in memory, which usually are all. Some may be null.
+    /// Enters the ports that lie close to each other in memory, which usually are all. The list may hold nulls.
     explicit PortAtlas(std::span<Port* const> ports);
 
     int findPartition(const Port& input) const {
@@ -30,7 +31,7 @@ public:
         const int partition = read(regions_[cell / cellsPerRegion]);
         return partition != unknown ? partition : read(cells_[cell]);
     }
-    /// For an input that is made later, which must not be taken for its neighbours. Those stay known.
+    /// Marks an input that was made after the table as unknown, so that it is not taken for one of its neighbours.
     void leaveOut(const Port& port);
 
 private:
@@ -46,10 +47,10 @@ private:
 
     std::size_t firstCell_ = 0;
     std::size_t cellCount_ = 0;
-    /// Known where all inputs of a region have handlers and are of one partition. Unlike the cells, these stay in the
-    /// cache.
+    /// The partition of each 16 KiB region in which all inputs have handlers and share a partition. Unlike the cells,
+    /// the regions stay in the cache.
     std::vector<Mark> regions_;
-    /// Filled in for the other regions only, so that most of their pages are never touched.
+    /// The partition of each 64-byte cell. Only mixed regions use it, so most of its pages are never touched.
     std::unique_ptr<Mark[], decltype(&std::free)> cells_{nullptr, std::free};
 };
 

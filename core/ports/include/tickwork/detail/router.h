@@ -33,10 +33,10 @@ struct DeliveryKind : EventKind {
 /// All that a sender must know about an input with a handler. With this it need not read the input, which in a large
 /// network is seldom in the cache, and in a parallel run may be in another core's.
 struct Destination {
-    /// In place of the sender's own partition.
+    /// The value of `partition` for an input in the sender's own partition.
     static constexpr int here = -1;
 
-    /// For a sender in the input's own partition.
+    /// Gives the destination for a sender in the input's own partition.
     static Destination of(Port& input);
 
     /// Makes the event that delivers the message. The caller gives it an order key and a place.
@@ -53,7 +53,7 @@ struct Destination {
     int partition = here;
 };
 
-/// Takes the messages that the modules of one partition send to where they belong. There are two ways.
+/// Delivers the messages that the modules of one partition send. It has two ways to do so.
 ///
 /// sendPlain() is inline. It makes an event and stores it, or posts it if it is for another partition. send() is the
 /// general way, and also serves observers, carriers, collectors and copies for several targets. An output chooses
@@ -64,7 +64,7 @@ public:
 
     /// The destination of an input with a handler, for a sender in this partition.
     Destination findDestination(Port& input) const;
-    /// True if sendPlain() will do for the destination.
+    /// True if sendPlain() can deliver to the destination.
     bool isPlain(const Destination& to) const { return plainTag_ == tag_ && !to.kind->isImmediate; }
 
     template <class T>
@@ -101,7 +101,7 @@ public:
 
     // A scheduling call names its input, and so has no route. These three tell it which way to take.
 
-    /// The partition for the input's Destination, if the atlas knows that. Otherwise `unlocated`.
+    /// Gives Destination::partition for the input if the atlas knows it, and otherwise `unlocated`.
     int locate(const Port& input) const {
         if (atlas_ == nullptr) [[likely]] {
             return unlocated;
@@ -111,9 +111,9 @@ public:
         return found == partition_.getIndex() ? Destination::here : unlocated;
     }
     static constexpr int unlocated = -2;
-    /// The number that this partition's inputs carry. No other partition of any simulation has it, and it is never 0.
+    /// The tag that this partition's inputs store. No other partition of any simulation has it, and it is never 0.
     std::uint32_t getPartitionTag() const { return tag_; }
-    /// True if sendPlain() will do for an input that carries this number.
+    /// True if sendPlain() can deliver to an input that has this tag.
     bool isPlainTag(std::uint32_t tag) const { return tag == plainTag_; }
     /// Throws unless the modules of this partition may name the input in a scheduling call.
     void requireReachable(const Port& input) const;
@@ -121,7 +121,7 @@ public:
     /// Changes whenever routes that start here may have changed. It is even, and never 0.
     std::uint32_t getTopologyVersion() const { return topologyVersion_; }
     void noteTopologyChange() { topologyVersion_ = std::max(topologyVersion_ + 2, 2U); }
-    /// For taking over ports that have made their routes under the versions of another router.
+    /// Prepares to take over the ports of another router, so that none of their old routes looks up to date.
     void continueFrom(const Router& other) { topologyVersion_ = std::max(topologyVersion_, other.topologyVersion_); }
     /// Called when the observers, the atlas or the partitions have changed.
     void update();
@@ -142,7 +142,7 @@ private:
     void sendCopy(const Module& sender, const Destination& to, Priority priority, void* message);
 
     const PortAtlas* atlas_ = nullptr;  ///< Null if the network has none, and while it is observed.
-    std::uint32_t plainTag_;            ///< `tag_`, or while the run is observed a number that no input carries.
+    std::uint32_t plainTag_;            ///< `tag_`, or while the run is observed a tag that no input has.
     std::uint32_t topologyVersion_ = 2;
     std::uint32_t tag_;
     bool schedulesAcross_ = false;

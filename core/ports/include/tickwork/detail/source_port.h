@@ -40,15 +40,15 @@ protected:
         }
     }
 
-    /// What a port needs that has several routes or none, a delay beyond 64 bits, or an interceptor.
+    /// Only a port with several routes or none, a delay beyond 64 bits, or an interceptor has this list.
     struct RouteList {
         std::vector<std::pair<Destination, Duration>> routes;
         std::shared_ptr<Interceptor> interceptor;
     };
     static constexpr std::uint32_t notPlain = 1;
 
-    std::uint32_t version_ = 0;  ///< That of the topology when the routes were made, plus `notPlain` if that applies.
-    Destination sole_;           ///< Its input is null if the routes are in the list.
+    std::uint32_t version_ = 0;  ///< The topology's version when the routes were made, maybe plus `notPlain`.
+    Destination sole_;           ///< The only route. Its input is null if the routes are in the list.
     std::uint64_t soleDelay_ = 0;
     std::unique_ptr<RouteList> list_;
 

@@ -61,17 +61,17 @@ private:
 template <class T>
 class Reader {
 public:
-    /// Nothing if no value is there now.
+    /// Gives the next value, or nothing if none is there now.
     std::optional<T> tryRead() const {
         return readAfter([](auto& /*lock*/, const auto& /*isReady*/) {});
     }
-    /// Waits for a value; nothing if none can come any more. It does not drive the simulation.
+    /// Waits for a value, and gives nothing if none can come any more. Another thread must run the simulation.
     std::optional<T> read() const {
         return readAfter([this](auto& lock, const auto& isReady) { mailbox_->changed.wait(lock, isReady); });
     }
     /// As read(), but gives up after this much wall time.
     std::optional<T> readFor(std::chrono::nanoseconds timeout) const {
-        // Any longer, and the deadline could overflow.
+        // A longer timeout could overflow the deadline.
         if (timeout > std::chrono::years{100}) return read();
         return readAfter([&](auto& lock, const auto& isReady) { mailbox_->changed.wait_for(lock, timeout, isReady); });
     }

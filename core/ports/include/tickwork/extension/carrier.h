@@ -21,10 +21,10 @@ struct MessageAboard : MessageView {
     SimTime leaves;
 };
 
-/// What Carrier::announceChange is about.
+/// The kind of change that Carrier::announceChange reports.
 enum class CarrierChange : std::uint8_t {
-    Passage,  ///< Whether messages get through.
-    Setting,  ///< Only something that a path may be weighed by.
+    Passage,  ///< The carrier starts or stops letting messages through.
+    Setting,  ///< Only a setting changes, such as the delay, which routing may weigh.
 };
 
 namespace detail {
@@ -40,30 +40,30 @@ struct CarrierPorts {
 };
 using MakeCarrierPorts = CarrierPorts (*)(Carrier& carrier, PortOptions exitOptions);
 
-/// Without a name, it is named after `from`.
+/// Adds a carrier between the two ports. If the name is empty, the carrier is named after `from`.
 Module& addCarrier(Port& from, Port& to, const Blueprint& blueprint, MakeCarrierPorts makePorts, std::string name = {});
-/// For one who is about to read a statistic of the carrier.
+/// Calls Carrier::catchUp() before a statistic of the carrier is read.
 void catchUpForReader(Carrier& carrier);
 /// Makes the carrier forget the messages in it, before a checkpoint gives it others.
 void dropMessages(Carrier& carrier);
 
 }  // namespace detail
 
-// In the library, which spares every model compiling it.
+// The library has this instance, so that models need not compile it.
 extern template void registerState(Carrier* module);
 
 /// A module that stands in a connection, and decides when each message leaves and whether it arrives: the base of Link
 /// and of any other kind of channel. `connectThrough` makes one.
 ///
-/// It is a child of the sending port's module, with a path such as `Net.host.out[2].link`, and is deleted with either
-/// port. A message enters within the sender's event, and its arrival is the only event that it takes. One that is bound
-/// for another partition is kept here until it leaves, with its place among ties already fixed, so recall() has the
-/// same effect under every scheduler.
+/// It is a child of the sending port's module, with a path such as `Net.host.out[2].link`, and is deleted when either
+/// port is. A message enters it during the sender's event, and takes just one event, for its arrival. A message for
+/// another partition gets its order key at once, but stays here until it leaves. So recall() has the same effect under
+/// every scheduler.
 class Carrier : public Module {
 public:
     ~Carrier() override;
 
-    /// The ports that it connects. Both are null between the end of either and the carrier's own.
+    /// The ports that it connects. Once either port is destroyed, both are null until the carrier is deleted.
     Port* getSource() const { return source_; }
     Port* getTarget() const { return target_; }
     /// The carrier's own output, which is connected to the target with the delay.
@@ -76,17 +76,18 @@ protected:
     /// Called once, when the parameters have their values. Gives the least time from leaving to arriving, which is the
     /// lookahead of a parallel run.
     virtual Duration prepare() = 0;
-    /// Called for each message. Unless it is passed on, it is lost.
+    /// Called for each message that enters. The message is lost unless this function calls pass().
     virtual void carry(const Transit& transit) = 0;
-    /// Called for each message that has left, in order, but as late as the next catchUp(). It may only keep books.
+    /// Called in order for each message that has left, but only at the next catchUp(). So it may update counts and
+    /// statistics, and must not send or schedule.
     virtual void departed(SimTime /*time*/, std::uint64_t /*note*/) {}
-    /// A checkpoint has given it back its state and its parameters, which may have changed since prepare().
+    /// Called when a checkpoint has restored the state and the parameters, which may have changed since prepare().
     virtual void restored() {}
 
     /// Moves from the message, which arrives getDelay() and `extraDelay` after it leaves. No message leaves before the
     /// one before it. The note is for departed().
     void pass(const Transit& transit, SimTime leaves, std::uint64_t note = 0, Duration extraDelay = {});
-    /// As pass(), for a message that takes its turn but arrives nowhere.
+    /// As pass(), for a message that occupies the carrier until it leaves, and then arrives nowhere.
     void passLost(SimTime leaves, std::uint64_t note = 0);
     /// Loses the messages that have not left by now, and counts them.
     std::int64_t recall();
@@ -121,14 +122,15 @@ private:
         detail::KernelEvent* delivery = nullptr;  ///< Null if it arrives nowhere. It dangles once the target is gone.
         std::uint64_t note = 0;
         PortKey target = {};
-        bool isScheduled = false;  ///< Otherwise it is lost or will cross, and the alarm rings when it leaves.
-        bool isCopy = false;       ///< For a further destination of the message that follows.
+        bool isScheduled = false;  ///< False if it is lost or is for another partition. It then needs the alarm.
+        bool isCopy = false;       ///< It is a copy of the next message, for a further destination.
     };
-    /// Wakes the carrier without counting as an event. As its first member, it is also the first to hear of the end.
+    /// Wakes the carrier without counting as an event. It is the carrier's first member, so its writeResults() brings
+    /// the statistics up to date before they are written.
     class Alarm final : public Member {
     public:
         explicit Alarm(Carrier* owner) : Member(owner, "departure", MemberKind::Other) {}
-        /// At that time, unless it is set for an earlier one.
+        /// Sets the alarm for that time, unless it is set for an earlier one.
         void ringBy(SimTime time);
         void cancel();
 
@@ -150,14 +152,14 @@ private:
     bool mustWaitFor(SimTime leaves) const;
     void addDeparture(const Departure& departure);
     void departAllDue();
-    /// When the network has been split: takes back the deliveries that now cross, and appends them to `kept`.
+    /// After the network is split: takes back the deliveries for other partitions, and appends them to `kept`.
     void keepCrossings(std::vector<const detail::KernelEvent*>& kept);
     void setAlarm();
     void withdrawAll();
     void saveDepartures(StateWriter& out) const;
     void restoreDepartures(StateReader& in);
 
-    std::vector<Departure> departures_;  ///< From `first_` on.
+    std::vector<Departure> departures_;  ///< Those before `first_` have left.
     std::size_t first_ = 0;
     std::int64_t countAboard_ = 0;
     bool isCatchingUp_ = false;

@@ -20,17 +20,17 @@ public:
 
     /// Observes the simulation of that module for as long as the observer exists.
     static void add(const Module& module, std::weak_ptr<WiringObserver> observer);
-    /// Once that simulation has had an observer, this grows with all that one would hear, also if none is left.
-    static std::uint64_t countNews(const Module& module);
+    /// Counts the changes since that simulation got its first observer. It goes on counting when no observer is left.
+    static std::uint64_t countChanges(const Module& module);
 
     virtual void connecting(const Port& from, const Port& to) = 0;
-    /// The port is going, and only its address and its owner may be used.
+    /// The port is being destroyed, so only its address and its owner may be used.
     virtual void removing(const Port& port) = 0;
     /// See Carrier::announceChange.
     virtual void changing(const Carrier& carrier, CarrierChange change) = 0;
     /// The modules are about to be spread over so many partitions. This is the last moment to look at all of them.
     virtual void networkSplitting(int partitions) = 0;
-    /// For a checkpoint: why an observer that is made anew would not act like this one. Empty if it would.
+    /// Says why a restore, which makes the observer anew, would not give one that acts the same. Empty if it would.
     virtual std::string findObstacle() { return {}; }
     /// A checkpoint has been restored.
     virtual void networkRestored() {}

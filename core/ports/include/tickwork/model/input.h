@@ -37,7 +37,7 @@ protected:
         updatePartitionTag();
     }
 
-    std::uint32_t partitionTag_ = 0;    ///< Router::getPartitionTag() of its partition, or 0 if it has no handler.
+    std::uint32_t partitionTag_ = 0;    ///< Its router's tag, or 0 if it has no handler.
     const detail::DeliveryKind* kind_;  ///< Null if it has no handler.
 
 private:

@@ -17,8 +17,8 @@ class PortTable;
 struct PortAccess;
 }  // namespace detail
 
-/// Names a port of one simulation for good. Slots count from 0, and one is used again after its port is gone; a serial
-/// number is not.
+/// Names a port of one simulation. Slots count from 0, and are reused after their port is gone. A serial number is
+/// never reused, so a key never comes to mean another port.
 struct PortKey {
     std::uint32_t slot = 0;
     std::uint32_t serial = 0;
@@ -70,7 +70,7 @@ public:
 protected:
     Port(Module* owner, std::string_view name, MemberKind kind, int index, PortOptions options = {});
 
-    /// getRoutes() for a message or a question that is about to take them; throws if it cannot.
+    /// As getRoutes(), for sending. Throws if a required port is unconnected, or a move-only type has several targets.
     std::vector<Route> getUsableRoutes() const;
 
 private:
@@ -79,7 +79,7 @@ private:
 
     /// Handles or passes on a message now, within the current event, moving from it.
     virtual void receive(void* message);
-    /// For an output whose messages have fields: a port that it can be connected to, which the caller owns.
+    /// Makes a port that hands this output's messages to the sink. Null unless this is an output of an Encodable type.
     virtual Port* makeSinkPort(MessageSink& /*sink*/) { return nullptr; }
     void outliveOwner() override { leaveNetwork(); }
     void leaveNetwork();
@@ -93,7 +93,7 @@ private:
 
 namespace detail {
 
-/// The kernel's ways into a port.
+/// The private functions and data of a port that the kernel uses.
 struct PortAccess {
     /// The tag of an event for this port.
     static std::uint32_t getEventTag(const Port& port) { return KernelEvent::tagForPort(port.key_.slot); }
@@ -103,7 +103,7 @@ struct PortAccess {
     static std::vector<Route> getUsableRoutes(const Port& port) { return port.getUsableRoutes(); }
 };
 
-/// Where the routes end, through any carriers. A loop is an error.
+/// Gives the ports at which the routes end, after any carriers. A loop is an error.
 std::vector<Port*> findFinalTargets(const Port& port);
 
 }  // namespace detail

@@ -30,8 +30,8 @@ struct Question {
     MailboxWriter<Reply> reply;
 };
 
-/// Lasts while a query's handler runs, as whose module's any error is then reported. Questions that nest until the
-/// stack would overflow are an error that names their cycle.
+/// Exists while a query's handler runs, so that an error names the query's module. If queries nest until the stack
+/// would overflow, it throws an error that names their cycle.
 class QueryScope {
 public:
     explicit QueryScope(const Port& query)
@@ -51,7 +51,7 @@ public:
     QueryScope& operator=(const QueryScope&) = delete;
     ~QueryScope() { partition_.setInnermostAnswer(outer_); }
 
-    /// Once the handler has returned.
+    /// Makes the asking module the current one again, once the handler has returned.
     void returnToAsker() const { partition_.setCurrentModule(asker_); }
 
 private:
@@ -66,7 +66,7 @@ private:
     int depth_;
 };
 
-/// "int(Job)".
+/// Gives a text such as "int(Job)".
 std::string nameOfSignature(const std::type_info& argument, const std::type_info& reply);
 
 template <class Function, class Owner, class Reply, class... Arguments>
@@ -82,7 +82,7 @@ public:
     using ReplyPoll = std::function<std::optional<AnyMessage>()>;
 
     virtual const MessageType& getReplyType() const = 0;
-    /// For a message of getMessageType(), whose fields are those of the argument, before it is delivered.
+    /// Call this before delivering a question, which is a message of getMessageType() with the fields of the argument.
     virtual ReplyPoll expectReply(MessageView question) const = 0;
 
 protected:

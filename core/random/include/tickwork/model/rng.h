@@ -26,9 +26,9 @@ class Rng {
 public:
     using result_type = std::uint64_t;
 
-    /// A xoshiro256++ stream of its own. Different seeds give unrelated streams.
+    /// Makes a xoshiro256++ stream. Different seeds give unrelated streams.
     explicit Rng(std::uint64_t seed = 0);
-    /// Draws as OMNeT++ does from a generator that others share, and that must outlive this.
+    /// Makes a stream that draws as OMNeT++ does, from a shared generator. The generator must outlive the stream.
     explicit Rng(detail::MersenneTwister& shared) : shared_(&shared) {}
     Rng(Rng&&) = default;
     Rng& operator=(Rng&&) = default;
@@ -84,7 +84,7 @@ public:
 
     /// An index, with a probability in proportion to its weight. Takes constant time.
     std::size_t choice(const Weights& weights);
-    /// The same law for weights that change between draws, in a time that grows with their number.
+    /// The same for weights that change between draws. It takes time in proportion to their number.
     std::size_t choice(std::span<const double> weights);
     std::size_t choice(std::initializer_list<double> weights) { return choice(std::span<const double>{weights}); }
     template <detail::RangeOfNumbers Range>
@@ -111,7 +111,7 @@ public:
     Duration gammaMeanSd(Duration mean, Duration stddev);
     Duration weibullMeanSd(Duration mean, Duration stddev);
 
-    /// Draws for an expression, whose arguments are those of the function of the same name.
+    /// Draws for an expression of the ini file. The arguments are those of the distribution's own function above.
     double draw(Distribution distribution, std::span<const double> arguments);
 
 private:
@@ -133,7 +133,7 @@ private:
     std::uint64_t upTo(std::uint64_t last);
     double standardExponential();
     double standardNormal();
-    /// Around zero. It takes the deviation because OMNeT++ multiplies by it midway, which decides the last bit.
+    /// A normal value with mean zero. OMNeT++ multiplies by the deviation midway, which decides the last bit.
     double sharedNormal(double stddev);
     double standardGamma(double shape);
 

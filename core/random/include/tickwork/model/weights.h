@@ -31,7 +31,7 @@ public:
         : Weights(std::span<const double>{std::vector<double>(std::begin(weights), std::end(weights))}) {}
 
     std::size_t size() const { return slots_.size(); }
-    /// The index that two even draws select: a slot below size(), and a fraction from 0 and below 1.
+    /// Gives the index for two uniform draws: a slot below size(), and a fraction in [0, 1).
     std::size_t select(std::size_t slot, double fraction) const {
         return fraction < slots_[slot].ownShare ? slot : slots_[slot].alias;
     }

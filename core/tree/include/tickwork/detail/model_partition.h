@@ -8,7 +8,7 @@ class NameTable;
 struct Network;
 struct TreeChanges;
 
-/// A partition with what its modules share.Only its own thread uses it, so it needs no lock.
+/// A partition with the data that its modules share. Only its own thread uses it, so it needs no lock.
 struct ModelPartition : KernelPartition {
     ModelPartition(Network& whole, int index, std::unique_ptr<Scheduler> scheduler);
     ~ModelPartition();
