@@ -4,8 +4,9 @@ import csv
 import math
 import os
 import re
+import sys
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TextIO
 
@@ -14,7 +15,7 @@ from ._errors import Error
 
 @dataclass
 class Series:
-    """A scalar (values), a vector (times, values) or a histogram (lower and upper edges, weights)."""
+    """A vector (times, values) or a histogram (lower and upper edges, weights)."""
 
     module: str
     name: str
@@ -24,6 +25,23 @@ class Series:
     def add(self, *numbers: float) -> None:
         for column, number in zip(self.columns, numbers):
             column.append(number)
+
+
+@dataclass
+class Scalars:
+    """The scalars of a run, column by column. A study may have millions, which is too many for an object each."""
+
+    modules: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def extend(self, modules: Iterable[str], names: Iterable[str], units: Iterable[str], values: Iterable[str]) -> None:
+        """Adds nothing if one of the values is no number."""
+        self.values.extend(array("d", map(float, values)))
+        # The runs repeat each other's labels, and so can share them.
+        for column, labels in (self.modules, modules), (self.names, names), (self.units, units):
+            column.extend(map(sys.intern, labels))
 
 
 @dataclass
@@ -38,12 +56,17 @@ class RunFile:
     status: str = "partial"
     variables: dict[str, str] = field(default_factory=dict)
     text_variables: set[str] = field(default_factory=set)  # Those that were strings, which a CSV file does not tell.
-    series: dict[str, list[Series]] = field(default_factory=lambda: {"scalar": [], "vector": [], "bin": []})
+    scalars: Scalars = field(default_factory=Scalars)
+    series: dict[str, list[Series]] = field(default_factory=lambda: {"vector": [], "bin": []})
 
 
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)', re.ASCII)
-# Samples of one vector that follow each other, or any other line.
-_PIECE = re.compile(r"(\d+)[ \t].*\n(?:\1[ \t].*\n)*|.*\n|.+", re.ASCII)
+# Lines that can be taken together: the samples of one vector, scalars with their units, or what no frame has.
+# Any other line is a piece of its own.
+_PIECE = re.compile(r"(\d+)[ \t].*\n(?:\1[ \t].*\n)*|(?:scalar .*\n(?:attr unit .*\n)?)+"
+                    r"|(?:(?:par|config|field) .*\n)+|.*\n|.+", re.ASCII)
+_WORD = r'([^\s"]+|"(?:[^"\\\n]|\\.)*")'
+_SCALAR = re.compile(rf"^scalar {_WORD} {_WORD} (\S+)\n(?:attr unit {_WORD}\n)?", re.ASCII | re.MULTILINE)
 _ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -57,10 +80,14 @@ def _split(line: str) -> list[str]:
     return [plain or _unescape(quoted) for quoted, plain in _TOKEN.findall(line)]
 
 
+def _unquote(word: str) -> str:
+    return _unescape(word[1:-1]) if word.startswith('"') else word
+
+
 class _OmnetppReader:
     def __init__(self, path: str) -> None:
         self.run = RunFile(path)
-        self._latest: Series | None = None  # what an attribute or a bin belongs to
+        self._latest: Series | Scalars | None = None  # what an attribute or a bin belongs to
         self._vectors: dict[str, Series] = {}
 
     def read(self, file: TextIO, is_whole: bool) -> None:
@@ -83,7 +110,9 @@ class _OmnetppReader:
                 raise ValueError("the file ends in the middle of a line")
             if vector:
                 self._take_samples(lines, vector)
-            elif not lines.startswith("par "):
+            elif lines.startswith("scalar ") and lines.count("\n") > 1:
+                self._take_scalars(lines)
+            elif not lines.startswith(("par ", "config ", "field ")):
                 self._take(*_split(lines) or ["#"])
         except (ValueError, LookupError) as error:
             if lines.count("\n") <= 1:
@@ -100,23 +129,34 @@ class _OmnetppReader:
         for column, numbers in zip(self._vectors[vector].columns, more):
             column.extend(numbers)
 
+    def _take_scalars(self, lines: str) -> None:
+        modules, names, values, units = zip(*_SCALAR.findall(lines))
+        if 2 * len(units) - units.count("") != lines.count("\n"):
+            raise ValueError("some of these lines must be read on their own")
+        labels = [map(_unquote, words) if '"' in lines else words for words in (modules, names, units)]
+        self.run.scalars.extend(labels[0], labels[1], labels[2], values)
+        self._latest = self.run.scalars
+
     def _begin(self, kind: str, module: str, name: str) -> Series:
-        self._latest = Series(module, name)
-        self.run.series[kind].append(self._latest)
-        return self._latest
+        self._latest = series = Series(module, name)
+        self.run.series[kind].append(series)
+        return series
 
     def _take(self, keyword: str, *words: str) -> None:
         if keyword == "scalar":
-            self._begin("scalar", words[0], words[1]).add(float(words[2]))
+            self.run.scalars.extend([words[0]], [words[1]], [""], [words[2]])
+            self._latest = self.run.scalars
         elif keyword == "attr" and self._latest is None:
             self._take_run_attribute(words[0], words[1])
-        elif keyword == "attr" and self._latest is not None and words[0] == "unit":
+        elif keyword == "attr" and isinstance(self._latest, Scalars) and words[0] == "unit":
+            self._latest.units[-1] = words[1]
+        elif keyword == "attr" and isinstance(self._latest, Series) and words[0] == "unit":
             self._latest.unit = words[1]
         elif keyword == "vector":
             self._vectors[words[0]] = self._begin("vector", words[1], words[2])
         elif keyword == "statistic":
             self._begin("bin", words[0], words[1])
-        elif keyword == "bin" and self._latest is not None:
+        elif keyword == "bin" and isinstance(self._latest, Series):
             if uppers := self._latest.columns[1]:
                 uppers[-1] = float(words[0])
             self._latest.add(float(words[0]), math.inf, float(words[1]))
@@ -193,10 +233,13 @@ def _read_csv(path: str, file: TextIO) -> Iterator[RunFile]:
             if kind == "status":
                 run.status = name
                 continue
+            if kind == "scalar":
+                run.scalars.extend([_as_text(module)], [_as_text(name)], [_as_text(unit)], [value])
+                continue
             if (series := known.get((kind, module, name))) is None:
                 series = known[kind, module, name] = Series(_as_text(module), _as_text(name), _as_text(unit))
                 run.series[kind].append(series)
-            cells = (time, value) if kind == "vector" else (lower, upper, value) if kind == "bin" else (value,)
+            cells = (time, value) if kind == "vector" else (lower, upper, value)
             series.add(*map(float, cells))
     except (ValueError, LookupError, csv.Error) as error:
         raise Error(f"{path}:{rows.line_num}: cannot read this row: {error}") from None

@@ -7,18 +7,19 @@ from array import array
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ._errors import Error, PartialRunWarning
 from ._process import Path
-from ._result_files import RunFile, is_result_csv, read_file
+from ._result_files import RunFile, Scalars, is_result_csv, read_file
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _RUN_COLUMNS = ["config", "run", "repetition", "partial"]
 _SERIES_COLUMNS = ["module", "name", "unit"]
-_NUMBER_COLUMNS = {"scalar": ["value"], "vector": ["time", "value"], "bin": ["lower", "upper", "value"]}
+_NUMBER_COLUMNS = {"vector": ["time", "value"], "bin": ["lower", "upper", "value"]}
 _TAKEN_NAMES = {*_RUN_COLUMNS, *_SERIES_COLUMNS, "time", "value", "lower", "upper"}
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *([A-Za-z]*)")
@@ -93,7 +94,17 @@ class Results:
     @cached_property
     def scalars(self) -> "DataFrame":
         """A row for each scalar: module, name, unit, value."""
-        return self._make_frame("scalar", ".sca")
+        pandas = _import_pandas()
+        import numpy  # which pandas brings along
+
+        parts = [source.scalars if (source := _choose_source(files, ".sca")) else Scalars() for files in self._runs]
+        columns = _repeat_rows(self.runs, [len(part.values) for part in parts])
+        for name in _SERIES_COLUMNS:
+            labels = list(chain.from_iterable(getattr(part, name + "s") for part in parts))
+            columns[name] = pandas.Series(labels, dtype=None if labels else object)
+        values = bytearray().join(part.values for part in parts)
+        columns["value"] = pandas.Series(numpy.frombuffer(values), copy=False)
+        return pandas.DataFrame(columns, copy=False)
 
     @cached_property
     def vectors(self) -> "DataFrame":
@@ -112,8 +123,7 @@ class Results:
         owners, labels, sizes = [], [], []
         numbers = {name: array("d") for name in _NUMBER_COLUMNS[kind]}
         for index, files in enumerate(self._runs):
-            # A run's CSV file repeats its other files.
-            source = next((file for wanted in (ending, ".csv") for file in files if file.path.endswith(wanted)), None)
+            source = _choose_source(files, ending)
             if source and source.path.endswith(".vec"):
                 source = _read_samples(source)
             for series in source.series[kind] if source else []:
@@ -123,12 +133,21 @@ class Results:
                 for column, more in zip(numbers.values(), series.columns):
                     column.extend(more)
         heads = self.runs.take(owners).reset_index(drop=True).join(pandas.DataFrame(labels, columns=_SERIES_COLUMNS))
-        # Column by column and without a copy, as a frame of samples may fill much of the memory.
-        columns = {name: pandas.Series(head.array.repeat(sizes), dtype=head.dtype, copy=False)
-                   for name, head in heads.items()}
+        columns = _repeat_rows(heads, sizes)
         for name, column in numbers.items():
             columns[name] = pandas.Series(numpy.frombuffer(column), copy=False)
         return pandas.DataFrame(columns, copy=False)
+
+
+def _choose_source(files: list[RunFile], ending: str) -> RunFile | None:
+    """A run's CSV file repeats its other files, and so comes second."""
+    return next((file for wanted in (ending, ".csv") for file in files if file.path.endswith(wanted)), None)
+
+
+def _repeat_rows(frame: "DataFrame", counts: list[int]) -> dict[str, Any]:
+    """Column by column and without a copy, as a frame of samples may fill much of the memory."""
+    return {name: _import_pandas().Series(column.array.repeat(counts), dtype=column.dtype, copy=False)
+            for name, column in frame.items()}
 
 
 def _read_samples(heading: RunFile) -> RunFile:

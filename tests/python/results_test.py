@@ -118,6 +118,20 @@ def test_a_damaged_file_is_named_with_its_line(ending, old, new, message):
         tickwork.read_results(".").vectors
 
 
+def test_many_scalars_keep_their_names_and_units_however_they_are_written():
+    forms = [("scalar Net.a plain {}\n", "Net.a", "plain", ""),
+             ("scalar Net.a timed {}\nattr unit s\n", "Net.a", "timed", "s"),
+             ('scalar "Net.b c" "say \\"é\\"" {}\nattr unit "per day"\n', "Net.b c", 'say "é"', "per day")]
+    # These two are not what Tickwork writes.
+    rare = [("scalar  Net.a\tspaced {} \nattr unit m\n", "Net.a", "spaced", "m"),
+            ("scalar Net.a titled {}\nattr title T\nattr unit kg\n", "Net.a", "titled", "kg")]
+    rows = forms * 5000 + rare + forms
+    lines = "".join(row[0].format(value) for value, row in enumerate(rows))
+    Path("run.sca").write_text("version 3\nrun r\nattr status complete\n" + lines, encoding="utf-8")
+    scalars = tickwork.read_results(".").scalars[["module", "name", "unit", "value"]]
+    assert scalars.values.tolist() == [[*row[1:], value] for value, row in enumerate(rows)]
+
+
 def test_a_folder_without_results_is_an_error():
     pytest.raises(tickwork.Error, tickwork.read_results, ".").match("no result files")
     pytest.raises(tickwork.Error, tickwork.read_results, "nowhere").match("cannot read .*nowhere")
