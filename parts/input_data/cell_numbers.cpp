@@ -83,6 +83,18 @@ Value parseInUnit(std::string digits, ColumnUnit unit) {
     return {Value::parseNumber(digits).toDouble() * unit.factor, unit.unit};
 }
 
+/// Takes a short number such as 12 or 0.5, which most cells hold. Nothing for any other text.
+std::optional<Value> parsePlainNumber(std::string_view cell) {
+    constexpr std::size_t longest = 18;
+    const bool hasLeadingZero = cell.size() > 1 && cell[0] == '0' && cell[1] != '.';
+    if (cell.size() > longest || !isDigit(cell.front()) || !isDigit(cell.back()) || hasLeadingZero) return std::nullopt;
+    const char* const end = cell.data() + cell.size();
+    if (std::int64_t whole = 0; std::from_chars(cell.data(), end, whole).ptr == end) return Value{whole, Unit{}};
+    double number = 0;
+    if (std::from_chars(cell.data(), end, number, std::chars_format::fixed).ptr != end) return std::nullopt;
+    return Value{number, Unit{}};
+}
+
 }  // namespace
 
 void MarkEvidence::add(std::string_view cell) {
@@ -116,6 +128,10 @@ std::optional<DecimalMark> MarkEvidence::decide(std::optional<char> separator, s
 
 Value parseCellNumber(std::string_view cell, std::optional<DecimalMark> mark, const ColumnFormat& format) {
     if (cell.empty()) throw Error(std::string{emptyCellCause});
+    if (format.unit.isNone() &&
+        (format.options.decimalMark ? format.options.decimalMark : mark) == DecimalMark::Point) {
+        if (std::optional<Value> number = parsePlainNumber(cell)) return *number;
+    }
     if (cell.front() == 'P' || cell.find(':') != npos) {
         if (std::optional<Value> time = parseClock(cell, format)) return *time;
     }

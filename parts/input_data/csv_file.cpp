@@ -32,7 +32,7 @@ bool isEachRowOneDecimal(const Grid& grid) {
 
 }  // namespace
 
-File::File(std::string path, Layout layout, InputCache* cache) : path_(std::move(path)) {
+File::File(std::string path, Layout layout, InputCache* cache) : path_(std::move(path)), isShared_(cache != nullptr) {
     const std::string bytes = readInputFile(path_, "table", mostTableMebibytes);
     if (cache != nullptr) cache->noteFile(path_, bytes);
     std::string_view content = bytes;
@@ -54,6 +54,14 @@ File::File(std::string path, Layout layout, InputCache* cache) : path_(std::move
     checkRows();
     chooseDecimalMarks(separator);
     totals_ = Totals::find(*this);
+}
+
+std::shared_ptr<const void> File::keep(const std::string& key,
+                                       const std::function<std::shared_ptr<const void>()>& make) const {
+    const std::lock_guard lock{kept_->mutex};
+    std::shared_ptr<const void>& value = kept_->byKey[key];
+    if (!value) value = make();
+    return value;
 }
 
 void File::addColumn(std::string_view heading) {

@@ -29,6 +29,12 @@ public:
     /// The cache, if there is one, learns what the file held.
     File(std::string path, Layout layout, InputCache* cache);
 
+    /// Empty unless a cache has read the file, and so may keep it for later runs.
+    std::string_view getSharedPath() const { return isShared_ ? path_ : std::string_view{}; }
+    /// What `make` gave when this key was first asked for.
+    std::shared_ptr<const void> keep(const std::string& key,
+                                     const std::function<std::shared_ptr<const void>()>& make) const;
+
     std::size_t rowCount() const { return grid_.rowCount() - firstRow_; }
     std::size_t columnCount() const { return columns_.size(); }
     std::size_t lineOf(std::size_t row) const { return grid_.lineOf(firstRow_ + row); }
@@ -58,6 +64,10 @@ private:
         std::once_flag once;
         DateEvidence evidence;
     };
+    struct Kept {
+        std::mutex mutex;
+        std::map<std::string, std::shared_ptr<const void>> byKey;
+    };
     struct Column {
         std::string heading;
         std::string name;  ///< Without the notes.
@@ -79,6 +89,8 @@ private:
     [[noreturn]] void failAtGridRow(std::size_t row, std::string_view cause) const;
 
     std::string path_;
+    bool isShared_;
+    std::unique_ptr<Kept> kept_ = std::make_unique<Kept>();
     Grid grid_;
     std::size_t firstRow_ = 0;        ///< In the grid. Zero if there is no header.
     std::size_t firstEmptyLine_ = 0;  ///< Among the values of a single column. Zero if there is none.

@@ -106,8 +106,28 @@ class Reader : public tw::Module {
     TICKWORK_STATE()
 };
 
+/// Reads tables in each way that a model can, and rewrites stays.csv afterwards if it is told to.
+class Ward : public tw::Module {
+    void initialize() override {
+        const tw::Table stays{this, "stays.csv"};
+        recordScalar("minutes", stays.column<double>("stay", "min").back());
+        recordScalar("seconds", stays.column<double>("stay", "s").back());
+        recordScalar("beds", stays.column<int>(2).back());
+        const tw::Table withoutLast{this, "stays.csv", {.lastRow = tw::LastRow::Total}};
+        recordScalar("rows", static_cast<double>(withoutLast.column<double>("stay", "min").size()));
+        recordScalar("drawn", drawn_() + gap_().toSeconds());
+        if (appends_()) std::ofstream{"stays.csv", std::ios::app} << "7,1\n";
+    }
+
+    tw::Resource nurses_{this, "nurses"};
+    tw::VolatileParam<double> drawn_{this, "drawn"};
+    tw::VolatileParam<tw::Duration> gap_{this, "gap"};
+    tw::Param<bool> appends_{this, "appends", {.defaultValue = false}};
+};
+
 }  // namespace
 
 TICKWORK_REGISTER_CLASS(Loaded);
 TICKWORK_REGISTER_CLASS(Sharer);
+TICKWORK_REGISTER_CLASS(Ward);
 TICKWORK_REGISTER_CLASS(Reader);

@@ -1,7 +1,10 @@
 """Each run of a study equals itself run alone, whatever the runs share to save time."""
 
+import collections
+import ctypes
 import os
 import re
+import struct
 import subprocess
 import time
 
@@ -92,6 +95,52 @@ class SharedInput(ProcessTest):
     def test_a_run_sees_what_an_earlier_one_has_written(self):
         self.run_study("--*.writes=${repetition} >= 10 && ${repetition} < 13 ? ${repetition} : 0")
         self.assertEqual(self.read_values("value"), [1] * 11 + [10, 11] + [12] * 17)
+
+
+class SharedTables(ProcessTest):
+    TABLES = {"stays.csv": "stay [min],beds\n" + "".join(f"{i}.5,{i % 7}\n" for i in range(100)),
+              "sizes.csv": "size\n1\n5\n", "rates.csv": "rate\n3\n4\n",
+              "roster.csv": "days,from,to,capacity\nMon-Fri,08:00,16:00,5\n"}
+
+    def setUp(self):
+        super().setUp()
+        for name, text in self.TABLES.items():
+            (self.folder / name).write_text(text)
+        (self.folder / "omnetpp.ini").write_text(
+            '[General]\nnetwork = Ward\nrepeat = 40\nsim-time-limit = 1h\nstart-date = 2027-03-01 06:00\n'
+            '*.drawn = empirical("sizes.csv", "size")\n*.gap = arrivals("rates.csv", "rate", 1h)\n'
+            '*.nurses.roster = "roster.csv"\n')
+        time.sleep(0.05)  # A file that has only just changed is not kept.
+
+    def count_readings(self, *arguments):
+        libc = ctypes.CDLL(None)
+        opened, closed = 0x20, 0x10  # Both are watched, since inotify merges an event with an equal one before it.
+        with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+            names = {libc.inotify_add_watch(events.fileno(), bytes(self.folder / name), opened | closed): name
+                     for name in self.TABLES}
+            self.run_program(*arguments)
+            return collections.Counter(names[watch] for watch, mask, *_ in struct.iter_unpack("iIII", events.readall())
+                                       if mask == opened)
+
+    def test_each_table_is_read_a_few_times_for_any_number_of_runs(self):
+        for flags in [], ["--fresh-process=false"]:
+            with self.subTest(flags):
+                counts = self.count_readings(*flags)
+                self.assertEqual(set(counts), set(self.TABLES))
+                self.assertLessEqual(max(counts.values()), 10, counts)
+                for name, value in ("minutes", 99.5), ("seconds", 5970), ("beds", 1), ("rows", 99):
+                    self.assertEqual(self.read_values(name), [value] * 40)
+
+    def test_a_column_follows_its_file(self):
+        for flags in [], ["--fresh-process=false"]:
+            with self.subTest(flags):
+                self.setUp()
+                # The check of shared processes rightly finds that a run has changed what the others read.
+                self.run_program("--*.appends=${repetition} == 19", *flags, status=1 if flags else 0)
+                for path in self.folder.glob("results/*.suspect"):
+                    path.rename(path.with_suffix(""))
+                self.assertEqual(self.read_values("minutes")[20:], [7] * 20)
+                self.assertEqual(self.read_values("rows")[20:], [100] * 20)
 
 
 class Resuming(ProcessTest):

@@ -73,6 +73,11 @@ struct Selection {
     ColumnUnit wanted = {};
 };
 
+/// The types of the columns that are kept with their file.
+template <class T>
+concept KeptValue = std::same_as<T, double> || std::same_as<T, int> || std::same_as<T, std::int64_t> ||
+    std::same_as<T, Duration> || std::same_as<T, DateTime>;
+
 }  // namespace csv
 
 template <class T>
@@ -113,13 +118,14 @@ public:
     Table withoutEmpty(ColumnKey column) const;
 
     /// `unit` is that of the result, such as "ms", "1/h" or "%". For a Duration it is that of bare numbers.
+    /// A column of doubles, ints, Durations or DateTimes is converted once for all modules and runs, and then copied.
     template <CellValue T>
     std::vector<T> column(ColumnKey key, std::string_view unit = {}) const {
-        const csv::Selection selection = select(key, unit, std::same_as<T, Duration>);
-        const Table filled = selection.format.skipsEmpty ? withoutEmpty(key) : *this;
-        std::vector<T> values(filled.size());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = filled.convert<T>(i, selection);
-        return values;
+        if constexpr (csv::KeptValue<T>) {
+            return copyKeptColumn<T>(key, unit);
+        } else {
+            return convertColumn<T>(key, unit);
+        }
     }
     /// Counts from 0. An index out of range is an error.
     Row row(std::size_t index) const;
@@ -129,6 +135,16 @@ public:
 private:
     Table(std::shared_ptr<const csv::File> file, TableOptions options);
 
+    template <csv::KeptValue T>
+    std::vector<T> copyKeptColumn(ColumnKey key, std::string_view unit) const;
+    template <class T>
+    std::vector<T> convertColumn(ColumnKey key, std::string_view unit) const {
+        const csv::Selection selection = select(key, unit, std::same_as<T, Duration>);
+        const Table filled = selection.format.skipsEmpty ? withoutEmpty(key) : *this;
+        std::vector<T> values(filled.size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = filled.convert<T>(i, selection);
+        return values;
+    }
     template <class T>
     T convert(std::size_t index, const csv::Selection& selection) const {
         try {
