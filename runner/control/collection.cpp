@@ -30,9 +30,8 @@ void Collection::take(SimTime time, MessageView message, std::size_t source) {
     try {
         if (wasFull && !setting_.holdsRunUp) throw Error(fmt::format("{} messages were unread", count_));
         const std::string value = dump(toJsonValue(message));
-        fmt::format_to(std::back_inserter(entries_), R"({}["{}",{}{}])", count_ > 0 ? "," : "",
-                       time.sinceEpoch().toDecimal(), value,
-                       setting_.pattern.empty() ? "" : fmt::format(",{}", source));
+        entries_ += fmt::format(R"({}["{}",{}{}])", count_ > 0 ? "," : "", time.sinceEpoch().toDecimal(), value,
+                                setting_.pattern.empty() ? "" : fmt::format(",{}", source));
         ++count_;
     } catch (const Error& error) {
         failure_ = fmt::format("the collector of {} has lost all from t={} on: {}", path_, time, error.what());

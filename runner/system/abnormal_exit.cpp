@@ -4,6 +4,7 @@
 #include <tickwork/extension/signal_stack.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -89,6 +90,11 @@ void onQuickExit() {
 }
 
 }  // namespace
+
+void FixedText::addFormatted(fmt::string_view format, fmt::format_args arguments) {
+    const std::size_t room = text_.size() - size_;
+    size_ += std::min(room, fmt::vformat_to_n(text_.data() + size_, room, format, arguments).size);
+}
 
 void catchCrashes() {
     os::adoptProcess();

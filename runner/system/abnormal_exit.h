@@ -14,14 +14,15 @@ class FixedText {
 public:
     template <class... Arguments>
     void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-        const std::size_t room = text_.size() - size_;
-        size_ += std::min(
-            room, fmt::format_to_n(text_.data() + size_, room, format, std::forward<Arguments>(arguments)...).size);
+        addFormatted(format, fmt::make_format_args(arguments...));
     }
     std::string_view view() const { return {text_.data(), size_}; }
     void clear() { size_ = 0; }
 
 private:
+    /// It is not inline, because it takes fmt's whole formatter with it, which is slow to compile.
+    void addFormatted(fmt::string_view format, fmt::format_args arguments);
+
     std::size_t size_ = 0;
     std::array<char, 3072> text_;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -38,7 +39,7 @@ inline char* putNumber(char* out, double value, int digits = 0) {
     if (std::isnan(value)) [[unlikely]] {
         return std::copy_n("nan", 3, out);  // never "-nan"
     }
-    if (digits != 0) return fmt::format_to(out, "{:.{}g}", value, digits);
+    if (digits != 0) return std::to_chars(out, out + longestNumberText, value, std::chars_format::general, digits).ptr;
     // Counts and lengths give the same text as integers, in a third of the time.
     if (value >= 1 && value < 1e15 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
         return putInteger(out, static_cast<std::int64_t>(value));
