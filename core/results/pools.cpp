@@ -144,9 +144,9 @@ void Pools::write() {
             continue;
         }
         tally.closePool(written_.measured);
-        for (const ScalarResult& figure : tally.listFigures(tally.modes, name + ':')) {
-            results_.recordScalar(path, *written_.resultNames.insert(figure.name).first, figure.value, figure.unit);
-        }
+        tally.forEachFigure(tally.modes, name + ':', [&](std::string_view figure, double value, std::string_view unit) {
+            results_.recordScalar(path, *written_.resultNames.emplace(figure).first, value, unit);
+        });
         if (auto histogram = tally.makeHistogram(name)) {
             written_.resultNames.insert(histogram->name);
             results_.recordHistogram(path, std::move(*histogram));

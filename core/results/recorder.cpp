@@ -202,9 +202,9 @@ void Recorder::writeResults(Results& results) {
     if (isPooled_ && getOwner()->getOwner() == nullptr) return;
 
     const std::string modulePath = getOwner()->getFullPath();
-    for (const ScalarResult& figure : tally.listFigures(tally.modes, getName() + ':')) {
-        results.recordScalar(modulePath, figure.name, figure.value, figure.unit);
-    }
+    tally.forEachFigure(tally.modes, getName() + ':', [&](std::string_view name, double value, std::string_view unit) {
+        results.recordScalar(modulePath, name, value, unit);
+    });
     if (auto histogram = tally.makeHistogram(getName())) results.recordHistogram(modulePath, std::move(*histogram));
 }
 

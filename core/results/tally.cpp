@@ -85,12 +85,10 @@ void Tally::closePool(Duration time) {
     summary.last = notANumber;
 }
 
-std::vector<ScalarResult> Tally::listFigures(const RecordingModes& wanted, std::string_view prefix) const {
+void Tally::forEachFigure(const RecordingModes& wanted, std::string prefix, const FigureUser& use) const {
     using Modes = RecordingModes;
-    std::vector<ScalarResult> figures;
-    figures.reserve(static_cast<std::size_t>(std::popcount(wanted.bits)));
-    const auto put = [&](std::string_view name, double value, const std::string& itsUnit) {
-        figures.push_back({std::string{prefix}.append(name), itsUnit, value});
+    const auto put = [&, prefixSize = prefix.size()](std::string_view name, double value, std::string_view itsUnit) {
+        use(prefix.erase(prefixSize).append(name), value, itsUnit);
     };
     const bool isLevel = kind == RecorderKind::Level;
     const bool isCounter = kind == RecorderKind::Counter;
@@ -120,13 +118,19 @@ std::vector<ScalarResult> Tally::listFigures(const RecordingModes& wanted, std::
     if (wanted.has(Modes::Rate))
         put("rate", hasTime ? count / measured.toSeconds() : notANumber,
             isCounter && !unit.empty() ? unit + "/s" : "1/s");
-    if (!details.sketch) return figures;
+    if (!details.sketch) return;
     for (const double percent : wanted.percentiles)
         put(fmt::format("p{}", percent), details.sketch->get(percent), unit);
-    return figures;
 }
 
-std::vector<ScalarResult> Tally::listAllFigures() const { return listFigures({UINT16_MAX, modes.percentiles}, {}); }
+std::vector<ScalarResult> Tally::listAllFigures() const {
+    std::vector<ScalarResult> figures;
+    forEachFigure({UINT16_MAX, modes.percentiles}, {},
+                  [&](std::string_view name, double value, std::string_view itsUnit) {
+                      figures.push_back({std::string{name}, std::string{itsUnit}, value});
+                  });
+    return figures;
+}
 
 std::optional<HistogramResult> Tally::makeHistogram(std::string_view name) const {
     if (!details.fixedHistogram && !details.autoHistogram) return std::nullopt;

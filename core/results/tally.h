@@ -3,6 +3,7 @@
 #include <tickwork/embedding/result_data.h>
 #include <tickwork/model/statistic.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -44,8 +45,9 @@ struct Tally {
     /// Makes it the tally of a pool that has been measured for so long.
     void closePool(Duration time);
 
+    using FigureUser = std::function<void(std::string_view name, double value, std::string_view unit)>;
     /// The figures that `wanted` names and this tally has, called "mean", "p99" and so on after `prefix`.
-    std::vector<ScalarResult> listFigures(const RecordingModes& wanted, std::string_view prefix) const;
+    void forEachFigure(const RecordingModes& wanted, std::string prefix, const FigureUser& use) const;
     /// The same for every figure that can be had.
     std::vector<ScalarResult> listAllFigures() const;
     std::optional<HistogramResult> makeHistogram(std::string_view name) const;

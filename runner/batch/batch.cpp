@@ -143,7 +143,7 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     tally_.add(number, outcome);
     if (sharingCheck_) sharingCheck_->addRun(position, outcome);
     // The workers of later rounds are copies of this process.
-    if (selection_.getPlanner() != nullptr) InputCache::preload(outcome.cacheMisses);
+    if (selection_.getPlanner() != nullptr || sharingCheck_) InputCache::preload(outcome.cacheMisses);
     isStopped_ |= outcome.stopsBatch;
     results_->add(number, std::move(outcome));
 }

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
+#include <span>
 
 #include "number_text.h"
 #include "result_paths.h"
@@ -75,10 +76,11 @@ void appendOmnetppToken(std::string& out, std::string_view token) {
     out += '"';
 }
 
+constexpr std::size_t longestToken = 32'000;
+
 /// OMNeT++ reads through a fixed buffer, and gives up on the whole file at a line that does not fit. So a very long
 /// token gives way to a string that says so, and follows in comments, piece by piece.
 void appendOmnetppLine(std::string& out, std::string_view keyword, std::initializer_list<std::string_view> tokens) {
-    constexpr std::size_t longestToken = 32'000;
     constexpr std::size_t pieceSize = 4'000;
     std::string comments;
     out += keyword;
@@ -102,6 +104,29 @@ void appendOmnetppLine(std::string& out, std::string_view keyword, std::initiali
 
 void appendUnitAttribute(std::string& out, std::string_view unit) {
     if (!unit.empty()) appendOmnetppLine(out, "attr unit", {unit});
+}
+
+/// A module has dozens of scalars, so the parts that their lines share are put together once.
+void appendScalarLines(std::string& out, std::string_view path, std::span<const ScalarResult> scalars, int digits) {
+    std::string start = "scalar ";
+    appendOmnetppToken(start, path);
+    std::string_view unit;
+    std::string unitLine;
+    for (const ScalarResult& scalar : scalars) {
+        char number[longestNumberText + 2] = " ";
+        char* const end = putNumber(number + 1, scalar.value, digits);
+        // An escape makes at most four bytes of one.
+        if (start.size() + 4 * scalar.name.size() < longestToken) {
+            appendOmnetppToken((out += start) += ' ', scalar.name);
+            *end = '\n';
+            out.append(number, static_cast<std::size_t>(end + 1 - number));
+        } else {
+            appendOmnetppLine(out, "scalar", {path, scalar.name, {number + 1, end}});
+        }
+        if (scalar.unit.empty()) continue;
+        if (std::exchange(unit, scalar.unit) != scalar.unit) appendUnitAttribute(unitLine.erase(), unit);
+        out += unitLine;
+    }
 }
 
 /// For the tokens that OMNeT++'s indexer copies without quotes.
@@ -170,12 +195,7 @@ void ScalarWriter::finish() {
     add(lines_);
     for (const auto& [path, results] : data.modules) {
         lines_.clear();
-        for (const ScalarResult& scalar : results.scalars) {
-            char number[longestNumberText];
-            appendOmnetppLine(lines_, "scalar",
-                              {path, scalar.name, {number, putNumber(number, scalar.value, digits_)}});
-            appendUnitAttribute(lines_, scalar.unit);
-        }
+        appendScalarLines(lines_, path, results.scalars, digits_);
         for (const HistogramResult& histogram : results.histograms) addHistogram(path, histogram);
         add(lines_);
     }

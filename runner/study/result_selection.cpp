@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -45,16 +44,16 @@ struct ScalarFamily {
     /// Beyond the first few members, it lists only what the family's scalars do not stand for.
     void listMembers(std::vector<SummaryScalar>& scalars) const {
         // A module without kin may have very many scalars, and the family's series is already its own.
-        if (members.size() == 1) {
-            std::ranges::move(series.fold(members.front().path, false), std::back_inserter(scalars));
-            return;
-        }
+        if (members.size() == 1) return series.fold(members.front().path, false, scalars);
+        std::vector<SummaryScalar> ownScalars;
         for (std::size_t i = 0; i < members.size(); ++i) {
             const bool isLate = i >= fewChosenMembers;
             if (isLate && covers(members[i])) continue;
             ScalarSeries own;
             own.add(members[i].results, members[i].choices);
-            for (SummaryScalar& scalar : own.fold(members[i].path, false)) {
+            ownScalars.clear();
+            own.fold(members[i].path, false, ownScalars);
+            for (SummaryScalar& scalar : ownScalars) {
                 const bool isSingledOut = own.isWhollyChosen(scalar.name) && !series.isWhollyChosen(scalar.name);
                 if (!isSingledOut) scalar.familySize = series.countPaths(scalar.name);
                 if (!isLate || standingOf(scalar) != Standing::Member) scalars.push_back(std::move(scalar));
@@ -75,14 +74,15 @@ std::vector<SummaryScalar> listScalars(const ResultData& data, const StudyGoals&
 
     std::size_t expected = 0;
     for (const auto& [pattern, family] : families) {
-        expected += family.members.front().choices.size() * std::min(family.members.size(), fewChosenMembers);
+        const std::size_t lists =
+            std::min(family.members.size(), fewChosenMembers) + (pattern != family.members.front().path ? 1 : 0);
+        expected += family.members.front().choices.size() * lists;
     }
     std::vector<SummaryScalar> scalars;
     scalars.reserve(expected);
     for (const auto& [pattern, family] : families) {
         family.listMembers(scalars);
-        if (pattern != family.members.front().path)
-            std::ranges::move(family.series.fold(pattern, true), std::back_inserter(scalars));
+        if (pattern != family.members.front().path) family.series.fold(pattern, true, scalars);
     }
     return scalars;
 }

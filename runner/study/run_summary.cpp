@@ -5,6 +5,8 @@
 #include <tickwork/extension/result_serialization.h>
 #include <tickwork/runner/run_summary.h>
 
+#include <array>
+#include <bit>
 #include <filesystem>
 #include <map>
 
@@ -69,7 +71,22 @@ void serialize(Archive& archive, NetworkGraph& graph) {
 
 template <class Archive>
 void serialize(Archive& archive, SummaryScalar& s) {
-    archive(s.module, s.name, s.unit, s.value, s.records, s.folding, s.isFamily, s.familySize, s.choice);
+    // A run has hundreds of these, and one block is much quicker to code than six numbers.
+    std::array<std::uint64_t, 6> numbers{std::bit_cast<std::uint64_t>(s.value),
+                                         s.records,
+                                         static_cast<std::uint64_t>(s.folding),
+                                         s.isFamily,
+                                         s.familySize,
+                                         s.choice};
+    archive(s.module, s.name, s.unit, asBytes(numbers));
+    if constexpr (Archive::is_loading::value) {
+        s.value = std::bit_cast<double>(numbers[0]);
+        s.records = numbers[1];
+        s.folding = static_cast<Folding>(numbers[2]);
+        s.isFamily = numbers[3] != 0;
+        s.familySize = numbers[4];
+        s.choice = numbers[5];
+    }
 }
 
 template <class Archive>

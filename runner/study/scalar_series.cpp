@@ -43,16 +43,13 @@ Wide poolDeviations(std::span<const double> deviations, std::span<const double> 
 }  // namespace
 
 void ScalarSeries::add(const ModuleResults& module, const std::vector<std::size_t>& choices) {
-    if (series_.empty()) {
-        series_.reserve(module.scalars.size());
-        places_.reserve(module.scalars.size());
-    }
+    if (series_.empty()) series_.reserve(module.scalars.size());
     for (std::size_t i = 0; i < module.scalars.size(); ++i) {
         const ScalarResult& scalar = module.scalars[i];
         // Like modules record the same names in the same order, which saves looking them up.
         const bool isInStep = i < series_.size() && series_[i].name == scalar.name;
-        const std::size_t place = isInStep ? i : places_.try_emplace(scalar.name, series_.size()).first->second;
-        if (place == series_.size()) series_.push_back({scalar.name});
+        const std::size_t place = isInStep ? i : findPlace(scalar.name);
+        if (place == series_.size()) addSeries(scalar.name);
         Series& series = series_[place];
         if (!scalar.unit.empty()) series.unit = scalar.unit;
         series.values.push_back(scalar.value);
@@ -61,21 +58,38 @@ void ScalarSeries::add(const ModuleResults& module, const std::vector<std::size_
     }
 }
 
-std::vector<SummaryScalar> ScalarSeries::fold(const std::string& module, bool isFamily) const {
-    std::vector<SummaryScalar> scalars;
-    scalars.reserve(series_.size());
+void ScalarSeries::addSeries(std::string_view name) {
+    series_.push_back({name});
+    constexpr std::size_t mostToSearch = 48;
+    if (series_.size() <= mostToSearch) return;
+    while (places_.size() < series_.size()) places_.emplace(series_[places_.size()].name, places_.size());
+}
+
+std::size_t ScalarSeries::findPlace(std::string_view name) const {
+    if (places_.empty()) {
+        // Names of one length mostly differ in their last letter, as "min" and "max" do.
+        const auto hasName = [name](const Series& series) {
+            return series.name.size() == name.size() && (name.empty() || series.name.back() == name.back()) &&
+                   series.name == name;
+        };
+        return static_cast<std::size_t>(std::ranges::find_if(series_, hasName) - series_.begin());
+    }
+    const auto place = places_.find(name);
+    return place == places_.end() ? series_.size() : place->second;
+}
+
+void ScalarSeries::fold(const std::string& module, bool isFamily, std::vector<SummaryScalar>& scalars) const {
     for (const Series& series : series_) {
         const Folding folding = chooseFolding(series, isFamily);
         const double value = series.values.size() == 1 ? series.values.front() : combine(series, folding);
         scalars.push_back({module, std::string{series.name}, std::string{series.unit}, value, series.values.size(),
                            folding, isFamily, series.paths, series.choice});
     }
-    return scalars;
 }
 
 const ScalarSeries::Values* ScalarSeries::findBeside(const Series& series, std::string_view kind) const {
-    const auto place = places_.find(nameBeside_.assign(statisticOf(series.name)).append(1, ':').append(kind));
-    const Values* values = place == places_.end() ? nullptr : &series_[place->second].values;
+    const std::size_t place = findPlace((nameBeside_.assign(statisticOf(series.name)) += ':') += kind);
+    const Values* values = place == series_.size() ? nullptr : &series_[place].values;
     return values != nullptr && values->size() == series.values.size() ? values : nullptr;
 }
 

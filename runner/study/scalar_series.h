@@ -19,12 +19,12 @@ public:
     void add(const ModuleResults& module, const std::vector<std::size_t>& choices);
 
     /// How many paths have that scalar, which one must.
-    std::size_t countPaths(std::string_view name) const { return series_[places_.at(name)].paths; }
+    std::size_t countPaths(std::string_view name) const { return series_.at(findPlace(name)).paths; }
     bool isWhollyChosen(std::string_view name) const {
-        return series_[places_.at(name)].choice != SummaryScalar::unchosen;
+        return series_.at(findPlace(name)).choice != SummaryScalar::unchosen;
     }
-    /// One scalar for each name, in the order in which the names first came.
-    std::vector<SummaryScalar> fold(const std::string& module, bool isFamily) const;
+    /// Appends one scalar for each name, in the order in which the names first came.
+    void fold(const std::string& module, bool isFamily, std::vector<SummaryScalar>& scalars) const;
 
 private:
     using Values = boost::container::small_vector<double, 1>;
@@ -37,6 +37,9 @@ private:
         std::size_t choice = 0;
     };
 
+    void addSeries(std::string_view name);
+    /// The number of series if none has that name.
+    std::size_t findPlace(std::string_view name) const;
     /// Another figure of the same statistic, if each module recorded it.
     const Values* findBeside(const Series& series, std::string_view kind) const;
     Folding chooseFolding(const Series& series, bool isFamily) const;
@@ -44,7 +47,7 @@ private:
 
     mutable std::string nameBeside_;  ///< A buffer for findBeside().
     std::vector<Series> series_;
-    std::unordered_map<std::string_view, std::size_t> places_;
+    std::unordered_map<std::string_view, std::size_t> places_;  ///< Empty while a search is quicker.
 };
 
 }  // namespace tickwork::detail

@@ -36,13 +36,18 @@ std::vector<ScalarSightings> uniteScalars(const std::vector<StudySetting>& setti
     std::string key;
     for (std::size_t setting = 0; setting < settings.size(); ++setting) {
         for (std::size_t run = 0; run < settings[setting].runs.size(); ++run) {
+            std::size_t place = 0;
             for (const SummaryScalar& scalar : settings[setting].runs[run]->scalars) {
                 if (!takesUnchosen && scalar.choice == SummaryScalar::unchosen) continue;
-                key.assign(scalar.module).append(1, '\0').append(scalar.name);
-                const auto [place, isNew] = places.try_emplace(key, united.size());
-                if (isNew) united.push_back({{scalar, scalar.records}});
-                united[place->second].sightings.push_back({setting, run, scalar.value});
-                StudyScalar& known = united[place->second].scalar;
+                // Most runs have the same scalars in the same order, which saves looking them up.
+                if (place == united.size() || united[place].scalar.name != scalar.name ||
+                    united[place].scalar.module != scalar.module) {
+                    key.assign(scalar.module).append(1, '\0').append(scalar.name);
+                    place = places.try_emplace(key, united.size()).first->second;
+                }
+                if (place == united.size()) united.push_back({{scalar, scalar.records}});
+                united[place].sightings.push_back({setting, run, scalar.value});
+                StudyScalar& known = united[place++].scalar;
                 // A statistic learns its unit from its first Duration, and some run may have had none.
                 if (known.unit.empty()) known.unit = scalar.unit;
                 known.records = std::max(known.records, scalar.records);
