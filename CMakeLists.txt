@@ -153,8 +153,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_STRIP_FILES ON)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION science)
-    # What the public headers include. dpkg-shlibdeps adds what the binaries load.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev")
+    # What the public headers include, and what is loaded late. dpkg-shlibdeps adds what the binaries are linked with.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libcereal-dev, libmetis5")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
         "clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libmicrohttpd12")

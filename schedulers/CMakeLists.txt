@@ -1,8 +1,11 @@
 find_library(METIS_LIBRARY metis REQUIRED)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
-tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${METIS_LIBRARY} ${CMAKE_DL_LIBS}
+tickwork_add_layer(tickwork_schedulers USES tickwork_core LIBRARIES Boost::headers ${CMAKE_DL_LIBS}
                    EXCLUDE mpi/mpi_process_group.cpp)
 target_include_directories(tickwork_schedulers SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+# METIS is loaded when it is first needed. The link that was found belongs to the package for developers.
+file(REAL_PATH ${METIS_LIBRARY} metisFile)
+target_compile_definitions(tickwork_schedulers PRIVATE TICKWORK_METIS_LIBRARY="${metisFile}")
 
 option(TICKWORK_MPI "Build the MPI plug-in, if MPI is installed" ON)
 if(TICKWORK_MPI)

@@ -2,6 +2,8 @@
 
 #include <tickwork/config/error.h>
 
+#include <dlfcn.h>
+#include <fmt/format.h>
 #include <metis.h>
 
 #include <algorithm>
@@ -13,6 +15,18 @@
 
 namespace tickwork::parallel {
 namespace {
+
+/// METIS has 28 KB of thread-local data, which each thread of each run would clear. So only a run that needs it loads
+/// it.
+void* findMetisFunction(const char* name) {
+    static void* const library = ::dlopen(TICKWORK_METIS_LIBRARY, RTLD_NOW);
+    void* function = library != nullptr ? ::dlsym(library, name) : nullptr;
+    if (function == nullptr) {
+        throw Error(fmt::format("dividing the network needs {} (the package libmetis5)", TICKWORK_METIS_LIBRARY));
+    }
+    return function;
+}
+#define TICKWORK_METIS(name) reinterpret_cast<decltype(&METIS_##name)>(findMetisFunction("METIS_" #name))
 
 /// Shields the program from a call of METIS, which reseeds the generator behind rand() and draws from it. METIS also
 /// takes over two signals, and gives them back without their flags.
@@ -79,7 +93,7 @@ std::vector<int> cutWithMetis(std::span<const std::uint64_t> weights, std::vecto
     std::partial_sum(firstNeighbour.begin(), firstNeighbour.end(), firstNeighbour.begin());
 
     std::array<idx_t, METIS_NOPTIONS> options{};
-    METIS_SetDefaultOptions(options.data());
+    TICKWORK_METIS(SetDefaultOptions)(options.data());
     options[METIS_OPTION_SEED] = 1;
     auto vertexCount = static_cast<idx_t>(weights.size());
     auto partCount = static_cast<idx_t>(shares.size());
@@ -87,9 +101,9 @@ std::vector<int> cutWithMetis(std::span<const std::uint64_t> weights, std::vecto
     idx_t cutSize = 0;
     std::vector<idx_t> parts(weights.size());
     const ProcessStateGuard guard;
-    const int status = METIS_PartGraphRecursive(&vertexCount, &constraints, firstNeighbour.data(), neighbours.data(),
-                                                vertexWeights.data(), nullptr, edgeWeights.data(), &partCount,
-                                                fractions.data(), nullptr, options.data(), &cutSize, parts.data());
+    const int status = TICKWORK_METIS(PartGraphRecursive)(
+        &vertexCount, &constraints, firstNeighbour.data(), neighbours.data(), vertexWeights.data(), nullptr,
+        edgeWeights.data(), &partCount, fractions.data(), nullptr, options.data(), &cutSize, parts.data());
     if (status != METIS_OK)
         throw Error(status == METIS_ERROR_MEMORY ? "METIS has run out of memory" : "METIS has failed");
     return {parts.begin(), parts.end()};
