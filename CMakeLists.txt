@@ -67,6 +67,24 @@ set_target_properties(tickwork PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# Fused multiply-add would make random draws differ between processors.
+set(layerOptions -fno-semantic-interposition -fno-plt -ffp-contract=off)
+
+# The headers that nearly every layer needs are parsed once. That would defeat a compiler cache, and hide a missing
+# include from the builds that check the code, so it is only for a plain release build.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+    add_library(tickwork_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
+    set_target_properties(tickwork_common_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(tickwork_common_headers PRIVATE ${layerOptions})
+    target_link_libraries(tickwork_common_headers PRIVATE fmt::fmt cereal::cereal)
+    target_precompile_headers(tickwork_common_headers PRIVATE
+        <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <condition_variable> <coroutine> <deque>
+        <filesystem> <fstream> <functional> <map> <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span>
+        <sstream> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>
+        <cereal/cereal.hpp> <fmt/format.h>)
+endif()
+
 # Compiles FOLDER, by default the calling one, into the library. It sees its own headers and those of the layers that
 # it USES, no others, which keeps includes pointing one way.
 function(tickwork_add_layer name)
@@ -77,8 +95,10 @@ function(tickwork_add_layer name)
     list(REMOVE_ITEM sources "" ${layer_EXCLUDE})
     add_library(${name} OBJECT ${sources})
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    # Fused multiply-add would make random draws differ between processors.
-    target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-plt -ffp-contract=off)
+    target_compile_options(${name} PRIVATE ${layerOptions})
+    if(TARGET tickwork_common_headers)
+        target_precompile_headers(${name} REUSE_FROM tickwork_common_headers)
+    endif()
     target_include_directories(${name} PUBLIC ${folder}/include PRIVATE ${folder})
     target_link_libraries(${name} PUBLIC ${layer_USES} fmt::fmt cereal::cereal PRIVATE ${layer_LIBRARIES})
     target_sources(tickwork PRIVATE $<TARGET_OBJECTS:${name}>)
