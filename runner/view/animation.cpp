@@ -19,6 +19,8 @@ namespace tickwork::view {
 namespace {
 
 constexpr int frameCount = 400;
+/// Between the evenly spaced frames, each event gets one too, until so many modules were described.
+constexpr std::size_t mostDescriptionsForEvents = 20'000;
 constexpr std::size_t eventsInChunk = 4000;
 /// A browser cannot hold much more.
 constexpr std::uint64_t mostAnimatedEvents = 3'000'000;
@@ -27,6 +29,9 @@ constexpr std::size_t mostLevels = 100;
 constexpr int mostLayouts = 200;
 /// For the replies about the top level, and as much again for all others. Frames are left out to keep to it.
 constexpr std::size_t budgetInBytes = 20 << 20;
+
+/// The bytes that a track may have at that frame. A tenth of the budget is there from the start.
+std::size_t getAllowance(int frame) { return budgetInBytes / 10 + budgetInBytes * 9 / 10 * frame / frameCount; }
 
 class Animator final : public detail::Rerun, private LifecycleListener {
 public:
@@ -60,6 +65,7 @@ private:
     void drive(Simulation& simulation) override;
     void writeChunk(std::uint64_t lastEvent);
     void addFrame(Simulation& simulation, int frame);
+    void addEventFrames(Simulation& simulation, SimTime end, int frame);
     void addLevel(Track& track, Module& level);
     void addReply(Track& track, const char* method, const Module& module, const Json& result);
 
@@ -75,6 +81,8 @@ private:
     Json index_ = Json::array();   ///< The method, the path and the moment of each reply.
     Track topTrack_;
     Track otherTrack_;
+    Json snapshots_ = Json::array();  ///< The last event before each frame that has the inspector's replies.
+    std::size_t descriptions_ = 0;
     int layouts_ = 0;
     bool isTooLong_ = false;
 };
@@ -120,8 +128,18 @@ void Animator::addLevel(Track& track, Module& level) {
     addReply(track, "scene", level, scene);
 }
 
+void Animator::addEventFrames(Simulation& simulation, SimTime end, int frame) {
+    // The other half of the bytes is kept for the evenly spaced frames.
+    while (descriptions_ < mostDescriptionsForEvents &&
+           std::max(topTrack_.bytes, otherTrack_.bytes) < getAllowance(frame) / 2) {
+        const std::optional<SimTime> next = simulation.getNextEventTime();
+        if (!next || *next > end || simulation.step() != StopReason::Reached) return;
+        addFrame(simulation, frame);
+    }
+}
+
 void Animator::addFrame(Simulation& simulation, int frame) {
-    const std::size_t allowance = budgetInBytes / frameCount * (frame + 1);
+    const std::size_t allowance = getAllowance(frame);
     const bool isAtEitherEnd = frame == 0 || frame == frameCount;
     Module& network = *simulation.getNetwork();
     if (isAtEitherEnd || topTrack_.bytes < allowance) addLevel(topTrack_, network);
@@ -140,6 +158,8 @@ void Animator::addFrame(Simulation& simulation, int frame) {
         const bool hasInside = isCompound || description["process_count"] != 0 || !description["statistics"].empty();
         if (i > 0 && hasInside && levels++ < mostLevels) addLevel(otherTrack_, module);
     }
+    descriptions_ += modules.size();
+    snapshots_.push_back(simulation.getEventNumber());
 }
 
 void Animator::drive(Simulation& simulation) {
@@ -164,8 +184,9 @@ void Animator::drive(Simulation& simulation) {
         addFrame(simulation, 0);
         StopReason reason = StopReason::Reached;
         for (int frame = 1; frame <= frameCount && reason == StopReason::Reached; ++frame) {
-            reason = control::runEventsUntil(simulation,
-                                             start + Duration::fromTicks((end - start).ticks() * frame / frameCount));
+            const SimTime time = start + Duration::fromTicks((end - start).ticks() * frame / frameCount);
+            addEventFrames(simulation, time, frame);
+            reason = control::runEventsUntil(simulation, time);
             addFrame(simulation, reason == StopReason::Reached ? frame : frameCount);
         }
     } catch (const Error& error) {
@@ -177,8 +198,9 @@ void Animator::drive(Simulation& simulation) {
     about["start"] = start.sinceEpoch().toDecimal();
     about["limit"] = simulation.getTime().sinceEpoch().toDecimal();
     about["next"] = about["recording"] = nullptr;
-    const Json contents{{"about", about},    {"ending", ending},  {"first", firstEvent_},
-                        {"chunks", chunks_}, {"replies", index_}, {"paths", journal_->getPaths()}};
+    const Json contents{{"about", about},         {"ending", ending},  {"first", firstEvent_},
+                        {"chunks", chunks_},      {"replies", index_}, {"paths", journal_->getPaths()},
+                        {"snapshots", snapshots_}};
     file_.append(renderPageData("contents", control::dump(contents)) + renderPageEnd());
     conclude();
 }

@@ -272,6 +272,7 @@ function drawPanels(timeline, scene, inspection) {
     const context = {
         takesInput: !source.isFile && !timeline.ending,
         warmupEnd: warmupEnd > Number(timeline.shown.time) ? warmupEnd : undefined,
+        snapshot: timeline.snapshot === timeline.shown.events ? undefined : timeline.snapshot,
         children: listChildren(scene.result),
     };
     if (entry) inspector.showEvent(entry, store);

@@ -123,6 +123,10 @@ export function drawLog(holder, store, selected, actions, {length, showsGaps}) {
     const widestTime = Math.max(...entries.map(entry => formatClock(entry.time, 6).length));
     holder.style.setProperty('--columns', `${String(entries.at(-1)?.number).length + 1}ch ${widestTime}ch`);
     // The reader's place in the list is kept until the run moves.
-    if (holder.dataset.now !== `${store.now} ${entries.length}`) holder.scrollTop = holder.scrollHeight;
+    if (holder.dataset.now !== `${store.now} ${entries.length}`) {
+        holder.scrollTop = holder.scrollHeight;
+        const top = holder.querySelector('.now')?.getBoundingClientRect().top ?? Infinity;
+        holder.scrollTop -= Math.max(0, holder.getBoundingClientRect().top - top);
+    }
     holder.dataset.now = `${store.now} ${entries.length}`;
 }

@@ -1,6 +1,7 @@
 // Times, counts and paths in words.
 
 import {formatNumber} from '../../report/charts/axes.js';
+import {formatMoment} from '../../report/charts/dates.js';
 
 /** @type {[string, number][]} */
 const timeUnits = [
@@ -40,15 +41,13 @@ function formatElapsed(seconds, digits = 7) {
     return `${days > 0 ? `${days} d ` : ''}${new Date((seconds % 86400) * 1000).toISOString().slice(11, 19)}`;
 }
 
-/** @param {number} seconds Of the run. Dates are civil time with no zone, which UTC can stand for. */
-const toDate = seconds => new Date(((run.date ?? NaN) + seconds) * 1000);
-
 /**
  * A time on the run's clock: "12.76 s", "2 d 03:15:20", or with a start date "1 Mar 07:10:31".
  * @param {number} seconds
  */
 export function formatClock(seconds, digits = 7) {
-    const [, day, time] = toDate(seconds).toUTCString().match(/, 0?(\d+ \w+) \S+ (\S+)/) ?? [];
+    const date = new Date(Math.round(((run.date ?? NaN) + seconds) * 1000));
+    const [, day, time] = date.toUTCString().match(/, 0?(\d+ \w+) \S+ (\S+)/) ?? [];
     return day ? `${day} ${time}` : formatElapsed(seconds, digits);
 }
 
@@ -57,9 +56,7 @@ export function formatClock(seconds, digits = 7) {
  * @param {number} seconds
  */
 export function formatInFull(seconds, digits = 7) {
-    const date = toDate(seconds);
-    if (Number.isNaN(date.getTime())) return formatElapsed(seconds, digits);
-    return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, -5).replace('T', ' ')}`;
+    return run.date === null ? formatElapsed(seconds, digits) : formatMoment(run.date + seconds, 1);
 }
 
 /** @param {number} count */

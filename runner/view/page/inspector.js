@@ -3,7 +3,8 @@
 import {formatNumber} from '../../report/charts/axes.js';
 import {html} from '../../report/charts/elements.js';
 import {
-    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatInFull, shortenPath, splitFields,
+    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatInFull, shortenPath, shortenTimes,
+    splitFields,
 } from './format.js';
 
 /** @typedef {import('./types.js').Entry} Entry */
@@ -70,12 +71,14 @@ export class Inspector {
      * @param {object} context
      * @param {boolean} context.takesInput
      * @param {number} [context.warmupEnd] If it lies ahead.
+     * @param {number} [context.snapshot] The event after which an animation has stored this, if others have run since.
      * @param {{path: string, name: string, label: string}[]} context.children If they are drawn.
      */
-    showModule(module, {takesInput, warmupEnd, children}) {
+    showModule(module, {takesInput, warmupEnd, snapshot, children}) {
         const {path, numbers, state, statistics, processes, pending, parameters, inputs} = module;
         const type = module.type === path ? '' : module.type;
-        this.#begin(path, shortenPath(path), [type, module.text].filter(Boolean).join(': '));
+        const age = snapshot === undefined ? '' : ` (as of event #${formatCount(snapshot)})`;
+        this.#begin(path, shortenPath(path), [type, module.text].filter(Boolean).join(': ') + age);
         /** @type {(label: string, name: string, unit: string) => Content} */
         const charted = (label, name, unit) =>
             name in numbers ? link(label, `Chart ${name}`, () => this.#actions.chart(path, name, unit)) : label;
@@ -88,23 +91,18 @@ export class Inspector {
                 row(link(child.name, 'Inspect it', () => this.#actions.selectModule(child.path)), child.label)),
             ...rest(children.slice(0, 12), children.length),
         ]);
-        this.#section('State', state, () =>
-            state.map(({name, text}) => {
+        // Such as the variables of a tw::Continuous.
+        const shown = [...state, ...statistics.filter(({value}) => value !== null)].map(({name}) => name);
+        const wholes = [...state, ...statistics].map(({name}) => `${name}.`);
+        const variables = Object.entries(numbers)
+            .filter(([name]) => !shown.includes(name) && !wholes.some(whole => name.startsWith(whole)))
+            .map(([name, number]) => ({name, text: formatNumber(number)}));
+        this.#section('State', [variables, state], () =>
+            [...variables, ...state].map(({name, text}) => {
                 const parts = Object.keys(numbers).filter(each => each.startsWith(`${name}.`));
                 const links = parts.map(part => charted(part.slice(name.length + 1), part, ''));
                 return row(name, html('code', {}, charted(text, name, '')), html('small', {}, links));
             }));
-        this.#section('Processes', processes, () => [
-            ...processes.slice(0, 12).map(({name, number, wait}) => {
-                const follow = () => this.#actions.follow(`process == ${JSON.stringify(name)} && case == ${number}`);
-                return row(link(`${name} ${number}`, 'Follow it', follow), describeWait(wait));
-            }),
-            ...rest(processes.slice(0, 12), module.process_count),
-        ]);
-        this.#section('Pending events', pending, () => [
-            ...pending.slice(0, 8).map(({time, text}) => row(formatClock(Number(time)), describeHandler(text))),
-            ...rest(pending.slice(0, 8), module.pending_count),
-        ]);
         const warmup = warmupEnd && statistics.length > 0 && `The warm-up lasts until ${formatClock(warmupEnd)}.`;
         this.#section('Statistics', [statistics, warmup], () => [
             ...(warmup ? [html('p', {}, warmup)] : []),
@@ -134,6 +132,19 @@ export class Inspector {
                 const send = text => this.#actions.command('inject', {path: `${path}.${name}`, json: text});
                 return example === null ? [] : row(name, this.#makeField(name, example, send, 'Send'));
             }));
+        // These lists change their length all the time, and would move what a user is about to click.
+        this.#section('Processes', processes, () => [
+            ...processes.slice(0, 12).map(({name, number, wait}) => {
+                const follow = () => this.#actions.follow(`process == ${JSON.stringify(name)} && case == ${number}`);
+                return row(link(`${name} ${number}`, 'Follow it', follow), describeWait(wait));
+            }),
+            ...rest(processes.slice(0, 12), module.process_count),
+        ]);
+        this.#section('Pending events', pending, () => [
+            ...pending.slice(0, 8).map(({time, text}) =>
+                row(formatClock(Number(time)), describeHandler(shortenTimes(text)))),
+            ...rest(pending.slice(0, 8), module.pending_count),
+        ]);
     }
 
     /** @type {(name: string, value: string, submit: (text: string) => unknown, label?: string) => HTMLElement} */

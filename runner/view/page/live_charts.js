@@ -1,13 +1,11 @@
 // Charts of values that the page reads while the run goes on. The run's history fills in what the page has not seen.
 
-import {chooseUnit} from '../../report/charts/axes.js';
 import {Chart} from '../../report/charts/chart.js';
 import {html} from '../../report/charts/elements.js';
 import {tracePlot} from '../../report/charts/traces.js';
 import {countEarly} from './event_store.js';
-import {formatClock, getStartDate, shortenPath} from './format.js';
+import {getStartDate, shortenPath} from './format.js';
 
-/** @typedef {import('../../report/charts/types.js').Plot} Plot */
 /** @typedef {{until: string, numbers: string[][]}} HistoryRequest */
 /**
  * @typedef {object} LiveChart
@@ -24,8 +22,6 @@ const mostCharts = 8;
 const mostSamples = 1200;
 /** As a share of the time axis. */
 const widestGap = 0.02;
-/** In seconds. Beyond these, ticks lie whole days apart. */
-const dateSteps = [1, 5, 15, 60, 300, 900, 3600, 7200, 10800, 21600, 43200];
 
 /** @type {(chart: LiveChart, time: number, value: unknown) => void} */
 function addSample(chart, time, value) {
@@ -37,25 +33,6 @@ function addSample(chart, time, value) {
     const width = (2 * (chart.samples[mostSamples][0] - chart.samples[0][0])) / mostSamples;
     chart.samples = chart.samples.filter(([at], i, all) =>
         i === 0 || Math.floor(at / width) !== Math.floor(all[i - 1][0] / width));
-}
-
-/** @type {(plot: Plot, start: number, end: number, width: number) => Plot} Labels the time axis with dates. */
-function withDates(plot, start, end, width) {
-    const date = getStartDate();
-    if (date === null || end - start < 5) return plot;
-    const {factor} = chooseUnit('s', [end]);
-    const least = (end - start) / Math.max(2, Math.floor(width / (end - start > 3 * 86400 ? 80 : 130)));
-    const step = dateSteps.find(each => each >= least) ?? Math.ceil(least / 86400) * 86400;
-    const ticks = [];
-    for (let at = Math.ceil((date + start) / step) * step - date; at <= end; at += step) {
-        const label = formatClock(at).replace(step >= 86400 ? / 00:00:00$/ : step >= 60 ? /:00$/ : '', '');
-        ticks.push({v: at * factor, label});
-    }
-    if (ticks.length === 0) return plot;
-    /** @type {Plot['read']} */
-    const read = (x, ...rest) => [formatClock(x / factor), ...plot.read(x, ...rest)];
-    // A zoomed axis would fall back to numbers.
-    return {...plot, x: {title: 'date', ticks}, read, isZoomable: false};
 }
 
 export class LiveCharts {
@@ -132,13 +109,13 @@ export class LiveCharts {
 
     /** @param {number} time The curves end there, also if more is known. */
     draw(time) {
-        for (const {name, unit, samples, figure, chart} of this.#charts.values()) {
+        for (const {name, unit, samples, chart} of this.#charts.values()) {
             const shown = samples.filter(([at]) => at <= time);
             const stretches = shown.map(([at, value], i) => [at, shown[i + 1]?.[0] ?? time, value]);
             const quantity = name.replace(/.*\./, '');
-            const plot = tracePlot({quantity, unit, holdsValue: true, curves: [{label: '', stretches}]});
-            const height = Math.max(60, this.element.clientHeight - 128);
-            chart.show({...withDates(plot, shown[0]?.[0] ?? time, time, figure.clientWidth), height});
+            const curves = [{label: '', stretches}];
+            const plot = tracePlot({quantity, unit, holdsValue: true, curves, date: getStartDate()});
+            chart.show({...plot, height: Math.max(60, this.element.clientHeight - 128)});
         }
     }
 }

@@ -114,6 +114,8 @@ class FileSource {
             this.#followed = matches ? this.#chunks.flatMap((chunk, i) => this.#parse(i).filter(matches)) : [];
             this.#filter = params.filter;
         }
+        /** @type {number[]} */
+        const snapshots = this.#contents.snapshots;
         const isAtEnd = this.#at.events >= this.#last.events && this.#at.time >= this.#last.time;
         return {
             shown: {...this.#at, state: isAtEnd ? 'limit' : 'halted'},
@@ -123,6 +125,7 @@ class FileSource {
             can_go_back: true,
             goal: this.#goal,
             filter: this.#filter,
+            snapshot: snapshots[countEarly(snapshots, events => events <= this.#at.events) - 1],
             ending: isAtEnd ? this.#contents.ending : null,
         };
     }

@@ -14,6 +14,7 @@
  * @property {boolean} can_go_back
  * @property {Goal | null} goal
  * @property {string} filter
+ * @property {number} [snapshot] In an animation, the event after which the inspector's state was stored.
  * @property {string} complaint
  * @property {{error?: string | null, failed_event?: number, files?: string[], fingerprint?: string} | null} ending
  */

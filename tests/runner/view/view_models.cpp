@@ -1,5 +1,6 @@
 // What the tests of the view look at.
 
+#include <tickwork/continuous.h>
 #include <tickwork/tickwork.h>
 #include <unistd.h>
 
@@ -94,7 +95,14 @@ class Swarm : public tw::Module {
     tw::Param<int> size_{this, "size", {.defaultValue = 3}};
 };
 
+/// Goes 2 m each second, and has no events.
+class Cart : public tw::Module {
+    using State = std::array<double, 1>;
+    tw::Continuous<1> motion_{this, "motion", State{0}, [](const State&) { return State{2}; }, {.names = {"distance"}}};
+};
+
 }  // namespace
 
+TICKWORK_REGISTER_CLASS(Cart);
 TICKWORK_REGISTER_CLASS(Post);
 TICKWORK_REGISTER_CLASS(Swarm);

@@ -59,6 +59,7 @@ class Page(ViewTest):
         self.wait_until(lambda: self.browser.select("#log .entry > :first-child") ==
                         ["#26", "#27", "#29", "#30", "#32", "#33", "#34", "#35"])
         self.click("#log .entry", "#30")
+        self.expect("#inspector h2", "Event #30")
         self.click("#inspector button", "just before")
         self.expect("#count", "event #29")
         self.click("#inspector button", "warehouse")
@@ -112,6 +113,16 @@ class Page(ViewTest):
             self.assertEqual({int(row[4]) - int(float(row[2])) for row in rows}, {0})
             self.check_page(url)
 
+    def test_a_continuous_variable_is_charted_between_events(self):
+        self.view("--network=Cart")
+        self.open(self.url)
+        self.enter("#goal", "10s")
+        self.click("#inspector code button", "20")
+        self.expect("#charts [aria-busy=false]", "Cart.motion.distance")
+        self.wait_until(lambda: len(self.browser.save("#charts figure", "Save CSV").splitlines()) > 400)
+        for row in self.browser.save("#charts figure", "Save CSV").splitlines()[1:]:
+            self.assertAlmostEqual(float(row.split(",")[4]), 2 * float(row.split(",")[2]))
+
     def test_with_a_start_date_times_are_dates(self):
         self.view("--start-date=2027-03-01 23:59:55")
         self.open(self.url)
@@ -162,6 +173,17 @@ class Page(ViewTest):
         self.press_key("f")
         self.enter("#search", "writer")
         self.expect("#inspector code", "6000")
+
+    def test_a_short_animation_has_the_state_of_each_event_and_says_when_it_has_not(self):
+        self.run_program("--animate", "0s..200s", "out.html", "--sim-time-limit=1d", "--**.gap=400ms")
+        self.open((self.folder / "out.html").as_uri())
+        self.enter("#goal", "sequence == 303")
+        self.enter("#search", "writer")
+        self.expect("#inspector code", "303")
+        self.run_program("--animate", "0s..", "out.html", "--sim-time-limit=10000s")
+        self.open((self.folder / "out.html").as_uri())
+        self.enter("#goal", "9990s")
+        self.expect("#inspector p", "as of event #29,923")
 
     def test_a_bad_stretch_is_refused_and_writes_nothing(self):
         self.assert_refused(["--animate", "5s", "out.html"], "1s..2s")
