@@ -111,7 +111,7 @@ void Animator::addReply(Track& track, const char* method, const Module& module, 
     if (latest == text) return;
     track.bytes += text.size();
     const Simulation& simulation = *module.getSimulation();
-    index_.push_back({method, path, simulation.getEventNumber(), simulation.getTime().sinceEpoch().toSeconds()});
+    index_.push_back({method, path, simulation.getEventNumber(), simulation.getTime().sinceEpoch().toDecimal()});
     file_.append(renderPageData("reply", text));
     latest = std::move(text);
 }

@@ -73,7 +73,7 @@ class FileSource {
             const [method, path, events, time] = replies[i];
             const list = this.#replies.get(`${method} ${path}`) ?? [];
             this.#replies.set(`${method} ${path}`, list);
-            list.push({events, time, element});
+            list.push({events, time: Number(time), element});
         });
         this.#at = this.#first = {events: Math.max(0, first - 1), time: Number(about.start)};
         this.#last = {events: Number(chunks.at(-1)[0]), time: Number(about.limit)};

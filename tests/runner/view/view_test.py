@@ -223,6 +223,20 @@ class Drawing(ViewTest):
         self.assertIn("color", sender)
         self.assertFalse(any("at" in node for node in self.call("graph", path="SensorField.sensor[1]")["nodes"]))
 
+    def test_the_samples_can_be_drawn_inspected_and_gone_back_in(self):
+        for name in "backbone", "clinic", "factory", "line", "tictoc":
+            with self.subTest(name):
+                self.choose_sample(name)
+                self.view()
+                self.go(event=3)
+                present = self.call("scene"), self.call("inspect")
+                self.assertEqual(len(self.call("graph")["nodes"]), len(present[0]["nodes"]))
+                self.go(event=5)
+                self.go(event=3)
+                self.assertTrue(self.call("timeline")["is_past"])
+                self.assertEqual((self.call("scene"), self.call("inspect")), present)
+                self.close()
+
     def test_a_large_network_is_folded_and_can_be_searched(self):
         self.view("-c", "Swarm", "--*.size=6000")
         graph = self.call("graph")
