@@ -9,6 +9,7 @@
 #include "text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 namespace tickwork {
@@ -24,6 +25,17 @@ void requireVariableName(const std::string& name) {
     if (ini::isPredefinedVariable(name)) ini::fail("'{}' is a predefined variable; give the column another name", name);
 }
 
+/// The letter case of a heading makes no difference in other tables. Here the column would be ignored in silence.
+void requireSameCase(const std::string& name, const std::vector<ini::Iteration>& iterations) {
+    if (std::ranges::count(iterations, name, &ini::Iteration::name) > 0) return;
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    for (const ini::Iteration& iteration : iterations) {
+        if (std::ranges::equal(name, iteration.name, {}, lower, lower))
+            ini::fail("the column '{}' and the variable '{}' differ only in case; spell them alike", name,
+                      iteration.name);
+    }
+}
+
 }  // namespace
 
 SettingsReader::SettingsReader(Read read) { readSettings = read; }
@@ -37,6 +49,7 @@ void ini::addSettingsFile(const Entry& entry, std::vector<Iteration>& iterations
         const std::string path = resolveInputPath(entry.location.file ? *entry.location.file : "", readString(entry));
         for (SettingsColumn& column : readSettings(path)) {
             requireVariableName(column.name);
+            requireSameCase(column.name, iterations);
             if (!names.insert(column.name).second) fail("two columns are called '{}'", column.name);
             const std::string leader = columns.empty() ? "" : columns.front().name;
             columns.push_back({std::move(column.name), std::move(column.values), leader, &entry, true});

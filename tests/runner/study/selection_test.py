@@ -143,6 +143,7 @@ class SettingsFile(StudyTest):
     def test_mistakes_name_the_place(self):
         for table, cause in [("cost,wait\n1,1s\n2,\n", r"csv:3: column 2 \('wait'\): the cell is empty"),
                              ("cost,wait\n1,1s\n2,1s\n1,1s\n", "csv:4: this setting is on line 2 too"),
+                             ("cost,wait,Fails\n1,1s,false\n", "'Fails' and the variable 'fails' differ only in case"),
                              (",cost,wait\n0,1,1s\n", "a column has no name"),
                              ("cost,wait [min]\n1,exponential(2)\n", "csv:2: column 2"),
                              ("cost,wait\n01/03/2027,1s\n", "csv:2: column 1.*year first"),
