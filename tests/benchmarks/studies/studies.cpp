@@ -69,14 +69,23 @@ private:
     void initialize() override {
         position_ = stock_ = baseStock_();
         if (supplier == nullptr) return;
+        if (readsTables_()) {
+            demands_ = tw::Table{this, "demand.csv"}.column<double>(fmt::format("site{}", getIndex()));
+            delays_ = tw::Table{this, "delays.csv"}.column<tw::Duration>("delay");
+        }
         spawn(sell());
         spawn(review());
+    }
+
+    template <class T>
+    T draw(const std::vector<T>& history, const tw::VolatileParam<T>& parameter) {
+        return history.empty() ? parameter() : history[rng().intuniformexcl(0, std::ssize(history))];
     }
 
     tw::Process sell() {
         for (;;) {
             co_await tw::delay(24h);
-            const double wanted = demand_();
+            const double wanted = draw(demands_, demand_);
             const double sold = std::min(wanted, stock_);
             stock_ -= sold;
             position_ -= sold;
@@ -106,7 +115,7 @@ private:
     }
 
     tw::Process receive(double amount) {
-        co_await tw::delay(leadTime_() + delay_());
+        co_await tw::delay(leadTime_() + draw(delays_, delay_));
         stock_ += amount;
         fillOrders();
     }
@@ -121,6 +130,10 @@ private:
     tw::VolatileParam<tw::Duration> delay_{this, "delay"};
     tw::VolatileParam<double> demand_{this, "demand"};
     tw::Statistic onHand_{this, "onHand"};
+    /// Whether the model's own code reads the history, in place of the ini file's `empirical`.
+    tw::Param<bool> readsTables_{this, "readsTables", {.defaultValue = false}};
+    std::vector<double> demands_;
+    std::vector<tw::Duration> delays_;
     std::deque<Order> orders_;
     double stock_ = 0;
     double position_ = 0;  ///< The stock and what is on order.

@@ -13,7 +13,8 @@ from workload import S, Workload, read_tally
 RUNS = 1000
 # The result that both programs must agree on, and the targets in units a run: by default, and with shared processes.
 STUDIES = {"TreatmentCentre": ("TreatmentCentre minorStay:mean", 11_000, 3_300),
-           "SupplyChain": ("SupplyChain.site[5] serviceLevel", 13_500, 5_800)}
+           "SupplyChain": ("SupplyChain.site[5] serviceLevel", 13_500, 5_800),
+           "SupplyChainInCode": ("SupplyChain.site[5] serviceLevel", 13_500, 5_800)}
 
 
 def write_inputs(folder):
@@ -58,7 +59,8 @@ def run(bench):
     for study, (result, *targets) in STUDIES.items():
         if not bench.selects(study):
             continue
-        simpy = bench.measure([*one_core, sys.executable, FOLDER / "simpy_studies.py", study, RUNS])
+        twin = study.removesuffix("InCode")
+        simpy = bench.measure([*one_core, sys.executable, FOLDER / "simpy_studies.py", twin, RUNS])
         command = [*one_core, bench.program("studies"), "studies.ini", "-c", study]
         for (suffix, flags), target in zip([("", []), (", one process", ["--fresh-process=false"])], targets):
             seconds = time_study(bench, command + flags, result, float(simpy.output))
