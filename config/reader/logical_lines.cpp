@@ -101,14 +101,15 @@ void LogicalLines::append(std::string_view next) {
     if (!hasJudgedJoin_ && looksLikeStatement(next)) {
         hasJudgedJoin_ = true;
         // An apostrophe is more likely a part of a description than the start of a string.
-        std::string above = line_ + '\0';
+        constexpr char end = '\0';
+        std::string above = line_ + end;
         std::erase(above, '\'');
         const std::string_view last = std::string_view{above}.substr(above.rfind('\n') + 1);
         if (isBlankOrComment(last) || findOutsideBrackets(last, "#") != npos) {
             linesInComments_.emplace_back(linesTaken_, trim(next));
         } else {
             // Before the `=` the line can only go on with the key, and within brackets or quotes with the value.
-            joinsStatement_ = above.find('=') != npos && findOutsideBrackets(above, {"", 1}) != npos;
+            joinsStatement_ = above.find('=') != npos && findOutsideBrackets(above, {&end, 1}) != npos;
         }
     }
     line_ += next;

@@ -117,17 +117,19 @@ bool takeParts(std::string_view& text, WrittenDate& date) {
     for (std::size_t count = 0; count < 3;) {
         date.hasDots = date.hasDots || (count == 1 && text.starts_with('.'));
         skipAny(text, count == 0 && !date.weekday ? "" : " ,./-");
-        if (const std::string_view digits = takeWhile(text, isDigit); count == 0 && digits.size() == 8) {
+        const std::string_view digits = takeWhile(text, isDigit);
+        if (count == 0 && digits.size() == 8) {
             date.parts = {valueOfDigits(digits.substr(0, 4)), valueOfDigits(digits.substr(4, 2)),
                           valueOfDigits(digits.substr(6))};
             date.digits = {4, 2, 2};
             return true;
-        } else if (!digits.empty()) {  // NOLINT(readability-else-after-return): `digits` belongs to this statement
+        }
+        const std::string_view word = digits.empty() ? takeWhile(text, isLetter) : "";
+        if (digits.empty() && word.empty()) return false;
+        if (!digits.empty()) {
             if (digits.size() == 3 || digits.size() > 4) return false;
             date.digits.at(count) = digits.size();
             date.parts.at(count++) = valueOfDigits(digits);
-        } else if (const std::string_view word = takeWhile(text, isLetter); word.empty()) {
-            return false;
         } else if (const auto month = findAbbreviated(word, monthNames)) {
             date.parts.at(count++) = static_cast<int>(*month);
         } else if (count == 0 && !date.weekday && findWeekday(word)) {

@@ -143,7 +143,9 @@ void Link::rescheduleBacklog(bool hasNewRate) {
     };
     std::vector<Waiting> backlog;
     forEachAboard([&backlog](const MessageAboard& each, std::uint64_t note) {
-        backlog.push_back({each.type != nullptr ? AnyMessage{each} : AnyMessage{}, each.priority, each.leaves, note});
+        const MessageView& message = each;
+        backlog.push_back(
+            {each.type != nullptr ? AnyMessage{message} : AnyMessage{}, each.priority, each.leaves, note});
     });
     if (backlog.empty()) return;
     recall();

@@ -80,7 +80,8 @@ public:
             Rng rng{seed_ + current_.number + 1};
             previous_ = std::exchange(current_, drawTrip(rng, current_.number + 1, current_.end, current_.to));
         }
-        return time < current_.start ? previous_ : current_;
+        const Leg& leg = time < current_.start ? previous_ : current_;
+        return leg;
     }
 
 private:

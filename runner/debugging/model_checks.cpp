@@ -47,6 +47,7 @@ private:
         simulation.finish();
         // The network comes last, as its results may be pooled from those of the module at fault.
         const auto& modules = simulation.getResults().getData().modules;
+        // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views::reverse of GCC 12's library
         for (auto each = modules.rbegin(); each != modules.rend(); ++each) {
             ModuleResults results = each->second;
             for (VectorResult& vector : results.vectors) {

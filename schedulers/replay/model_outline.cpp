@@ -26,7 +26,7 @@ void addToOutline(ModelRecord& record, const Module& module, std::span<const Por
     addPart("module", path, path, module.getClassName());
     for (const Port* port : ports) {
         const std::string name = port->getFullName();
-        addPart("port", path + '.' + name, name, port->getMessageType().getName());
+        addPart("port", fmt::format("{}.{}", path, name), name, port->getMessageType().getName());
     }
     module.forEachMember([&](const Member& member) {
         const auto* parameter = dynamic_cast<const Parameter*>(&member);

@@ -57,8 +57,7 @@ TEST_F(Rosters, NightShiftsBreaksAndHolidays) {
 TEST_F(Rosters, AreReadAsPeopleSaveAndTypeThem) {
     for (const std::string_view roster : {
              "days,from,to,capacity\nFri-Sat,08:30,16:00,5\n",
-             "\xEF\xBB\xBF"
-             "Days;From;To;Capacity\r\nFr–Sa;8.30;16.00;5,0\r\n;;;\r\n",
+             "\uFEFFDays;From;To;Capacity\r\nFr–Sa;8.30;16.00;5,0\r\n;;;\r\n",
              "Rota for March\n\nday,start,end,capacity,note\nFriday,8:30 AM,4:00 PM,5,a\nSATURDAY,8:30am,4pm,5,b\n",
              "days, from, to, capacity\n\"Fri, Sat\", 08:30:00, 16:00:00, 5\n",
              "days\tfrom\tto\tcapacity\nFri. & Sat.\t0830\t1600\t5\n",
@@ -90,7 +89,7 @@ TEST_F(Rosters, MistakesNameTheLine) {
     for (const std::string rest :
          {"8.5,16:00,1", "08:00,25:00,1", "0.3333,16:00,1", "08:00,,1", "08:00,16:00,-1", "08:00,16:00,1.5",
           "08:00,16:00,", "08:00,16:00,1,30", "08:00,16:00,1,17:00-17:30"}) {
-        EXPECT_THAT(errorIn(first + "Sat," + rest + "\n"), mentions("roster.csv:3")) << rest;
+        EXPECT_THAT(errorIn(fmt::format("{}Sat,{}\n", first, rest)), mentions("roster.csv:3")) << rest;
     }
     EXPECT_THAT(errorIn(first + ",17:00,18:00,1\n"), mentions("roster.csv:3", "names no day"));
     EXPECT_THAT(errorIn("Mon,9:00,5:00,1\n"), mentions("roster.csv:2", "afternoon", "next morning"));
