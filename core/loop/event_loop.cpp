@@ -221,8 +221,9 @@ void EventLoop::raise(Attention attention) noexcept {
 }
 
 void EventLoop::interject(std::function<void()> action) {
-    const std::lock_guard lock{interjectionMutex_};
+    std::unique_lock lock{interjectionMutex_};
     interjections_.push_back(std::move(action));
+    lock.unlock();  // The loop needs the lock as soon as it wakes.
     raise(Interjection);
 }
 

@@ -50,6 +50,7 @@ class Connection:
         self._is_closed = False
 
     def call(self, method: str, params: Any = None, timeout: float | None = None) -> Any:
+        """Params that are a string are JSON already."""
         number = next(self._ids)
         replies = self._replies
         replies[number] = None
@@ -82,7 +83,7 @@ class Connection:
     def _send(self, id_member: str, method: str, params: Any) -> None:
         # The program cannot tell whose line it has refused, so a call that is no JSON to it would get no reply.
         try:
-            rest = "" if params is None else ',"params":' + _encode(params)
+            rest = "" if params is None else ',"params":' + (params if type(params) is str else _encode(params))
             line = f'{{"jsonrpc":"2.0",{id_member}"method":"{method}"{rest}}}\n'.encode()
         except UnicodeEncodeError as error:
             raise Error(f"a string has {error.object[error.start]!r}, which is no character; give bytes") from None

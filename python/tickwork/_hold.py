@@ -33,7 +33,10 @@ class Hold(Sender):
 
     def advance_to(self, time: Time, *, wait: bool = True) -> bool:
         """Lets all events up to and at that time run, and by default waits for them as `wait` does."""
-        return self._advance({"hold": self._number, "until": encode(time), "wait": wait})
+        until = encode(time)
+        if wait and type(until) in (int, float):  # This is the inner loop of a bench, so it is spared the encoder.
+            return self._advance(f'{{"hold":{self._number},"until":{until},"wait":true}}')
+        return self._advance({"hold": self._number, "until": until, "wait": wait})
 
     def wait(self) -> bool:
         """Waits until the run has caught up with this party. False if it has ended or been halted instead.
@@ -46,7 +49,7 @@ class Hold(Sender):
         """Lets time go on without this party. What the party has sent is still delivered."""
         self._release(None)
 
-    def _advance(self, params: dict[str, Any]) -> bool:
+    def _advance(self, params: dict[str, Any] | str) -> bool:
         try:
             return bool(self._link.call_and_halt_if_interrupted("advance", params))
         except Error:

@@ -3,6 +3,7 @@
 #include <tickwork/embedding/simulation.h>
 
 #include <fmt/ranges.h>
+#include <boost/container/small_vector.hpp>
 
 #include <condition_variable>
 
@@ -26,13 +27,15 @@ public:
     const std::shared_ptr<const std::string> name;
     Stamp grant;
     std::atomic<bool> isCaughtUp = false;  ///< The run has reached `grant`.
-    std::condition_variable wakeUp;
+    /// Shared, because it is notified after the lock is released, when the party may be gone.
+    const std::shared_ptr<std::condition_variable> wakeUp = std::make_shared<std::condition_variable>();
     std::function<void()> onReached;
     Duration silence;  ///< For how long the loop has waited for this party since its last call.
 
 private:
     /// The time may be the one that is granted already, which lets just the party's injections run.
-    void grantUpTo(SimTime time);
+    /// It unlocks.
+    void grantUpTo(SimTime time, Lock& lock);
 
     std::shared_ptr<LockStepParties> list_;
     ShortSpin spin_;
@@ -54,56 +57,55 @@ SchedulingCode LockStepParties::Holder::submit(HandleCall&& call, std::optional<
 }
 
 void LockStepParties::Holder::advanceTo(SimTime time) {
-    const Lock lock{list_->mutex_};
+    Lock lock{list_->mutex_};
     if (isReleased_) throw SchedulingError(SchedulingCode::Closed, fmt::format("'{}' has released its hold", *name));
     if (time < grant.time) {
         throw SchedulingError(
             SchedulingCode::InvalidTime,
             fmt::format("'{}' cannot advance to t={}, as it has let time run to t={}", *name, time, grant.time));
     }
-    grantUpTo(time);
+    grantUpTo(time, lock);
 }
 
-void LockStepParties::Holder::grantUpTo(SimTime time) {
+void LockStepParties::Holder::grantUpTo(SimTime time, Lock& lock) {
     silence = {};
-    if (time == grant.time && !hasInjected_) return;
+    if (time == grant.time && !hasInjected_) return lock.unlock();
     hasInjected_ = false;
     isCaughtUp = false;
     const Stamp horizon = list_->getHorizon();
     auto entry = list_->grants_.extract({grant, this});
     entry.value().first = grant = {time, time == grant.time ? grant.round + 1 : 0};
     list_->grants_.insert(std::move(entry));
-    if (list_->getHorizon() != horizon) list_->noteChange();
+    list_->getHorizon() != horizon ? list_->noteChange(lock) : lock.unlock();
 }
 
 bool LockStepParties::Holder::wait() {
     Lock lock{list_->mutex_};
     if (isReleased_) return false;
-    grantUpTo(grant.time);
-    lock.unlock();
+    grantUpTo(grant.time, lock);
     const auto isOver = [this] { return isCaughtUp || list_->isClosed_; };
     if (!spin_.waitUntil(isOver)) {
         lock.lock();
-        wakeUp.wait(lock, isOver);
+        wakeUp->wait(lock, isOver);
     }
     return !list_->isClosed_;
 }
 
 void LockStepParties::Holder::release() {
-    const Lock lock{list_->mutex_};
+    Lock lock{list_->mutex_};
     if (std::exchange(isReleased_, true)) return;
     const Stamp horizon = list_->getHorizon();
     list_->grants_.erase({grant, this});
     list_->names_.erase(*name);
     if (grant.time != SimTime::never()) list_->latestGrant_ = std::max(list_->latestGrant_, grant.time);
-    if (list_->getHorizon() != horizon) list_->noteChange();
+    if (list_->getHorizon() != horizon) list_->noteChange(lock);
 }
 
 void LockStepParties::Holder::fail(std::string cause) {
-    const Lock lock{list_->mutex_};
+    Lock lock{list_->mutex_};
     if (isReleased_ || !list_->failure_.empty()) return;
     list_->failure_ = fmt::format("the party '{}' has failed while it held time at t={}: {}", *name, grant.time, cause);
-    list_->noteChange();
+    list_->noteChange(lock);
 }
 
 SimTime LockStepParties::Holder::getTime() const {
@@ -125,12 +127,12 @@ LockStepParties::LockStepParties(Simulation& simulation, Duration timeout)
     : simulation_(simulation), timeout_(timeout), cleared_{simulation.getStartTime()}, latestGrant_(cleared_.time) {}
 
 std::shared_ptr<Party> LockStepParties::join(std::string name, SimTime now) {
-    const Lock lock{mutex_};
+    Lock lock{mutex_};
     if (name.empty()) throw Error("a party needs a name, which gives its input a place among that of the others");
     if (!names_.insert(name).second) throw Error(fmt::format("a party named '{}' holds time already", name));
     auto party = std::make_shared<Holder>(shared_from_this(), std::move(name), std::max(cleared_, Stamp{now}));
     grants_.emplace(party->grant, party.get());
-    if (party->grant == getHorizon()) noteChange();
+    if (party->grant == getHorizon()) noteChange(lock);
     return party;
 }
 
@@ -152,17 +154,23 @@ void LockStepParties::close() {
     Lock lock{mutex_};
     isClosed_ = true;
     const std::map<Place, WaitingCall> dropped = std::exchange(calls_, {});
-    for (const auto& [grant, party] : grants_) party->wakeUp.notify_all();
+    for (const auto& [grant, party] : grants_) party->wakeUp->notify_all();
     lock.unlock();
+    // Waits for a party that is still waking the loop.
+    { const std::lock_guard lastWaking{wakingMutex_}; }
     for (const auto& [place, waiting] : dropped) {
         if (waiting.key) waiting.key->cancel();
     }
 }
 
-void LockStepParties::noteChange() {
+void LockStepParties::noteChange(Lock& lock) {
     ++changes_;
+    if (!std::exchange(isLoopAsleep_, false) || isClosed_) return lock.unlock();
+    // A thread that is woken under the lock would only go to sleep again, waiting for that lock.
+    const std::lock_guard waking{wakingMutex_};
+    lock.unlock();
     // Any interjection ends the loop's sleep.
-    if (std::exchange(isLoopAsleep_, false) && !isClosed_) simulation_.interject([] {});
+    simulation_.interject([] {});
 }
 
 Stamp LockStepParties::findFirstCall() {
@@ -214,12 +222,14 @@ void LockStepParties::forEachAtHorizon(const auto& use) {
 
 void LockStepParties::announceHorizon(Lock& lock) {
     std::vector<std::function<void()>> actions;
-    forEachAtHorizon([&actions](Holder& party) {
+    boost::container::small_vector<std::shared_ptr<std::condition_variable>, 4> wakeUps;
+    forEachAtHorizon([&](Holder& party) {
         if (party.isCaughtUp.exchange(true)) return;
-        party.wakeUp.notify_all();
+        wakeUps.push_back(party.wakeUp);
         if (party.onReached) actions.push_back(party.onReached);
     });
     lock.unlock();
+    for (const auto& wakeUp : wakeUps) wakeUp->notify_all();
     for (const auto& action : actions) action();
 }
 

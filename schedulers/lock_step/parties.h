@@ -87,7 +87,8 @@ private:
     void forEachAtHorizon(const auto& use);
     /// Tells the parties at the horizon that the run has caught up with them. It unlocks.
     void announceHorizon(Lock& lock);
-    void noteChange();
+    /// Has the loop decide again. It unlocks.
+    void noteChange(Lock& lock);
     /// Throws if a party at the horizon has been silent for too long.
     void checkSilence();
 
@@ -96,6 +97,7 @@ private:
     ShortSpin spin_;
     std::uint64_t decidedAt_ = 0;  ///< The number of changes that the last decision has seen.
 
+    std::mutex wakingMutex_;  ///< Held while a party uses the simulation without `mutex_`, and taken after that one.
     mutable std::mutex mutex_;
     std::atomic<std::uint64_t> changes_ = 0;
     std::set<std::string> names_;
