@@ -94,6 +94,8 @@ struct Toolchain {
                 (line.starts_with("-I") || line.starts_with("-D") ? compileFlags : linkFlags).push_back(line);
             }
         }
+        // A build folder may lack this library. The linker drops it from a model that uses no FMU.
+        if (exists(folder / "libtickwork_fmi.so")) linkFlags.emplace_back("-ltickwork_fmi");
     }
 
     CommandWords compiler;

@@ -10,9 +10,10 @@ set(compile
     ${CMAKE_CXX_COMPILER} ${flags} -O0 -std=c++20 -pthread example.cpp -o example ${includeFlags}
     $<TARGET_LINKER_FILE:tickwork::main> $<TARGET_LINKER_FILE:tickwork> $<TARGET_LINKER_FILE:fmt::fmt>
     -Wl,-rpath,$<TARGET_FILE_DIR:tickwork>)
+set(librariesOf_docs/fmi.md $<TARGET_LINKER_FILE:tickwork::fmi>)
 foreach(page IN LISTS pages)
     add_test(NAME Docs.${page} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_page.py ${page} ${compile}
-             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_EXPAND_LISTS)
+             ${librariesOf_${page}} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_EXPAND_LISTS)
     set_tests_properties(Docs.${page} PROPERTIES TIMEOUT 300)
 endforeach()
 

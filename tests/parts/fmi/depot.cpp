@@ -1,0 +1,3 @@
+#include "depot.h"
+
+TICKWORK_REGISTER_CLASS(Depot);
