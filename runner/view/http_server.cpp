@@ -9,6 +9,7 @@
 
 #include <array>
 #include <memory>
+#include <new>
 
 #include "process.h"
 
@@ -83,8 +84,8 @@ struct HttpServer::Callbacks {
         if (*state == nullptr) {
             const std::string objection = findObjection(server, connection);
             if (!objection.empty()) return respond(connection, MHD_HTTP_FORBIDDEN, objection);
-            *state = new std::string;
-            return MHD_YES;
+            *state = new (std::nothrow) std::string;
+            return *state != nullptr ? MHD_YES : MHD_NO;
         }
         std::string& body = *static_cast<std::string*>(*state);
         if (*size > 0) return body.append(piece, std::exchange(*size, 0)).size() <= longestBody ? MHD_YES : MHD_NO;
