@@ -90,18 +90,6 @@ bool Sleeper::sleep(std::optional<std::chrono::steady_clock::time_point> deadlin
     return all[1].revents != 0;
 }
 
-ThreadCpuClock::ThreadCpuClock() {
-    if (const int error = pthread_getcpuclockid(pthread_self(), &clock_)) {
-        throwCallFailed("pthread_getcpuclockid", error);
-    }
-}
-
-std::chrono::nanoseconds ThreadCpuClock::read() const {
-    timespec time{};
-    clock_gettime(clock_, &time);
-    return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-}
-
 std::size_t measureFreeStack() {
     thread_local const std::uintptr_t lowest = [] {
         void* start = nullptr;

@@ -3,7 +3,6 @@
 #include <tickwork/extension/descriptor.h>
 
 #include <cstddef>
-#include <ctime>
 #include <optional>
 
 // The system calls that the kernel makes. A failure is thrown as an Error that names the call.
@@ -23,16 +22,6 @@ private:
     Descriptor wakeUp_;
     /// A timer wakes more punctually than the timeout of poll, which may be late by a thousandth of its length.
     Descriptor timer_;
-};
-
-/// The CPU time of the thread that made it, readable from any thread.
-class ThreadCpuClock {
-public:
-    ThreadCpuClock();
-    std::chrono::nanoseconds read() const;
-
-private:
-    clockid_t clock_{};
 };
 
 /// How many bytes of the calling thread's stack are left; a huge number if the system does not say.

@@ -173,10 +173,10 @@ std::optional<StopReason> Partitions::getStopRequest() const {
 }
 
 void Partitions::requestStop(StopReason reason) {
+    if (reason == StopReason::Limit) return main_->getLoop().raise(EventLoop::OutOfTime);
     // What looks like a halt may be another process's pause for a checkpoint. A process that was really halted says so
     // later.
-    const EventLoop::Attention halt = mayPause_ ? EventLoop::Pause : EventLoop::Halt;
-    main_->getLoop().raise(reason == StopReason::Limit ? EventLoop::OutOfTime : halt);
+    main_->getLoop().raise(mayPause_ ? EventLoop::Pause : EventLoop::Halt);
 }
 
 void Partitions::settle(const Standstill& standstill) {

@@ -1,7 +1,6 @@
 // Setting a simulation up, looking into it, and taking it down. Running it is in simulation_stepping.cpp.
 
 #include <tickwork/embedding/module_state.h>
-#include <tickwork/extension/simulation_hook.h>
 
 #include "configured_class.h"
 #include "parameter_changes.h"
@@ -19,6 +18,7 @@ Simulation::Simulation(const Config& config)
             if (auto listener = (*static_cast<const SimulationHook::Attach*>(attach))(*this))
                 addLifecycleListener(parts_->hooked.emplace_back(std::move(listener)).get());
         }
+        parts_->limit = findLifecycleListener<RunLimit>();
     } catch (...) {
         tearDown();
         throw;
@@ -30,7 +30,6 @@ Simulation::~Simulation() { tearDown(); }
 void Simulation::tearDown() noexcept {
     endRun();
     if (phase_ != Phase::Failed) phase_ = Phase::Finished;
-    parts_->watchdog.reset();
     const bool hasNetwork = getNetwork() != nullptr;
     if (hasNetwork) parts_->listeners.notifyQuietly(LifecycleEvent::PreNetworkDelete);
     // A destructor may still send, when the observers are gone already.

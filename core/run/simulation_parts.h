@@ -2,13 +2,13 @@
 
 #include <tickwork/embedding/results.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/extension/simulation_hook.h>
 
 #include "checkpointer.h"
 #include "outside_interface.h"
 #include "parameter_resolver.h"
 #include "partitions.h"
 #include "result_collection.h"
-#include "watchdog.h"
 
 namespace tickwork {
 
@@ -34,10 +34,10 @@ struct Simulation::Parts {
     std::unique_ptr<detail::Fingerprint> fingerprint = detail::Fingerprint::makeIfNeeded(run.config);
     detail::Partitions partitions{network, listeners, fingerprint.get()};
     detail::OutsideInterface outside{partitions.getMain()};
-    std::unique_ptr<detail::Watchdog> watchdog = detail::Watchdog::makeIfNeeded(run.config, getMainLoop());
     detail::Checkpointer checkpointer{network, partitions, fingerprint.get(),
                                       std::bind_front(&Parts::saveWhileStill, this)};
     std::vector<std::unique_ptr<LifecycleListener>> hooked;
+    RunLimit* limit = nullptr;  ///< One of `hooked`, or null.
 };
 
 template <class Body>

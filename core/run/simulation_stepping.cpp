@@ -91,9 +91,9 @@ StopReason Simulation::drive(Resuming resuming, const Body& body) {
             isPaused_ = false;
             parts_->listeners.notify(LifecycleEvent::SimulationResume);
         }
-        if (parts_->watchdog) parts_->watchdog->resume();
+        if (parts_->limit) parts_->limit->resume();
         const detail::Finally pause{[this] {
-            if (parts_->watchdog) parts_->watchdog->pause();
+            if (parts_->limit) parts_->limit->pause();
         }};
         try {
             parts_->getMainLoop().catchUp();
@@ -113,7 +113,7 @@ StopReason Simulation::conclude(StopReason reason) {
     if (reason == StopReason::Halted && !std::exchange(isPaused_, true))
         parts_->listeners.notify(LifecycleEvent::SimulationPause);
     if (reason == StopReason::Limit && loop.isRaised(detail::EventLoop::OutOfTime) && !loop.hasReachedTimeLimit()) {
-        stopDescription_ = parts_->watchdog ? parts_->watchdog->describeLimit() : "CPU or wall time limit reached";
+        stopDescription_ = parts_->limit ? parts_->limit->describeLimit() : "CPU or wall time limit reached";
         if (getTimeLimit())
             getResults().markPartial(fmt::format("{} at t={}, before sim-time-limit", stopDescription_, getTime()));
     }

@@ -4,6 +4,7 @@
 #include <tickwork/extension/lifecycle.h>
 
 #include <memory>
+#include <string_view>
 
 namespace tickwork {
 
@@ -20,6 +21,17 @@ public:
 private:
     Attach attach_;
     detail::TypeEntry entry_{typeid(SimulationHook), attach_};
+};
+
+/// A hook's listener that limits the time of a run. From any thread, it calls PartitionGroup::requestStop with Limit.
+class RunLimit : public LifecycleListener {
+public:
+    /// These two enclose each stepping call, on its thread.
+    virtual void resume() = 0;
+    virtual void pause() = 0;
+    /// Names the limit that was reached, for Simulation::describeStop(). The text must outlive the listener.
+    virtual std::string_view describeLimit() = 0;
+    void lifecycleEvent(LifecycleEvent /*event*/) override {}
 };
 
 }  // namespace tickwork
