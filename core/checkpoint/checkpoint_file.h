@@ -6,6 +6,8 @@
 // - the name, length and CRC-32 of that file;
 // - the state of each process that took part in the run, after its length.
 
+#include <tickwork/extension/event.h>
+
 #include <boost/crc.hpp>
 
 #include "vector_history.h"
@@ -20,6 +22,29 @@ namespace tickwork::detail {
 /// Version 2 adds the numbers of shared objects, the time at which a module was added, and the setting that a parameter
 /// was built with.
 inline constexpr std::uint32_t checkpointVersion = 2;
+
+/// What a checkpoint knows of the run as a whole. The counts are those of one process.
+struct SavedRun {
+    std::string label;
+    SimTime time;
+    SimTime startTime;
+    SimTime warmupEnd;
+    TieOrder tieOrder = {};
+    std::uint64_t seedSet = 0;
+    std::uint64_t seedSetOfBuild = 0;
+    int sharedGeneratorCount = 0;
+    std::map<int, std::string> sharedGenerators;
+    std::uint64_t schedulingCalls = 0;
+    std::uint64_t events = 0;
+    std::optional<std::uint64_t> fingerprint;  ///< The sum of the hashes of the modules that have finished.
+    std::vector<std::uint32_t> goneModules;    ///< The ranks of the initial modules that have been deleted.
+
+    TICKWORK_FIELDS(label, time, startTime, warmupEnd, tieOrder, seedSet, seedSetOfBuild, sharedGeneratorCount,
+                    sharedGenerators, schedulingCalls, events, fingerprint, goneModules)
+};
+
+enum class ModuleOrigin : std::uint8_t { Start, BuildOfParent, Recipe, Carrier };
+enum class SavedEventKind : std::uint8_t { Delivery, Outside };
 
 /// A checkpoint whose version, length and checksums are in order. Errors give the cause, and leave the path to the
 /// caller.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "checkpoint_file.h"
 #include "layouts.h"
 #include "network.h"
 #include "saved_files.h"
-#include "saved_run.h"
 
 #include <deque>
 

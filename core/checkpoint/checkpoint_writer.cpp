@@ -3,14 +3,12 @@
 #include <tickwork/extension/carrier.h>
 #include <tickwork/model/process.h>
 
-#include "checkpoint_file.h"
 #include "connections.h"
 #include "keyed_events.h"
 #include "outside_interface.h"
 #include "parameter_changes.h"
 #include "result_collection.h"
 #include "saved_files.h"
-#include "saved_results.h"
 #include "saved_subscriptions.h"
 #include "unlisted_data.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "checkpoint_file.h"
 #include "layouts.h"
 #include "partitions.h"
-#include "saved_run.h"
 
 #include <map>
 #include <unordered_map>

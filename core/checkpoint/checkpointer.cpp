@@ -6,7 +6,6 @@
 #include "list_items.h"
 #include "restorer.h"
 #include "result_collection.h"
-#include "saved_results.h"
 #include "unlisted_data.h"
 
 #include <boost/algorithm/string/replace.hpp>

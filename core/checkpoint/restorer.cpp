@@ -8,7 +8,6 @@
 #include "parameter_changes.h"
 #include "parameter_resolver.h"
 #include "result_collection.h"
-#include "saved_results.h"
 
 #include <climits>
 #include <set>

@@ -5,7 +5,6 @@
 #include "parameter_changes.h"
 #include "processes.h"
 #include "result_collection.h"
-#include "saved_results.h"
 
 #include <tickwork/extension/signal_stack.h>
 

@@ -3,6 +3,7 @@
 #include <tickwork/embedding/results.h>
 
 #include "network.h"
+#include "vector_history.h"
 
 namespace tickwork::detail {
 
@@ -25,5 +26,19 @@ inline Results& resultsOf(const Network& network) {
     return network.tree.extensions.find<ResultCollection>()->getResults();
 }
 inline Results& resultsOf(const Module& module) { return resultsOf(networkOf(module)); }
+
+/// What a checkpoint keeps of the results that are written already, such as those of deleted modules.
+class SavedResults {
+public:
+    static VectorHistory& historyOf(Results& results) { return *results.history_; }
+    /// Called in all processes but the first. Drops the results so far, as the first process has them too.
+    static void leaveToFirstProcess(Results& results);
+
+    static void save(Results& results, StateWriter& out);
+    /// Drops what building the network has recorded, as the saved run has that too.
+    static void clear(Results& results);
+    /// Adds the share of one process.
+    static void restore(Results& results, StateReader& in);
+};
 
 }  // namespace tickwork::detail

@@ -1,12 +1,11 @@
 // Statistics and results in checkpoints.
-#include "saved_results.h"
 
 #include <tickwork/config/error.h>
 
 #include "pools.h"
 #include "recorder_extras.h"
+#include "result_collection.h"
 #include "result_index.h"
-#include "run_context.h"
 
 namespace tickwork {
 
