@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// Input past these is refused. docs/ini.md lists them.
+/// Input past these is refused. docs/reference.dox lists them.
 namespace tickwork::ini::limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;

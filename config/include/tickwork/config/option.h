@@ -24,6 +24,9 @@ struct OptionSpec {
 /// Declares an ini option for as long as it exists. Define it at namespace scope, beside the code that reads it:
 ///
 ///     const Option limit{{.name = "sim-time-limit", .type = OptionType::Time, .doc = "When to stop."}};
+///
+/// Config reads it with getBool(), getInteger(), getDouble(), getPicoseconds() or getString(). To refuse a value,
+/// `config.find(option)->fail("why")` throws an Error that quotes the file and the line.
 class Option {
 public:
     explicit Option(OptionSpec spec);

@@ -34,6 +34,10 @@ struct Activity {
 };
 
 /// Gets each activity as it ends. Add one to a Simulation as a lifecycle listener, before the network is built.
+///
+/// `record-activities` installs a recorder that writes a CSV file, whose times are seconds unless `start-date` is set.
+/// The threads of a parallel run write the same rows in another order. A resource whose requests exceed 10,000 units
+/// must be left out, with `activity-recording = false`.
 class ActivityRecorder : public LifecycleListener {
 public:
     ~ActivityRecorder() override { *link_ = nullptr; }

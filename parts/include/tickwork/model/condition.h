@@ -67,6 +67,8 @@ public:
         return until(std::forward<Predicate>(predicate), ConditionOptions{patience});
     }
     /// Each waiter whose predicate is true now looks again in an event of its own, in the order in which they came.
+    ///
+    /// A waiter whose predicate no longer holds by then keeps its place.
     void notify();
 
 private:

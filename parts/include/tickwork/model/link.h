@@ -123,6 +123,25 @@ extern template void registerState(Link* module);
 /// A new data rate holds for the messages that have not begun to leave, and a new delay for those that have not left,
 /// so a shorter delay lets them overtake those under way. Whether a message finds room or has an error is settled as it
 /// enters. In a parallel run it belongs to its sender's partition, and others may ask only for its settings.
+///
+/// - A message that comes just as a transmission ends finds that place free. One that is lost to an error still takes
+///   its time. The errors are drawn from the link's own stream.
+/// - A hop takes one event, the arrival, which keeps the message's priority. A message that reaches the link after a
+///   delay, as with `sendAfter`, takes a second event.
+/// - Times are rounded to the nearest picosecond, and the errors do not add up while the link stays busy.
+/// - A data rate is at least 1e-6. It and `ber` need the message to have `std::int64_t bitLength() const`, from 0 to
+///   2^53. Without that function, a data rate in the code is a compile error from `-O2` up, and otherwise the link
+///   refuses when it is made.
+/// - In a parallel run, other partitions cannot read a data rate that has a `change-at`. If the delay changes, set
+///   `parsim-lookahead` to the least delay.
+///
+/// A link is named after its output, as in `out[1].link`, and a second link on one output is `out.2.link`. A key as
+/// wide as `**.delay` sets its delay too. It may stand anywhere in a chain through compound modules, share an output
+/// with plain connections, and be made during a run. When it is deleted, its backlog is lost. Unlike other children it
+/// finishes after its parent, so that it counts what that module's finish() sends.
+///
+/// Besides LinkCounts, it records the levels `busy` and `queueLength`, and the backlog at its end as the scalar
+/// `unsent`. The end of a transmission is no event, so in a vector it has the number of the event that noticed it.
 class Link final : public Carrier {
 public:
     /// Null for messages that have no length.
@@ -134,9 +153,14 @@ public:
 
     /// Going down loses what waits or is being sent, and all that comes until it is up again. A change of the
     /// parameter `up` calls this.
+    ///
+    /// A message that left at this very instant still arrives. Of a change and a call, the later one counts, and a call
+    /// leaves the parameter as it is.
     void setUp(bool isUp);
     /// Has the link down for that time, whatever setUp() says. As it is known in advance, a Topology can follow it in a
     /// parallel run too.
+    ///
+    /// Outages may overlap.
     void planOutage(SimTime start, SimTime end = SimTime::never());
     bool isUp() const;
     /// The times for which it is down, unless setUp() is called again. The earliest comes first.
@@ -156,6 +180,9 @@ public:
     std::string str() const override;
 
     /// Tells of each lost message once, as soon as its loss is certain: for an error, that is as it enters.
+    ///
+    /// The counters take such a message as it leaves, or as `lostWhileDown` if the link goes down first. The backlog of
+    /// a link that is deleted is not told. A handler may send, and may use the link.
     Signal<LinkLoss> lostMessage{this, "lostMessage"};
 
 private:

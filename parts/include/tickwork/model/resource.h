@@ -64,6 +64,14 @@ struct Holding final : Ranked, Pooled {
 
 /// Units of a Resource, held until release() or the end of its scope. It belongs to the process that acquired it or
 /// last called hold(), which is the one that a pre-emption interrupts.
+///
+/// How a process learns that its claim was pre-empted depends on what it is doing:
+/// - In `use`, it learns nothing, and the work goes on later.
+/// - In hold() of that claim, it learns by the result.
+/// - In any other wait, it gets an interrupt, after those that were sent before.
+/// - In a hold() that was interrupted at this instant, it gets that interrupt, and then finds the claim empty.
+/// - If it is not waiting, or its wait has been met, it gets an interrupt at its next `co_await`, unless it has
+///   released the claim by then.
 class [[nodiscard]] Claim {
 public:
     class Hold;
@@ -123,6 +131,12 @@ private:
 ///
 /// On a preemptive resource, the first in line evicts less urgent holders: the least urgent and latest first. It spares
 /// any that it turns out not to need, and evicts none if it still would not fit.
+///
+/// The parameter `name.capacity` overrides the declaration, and takes `inf` and `change-at`. When the capacity falls
+/// below the units in use, nobody starts until fewer are in use than the capacity. With `shift-end = "preempt"`, the
+/// least urgent and latest holders are pre-empted, except those whose work ends at that instant.
+///
+/// If the resource is deleted, the waits for it throw an Error, and its holders go on undisturbed.
 class Resource final : public Member {
 public:
     class Acquire;

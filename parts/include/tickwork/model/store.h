@@ -49,6 +49,9 @@ struct ItemsThat {
 ///
 /// An item that was granted to a process which never receives it, as when that is cancelled, goes back to its old
 /// place. That may overfill the store for a while, as may a lowered capacity. A put that has been made stays made.
+///
+/// The parameter `name.capacity` overrides the declaration, and takes `inf` and `change-at`. The line `name.put` is
+/// recorded only if there is a bound at the start.
 template <class T>
 class Store final : public queueing::StoreBase {
 public:

@@ -95,6 +95,11 @@ concept CellValue = ScalarValue<T> || std::same_as<T, DateTime>;
 ///
 /// These are errors: a file without rows, a row with more cells than the header, a stray quote, UTF-16, more than
 /// 256 MiB, and an empty row among the values of a single column, since that is how an empty cell is saved.
+///
+/// A duration may also be written as `0 days 01:30:00`, or as a time of day such as `4:30 PM`. A date may have the name
+/// of a month, as in `15-MAR-27`, and a date with dots starts with the day. An offset from UTC is ignored, and mixed
+/// offsets are refused. A column whose numbers all have three decimals needs no note on its decimal mark, if that mark
+/// suits the separator.
 class Table {
 public:
     class Row;

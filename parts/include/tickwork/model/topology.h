@@ -78,6 +78,13 @@ struct TopologyOptions {
 ///
 /// All partitions of a parallel run may ask one Topology. They cannot learn of each other's changes in time, so there
 /// it refuses any change to its hops but the outages that were planned before the run. Copies share their state.
+///
+/// The changes that it refuses there include setUp(), a change of `up` and, if it has a weight, of `datarate`. A
+/// topology of modules in other partitions cannot be made during the run, which under MPI includes initialize().
+///
+/// The first question from a module runs Dijkstra's algorithm, and further ones take constant time. A module that many
+/// others ask the way to, such as a sink, gets one search for them all. Each search keeps 16 bytes for each module.
+/// Asking about a module that is not in the topology is an error, and a module has no next hop to itself.
 class Topology {
 public:
     /// Has no modules, until another is assigned to it.
@@ -93,6 +100,8 @@ public:
     /// The index in the output vector of `from`; -1 if there is no path. A module's only output counts as 0.
     int nextHop(const Module& from, const Module& to) const;
     /// The indices of all outputs that start a shortest path, in rising order. No choice among them leads in a circle.
+    ///
+    /// Weights count as equal if they agree to 12 digits.
     std::vector<int> nextHops(const Module& from, const Module& to) const;
     /// As nextHop(), for modules with outputs of several names; null if there is no path.
     Port* nextOutput(const Module& from, const Module& to) const;

@@ -23,6 +23,10 @@ struct WaitOptions {
 ///
 /// It records `name.queueLength`, the `name.waitingTime` of those served and the `name.timeToGiveUp` of the others. The
 /// times are in the unit that the option `waiting-time-unit` names, or else in `timeUnit`, or else in seconds.
+///
+/// A wait that can be met at once does not suspend. Otherwise the grant is made at the moment of release, and the
+/// process resumes in an event of its own at that instant. Patience no longer counts after the grant. A process gives
+/// up by its patience, by losing an anyOf, by an interrupt or by being cancelled. A `use` records only its first wait.
 class WaitQueue {
 public:
     class Place;

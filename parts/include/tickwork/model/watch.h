@@ -24,6 +24,17 @@ struct WatchOptions {
 /// The call is not an event. It only reads, and hands what it read to the model with `inject`, so that a recording
 /// holds all outside input; in a recorded run, any other change to the model is an error. In a replay a watch neither
 /// fires nor writes.
+///
+/// - The handler is also called while the run lags. What it injects runs at the current time, which follows the wall
+///   clock during a wait, but never passes the first pending event.
+/// - In a recorded run, the handler may inject, use a handle, write, start and stop watches, log, and end the run. The
+///   kernel cannot see a change to the module's own data. If such a change alters the run, the replay fails.
+/// - Idle descriptors cost nothing, and one descriptor may have several watches. After 16 calls at one instant, further
+///   input stays with the operating system until the events of that instant have run.
+/// - Closing the descriptor before stop() is an error. If it is standard input, the other standard streams and the next
+///   command never see it non-blocking.
+/// - A real-time run waits for the next peer of a pty, but not for that of a named pipe. At the end of the run, peers
+///   that keep reading get up to 3 s for the bytes that wait.
 class Watch {
 public:
     /// How many bytes may wait for a slow peer. One more is an error.

@@ -23,6 +23,8 @@ struct PathLoss {
 ///
 /// It takes no events. A distance under 1 m counts as 1 m, for the loss and for the delay. Shadowing is the same in
 /// both directions, stays fixed for each pair of radios, and is cut off at three standard deviations.
+///
+/// Signals travel at the speed of light. The cut-off spares a signal that its receiver could sense.
 class AnyMedium : public Module {
 public:
     /// How the frames of one radio reach another.

@@ -54,6 +54,9 @@ struct Trajectory {
 ///
 /// A position is a function of time and takes no events, so any partition may ask for any node's. A random trajectory
 /// is settled by one draw in build(), so it stays the same after a restore with another `seed-set`.
+///
+/// For "waypoints", one table can serve many nodes: give it a column `track`, and set the parameter `track` of each
+/// node. "randomWaypoint" starts in its steady state.
 class Mobility final : public Module {
 public:
     Mobility();

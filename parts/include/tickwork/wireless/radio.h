@@ -46,6 +46,10 @@ struct RadioCounts {
 ///
 /// The view draws it orange while it sends, green while it receives and pale while it sleeps. The circle around a
 /// sender is how far a radio like it would receive the frame, with no shadowing and no interference.
+///
+/// Besides RadioCounts, it records the time and the energy of each state. The lookahead of a parallel run is the
+/// shortest `turnaround` plus 3 ns. A radio cannot be added during such a run, so add it in build(), and let it sleep
+/// until it is needed.
 class AnyRadio : public Module, public LookaheadProvider {
 public:
     /// True while the radio sends, or the power on its channel is at least `carrierThreshold`. False while it sleeps.

@@ -13,6 +13,14 @@
 namespace tickwork {
 
 /// Runs each event when the wall clock reaches it, and keeps count of how late it was.
+///
+/// Time that is spent in initialisation or halted is not lag, and a series of step() or runUntil() calls keeps one base
+/// time. With `realtimescheduler-start-at`, only the live part counts for lateness. The scalar `lateness:late` says how
+/// many of the `lateness:count` events were past `lateness:tolerance`.
+///
+/// The adaptive wait sleeps, and then spins through a margin that it learns from recent wake-ups, of at most 150 us. A
+/// real-time priority needs `CAP_SYS_NICE` or `ulimit -r`. The thread gets its CPUs and its priority back at a halt and
+/// at the end of the run.
 class RealTimeScheduler : public SequentialScheduler {
 public:
     using TimePoint = WallClock::TimePoint;

@@ -135,6 +135,10 @@ template <class T>
 concept Encodable = detail::isField<T> && std::is_default_constructible_v<T>;
 
 /// Appends the value to `bytes`, in the byte order of this machine.
+///
+/// `TICKWORK_FIELDS(a, b)` gives the bytes of cereal's `archive(a, b)`, so changing from one to the other keeps
+/// fingerprints and recordings. The exception is an unordered container, whose elements the macro sorts by their bytes.
+/// Decoding then restores the elements, but not their order of iteration.
 template <class T>
 requires detail::isField<T>
 void encode(std::string& bytes, const T& value) {
@@ -143,6 +147,8 @@ void encode(std::string& bytes, const T& value) {
 
 /// Consumes a value from the front of `bytes`. Members that are not listed stay as they are. Too few bytes or damaged
 /// ones are an Error, which leaves the value valid but partly changed.
+///
+/// Containers that are nested over 1000 deep are an Error too, as are over a million elements that take no bytes.
 template <class T>
 requires detail::isField<T>
 void decode(std::string_view& bytes, T& value) { detail::codeWhole<T, detail::Decoding>(bytes, std::addressof(value)); }

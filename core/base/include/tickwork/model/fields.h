@@ -7,6 +7,18 @@
 ///
 /// If some fields differ between runs that are to count as equal, as a client's port number does, give the class a
 /// public `T forFingerprint() const`. The fingerprint then hashes the value that this function returns.
+///
+/// The class stays an aggregate, and the list may be empty. It cannot stand in a class inside a function. A field may
+/// have these types, and any other is a compile error, as are a `const` member and a bit-field:
+/// - `bool`, an integer, `char`, `std::byte`, an enum or a floating-point number;
+/// - SimTime, Duration, `std::chrono::duration` or `std::string`;
+/// - a class with this macro, which may hold itself, or with cereal's member `void serialize(auto& archive)`;
+/// - a standard sequence, array, set, map, container adaptor, pair, tuple, optional or variant of such types, which
+///   then need default constructors.
+///
+/// The fingerprint covers a message that is a number, an enum, a time, a string, a class with fields or `serialize`, or
+/// a vector, array, optional or pair of those. To have any other type covered, such as a map, make it a field of a
+/// class.
 #define TICKWORK_FIELDS(...)                                        \
     friend struct ::tickwork::detail::FieldAccess;                  \
     static constexpr const char* tickworkFieldNames = #__VA_ARGS__; \

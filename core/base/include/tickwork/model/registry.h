@@ -107,6 +107,9 @@ std::string_view getLastNamePart(std::string_view qualifiedName);
 #endif
 
 /// At namespace scope: lets ini files name a module, scheduler or event set class.
+///
+/// The name is the qualified one, with `::` or dots, or its last part where that is unique. A network's path is that
+/// last part.
 #define TICKWORK_REGISTER_CLASS(...)                                    \
     static const ::tickwork::ClassRegistration TICKWORK_DETAIL_UNIQUE { \
         ::std::type_identity<__VA_ARGS__> {}                            \

@@ -172,6 +172,8 @@ private:
 };
 
 /// An instant of simulated time.
+///
+/// The latest time is 2^125 picoseconds, which is over 10^18 years.
 class SimTime {
 public:
     constexpr SimTime() = default;

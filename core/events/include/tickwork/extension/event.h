@@ -22,6 +22,16 @@ struct Priority {
 };
 
 /// How events of one time and priority are ordered.
+///
+/// The option `tie-order` chooses. The default is Sender for a network that is parallel safe, and otherwise Scheduled.
+///
+/// In the Sender order, the events that were scheduled before this instant or during initialisation come first. They go
+/// by sender, in the order of initialisation, and each sender's go in the order of its calls. The sender is the module
+/// whose output, timer, process or `scheduleAt` it is. A module that was added during the run counts as its nearest
+/// ancestor that was there at the start. The calls of handles are one more sender, after all modules.
+///
+/// That order limits the scheduling calls of a partition to 2^64 over the number of modules, rounded down to a power of
+/// two. That is 10^13 for a million modules.
 enum class TieOrder : std::uint8_t {
     Scheduled,  ///< In the order in which they were scheduled.
     Sender,     ///< By sender. Events that were scheduled during this instant follow, oldest first.

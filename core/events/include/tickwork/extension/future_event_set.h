@@ -26,6 +26,9 @@ class EventSetAccess;
 /// |------------------|----------------|----------------|------------------|
 /// | `EventLadder`    | O(1) amortised | O(1) amortised | about 17 bytes   |
 /// | `EventHeap`      | O(log n)       | O(log n)       | 8 to 16 bytes    |
+///
+/// Register a subclass with TICKWORK_REGISTER_CLASS, and name it in `futureeventset-class`. Its push() may get an event
+/// that is earlier than one that it has already shown or popped.
 class FutureEventSet {
 public:
     FutureEventSet() = default;

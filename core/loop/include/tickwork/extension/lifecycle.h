@@ -28,6 +28,9 @@ enum class LifecycleEvent {
 
 /// Follows one simulation through its life. Listeners are called in the order in which they were added; an exception
 /// from one fails the run. A listener that is destroyed removes itself.
+///
+/// A listener belongs to one simulation and not to the process, so OMNeT++'s `LF_ON_STARTUP` and `LF_ON_SHUTDOWN` have
+/// no counterpart.
 class LifecycleListener {
 public:
     LifecycleListener() = default;

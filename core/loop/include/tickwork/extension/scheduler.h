@@ -19,6 +19,13 @@ class EventLoop;
 /// Decides when the next event runs. The loop takes every event from here.
 ///
 /// The kernel owns the events, so these pointers own nothing. Each partition has a scheduler of its own.
+///
+/// The event set never shows an entry that was cancelled or moved, or whose module is gone. The time limit and the
+/// target of a `runUntil` come as events for which Event::isStop is true, and need no special handling. An event that
+/// would take time backwards is an error that names the scheduler.
+///
+/// Unlike OMNeT++'s cScheduler, a scheduler gives null when nothing is left, and gets executionResumed() on the command
+/// line too. Wait takes the place of `waitUntil`.
 class Scheduler : public LifecycleListener {
 public:
     /// Makes a scheduler of the class that `scheduler-class` names. It is not installed yet.

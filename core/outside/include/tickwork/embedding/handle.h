@@ -181,6 +181,10 @@ private:
 /// A target is a port or its id(); for a port that carries `void`, leave the value out. An accepted event runs at
 /// exactly its deadline, which must be after time(). Of two calls for one time, one that returned before the other
 /// began runs first. A refused call throws SchedulingError and queues nothing; its `try` form returns the code.
+///
+/// An event for a deleted module, or past the end of the run, is dropped. `outside-input-limit` bounds the pending
+/// events. At that bound a call waits if another thread is running the loop, and is refused otherwise. A handler's own
+/// calls always pass.
 class SchedulerHandle {
 public:
     explicit SchedulerHandle(std::shared_ptr<detail::Inbox> inbox) : inbox_(std::move(inbox)) {}

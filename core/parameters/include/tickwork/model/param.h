@@ -49,6 +49,14 @@ struct ParamOptions {
 };
 
 /// A value that the parent, the ini file or the declaration gives a module, in that order of precedence.
+///
+/// It can be read from the module's constructor on. Having no value is an error, as are a wrong unit, a fraction for an
+/// integer, and a value outside the range of the type. A list has the default `{2, 5}`, and an empty one is written
+/// `std::vector<int>{}`.
+///
+/// Each change of `change-at` is made in an event, the first of its time. A changed value outlasts a restore, unless
+/// the new run configures the parameter otherwise than the saved run did. If the last change that its `change-at` has
+/// by the time of the checkpoint is a new one, the restore makes that change.
 class Parameter : public Member {
 public:
     std::string_view getUnit() const { return info_->unit.name(); }

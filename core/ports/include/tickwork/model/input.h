@@ -134,6 +134,9 @@ struct InputHandler {
 }  // namespace detail
 
 /// Receives messages of type T. It may have many sources.
+///
+/// The handler takes `T`, `const T&` or `T&&`, and a lambda may capture at most two pointers. A message may have an
+/// alignment of up to 4096 bytes. A chain of up to 5000 ports without handlers takes a single event.
 template <class T>
 class Input final : public detail::Receiver<detail::Message<T>> {
     using Message = detail::Message<T>;

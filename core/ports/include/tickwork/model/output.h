@@ -65,6 +65,13 @@ private:
 };
 
 /// Sends messages of type T. With several targets it copies to each in connection order, and moves into the last.
+///
+/// Sending on an output that is not connected is an error, unless the output is optional. An output whose only target
+/// was deleted is not connected.
+///
+/// A move-only message can have only one target. The standard containers claim to be copyable even if their elements
+/// are not. So a message class that holds such a container, and has constructors or private members, must delete its
+/// copy constructor.
 template <class T>
 class Output final : public AnyOutput {
     using Message = detail::Message<T>;

@@ -79,6 +79,9 @@ inline detail::Timeout until(SimTime time, Priority priority) { return detail::T
 /// Waits for the first of several waits, tasks or processes. They begin in order, until one is met. The losers are
 /// withdrawn at the moment of the win, and take nothing. Gives a std::variant whose index() is the winner's, with its
 /// result, or std::monostate if it has none.
+///
+/// A task that loses is cancelled, and a process that was only waited for runs on. Calls of anyOf and allOf may be
+/// nested.
 template <class First, class... Others>
 auto anyOf(First first, Others... others) {
     return detail::TupleGroup<false, typename detail::PartFor<First>::Type, typename detail::PartFor<Others>::Type...>{

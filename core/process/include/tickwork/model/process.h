@@ -44,6 +44,9 @@ public:
     bool isAlive() const;
     /// The process's wait takes nothing from now on, and throws Interrupted in an event of its own. If the process is
     /// running, or its wait is over already, its next wait throws. Does nothing to a process that has ended.
+    ///
+    /// A process whose wait was over keeps what it was granted. Several interrupts come in the order of the calls, one
+    /// to a wait.
     void interrupt(std::string cause = {}) const;
     /// Destroys the process with its locals: at once or, if it is running, at its next `co_await`.
     void cancel() const;

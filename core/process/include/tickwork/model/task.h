@@ -15,6 +15,13 @@ struct TaskAccess;
 
 /// A coroutine of a model. It does nothing until it is awaited or, as a Process, spawned. Awaiting it is a call: it
 /// returns a value or throws, and takes no event.
+///
+/// Calls may nest to any depth. A Process must not be a lambda with captures, nor take a `const T&` or `T&&` of a type
+/// that can be moved. Both are compile errors, and a `const` member function of a movable class looks the same. The
+/// compiler cannot tell if a process runs a member function of another module that is deleted.
+///
+/// With Clang 14, `-fsanitize=undefined` needs `-fno-sanitize=function` beside it, or it fails with "Cannot represent a
+/// difference across sections".
 template <class T>
 class [[nodiscard]] Task {
     static_assert(!std::is_reference_v<T>, "a Task returns a value or a pointer, not a reference");

@@ -22,6 +22,9 @@ class MersenneTwister;
 /// The values depend on the seed alone, not on the standard library. An argument outside a distribution's domain, NaN
 /// and infinity included, is an Error that names it. An Rng is also a UniformRandomBitGenerator, as std::shuffle wants.
 /// It moves but does not copy: a copy made by accident would repeat the original's draws.
+///
+/// Values can differ in the last bit between C libraries whose `log` or `exp` differ. The results of std::shuffle and
+/// of the distributions in `<random>` do depend on the standard library.
 class Rng {
 public:
     using result_type = std::uint64_t;
@@ -74,12 +77,13 @@ public:
     std::int64_t intuniform(std::int64_t a, std::int64_t b);
     /// From `a` to `b`, without `b`.
     std::int64_t intuniformexcl(std::int64_t a, std::int64_t b);
-    /// Successes in `n` trials.
+    /// Successes in `n` trials, where `n` is at most 10^15.
     std::int64_t binomial(std::int64_t n, double p);
-    /// Failures before the first success.
+    /// Failures before the first success, where `p` is at least 10^-15.
     std::int64_t geometric(double p);
-    /// Failures before success number `n`.
+    /// Failures before success number `n`, where `n / p` is at most 10^12.
     std::int64_t negbinomial(std::int64_t n, double p);
+    /// The mean is at most 10^15.
     std::int64_t poisson(double mean);
 
     /// An index, with a probability in proportion to its weight. Takes constant time.

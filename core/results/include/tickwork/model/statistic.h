@@ -52,6 +52,31 @@ struct Tally;
 }  // namespace detail
 
 /// A Statistic, Level or Counter, as `Simulation::find<Recorder>(path)` gives it.
+///
+/// `result-recording-modes` chooses among the modes below. `+vector,-sum` changes the declared ones, and `mean,p99`
+/// replaces them. `all` adds the vector, the histogram and the percentiles, and `-` leaves none. A Counter has only
+/// `count`, `rate` and `vector`, and ignores the others.
+///
+/// | Mode | For a Statistic | For a Level |
+/// |---|---|---|
+/// | `count`, `rate` | The samples, and those per second | The calls of set(), and those per second |
+/// | `sum` | The sum | The integral over time |
+/// | `mean`, `stddev` | The mean, and the deviation with n - 1 | Both, weighted by time |
+/// | `timeavg` | The mean if each sample is held until the next | The mean over time |
+/// | `min`, `max`, `last` | The extremes, and the last sample | The extremes, and the last value |
+/// | `p50`, `p99.9`, any `pN` | The lowest value with N% of the samples at or below it | The same for N% of the time |
+/// | `histogram` | The samples in each bin | The seconds in each bin |
+/// | `vector` | Each sample with its time | Each set(), and the value that it started with |
+///
+/// Sums are kept without rounding, so the sum, mean and deviation are right to 15 digits wherever they fit a double. A
+/// histogram without fixed bins finds up to 50 round ones that cover all values, with exact counts. Percentiles are
+/// exact up to 2,048 distinct values. Beyond that the error is under 1.6%, while the values have one sign and span less
+/// than nine decades. Neither grows with the run.
+///
+/// A sample exactly at the end of the warm-up counts. A Level carries its value across that instant. The first or
+/// carried value counts for `min` and `max`, unless it is replaced at that very instant.
+///
+/// The figures are kept even with `statistic-recording = false`, so that this option cannot change what a model does.
 class Recorder : public Member {
 public:
     ~Recorder() override;
@@ -67,6 +92,17 @@ public:
     /// One of those, or any other percentile if it records some. An unknown name is an error.
     double getFigure(std::string_view name) const;
     /// The figures of its whole pool. Refused while partitions run side by side, and under MPI.
+    ///
+    /// A pool has the same bits under every scheduler and partitioning.
+    /// - A pool of levels weighs each value by the time for which a member held it. So its `max` is the highest that
+    ///   any one member had. A pool's `rate` and `total` refer to the whole run after the warm-up. No pool has a `last`
+    ///   or a `vector`.
+    /// - A pool records the modes that any member has, but percentiles, a histogram or a Statistic's `timeavg` only if
+    ///   all members keep them. A statistic whose recording is off is no member.
+    /// - Members that differ in kind, unit or bins are an error. So is a statistic of the network that has the pool's
+    ///   name and is not pooled. If it is pooled, the pool's results take the place of its own.
+    /// - A pool's memory does not grow with its members, but each module's own scalars stay in memory until the run
+    ///   ends. For millions of short-lived modules, switch those off with `scalar-recording = false`.
     std::vector<ScalarResult> getPooledFigures() const;
 
 protected:

@@ -100,13 +100,56 @@ public:
     StopReason processAny(Port& port, AnyMessage message);
     /// Gives a volatile or mutable parameter a new value, in the language of the ini file, and calls its module's
     /// parameterChanged(). That is outside input, at the current time. A refused value changes nothing.
+    ///
+    /// Under MPI every rank must call it, as it must save().
     void setParam(std::string_view path, std::string_view text);
 
     /// Writes a checkpoint, between two events. If anything cannot be saved, the Error names all of it; the run can go
     /// on, and an earlier file stays.
+    ///
+    /// With a checkpoint option set, the same check runs before the first event, and then covers the message type of
+    /// every input. These cannot be saved:
+    /// - a class that adds data and has no TICKWORK_STATE, or one without it between two that have it;
+    /// - a member that has changed since build() and is not listed, though a class with a reinitialize() gets only a
+    ///   warning;
+    /// - a shared object that may change, if one of its owners is not saved;
+    /// - a pending message or a stored item without fields, and a hash table inside a cereal `serialize` member;
+    /// - a suspended process, a Claim, a watched descriptor or an open device;
+    /// - a subscription, Topology, statistic or timer that was made after build(), unless reinitialize() makes it
+    ///   again, for which a timer needs a name of its own;
+    /// - a module that was added during the run with other arguments than fields and modules, since it is made again
+    ///   from copies of them;
+    /// - a Member of your own that does not override Member::saveState and Member::restoreState.
+    ///
+    /// Global variables are not saved, nor are collectors, observers and traces. The events of handles are.
+    ///
+    /// This file, like those of `checkpoint-at`, holds the vector samples so far. The other checkpoints append them to
+    /// a `.vectors` file beside them. Until then the samples wait in an unnamed file in the checkpoint's folder or,
+    /// with no checkpoint option, in `TMPDIR`. Any checkpoint option makes Ctrl-C, SIGTERM and the limits on CPU and
+    /// wall time save one. A periodic checkpoint that fails is only a warning. Checkpoints stay after the run is
+    /// complete.
+    ///
+    /// A crash while saving leaves the old file or the new one. Numbers are in the byte order of the machine.
     void save(const std::string& path);
     Snapshot save();
     /// In place of initialising: goes on from a checkpoint. Builds the network first, if that has not been done.
+    ///
+    /// These may differ from the saved run:
+    /// - the scheduler, the partitions and `sim-time-limit`;
+    /// - `seed-set`, which gives new streams from here on. If the restore builds the network, it does so with the saved
+    ///   seed set, so that a random graph stays as it was;
+    /// - a volatile or mutable parameter, as if by a `change-at` at this time: build() reads the old value, and the
+    ///   module then gets parameterChanged(). The restore is refused if a network that was built earlier has read the
+    ///   new value;
+    /// - a parameter that is declared `isExternal`;
+    /// - `warmup-period`, if the old and the new one both end after the checkpoint.
+    ///
+    /// Another module, class, listed member, parameter, recording mode or `tie-order` is refused by name, and so is
+    /// `record-event-counts`. So is a data file that has changed, though data files may move together with the ini
+    /// file. To go on with other data, name another file in a volatile parameter. A checkpoint that is cut, damaged or
+    /// of a later version is refused before anything runs.
+    ///
+    /// A message that is on its way to a collector arrives if the collector is attached before this call.
     void restore(const std::string& path);
     void restore(const Snapshot& snapshot);
 

@@ -64,6 +64,9 @@ private:
 
 /// Tells whoever has subscribed that something has happened, at once and in no event of its own. Without a subscriber
 /// that costs one branch.
+///
+/// What a module's destructor emits reaches nobody. It is an error if handlers emit the signal that called them over
+/// 100 deep, or if a subscriber is in another partition.
 template <class T = void>
 class Signal final : public AnySignal {
 public:

@@ -71,6 +71,12 @@ inline void schedule(const Module& sender, KernelEvent& event) { partitionOf(sen
 }  // namespace detail
 
 /// A part of a model: state, and handlers that change it. Modules form a tree, and only `add` and `build` make them.
+///
+/// Modules are destroyed children first, and siblings in the order of their creation. A destructor finds only the
+/// modules that are left, and what it sends to one that is gone is dropped.
+///
+/// The tree may be 500 deep, or as deep as `max-module-nesting` says. A network may have 2^27 ports, and a module
+/// vector as many elements.
 class Module {
 public:
     Module();
@@ -115,20 +121,27 @@ public:
     /// What `warmup-period` says.
     Duration getWarmupPeriod() const;
     /// The time at which `sim-time-limit` ends the run, if it is set.
+    ///
+    /// The limit and the warm-up count from `sim-start-time`. The run ends at this time even if its events run out
+    /// sooner. The limits on CPU and wall time leave out building and initialising, and stop a run between two events
+    /// or during a wait.
     std::optional<SimTime> getTimeLimit() const;
 
-    // Building. Each form constructs the child, resolves its parameters and runs its build() before it returns. Assign
-    // arguments set parameters; all others go to the constructor. A child added during a run is initialised when the
-    // current handler returns.
+    // Building.
 
+    /// Constructs a child, resolves its parameters and runs its build(). Assign arguments set parameters, and all
+    /// others go to the constructor. A child that is added during a run is initialised when the current handler
+    /// returns.
     template <class T, class... Arguments>
     T& add(std::string_view name, Arguments&&... arguments) {
         return addAs<T>(name, false, std::forward<Arguments>(arguments)...);
     }
+    /// As add(), for one more element of a module vector. An index is never used twice.
     template <class T, class... Arguments>
     T& appendToVector(std::string_view name, Arguments&&... arguments) {
         return addAs<T>(name, true, std::forward<Arguments>(arguments)...);
     }
+    /// As add(), for that many elements. The result does not show elements that are appended later.
     template <class T, class... Arguments>
     ModuleVector<T> addVector(std::string_view name, std::integral auto size, Arguments&&... arguments) {
         return fillModuleVector<T>(name, size, [&]() -> T& { return appendToVector<T>(name, arguments...); });
@@ -169,10 +182,14 @@ public:
     }
 
     /// Takes effect when the current handler returns: calls finish(), keeps the results, and drops the module's events.
+    ///
+    /// The modules that the handler has added are initialised first. The children and the links of a deleted module go
+    /// with it, and what it has sent still arrives. Its name is free once the handler has returned.
     void deleteModule();
 
     // Scheduling, to any input and with no connection.
 
+    /// The time may be now, but not in the past.
     template <class T>
     void scheduleAt(SimTime time, Input<T>& input, std::type_identity_t<T> message, Priority priority = {}) {
         if (treeNode_.partition->admits(time)) input.post(*this, time, priority, std::move(message));
@@ -214,10 +231,17 @@ public:
         return scheduleKeyedAfter(delay, input, detail::Nothing{}, priority);
     }
     /// False if the event was no longer pending, or the key is empty.
+    ///
+    /// Only the module that scheduled an event may cancel it or ask about it, and not if the event is in another
+    /// partition.
     bool cancelEvent(ScheduleKey key);
     bool isEventPending(ScheduleKey key) const;
     /// Runs a process at once, up to its first wait. It belongs to this module, and is destroyed before its members
     /// are.
+    ///
+    /// A constructor must not call this. An exception that leaves the process fails the run. When modules are destroyed
+    /// together, all their processes go before the members of any, and what those release is granted only to processes
+    /// that stay.
     ProcessRef spawn(Task<void> process);
 
     /// Hands the model what a Watch callback has read. Unlike scheduling, this is outside input, and so is recorded.
@@ -235,14 +259,38 @@ public:
     /// Has the handler called for every matching signal of this module and those inside it, now or added later. It
     /// takes `(Module& source, const T& value)` or the value alone. With MessageView for T it is a SignalHandler, for
     /// any type. A pattern that starts with `*` or the network's name is for full paths; any other starts here.
+    ///
+    /// The subscription lasts as long as this module, unless it is cancelled. These are errors:
+    /// - a pattern that is malformed, or that names a place outside this module;
+    /// - a matching signal of another type, as soon as both exist;
+    /// - subscribing in a module that is already spread over partitions;
+    /// - a pattern that has matched nothing when this module finishes, if a signal inside has that name or a similar
+    ///   one. Without such a signal it is a warning in the log. See Subscription::allowNoMatch.
     template <class T, class Handler>
     Subscription subscribe(std::string_view pattern, Handler handler);
 
     /// Ends the run. The rest of the handler is skipped.
+    ///
+    /// It may also be called in initialize() and in a process. It throws something that is no std::exception, so a
+    /// `catch (...)` must rethrow.
     [[noreturn]] void endSimulation();
 
     /// The module's random stream of this number.
+    ///
+    /// It is derived from `seed-set` and the module's path. A module that is created again under the same path gets a
+    /// new stream.
+    ///
+    /// With `stream-per-parameter`, a parameter draws from a stream of its own, unless its expression names a stream
+    /// from 1 up. A checkpoint and the runs that restore it must agree on that option if building the network draws
+    /// from parameters.
+    ///
+    /// With `rng-class = cMersenneTwister`, which `num-rngs`, `seed-N-mt` and `rng-N` imply, the modules share
+    /// generators as in OMNeT++, and there is no `stream-per-parameter`. Stream k is then generator k, unless `rng-N`
+    /// maps it, and generator k has the seed `seed-set` * `num-rngs` + k. The values of `truncnormal` differ from
+    /// OMNeT++'s only if the mean lies over 4.75 deviations below zero. A distribution whose values differ also moves
+    /// the generator on by another amount.
     Rng& rng(int number = 0);
+    /// The warm-up does not affect a scalar that is recorded in this way.
     void recordScalar(std::string_view name, double value, std::string_view unit = {});
     void recordScalar(std::string_view name, std::integral auto value, std::string_view unit = {}) {
         recordScalar(name, static_cast<double>(value), unit);
@@ -280,6 +328,8 @@ protected:
     /// Adds and connects the children.
     virtual void build() {}
     /// Each stage is done everywhere, parents before children, before the next begins.
+    ///
+    /// Siblings go in the order of their creation. There may be 255 stages.
     virtual int numInitStages() const { return 1; }
     virtual void initialize(int stage) {
         if (stage == 0) initialize();
@@ -290,6 +340,9 @@ protected:
     /// Called in place of initialize() when a checkpoint is restored, with the members of TICKWORK_STATE in place. It
     /// makes again what cannot be saved: subscriptions, a Topology, or members that came after build(). Whatever it
     /// schedules, records or draws is replaced by what was saved.
+    ///
+    /// The parameters, connections, timers, statistics, links and stores are back by then too. As the items of a store
+    /// are replaced again afterwards, it must keep no pointer to one.
     virtual void reinitialize() {}
     /// May throw an Error that says why a parameter cannot go from its first value to this one. It is asked before
     /// anything is changed, and for `change-at` before build(). A random value is drawn again when the change is made.

@@ -8,6 +8,10 @@
 
 /// Lists the data members that a module class adds and that change during a run, for checkpoints. It may stand in a
 /// private section, and may be empty. A base class lists its own.
+///
+/// It takes what TICKWORK_FIELDS takes, and also an Rng, a Ref or pointer to a module, a ModuleVector, an EventKey, and
+/// standard containers of those. A hash table comes back in the same order, and an object that several std::shared_ptr
+/// share stays one object.
 #define TICKWORK_STATE(...)                                                      \
     friend struct ::tickwork::detail::StateAccess;                               \
     static constexpr const char* tickworkStateNames = #__VA_ARGS__;              \

@@ -9,6 +9,10 @@ namespace tickwork {
 /// already due at the new time. Inside its own handler a timer is idle, unless it is periodic.
 ///
 /// Timers that share a name are told apart by a number: "retry", "retry[1]". Unnamed ones are "timer[0]", "timer[1]".
+///
+/// A timer that is moved counts as scheduled anew, even if its time stays the same. A periodic timer takes its next
+/// place among ties before its handler runs, so timers of one period and phase keep their first order. Cancelling works
+/// up to the moment of firing, and destroying a timer cancels it.
 class Timer : public Member {
 public:
     /// The handler is a member function of the owner, or a lambda such as `[this] {...}`.

@@ -9,6 +9,17 @@
 
 namespace tickwork {
 
+/// These rules add to the table in docs/fields.md, for both directions:
+/// - Integers are exact to 64 bits. An enum is checked against its underlying type, and not against its enumerators.
+/// - A floating-point number has the digits of a double, or is "NaN", "Infinity" or "-Infinity".
+/// - A time that never comes is "Infinity". On the way in, a time may also be "never" or a plain number of seconds. A
+///   std::chrono type that does not count whole picoseconds has the digits of a double.
+/// - A stack starts at its bottom, and a priority queue is in heap order. A list of integers may come in as
+///   `{"hex": "ff00"}`.
+/// - A map is an object only if its keys are unique UTF-8 strings. An optional inside an optional stands in a list of
+///   one.
+/// - A class with only a `serialize` member is `{"hex": ...}`, because its fields have no names.
+/// - The text may be nested 500 deep.
 std::string toJson(FieldView value);
 /// A type with no fields is an Error that says what to add.
 std::string toJson(MessageView message);
