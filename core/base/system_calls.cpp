@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -23,12 +22,6 @@ namespace tickwork::os {
 
 void throwCallFailed(std::string_view call, int error) {
     throw Error(fmt::format("{} failed: {}", call, std::strerror(error)));
-}
-
-bool isNetworkTrouble(int error) {
-    constexpr std::array errors{ECONNREFUSED, ECONNRESET, ECONNABORTED, ETIMEDOUT, EHOSTUNREACH, EHOSTDOWN,
-                                ENETUNREACH,  ENETDOWN,   ENETRESET,    ENONET,    ENOBUFS,      ESHUTDOWN};
-    return std::find(errors.begin(), errors.end(), error) != errors.end();
 }
 
 bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout) {

@@ -11,7 +11,6 @@
 #include <cmath>
 
 #include "pools.h"
-#include "recorder_extras.h"
 #include "result_collection.h"
 
 namespace tickwork {

@@ -3,7 +3,6 @@
 #include <tickwork/config/error.h>
 
 #include "pools.h"
-#include "recorder_extras.h"
 #include "result_collection.h"
 #include "result_index.h"
 

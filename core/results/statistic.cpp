@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "recorder_extras.h"
+#include "tally.h"
 
 namespace tickwork {
 namespace {

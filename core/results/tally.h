@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/embedding/result_data.h>
+#include <tickwork/extension/sample_listener.h>
 #include <tickwork/model/statistic.h>
 
 #include <functional>
@@ -10,6 +11,7 @@
 #include "histogram.h"
 #include "percentile_sketch.h"
 #include "recording_modes.h"
+#include "vector_recorder.h"
 
 namespace tickwork::detail {
 
@@ -60,6 +62,18 @@ struct Tally {
     Summary summary;
     Details details;
     TICKWORK_FIELDS(kind, isPool, unit, modes, measured, summary, details)
+};
+
+/// The parts that most statistics do without.
+struct RecorderExtras {
+    std::unique_ptr<VectorRecorder> vector;
+    std::vector<std::weak_ptr<const SampleListener>> listeners;
+    std::vector<double> percentiles;
+    Details details;
+    /// The last sample of a Statistic that has a time average, and its time.
+    double heldValue = notANumber;
+    SimTime heldSince;
+    TICKWORK_FIELDS(percentiles, details, heldValue, heldSince)
 };
 
 }  // namespace tickwork::detail

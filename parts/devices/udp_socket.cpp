@@ -4,6 +4,7 @@
 
 #include "devices/relay.h"
 #include "devices/sockets.h"
+#include "devices/watched_file.h"
 
 #include <array>
 #include <cerrno>

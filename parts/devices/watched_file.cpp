@@ -13,6 +13,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 
@@ -54,6 +56,12 @@ void replaceOpenFile(int descriptor, const Descriptor& replacement) {
 }
 
 }  // namespace
+
+bool isNetworkTrouble(int error) {
+    constexpr std::array errors{ECONNREFUSED, ECONNRESET, ECONNABORTED, ETIMEDOUT, EHOSTUNREACH, EHOSTDOWN,
+                                ENETUNREACH,  ENETDOWN,   ENETRESET,    ENONET,    ENOBUFS,      ESHUTDOWN};
+    return std::find(errors.begin(), errors.end(), error) != errors.end();
+}
 
 void throwClosedWhileWatched(int descriptor) {
     throw Error(fmt::format("descriptor {} was closed while it was watched; call stop() first", descriptor));

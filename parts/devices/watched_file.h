@@ -11,6 +11,8 @@
 namespace tickwork::os {
 
 [[noreturn]] void throwClosedWhileWatched(int descriptor);
+/// True if a socket's error is the doing of the peer or the network, and no mistake of the caller's.
+bool isNetworkTrouble(int error);
 
 /// Reads and writes a descriptor without blocking. It does not own the descriptor, and leaves it as it was found.
 ///

@@ -11,8 +11,6 @@ namespace tickwork::os {
 
 /// Throws an Error that names the call, and says what the error number means.
 [[noreturn]] void throwCallFailed(std::string_view call, int error);
-/// True if a socket's error is the doing of the peer or the network, and no mistake of the caller's.
-bool isNetworkTrouble(int error);
 
 /// Both fill in the `revents`, and are true if any is set. A signal ends the wait.
 bool pollFor(std::span<pollfd> descriptors, std::chrono::milliseconds timeout);
