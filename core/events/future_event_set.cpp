@@ -50,7 +50,7 @@ Event* FutureEventSet::peekPastStale(Event* first) {
     return event;
 }
 
-[[gnu::noinline]] Event* FutureEventSet::removePastStale(Event& removed) {
+[[gnu::noinline, gnu::flatten]] Event* FutureEventSet::removePastStale(Event& removed) {
     return setAsideIfStale(KernelEvent::of(removed)) ? FutureEventSet::popLive() : &removed;
 }
 

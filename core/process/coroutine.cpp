@@ -112,7 +112,7 @@ void Coroutine::sleepInGeneral(Duration length) {
     if (isInterruptPending()) deliverNotice();
 }
 
-bool Coroutine::wait(Waiter& waiter) {
+[[gnu::flatten]] bool Coroutine::wait(Waiter& waiter) {
     if (isInterruptPending() && !waiter.hasBegun()) {
         waiter.process_ = this;
     } else {
@@ -192,7 +192,7 @@ void Coroutine::cancel() {
     destroy();
 }
 
-void Coroutine::endInGeneral() {
+[[gnu::noinline]] void Coroutine::endInGeneral() {
     const std::exception_ptr failure = getHandle().done() ? extras_->failure : extras_->lateFailure;
     const Module& module = *owner_;
     const std::string name = failure ? getName() : std::string{};

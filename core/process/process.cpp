@@ -12,7 +12,7 @@ namespace tickwork {
 using detail::Coroutine;
 using detail::Processes;
 
-ProcessRef Module::spawn(Process process) {
+[[gnu::flatten]] ProcessRef Module::spawn(Process process) {
     if (detail::phaseOf(*this) == detail::ModulePhase::Constructing) {
         throw Error("a process cannot be spawned by a constructor, as its module is not complete; use initialize()");
     }

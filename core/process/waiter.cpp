@@ -29,7 +29,7 @@ void Waiter::start(detail::Coroutine& process, detail::WaitGroup* group) {
     }
 }
 
-void Waiter::ring() {
+[[gnu::flatten]] void Waiter::ring() {
     alarm_ = nullptr;
     if (isWaiting()) {
         if (!onAlarm()) return;
@@ -47,7 +47,7 @@ Waiter* Waiter::conclude() {
     return group_ != nullptr ? group_->concludePart(*this) : this;
 }
 
-void Waiter::finish() {
+[[gnu::flatten]] void Waiter::finish() {
     if (!isWaiting()) return;
     if (Waiter* outermost = conclude()) outermost->wake();
 }
@@ -69,7 +69,7 @@ void Waiter::abandon(State reason) {
     withdraw();
 }
 
-void Waiter::wake() {
+[[gnu::flatten]] void Waiter::wake() {
     // A process that is still beginning the wait just goes on.
     if (process_->getWaiter() == this) scheduleAlarm(getModule().simTime());
 }

@@ -41,7 +41,8 @@ bool Resource::Request::tryTake() {
 
 [[gnu::flatten]] void Resource::Request::grant() {
     Resource& resource = *resource_;
-    holding_ = std::make_unique<Holding>(resource, amount_, getProcess());
+    // NOLINTNEXTLINE(modernize-make-unique): the constructor would not be inlined through make_unique
+    holding_.reset(new Holding{resource, amount_, getProcess()});
     holding_->ticket = resource.grants_;
     if (!resource.isPlain_) [[unlikely]] {
         if (resource.ranksHolders_) {

@@ -159,7 +159,7 @@ void Resource::tellEvicted() {
     }
 }
 
-void Resource::release(Holding& holding) {
+[[gnu::flatten]] void Resource::release(Holding& holding) {
     holders_.remove(holding);
     inUse_ -= holding.amount;
     if (extras_) [[unlikely]] {
@@ -186,7 +186,7 @@ void Resource::recordUse() {
 Holding::Holding(Resource& source, std::int64_t units, const ProcessRef& process)
     : resource(&source), amount(units), holder(process) {}
 
-Holding::~Holding() {
+[[gnu::flatten]] Holding::~Holding() {
     if (worker != nullptr) worker->onReleased();
     if (resource != nullptr) resource->release(*this);
 }

@@ -82,7 +82,7 @@ void WaitQueue::remove(Place& place) {
     place.isInLine_ = false;
 }
 
-void WaitQueue::serveLine() {
+[[gnu::flatten]] void WaitQueue::serveLine() {
     // Serving one may free something for the next, which the loop that is running will find.
     if (std::exchange(isServing_, true)) return;
     try {
