@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
     find_program(CMAKE_CXX_COMPILER NAMES clang++ c++)
 endif()
-project(tickwork VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A discrete-event simulation framework")
+project(tickwork VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "A discrete-event simulation framework")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

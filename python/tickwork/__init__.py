@@ -17,7 +17,7 @@ from ._launching import attach, launch, run_study
 from ._results import Results, read_results
 from ._simulation import Lateness, Member, Module, Outcome, Simulation, Status
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Collector", "Crash", "Error", "EventKey", "Hold", "Lateness", "Member", "Module", "Outcome",
            "PartialRunWarning", "Results", "Simulation", "Sourced", "Status", "Timed", "attach", "launch",
            "read_activities", "read_results", "run_study"]
