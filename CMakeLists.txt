@@ -181,7 +181,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
         "clang, cmake, make, pkgconf, python3 (>= 3.10), graphviz, libmicrohttpd12")
     # What tickwork_add_fmu links.
-    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcsv-dev, libinih-dev, libmetis-dev, libpugixml-dev, libzip-dev")
+    string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcsv-dev, libinih-dev, libpugixml-dev, libzip-dev")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb, python3-pandas, python3-pytest")
     include(CPack)
 endif()

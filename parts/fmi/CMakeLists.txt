@@ -35,7 +35,7 @@ target_compile_options(tickwork_fmi_static PUBLIC $<BUILD_INTERFACE:$<TARGET_PRO
 target_compile_definitions(tickwork_fmi_static PRIVATE TICKWORK_VERSION="${PROJECT_VERSION}"
                            PUBLIC $<$<BOOL:${TICKWORK_TRUST_GCC_COROUTINES}>:TICKWORK_TRUST_GCC_COROUTINES>)
 target_link_libraries(tickwork_fmi_static PUBLIC fmt::fmt cereal::cereal Threads::Threads
-    INTERFACE ${inih_LINK_LIBRARIES} ${CSV_LIBRARY} ${METIS_LIBRARY} ${libzip_LINK_LIBRARIES} ${pugixml_LINK_LIBRARIES}
+    INTERFACE ${inih_LINK_LIBRARIES} ${CSV_LIBRARY} ${libzip_LINK_LIBRARIES} ${pugixml_LINK_LIBRARIES}
               ${CMAKE_DL_LIBS})
 
 add_executable(tickwork_describe_fmu packing/describe_fmu.cpp)

@@ -30,6 +30,7 @@ foreach(folder IN LISTS folders)
     file(GLOB sources ${folder}/*.cpp)
     add_benchmark(${folder} tickwork::main ${sources})
 endforeach()
+target_link_libraries(bench_fmu_step PRIVATE tickwork::fmi)
 
 # ns3/x.cpp is the program ns3_x.
 find_library(NS3_CORE ns3-core)
@@ -54,6 +55,8 @@ if(PROJECT_IS_TOP_LEVEL)
     foreach(sample clinic routers sensor_field)
         add_benchmark(${sample} tickwork::main ../../samples/${sample}/${sample}.cpp)
     endforeach()
+    add_library(probe MODULE ../parts/fmi/probe_fmu.cpp)
+    target_compile_features(probe PRIVATE cxx_std_20)
     # The workloads once more, as a library for `tickwork -l`.
     add_library(workloads MODULE workloads/workloads.cpp)
     target_link_libraries(workloads PRIVATE tickwork::tickwork)

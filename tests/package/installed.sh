@@ -6,6 +6,7 @@ mv "first place" "second place"
 "$CMAKE" -B build -DCMAKE_PREFIX_PATH="$scratch/second place"
 "$CMAKE" --build build
 PKG_CONFIG_PATH=$(dirname "$(find "$scratch/second place" -name tickwork.pc)") make line
+[[ -s build/line_fmu.fmu ]] || fail "no FMU was packed"
 
 # statistics_of NAME COMMAND...
 statistics_of() {

@@ -123,7 +123,10 @@ std::vector<ExportedVariable> listVariables(const Simulation& simulation) {
             add(describePort(static_cast<const Port&>(member)));
     });
     network.forEachMember([&](const Member& member) {
-        if (member.getKind() == MemberKind::Parameter) add(describeParameter(static_cast<const Parameter&>(member)));
+        // A path leads to where the resources lie at the moment, so it has no start value that could be written down.
+        const bool isPath = member.getTypeName().find("filesystem") != std::string::npos;
+        if (member.getKind() == MemberKind::Parameter && !isPath)
+            add(describeParameter(static_cast<const Parameter&>(member)));
     });
     const std::int64_t seedSet = simulation.getConfig().getInteger(*Option::find("seed-set")).value_or(0);
     add({Role::Seed, "seedSet", "", findCoding(typeid(int)), seedSet, "",

@@ -23,7 +23,13 @@ void Driver::instantiate(bool allowsEarlyReturn) {
     instance_.reset();
     hasStarted_ = false;
     instance_ = std::make_unique<Instance>(package_, module_, allowsEarlyReturn);
-    variables_.setStartValues(*instance_);
+    if (variables_.hasStartValues(Causality::StructuralParameter)) {
+        instance_->enterConfiguration();
+        variables_.setStartValues(*instance_, Causality::StructuralParameter);
+        instance_->exitConfiguration();
+    }
+    variables_.setStartValues(*instance_, Causality::Other);
+    variables_.setStartValues(*instance_, Causality::Output);
     const Simulation& simulation = *module_.getSimulation();
     // A saved state may hold the stop time, and a restored run may go on past it.
     const std::optional<SimTime> limit =
@@ -31,6 +37,8 @@ void Driver::instantiate(bool allowsEarlyReturn) {
     const SimTime start = module_.wasAddedInRun() ? module_.simTime() : simulation.getStartTime();
     instance_->enterInitialization(tolerance_, start.toSeconds(),
                                    limit ? std::optional{limit->toSeconds()} : std::nullopt);
+    // FMI 2 takes no input before Initialization Mode.
+    variables_.setStartValues(*instance_, Causality::Input);
 }
 
 EventResult Driver::start() {

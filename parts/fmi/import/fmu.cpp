@@ -7,12 +7,12 @@
 #include "step_driver.h"
 
 namespace tickwork {
-namespace {
+namespace fmi {
 
 /// While it exists, no other module of the process may use an FMU that allows only one instance.
 class SoleUse {
 public:
-    explicit SoleUse(const fmi::Description& model) {
+    explicit SoleUse(const Description& model) {
         if (!model.isOncePerProcess) return;
         const std::lock_guard lock{mutex};
         const auto [place, isFirst] = inUse.insert(model.identifier + ' ' + model.token);
@@ -35,6 +35,10 @@ private:
     static inline std::set<std::string> inUse;
     std::optional<std::set<std::string>::iterator> place_;
 };
+
+}  // namespace fmi
+
+namespace {
 
 std::shared_ptr<const fmi::Package> loadPackage(const Module& module, const std::string& path) {
     using Shared = std::shared_ptr<const fmi::Package>;
@@ -76,7 +80,7 @@ struct Fmu::Parts {
     Param<std::filesystem::path> file{&owner, "file", {.doc = "The .fmu file."}};
     std::shared_ptr<const fmi::Package> package = loadPackage(owner, file());
     const fmi::Description& model = package->getDescription();
-    SoleUse soleUse{model};
+    fmi::SoleUse soleUse{model};
     Param<Duration> step{
         &owner, "step", {.defaultValue = findDefaultStep(*package), .doc = "The time between communication points."}};
     Param<bool> fixedStep{&owner,

@@ -115,24 +115,19 @@ void Variables::wait(std::size_t input) {
     onInput_();
 }
 
-void Variables::setStartValues(Instance& instance) {
-    const auto setGiven = [&](bool areStructural) {
-        for (const auto& [variable, parameter] : settings_) {
-            if (!parameter->isGiven() || isStructural(*variable) != areStructural) continue;
-            const std::unique_ptr<VariableValue> value = VariableValue::make(*variable, countElements(*variable));
-            value->take(parameter->getValue());
-            value->writeTo(instance);
-        }
-    };
-    const auto restructures = [](const Setting& each) {
-        return each.parameter->isGiven() && isStructural(*each.variable);
-    };
-    if (std::ranges::any_of(settings_, restructures)) {
-        instance.enterConfiguration();
-        setGiven(true);
-        instance.exitConfiguration();
+bool Variables::hasStartValues(Causality causality) const {
+    return std::ranges::any_of(settings_, [&](const Setting& setting) {
+        return setting.parameter->isGiven() && setting.variable->causality == causality;
+    });
+}
+
+void Variables::setStartValues(Instance& instance, Causality causality) {
+    for (const auto& [variable, parameter] : settings_) {
+        if (!parameter->isGiven() || variable->causality != causality) continue;
+        const std::unique_ptr<VariableValue> value = VariableValue::make(*variable, countElements(*variable));
+        value->take(parameter->getValue());
+        value->writeTo(instance);
     }
-    setGiven(false);
 }
 
 bool Variables::isEventWaiting() const {

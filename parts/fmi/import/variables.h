@@ -19,8 +19,9 @@ public:
     /// Has the new value of a parameter wait, as that of an input does.
     void takeChange(std::string_view parameter);
 
-    /// For an instance that has just been made: sets all that the ini file or the parent gives.
-    void setStartValues(Instance& instance);
+    /// These two are about the values that the ini file or the parent gives to variables of that causality.
+    bool hasStartValues(Causality causality) const;
+    void setStartValues(Instance& instance, Causality causality);
     bool canChange() const { return !inputs_.empty(); }
     bool areAnyWaiting() const { return !waiting_.empty(); }
     /// True if a waiting value belongs to a variable that changes only in events.

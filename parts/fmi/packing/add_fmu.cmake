@@ -40,6 +40,10 @@ extern const char* const exportedNetwork = "@fmu_NETWORK@";
     target_link_options(${target} PRIVATE LINKER:--as-needed,--disable-new-dtags,--undefined=tickworkWriteDescription
         LINKER:--undefined=fmi2GetVersion,--undefined=fmi3GetVersion "LINKER:--version-script=${here}/exports.map"
         $<$<CONFIG:Release>:LINKER:--strip-all>)
+    if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=.*address")
+        # The tables that Tickwork keeps for the life of a process would look like leaks once the binary is unloaded.
+        target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+    endif()
     set_target_properties(${target} PROPERTIES
         PREFIX "" OUTPUT_NAME ${identifier} LIBRARY_OUTPUT_DIRECTORY ${work} BUILD_RPATH $ORIGIN
         LINK_DEPENDS "${ini};${resources};${here}/pack_fmu.cmake")

@@ -17,3 +17,6 @@ target_link_libraries(line_model PRIVATE tickwork::tickwork)
 
 add_library(counting SHARED counting.cpp)
 target_link_libraries(counting PRIVATE tickwork::tickwork)
+
+tickwork_add_fmu(line_fmu NETWORK Line SOURCES line.cpp INI omnetpp.ini)
+target_link_libraries(line PRIVATE tickwork::fmi)

@@ -89,6 +89,7 @@ struct Probe : State {
     template <class T>
     int set(std::uint32_t reference, const T* values, std::size_t count) {
         if (usesEventMode && mode == Step && (reference == N || reference == K)) return log(Error, "needs Event Mode");
+        if (mode == Instantiated && reference == U) return log(Error, "an input needs Initialization Mode");
         if ((reference == Length) != (mode == Configuration)) return log(Error, "illegal call in this mode");
         if (reference >= Length) {
             stored[reference].assign(reinterpret_cast<const char*>(values), count * sizeof(T));

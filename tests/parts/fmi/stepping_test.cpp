@@ -30,7 +30,7 @@ TEST_F(FmuStepping, OnlyAVariableStepIsCutShortByTheStopTime) {
 }
 
 TEST_F(FmuStepping, EachChangeIsHeardAtItsOwnTime) {
-    for (const Kind& kind : {Kind{3, "early", returnsEarly}, Kind{3, "early", variableStep + returnsEarly + eventMode},
+    for (const Kind& kind : {Kind{3, "early", returnsEarly}, Kind{3, "early", returnsEarly + eventMode},
                              flexibleKinds[1], flexibleKinds[2]}) {
         EXPECT_THAT(Rig(pack(kind), "**.step = 0.3s\nsim-time-limit = 4.5s").listen<int>("seconds").play(),
                     ElementsAre("0@0s", "1@1s", "2@2s", "3@3s", "4@4s"));
@@ -43,6 +43,11 @@ TEST_F(FmuStepping, AnInputTakesEffectAtItsOwnTimeWhereTheFmuCanStop) {
         rig.listen<double>("x").feed(0s, "u", 4.0).feed(250ms, "u", 8.0).feed(500ms, "u", 2.0);
         EXPECT_THAT(rig.play(), ElementsAre("0@0s", "3@500ms", "4@1s"));
     }
+}
+
+TEST_F(FmuStepping, AnInputHasItsStartValueUntilAMessageComes) {
+    Rig rig{pack(Kind{2}), "**.step = 1s\nsim-time-limit = 2s\n**.u = 3"};
+    EXPECT_THAT(rig.listen<double>("x").feed(1s, "u", 1.0).play(), ElementsAre("0@0s", "3@1s", "4@2s"));
 }
 
 TEST_F(FmuStepping, AnInputOtherwiseWaitsForTheNextPoint) {
