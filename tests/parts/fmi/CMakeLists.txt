@@ -1,6 +1,6 @@
 add_library(probe_fmu MODULE probe_fmu.cpp)
-tickwork_add_fmu(depot3 NETWORK Depot SOURCES depot.cpp INI depot.ini)
-tickwork_add_fmu(depot2 NETWORK Depot SOURCES depot.cpp INI depot.ini FMI_VERSION 2)
+tickwork_add_fmu(depot3 NETWORK Depot SOURCES depot.cpp INI depot.ini RESOURCES times.ini)
+tickwork_add_fmu(depot2 NETWORK Depot SOURCES depot.cpp INI depot.ini RESOURCES times.ini FMI_VERSION 2)
 
 tickwork_add_tests(fmi_tests)
 pkg_check_modules(zipForTests REQUIRED IMPORTED_TARGET libzip)

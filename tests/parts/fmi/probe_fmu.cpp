@@ -24,10 +24,11 @@ enum Reference : std::uint32_t { Time, U, K, X, FailAt, EndAt, Seconds, Steps, N
 constexpr std::uint32_t firstStored = 100;
 constexpr std::uint32_t firstEchoed = 200;
 
+/// It is serialised as its bytes, and so has no padding.
 struct State {
-    int mode = Instantiated;
     double reals[Seconds]{0, 0, 0, 0, INFINITY, INFINITY};
     int integers[Resource]{};
+    int mode = Instantiated;
     double stop = INFINITY;
 };
 
