@@ -5,6 +5,7 @@
 #include "reader/reader.h"
 #include "text.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -119,7 +120,10 @@ constexpr std::size_t mostDigestedMebibytes = 256;
 
 std::string readDigest(InputCache& cache, const std::string& path) {
     cache.noteFile(path, readInputFile(path, "file", mostDigestedMebibytes));
-    return cache.listFiles().front().digest;
+    // While a study preloads, the cache has noted other files too.
+    const std::string normal = std::filesystem::path{resolveInputPath({}, path)}.lexically_normal();
+    const std::vector<InputFile> files = cache.listFiles();
+    return std::ranges::find(files, normal, &InputFile::path)->digest;
 }
 
 }  // namespace

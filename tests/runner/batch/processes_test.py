@@ -131,6 +131,13 @@ class SharedTables(ProcessTest):
                 for name, value in ("minutes", 99.5), ("seconds", 5970), ("beds", 1), ("rows", 99):
                     self.assertEqual(self.read_values(name), [value] * 40)
 
+    def test_resuming_keeps_every_run_until_a_table_changes(self):
+        self.run_program("--repeat=8")
+        self.assertIn("Complete already: 8 runs", self.run_program("--repeat=8", "--resume").stdout)
+        (self.folder / "stays.csv").write_text("stay [min],beds\n1,1\n3,2\n")
+        self.assertNotIn("Complete already", self.run_program("--repeat=8", "--resume").stdout)
+        self.assertEqual(self.read_values("minutes"), [3] * 8)
+
     def test_a_column_follows_its_file(self):
         for flags in [], ["--fresh-process=false"]:
             with self.subTest(flags):
