@@ -80,6 +80,14 @@ std::string pathOfProcess(const ProcessRef& process) {
     return fmt::format("{}.{}", process.getModule()->getFullPath(), process.getName());
 }
 
+std::string describeBlockage(const ProcessRef& process) {
+    const ProcessRef holder = findHolderFor(process);
+    const std::string clause = fmt::format("{} waits for {}, held by {}", pathOfProcess(process),
+                                           process.describeWait(), pathOfProcess(holder));
+    // A holder that is blocked in the same way has a clause of its own.
+    return findHolderFor(holder).isAlive() ? clause : clause + ", which waits for " + holder.describeWait();
+}
+
 bool canGoOn(const Partition* partition) {
     FutureEventSet& events = partition->getFES();
     const bool hasEvents = !events.isEmpty() && (!events.peekFirst()->isStop() || events.getLength() > 1);
@@ -114,15 +122,25 @@ std::optional<std::string> findDeadlock(const Module& network) {
                           [&](const ProcessRef& process) { return waitsOfHolders.contains(process.getWait()); });
 
     constexpr std::size_t mostShown = 8;
-    std::string text;
-    for (const ProcessRef& process : std::span{stuck}.first(std::min(stuck.size(), mostShown))) {
-        const ProcessRef holder = findHolderFor(process);
-        text += fmt::format("{}{} waits for {}, held by {}", text.empty() ? "deadlock: " : "; ", pathOfProcess(process),
-                            process.describeWait(), pathOfProcess(holder));
-        // A holder that is blocked in the same way has a clause of its own.
-        if (!findHolderFor(holder).isAlive()) text += ", which waits for " + holder.describeWait();
+    std::vector<std::pair<std::string, std::size_t>> countedClauses;
+    std::size_t notShown = 0;
+    for (const ProcessRef& process : stuck) {
+        const std::string clause = describeBlockage(process);
+        const auto same = std::ranges::find_if(countedClauses, [&](const auto& each) { return each.first == clause; });
+        if (same != countedClauses.end()) {
+            ++same->second;
+        } else if (countedClauses.size() < mostShown) {
+            countedClauses.emplace_back(clause, 1);
+        } else {
+            ++notShown;
+        }
     }
-    return stuck.size() > mostShown ? fmt::format("{}; and {} more", text, stuck.size() - mostShown) : text;
+    std::string text;
+    for (const auto& [clause, count] : countedClauses) {
+        text += (text.empty() ? "deadlock: " : "; ") + clause;
+        if (count > 1) text += fmt::format(" ({} such processes)", count);
+    }
+    return notShown > 0 ? fmt::format("{}; and {} more", text, notShown) : text;
 }
 
 }  // namespace tickwork

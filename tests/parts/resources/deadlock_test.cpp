@@ -36,6 +36,13 @@ TEST_F(Deadlocks, ACircleIsNamedWhileOtherEventsGoOn) {
     EXPECT_EQ(deadlockAt(2h), expected);
 }
 
+TEST_F(Deadlocks, ProcessesThatWaitAlikeAreCounted) {
+    seat();
+    for (int i = 0; i < 20; ++i) script.spawn(eat(fork, knife, 1s)).setName("late");
+    EXPECT_THAT(deadlockAt(3s).value_or(""),
+                testing::EndsWith("left; Script.late waits for Script.fork, held by Script.left (20 such processes)"));
+}
+
 TEST_F(Deadlocks, ACircleThatPatienceWillBreakIsNone) {
     seat(1min);
     EXPECT_EQ(deadlockAt(3s), std::nullopt);
