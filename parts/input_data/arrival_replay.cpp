@@ -23,6 +23,11 @@ std::vector<SimTime> readArrivalTimes(const Module& reader, const Table& table, 
     std::vector<SimTime> times;
     if (isPair || csv::WrittenDate::parse(table.row(0).get<std::string>(column))) {
         for (const DateTime time : csv::readTimestamps(table, column)) times.push_back(simTimeOf(reader, time));
+    } else if (table.getUnit(column).isNone() &&
+               table.row(0).get<std::string>(column).find_first_not_of("0123456789.,") == std::string::npos) {
+        table.row(0).fail(column,
+                          "a bare number is no time; if it is a date, save it as text such as 2027-03-01 08:30, and if "
+                          "it counts from the start of the run, add its unit to the column's name, as in [min]");
     } else {
         for (const Duration time : table.column<Duration>(column)) times.emplace_back(time);
     }

@@ -10,7 +10,9 @@
 #include <cmath>
 
 #include "calendar/periods.h"
+#include "input_data/arrival_labels.h"
 #include "input_data/arrival_profile.h"
+#include "input_data/arrival_timestamps.h"
 #include "input_data/cell_dates.h"
 #include "input_data/cell_numbers.h"
 #include "input_data/cell_text.h"
@@ -103,60 +105,6 @@ std::vector<double> readMeans(const Table& table, const std::string& column, Dur
     return means;
 }
 
-/// The time of day of the first row, if the first column counts through the day in steps.
-std::optional<Duration> findFirstTimeOfDay(const Table& table, Duration step) {
-    const bool hasLabels = !table.getOptions().hasHeader || !csv::looksLikeValue(table.getColumnNames().front());
-    if (!hasLabels || step * table.size() != calendar::oneDay) return {};
-    const std::vector<std::string> labels = table.column<std::string>(1);
-    const std::optional<Duration> first = csv::parseTimeOfDay(labels.front());
-    if (!first || labels.front().find(':') == std::string::npos) return {};
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-        const std::optional<Duration> time = csv::parseTimeOfDay(labels[i]);
-        if (!time || (*time - *first - step * i) % calendar::oneDay != Duration{}) return {};
-    }
-    return first;
-}
-
-/// The mean number of timestamps in each step of a period. Periods count from a Monday at 00:00.
-std::vector<double> foldTimestamps(const Table& table, const std::string& column, Duration step, Duration period) {
-    constexpr int mostSteps = 10'000'000;
-    if (period < step || period % step != Duration{} || period / step > mostSteps) {
-        throw Error(fmt::format("the period of arrivals() must be from 1 to {} whole steps, and {} is {:g} steps of {}",
-                                mostSteps, period, period / step, step));
-    }
-    const std::vector<DateTime> times = csv::readTimestamps(table, column);
-    if (step < calendar::oneDay &&
-        std::ranges::all_of(times, [](DateTime time) { return time.timeOfDay() == Duration{}; })) {
-        table.row(0).fail(column,
-                          "the dates have no time of day; take a step of 1d, or add a column of times to the name, as "
-                          "in \"date + time\"");
-    }
-    const auto stepOf = [&](DateTime time) {
-        return static_cast<std::size_t>(calendar::phaseIn(period, time - calendar::firstMonday).ticks() / step.ticks());
-    };
-    std::vector<double> means(static_cast<std::size_t>(period.ticks() / step.ticks()));
-    for (const DateTime time : times) ++means[stepOf(time)];
-
-    // The export covers whole days, unless it fits into a whole number of periods that is shorter, as one from a Monday
-    // at 06:00 to a later Monday at 06:00 does.
-    const auto [first, last] = std::ranges::minmax(times);
-    const DateTime from{first.date()};
-    const Duration days = DateTime{last.date()} + calendar::oneDay - from;
-    const Duration periods = last - first - (last - first) % period + period;
-    const Duration covered = period < calendar::oneDay ? days : std::min(days, periods);
-    const double wholeRounds = (covered - covered % period) / period;
-    const Duration start = calendar::phaseIn(period, from - calendar::firstMonday);
-    const Duration end = start + covered % period;
-    for (std::size_t i = 0; i < means.size(); ++i) {
-        double rounds = wholeRounds;
-        for (const Duration begin : {step * i, period + step * i}) {
-            rounds += std::max(std::min(end, begin + step) - std::max(start, begin), Duration{}) / step;
-        }
-        if (means[i] > 0) means[i] /= rounds;
-    }
-    return means;
-}
-
 /// All that a profile depends on, besides its file's contents.
 struct ProfileSource {
     std::string path;
@@ -164,31 +112,33 @@ struct ProfileSource {
     Duration step;
     std::optional<Duration> period;  ///< Only for a column of timestamps.
     std::optional<DateOrder> dateOrder;
-    TICKWORK_FIELDS(path, column, step, period, dateOrder)
+    bool hasStartDate = false;
+    TICKWORK_FIELDS(path, column, step, period, dateOrder, hasStartDate)
 };
 
 struct PlacedProfile {
     ArrivalProfile profile;
-    /// When the first step begins, after the start of a Monday. Nothing if the table does not tell.
-    std::optional<Duration> afterMonday;
+    std::optional<CalendarPlace> place;  ///< Nothing for a profile that starts at t = 0.
 };
 
 PlacedProfile readProfile(InputCache& cache, const std::string& encodedSource) {
     std::string_view bytes = encodedSource;
-    const auto [path, column, step, period, dateOrder] = decode<ProfileSource>(bytes);
+    const auto [path, column, step, period, dateOrder, hasStartDate] = decode<ProfileSource>(bytes);
     const Table table =
         csv::applySkipping({cache, path, csv::combine(csv::optionsFor(column), {.dateOrder = dateOrder})}, column);
-    if (period) return {{foldTimestamps(table, column, step, *period), step}, Duration{}};
-    return {{readMeans(table, column, step), step}, findFirstTimeOfDay(table, step)};
+    if (period) return {{foldTimestamps(table, column, step, *period), step}, CalendarPlace{{}, *period}};
+    return {{readMeans(table, column, step), step}, placeByLabels(table, column, step, hasStartDate)};
 }
 
 PreparedCall prepareArrivals(std::span<const Value> arguments, ExpressionContext& context) {
     const bool hasPeriod = arguments.size() > 3 && arguments[3].unit().isTime();
     const int stream = csv::streamIn(arguments.subspan(hasPeriod ? 4 : 3));
     const ProfileSource source{resolveInputPath(context.getIniFile(), arguments[0].toString()),
-                               csv::columnIn(arguments[1]), fromValue<Duration>(arguments[2], {}),
+                               csv::columnIn(arguments[1]),
+                               fromValue<Duration>(arguments[2], {}),
                                hasPeriod ? std::optional{fromValue<Duration>(arguments[3], {})} : std::nullopt,
-                               csv::readDateOrder(context.getConfig())};
+                               csv::readDateOrder(context.getConfig()),
+                               context.getConfig().getStartDate().has_value()};
     if (source.step <= Duration{})
         throw Error(fmt::format("the step of arrivals() must be above zero, not {}", source.step));
     if (!hasPeriod && csv::NotedName::parse(source.column).format.skipsEmpty) {
@@ -198,10 +148,10 @@ PreparedCall prepareArrivals(std::span<const Value> arguments, ExpressionContext
     encode(key, source);
     const auto placed = context.getInputCache().getShared<PlacedProfile, readProfile>(key);
 
-    // A profile that has a place in the calendar follows the calendar, and any other starts at t = 0.
-    const bool isDated = placed->afterMonday && (hasPeriod || context.getConfig().getStartDate());
+    const std::optional<CalendarPlace>& place = placed->place;
     const Duration offset =
-        isDated ? startDateOf(context.getConfig()) - calendar::firstMonday - *placed->afterMonday : Duration{};
+        place ? calendar::phaseIn(place->cycle, startDateOf(context.getConfig()) - calendar::firstMonday - place->start)
+              : Duration{};
     return [placed, offset, stream](ExpressionContext& caller) {
         constexpr std::array<double, 1> meanOfOne{1};
         const double expected = caller.draw(Distribution::Exponential, meanOfOne, stream) / findArrivalScale(caller);

@@ -39,10 +39,13 @@ std::optional<ColumnUnit> takeRate(std::string_view& text) {
 }
 
 /// False if the text is no note.
-bool applyNote(std::string_view text, ColumnFormat& format) {
+bool applyNote(std::string_view text, NotedName& noted) {
+    ColumnFormat& format = noted.format;
     const std::string note = simplify(text);
     if (note == "skip empty") {
         format.skipsEmpty = true;
+    } else if (note == "keep gaps" || note == "skip gaps") {
+        noted.gaps = note == "keep gaps" ? Gaps::Keep : Gaps::Skip;
     } else if (note == "no header") {
         format.options.hasHeader = false;
     } else if (note == "decimal point" || note == "decimal comma") {
@@ -76,7 +79,7 @@ NotedName NotedName::parse(std::string_view text) {
         return {text};
     }
     do {
-        if (!applyNote(trimSpaces(takeWhile(notes, [](char c) { return c != ','; })), noted.format)) return {text};
+        if (!applyNote(trimSpaces(takeWhile(notes, [](char c) { return c != ','; })), noted)) return {text};
     } while (take(notes, ","));
     return noted;
 }

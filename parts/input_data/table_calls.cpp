@@ -15,13 +15,6 @@ const Option dateOrderOption{
      .doc = "How tables and rosters write a date such as 01/02/2027: dmy, mdy or ymd. It is needed only where no date "
             "of the column settles that."}};
 
-/// The column of dates and that of times in "date + time". The second is empty for any other name.
-std::pair<std::string_view, std::string_view> splitDateAndTime(const Table& table, std::string_view column) {
-    const std::size_t plus = column.find(" + ");
-    if (plus == std::string_view::npos || table.hasColumn(NotedName::parse(column).name)) return {column, {}};
-    return {column.substr(0, plus), column.substr(plus + 3)};
-}
-
 }  // namespace
 
 std::optional<DateOrder> readDateOrder(const Config& config) {
@@ -39,6 +32,12 @@ std::string columnIn(const Value& argument) {
 TableOptions optionsFor(std::string_view column) {
     return combine(NotedName::parse(column).format.options,
                    NotedName::parse(column.substr(0, column.find(" + "))).format.options);
+}
+
+std::pair<std::string_view, std::string_view> splitDateAndTime(const Table& table, std::string_view column) {
+    const std::size_t plus = column.find(" + ");
+    if (plus == std::string_view::npos || table.hasColumn(NotedName::parse(column).name)) return {column, {}};
+    return {column.substr(0, plus), column.substr(plus + 3)};
 }
 
 Table applySkipping(const Table& table, std::string_view column) {

@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 /// What `empirical`, `arrivals` and ArrivalReplay share: a column that the ini file names.
@@ -26,5 +27,7 @@ std::vector<double> readFinite(const Table& table, const std::string& column, st
 std::vector<double> readAmounts(const Table& table, const std::string& column, Unit unit, std::string_view noun);
 /// Reads one column of timestamps or, for "date + time", a column of dates and one of times of day.
 std::vector<DateTime> readTimestamps(const Table& table, std::string_view column);
+/// The column of dates and that of times in "date + time". The second is empty for any other name.
+std::pair<std::string_view, std::string_view> splitDateAndTime(const Table& table, std::string_view column);
 
 }  // namespace tickwork::csv

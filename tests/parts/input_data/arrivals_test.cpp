@@ -126,6 +126,72 @@ TEST_F(Arrivals, RowsThatAreLabelledWithTimesOfDayFollowTheClock) {
     EXPECT_TRUE(std::ranges::all_of(times, [](tw::Duration time) { return time % 24h >= 6h && time % 24h < 18h; }));
 }
 
+TEST_F(Arrivals, OtherLabelsFollowTheCalendarToo) {
+    // Each table has its only arrivals on Tuesdays from 12:00 to 24:00, or on every day at those hours.
+    const auto expectPlaced = [&](const std::string& rows, tw::Duration cycle, tw::Duration from, const char* step) {
+        write("r.csv", rows);
+        const auto times = timesOf(fmt::format("arrivals('r.csv', 'n', {})\nstart-date = 2027-03-04 06:00", step), 70);
+        EXPECT_THAT(static_cast<double>(times.size()), about(10 * (tw::Duration{70 * 24h} / cycle))) << rows;
+        EXPECT_TRUE(std::ranges::all_of(times, [&](tw::Duration time) {
+            const tw::Duration phase = (time + 3 * 24h + 6h) % cycle;
+            return phase >= from && phase < from - from % 24h + 24h;
+        })) << rows;
+    };
+    expectPlaced("hour,n\n0,0\n12,10\n", 24h, 12h, "12h");
+    expectPlaced("slot,n\n12:00 - 24:00,10\n00:00 - 12:00,0\n", 24h, 12h, "12h");
+    expectPlaced("from,n\n12 AM,0\n12 PM,10\n12 AM,0\n12 PM,10\n", 24h, 12h, "12h");
+    expectPlaced("day,n\nSun,0\nMon,0\nTue,10\nWed,0\nThu,0\nFri,0\nSat,0\n", 168h, 24h, "1d");
+    for (const std::string link : {" ", ","}) {
+        std::string rows = "day" + link + "time,n\n";
+        for (const std::string day : {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"})
+            rows += fmt::format("{0}{1}00:00,0\n{0}{1}12:00,{2}\n", day, link, day == "Tuesday" ? 10 : 0);
+        expectPlaced(rows, 168h, 36h, "12h");
+    }
+}
+
+TEST_F(Arrivals, LabelsThatContradictTheCallAreRefused) {
+    const std::string start = "\nstart-date = 2027-03-01";
+    write("open.csv", "from,n\n08:00,15\n12:00,8\n16:00,7\n");
+    EXPECT_THAT(errorWith("arrivals('open.csv', 'n', 8h)"), mentions("open.csv:3", "240min", "480min"));
+    EXPECT_THAT(errorWith("arrivals('open.csv', 'n', 4h)" + start), mentions("open.csv:4", "cover 12h", "day"));
+    EXPECT_THAT(countOf("arrivals('open.csv', 'n', 4h)"), about(6000));
+    write("days.csv", "day,n\nMon,1\nTue,2\nWed,5\nThu,4\nFri,9\n");
+    EXPECT_THAT(errorWith("arrivals('days.csv', 'n', 1d)" + start), mentions("cover 120h", "week"));
+    write("other.csv", "slot,n\n1,1\n2,1\n");
+    EXPECT_THAT(countOf("arrivals('other.csv', 'n', 5h)" + start), about(480));
+    write("other.csv", "m:ss,n\n0:00,0\n0:30,0.02\n");
+    EXPECT_THAT(countOf("arrivals('other.csv', 'n', 30s)" + start), about(2880));
+}
+
+TEST_F(Arrivals, LongGapsInAnExportNeedANote) {
+    std::string march;
+    std::string may;
+    for (int i = 0; i < 140; ++i) {
+        march += fmt::format("2027-03-{:02} 08:{:02}\n", 1 + i / 10, i % 10);
+        may += fmt::format("2027-05-{:02} 08:{:02}\n", 3 + i / 10, i % 10);
+    }
+    const auto call = [](const std::string& note) {
+        return "arrivals('t.csv', 't" + note + "', 1h, 7d)\nstart-date = 2027-03-01";
+    };
+    write("t.csv", "t\n" + march + "1970-01-01 00:00\n");
+    EXPECT_THAT(errorWith(call("")), mentions("t.csv:142", "1970-01-01", "stray date"));
+    write("t.csv", "t\n" + march + may);
+    EXPECT_THAT(errorWith(call("")), mentions("2027-03-14", "2027-05-03", "[skip gaps]", "[keep gaps]"));
+    EXPECT_THAT(countOf(call(" [skip gaps]")), about(1000));
+    EXPECT_THAT(countOf(call(" [keep gaps]")), about(1000.0 * 4 / 11));
+    // Rare events leave long gaps by chance.
+    write("t.csv", "t\n2027-01-04 08:00\n2027-01-20 09:00\n2027-06-01 10:00\n2027-06-09 08:00\n");
+    EXPECT_NO_THROW(timesOf(call("")));
+}
+
+TEST_F(Arrivals, AReplayDoesNotTakeASpreadsheetsDayNumberForATime) {
+    write("visits.csv", "id,arrived\na,46447.32\n");
+    const std::string lines = "*.visits.file = 'visits.csv'\n*.visits.column = 'arrived";
+    EXPECT_THAT(errorOf([&] { tw::Simulation{configOf(lines + "'")}.build<Reception>(); }),
+                mentions("visits.csv:2", "if it is a date", "[min]"));
+    EXPECT_EQ(tw::Simulation{configOf(lines + " [min]'")}.build<Reception>().visits.getRemaining(), 1U);
+}
+
 TEST_F(Arrivals, AReplayGivesEachRowAtItsTimeAlsoAfterARestore) {
     write("visits.csv",
           "id,arrived,stay\nc,2027-03-01 06:02,0:10\nearly,2027-03-01 05:00,1:00\na,2027-03-01 06:00,0:05\n"
