@@ -2,6 +2,7 @@
 
 #include <tickwork/config/blame.h>
 #include <tickwork/extension/carrier.h>
+#include <tickwork/extension/outside_input.h>
 #include <tickwork/extension/parameter_hook.h>
 #include <tickwork/extension/simulation_hook.h>
 #include <tickwork/extension/wiring_observer.h>
@@ -32,30 +33,33 @@ bool isChannelExit(const AnyOutput& output) {
     return carrier != nullptr && &carrier->getExit() == &output;
 }
 
-/// The ports whose messages this output of a compound module passes on.
-std::vector<const Port*> findFeeders(const AnyOutput& output) {
-    std::vector<const Port*> feeders;
-    const auto search = [&](const Module& module) {
-        module.forEachMember([&](const Member& member) {
-            const auto* port = dynamic_cast<const Port*>(&member);
-            if (port != nullptr && std::ranges::count(port->getLinks(), &output, &Route::target) > 0)
-                feeders.push_back(port);
-        });
-    };
-    search(*output.getOwner());
-    output.getOwner()->forEachChild(search);
-    return feeders;
+/// Throws if `output` passes on messages from `feeder`, which its faults would miss. That is no loss if `entry` gives
+/// the same faults to the output that sends them.
+void requireSameFaults(const AnyOutput& output, const Port& feeder, const Entry* entry) {
+    const auto* inner = dynamic_cast<const AnyOutput*>(&feeder);
+    if (inner != nullptr && isChannelExit(*inner)) {
+        const Port* source = static_cast<const Carrier*>(inner->getOwner())->getSource();
+        if (source != nullptr) requireSameFaults(output, *source, entry);
+    } else if (entry == nullptr || inner == nullptr || findEntry(*inner) != entry) {
+        throw Error(fmt::format("{} only passes on what comes from {}; put the fault on the output that sends that",
+                                output.getFullPath(), feeder.getFullPath()));
+    }
 }
 
-/// Throws if the faults would miss messages. A feeder that `entry` gives the same faults is no reason for that.
+/// Checks each port of the module, or of any module inside it, that is connected to the output.
+void checkFeeders(const AnyOutput& output, const Module& module, const Entry* entry) {
+    module.forEachMember([&](const Member& member) {
+        const auto* port = dynamic_cast<const Port*>(&member);
+        if (port != nullptr && std::ranges::count(port->getLinks(), &output, &Route::target) > 0)
+            requireSameFaults(output, *port, entry);
+    });
+    module.forEachChild([&](const Module& child) { checkFeeders(output, child, entry); });
+}
+
+/// Throws if the faults would miss messages. `entry` is the line of the ini file that gives them, if any.
 void requireEffect(const AnyOutput& output, const FaultList& faults, const Entry* entry = nullptr) {
     faults.requireTargets();
-    for (const Port* feeder : findFeeders(output)) {
-        const auto* inner = dynamic_cast<const AnyOutput*>(feeder);
-        if (entry != nullptr && inner != nullptr && findEntry(*inner) == entry) continue;
-        throw Error(fmt::format("{} only passes on what comes from {}; put the fault on the output that sends that",
-                                output.getFullPath(), feeder->getFullPath()));
-    }
+    checkFeeders(output, *output.getOwner(), entry);
 }
 
 /// The faults of an output, once they have been set during the run. It starts with those of the ini file.
@@ -108,10 +112,15 @@ public:
     explicit ConfiguredFaults(Module& network) : network_(network) { applyInside(network, true); }
 
 private:
-    static void apply(AnyOutput& output, bool isWired) {
+    /// Null if the output has no line, or if its faults have since been set during the run.
+    static const Entry* findValidEntry(const AnyOutput& output) {
         const Entry* entry = isChannelExit(output) ? nullptr : findEntry(output);
-        const std::string parameter = output.getFullName().append(parameterSuffix);
-        if (entry == nullptr || output.getOwner()->findMember(parameter) != nullptr) return;
+        if (entry == nullptr) return nullptr;
+        return output.getOwner()->findMember(output.getFullName().append(parameterSuffix)) == nullptr ? entry : nullptr;
+    }
+    static void apply(AnyOutput& output, bool isWired) {
+        const Entry* entry = findValidEntry(output);
+        if (entry == nullptr) return;
         detail::blame(*entry, [&] {
             FaultList faults{entry->value, output};
             if (isWired) requireEffect(output, faults, entry);
@@ -125,7 +134,10 @@ private:
         module.forEachChild([isWired](Module& child) { applyInside(child, isWired); });
     }
 
-    void connecting(const Port& from, const Port& /*to*/) override {
+    void connecting(const Port& from, const Port& to) override {
+        const auto* outer = dynamic_cast<const AnyOutput*>(&to);
+        if (const Entry* entry = outer != nullptr ? findValidEntry(*outer) : nullptr)
+            detail::blame(*entry, [&] { requireSameFaults(*outer, from, entry); });
         if (auto* output = dynamic_cast<AnyOutput*>(const_cast<Port*>(&from))) apply(*output, false);
     }
     void networkRestored() override { applyInside(network_, false); }
@@ -159,6 +171,8 @@ const SimulationHook injectsFaults{[](Simulation& simulation) -> std::unique_ptr
 }  // namespace
 
 std::string setFault(Simulation& simulation, std::string_view outputPath, std::string_view faults) {
+    if (simulation.getOutsideInput().isReplaced())
+        throw Error("a replay takes no new faults; it has those of the live run, from the recording");
     const auto& output = simulation.find<AnyOutput>(outputPath);
     if (isChannelExit(output)) {
         throw Error(fmt::format("{} is the exit of a channel; put the fault on the output that feeds it", outputPath));

@@ -71,7 +71,8 @@ FieldScalar scalarFromJson(FieldKind kind, const InputJson& json) {
     }
     if (const std::optional<double> real = nonFiniteFromJson(json)) return {0, *real};
     if (kind == FieldKind::RealDuration) return {0, timeFromJson(json).toDouble(Unit::seconds())};
-    if (!json.is_number()) refuseJson("a number", json);
+    if (!json.is_number())
+        refuseJson(json.is_string() ? R"(a number, "NaN", "Infinity" or "-Infinity")" : "a number", json);
     return {0, json.get<double>()};
 }
 

@@ -47,6 +47,22 @@ def test_a_module_that_is_added_later_gets_its_faults():
         assert arrivals(got) == [(15, 3)]
 
 
+@pytest.mark.parametrize("booth", ["early", "late"])
+@pytest.mark.parametrize("has_link", [False, True])
+def test_a_fault_on_a_compound_modules_output_acts_or_is_refused(booth, has_link):
+    def run(pattern):
+        with launch({"**.hasLink": has_link, f"{pattern}.inject-fault": "delay 10s"}, "Hall") as sim:
+            got = sim.collect("Hall.in")
+            sim.run_until(2)
+            sim.inject(f"Hall.{booth}.desk.in", {"size": 3})
+            sim.run_until(20)
+            return arrivals(got)
+
+    assert run("**.out") == run(f"*.{booth}.desk.out") == [(13 + has_link, 3)]
+    with pytest.raises(tickwork.Error, match=f"(?s)inject-fault.*only passes on what comes from Hall.{booth}.desk.out;"):
+        run(f"*.{booth}.out")
+
+
 def test_a_block_brings_the_earlier_faults_back_and_all_is_replayed(tmp_path):
     options = {**FED, f"{OUT}.inject-fault": "delay 0.5s", "input-recording-file": tmp_path / "live.rec"}
     with launch({**options, "record-input": True}, "Chain") as sim:
@@ -62,6 +78,8 @@ def test_a_block_brings_the_earlier_faults_back_and_all_is_replayed(tmp_path):
     with launch({**options, "scheduler-class": "ReplayScheduler"}, "Chain") as sim:
         sim.run_until(2)
         assert sim.query("Chain.first.served") == 2
+        with pytest.raises(tickwork.Error, match="no new faults"):
+            sim.set_fault(OUT, "drop")
         sim.run()
         assert sim.finish().fingerprint == live.fingerprint
 

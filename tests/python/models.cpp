@@ -1,5 +1,6 @@
 // What the tests of the Python package drive.
 
+#include <tickwork/continuous.h>
 #include <tickwork/tickwork.h>
 
 #include <cstdlib>
@@ -116,8 +117,44 @@ private:
     TICKWORK_STATE()
 };
 
+/// A desk in a compound module. It may be joined to the module's output by a link.
+class Booth : public tw::Module {
+public:
+    tw::Output<Job> out{this, "out", {.optional = true}};
+
+private:
+    void build() override {
+        auto& desk = add<Desk>("desk");
+        if (hasLink_()) {
+            connect(desk.out, out, tw::Channel{.delay = 1s});
+        } else {
+            connect(desk.out, out);
+        }
+    }
+
+    tw::Param<bool> hasLink_{this, "hasLink", {.defaultValue = false}};
+};
+
+/// Has the booth `early` from the start, and adds the booth `late` at 1 s.
+class Hall : public tw::Module {
+    void build() override { connect(add<Booth>("early").out, in_); }
+    void initialize() override { opening_.scheduleAfter(1s); }
+
+    tw::Input<Job> in_{this, "in", [](Job) {}};
+    tw::Timer opening_{this, "opening", [this] { connect(add<Booth>("late").out, in_); }};
+};
+
+/// Loses 2 litres a second.
+class Tank : public tw::Module {
+    using State = std::array<double, 1>;
+
+    tw::Continuous<1> water_{this, "water", {10}, [](const State&) { return State{-2}; }, {.names = {"litres"}}};
+};
+
 }  // namespace
 
 TICKWORK_REGISTER_CLASS(Chain);
 TICKWORK_REGISTER_CLASS(Desk);
+TICKWORK_REGISTER_CLASS(Hall);
 TICKWORK_REGISTER_CLASS(Office);
+TICKWORK_REGISTER_CLASS(Tank);

@@ -27,6 +27,8 @@ namespace tickwork {
 /// - A chance draws from the sender's random stream 1000, so the model's own draws stay the same. With OMNeT++'s shared
 ///   generators, `rng-1000` must name one.
 /// - The output of a compound module only passes messages on, and takes no fault. Name the output that feeds it.
+///   For a module that is added during the run, the error comes when that output is connected.
+/// - `towards` must match an input at the start, or at this call. That is not asked of a module that is added later.
 ///
 /// Call it between two stepping calls. It sets the parameter `PATH.inject-fault`, so it is recorded, replayed and saved
 /// in checkpoints as Simulation::setParam is. A wrong text is an Error, and changes nothing.
