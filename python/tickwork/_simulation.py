@@ -282,7 +282,10 @@ class Simulation(Sender):
         return {name: float(value) for name, value in figures.items()}
 
     def state(self, path: str | None = None, *, binary: bool = False) -> dict[str, Any]:
-        """The members that a module's TICKWORK_STATE lists, but for those that refer to modules or events."""
+        """The members that a module's TICKWORK_STATE lists, but for those that refer to modules or events.
+
+        The variables of a `Continuous` are there too, with names such as "air.degrees".
+        """
         fields = self._link.call("state", {"path": path})
         return {name: _decode_whole(field, binary) for name, field in fields.items()}
 

@@ -1,5 +1,6 @@
 #include "inspection.h"
 
+#include <tickwork/continuous.h>
 #include <tickwork/devices.h>
 #include <tickwork/embedding/module_graph.h>
 #include <tickwork/embedding/module_state.h>
@@ -10,6 +11,8 @@
 #include <tickwork/model/statistic.h>
 
 #include <array>
+
+#include "module_values.h"
 
 namespace tickwork::control {
 namespace {
@@ -86,9 +89,15 @@ FieldJson describeValue(const Value& value, bool isTime) {
 
 FieldJson describeState(Module& module) {
     FieldJson fields = FieldJson::object();
-    for (const auto& [name, field] : viewState(module)) {
+    const auto add = [&fields](const std::string& name, FieldView field) {
         fields[name] = {{"value", toJsonValue(field)}, {"shape", shapeToJsonValue(*field.shape)}};
-    }
+    };
+    for (const auto& [name, field] : viewState(module)) add(name, field);
+    module.forEachMember([&add](const Member& member) {
+        const auto* continuous = dynamic_cast<const ContinuousState*>(&member);
+        if (continuous == nullptr) return;
+        for (auto& [name, value] : readVariables(*continuous)) add(name, viewFields(value));
+    });
     return fields;
 }
 

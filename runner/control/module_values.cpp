@@ -12,16 +12,12 @@
 #include "event_text.h"
 
 namespace tickwork::control {
-namespace {
 
-/// Empty if the state cannot be worked out. The run reports that when the model reads it.
 std::vector<std::pair<std::string, double>> readVariables(const ContinuousState& continuous) try {
     return continuous.getVariables();
 } catch (const Error&) {
     return {};
 }
-
-}  // namespace
 
 ModuleValues::ModuleValues(Module& module) : values_(viewState(module)) {
     const auto add = [this](std::string name, double value) {

@@ -10,7 +10,14 @@
 
 #include "field_filter.h"
 
+namespace tickwork {
+class ContinuousState;
+}  // namespace tickwork
+
 namespace tickwork::control {
+
+/// Empty if the state cannot be worked out. The run reports that when the model reads it.
+std::vector<std::pair<std::string, double>> readVariables(const ContinuousState& continuous);
 
 /// What can be charted of a module, or tested in a condition: its TICKWORK_STATE, the present value of each Level under
 /// its name, and each statistic's figures under names such as "delay.mean". Reading them changes nothing.

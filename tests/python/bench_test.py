@@ -110,3 +110,10 @@ def test_speed_and_lateness():
             sim.port("Desk")
     with launch() as sim, pytest.raises(tickwork.Error, match="RealTimeScheduler"):
         sim.lateness
+
+
+def test_the_state_has_the_continuous_variables():
+    with launch({}, "Tank") as sim:
+        sim.run_until(1.5)
+        assert sim.state() == {"water.litres": pytest.approx(7)}
+        assert sim.states() == {"Tank": sim.state()}
