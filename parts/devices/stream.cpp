@@ -5,6 +5,8 @@
 
 #include "devices/sockets.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -32,7 +34,10 @@ Stream::Reading Stream::read() {
     if (isAborted_) return {{}, "the peer is not reading"};
     std::array<char, 65536> buffer;
     const ssize_t count = ::read(getDescriptor(), buffer.data(), buffer.size());
-    if (count > 0) return {{buffer.data(), static_cast<std::size_t>(count)}, {}};
+    if (count > 0) {
+        acknowledgeAtOnce();
+        return {{buffer.data(), static_cast<std::size_t>(count)}, {}};
+    }
     // EIO is how a terminal says so.
     if (count == 0 || errno == EIO) return {{}, "closed by the peer"};
     if (errno == EAGAIN || errno == EINTR) return {};
@@ -52,6 +57,13 @@ void Stream::abort(std::string_view peer) {
     isAborted_ = true;
     resetConnection();
     watch_.callWhenWritable();
+}
+
+void Stream::acknowledgeAtOnce() const {
+    // By Nagle's algorithm, a peer that writes a message in two pieces sends the second only when the first has been
+    // acknowledged. Linux would put that off for 40 ms. The option does not last, and means nothing to a terminal.
+    const int on = 1;
+    std::ignore = setsockopt(getDescriptor(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
 }
 
 void Stream::resetConnection() const {

@@ -37,6 +37,7 @@ public:
 
 private:
     /// With a reset, the peer of a socket cannot take what it has got for the whole.
+    void acknowledgeAtOnce() const;
     void resetConnection() const;
 
     os::Descriptor descriptor_;
