@@ -23,6 +23,8 @@ Device::Device() = default;
 
 Device::~Device() = default;
 
+std::string Device::str() const { return relay_ ? relay_->describeWait() : std::string{}; }
+
 void Device::start() {
     const devices::HoldMode mode = readHoldMode(holdTime_());
     checkParameters();

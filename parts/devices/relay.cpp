@@ -83,6 +83,19 @@ void Relay::passUpTo(const std::deque<Item>::iterator& last) {
     queue_.erase(queue_.begin(), end);
 }
 
+std::string Relay::describeWait() const {
+    if (!hold_) return {};
+    if (awaitsConnection_) return "no peer has connected";
+    for (const auto& [connection, unfinished] : unfinished_) {
+        if (!unfinished.bytes.empty())
+            return fmt::format("the peer has sent {} B, which the framing takes for no whole message",
+                               unfinished.bytes.size());
+    }
+    const auto count = [this](Kind kind) { return std::ranges::count(queue_, kind, &Item::kind); };
+    return count(Kind::Closed) > count(Kind::Opened) ? "the peer has disconnected"
+                                                     : "it awaits a message from its peer";
+}
+
 void Relay::warnOnce(const std::string& text) {
     if (!text.empty() && warnings_.insert(text).second) queueTimer_.warn(text);
 }

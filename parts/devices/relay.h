@@ -54,6 +54,8 @@ public:
         if (holdsTime_) awaitReply();
     }
 
+    /// Says why time is being held. Empty if it is not.
+    std::string describeWait() const;
     /// Logs each text once, in express mode too. An empty text is no warning.
     void warnOnce(const std::string& text);
 

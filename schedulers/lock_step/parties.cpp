@@ -8,6 +8,20 @@
 #include <condition_variable>
 
 namespace tickwork::detail {
+namespace {
+
+/// The name in quotes. If it is the path of a module, such as a device, what that module says of itself follows.
+std::string describeParty(const Simulation& simulation, std::string_view name) {
+    std::string state;
+    try {
+        state = simulation.find(name).str();
+    } catch (const Error&) {
+        // The party is a thread or a client.
+    }
+    return state.empty() ? fmt::format("'{}'", name) : fmt::format("'{}' ({})", name, state);
+}
+
+}  // namespace
 
 /// One party. The list's lock guards its members.
 class LockStepParties::Holder final : public Party {
@@ -258,16 +272,21 @@ void LockStepParties::takeBack(SimTime now) {
     if (cleared_.time > now) cleared_ = {now};
 }
 
-void LockStepParties::checkSilence() {
-    std::set<std::string_view> silent;
+void LockStepParties::checkSilence(Lock& lock) {
+    std::set<std::string> silent;
     forEachAtHorizon([&](const Holder& party) {
         if (party.silence >= timeout_) silent.insert(*party.name);
     });
     if (silent.empty()) return;
+    const SimTime time = getHorizon().time;
+    // A module may ask its hold in order to describe itself.
+    lock.unlock();
+    std::vector<std::string> parties;
+    for (const std::string& name : silent) parties.push_back(describeParty(simulation_, name));
     throw Error(
-        fmt::format("time is held at t={} by '{}', from which nothing has come for {} of wall time; "
+        fmt::format("time is held at t={} by {}, from which nothing has come for {} of wall time; "
                     "lockstep-timeout sets that limit",
-                    getHorizon().time, fmt::join(silent, "' and '"), timeout_));
+                    time, fmt::join(parties, " and "), timeout_));
 }
 
 bool LockStepParties::waitForChange(Wait& wait) {
@@ -278,7 +297,7 @@ bool LockStepParties::waitForChange(Wait& wait) {
 
     Lock lock{mutex_};
     if (hasChanged()) return !wait.isInterrupted(false);
-    checkSilence();
+    checkSilence(lock);
     // A party's call does not end the sleep, which then counts as silence. So each sleep is a small part of the
     // timeout.
     const Duration nap = timeout_ / 16;

@@ -89,8 +89,8 @@ private:
     void announceHorizon(Lock& lock);
     /// Has the loop decide again. It unlocks.
     void noteChange(Lock& lock);
-    /// Throws if a party at the horizon has been silent for too long.
-    void checkSilence();
+    /// Throws if a party at the horizon has been silent for too long. It unlocks only then.
+    void checkSilence(Lock& lock);
 
     Simulation& simulation_;  ///< Not used after close().
     const Duration timeout_;

@@ -72,6 +72,9 @@ class Device : public Module {
 public:
     ~Device() override;
 
+    /// While it holds time, what it waits for.
+    std::string str() const override;
+
 protected:
     Device();
 

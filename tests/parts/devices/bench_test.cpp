@@ -1,5 +1,7 @@
 // What a test bench asks of the devices: framing, the timing of a serial line, and lock step.
 
+#include <sys/ioctl.h>
+
 #include <numeric>
 #include <thread>
 
@@ -152,6 +154,47 @@ TEST_F(HoldingDeviceThreads, APeerThatDoesNotReplyFailsTheRunByTheDevicesName) {
     bench.sim.getHandle().scheduleEvent(3s, bench.device.in, {"anybody?"});
     EXPECT_THAT(support::errorOf([&] { bench.sim.run(); }), mentions("t=3s", ".device'", "lockstep-timeout"));
     EXPECT_EQ(readSome(peer.get()), "anybody?");
+}
+
+TEST_F(HoldingDeviceThreads, TheErrorSaysWhatThePeerHasDone) {
+    const auto errorAfter = [](const std::function<void(std::optional<Peer>&, int)>& act) {
+        Bench<tw::TcpServer> bench{
+            "scheduler-class = LockStepScheduler\nlockstep-timeout = 100ms\n"
+            "**.holdTime = \"from-start\"\n**.frameSize = 4B"};
+        std::optional<Peer> peer{SOCK_STREAM};
+        act(peer, bench.device.getPort());
+        return support::errorOf([&] { bench.sim.run(); });
+    };
+    EXPECT_THAT(errorAfter([](auto& /*peer*/, int /*port*/) {}), mentions(".device' (no peer has connected)"));
+    EXPECT_THAT(errorAfter([](auto& peer, int port) { peer->connectTo(port); }), mentions("awaits a message"));
+    const auto sendTooLittle = [](auto& peer, int port) {
+        peer->connectTo(port);
+        peer->send("abc");
+    };
+    EXPECT_THAT(errorAfter(sendTooLittle), mentions("3 B", "no whole message"));
+    const auto leave = [](auto& peer, int port) {
+        peer->connectTo(port);
+        peer.reset();
+    };
+    EXPECT_THAT(errorAfter(leave), mentions("the peer has disconnected"));
+}
+
+TEST_F(Framing, APieceOfAMessageIsAcknowledgedAtOnceSoThatThePeerSendsTheRest) {
+    Bench<tw::TcpServer> bench{live() + "**.frameSize = 2B"};
+    bench.echo();
+    const Peer peer{SOCK_STREAM};
+    peer.connectTo(bench.device.getPort());
+    // Linux starts to delay its acknowledgements once it has seen a dialogue.
+    for (int round = 0; round < 20; ++round) {
+        peer.send("ab");
+        ASSERT_EQ(bench.readFrom(peer.get()), "ab");
+    }
+    bench.rig.answer = [](const tw::ClientBytes& /*message*/) { return std::nullopt; };
+    peer.send("cde");
+    bench.await("1:cd");
+    int unacknowledged = -1;
+    ASSERT_EQ(ioctl(peer.get(), TIOCOUTQ, &unacknowledged), 0);
+    EXPECT_EQ(unacknowledged, 0);
 }
 
 TEST_F(DeviceFingerprint, CoversTheBytesAndNotTheSendersPort) {
