@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -44,6 +45,41 @@ std::vector<std::string> listPrerequisites(std::string_view rule) {
     }
     std::erase(files, "");
     return files;
+}
+
+/// The names that follow `#include` or `__has_include(` in this source text, each with its opening `"` or `<`. It also
+/// finds those in comments and in branches that are switched off, which does no harm.
+std::vector<std::string_view> listIncludedNames(std::string_view text) {
+    constexpr std::string_view keyword = "include";
+    std::vector<std::string_view> names;
+    for (std::size_t at = text.find(keyword); at != std::string_view::npos; at = text.find(keyword, at + 1)) {
+        const std::size_t start = text.find_first_not_of(" \t(", at + keyword.size());
+        if (start == std::string_view::npos || (text[start] != '"' && text[start] != '<')) continue;
+        names.push_back(text.substr(start, text.find_first_of("\">\n", start + 1) - start));
+    }
+    return names;
+}
+
+/// The paths at which a new file would change what the command reads: it might hide a file that was found in a later
+/// folder, or make a `__has_include` true.
+std::vector<std::string> listVacantPaths(const std::vector<std::string>& filesRead, const BuildStep::Recipe& recipe) {
+    std::set<std::string> names;
+    std::set<std::string> paths;
+    for (const std::filesystem::path file : filesRead) {
+        // This stands in for a name that a macro or a flag such as -l has given.
+        names.insert(file.filename());
+        if (recipe.tool != BuildStep::Tool::Compiler || file.extension() == ".gch") continue;
+        const std::string text = readWholeFile(file);
+        for (const std::string_view name : listIncludedNames(text)) {
+            names.emplace(name.substr(1));
+            if (name.starts_with('"')) paths.insert(file.parent_path() / name.substr(1));
+        }
+    }
+    for (const std::filesystem::path folder : recipe.searchFolders) {
+        for (const std::string& name : names) paths.insert(folder / name);
+    }
+    std::erase_if(paths, [](const std::string& path) { return ::access(path.c_str(), F_OK) == 0; });
+    return {paths.begin(), paths.end()};
 }
 
 /// What the inputs of a command are like now.
@@ -115,10 +151,7 @@ BuildStep::Lock::Lock(const std::filesystem::path& file)
 }
 
 BuildStep::BuildStep(const std::filesystem::path& cache, const Recipe& recipe)
-    : stem_(cache / nameStep(recipe)),
-      extension_(recipe.extension),
-      purpose_(recipe.purpose),
-      lock_(stem_ + ".inputs") {
+    : stem_(cache / nameStep(recipe)), recipe_(recipe), lock_(stem_ + ".inputs") {
     if (isUpToDate()) return;
     start_ = std::chrono::system_clock::now().time_since_epoch();
     // The clock that stamps files lags by up to 10 ms. After this wait, any edit gets a time after the start.
@@ -134,7 +167,7 @@ BuildStep::BuildStep(const std::filesystem::path& cache, const Recipe& recipe)
     command_.emplace([&command] { os::replaceProcess(command); });
 }
 
-std::string BuildStep::getOutput() const { return fmt::format("{}-{}{}", stem_, start_.count(), extension_); }
+std::string BuildStep::getOutput() const { return fmt::format("{}-{}{}", stem_, start_.count(), recipe_.extension); }
 
 /// The file ".inputs" has the start of the last good command and the hash of its inputs, and then their paths.
 bool BuildStep::isUpToDate() {
@@ -150,11 +183,17 @@ bool BuildStep::isUpToDate() {
 
 std::filesystem::path BuildStep::finish() {
     if (!command_) return getOutput();
-    if (!command_->wait().isSuccess) throw Error(fmt::format("cannot {}", purpose_));
-    const std::vector<std::string> files = listPrerequisites(readWholeFile(stem_ + ".d"));
+    if (!command_->wait().isSuccess) throw Error(fmt::format("cannot {}", recipe_.purpose));
+    std::vector<std::string> files = listPrerequisites(readWholeFile(stem_ + ".d"));
+    if (files.empty()) return getOutput();
+    std::ranges::copy(listVacantPaths(files, recipe_), std::back_inserter(files));
+    // The compiler reads more arguments from a file that is named as @FILE, and does not list it.
+    for (const std::string& word : recipe_.command) {
+        if (word.starts_with('@')) files.push_back(word.substr(1));
+    }
     const InputState inputs{files, start_};
     // After an edit during the command, nobody can tell which version the command has read.
-    if (!inputs.hasChangedSinceStart && !files.empty()) {
+    if (!inputs.hasChangedSinceStart) {
         std::ofstream{stem_ + ".inputs"} << fmt::format("{} {}\n{}\n", start_.count(), inputs.hash,
                                                         fmt::join(files, "\n"));
     }

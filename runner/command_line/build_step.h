@@ -17,7 +17,8 @@ std::filesystem::path openBuildCache();
 /// Deletes what was compiled long ago. A model that still needs it compiles it again.
 void pruneBuildCache(const std::filesystem::path& cache);
 
-/// One call of the compiler, which is spared if the cache holds its output and no file that it read has changed.
+/// One call of the compiler, which is spared if the cache holds its output, no file that it read has changed, and no
+/// file has appeared where it looked for one.
 ///
 /// An output is never written again, so it stays whole while other jobs compile later versions of the source.
 class BuildStep {
@@ -29,7 +30,8 @@ public:
         std::vector<std::string> command;  ///< Without the flags that name the output.
         std::string context;               ///< Whatever else shapes the output, such as the compiler's version.
         std::string extension;
-        std::string purpose;  ///< Completes "cannot ...".
+        std::string purpose;                     ///< Completes "cannot ...".
+        std::vector<std::string> searchFolders;  ///< Where the command looks for headers or libraries.
     };
 
     /// Waits for any other job that does the same step, and then starts the command if that is still needed.
@@ -52,8 +54,7 @@ private:
     std::string getOutput() const;
 
     std::string stem_;  ///< The path that all files of this step start with.
-    std::string extension_;
-    std::string purpose_;
+    Recipe recipe_;
     Lock lock_;
     std::chrono::nanoseconds start_{};  ///< The time at which the command was started, since 1970.
     std::optional<os::Child> command_;

@@ -13,7 +13,6 @@
 #include <deque>
 #include <fstream>
 #include <map>
-#include <set>
 #include <sstream>
 
 #include "build_step.h"
@@ -106,15 +105,22 @@ struct Toolchain {
     CommandWords linkFlags;
 };
 
-/// A new header beside a source may take the place of one that the compiler had found elsewhere.
-std::string listHeadersBeside(const std::filesystem::path& source) {
-    std::set<std::string> names;
-    std::error_code unreadable;
-    for (const auto& file : std::filesystem::directory_iterator{source.parent_path(), unreadable}) {
-        const std::string extension = file.path().extension();
-        if (extension == ".h" || extension == ".hh" || extension == ".hpp") names.insert(file.path().filename());
+/// The folders that a command names with one of these flags, as in "-Ia" or "-I a", and those of a variable like PATH.
+CommandWords listFolders(const CommandWords& command, std::initializer_list<std::string_view> flags,
+                         const std::string& variable) {
+    CommandWords folders;
+    std::istringstream parts{variable};
+    for (std::string folder; std::getline(parts, folder, ':');) {
+        if (!folder.empty()) folders.push_back(folder);
     }
-    return fmt::to_string(fmt::join(names, "/"));
+    for (std::size_t i = 0; i < command.size(); ++i) {
+        for (const std::string_view flag : flags) {
+            if (!command[i].starts_with(flag)) continue;
+            const bool isApart = command[i] == flag && i + 1 < command.size();
+            folders.push_back(isApart ? command[i + 1] : command[i].substr(flag.size()));
+        }
+    }
+    return folders;
 }
 
 /// Gives each source as it was typed, by its absolute path. That order also keeps two jobs from locking each other out.
@@ -142,10 +148,16 @@ std::string compileModel(const std::vector<std::string>& sources, BuildFor purpo
     const std::filesystem::path cache = openBuildCache();
     pruneBuildCache(cache);
 
+    const CommandWords headerFolders =
+        listFolders(compile, {"-I", "-iquote", "-isystem", "-idirafter"},
+                    readEnvironment("CPATH") + ':' + readEnvironment("CPLUS_INCLUDE_PATH")) +
+        CommandWords{"/usr/local/include", "/usr/include"};
+
     // Both compilers take "x.h.gch" in the place of "x.h".
     const CommandWords precompile = compile + CommandWords{"-x", "c++-header", tools.mainHeader};
     const std::string header =
-        BuildStep{cache, {Tool::Compiler, precompile, tools.identity, ".h.gch", "compile Tickwork's headers"}}
+        BuildStep{cache,
+                  {Tool::Compiler, precompile, tools.identity, ".h.gch", "compile Tickwork's headers", headerFolders}}
             .finish()
             .replace_extension();
 
@@ -156,16 +168,17 @@ std::string compileModel(const std::vector<std::string>& sources, BuildFor purpo
     };
     for (const auto& [path, source] : located) {
         finishAllBut(cpu::countUsableCores() - 1);
-        running.emplace_back(cache,
-                             BuildStep::Recipe{Tool::Compiler, compile + CommandWords{"-include", header, "-c", source},
-                                               tools.identity + path.native() + listHeadersBeside(path), ".o",
-                                               fmt::format("compile '{}'", source)});
+        running.emplace_back(
+            cache, BuildStep::Recipe{Tool::Compiler, compile + CommandWords{"-include", header, "-c", source},
+                                     tools.identity + path.native(), ".o", fmt::format("compile '{}'", source),
+                                     headerFolders + CommandWords{path.parent_path()}});
     }
     finishAllBut(0);
 
     const CommandWords link = tools.compiler + CommandWords{"-shared", "-pthread", "-Wl,--build-id"} +
                               splitVariable("CXXFLAGS") + objects + splitVariable("LDFLAGS") + tools.linkFlags;
-    return BuildStep{cache, {Tool::Linker, link, tools.identity, ".so", "link the model"}}.finish();
+    const CommandWords libraryFolders = listFolders(link, {"-L"}, readEnvironment("LIBRARY_PATH"));
+    return BuildStep{cache, {Tool::Linker, link, tools.identity, ".so", "link the model", libraryFolders}}.finish();
 }
 
 }  // namespace tickwork::detail

@@ -80,6 +80,20 @@ class Compiling(ProgramTest):
         self.assertEqual(self.run_model(AFTER=edit).stdout, "1 2\n")
         self.assertEqual(self.run_model().stdout, "1 5\n")
 
+    def test_a_new_header_is_found_where_the_compiler_would_look(self):
+        for folder in "first", "second/lib", "lib":
+            (self.folder / folder).mkdir(parents=True)
+        self.write("helper.cc", '#include <ones.h>\n#include "lib/tens.h"\n'
+                                '#if __has_include("local.inc")\n#define HUNDREDS 200\n#else\n#define HUNDREDS 100\n#endif\n'
+                                'int fromHelper() { return HUNDREDS + TENS + ONES + THOUSANDS; }\n')
+        self.write("second/ones.h", "#define ONES 1\n")
+        self.write("second/lib/tens.h", "#define TENS 10\n")
+        for name, text, total in [("flags", "-DTHOUSANDS=1000", 1111), ("first/ones.h", "#define ONES 2\n", 1112),
+                                  ("lib/tens.h", "#define TENS 20\n", 1122), ("local.inc", "", 1222),
+                                  ("flags", "-DTHOUSANDS=2000", 2222)]:
+            self.write(name, text)
+            self.assertEqual(self.run_model(CXXFLAGS="-O0 -Ifirst -I second @flags").stdout, f"1 {total}\n")
+
     def test_other_flags_give_another_model(self):
         self.write("helper.cc", "#ifndef SUM\n#define SUM 2\n#endif\nint fromHelper() { return SUM; }\n")
         self.assertEqual(self.run_model().stdout, "1 2\n")
