@@ -24,6 +24,12 @@ std::pair<bool, std::string> describeTraffic(const Port& port) {
     return {port.getKind() == MemberKind::Query || port.getKind() == MemberKind::Requestor, port.getTypeName()};
 }
 
+/// A file of version 1 lacks a resource's roster and its record of the capacity. The resource itself allows for that.
+bool isNewerThan(const CheckpointFile& file, const Member& member) {
+    const std::string_view suffix = member.getKind() == MemberKind::Parameter ? ".roster" : ".capacity";
+    return file.getVersion() == 1 && member.getName().ends_with(suffix);
+}
+
 void restoreListedState(const SavedModule& saved) {
     restoreAt(saved.path, {}, [&] {
         CheckpointReader& in = saved.reader->at(saved.state);
@@ -170,6 +176,7 @@ void Restorer::restoreParameters(const SavedModule& saved, Pass pass) {
     std::ranges::sort(restored);
     Members::forEachDeclared(*saved.module, [&](Member& member) {
         if (member.getKind() != MemberKind::Parameter || std::ranges::binary_search(restored, &member)) return;
+        if (isNewerThan(file_, member)) return;
         auto& parameter = static_cast<Parameter&>(member);
         if (!ParameterChanges::restore(parameter, {}, *saved.reader))
             throw Error(fmt::format("it has a parameter '{}', and had none", member.getName()));
@@ -210,7 +217,7 @@ void Restorer::restoreMembers(const SavedModule& saved, Pass pass) {
     if (pass == Pass::Early) return;
     for (const auto& [name, member] : unclaimed) {
         // The saved run may have destroyed a timer. Here that timer is idle, and so does no harm.
-        if (member->getKind() == MemberKind::Timer) continue;
+        if (member->getKind() == MemberKind::Timer || isNewerThan(file_, *member)) continue;
         throw Error(fmt::format("the network has a member {}, which the saved one had not", member->getFullPath()));
     }
 }

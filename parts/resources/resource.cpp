@@ -1,9 +1,11 @@
 // A resource's units: who holds them, and who must give them up. The waits for them are in claims.cpp.
 
 #include <tickwork/config/error.h>
+#include <tickwork/embedding/simulation.h>
 #include <tickwork/model/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "resources/resource_extras.h"
@@ -72,15 +74,26 @@ void Resource::saveState(StateWriter& out) const {
     if (findTracker() != nullptr && findTracker()->isRecording()) {
         out.refuse("a restored run could not continue the log of its activities; switch record-activities off");
     }
-    out.write(capacity_, greatestCapacity_);
+    out.write(capacity_, greatestCapacity_, recordsCapacity());
 }
 
 void Resource::restoreState(StateReader& in) {
     in.read(capacity_, greatestCapacity_);
     StateReader::require(capacity_ >= 0);
+    // A checkpoint of version 1 ends before the flag.
+    if (in.bytes.empty() || !in.take<bool>()) {
+        if (!rosterFile_().empty()) throw Error("it has a roster, and had none");
+        getExtras().ignoresCapacityInRecords = true;
+        if (!std::isnan(capacityRecord_.get())) {
+            capacityRecord_.setSince(getOwner()->getSimulation()->getStartTime(),
+                                     std::numeric_limits<double>::quiet_NaN());
+        }
+    }
     // The level restores its own value, but not its weight.
-    utilization_.setWeight(capacity_);
+    utilization_.setWeight(recordsCapacity() ? capacity_ : 1);
 }
+
+bool Resource::recordsCapacity() const { return !extras_ || !extras_->ignoresCapacityInRecords; }
 
 void Resource::close() {
     if (!queue_.isOpen()) return;
@@ -180,7 +193,7 @@ void Resource::recordUse() {
     const bool isDefined = paid > 0 && paid != unlimited;
     utilization_.set(isDefined ? static_cast<double>(inUse_) / static_cast<double>(paid)
                                : std::numeric_limits<double>::quiet_NaN());
-    utilization_.setWeight(paid);
+    if (recordsCapacity()) utilization_.setWeight(paid);
 }
 
 Holding::Holding(Resource& source, std::int64_t units, const ProcessRef& process)

@@ -23,6 +23,9 @@ struct Resource::Extras {
     bool hasJointRequests = false;
     /// The capacity has changed in this instant, and that of another resource may be about to.
     bool isChangingCapacity = false;
+    /// The run comes from a checkpoint of version 1. That holds no record of the capacity, and a utilisation in which
+    /// every moment counts the same, so the rest of the run is measured in that way too.
+    bool ignoresCapacityInRecords = false;
 };
 
 }  // namespace tickwork

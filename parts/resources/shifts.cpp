@@ -69,8 +69,10 @@ void Resource::changeCapacity(std::int64_t capacity) {
     if (capacity < 0) throw Error(fmt::format("the capacity of {} cannot be {}", getFullPath(), capacity));
     capacity_ = capacity;
     greatestCapacity_ = std::max(greatestCapacity_, capacity);
-    capacityRecord_.set(capacity == unlimited ? std::numeric_limits<double>::infinity()
-                                              : static_cast<double>(capacity));
+    if (recordsCapacity()) {
+        capacityRecord_.set(capacity == unlimited ? std::numeric_limits<double>::infinity()
+                                                  : static_cast<double>(capacity));
+    }
     if (extras_) {
         extras_->isChangingCapacity = holdPassing();
         if (extras_->preemptsAtShiftEnd && inUse_ > capacity_)

@@ -1,4 +1,5 @@
 #include "checkpoint_test.h"
+#include "stored/checkpoint-1-resources/ward.h"
 #include "stored/checkpoint-1/mill.h"
 #include "stored/checkpoint-2/nursery.h"
 
@@ -13,6 +14,27 @@ TEST(StoredCheckpoint, OfVersion1GoesOnAsTheUnbrokenRun) {
     restored.restore(STORED_FOLDER "/checkpoint-1/mill.state");
     EXPECT_EQ(restored.getTime(), tw::SimTime{5s});
     support::expectSame(support::Answer::of(restored), support::Answer::of(unbroken));
+}
+
+TEST(StoredCheckpoint, OfVersion1WithAResourceGivesTheFiguresOfItsRelease) {
+    const std::string file = STORED_FOLDER "/checkpoint-1-resources/ward.state";
+    tw::Simulation first;
+    first.build<stored::Ward>();
+    first.restore(file);
+    first.runUntil(tw::SimTime{25s});
+    tw::Simulation second;
+    second.build<stored::Ward>();
+    second.restore(first.save());
+    for (tw::Simulation* sim : {&first, &second}) {
+        sim->runUntil(tw::SimTime{55s});
+        sim->finish();
+        const tw::Results& results = sim->getResults();
+        // Two stays of 4 s take half of the beds, and four stays take a quarter.
+        EXPECT_DOUBLE_EQ(results.getScalar("Ward", "beds.utilization:timeavg"), (8 * 0.5 + 16 * 0.25) / 55);
+        EXPECT_DOUBLE_EQ(results.getScalar("Ward", "linen.level:timeavg"), 234.0 / 55);
+        EXPECT_EQ(results.getScalar("Ward", "beds.waitingTime:count"), 6);
+        EXPECT_TRUE(std::isnan(results.getScalar("Ward", "beds.capacity:timeavg")));
+    }
 }
 
 TEST(Snapshot, IsRestoredAnyNumberOfTimesAndIsCheckedLikeAFile) {

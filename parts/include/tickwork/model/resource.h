@@ -200,6 +200,7 @@ private:
     void tellEvicted();
     void release(queueing::Holding& holding);
     void recordUse();
+    bool recordsCapacity() const;
 
     std::int64_t capacity_ = -1;  ///< Nothing fits until the resource is attached.
     std::int64_t greatestCapacity_ = 0;
