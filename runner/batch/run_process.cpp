@@ -10,6 +10,7 @@
 
 #include "interruption.h"
 #include "memory_reserve.h"
+#include "settings_id.h"
 
 namespace tickwork::detail {
 namespace {
@@ -20,9 +21,19 @@ constexpr const char* restartVariable = "TICKWORK_RESTARTED_RUN";
 /// What a restarted program shares with the process that has started it.
 struct RestartedRun {
     RunOrder order;
+    std::size_t identity;  ///< From identifyRun(), in the program that has started the study.
     SharedRunState state = {};
     std::atomic<Urgency> urgency = Urgency::None;
 };
+
+/// A restarted program loads the model and reads the ini files anew, and the user may have edited them in between.
+std::size_t identifyRun(const Study& study, std::size_t runNumber) try {
+    const Config run = study.run(runNumber);
+    return std::hash<std::string>{}(
+        fmt::format("{} {} {}", computeSettingsId(run), run.variable("seedset"), run.describeIteration()));
+} catch (const Error&) {
+    return 0;  // The run itself reports the error.
+}
 
 RunEnvironment makeEnvironment(MonitorThread& monitorThread, SharedRunState& state, int console) {
     return {.monitorThread = monitorThread,
@@ -109,7 +120,9 @@ RunOutcome RunProcesses::performInNewProgram(std::size_t position, MonitorThread
     const os::File memoryFile = os::File::createInMemory();
     memoryFile.write(std::string(sizeof(RestartedRun), '\0'));
     const std::shared_ptr<void> memory = os::allocateShared(sizeof(RestartedRun), memoryFile.getDescriptor());
-    RestartedRun& run = *new (memory.get()) RestartedRun{batch_.makeOrder(position)};
+    const RunOrder order = batch_.makeOrder(position);
+    RestartedRun& run =
+        *new (memory.get()) RestartedRun{order, identifyRun(batch_.getSelection().getStudy(), order.runNumber)};
     os::Child program{[&] {
         std::string descriptors;
         for (const int descriptor : {memoryFile.getDescriptor(), outcome_.getDescriptor(), console_}) {
@@ -150,8 +163,14 @@ void performOrderIfRestarted(const BatchOptions& options, const IniDocument& doc
 
     const Study study{document, chooseSection(options, document)};
     MonitorThread monitorThread;
-    RunOutcome outcome =
-        performOrder(run.order, study, options, makeEnvironment(monitorThread, run.state, console.getDescriptor()));
+    RunOutcome outcome = identifyRun(study, run.order.runNumber) != run.identity
+                             ? makeFailure(study, run.order.runNumber,
+                                           "the model or its settings have changed since the study began. Each run "
+                                           "loads them anew, as the model "
+                                           "sets up a thread, socket or the like when it is loaded. Start the study "
+                                           "again, with --resume if you undo the change")
+                             : performOrder(run.order, study, options,
+                                            makeEnvironment(monitorThread, run.state, console.getDescriptor()));
     failIfOutputIsLost(outcome, study, run.order.runNumber);
     storeOutcome(outcome, run.state, outcomeFile);
     std::exit(EXIT_SUCCESS);

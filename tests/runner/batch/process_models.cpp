@@ -44,6 +44,7 @@ struct Helper {
 class Loaded : public tw::Module {
     void initialize() override {
         if (crashes_()) std::abort();
+        if (editsIni_()) std::ofstream{"edited.ini", std::ios::app} << "sim-time-limit = 1s\n";
         int count = 0;
         if (atLoad == "thread") {
             helper.asked.release();
@@ -59,6 +60,7 @@ class Loaded : public tw::Module {
     }
 
     tw::Param<bool> crashes_{this, "crashes", {.defaultValue = false}};
+    tw::Param<bool> editsIni_{this, "editsIni", {.defaultValue = false}};
 };
 
 /// Prints its process, and records a draw. `leak` names a result that the runs before it in the process change.

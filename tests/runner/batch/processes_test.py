@@ -42,6 +42,12 @@ class StateFromLoading(ProcessTest):
                            timeout=PATIENCE, check=True)
         self.assertEqual(self.read_values("count"), [3, 3, 3])
 
+    def test_an_edit_during_a_study_does_not_reach_its_later_runs(self):
+        (self.folder / "edited.ini").write_text("[General]\nnetwork = Loaded\nrepeat = 3\n*.editsIni = true\n")
+        result = self.run_program("edited.ini", status=1, env={**os.environ, "AT_LOAD": "thread"})
+        self.assertRegex(result.stderr, r"run 1 .*changed since the study began")
+        self.assertEqual(self.read_values("count"), [3])
+
     def test_a_crash_in_a_restarted_program_costs_no_other_run(self):
         result = self.run_program("--network=Loaded", "--repeat=3", "--*.crashes=${repetition} == 1",
                                   "--cmdenv-stop-batch-on-error=false", status=1,
