@@ -79,6 +79,9 @@ private:
     void onReady() override;
     /// A peer that leaves and one that comes soon after look like one peer, so in lock step they always do.
     bool isOneConnection() const override { return getRelay().holdsTime(); }
+    /// Serial libraries discard a port's input just after they have opened it. In lock step, that would lose the first
+    /// message for good. So the first peer gets `retryInterval` for this, from when it is first seen.
+    bool isPeerSettingUp();
     void makeSymlink(const std::filesystem::path& symlink);
     /// Does nothing if the peer has taken that end for itself.
     void useOtherEnd(const auto& use) const {
@@ -88,6 +91,7 @@ private:
 
     std::string path_;
     std::filesystem::path symlink_;
+    std::optional<std::chrono::steady_clock::time_point> peerSeenAt_;
 };
 
 SerialPort::PtyLine::PtyLine(SerialPort& port, const termios& settings) : Line(port) {
@@ -150,10 +154,18 @@ void SerialPort::PtyLine::onReady() {
     const bool hasWritten = isSetOn(master, POLLIN);
     const bool hasNoPeer = !hasWritten && isSetOn(master, POLLHUP);
     if (hasWritten || hasNoPeer) devices::letPeerSetParity(master);
-    if (!isOpen_ && hasNoPeer) return;
+    if (!isOpen_ && hasNoPeer) return peerSeenAt_.reset();
+    if (!hasWritten && isPeerSettingUp()) return;
     if (!isOpen_) reportOpened(path_);
     // The next peer must not get what this one has left unread.
     if (forwardInput()) useOtherEnd([](int slave) { tcflush(slave, TCIFLUSH); });
+}
+
+bool SerialPort::PtyLine::isPeerSettingUp() {
+    if (!getRelay().holdsTime() || connection_.id > 0) return false;
+    const auto now = std::chrono::steady_clock::now();
+    if (!peerSeenAt_) peerSeenAt_ = now;
+    return Duration{now - *peerSeenAt_} < getRetryInterval();
 }
 
 void SerialPort::checkParameters() const {

@@ -307,6 +307,9 @@ private:
 ///
 /// A device is locked against other programs, and its settings are read back. If the driver has refused one, that is an
 /// error, or a warning for a device that is itself a pty. A byte with a parity or framing error is dropped.
+///
+/// With `holdTime`, a program that has opened the pty gets the first message after at least `retryInterval` of wall
+/// time. Raise that for a program that waits longer before it discards its input.
 class SerialPort : public StreamDevice {
 public:
     /// The device, or the pty, once it is initialised. Empty in a replay.

@@ -1,5 +1,6 @@
 // What a test bench asks of the devices: framing, the timing of a serial line, and lock step.
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 
 #include <numeric>
@@ -143,6 +144,26 @@ TEST_F(HoldingDeviceThreads, WhatIsSentFirstWaitsForThePeerToConnect) {
     }};
     EXPECT_EQ(bench.sim.run(), tw::StopReason::Limit);
     EXPECT_EQ(bench.rig.log, (Log{"+1", "1:hello back"}));
+}
+
+TEST_F(HoldingDeviceThreads, APtysPeerHasTimeToDiscardItsInputBeforeTheFirstMessage) {
+    tw::Simulation sim{
+        support::ini("scheduler-class = LockStepScheduler\n**.holdTime = \"after-send\"\n**.frameSize = 2B\n"
+                     "**.retryInterval = 50ms\nsim-time-limit = 1ms")};
+    auto& rig = sim.build<Rig<tw::SerialPort>>();
+    sim.initialize();
+    sim.processEvent(rig.device->in, "hi");
+    const std::jthread peer{[path = rig.device->getDevicePath()] {
+        // This is shortly before the device looks for a peer.
+        std::this_thread::sleep_for(40ms);
+        const auto start = std::chrono::steady_clock::now();
+        const tw::os::Descriptor line{open(path.c_str(), O_RDWR | O_NOCTTY), "open"};
+        const std::string message = readSome(line.get());
+        EXPECT_GE(std::chrono::steady_clock::now() - start, 50ms);
+        support::writeAll(line.get(), message);
+    }};
+    sim.run();
+    EXPECT_EQ(rig.log, (Log{"+1", "hi"}));
 }
 
 TEST_F(HoldingDeviceThreads, APeerThatDoesNotReplyFailsTheRunByTheDevicesName) {
