@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <tickwork/config/format_text.h>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +15,7 @@ class FixedText {
 public:
     template <class... Arguments>
     void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-        addFormatted(format, fmt::make_format_args(arguments...));
+        addFormatted(textOfFormat(format), fmt::make_format_args(arguments...));
     }
     std::string_view view() const { return {text_.data(), size_}; }
     void clear() { size_ = 0; }
