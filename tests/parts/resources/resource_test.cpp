@@ -43,6 +43,29 @@ protected:
     }
 };
 
+TEST_F(Resources, ACancelledProcessReleasesTheClaimsOfAHalfBuiltAggregate) {
+    struct Team {
+        tw::Claim nurse;
+        tw::Claim doctor;
+    };
+    tw::Resource& nurses = make({.capacity = 2}, "nurses");
+    tw::Resource& doctors = make({.capacity = 0}, "doctors");
+    tw::Claim kept;
+    const auto gather = [](tw::Resource& first, tw::Resource& second) -> tw::Process {
+        const Team team{co_await first.acquire(), co_await second.acquire()};
+    };
+    const auto keep = [](tw::Resource& resource, tw::Claim& claim) -> tw::Process {
+        claim = co_await resource.acquire(), co_await tw::delay(1s);
+    };
+    const tw::ProcessRef gathering = script.spawn(gather(nurses, doctors));
+    const tw::ProcessRef keeping = script.spawn(keep(nurses, kept));
+    EXPECT_EQ(nurses.getInUse(), 2);
+    gathering.cancel();
+    EXPECT_EQ(nurses.getInUse(), 1);
+    keeping.cancel();
+    EXPECT_EQ(nurses.getInUse(), 1) << "a claim that was moved out of the process stays";
+}
+
 TEST_F(Resources, TheLineIsByPriorityThenArrivalAndNobodyOvertakes) {
     tw::Resource& beds = make({.capacity = 2});
     send(beds, "a", 0s, 10s);

@@ -77,6 +77,14 @@ public:
     class Hold;
 
     Claim() = default;
+    Claim(Claim&& other) noexcept : holding_(std::move(other.holding_)) { other.leaveRequest(); }
+    Claim& operator=(Claim&& other) noexcept {
+        leaveRequest();
+        other.leaveRequest();
+        holding_ = std::move(other.holding_);
+        return *this;
+    }
+    ~Claim() { leaveRequest(); }
 
     /// False if patience ran out, after release(), and once the process has been told of a pre-emption.
     explicit operator bool() const {
@@ -95,7 +103,16 @@ public:
 private:
     friend Resource;
 
+    Claim(std::unique_ptr<queueing::Holding> holding, Claim*& pointerInRequest)
+        : holding_(std::move(holding)), pointerInRequest_(&pointerInRequest) {
+        pointerInRequest = this;
+    }
+    void leaveRequest() {
+        if (pointerInRequest_ != nullptr) *std::exchange(pointerInRequest_, nullptr) = nullptr;
+    }
+
     std::unique_ptr<queueing::Holding> holding_;
+    Claim** pointerInRequest_ = nullptr;  ///< See ~Acquire().
 };
 
 class [[nodiscard]] Claim::Hold final : public Waiter, private queueing::Worker {
@@ -253,19 +270,30 @@ protected:
 
 class [[nodiscard]] Resource::Acquire final : public Request {
 public:
+    Acquire(Acquire&&) = default;
+    /// Clang 14 does not destroy the first member of `Team{co_await a.acquire(), co_await b.acquire()}` if the process
+    /// is cancelled in the second wait. It does destroy the first request, which therefore releases the claim.
+    ~Acquire() override {
+        if (claim_ == nullptr) return;
+        if (claim_->holding_ && claim_->holding_->holder == ProcessRef{}) claim_->release();
+        claim_->leaveRequest();
+    }
+
     bool tryAtOnce(const Module& waitingModule) {
         if (!isUnhindered(waitingModule) || amount_ < 0 || !fits() || !resource_->isPlain_) return false;
         grant();
         resource_->queue_.recordServiceAtOnce();
         return true;
     }
-    Claim takeResult() { return takeClaim(); }
+    Claim takeResult() { return {std::move(holding_), claim_}; }
 
 private:
     friend Resource;
 
     Acquire(Resource& resource, ResourceRequest request) : Request(resource, request) {}
     void onTaken() override;
+
+    Claim* claim_ = nullptr;  ///< The result, until it is moved or destroyed.
 };
 
 class [[nodiscard]] Resource::Use final : public Request, private queueing::Worker {
