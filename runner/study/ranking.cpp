@@ -170,12 +170,15 @@ std::vector<std::string> Ranking::explainLimit() const {
         if (candidate.isFeasible() && !feasible) feasible = setting;
         if (candidate.isFeasible() || !sentences.empty()) continue;
         const std::size_t open = candidate.openConstraints.front() + 1;
-        sentences.push_back(
-            fmt::format("The runs do not show on which side of {} {} lies{}. `within` after a constraint says how "
-                        "close to its bound "
-                        "either answer will do.",
-                        study_.goals.choices[open].bound->text, scalars_[open]->getPath(),
-                        study_.describePlace(study_.settings[setting])));
+        const Estimate& estimate = scalars_[open]->estimates[setting];
+        const char* reason =
+            estimate.count == 0 ? "No run gave it a value, so constrain a result that always has one, such as a count."
+            : estimate.lacksSpread
+                ? "It was the same in all or nearly all runs, and it takes more of them to rule out a rare event."
+                : "`within` after a constraint says how close to its bound either answer will do.";
+        sentences.push_back(fmt::format("The runs do not show on which side of {} {} lies{}. {}",
+                                        study_.goals.choices[open].bound->text, scalars_[open]->getPath(),
+                                        study_.describePlace(study_.settings[setting]), reason));
     }
     if (feasible) {
         sentences.push_back(fmt::format("The leader{} is {}.",

@@ -64,6 +64,12 @@ class SelectBest(StudyTest):
                                                  r"Best: undecided")
         self.assertRegex(self.conclude(ini.replace("5%", "5% within 1%")), "^Best: n = [12]$")
 
+    def test_a_constraint_that_no_tolerance_would_settle_says_why(self):
+        for risk, reason in ("0", "rule out a rare event"), ("nan", "No run gave it a value"):
+            with self.subTest(risk):
+                ini = f"network = Plan\n*.cost = normal(${{n=1, 2}}, 1)\n*.risk = {risk}\nrepeat-limit = 12\n"
+                self.assertRegex(self.study(ini + QUESTION).stdout, f"which side of 2% .*{reason}")
+
     def test_a_plan_whose_run_fails_is_left_out_and_a_stopped_study_claims_nothing(self):
         ini = PLANS + QUESTION + "*.fails = ${n} == 2 && ${repetition} == 3\n"
         self.assertRegex(self.conclude(ini, status=1), "^Best: undecided")
