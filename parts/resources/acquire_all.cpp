@@ -1,7 +1,9 @@
 #include <tickwork/config/error.h>
 #include <tickwork/model/acquire_all.h>
+#include <tickwork/model/encoding.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "resources/resource_extras.h"
 
@@ -20,13 +22,27 @@ void Resource::JointRequest::begin() {
     if (group_->begun.size() < group_->size) return;
     if (tryTake()) return endAll(true);
     if (group_->patience == Duration{}) return endAll(false);
+    group_->kind = describeKind();
     for (JointRequest* each : group_->begun) {
         each->resource_->getExtras().hasJointRequests = true;
         each->resource_->prepareEndOfInstant();
         each->letOthersPass();
-        each->enterLine();
+        each->enterLineWithKind();
     }
     setAlarm(group_->patience);
+}
+
+std::string Resource::JointRequest::describeKind() const {
+    // Calls that each have one priority for all their requests have the same order in every line.
+    const bool hasOnePriority = std::ranges::all_of(
+        group_->begun, [this](const JointRequest* each) { return each->getPriority() == getPriority(); });
+    std::string kind;
+    for (const JointRequest* each : group_->begun) {
+        encode(kind, std::bit_cast<std::uintptr_t>(each->resource_));
+        encode(kind, each->amount_);
+        encode(kind, hasOnePriority ? 0 : each->getPriority());
+    }
+    return kind;
 }
 
 bool Resource::JointRequest::isAvailable() const {

@@ -2,6 +2,8 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/model/wait_queue.h>
 
+#include <algorithm>
+
 namespace tickwork {
 namespace {
 
@@ -39,7 +41,16 @@ void WaitQueue::startRecording() {
 }
 
 void WaitQueue::forEachPlace(const std::function<void(Place&)>& visit) const {
-    for (auto* each = line_.getFirst(); each != nullptr; each = line_.getNext(*each)) visit(static_cast<Place&>(*each));
+    std::vector<queueing::Ranked*> places;
+    const auto collect = [&places](const queueing::RankedList& list) {
+        for (auto* each = list.getFirst(); each != nullptr; each = list.getNext(*each)) places.push_back(each);
+    };
+    collect(line_);
+    if (followerCount_ != 0) {
+        for (const auto& [name, kind] : *kinds_) collect(kind.followers);
+        std::ranges::sort(places, [](const auto* a, const auto* b) { return a->precedes(*b); });
+    }
+    for (queueing::Ranked* each : places) visit(static_cast<Place&>(*each));
 }
 
 std::vector<ProcessRef> WaitQueue::listWaiting() const {
@@ -77,9 +88,29 @@ void WaitQueue::close() {
 }
 
 void WaitQueue::remove(Place& place) {
-    line_.remove(place);
+    place.isInKind_ ? removeFromKind(place) : line_.remove(place);
     bystanders_.append(place);
     place.isInLine_ = false;
+}
+
+[[gnu::noinline]] void WaitQueue::removeFromKind(Place& place) {
+    place.isInKind_ = false;
+    const auto entry = kinds_->find(place.getKind());
+    Kind& kind = entry->second;
+    if (kind.foremost != &place) {
+        kind.followers.remove(place);
+        --followerCount_;
+        return;
+    }
+    line_.remove(place);
+    kind.foremost = static_cast<Place*>(kind.followers.getFirst());
+    if (kind.foremost == nullptr) {
+        kinds_->erase(entry);
+        return;
+    }
+    kind.followers.remove(*kind.foremost);
+    --followerCount_;
+    line_.insert(*kind.foremost);
 }
 
 [[gnu::flatten]] void WaitQueue::serveLine() {
@@ -143,6 +174,24 @@ void WaitQueue::Place::enterLine() {
     queue_->recordLength();
 }
 
+void WaitQueue::Place::enterLineWithKind() {
+    WaitQueue& queue = *queue_;
+    if (!queue.kinds_) queue.kinds_ = std::make_unique<Kinds>();
+    Kind& kind = (*queue.kinds_)[std::string{getKind()}];
+    isInLine_ = isInKind_ = true;
+    Place* follower = this;
+    if (kind.foremost == nullptr || precedes(*kind.foremost)) {
+        follower = std::exchange(kind.foremost, this);
+        if (follower != nullptr) queue.line_.remove(*follower);
+        queue.line_.insert(*this);
+    }
+    if (follower != nullptr) {
+        kind.followers.insert(*follower);
+        ++queue.followerCount_;
+    }
+    queue.recordLength();
+}
+
 void WaitQueue::Place::leaveLine(bool isServed) {
     if (!hasQueue() || !queue_->isOpen()) return;
     if (isInLine_) queue_->remove(*this);
@@ -158,7 +207,7 @@ void WaitQueue::Place::rejoin() {
 }
 
 void WaitQueue::Place::setPriority(int newPriority) {
-    if (isInLine_) queue_->line_.remove(*this);
+    if (isInLine_) isInKind_ ? queue_->removeFromKind(*this) : queue_->line_.remove(*this);
     priority = newPriority;
     if (!isInLine_) return;
     queue_->line_.insert(*this);

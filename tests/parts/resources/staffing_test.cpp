@@ -99,6 +99,41 @@ TEST_F(Staffing, AJointRequestHoldsNothingWhileItWaits) {
     EXPECT_EQ(scalar("rooms.timeToGiveUp:count"), 2);
 }
 
+TEST_F(Staffing, JointRequestsThatAreAlikeKeepTheirOwnPlaces) {
+    sendUser(doctors, "round", 0s, 10s);
+    sendJoint("impatient", 1s, 1s, {.patience = 7s});
+    sendJoint("a", 2s, 1s);
+    sendUser(doctors, "between", 3s, 1s);
+    const tw::ProcessRef cancelled = sendJoint("cancelled", 4s, 1s);
+    sendJoint("b", 5s, 1s);
+    sendJoint("c", 6s, 1s);
+    script.at(7s, [&] {
+        EXPECT_EQ(doctors.getQueueLength(), 6U);
+        EXPECT_EQ(doctors.listWaiting().at(3), cancelled);
+        cancelled.cancel();
+    });
+    EXPECT_THAT(play(), ElementsAre("impatient!@8s", "round-@10s", "a+@10s", "between-@12s", "b+@12s", "c+@13s"));
+    EXPECT_EQ(scalar("rooms.queueLength:max"), 5);
+}
+
+TEST_F(Staffing, ABacklogOfJointRequestsIsServedByPriorityWithoutBeingSearched) {
+    // To look at every waiting request after each release would take 200 million steps in each line.
+    constexpr int count = 20'000;
+    std::vector<int> served;
+    for (int i = 0; i < count; ++i) {
+        start([&, priority = i * 7919 % count]() -> Story {
+            const auto claims =
+                co_await tw::acquireAll(doctors.acquire({.priority = priority}), rooms.acquire({.priority = priority}));
+            served.push_back(priority);
+            co_await tw::delay(1s);
+            co_return 0;
+        });
+    }
+    play();
+    EXPECT_EQ(served.size(), count);
+    EXPECT_TRUE(std::ranges::is_sorted(served));
+}
+
 TEST_F(Staffing, NobodyPassesAJointRequestWhoseResourcesAreFreedInOneInstant) {
     sendJoint("first", 0s, 5s);
     sendJoint("second", 1s, 5s);

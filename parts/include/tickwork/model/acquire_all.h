@@ -5,6 +5,8 @@
 
 #include <concepts>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace tickwork {
@@ -18,6 +20,7 @@ public:
 
         std::size_t size;
         std::vector<JointRequest*> begun;
+        std::string kind;  ///< Equal for calls that ask for the same, and that have the same order in every line.
         Duration patience = Duration::never();
         bool isOver = false;
     };
@@ -33,6 +36,8 @@ private:
     bool tryTake() override;
     void onTaken() override { endAll(true); }
     void withdraw() override { endAll(false); }
+    std::string_view getKind() const override { return group_->kind; }
+    std::string describeKind() const;
     bool isAvailable() const;
     void endAll(bool areServed);
 

@@ -5,6 +5,8 @@
 #include <tickwork/queueing/ranked_list.h>
 
 #include <concepts>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -55,7 +57,7 @@ public:
     void serve() {
         if (line_.getLength() != 0) serveLine();
     }
-    std::size_t getLength() const { return line_.getLength(); }
+    std::size_t getLength() const { return line_.getLength() + followerCount_; }
     /// The processes in line, from the front.
     std::vector<ProcessRef> listWaiting() const;
     /// Calls `visit` for each place in line, from the front.
@@ -86,16 +88,27 @@ private:
         Statistic timeToGiveUp;
     };
 
+    /// The waiting places of one kind. Only the foremost stands in `line_`, so a long backlog is passed in one step.
+    struct Kind {
+        Place* foremost = nullptr;
+        queueing::RankedList followers;
+    };
+    using Kinds = std::map<std::string, Kind, std::less<>>;
+
     void serveLine();
     void remove(Place& place);
+    /// Takes it out of `line_` or of the followers, and ends its membership of its kind.
+    void removeFromKind(Place& place);
     /// Whether a place that lets nobody pass stands before `place`, or anywhere in line if that is null.
     bool hasBlockerBefore(const queueing::Ranked* place) const;
     void recordLength() {
-        if (records_) records_->length.set(line_.getLength());
+        if (records_) records_->length.set(getLength());
     }
 
     Module* owner_;
     queueing::RankedList line_;
+    std::size_t followerCount_ = 0;
+    std::unique_ptr<Kinds> kinds_;  ///< Null until a place with a kind has waited.
     /// The places that are not in line, which must also learn when the queue goes.
     IntrusiveList<queueing::Ranked> bystanders_;
     std::uint64_t nextTicket_ = 0;
@@ -135,6 +148,10 @@ protected:
     /// True if all who stand before it let others pass.
     bool isInTurn() const { return !queue_->hasBlockerBefore(this); }
     void enterLine();
+    /// The same for a place that lets others pass, and that cannot be served unless each place of the same getKind()
+    /// before it could be.
+    void enterLineWithKind();
+    virtual std::string_view getKind() const { return {}; }
     /// Records the wait. The caller then sees to serve().
     void leaveLine(bool isServed);
 
@@ -144,7 +161,7 @@ protected:
     bool hasQueue() const { return queue_ != nullptr; }
     /// For tryAtOnce(): true if nobody is in line, and all that begin() would check is in order.
     bool isUnhindered(const Module& waitingModule) const {
-        if (queue_ == nullptr || queue_->getLength() != 0 || patience_ < Duration{}) return false;
+        if (queue_ == nullptr || queue_->line_.getLength() != 0 || patience_ < Duration{}) return false;
         const Module* owner = queue_->owner_;
         // Before the first event, the partitions may be yet to be drawn.
         return owner == &waitingModule ||
@@ -166,6 +183,7 @@ private:
     bool isInLine_ = false;
     bool isRecorded_ = false;
     bool isPassable_ = false;
+    bool isInKind_ = false;
     WaitQueue* queue_;
     Duration patience_;
     SimTime since_;
