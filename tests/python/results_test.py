@@ -68,6 +68,13 @@ def test_a_study_gives_tidy_frames_with_typed_variables():
         assert_frame_equal(getattr(from_csv, name), getattr(results, name))
 
 
+def test_a_text_variable_loses_its_escapes_in_every_kind_of_file():
+    Path("omnetpp.ini").write_text(INI.replace('"=a, b"', r'"a\"b", "c\\d"'))
+    results = tickwork.run_study(MODELS, config="Study", runs="$repetition == 0 && $n == 1")
+    for each in results, tickwork.read_results(Path("results").glob("*.csv")):
+        assert set(each.runs["label"]) == {'a"b', "c\\d"}
+
+
 def test_a_study_gives_only_its_own_runs():
     run()
     assert list(run(config="Study", runs="2,3").runs["run"]) == [2, 3]
