@@ -110,6 +110,12 @@ std::optional<std::string> compareWays(const Way& usual, const Way& other) {
 
 /// The same run under that scheduler, on threads and with no recording.
 Config withScheduler(const Config& config, std::string scheduler) {
+    const Entry* given = config.find(*Option::find("scheduler-class"));
+    if (given != nullptr && given->value.find("ReplayScheduler") != std::string::npos) {
+        given->fail(
+            "this check cannot use a recording, and without its input would check another run; "
+            "choose a section in which the model runs by itself");
+    }
     std::vector<Entry> entries{
         {"scheduler-class", std::move(scheduler)}, {"parsim-transport", "threads"}, {"record-input", "false"}};
     entries.insert(entries.end(), config.entries().begin(), config.entries().end());

@@ -1,5 +1,6 @@
 #include "model_state.h"
 
+#include <tickwork/continuous.h>
 #include <tickwork/embedding/module_state.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/model/link.h>
@@ -56,10 +57,17 @@ private:
         for (const auto& [name, value] : printDeclaredState(module)) say(fmt::format("    {} = {}\n", name, value));
         // Resources, stores and tanks show themselves through their levels.
         module.forEachMember([this](const Member& member) {
+            if (const auto* continuous = dynamic_cast<const ContinuousState*>(&member)) sayVariables(*continuous);
             const auto* level = dynamic_cast<const Level*>(&member);
             if (level == nullptr || std::isnan(level->get())) return;
             say(fmt::format("    {} = {}\n", level->getFullName(), level->get()));
         });
+    }
+
+    void sayVariables(const ContinuousState& continuous) try {
+        for (const auto& [name, value] : continuous.getVariables()) say(fmt::format("    {} = {}\n", name, value));
+    } catch (const Error& error) {
+        say(fmt::format("    {} has no value: {}\n", continuous.getFullName(), error.what()));
     }
 
     void sayWaits(const Module& module) {

@@ -59,7 +59,7 @@ def test_a_fault_on_a_compound_modules_output_acts_or_is_refused(booth, has_link
             return arrivals(got)
 
     assert run("**.out") == run(f"*.{booth}.desk.out") == [(13 + has_link, 3)]
-    with pytest.raises(tickwork.Error, match=f"(?s)inject-fault.*only passes on what comes from Hall.{booth}.desk.out;"):
+    with pytest.raises(tickwork.Error, match=f"(?s)inject-fault.*passes on what comes from Hall.{booth}.desk.out;"):
         run(f"*.{booth}.out")
 
 

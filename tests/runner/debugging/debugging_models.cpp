@@ -1,5 +1,6 @@
 // Networks for the tests of the debugging tools.
 
+#include <tickwork/continuous.h>
 #include <tickwork/tickwork.h>
 #include <unistd.h>
 
@@ -71,6 +72,14 @@ class Growing : public tw::Module {
     TICKWORK_STATE(added)
 };
 TICKWORK_REGISTER_CLASS(Growing);
+
+/// Loses 2 litres a second.
+class Tank : public tw::Module {
+    using State = std::array<double, 1>;
+
+    tw::Continuous<1> water{this, "water", {10}, [](const State&) { return State{-2}; }, {.names = {"litres"}}};
+};
+TICKWORK_REGISTER_CLASS(Tank);
 
 /// Hears from a pipe what it has written into it.
 class Echo : public tw::Module {

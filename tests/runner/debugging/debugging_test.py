@@ -116,6 +116,11 @@ class State(DebuggingTest):
     def test_declared_state_names_modules_by_path(self):
         self.assertIn("    added = [Growing.newcomer]", self.lines("-c", "Growing", "--state-at", "1s"))
 
+    def test_continuous_variables_are_shown(self):
+        *_, line = self.lines("--network=Tank", "--state-at", "1.5s")
+        name, value = line.split(" = ")
+        self.assertEqual((name, round(float(value), 9)), ("    water.litres", 7))
+
     def test_after_the_end(self):
         self.assertIn("t=20s, after event #16, where the run ends", self.lines("--state-at", "1h")[0])
 
@@ -179,6 +184,7 @@ class Checks(DebuggingTest):
 
     def test_a_check_that_could_find_nothing_is_refused(self):
         self.assert_refused(["--check-parallel"], "isParallelSafe")
+        self.assert_refused([*REPLAY, "--check-checkpoint", "0.5ms"], "cannot use a recording")
         self.assert_refused(["-c", "Office", "--check-parallel", "--parsim-num-partitions=1"], "nothing to check")
         self.assert_refused(["--check-checkpoint", "5s", "--*.crashesAt=2"], "does not complete", preexec_fn=NO_CORE)
 
