@@ -40,13 +40,9 @@ std::string_view SavedModule::getParentPath() const {
 CheckpointReader::CheckpointReader(std::string_view state, Network& network, Layouts& layouts, SavedModules& modules)
     : CheckpointReader(readSavedRun(state), state, network, layouts, modules) {}
 
-CheckpointReader::CheckpointReader(SavedRun savedRun, std::string_view& rest, Network& network, Layouts& layouts,
+CheckpointReader::CheckpointReader(SavedRun run, std::string_view& rest, Network& network, Layouts& layouts,
                                    SavedModules& modules)
-    : StateReader(savedRun.time),
-      savedRun(std::move(savedRun)),
-      network_(network),
-      layouts_(layouts),
-      modules_(modules) {
+    : StateReader(run.time), savedRun(std::move(run)), network_(network), layouts_(layouts), modules_(modules) {
     bytes = rest;
     for (std::size_t count = readLength(); count > 0; --count) names_.push_back(readSection());
     for (std::size_t count = readLength(); count > 0; --count) {

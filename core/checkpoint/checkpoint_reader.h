@@ -96,8 +96,7 @@ private:
         const MessageType* type = nullptr;
     };
 
-    CheckpointReader(SavedRun savedRun, std::string_view& rest, Network& network, Layouts& layouts,
-                     SavedModules& modules);
+    CheckpointReader(SavedRun run, std::string_view& rest, Network& network, Layouts& layouts, SavedModules& modules);
     std::size_t readPlace(std::size_t size);
     void readRecord();
     SavedPort& readSavedPort();
