@@ -1,8 +1,6 @@
 #include "csv_writer.h"
 
 #include <fmt/ranges.h>
-#include <tickwork/config/error.h>
-#include <tickwork/config/expression.h>
 
 #include <algorithm>
 #include <array>
@@ -20,18 +18,6 @@ constexpr std::array<std::string_view, 8> csvResultColumns{"type", "module", "na
                                                            "time", "value",  "lower", "upper"};
 /// They come last, so that the columns of version 0.1 keep their places. No iteration variable can have these names.
 constexpr std::string_view csvStampColumns = "runid,datetime,seedset,settings.id";
-
-/// The value of an iteration variable. A string loses its quotes and escapes, as it does for the model.
-std::string readText(std::string_view value) {
-    const std::string_view inner = withoutQuotes(value);
-    if (inner.size() == value.size() || inner.find('\\') == std::string_view::npos) return std::string{inner};
-    try {
-        return Expression::parse(value).evaluate().toString();
-    } catch (const Error&) {
-        // The value is only a piece of ini text, and need not be an expression.
-        return std::string{inner};
-    }
-}
 
 /// A cell with its comma. What a spreadsheet would run as a formula gets an apostrophe in front.
 std::string csvCell(std::string_view text) {
@@ -62,7 +48,7 @@ CsvWriter::CsvWriter(std::string path, const Config& run, const RunStamp& stamp,
       runCells_(fmt::format("{}{},{},", csvCell(run.sectionName()), run.runNumber(), run.variable("repetition"))),
       endOfRow_(fmt::format(",{}{},{},{}\n", csvCell(stamp.runId), stamp.dateTime, stamp.seedSet, stamp.settingsId)) {
     for (const Variable& variable : run.iterationVariables()) {
-        if (variable.name != "repetition") runCells_ += csvCell(readText(variable.value));
+        if (variable.name != "repetition") runCells_ += csvCell(toVariableText(variable.value));
     }
 }
 

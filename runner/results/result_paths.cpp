@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tickwork/config/error.h>
+#include <tickwork/config/expression.h>
 #include <tickwork/config/input_cache.h>
 #include <tickwork/runner/result_files.h>
 #include <tickwork/schedulers/replay_scheduler.h>
@@ -224,6 +225,17 @@ std::string insertBeforeExtension(std::string_view path, std::string_view text) 
 std::string_view withoutQuotes(std::string_view text) {
     const bool isQuoted = text.size() >= 2 && text.starts_with('"') && text.ends_with('"');
     return isQuoted ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string toVariableText(std::string_view value) {
+    const std::string_view inner = withoutQuotes(value);
+    if (inner.size() == value.size() || inner.find('\\') == std::string_view::npos) return std::string{inner};
+    try {
+        return Expression::parse(value).evaluate().toString();
+    } catch (const Error&) {
+        // The value is only a piece of ini text, and need not be an expression.
+        return std::string{inner};
+    }
 }
 
 std::string_view startOfText(std::string_view text, std::size_t bytes) {

@@ -57,6 +57,8 @@ std::string insertBeforeExtension(std::string_view path, std::string_view text);
 
 /// The text of an iteration variable without the quotes of a string.
 std::string_view withoutQuotes(std::string_view text);
+/// The value of an iteration variable. A string loses its quotes and escapes, as it does for the model.
+std::string toVariableText(std::string_view value);
 /// The longest start of the text that has at most `bytes` bytes and splits no UTF-8 character.
 std::string_view startOfText(std::string_view text, std::size_t bytes);
 

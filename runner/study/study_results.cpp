@@ -245,7 +245,7 @@ std::string StudyResults::describeRepetitions() const {
 std::vector<std::string> listValues(std::span<const Variable> variables) {
     std::vector<std::string> values;
     for (const Variable& variable : variables) {
-        if (variable.name != "repetition") values.emplace_back(withoutQuotes(variable.value));
+        if (variable.name != "repetition") values.push_back(toVariableText(variable.value));
     }
     return values;
 }
