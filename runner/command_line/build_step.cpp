@@ -78,8 +78,15 @@ std::vector<std::string> listVacantPaths(const std::vector<std::string>& filesRe
     for (const std::filesystem::path folder : recipe.searchFolders) {
         for (const std::string& name : names) paths.insert(folder / name);
     }
-    std::erase_if(paths, [](const std::string& path) { return ::access(path.c_str(), F_OK) == 0; });
-    return {paths.begin(), paths.end()};
+    // A missing folder stands for all the paths in it, which keeps the list short.
+    const auto isMissing = [](const std::filesystem::path& path) { return ::access(path.c_str(), F_OK) != 0; };
+    std::set<std::string> vacant;
+    for (std::filesystem::path path : paths) {
+        if (!isMissing(path)) continue;
+        while (path.has_parent_path() && isMissing(path.parent_path())) path = path.parent_path();
+        vacant.insert(path);
+    }
+    return {vacant.begin(), vacant.end()};
 }
 
 /// What the inputs of a command are like now.

@@ -154,7 +154,8 @@ std::string compileModel(const std::vector<std::string>& sources, BuildFor purpo
         CommandWords{"/usr/local/include", "/usr/include"};
 
     // Both compilers take "x.h.gch" in the place of "x.h".
-    const CommandWords precompile = compile + CommandWords{"-x", "c++-header", tools.mainHeader};
+    CommandWords precompile = compile + CommandWords{"-x", "c++-header", tools.mainHeader};
+    if (!tools.isClang) precompile.emplace_back("-w");  // GCC warns of the header's "#pragma once".
     const std::string header =
         BuildStep{cache,
                   {Tool::Compiler, precompile, tools.identity, ".h.gch", "compile Tickwork's headers", headerFolders}}

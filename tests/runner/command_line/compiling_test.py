@@ -84,7 +84,8 @@ class Compiling(ProgramTest):
         for folder in "first", "second/lib", "lib":
             (self.folder / folder).mkdir(parents=True)
         self.write("helper.cc", '#include <ones.h>\n#include "lib/tens.h"\n'
-                                '#if __has_include("local.inc")\n#define HUNDREDS 200\n#else\n#define HUNDREDS 100\n#endif\n'
+                                '#if __has_include("local.inc")\n#define HUNDREDS 200\n'
+                                '#else\n#define HUNDREDS 100\n#endif\n'
                                 'int fromHelper() { return HUNDREDS + TENS + ONES + THOUSANDS; }\n')
         self.write("second/ones.h", "#define ONES 1\n")
         self.write("second/lib/tens.h", "#define TENS 10\n")
