@@ -8,6 +8,7 @@
 #include <tickwork/model/statistic.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "event_text.h"
 
@@ -32,6 +33,35 @@ ModuleValues::ModuleValues(Module& module) : values_(viewState(module)) {
         for (const ScalarResult& figure : readFigures(member))
             add(member.getFullName() + '.' + figure.name, figure.value);
     });
+}
+
+void forEachNumber(const std::string& name, FieldView value, const std::function<bool(const NamedNumber&)>& visit) {
+    const FieldKind kind = value.shape->kind;
+    if (kind < FieldKind::String) {
+        visit({name, value});
+    } else if (kind >= FieldKind::List && kind <= FieldKind::Map) {
+        visit({name + ".size", value});
+    } else if (kind == FieldKind::Record || kind == FieldKind::Optional) {
+        const bool isOptional = kind == FieldKind::Optional;
+        const std::vector<std::string> names = value.shape->getFieldNames();
+        std::size_t index = 0;
+        bool goesOn = true;
+        value.shape->forEach(value.data, [&](FieldView part) {
+            forEachNumber(isOptional ? name : name + '.' + names[index++], part, [&](const NamedNumber& number) {
+                return goesOn = visit({number.name, number.view, number.isInOptional || isOptional});
+            });
+            return goesOn;
+        });
+    }
+}
+
+double readNumber(FieldView number) {
+    const FieldKind kind = number.shape->kind;
+    const auto [whole, real] = number.shape->get(number.data);
+    if (kind == FieldKind::Real || kind == FieldKind::RealDuration) return real;
+    if (kind != FieldKind::Time && kind != FieldKind::Duration) return static_cast<double>(whole);
+    const Duration time = Duration::fromTicks(whole);
+    return time != Duration::never() ? time.toSeconds() : std::numeric_limits<double>::infinity();
 }
 
 std::vector<ScalarResult> readFigures(const Member& statistic) try {

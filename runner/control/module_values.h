@@ -4,6 +4,7 @@
 #include <tickwork/model/module.h>
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,6 +34,17 @@ private:
     std::deque<double> figures_;
     std::vector<std::pair<std::string, FieldView>> values_;
 };
+
+/// A number, a time or the size of a container, within a value.
+struct NamedNumber {
+    std::string name;  ///< Such as "window.first" or "queue.size".
+    FieldView view;
+    bool isInOptional = false;  ///< If so, the view lasts only until the model runs again.
+};
+/// Visits the numbers within a value of that name, for as long as `visit` returns true.
+void forEachNumber(const std::string& name, FieldView value, const std::function<bool(const NamedNumber&)>& visit);
+/// Takes the view of a NamedNumber. A time is in seconds, and "never" is infinite.
+double readNumber(FieldView number);
 
 /// The figures so far. There are none for a statistic that is `onlyIfRecorded` and is not recorded.
 std::vector<ScalarResult> readFigures(const Member& statistic);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <cmath>
 
 #include "event_text.h"
 #include "journal.h"
@@ -75,27 +76,6 @@ void describePendingEvents(const Module& module, FieldJson& json) {
     for (Event* event : std::span{pending.begin(), shownEnd}) {
         json["pending"].push_back(
             {{"time", spellTime(event->getArrivalTime())}, {"text", detail::describeHandling(*event)}});
-    }
-}
-
-void addNumbers(FieldJson& numbers, const std::string& name, FieldView value) {
-    const FieldKind kind = value.shape->kind;
-    if (kind == FieldKind::Real || kind == FieldKind::RealDuration) {
-        numbers[name] = value.shape->get(value.data).real;
-    } else if (kind == FieldKind::Time || kind == FieldKind::Duration) {
-        const Duration time = Duration::fromTicks(value.shape->get(value.data).whole);
-        numbers[name] = time != Duration::never() ? FieldJson(time.toSeconds()) : FieldJson{};
-    } else if (kind < FieldKind::String) {
-        numbers[name] = static_cast<double>(value.shape->get(value.data).whole);
-    } else if (kind >= FieldKind::List && kind <= FieldKind::Map) {
-        numbers[name + ".size"] = static_cast<double>(value.shape->get(value.data).whole);
-    } else if (kind == FieldKind::Record || kind == FieldKind::Optional) {
-        const std::vector<std::string> names = value.shape->getFieldNames();
-        std::size_t index = 0;
-        value.shape->forEach(value.data, [&](FieldView part) {
-            addNumbers(numbers, kind == FieldKind::Record ? name + '.' + names[index++] : name, part);
-            return numbers.size() < longestList;
-        });
     }
 }
 
@@ -174,7 +154,12 @@ FieldJson listNumbers(Module& module) {
     FieldJson numbers = FieldJson::object();
     const ModuleValues values{module};
     for (const auto& [name, value] : values.list()) {
-        if (numbers.size() < 10 * longestList) addNumbers(numbers, name, value);
+        if (numbers.size() >= 10 * longestList) break;
+        forEachNumber(name, value, [&numbers](const NamedNumber& number) {
+            const double read = readNumber(number.view);
+            numbers[number.name] = std::isfinite(read) ? FieldJson(read) : FieldJson{};
+            return numbers.size() < longestList;
+        });
     }
     return numbers;
 }

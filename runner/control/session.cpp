@@ -187,6 +187,7 @@ void Session::disconnect(Client& client) {
     collections_.removeThoseOf(client);
     holds_.failThoseOf(client);
     if (watcher_.lock().get() == &client) journal_.reset();
+    if (extremesReader_.lock().get() == &client) extremes_.reset();
     const bool wasSteering = driver_.isAwaitedBy(client);
     server_.drop(client);
     // A client that has asked for nothing, such as a check whether the socket is in use, does not start the run.

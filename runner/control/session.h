@@ -7,6 +7,7 @@
 
 #include "collections.h"
 #include "driver.h"
+#include "extremes.h"
 #include "holds.h"
 #include "inputs.h"
 #include "journal.h"
@@ -72,6 +73,7 @@ private:
     Progress halt(Request& request);
     Progress watch(Request& request);
     Progress readJournal(Request& request);
+    Progress readExtremes(Request& request);
     Progress inject(Request& request);
     Progress schedule(Request& request);
     Progress scheduleMany(Request& request);
@@ -104,6 +106,8 @@ private:
     Driver driver_{simulation_};
     Inputs inputs_{simulation_};
     std::optional<Question> question_;
+    std::optional<Extremes> extremes_;
+    std::weak_ptr<Client> extremesReader_;
     std::optional<Journal> journal_;
     std::weak_ptr<Client> watcher_;                   ///< The client that has asked for the journal.
     std::uint64_t takenCount_ = 0;                    ///< Of requests.

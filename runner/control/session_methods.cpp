@@ -67,6 +67,7 @@ const Session::Method& Session::findMethod(const std::string& name) {
         {"search", "text", Built, &Session::inspect<search>},
         {"watch", "from filter off", Built, &Session::watch},
         {"journal", "from most", Initialised, &Session::readJournal},
+        {"extremes", "numbers", Initialised, &Session::readExtremes},
         {"set_param", "path value", Standing, &Session::setParam},
         {"set_fault", "path faults", Standing, &Session::setFault},
         {"hold", "name", Built, &Session::hold},

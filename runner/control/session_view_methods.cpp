@@ -69,4 +69,21 @@ Session::Progress Session::readJournal(Request& request) {
     return Progress::Done;
 }
 
+Session::Progress Session::readExtremes(Request& request) {
+    const nlohmann::json& numbers = request.params.getAny("numbers");
+    const auto isPair = [](const nlohmann::json& each) {
+        return each.is_array() && each.size() == 2 && each[0].is_string() && each[1].is_string();
+    };
+    if (!numbers.is_array() || !std::all_of(numbers.begin(), numbers.end(), isPair)) {
+        throw ProtocolError(ErrorCode::BadParams, "'numbers' must be a list of [path, name]");
+    }
+    const FieldJson found = extremes_ ? extremes_->describe() : FieldJson::array();
+    extremes_.reset();
+    if (!numbers.empty())
+        extremes_.emplace(simulation_, numbers.get<std::vector<std::pair<std::string, std::string>>>());
+    extremesReader_ = request.ticket.client;
+    request.ticket.answer(dump(found));
+    return Progress::Done;
+}
+
 }  // namespace tickwork::control

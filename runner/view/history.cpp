@@ -22,10 +22,11 @@ History::History(Json request, std::unique_ptr<RunClient> repeat)
 Json History::extend(std::span<const OperatorInput> inputs) {
     try {
         for (const detail::Stopwatch turn; repeat_ && turn.read() < longestTurn;) {
-            const Duration time = start_ + Duration::fromTicks((end_ - start_).ticks() * rows_.size() / historySteps);
+            const Duration time = start_ + Duration::fromTicks((end_ - start_).ticks() * steps_ / historySteps);
             runUntil(time, inputs);
+            addExtremes();
             addRow(time);
-            if (rows_.size() > historySteps) repeat_.reset();
+            if (++steps_ > historySteps) repeat_.reset();
         }
     } catch (const RunIsOver&) {  // The run fails at the very time at which the history ends.
         repeat_.reset();
@@ -43,6 +44,16 @@ void History::runUntil(Duration time, std::span<const OperatorInput> inputs) {
         input.deliverTo(*repeat_);
     }
     repeat_->call("run", {{"until", time.toDecimal()}});
+}
+
+void History::addExtremes() {
+    const Json& numbers = request_.at("numbers");
+    for (const Json& extreme : repeat_->call("extremes", {{"numbers", numbers}})) {
+        Json row(numbers.size() + 1, nullptr);
+        row[0] = extreme[0];
+        row[extreme[1].get<std::size_t>() + 1] = extreme[2];
+        rows_.push_back(std::move(row));
+    }
 }
 
 void History::addRow(Duration time) {

@@ -19,8 +19,8 @@ import {getStartDate, shortenPath} from './format.js';
  */
 
 const mostCharts = 8;
-const mostSamples = 1200;
-/** As a share of the time axis. */
+const mostSamples = 4000;
+/** The share of the time axis that may lack a history, so that not every step starts a repeat of the run. */
 const widestGap = 0.02;
 
 /** @type {(chart: LiveChart, time: number, value: unknown) => void} */
@@ -29,10 +29,25 @@ function addSample(chart, time, value) {
     const place = countEarly(chart.samples, ([at]) => at < time);
     chart.samples.splice(place, chart.samples[place]?.[0] === time ? 1 : 0, [time, value]);
     if (chart.samples.length <= mostSamples) return;
-    // Thinning by time, and not by count, keeps the early part of a long run.
-    const width = (2 * (chart.samples[mostSamples][0] - chart.samples[0][0])) / mostSamples;
-    chart.samples = chart.samples.filter(([at], i, all) =>
-        i === 0 || Math.floor(at / width) !== Math.floor(all[i - 1][0] / width));
+    chart.samples = thin(chart.samples);
+}
+
+/**
+ * Thins by time, and not by count, which keeps the early part of a long run. Each slice of time keeps its first
+ * sample, its extremes and the samples that end them.
+ * @param {number[][]} samples
+ */
+function thin(samples) {
+    const width = (10 * (samples[samples.length - 1][0] - samples[0][0])) / mostSamples;
+    /** @type {Map<number, number[]>} The indices of the first, the lowest and the highest. */
+    const slices = new Map();
+    samples.forEach(([at, value], i) => {
+        const slice = Math.floor(at / width);
+        const [first, low, high] = slices.get(slice) ?? [i, i, i];
+        slices.set(slice, [first, value < samples[low][1] ? i : low, value > samples[high][1] ? i : high]);
+    });
+    const kept = new Set([...slices.values()].flatMap(([first, low, high]) => [first, low, low + 1, high, high + 1]));
+    return samples.filter((sample, i) => kept.has(i));
 }
 
 export class LiveCharts {
@@ -86,10 +101,8 @@ export class LiveCharts {
      */
     async fillGaps(start, until, ask) {
         const end = Number(until);
-        /** @param {LiveChart} chart */
-        const hasGap = ({samples, historyEnd}) =>
-            [Math.max(start, historyEnd), ...samples.map(([at]) => at).filter(at => at > historyEnd && at < end), end]
-                .some((at, i, all) => i > 0 && at - all[i - 1] > widestGap * (end - start));
+        /** @param {LiveChart} chart What the page has sampled itself may lack peaks, and so does not count. */
+        const hasGap = ({historyEnd}) => end - Math.max(start, historyEnd) > widestGap * (end - start);
         if (!this.#history) {
             const charts = [...this.#charts.values()].filter(hasGap);
             if (charts.length === 0) return false;
