@@ -113,6 +113,13 @@ std::optional<bool> FieldFilter::test(MessageView message) const try {
     const FieldView whole = unwrapField({message.type->shape, message.data});
     std::vector<std::pair<std::string, FieldView>> fields;
     listFields(whole, fields);
+    // A frame on the air is a pair of a key and the frame.
+    if (whole.shape->kind == FieldKind::Tuple) {
+        whole.shape->forEach(whole.data, [&fields](FieldView part) {
+            listFields(part, fields);
+            return true;
+        });
+    }
     if (whole.shape->kind != FieldKind::Record) fields.emplace_back("value", whole);
     return test(fields);
 } catch (const MissingField&) {

@@ -14,7 +14,8 @@ namespace tickwork::detail {
 /// A condition on fields, in the expression language of the ini file: `source == 65 && header.created > 1.5s`.
 ///
 /// A message that is no class with fields, such as an int, is called `value`. An optional or a variant stands for what
-/// it holds. Whatever lacks a field that the condition asks for does not match. All functions are safe on any thread.
+/// it holds, and a pair or a tuple has the fields of the classes in it. Whatever lacks a field that the condition asks
+/// for does not match. All functions are safe on any thread.
 class FieldFilter {
 public:
     using NamedFields = std::span<const std::pair<std::string, FieldView>>;

@@ -143,9 +143,27 @@ class Travelling(ViewTest):
 
         request = {"until": "5", "numbers": [["Post.reader", "sum_"], ["Post.nobody", "sum_"]]}
         self.wait_until(lambda: self.call("history", **request)["is_complete"])
-        rows = self.call("history", **request)["rows"]
-        self.assertEqual([rows[0], rows[160], rows[200], rows[-1]],
+        rows = {row[0]: row for row in self.call("history", **request)["rows"]}
+        self.assertEqual([rows[0], rows[2], rows[2.5], rows[5]],
                          [[0, 0, None], [2, 101, None], [2.5, 103, None], [5, 106, None]])
+
+    def test_a_frame_is_followed_through_the_air(self):
+        self.choose_sample("sensor_field")
+        self.view()
+        self.call("follow", filter="source == 1")
+        self.settle()
+        self.go(when="source == 1")
+        self.go(until=str(float(self.settle()["shown"]["time"]) + 0.01))
+        self.assertIn("lastBit", [entry[3] for entry in self.call("journal")["entries"]])
+
+    def test_a_history_misses_no_short_peak(self):
+        self.view("--sim-time-limit=1000s", "--**.gap=77.7s")
+        request = {"until": "1000", "numbers": [["Post.nobody", "sum_"], ["Post.reader", "desk.inUse"]]}
+        self.wait_until(lambda: self.call("history", **request)["is_complete"])
+        samples = sorted({(round(time, 6), value) for time, _, value in self.call("history", **request)["rows"]})
+        busy = [(time, end) for (time, value), (end, _) in zip(samples, samples[1:]) if value == 1]
+        self.assertAlmostEqual(sum(end - time for time, end in busy), 12 * 0.3)
+        self.assertEqual(busy[0], (77.8, 78.1))
 
     def test_the_past_has_the_operators_input(self):
         self.check_the_past_has_the_operators_input()
