@@ -15,6 +15,7 @@ namespace {
 
 constexpr double speedOfLight = 299'792'458;
 constexpr double widestShadowing = 3;  ///< In standard deviations.
+constexpr std::size_t mostUnindexed = 32;
 
 /// What a sender needs to know of a radio that may hear it. In a large field the radio itself lies in no cache.
 struct Neighbour {
@@ -34,6 +35,7 @@ public:
             *this = {};
             index_.emplace(range / 2);
             time_ = now;
+            fastestIndexed_ = chooseFastestIndexed(radios);
         }
         for (; known_ < radios.size(); ++known_) {
             if (radios[known_]) insert(radios[known_]);
@@ -43,6 +45,7 @@ public:
         index_->forEachNear(centre, reach, [&](Entry& entry) {
             if (entry.indexed.position.distanceTo(centre) <= reach) candidates_.push_back(&entry);
         });
+        for (Entry& entry : unindexed_) candidates_.push_back(&entry);
         // In a loop of their own, these reads wait for memory together and not in turn.
         std::erase_if(candidates_, [](const Entry* entry) {
             if (entry->radio && !entry->mobility) entry->radio->getMobility();  // This throws the error.
@@ -72,12 +75,25 @@ private:
     }
     double getDrift(SimTime now) const { return findReach(topSpeed_, now - time_); }
 
+    /// One satellite among many slow nodes would outdate the whole index at each frame. So the few that are much faster
+    /// than the rest stay out of it, and every frame looks at them.
+    static double chooseFastestIndexed(const std::vector<Ref<AnyRadio>>& radios) {
+        std::vector<double> speeds{0};
+        for (const Ref<AnyRadio>& radio : radios) {
+            if (radio) speeds.push_back(radio->getMobility().getTopSpeed());
+        }
+        const auto usual = speeds.begin() + static_cast<std::ptrdiff_t>(std::min(mostUnindexed, speeds.size() / 10));
+        std::ranges::nth_element(speeds, usual, std::greater{});
+        return 2 * *usual;
+    }
     void insert(const Ref<AnyRadio>& radio) {
         const Mobility& mobility = radio->getMobility();
         const Neighbour indexed{radio.get(), mobility.getPositionAt(time_), radio->getIdentity(),
                                 radio->getWeakestNoticedPower()};
-        index_->insert(indexed.position, {indexed, mobility.getTopSpeed(), radio, mobility, mobility.getLegAt(time_)});
-        topSpeed_ = std::max(topSpeed_, mobility.getTopSpeed());
+        const Entry entry{indexed, mobility.getTopSpeed(), radio, mobility, mobility.getLegAt(time_)};
+        if (entry.topSpeed > fastestIndexed_ && unindexed_.size() < mostUnindexed) return unindexed_.push_back(entry);
+        index_->insert(indexed.position, entry);
+        topSpeed_ = std::max(topSpeed_, entry.topSpeed);
     }
     Position follow(Entry& entry, SimTime now) const {
         if (!entry.leg.covers(now)) entry.leg = entry.mobility->getLegAt(now);
@@ -93,8 +109,10 @@ private:
     std::vector<Entry*> candidates_;
     std::vector<Neighbour> found_;
     std::optional<wireless::SpatialIndex<Entry>> index_;
+    std::vector<Entry> unindexed_;
     SimTime time_;
-    double topSpeed_ = 0;
+    double fastestIndexed_ = 0;
+    double topSpeed_ = 0;    ///< Of the radios in the index.
     std::size_t known_ = 0;  ///< How many of the medium's radios are in the index.
 };
 

@@ -35,6 +35,12 @@ void Mobility::chooseTrajectory() {
     for (const Param<double>* side : {&width_, &height_}) requireRule(*side, (*side)() > 0, "it must be above zero");
     const wireless::Field field{width_(), height_()};
 
+    if (motion_.getSource() == "default") {
+        requireRule(waypoints_, waypoints_().empty(), R"(set `motion` to "waypoints" to follow it, or to "line")");
+        const bool seemsToRoam = speed_() > 0 && (pause_() != Duration{} || minSpeed_() != speed_());
+        requireRule(pause_() != Duration{} ? static_cast<const Parameter&>(pause_) : minSpeed_, !seemsToRoam,
+                    R"(set `motion` to "randomWaypoint" to use it, or to "line")");
+    }
     if (motion_() == "line") {
         for (const auto& [coordinate, side] : {std::pair{&x_, width_()}, {&y_, height_()}}) {
             const bool isInside = std::isinf(side) || ((*coordinate)() >= 0 && (*coordinate)() <= side);

@@ -19,6 +19,15 @@ TEST(Mobility, GoesOnALineAndIsReflectedAtTheBorders) {
     EXPECT_EQ(positionOf(mobility, 19s), "5.0 10.0 2.0");
 }
 
+TEST(Mobility, RefusesTheSettingsOfAMotionThatWasNotChosen) {
+    const auto errorFor = [](const std::string& lines) { return errorOf([&] { Field{lines}.addMoving(); }); };
+    EXPECT_THAT(errorFor("**.waypoints = \"bus.csv\""), mentions("bus.csv", "`motion`"));
+    EXPECT_THAT(errorFor("**.speed = 2mps\n**.pause = 3s"), mentions("pause", "randomWaypoint"));
+    EXPECT_THAT(errorFor("**.speed = 2mps\n**.minSpeed = 1mps"), mentions("minSpeed", "randomWaypoint"));
+    Field field{"**.speed = 2mps\n**.pause = 3s\n**.motion = \"line\""};
+    EXPECT_EQ(positionOf(field.addMoving().mobility, 1s), "2.0 0.0 0.0");
+}
+
 using MobilityTable = support::CheckpointTest;
 
 TEST_F(MobilityTable, GivesEachTrackItsWaypoints) {
@@ -83,6 +92,25 @@ TEST(Mobility, OfTheModelsOwnIsFollowedAndChecked) {
                 mentions("mobility[1]", "top speed of 1 m/s"));
     EXPECT_THAT(errorFor({[](tw::SimTime time) { return tw::Position{std::sqrt(1 - time.toSeconds())}; }}),
                 mentions("mobility[1]", "t=2s", "finite"));
+}
+
+TEST(Mobility, OneFastNodeMakesNoFrameLookAtTheSlowOnes) {
+    int looks = 0;
+    Field field;
+    Node& ground = field.addNode(0);
+    const auto pass = [](tw::SimTime time) { return tw::Position{1e6 * (time.toSeconds() - 3)}; };
+    const Node& satellite = field.addMoving(tw::Trajectory{pass});
+    for (int i = 1; i <= 50; ++i) {
+        const auto stand = [&looks, i](tw::SimTime /*time*/) {
+            ++looks;
+            return tw::Position{0, 1e6 * i};
+        };
+        field.addMoving(tw::Trajectory{stand, 1});
+    }
+    for (int second = 0; second < 10; ++second) ground.sendAt(second * 1s, second);
+    field.sim.run();
+    EXPECT_THAT(satellite.got, ElementsAre(3));
+    EXPECT_EQ(looks, 50);
 }
 
 }  // namespace

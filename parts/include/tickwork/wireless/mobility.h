@@ -43,8 +43,8 @@ struct Leg {
 struct Trajectory {
     /// Gives the same answer whenever it is asked about one time. All threads of a parallel run may call it at once.
     std::function<Position(SimTime)> positionAt;
-    /// In metres a second. A Medium reports a node that is faster. If this is left open, every frame looks at every
-    /// node.
+    /// In metres a second. A Medium reports a node that is faster. If this is left open, every frame looks at this
+    /// node, and at all nodes if there are more than a few such.
     double topSpeed = std::numeric_limits<double>::infinity();
     /// Optional: the leg that gives `positionAt` at a time. A Medium then asks once a leg, and not once a frame.
     std::function<Leg(SimTime)> legAt{};
