@@ -12,6 +12,8 @@ public:
     tw::Input<double> pump{this, "pump", &Reservoir::setPump};
     tw::Query<void, double> volume{this, "volume", [this] { return getVolume(); }};
 
+    std::string str() const override { return fmt::format("{:.0f} litres", getVolume()); }
+
 private:
     void initialize() override { changeDemand(); }
     double getVolume() const {
@@ -35,5 +37,6 @@ private:
     double inflow_ = 0;
     double outflow_ = 0;
     tw::SimTime since_;
+    TICKWORK_STATE(litres_, inflow_, outflow_, since_)
 };
 TICKWORK_REGISTER_CLASS(Reservoir);
