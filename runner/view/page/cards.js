@@ -175,12 +175,14 @@ export function paintModule(pen, card, node, look, {isSelected, isActive, zoom, 
     const {ink, accent, wire, now} = pen.colours;
     const colour = look.color && CSS.supports('color', look.color) ? look.color : undefined;
     if (card.isDot) {
-        const radius = Math.max(colour ? 2 : 1.3, Math.min(7 * zoom, 8)) / zoom;
+        const radius = Math.max(colour ? 2 : 1.3, Math.min(7 * zoom, 8), card.isRare ? 5.5 : 0) / zoom;
         if (isActive || isSelected) pen.circle(card.x, card.y, radius + 4 / zoom, '', isActive ? now : ink, 2 / zoom);
-        pen.circle(card.x, card.y, radius, colour ?? pen.colours.soft);
-        if (!hasRoom && !isSelected) return;
+        pen.circle(card.x, card.y, radius, colour ?? (card.isRare ? accent : pen.colours.soft));
+        if (!hasRoom && !isSelected && !card.isRare) return;
         const text = look.label ? `${node.name}: ${look.label}` : node.name;
-        pen.write(text, card.x, card.y + radius + 10 / zoom, {size: 11 / zoom, align: 'center', width: 130 / zoom});
+        const emphasis = card.isRare ? {colour: ink, isBold: true} : {};
+        const style = /** @type {const} */ ({size: 11 / zoom, align: 'center', width: 130 / zoom, ...emphasis});
+        pen.write(text, card.x, card.y + radius + 10 / zoom, style);
         return;
     }
     const [left, top, width, height] = boxOf(card);

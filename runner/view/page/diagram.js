@@ -1,5 +1,7 @@
 // Where the cards and connections of one level lie, in the pixels of the drawing at a zoom of 1.
 
+import {findRareNames} from './format.js';
+
 /** @typedef {import('./types.js').Graph} Graph */
 /** @typedef {import('./types.js').Scene} Scene */
 /** @typedef {{x: number, y: number}} Place */
@@ -15,6 +17,7 @@
  * @property {number} width
  * @property {number} height
  * @property {boolean} [isDot]
+ * @property {boolean} [isRare] Few modules of its level share its name, as with the gateways among sensors.
  * @property {number} [reach] The last that it has had.
  * @property {Place} [target] Where it is moving to.
  */
@@ -49,7 +52,7 @@ export function findBounds(cards) {
 function arrangeInRows(cards, columns, x, y) {
     for (let start = 0; start < cards.length; start += columns) {
         const row = cards.slice(start, start + columns);
-        const space = row.every(card => card.isDot) ? 16 : gap;
+        const space = row.every(card => card.isDot) ? (row.some(card => card.isRare) ? 130 : 16) : gap;
         let left = x - row.reduce((sum, card) => sum + card.width + space, -space) / 2;
         const height = Math.max(...row.map(card => card.height));
         for (const card of row) {
@@ -116,6 +119,7 @@ export class Diagram {
         const showsLevel = isEmpty || graph.edges.some(([from, to]) => from === 0 || to === 0);
         const withoutPosition = graph.nodes.filter(node => !node.at).length;
         const isBesidePlane = withoutPosition < graph.nodes.length && withoutPosition <= mostBesidePlane;
+        const rare = findRareNames(graph.nodes.slice(1).map(node => node.name));
         this.modules = graph.nodes.map((node, index) => {
             const isOne = index > 0 && !node.name.includes('*');
             const rows = index > 0 ? node.queues : 0;
@@ -124,6 +128,7 @@ export class Diagram {
             const [x, y] = node.place ?? [0, 0];
             /** @type {Card} */
             const card = {kind: 'module', index, path, x, y, width, height, isDot: width < 20};
+            card.isRare = rare.has(node.name);
             if (index > 0) this.#byName.set(node.name, card);
             return index > 0 || showsLevel ? card : undefined;
         });

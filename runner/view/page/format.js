@@ -146,3 +146,24 @@ export function colourOf(kind) {
     colours.set(kind, colour);
     return colour;
 }
+
+/**
+ * Among many modules, the few that are not like the others: those of the smallest vectors, and those of none.
+ * @param {string[]} names
+ */
+export function findRareNames(names) {
+    /** @type {Map<string, string[]>} */
+    const vectors = new Map();
+    for (const name of names) {
+        const vector = name.replace(/\[.*/, '');
+        if (!vectors.get(vector)?.push(name)) vectors.set(vector, [name]);
+    }
+    /** @type {Set<string>} */
+    const rare = new Set();
+    const bySize = [...vectors.values()].sort((a, b) => a.length - b.length);
+    const most = Math.min(20, (bySize.at(-1)?.length ?? 0) / 5);
+    for (const members of bySize) {
+        if (rare.size + members.length <= most) members.forEach(name => rare.add(name));
+    }
+    return rare;
+}

@@ -3,8 +3,8 @@
 import {formatNumber} from '../../report/charts/axes.js';
 import {html} from '../../report/charts/elements.js';
 import {
-    describeEntry, describeHandler, describeWait, formatClock, formatCount, formatInFull, shortenPath, shortenTimes,
-    splitFields,
+    describeEntry, describeHandler, describeWait, formatClock, findRareNames, formatCount, formatInFull,
+    shortenPath, shortenTimes, splitFields,
 } from './format.js';
 
 /** @typedef {import('./types.js').Entry} Entry */
@@ -86,10 +86,13 @@ export class Inspector {
         const rest = (shown, count) =>
             count > shown.length ? [row('', `and ${formatCount(count - shown.length)} more`)] : [];
 
+        const rare = findRareNames(children.map(({name}) => name));
+        const listed = [...children.filter(({name}) => rare.has(name)),
+            ...children.filter(({name}) => !rare.has(name)).slice(0, rare.size > 0 ? 4 : 12)];
         this.#section('Modules', children, () => [
-            ...children.slice(0, 12).map(child =>
+            ...listed.map(child =>
                 row(link(child.name, 'Inspect it', () => this.#actions.selectModule(child.path)), child.label)),
-            ...rest(children.slice(0, 12), children.length),
+            ...rest(listed, children.length),
         ]);
         // Such as the variables of a tw::Continuous.
         const shown = [...state, ...statistics.filter(({value}) => value !== null)].map(({name}) => name);

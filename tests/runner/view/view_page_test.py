@@ -98,6 +98,12 @@ class Page(ViewTest):
         rows = self.browser.save("#charts figure", "Save CSV").splitlines()
         self.assertEqual(rows[-1].split(",")[2:5], ["35", "35", "4"])
 
+    def test_the_few_modules_that_differ_are_listed_before_the_many(self):
+        self.view("-c", "Swarm", "--*.size=200")
+        self.open(self.url)
+        self.enter("#goal", "1.5s")
+        self.expect("#inspector", "Modulesguest")
+
     def test_a_chart_has_the_time_before_it_was_asked_for(self):
         self.view()
         self.run_program("--animate", "0s..10s", "out.html")
