@@ -128,6 +128,10 @@ void Unit::requireConvertsTo(Unit target) const {
     if (convertsTo(target)) return;
     if (isNone()) ini::fail("a plain number does not convert to {}; give it a unit", target.name());
     if (target.isNone()) ini::fail("the unit {} stands where a plain number is needed", ini::excerpt(name()));
+    if (name() == "m" && target.isTime()) {
+        ini::fail("the unit m does not convert to {}, as it means metres; for minutes write min, as in 20min",
+                  target.name());
+    }
 
     std::string choices;
     for (const UnitInfo& unit : knownUnits) {

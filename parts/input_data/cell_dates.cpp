@@ -307,4 +307,29 @@ std::optional<Duration> parseClockDuration(std::string_view cell, Duration first
     return text.empty() ? std::optional{total * sign} : std::nullopt;
 }
 
+std::optional<Duration> parseDurationInParts(std::string_view cell) {
+    using namespace std::chrono_literals;
+    const std::string simple = simplify(cell);
+    std::string_view text = simple;
+    const int sign = take(text, "-") ? -1 : 1;
+    Duration total;
+    Duration previous = Duration::never();
+    int parts = 0;
+    for (; !text.empty(); skipAny(text, " "), ++parts) {
+        const std::string_view digits = takeWhile(text, isDigit);
+        skipAny(text, " ");
+        const std::string_view word = takeWhile(text, isLetter);
+        const bool isBareMinutes = word.empty() && previous == 1h && digits.size() == 2 && digits < "60";
+        Duration unit = Duration::never();
+        if (isAmong(word, "d day days")) unit = 24h;
+        if (isAmong(word, "h hr hrs hour hours")) unit = 1h;
+        if (isAmong(word, "m min mins minute minutes") || isBareMinutes) unit = 1min;
+        if (isAmong(word, "s sec secs second seconds")) unit = 1s;
+        if (digits.empty() || digits.size() > 9 || unit >= previous) return std::nullopt;
+        total += unit * valueOfDigits(digits);
+        previous = unit;
+    }
+    return parts > 1 ? std::optional{total * sign} : std::nullopt;
+}
+
 }  // namespace tickwork::csv

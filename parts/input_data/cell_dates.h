@@ -53,5 +53,8 @@ std::optional<std::chrono::weekday> findWeekday(std::string_view word);
 std::optional<Duration> parseTimeOfDay(std::string_view cell);
 /// Takes 1:30, 26:05:10.5, "2 days 01:30:00" and PT1H30M. A time with one colon counts in `firstUnit`.
 std::optional<Duration> parseClockDuration(std::string_view cell, Duration firstUnit);
+/// Takes two or more whole amounts in falling units: 1h30, "1h 30m", "1 hr 30 min" and "2d 4h 5m 30s". Beside another
+/// unit of time, `m` can only mean minutes.
+std::optional<Duration> parseDurationInParts(std::string_view cell);
 
 }  // namespace tickwork::csv

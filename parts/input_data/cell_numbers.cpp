@@ -57,6 +57,11 @@ void removeThousandsSeparators(std::string& text, DecimalMark mark) {
     }
 }
 
+Value toCellValue(Duration time, const ColumnFormat& format) {
+    if (!format.unit.isNone()) Unit::seconds().requireConvertsTo(format.unit.unit);
+    return Value::fromPicoseconds(time.ticks());
+}
+
 std::optional<Value> parseClock(std::string_view cell, const ColumnFormat& format) {
     using namespace std::chrono_literals;
     std::optional<Duration> time = parseClockDuration(cell, format.isMinutesAndSeconds ? 1min : 60min);
@@ -69,9 +74,7 @@ std::optional<Value> parseClock(std::string_view cell, const ColumnFormat& forma
                         cell, unit.name()));
     }
     if (!time && cell.find(':') != npos) time = parseTimeOfDay(cell);
-    if (!time) return std::nullopt;
-    if (!format.unit.isNone()) Unit::seconds().requireConvertsTo(unit);
-    return Value::fromPicoseconds(time->ticks());
+    return time ? std::optional{toCellValue(*time, format)} : std::nullopt;
 }
 
 /// Parsing the digits together with their unit keeps a time exact.
@@ -147,6 +150,9 @@ Value parseCellNumber(std::string_view cell, std::optional<DecimalMark> mark, co
     const auto end = static_cast<std::size_t>(digits.data() + digits.size() - text.data());
     if (!digits.empty() && end == text.size()) return parseInUnit(std::move(text), format.unit);
     const std::string_view suffix = trimSpaces(std::string_view{text}.substr(end));
+    if (const auto time = std::ranges::any_of(suffix, isDigit) ? parseDurationInParts(cell) : std::nullopt) {
+        return toCellValue(*time, format);
+    }
     const auto own = digits.empty() ? std::nullopt : findUnit(suffix);
     Value number = own ? parseInUnit(text.substr(0, end), *own) : Value::parseNumber(text);
     if (std::isnan(number.toDouble(number.unit()))) throw Error("the cell holds NaN, which is no number");

@@ -81,6 +81,20 @@ TEST_F(TableDates, WhatIsNoDateIsNamedByItsLine) {
     }
 }
 
+TEST_F(TableDates, DurationsMayBeWrittenInParts) {
+    for (const std::string heading : {"stay", "stay [min]"}) {
+        EXPECT_THAT(columnOf({"1h30", "1h 30m", "1h 30min", "1 hr 30 mins", "5m30s", "1d 2h", "1h30min"}, heading)
+                        .column<tw::Duration>("stay"),
+                    ElementsAre(90min, 90min, 90min, 90min, 330s, 26h, 90min));
+        const auto errorIn = [&](const std::string& cell) {
+            return errorOf([&] { columnOf({cell}, heading).column<tw::Duration>("stay"); });
+        };
+        EXPECT_THAT(errorIn("20m"), mentions("t.csv:2", "20min"));
+        for (const std::string cell : {"1h5", "1h75", "1h 30 15"})
+            EXPECT_THAT(errorIn(cell), mentions("t.csv:2")) << cell;
+    }
+}
+
 TEST_F(TableDates, DurationsAndTimesOfDayAreTimes) {
     EXPECT_THAT(
         columnOf({"1:30", "26:05:10.5", "0 days 00:45:00", "2 days, 1:00:00", "PT1H30M", "4:30 PM", "-0:15", "20min"})
