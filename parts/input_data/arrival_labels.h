@@ -13,9 +13,10 @@ struct CalendarPlace {
     Duration cycle;
 };
 
-/// Reads the times of day or the weekdays that label the rows of a table of rates. Nothing if the rows have no such
-/// labels, or if the run has no calendar. Throws if the labels contradict the step, or leave out part of the cycle.
+/// Reads the times of day, the weekdays or the dates that label the rows of a table of rates. Nothing if the rows have
+/// no such labels, or if the run has no calendar. Throws if the labels contradict the step, or leave out part of the
+/// cycle.
 std::optional<CalendarPlace> placeByLabels(const Table& table, const std::string& column, Duration step,
-                                           bool hasStartDate);
+                                           std::optional<DateTime> startDate);
 
 }  // namespace tickwork

@@ -2,6 +2,7 @@
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/state_stream.h>
 #include <tickwork/model/arrival_replay.h>
+#include <tickwork/model/log.h>
 
 #include <algorithm>
 
@@ -61,6 +62,16 @@ void ArrivalReplay::attach() {
                         file_(), getFullPath()));
     }
     std::ranges::sort(schedule.rowsByTime);
+    const std::optional<SimTime> limit = getOwner()->getSimulation()->getTimeLimit();
+    if (limit && next_ < times.size() && schedule.rowsByTime[next_].first > *limit) {
+        // This is no error, as a short trial run may well end before the first row.
+        const auto [time, row] = schedule.rowsByTime[next_];
+        writeWarning(*getOwner(),
+                     fmt::format("no row of {} lies within the run, so {} has no arrivals; the next is on line {}, at "
+                                 "{}; check start-date and sim-time-limit",
+                                 file_(), getFullPath(), table.row(row).getLine(),
+                                 getOwner()->getSimulation()->getConfig().formatTime(time.ticks())));
+    }
     schedule_ = std::make_shared<const Schedule>(std::move(schedule));
     waitForNext();
 }

@@ -38,14 +38,18 @@ std::vector<Stretch> findGaps(std::vector<DateTime> times, Duration period) {
     return gaps;
 }
 
+std::optional<csv::Gaps> findNoteOnGaps(std::string_view column) {
+    const std::optional<csv::Gaps> atEnd = csv::NotedName::parse(column).gaps;
+    return atEnd ? atEnd : csv::NotedName::parse(column.substr(0, column.find(" + "))).gaps;
+}
+
 /// The stretches that the export covers. Throws if its gaps would lower the rates by more than a tenth, and no note
 /// says what they mean. One stray date can make such a gap.
 std::vector<Stretch> findCovered(const Table& table, const std::string& column, const std::vector<DateTime>& times,
                                  Duration period) {
     const auto [first, last] = std::ranges::minmax(times);
     std::vector<Stretch> covered{{first, last}};
-    std::optional<csv::Gaps> meaning = csv::NotedName::parse(column).gaps;
-    if (!meaning) meaning = csv::NotedName::parse(std::string_view{column}.substr(0, column.find(" + "))).gaps;
+    const std::optional<csv::Gaps> meaning = findNoteOnGaps(column);
     if (meaning == csv::Gaps::Keep) return covered;
 
     const std::vector<Stretch> gaps = findGaps(times, period);
@@ -111,6 +115,14 @@ std::vector<double> foldTimestamps(const Table& table, const std::string& column
     }
     std::vector<double> rounds(means.size());
     for (const Stretch& stretch : findCovered(table, column, times, period)) addRounds(rounds, stretch, step, period);
+    if (const auto unseen = std::ranges::count(rounds, 0.0); unseen > 0 && findNoteOnGaps(column) != csv::Gaps::Keep) {
+        table.row(0).fail(
+            csv::splitDateAndTime(table, column).first,
+            fmt::format(
+                "the file covers only {:g} of the period's {:g} days, so the others would have no arrivals; take "
+                "a shorter period such as 1d, or add [keep gaps] to the column's name if nobody comes then",
+                (period - step * unseen) / oneDay, period / oneDay));
+    }
     for (std::size_t i = 0; i < means.size(); ++i) {
         if (means[i] > 0) means[i] /= rounds[i];
     }

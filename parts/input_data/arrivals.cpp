@@ -112,8 +112,8 @@ struct ProfileSource {
     Duration step;
     std::optional<Duration> period;  ///< Only for a column of timestamps.
     std::optional<DateOrder> dateOrder;
-    bool hasStartDate = false;
-    TICKWORK_FIELDS(path, column, step, period, dateOrder, hasStartDate)
+    std::optional<Duration> startSince1970;
+    TICKWORK_FIELDS(path, column, step, period, dateOrder, startSince1970)
 };
 
 struct PlacedProfile {
@@ -123,22 +123,24 @@ struct PlacedProfile {
 
 PlacedProfile readProfile(InputCache& cache, const std::string& encodedSource) {
     std::string_view bytes = encodedSource;
-    const auto [path, column, step, period, dateOrder, hasStartDate] = decode<ProfileSource>(bytes);
+    const auto [path, column, step, period, dateOrder, startSince1970] = decode<ProfileSource>(bytes);
     const Table table =
         csv::applySkipping({cache, path, csv::combine(csv::optionsFor(column), {.dateOrder = dateOrder})}, column);
     if (period) return {{foldTimestamps(table, column, step, *period), step}, CalendarPlace{{}, *period}};
-    return {{readMeans(table, column, step), step}, placeByLabels(table, column, step, hasStartDate)};
+    const auto startDate = startSince1970 ? std::optional{DateTime{} + *startSince1970} : std::nullopt;
+    return {{readMeans(table, column, step), step}, placeByLabels(table, column, step, startDate)};
 }
 
 PreparedCall prepareArrivals(std::span<const Value> arguments, ExpressionContext& context) {
     const bool hasPeriod = arguments.size() > 3 && arguments[3].unit().isTime();
     const int stream = csv::streamIn(arguments.subspan(hasPeriod ? 4 : 3));
+    const auto startDate = context.getConfig().getStartDate();
     const ProfileSource source{resolveInputPath(context.getIniFile(), arguments[0].toString()),
                                csv::columnIn(arguments[1]),
                                fromValue<Duration>(arguments[2], {}),
                                hasPeriod ? std::optional{fromValue<Duration>(arguments[3], {})} : std::nullopt,
                                csv::readDateOrder(context.getConfig()),
-                               context.getConfig().getStartDate().has_value()};
+                               startDate && !hasPeriod ? std::optional{Duration::fromTicks(*startDate)} : std::nullopt};
     if (source.step <= Duration{})
         throw Error(fmt::format("the step of arrivals() must be above zero, not {}", source.step));
     if (!hasPeriod && csv::NotedName::parse(source.column).format.skipsEmpty) {

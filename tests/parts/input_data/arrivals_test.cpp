@@ -163,6 +163,50 @@ TEST_F(Arrivals, LabelsThatContradictTheCallAreRefused) {
     EXPECT_THAT(countOf("arrivals('other.csv', 'n', 30s)" + start), about(2880));
 }
 
+TEST_F(Arrivals, RowsThatAreLabelledWithDatesFollowTheCalendar) {
+    const auto call = [](const std::string& start) { return "arrivals('r.csv', 'n', 12h)\nstart-date = " + start; };
+    for (const std::string link : {" ", ","}) {
+        write("r.csv", fmt::format("date{0}time,n\n2027-03-01{0}00:00,0\n2027-03-01{0}12:00,0\n"
+                                   "2027-03-02{0}00:00,0\n2027-03-02{0}12:00,400\n",
+                                   link));
+        const auto times = timesOf(call("2027-03-02 06:00"), 2);
+        EXPECT_THAT(static_cast<double>(times.size()), about(400));
+        EXPECT_TRUE(std::ranges::all_of(times, [](tw::Duration time) { return time >= 6h && time < 18h; }));
+        EXPECT_THAT(errorWith(call("2027-04-01")), mentions("r.csv:2", "2027-04-01", "start-date"));
+    }
+    EXPECT_GE(timesOf("arrivals('r.csv', 'n', 12h)", 2).at(0), 36h);
+    for (const std::string day : {"2026-07-01", "1899-12-30"}) {
+        write("r.csv", fmt::format("from,n\n{0} 00:00,0\n{0} 12:00,400\n", day));
+        EXPECT_EQ(timesOf(call("2027-03-02 06:00"), 1).at(0).to<std::chrono::hours>(), 6h);
+    }
+    write("r.csv", "date,n\n2027-03-01 00:00,1\n2027-03-02 12:00,1\n");
+    EXPECT_THAT(errorWith(call("2027-03-01")), mentions("r.csv:3", "2160min", "720min"));
+    write("r.csv", "date,shift,n\n2027-03-01,day,1\n2027-03-01,night,1\n");
+    EXPECT_THAT(errorWith(call("2027-03-01")), mentions("r.csv:2", "when in the day"));
+}
+
+TEST_F(Arrivals, AnExportThatIsShorterThanItsPeriodNeedsANote) {
+    write("t.csv", "t\n2027-03-01 08:00\n2027-03-02 09:00\n2027-03-03 10:00\n");
+    const std::string start = "\nstart-date = 2027-03-01";
+    EXPECT_THAT(errorWith("arrivals('t.csv', 't', 1h, 7d)" + start), mentions("3 of the period's 7", "[keep gaps]"));
+    EXPECT_THAT(countOf("arrivals('t.csv', 't [keep gaps]', 1h, 7d)" + start), about(44));
+    EXPECT_THAT(countOf("arrivals('t.csv', 't', 1h, 1d)" + start), about(100));
+}
+
+TEST_F(Arrivals, AReplayWarnsIfNoRowLiesWithinTheRun) {
+    write("visits.csv", "id,arrived\na,2027-02-01 08:00\nb,2027-03-02 08:00\n");
+    const auto warningsWith = [&](const std::string& limit) {
+        testing::internal::CaptureStderr();
+        tw::Simulation{configOf("*.visits.file = 'visits.csv'\n*.visits.column = 'arrived'\nstart-date = 2027-03-01\n"
+                                "sim-time-limit = " +
+                                limit)}
+            .build<Reception>();
+        return testing::internal::GetCapturedStderr();
+    };
+    EXPECT_THAT(warningsWith("1d"), mentions("no row of visits.csv", "line 3", "sim-time-limit"));
+    EXPECT_EQ(warningsWith("2d"), "");
+}
+
 TEST_F(Arrivals, LongGapsInAnExportNeedANote) {
     std::string march;
     std::string may;

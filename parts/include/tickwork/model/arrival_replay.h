@@ -14,7 +14,7 @@ namespace tickwork {
 /// the times are: timestamps, which need `start-date`, or else times since t = 0.
 ///
 /// The rows may stand in any order, and those of one time keep theirs. Rows from before the start are left out, but it
-/// is an error if all are.
+/// is an error if all are. If the first row to come lies after the time limit, that is a warning.
 class ArrivalReplay final : public Member {
 public:
     /// The handler takes a Table::Row. It is a member function of the owner, or a lambda such as `[this](auto row)
