@@ -87,4 +87,11 @@ std::optional<DateTime> Roster::findChangeAfter(DateTime time) const {
     return time;
 }
 
+bool Roster::hasOnlyDatesOutside(DateTime from, std::optional<DateTime> to) const {
+    const bool hasWeeklyShift = weekly_.size() > 1 || weekly_.front().capacity != 0;
+    if (hasWeeklyShift || greatestCapacity_ == 0 || getCapacityAt(from) > 0) return false;
+    const std::optional<DateTime> opening = findChangeAfter(from);
+    return !opening || (to && *opening >= *to);
+}
+
 }  // namespace tickwork::calendar

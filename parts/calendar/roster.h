@@ -21,6 +21,8 @@ public:
     std::int64_t getCapacityAt(DateTime time) const;
     /// The first later time at which the capacity is another, if there is one.
     std::optional<DateTime> findChangeAfter(DateTime time) const;
+    /// True if all the shifts have dates, and none of them lies between the two times. Without `to` there is no end.
+    bool hasOnlyDatesOutside(DateTime from, std::optional<DateTime> to) const;
     std::int64_t getGreatestCapacity() const { return greatestCapacity_; }
 
 private:

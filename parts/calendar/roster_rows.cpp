@@ -28,6 +28,8 @@ struct Columns {
                 table.row(0).fail(name, fmt::format("the column '{}' means the same; rename one", *role));
             } else if (mentionsTimes(word)) {
                 table.row(0).fail(name, fmt::format("a roster has no such column, and would ignore it; {}", known));
+            } else if (namesKindOfResource(word)) {
+                requireOneKind(table, name);
             }
         }
         if (from.empty() || to.empty() || capacity.empty() || breakFrom.empty() != breakTo.empty()) {
@@ -55,6 +57,31 @@ struct Columns {
         return has("break") || has("pause") || has("lunch") || word.starts_with("valid") ||
                word.starts_with("except") ||
                csv::isAmong(word, "startdate enddate fromdate todate datefrom dateto week");
+    }
+    /// Other columns, such as `note`, `shift` or `team`, describe the shifts of one resource.
+    static bool namesKindOfResource(std::string_view word) {
+        if (word.ends_with("name") || word.ends_with("code")) word.remove_suffix(4);
+        if (word.ends_with("id")) word.remove_suffix(2);
+        if (word.ends_with('s')) word.remove_suffix(1);
+        for (const std::string_view prefix : {"staff", "employee", "worker", "resource", "job", "work"}) {
+            if (word != prefix) csv::take(word, prefix);
+        }
+        return csv::isAmong(word,
+                            "role rolle rôle resource ressource job title position profession occupation function "
+                            "funktion skill qualification grade specialty speciality type kind category group pool "
+                            "department dept abteilung ward unit station site location area queue machine line");
+    }
+    static void requireOneKind(const Table& table, const std::string& column) {
+        std::string first;
+        for (const Table::Row& row : table.rows()) {
+            const auto cell = row.get<std::string>(column);
+            if (first.empty()) first = cell;
+            if (cell.empty() || csv::simplify(cell) == csv::simplify(first)) continue;
+            row.fail(column,
+                     fmt::format("the rows for '{:.100}' and '{:.100}' would all count for one resource; give "
+                                 "each its own file or, if they do staff one resource, rename the column to note",
+                                 first, cell));
+        }
     }
 
     static constexpr std::string_view known =

@@ -3,6 +3,7 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/input_cache.h>
 #include <tickwork/embedding/simulation.h>
+#include <tickwork/model/log.h>
 
 #include <algorithm>
 #include <climits>
@@ -37,13 +38,24 @@ void Resource::configureShifts() {
     if (rosterFile_().empty()) return;
 
     if (const std::string source = firstCapacity_.getSource(); source != "default") {
-        throw Error(fmt::format("{} has a roster (from {}) and a capacity (from {}); remove one, or set it to default",
-                                getFullPath(), rosterFile_.getSource(), source));
+        throw Error(
+            fmt::format("{} has a roster (from {}) and a capacity (from {}); remove one, or write "
+                        "{}.capacity = default beside the roster's line",
+                        getFullPath(), rosterFile_.getSource(), source, getFullPath()));
     }
     Extras& extras = getExtras();
     extras.roster = calendar::Roster::read(*getOwner(), resolveInputPath(rosterFile_.getIniFile(), rosterFile_()));
     extras.rosterChange.emplace(getOwner(), getName() + ".shiftChange", [this] { followRoster(); });
     greatestCapacity_ = extras.roster->getGreatestCapacity();
+
+    // This is no error, as a resource may be staffed only in another season than that of the run.
+    const DateTime start = startDateOf(config);
+    const std::optional<SimTime> limit = getOwner()->getSimulation()->getTimeLimit();
+    if (extras.roster->hasOnlyDatesOutside(start, limit ? std::optional{start + limit->sinceEpoch()} : std::nullopt)) {
+        writeWarning(*getOwner(), fmt::format("no shift of {} lies within the run, which starts at {}, so {} stays "
+                                              "closed; check start-date and sim-time-limit",
+                                              rosterFile_(), start.str(), getFullPath()));
+    }
 }
 
 void Resource::followRoster() {

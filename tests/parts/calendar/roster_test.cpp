@@ -100,6 +100,50 @@ TEST_F(Rosters, MistakesNameTheLine) {
                 mentions("a roster", "a capacity"));
 }
 
+TEST_F(Rosters, TheRowsOfSeveralRolesAreNotMerged) {
+    const auto rosterWith = [](const std::string& heading, const std::string& second) {
+        return "days,from,to,capacity," + heading + "\nTue,08:00,16:00,5,nurse\nWed,08:00,16:00,2," + second + "\n";
+    };
+    for (const std::string heading : {"role", "Staff type", "Job title", "resource_id", "Department"}) {
+        EXPECT_THAT(errorOf([&] { changesOf(rosterWith(heading, "doctor")); }),
+                    mentions("roster.csv:3", "'nurse' and 'doctor'", "own file"))
+            << heading;
+    }
+    for (const std::string& roster : {rosterWith("role", "Nurse"), rosterWith("role", ""), rosterWith("note", "late"),
+                                      rosterWith("shift type", "late"), rosterWith("name", "late")}) {
+        EXPECT_EQ(changesOf(roster), "0:0 32:5 40:0 56:2 64:0 ");
+    }
+}
+
+TEST_F(Rosters, DatesThatAllLieOutsideTheRunAreWarnedOf) {
+    const auto warningsOf = [&](const std::string& rows) {
+        testing::internal::CaptureStderr();
+        changesOf("days,from,to,capacity\n" + rows);
+        return testing::internal::GetCapturedStderr();
+    };
+    const std::string before = "2026-03-02,08:00,16:00,1\n";
+    const std::string after = "2028-03-02,08:00,16:00,1\n";
+    for (const std::string& rows : {before, after, before + after}) {
+        EXPECT_THAT(warningsOf(rows), mentions("no shift of roster.csv", "Office.desk", "start-date"));
+    }
+    EXPECT_EQ(warningsOf(before + "2027-03-02,08:00,16:00,1\n"), "");
+    EXPECT_EQ(warningsOf(before + "Mon,08:00,16:00,1\n"), "");
+}
+
+TEST_F(Rosters, OneInASectionNeedsTheGeneralCapacitySetToDefault) {
+    write("roster.csv", "days,from,to,capacity\ndaily,00:00,24:00,5\n");
+    const std::string path = write("sections.ini",
+                                   "[General]\nstart-date = 2027-03-01\n*.desk.capacity = 3\n"
+                                   "[Both]\n*.desk.roster = 'roster.csv'\n"
+                                   "[Mended]\nextends = Both\nOffice.desk.capacity = default\n");
+    const auto capacityIn = [&](const std::string& section) {
+        return tw::Simulation{tw::Config::fromFile(path, section)}.build<Office>().desk.getCapacity();
+    };
+    EXPECT_THAT(errorOf([&] { capacityIn("Both"); }),
+                mentions("sections.ini:3", "sections.ini:5", "Office.desk.capacity = default"));
+    EXPECT_EQ(capacityIn("Mended"), 5);
+}
+
 TEST_F(Rosters, NoJobStartsAsTheDeskCloses) {
     const tw::Config byRoster = configWith("days,from,to,capacity\nMon,0:00:05,0:00:10,1\nMon,0:00:15,24:00,1\n");
     const auto bell = [](tw::Resource& desk) -> tw::Process {
