@@ -66,6 +66,16 @@ SelectionProblem poseProblem(const StudyResults& study, const std::vector<const 
     return problem;
 }
 
+/// Says how a distance such as 0.5% was read, if the objective may itself be a share, so that it has two readings.
+std::optional<std::string> explainPercent(const GoalAmount& distance, const StudyScalar& objective) {
+    const auto isNoShare = [](const Estimate& estimate) { return std::abs(estimate.mean) > 1; };
+    const bool mayBeShare =
+        objective.unit == "%" || (objective.unit.empty() && std::ranges::none_of(objective.estimates, isNoShare));
+    if (!distance.isPercent || !mayBeShare) return std::nullopt;
+    return fmt::format("`within {0}` is taken as {0} of the mean of {1}. For percentage points, write `within {2:g}`.",
+                       distance.text, objective.getPath(), distance.inUnitOf(objective));
+}
+
 }  // namespace
 
 Ranking::Ranking(const StudyResults& study) : study_(study), order_(study.settings.size()) {
@@ -126,9 +136,11 @@ std::string Ranking::describeQuestion() const {
     std::vector<std::string> constraints;
     for (std::size_t i = 1; i < scalars_.size(); ++i) {
         const ResultChoice& choice = study_.goals.choices[i];
-        constraints.push_back(fmt::format("{} {}{} {}{}", scalars_[i]->getPath(), choice.isHigherBetter ? '>' : '<',
+        const bool hasPoints = choice.tolerance && choice.tolerance->isPercent;
+        constraints.push_back(fmt::format("{} {}{} {}{}{}", scalars_[i]->getPath(), choice.isHigherBetter ? '>' : '<',
                                           choice.allowsEqual ? "=" : "", choice.bound->text,
-                                          choice.tolerance ? " within " + choice.tolerance->text : ""));
+                                          choice.tolerance ? " within " + choice.tolerance->text : "",
+                                          hasPoints ? " (percentage points)" : ""));
     }
     return fmt::format("within {} of the {} {}{}{}", objective.tolerance->text,
                        objective.isHigherBetter ? "highest" : "lowest", scalars_.front()->getPath(),
@@ -192,6 +204,9 @@ std::vector<std::string> Ranking::explainLimit() const {
 
 std::vector<std::string> Ranking::describeOutcome() const {
     std::vector<std::string> sentences = listReservations();
+    if (const auto reading = explainPercent(*study_.goals.choices.front().tolerance, *scalars_.front())) {
+        sentences.push_back(*reading);
+    }
     if (const std::optional<std::size_t> best = getBest()) {
         sentences.push_back(fmt::format("With 95% confidence, this setting is {}.", describeQuestion()));
         sentences.push_back("Best: " +

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include "comparison.h"
@@ -196,6 +197,15 @@ std::string tabulateDifferences(const detail::StudyResults& study) {
     return fmt::format("\n{}\n{}{}", heading, tables, lacksSpread ? fmt::format("{}\n", detail::noSpreadRemark) : "");
 }
 
+/// One line for each distinct warning.
+std::string listWarnings(const std::vector<detail::Caption>& captions) {
+    std::set<std::string> lines;
+    for (const detail::Caption& caption : captions) {
+        if (!caption.warning.empty()) lines.insert(withoutControls(caption.warning) + '\n');
+    }
+    return fmt::to_string(fmt::join(lines, ""));
+}
+
 }  // namespace
 
 std::string formatStatistics(const ResultData& results, const Config& config) {
@@ -239,13 +249,20 @@ std::string formatStatistics(const ResultData& results, const Config& config) {
     constexpr const char* foldingNote =
         "×N folds N modules that are alike, or had the path in turn. Counts and sums are added. Extremes, and a\n"
         "Statistic's mean and stddev, are of all samples. Other figures are the mean over the modules.\n";
-    return joinColumns(columns) + (isAnyFolded ? foldingNote : "") + scalars.note;
+    std::vector<detail::Caption> captions;
+    captions.reserve(selection.scalars.size());
+    for (const SummaryScalar& each : selection.scalars)
+        captions.push_back(titles.forResult(each.module, each.name, each.unit));
+    return joinColumns(columns) + (isAnyFolded ? foldingNote : "") + scalars.note + listWarnings(captions);
 }
 
 std::string formatStudyTable(const RunCollection& runs) {
     const detail::StudyResults study{runs, mostConsoleScalars};
     if (study.scalars.empty()) return {};
     std::string text = tabulateEstimates(study) + tabulateDifferences(study);
+    std::vector<detail::Caption> captions = study.variableCaptions;
+    for (const detail::StudyScalar& scalar : study.scalars) captions.push_back(scalar.caption);
+    text += listWarnings(captions);
     if (study.goals.hasTargets()) text += '\n' + withoutControls(detail::describePrecision(study)) + '\n';
     const std::vector<detail::WarmupAdvice> advice = detail::adviseWarmup(runs, study);
     if (!advice.empty()) text += "\nWarm-up, by MSER-5 over the repetitions\n";

@@ -56,6 +56,11 @@ std::string findUnitAfter(const Config& config, const std::string& variable) {
     return units.size() == 1 ? std::string{*units.begin()} : "";
 }
 
+std::string describeMisfit(std::string_view subject, std::string_view wanted, std::string_view kept) {
+    return fmt::format("Warning: titles asks for {} in [{}], but its values are in {} and are shown so.", subject,
+                       wanted, kept);
+}
+
 }  // namespace
 
 std::string Caption::str() const { return withUnit(title, unit); }
@@ -89,6 +94,10 @@ Caption Titles::forResult(std::string_view module, std::string_view name, std::s
         }
         const double factor = given.unit.empty() || figure == "count" ? 0 : findFactor(unit, given.unit);
         if (factor > 0) caption = {caption.title, given.unit, factor, true};
+        // A statistic's sum and rate may have units of their own.
+        const bool mustFit = !given.unit.empty() && figure != "count" && figure != "sum" && figure != "rate";
+        if (mustFit && factor == 0 && given.unit != unit)
+            caption.warning = describeMisfit(pattern.text, given.unit, unit);
         break;
     }
     return caption;
@@ -97,7 +106,11 @@ Caption Titles::forResult(std::string_view module, std::string_view name, std::s
 Caption Titles::forVariable(const std::string& name) const {
     const auto given = variables_.find(name);
     Caption caption = given != variables_.end() ? given->second : Caption{};
-    if (std::string unit = findUnitAfter(config_, name); !unit.empty()) caption.unit = std::move(unit);
+    if (std::string unit = findUnitAfter(config_, name); !unit.empty()) {
+        if (!caption.unit.empty() && caption.unit != unit)
+            caption.warning = describeMisfit('$' + name, caption.unit, unit);
+        caption.unit = std::move(unit);
+    }
     return caption;
 }
 

@@ -32,6 +32,11 @@ class SelectBest(StudyTest):
             with self.subTest(question):
                 self.assertEqual(self.conclude(f"{PLANS}select-best = {question}", "-s"), f"Best: n = {best}")
 
+    def test_it_says_how_it_reads_a_percentage_of_a_share(self):
+        self.assertRegex(self.study(PLANS + "repeat-limit = 10\nselect-best = max risk within 0.5%").stdout,
+                         r"0.5% of the mean of Plan.risk. For percentage points, write `within 0.005`")
+        self.assertNotIn("percentage points", self.study(PLANS + "select-best = min cost within 50%").stdout)
+
     def test_jobs_and_resuming_change_nothing(self):
         ini = PLANS.replace("normal(${n=1..5}, 1)", "normal(${n=1..5} / 4.0, ${n})") + QUESTION
 
@@ -194,6 +199,14 @@ class Titles(StudyTest):
                          r".*\n +30 +0.25 +1 +0 +25 +0.5 ")
         self.assertEqual(self.read_values("*", "Plan wait"), [30, 90])
         self.assertRegex(self.study(self.ini, "-r1").stdout, r"Wait, in all \(min\) +1.5\n")
+
+    def test_a_unit_that_does_not_fit_is_named(self):
+        for arguments in [], ["-r1"]:
+            self.assertIn("*.wait in [kg], but its values are in s",
+                          self.study(self.ini.replace("[min]", "[kg]"), *arguments).stdout)
+            self.assertNotIn("Warning", self.study(self.ini, *arguments).stdout)
+        self.assertIn("$pause in [h], but its values are in s",
+                      self.study(self.ini.replace("$r: Risk taken", "$pause: [h]")).stdout)
 
     def test_an_unknown_variable_is_refused(self):
         self.assertIn("did you mean 'pause'", self.study(self.ini.replace("$r:", "$puase:"), status=1).stderr)
