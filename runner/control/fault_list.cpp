@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 #include <tickwork/embedding/simulation.h>
 #include <tickwork/extension/carrier.h>
+#include <tickwork/model/log.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/trim.hpp>
 #include <set>
 
 namespace tickwork::control {
@@ -52,6 +54,25 @@ bool leadsTo(const Port& port, const PathPattern& pattern) {
 }
 
 }  // namespace
+
+std::vector<std::atomic<bool>*> FaultUsage::track(const std::string& source, std::string_view text) {
+    const std::scoped_lock lock{mutex_};
+    std::vector<std::atomic<bool>*> flags;
+    for (const std::string_view fault : split(text, ";")) {
+        flags.push_back(&hasApplied_[{source, boost::trim_copy(std::string{fault})}]);
+    }
+    return flags;
+}
+
+void FaultUsage::warnOfUnused(const Module& module) const {
+    for (const auto& [key, hasApplied] : hasApplied_) {
+        if (hasApplied) continue;
+        writeWarning(module,
+                     fmt::format("the fault '{:.200}' ({}) never applied: the output itself sent no message that "
+                                 "met its conditions",
+                                 key.second, key.first));
+    }
+}
 
 FaultList::FaultList(std::string_view text, const AnyOutput& output) : output_(&output) {
     for (const std::string_view fault : split(text, ";")) faults_.push_back(parse(fault));
@@ -115,6 +136,10 @@ void FaultList::requireTargets() const {
     }
 }
 
+void FaultList::reportTo(const std::vector<std::atomic<bool>*>& flags) {
+    for (std::size_t i = 0; i < flags.size(); ++i) faults_.at(i).hasApplied = flags[i];
+}
+
 Duration FaultList::operator()(const Port& target, MessageView message) const {
     // Otherwise a collector would use up draws, and so change the run that it looks at.
     if (target.getKind() == MemberKind::Collector) return {};
@@ -123,6 +148,7 @@ Duration FaultList::operator()(const Port& target, MessageView message) const {
     for (const Fault& fault : faults_) {
         if (sender.simTime() < fault.from || sender.simTime() >= fault.to) continue;
         if (fault.towards && !leadsTo(target, *fault.towards)) continue;
+        if (fault.hasApplied != nullptr && !*fault.hasApplied) *fault.hasApplied = true;
         if (fault.chance < 1 && !sender.rng(faultStream).bernoulli(fault.chance)) continue;
         if (fault.delay == Duration::never()) return fault.delay;
         if (fault.value) assignFromJsonValue({message.type->shape, message.data}, *fault.value);

@@ -14,6 +14,7 @@ namespace tickwork {
 namespace {
 
 using control::FaultList;
+using control::FaultUsage;
 
 const Option faultOption{
     {.name = "inject-fault",
@@ -70,12 +71,15 @@ public:
                          {.defaultValue = entry != nullptr ? entry->value : "",
                           .doc = "what happens to the output's messages",
                           .isMutable = true}),
+          entry_(entry),
           faults_({}, output) {
         resolveIfLate();
         intercept(output);
     }
 
     Value getValue() const override { return Value{value_}; }
+    /// The output's line in the ini file, or null.
+    const Entry* getEntry() const { return entry_; }
 
 private:
     std::size_t getObjectSize() const override { return sizeOf(*this); }
@@ -83,20 +87,33 @@ private:
     void onChange() override {
         const std::string_view name = getName();
         auto* output = getOwner()->findMember<AnyOutput>(name.substr(0, name.size() - parameterSuffix.size()));
-        if (output != nullptr) value_.empty() ? output->setInterceptor({}) : intercept(*output);
+        if (output == nullptr) return;
+        const bool isFromIniFile = entry_ != nullptr && entry_->value == value_;
+        flags_ = usage_.track("set on " + output->getFullPath(), isFromIniFile ? "" : std::string_view{value_});
+        trackedText_ = value_;
+        value_.empty() ? output->setInterceptor({}) : intercept(*output);
     }
+
+    void writeResults(Results& /*results*/) override { usage_.warnOfUnused(*getOwner()); }
 
     void intercept(AnyOutput& output) {
         parsedText_.reset();
         output.setInterceptor([this, &output](const Port& target, MessageView message) {
             // A restore sets the value without a call of onChange().
-            if (parsedText_ != value_) faults_ = FaultList{parsedText_.emplace(value_), output};
+            if (parsedText_ != value_) {
+                faults_ = FaultList{parsedText_.emplace(value_), output};
+                if (trackedText_ == value_) faults_.reportTo(flags_);
+            }
             return faults_(target, message);
         });
     }
 
+    const Entry* entry_;
     FaultList faults_;
     std::optional<std::string> parsedText_;
+    FaultUsage usage_;
+    std::string trackedText_;                ///< The latest text that was set, and not restored.
+    std::vector<std::atomic<bool>*> flags_;  ///< Of that text.
 };
 
 const ParameterHook makesFaultParameters{[](Module& owner, std::string_view name) -> std::unique_ptr<Parameter> {
@@ -111,6 +128,13 @@ class ConfiguredFaults final : public WiringObserver {
 public:
     explicit ConfiguredFaults(Module& network) : network_(network) { applyInside(network, true); }
 
+    /// Says nothing after a restore, since a fault may have applied before the checkpoint.
+    void warnOfUnused() {
+        if (isRestored_) return;
+        excuseReplaced(network_);
+        usage_.warnOfUnused(network_);
+    }
+
 private:
     /// Null if the output has no line, or if its faults have since been set during the run.
     static const Entry* findValidEntry(const AnyOutput& output) {
@@ -118,20 +142,31 @@ private:
         if (entry == nullptr) return nullptr;
         return output.getOwner()->findMember(output.getFullName().append(parameterSuffix)) == nullptr ? entry : nullptr;
     }
-    static void apply(AnyOutput& output, bool isWired) {
+    void apply(AnyOutput& output, bool isWired) {
         const Entry* entry = findValidEntry(output);
         if (entry == nullptr) return;
         detail::blame(*entry, [&] {
             FaultList faults{entry->value, output};
             if (isWired) requireEffect(output, faults, entry);
+            faults.reportTo(track(*entry));
             output.setInterceptor(std::move(faults));
         });
     }
-    static void applyInside(Module& module, bool isWired) {
-        module.forEachMember([isWired](Member& member) {
+    void applyInside(Module& module, bool isWired) {
+        module.forEachMember([&](Member& member) {
             if (auto* output = dynamic_cast<AnyOutput*>(&member)) apply(*output, isWired);
         });
-        module.forEachChild([isWired](Module& child) { applyInside(child, isWired); });
+        module.forEachChild([&](Module& child) { applyInside(child, isWired); });
+    }
+    std::vector<std::atomic<bool>*> track(const Entry& entry) { return usage_.track(entry.describe(), entry.value); }
+    /// A line counts as used if the faults of one of its outputs were set during the run.
+    void excuseReplaced(const Module& module) {
+        module.forEachMember([&](const Member& member) {
+            const auto* parameter = dynamic_cast<const FaultParameter*>(&member);
+            if (parameter == nullptr || parameter->getEntry() == nullptr) return;
+            for (std::atomic<bool>* hasApplied : track(*parameter->getEntry())) *hasApplied = true;
+        });
+        module.forEachChild([&](const Module& child) { excuseReplaced(child); });
     }
 
     void connecting(const Port& from, const Port& to) override {
@@ -140,12 +175,17 @@ private:
             detail::blame(*entry, [&] { requireSameFaults(*outer, from, entry); });
         if (auto* output = dynamic_cast<AnyOutput*>(const_cast<Port*>(&from))) apply(*output, false);
     }
-    void networkRestored() override { applyInside(network_, false); }
+    void networkRestored() override {
+        isRestored_ = true;
+        applyInside(network_, false);
+    }
     void removing(const Port& /*port*/) override {}
     void changing(const Carrier& /*carrier*/, CarrierChange /*change*/) override {}
     void networkSplitting(int /*partitions*/) override {}
 
     Module& network_;
+    FaultUsage usage_;
+    bool isRestored_ = false;
 };
 
 class FaultSetup final : public LifecycleListener {
@@ -154,6 +194,7 @@ public:
 
 private:
     void lifecycleEvent(LifecycleEvent event) override {
+        if (event == LifecycleEvent::PreNetworkFinish && faults_) faults_->warnOfUnused();
         if (event != LifecycleEvent::PostNetworkSetup) return;
         faults_ = std::make_shared<ConfiguredFaults>(*simulation_.getNetwork());
         WiringObserver::add(*simulation_.getNetwork(), faults_);

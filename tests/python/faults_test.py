@@ -47,6 +47,27 @@ def test_a_module_that_is_added_later_gets_its_faults():
         assert arrivals(got) == [(15, 3)]
 
 
+@pytest.mark.parametrize("target", ["first", "frist"])
+def test_the_end_warns_of_a_line_that_never_applied(target, capfd):
+    with launch({"*.grows": True, "*.late.out.inject-fault": f"drop towards *.{target}.in"}, "Chain") as sim:
+        sim.run_until(4)
+        sim.inject("Chain.late.in", {"size": 3})
+        sim.run_until(20)
+        sim.finish()
+    assert ("never applied" in capfd.readouterr().err) == (target == "frist")
+
+
+def test_the_end_warns_of_a_set_fault_that_never_applied(capfd):
+    with launch({**FED, f"{OUT}.inject-fault": "delay 0.5s"}, "Chain") as sim:
+        with sim.fault(OUT, force={"size": 9}):
+            sim.run_until(3)
+        sim.set_fault(OUT, "delay 1s; drop from 100s")
+        sim.run_until(6)
+        sim.finish()
+    [warning] = [line for line in capfd.readouterr().err.splitlines() if "never applied" in line]
+    assert f"'drop from 100s' (set on {OUT})" in warning
+
+
 @pytest.mark.parametrize("booth", ["early", "late"])
 @pytest.mark.parametrize("has_link", [False, True])
 def test_a_fault_on_a_compound_modules_output_acts_or_is_refused(booth, has_link):

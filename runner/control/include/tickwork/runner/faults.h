@@ -29,6 +29,8 @@ namespace tickwork {
 /// - The output of a compound module only passes messages on, and takes no fault. Name the output that feeds it.
 ///   For a module that is added during the run, the error comes when that output is connected.
 /// - `towards` must match an input at the start, or at this call. That is not asked of a module that is added later.
+/// - The end of the run warns of each fault whose times and `towards` no message has met, unless the fault dates from
+///   before a restore.
 ///
 /// Call it between two stepping calls. It sets the parameter `PATH.inject-fault`, so it is recorded, replayed and saved
 /// in checkpoints as Simulation::setParam is. A wrong text is an Error, and changes nothing.
