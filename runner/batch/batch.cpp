@@ -29,14 +29,14 @@ const Option freshProcessOption{
          "Whether each run of a study gets a process of its own. If not, some runs are repeated in one as a check."}};
 
 void runRounds(Batch& batch) try {
-    // A run that is listed twice must not meet itself at its files.
+    // A run that is listed twice would write the same files from two processes at once, so such a batch has one job.
     const std::size_t jobs = batch.getSelection().repeatsARun() ? 1 : batch.getOptions().jobs;
     const auto runRound = [&] { runOnWorkers(batch, std::min(jobs, batch.size() - batch.getRoundStart())); };
     runRound();
     while (batch.addRound(batch.planRound())) runRound();
     if (batch.addRepeats()) runRound();
 } catch (const Error&) {
-    // An earlier report would pass for this study's.
+    // Write the report even so, or the user would take one from an earlier study for this study's.
     batch.writeReport();
     throw;
 }
@@ -59,7 +59,7 @@ ExitStatus runBatch(const BatchOptions& options, const IniDocument& document) {
     batch.lockFiles();
     batch.begin();
     if (batch.size() == 1) {
-        // In this process, where a debugger or a profiler expects it.
+        // A single run stays in this process, where a debugger or a profiler expects it.
         MonitorThread monitorThread;
         batch.accept(0, batch.perform(batch.makeOrder(0), {.monitorThread = monitorThread}));
     } else if (batch.size() > 1) {
@@ -142,7 +142,7 @@ void Batch::accept(std::size_t position, RunOutcome outcome) {
     console_->printOutcome(position, outcome);
     tally_.add(number, outcome);
     if (sharingCheck_) sharingCheck_->addRun(position, outcome);
-    // The workers of later rounds are copies of this process.
+    // The workers of later rounds are forked from this process, so they inherit the input files that it has read.
     if (selection_.getPlanner() != nullptr || sharingCheck_) InputCache::preload(outcome.cacheMisses);
     isStopped_ |= outcome.stopsBatch;
     results_->add(number, std::move(outcome));

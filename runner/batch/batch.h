@@ -13,9 +13,9 @@ namespace tickwork::detail {
 /// Does the runs that the command line selects, and tells how they went.
 ExitStatus runBatch(const BatchOptions& options, const IniDocument& document);
 
-/// Joins the parts of a batch. It leaves to its callers where a run is done: they call perform() in any process, and
-/// bring the outcomes back in the order of their positions. The positions after those of the RunSelection are the
-/// repeats of the SharingCheck.
+/// The runs of one command line, with their files, console output and results. The caller chooses which process does a
+/// run: it calls perform() there, and passes the outcomes to accept() in the order of their positions. The positions
+/// after those of the RunSelection are the repeats of the SharingCheck.
 class Batch {
 public:
     Batch(const BatchOptions& options, const IniDocument& document);
@@ -31,7 +31,7 @@ public:
     std::size_t size() const { return selection_.size() + repeatCount_; }
     /// The first position of the latest round.
     std::size_t getRoundStart() const { return roundStart_; }
-    /// False if there are no runs in it.
+    /// Appends these runs as a new round. Gives false if there are none.
     bool addRound(const std::vector<std::size_t>& runNumbers);
     /// Adds the round of the SharingCheck. False if there is nothing to check.
     bool addRepeats();
@@ -41,14 +41,14 @@ public:
     RunOutcome perform(const RunOrder& order, RunEnvironment environment) const;
     RunOutcome makeCrash(std::size_t position, std::string error) const;
 
-    // For the one process that has the console.
+    // The functions from here on are called only in the process that prints to the console.
     void begin();
     void printOutput(std::size_t position, std::FILE* stream, std::string_view text);
     void showProgress(std::size_t ended, double underWay, std::size_t failures);
     void accept(std::size_t position, RunOutcome outcome);
     /// The runs that the planner still needs, once all outcomes so far have been accepted.
     std::vector<std::size_t> planRound();
-    /// For a batch that an error keeps from concluding.
+    /// Writes the report alone, when an error keeps the batch from reaching conclude().
     void writeReport() { results_->writeReport(); }
     ExitStatus conclude();
 
@@ -63,7 +63,7 @@ private:
     std::size_t roundStart_ = 0;
     bool isStopped_ = false;
     RunTally tally_;
-    std::optional<BatchResults> results_;  ///< From begin() on, as is the console.
+    std::optional<BatchResults> results_;  ///< This and `console_` are empty until begin().
     std::optional<BatchConsole> console_;
 };
 

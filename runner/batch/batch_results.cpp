@@ -13,7 +13,7 @@ BatchResults::BatchResults(const BatchOptions& options, const RunSelection& sele
     const std::set<std::size_t> distinct{selection.getRunNumbers().begin(), selection.getRunNumbers().end()};
     plan(selection.getStudy(), {distinct.begin(), distinct.end()});
     if (!options.report) return;
-    // Only the report reads the description, and a mistake that came to light then would cost the page.
+    // Check the description now. Only the report reads it, and an error at that point would lose the whole report.
     runs_.getConfig().getString(options::description);
     report_.emplace(*options.report);
 }

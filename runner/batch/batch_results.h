@@ -13,7 +13,7 @@ namespace tickwork::detail {
 /// Gathers the runs' summaries for the planner, the table and the report.
 class BatchResults {
 public:
-    /// Opens the report, if one is asked for, so that a path that cannot be written costs no time.
+    /// Opens the report, if one is asked for, so that a path that cannot be written fails before any run.
     BatchResults(const BatchOptions& options, const RunSelection& selection);
 
     void plan(const Study& study, const std::vector<std::size_t>& runNumbers) { runs_.plan(study, runNumbers); }

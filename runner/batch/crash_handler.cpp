@@ -20,9 +20,10 @@ void addModulePath(FixedText& text, const Module& module) {
     if (module.getIndex() >= 0) text.add("[{}]", module.getIndex());
 }
 
-/// `event` is 0 if there is none to stop at.
-void tellLastWords(const FixedText& reason, const RunEnvironment& environment, const Config& config,
-                   std::uint64_t event) {
+/// Prints the reason with a gdb command that repeats the crash, or leaves that text for the parent process to print.
+/// `event` is the event for gdb to stop at, or 0 for none.
+void reportCrash(const FixedText& reason, const RunEnvironment& environment, const Config& config,
+                 std::uint64_t event) {
     FixedText own;
     FixedText& words = environment.crashMessage != nullptr ? *environment.crashMessage : own;
     words.add("{}\n  To stop there in a debugger: gdb -ex run --args {} -r {}", reason.view(), environment.command,
@@ -52,9 +53,9 @@ void CrashHandler::announce(FixedText& reason) noexcept {
     if (stage == Stage::Running) reason.add(", event #{}", event);
     reason.add(")");
 
-    tellLastWords(reason, environment_, simulation_.getConfig(), stage == Stage::Running ? event : 0);
+    reportCrash(reason, environment_, simulation_.getConfig(), stage == Stage::Running ? event : 0);
 
-    // The other partitions soon come to wait for this one, and are then in the middle of nothing.
+    // Give the other partitions time to block at their next synchronisation, so that their results are consistent.
     if (simulation_.getPartitionCount() > 1) std::this_thread::sleep_for(std::chrono::milliseconds{200});
 }
 
@@ -69,7 +70,7 @@ void CrashHandler::save(std::string_view reason) {
 
 void DestructionWatch::announce(FixedText& reason) noexcept {
     reason.add(" (while the modules were destroyed, after any results had been saved)");
-    tellLastWords(reason, environment_, config_, 0);
+    reportCrash(reason, environment_, config_, 0);
 }
 
 }  // namespace tickwork::detail

@@ -9,7 +9,7 @@
 
 namespace tickwork::detail {
 
-/// While it exists, a run whose process ends under it says where it was, and saves its results as partial.
+/// If the process crashes or exits while this object exists, it says where the run was, and saves partial results.
 class CrashHandler final : AbnormalExitHandler {
 public:
     enum class Stage { Building, Initialising, Running, Finishing };
@@ -31,7 +31,8 @@ private:
     AbnormalExitWatch watch_{*this};
 };
 
-/// Follows CrashHandler, for a process that ends in a module's destructor. It says so, and has nothing left to save.
+/// Takes over from CrashHandler while the modules are destroyed. It reports a crash there, but saves nothing, because
+/// the results are on disk already.
 class DestructionWatch final : AbnormalExitHandler {
 public:
     DestructionWatch(const Config& config, const RunEnvironment& environment)

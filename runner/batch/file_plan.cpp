@@ -43,7 +43,7 @@ FilePlan::FilePlan(const RunSelection& selection) : selection_(selection) {
         if (!run) continue;
         const std::size_t first = firstRunWithValues.try_emplace(run->describeIteration(), number).first->second;
         if (!selected.contains(number)) continue;
-        // Its name takes no twin's suffix.
+        // A twin's recording gets no suffix, so its path is claimed for twins too.
         if (const auto recording = findRecordingPath(*run); recording && *recording != "/dev/null") {
             claims.claimPath(*run, *recording, "input-recording-file");
         }

@@ -22,9 +22,9 @@ public:
     /// Like "-run10".
     static std::string formatTwinSuffix(std::size_t runNumber);
 
-    /// Call it before the first run, in each program that does some. Throws if another program is writing the section's
-    /// files with other settings. A lone run locks them itself, as does a run whose result-dir is not that of the
-    /// first.
+    /// Locks the section's result files. Each program that does runs calls it before its first. Throws if another
+    /// program is writing those files with other settings. A single run takes the lock itself, and so does a run whose
+    /// result-dir differs from the first run's.
     void lock();
     void unlock() { resultSet_.reset(); }
     /// Null unless the files are locked.

@@ -28,7 +28,7 @@ void MonitorThread::loop() {
         followInterruptions();
         try {
             if (action_) action_();
-        } catch (const std::bad_alloc&) {  // The run will meet that too, and can say where.
+        } catch (const std::bad_alloc&) {  // The run will soon be out of memory too, and can say where.
         }
     }
 }

@@ -8,7 +8,7 @@
 
 namespace tickwork::detail {
 
-/// A thread that follows interruptions, and calls an action, at intervals.
+/// A thread that wakes at a fixed interval to call followInterruptions() and then the action.
 class MonitorThread {
 public:
     MonitorThread();

@@ -15,15 +15,15 @@ namespace tickwork::detail {
 
 /// How a run has ended, and what the batch needs to know of it once its simulation is gone.
 struct RunOutcome {
-    /// For another process of the same program.
+    /// The bytes can be read only by another process of the same program.
     std::string toBytes() const;
     static RunOutcome fromBytes(std::string_view bytes);
 
     ExitStatus status = ExitStatus::Success;
     bool stopsBatch = false;
     bool wasSkipped = false;                  ///< --resume has found it complete.
-    bool hasCrashed = false;                  ///< A Failure whose process ended under it.
-    std::optional<std::string> limitReached;  ///< What cut an Interrupted run short, if it was no interruption.
+    bool hasCrashed = false;                  ///< The status is Failure because the process crashed or exited.
+    std::optional<std::string> limitReached;  ///< The limit that ended an Interrupted run, unless a signal did.
     std::vector<std::string> errors;
     std::uint64_t events = 0;
     std::vector<std::string> paths;

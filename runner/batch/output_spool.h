@@ -9,11 +9,11 @@
 
 namespace tickwork::detail {
 
-/// Keeps what a process prints on disk until its run's turn at the console comes. A crash loses none of it that had
-/// left the process.
+/// Keeps a process's output on disk until the earlier runs have printed theirs. Whatever the process has flushed
+/// survives its crash.
 class OutputSpool {
 public:
-    /// A place in the output and in the errors.
+    /// An offset into the standard output, and one into the standard error.
     using Mark = std::array<std::size_t, 2>;
 
     /// While it exists, the calling process prints into the spool.

@@ -19,7 +19,7 @@
 namespace tickwork::detail {
 namespace {
 
-/// One that every rank throws at the same point, so that they can part in order.
+/// An error that every rank throws at the same point, so that none is left waiting for another.
 struct SharedFailure : Error {
     using Error::Error;
 };
@@ -46,7 +46,7 @@ std::vector<std::string> describeWork(const RunSelection& selection, const Batch
     const std::optional<Config>& first = selection.getFirst();
     if (!first) return lines;
     for (const Entry& entry : first->entries()) {
-        // These may differ from rank to rank: for a debugger, say, or a folder of the machine's own.
+        // These options may differ between ranks, as when one runs in a debugger or writes to a local disk.
         const auto isOwn = [&](std::string_view start) { return entry.key.starts_with(start); };
         if (std::ranges::any_of(std::array{"cmdenv-", "debug-", "load-libs", "result-dir"}, isOwn)) continue;
         lines.push_back(fmt::format("{} = {}", entry.key, first->getCommonValue(entry)));
@@ -81,7 +81,7 @@ void requireSameLines(const std::vector<std::string>& own, ProcessGroup& group) 
                     group.getRank(), nameSurplus(own, first), nameSurplus(first, own)));
 }
 
-/// Gives the runs that this rank has to tell of.
+/// Does this rank's runs of the current round, and gives their outcomes and output.
 RemoteRuns doShareOfRuns(const Batch& batch, ProcessGroup& group) {
     const os::File console = os::File::duplicate(stderr);
     const std::shared_ptr<SharedRunState[]> state = os::makeShared<SharedRunState>();
@@ -142,7 +142,7 @@ void acceptShares(Batch& batch, const std::vector<std::string>& shares) {
 std::vector<std::size_t> doRound(Batch& batch, ProcessGroup& group) {
     const std::vector<std::string> shares = group.gather(resultsToBytes(doShareOfRuns(batch, group)));
     std::string next;
-    // No rank goes before rank 0 has its share.
+    // No rank goes on, or exits, before rank 0 has taken in all outcomes.
     failTogether(&group, [&] {
         if (group.getRank() != 0) return;
         acceptShares(batch, shares);
@@ -177,10 +177,10 @@ bool isForAllRanks(const RunSelection& selection, std::size_t position) try {
 }
 
 ExitStatus runOnRanks(Batch& batch, ProcessGroup& group) {
-    // The others end with success whatever happens: mpirun would answer a failure by killing rank 0 in mid-sentence.
+    // The other ranks always exit with success. Otherwise mpirun would kill rank 0 before it has printed the error.
     const bool isFirst = group.getRank() == 0;
     try {
-        // A checksum differs whenever a line does, and tells less.
+        // Compare the lines first. The checksums would differ too, but cannot name the setting.
         failTogether(&group, [&] { requireSameLines(describeWork(batch.getSelection(), batch.getOptions()), group); });
         failTogether(&group, [&] { requireSameLines(listChecksums(batch.getSelection()), group); });
         failTogether(&group, [&] {

@@ -15,7 +15,7 @@ class Batch;
 class RunSelection;
 
 /// Does a batch's runs on the processes that mpirun started; each calls this. A run whose scheduler spans processes is
-/// done by all together, and the others are dealt out in turn. Rank 0 gives the account and the exit status.
+/// done by all together, and the others go to the ranks in turn. Rank 0 prints, and decides the exit status.
 ExitStatus runOnRanks(Batch& batch, ProcessGroup& group);
 
 /// True if the scheduler of that run spans processes.
@@ -25,7 +25,7 @@ bool isForAllRanks(const RunSelection& selection, std::size_t position);
 /// none is left waiting for another.
 void failTogether(ProcessGroup* group, const std::function<void()>& step);
 
-/// Every process calls it, and gets the first text that is not empty.
+/// Every process calls it with a text. All get the text of the lowest rank whose text is not empty.
 std::string shareFirst(ProcessGroup& group, std::string text);
 
 }  // namespace tickwork::detail

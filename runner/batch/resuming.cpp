@@ -15,13 +15,10 @@
 #include <filesystem>
 
 namespace tickwork::detail {
-namespace {
 
 std::string findFileSuffix(const Simulation& simulation, const RunEnvironment& environment) {
     return environment.fileSuffix + std::string{simulation.getOutsideInput().isReplaced() ? replayInfix : ""};
 }
-
-}  // namespace
 
 bool prepareToResume(Simulation& simulation, const RunEnvironment& environment) {
     const Config& config = simulation.getConfig();
@@ -39,13 +36,14 @@ bool prepareToResume(Simulation& simulation, const RunEnvironment& environment) 
     constexpr std::string_view complete = "complete";
     std::string verdict;
     failTogether(environment.group, [&] {
-        if (environment.group != nullptr && environment.group->getRank() != 0) return;
+        if (!environment.isLeader()) return;
         const ResultPaths paths{config, suffix};
         const StoredRun stored = judgeStoredRun(paths, config, settingsId);
         if (stored == StoredRun::Complete) {
             verdict = complete;
         } else if (checkpoints.areOn() && std::filesystem::exists(checkpoints.getLatestFile())) {
-            // One that is older than outdated results has come from the same tables.
+            // The results are outdated because an input file has changed. A checkpoint that is no newer than they are
+            // was made from the old file too.
             using std::filesystem::last_write_time;
             if (stored == StoredRun::Outdated &&
                 last_write_time(checkpoints.getLatestFile()) <= last_write_time(*paths.scalars))
@@ -66,8 +64,7 @@ bool prepareToResume(Simulation& simulation, const RunEnvironment& environment) 
 RunOutcome recallRun(Simulation& simulation, const RunEnvironment& environment) {
     RunOutcome outcome;
     outcome.wasSkipped = true;
-    if (!environment.summaryDetail || (environment.group != nullptr && environment.group->getRank() != 0))
-        return outcome;
+    if (!environment.summaryDetail || !environment.isLeader()) return outcome;
 
     Results& results = simulation.getResults();
     RunSummarizer summarizer{simulation, *environment.summaryDetail};

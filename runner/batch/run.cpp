@@ -37,10 +37,7 @@ namespace {
 
 class Run {
 public:
-    Run(const Config& config, const RunEnvironment& environment)
-        : config_(config),
-          environment_(environment),
-          isLeader_(environment.group == nullptr || environment.group->getRank() == 0) {}
+    Run(const Config& config, const RunEnvironment& environment) : config_(config), environment_(environment) {}
 
     RunOutcome perform() &&;
 
@@ -50,7 +47,7 @@ private:
     void prepare();
     void simulate();
     void conclude();
-    /// For a process that is ending under the run.
+    /// Saves the partial results when the process crashes or exits during the run.
     void commitAfterCrash();
     void closeOutput();
     /// Prints to the run's output and, if that is a file, later to the console too.
@@ -60,7 +57,6 @@ private:
 
     const Config& config_;
     const RunEnvironment& environment_;
-    bool isLeader_;
     bool isNarrated_ = false;
     RunOutcome outcome_;
     Seconds wallTime_{};
@@ -109,7 +105,7 @@ void Run::closeOutput() {
     for (const std::string& error : outcome_.errors) printText(fmt::format("Error: {}\n", error));
     attempt(checkOutput);
     redirection_.reset();
-    // A run that could not start replaces nothing.
+    // If the run could not start, its output gets its final name only where no earlier run's file would be lost.
     if (::access(outputFile_->getTarget().c_str(), F_OK) != 0) attempt([this] { outputFile_->publish(); });
     if (outputFile_->isPublished()) outcome_.paths.push_back(outputFile_->getPath());
     if (environment_.isAlone && !environment_.isSilent) printText(narration_);
@@ -121,7 +117,7 @@ bool Run::attempt(const std::function<void()>& step) try {
 } catch (const std::exception& error) {
     releaseMemoryReserve();
     const char* message = describeError(error);
-    // A file that cannot be written fails the run, and then again the commit.
+    // A write error is thrown during the run and again by the commit. Report it once.
     const auto isSame = [&](const std::string& known) { return known.find(message) != std::string::npos; };
     if (std::none_of(outcome_.errors.begin(), outcome_.errors.end(), isSame)) outcome_.errors.emplace_back(message);
     outcome_.status = ExitStatus::Failure;
@@ -134,9 +130,8 @@ void Run::prepare() {
     aids_.emplace(simulation, environment_.group, environment_.isAlone);
     session_ = control::Session::openIfAsked(simulation, environment_.isAlone && environment_.group == nullptr);
     if (!session_) simulation.getCheckpoints().forgoSaving();
-    if (!isLeader_) return;
-    std::string suffix = environment_.fileSuffix;
-    if (simulation.getOutsideInput().isReplaced()) suffix += replayInfix;
+    if (!environment_.isLeader()) return;
+    const std::string suffix = findFileSuffix(simulation, environment_);
     const ResultPaths paths{config_, suffix};
     if (environment_.group != nullptr && environment_.group->getSize() > 1 && (paths.trace || paths.activities)) {
         throw Error(
@@ -166,7 +161,8 @@ void Run::simulate() {
 
     simulation.build();
     if (isNarrated_) narrate(describeStart());
-    if (const auto limit = simulation.getTimeLimit(); isLeader_ && limit && simulation.getWarmupEnd() > *limit) {
+    if (const auto limit = simulation.getTimeLimit();
+        environment_.isLeader() && limit && simulation.getWarmupEnd() > *limit) {
         printWarning("warmup-period is longer than sim-time-limit, so the statistics will be empty");
     }
     crashHandler.enter(CrashHandler::Stage::Initialising);
@@ -175,7 +171,7 @@ void Run::simulate() {
     if (const auto& source = simulation.getCheckpoints().getSource(); source && isNarrated_) {
         narrate(fmt::format("Going on from {} at t={}\n", *source, simulation.getTime()));
     }
-    // From here on it has its name, so that it can be followed while it grows.
+    // The output file gets its final name now, so that the user can follow it while it grows.
     if (outputFile_) outputFile_->publish();
     aids_->start();
     crashHandler.enter(CrashHandler::Stage::Running);
@@ -207,16 +203,16 @@ void Run::simulate() {
 }
 
 void Run::commitAfterCrash() {
-    if (!isLeader_) return;
+    if (!environment_.isLeader()) return;
     files_->commit();
     if (environment_.isSilent) return;
     for (const std::string& path : files_->getPaths()) printAside(fmt::format("Wrote {} (partial)\n", path));
 }
 
 void Run::conclude() {
-    if (!isLeader_) return;
+    if (!environment_.isLeader()) return;
     Simulation& simulation = *simulation_;
-    // Modules hand over their statistics on finishing, which an error outside the simulation has skipped.
+    // Modules record their statistics in finish(), which has not run if an error was thrown outside the simulation.
     attempt([&] { simulation.finish(); });
     outcome_.events = simulation.getEventNumber();
     const bool hasBegun = outcome_.events > 0 || !simulation.getResults().getData().modules.empty();
@@ -231,7 +227,7 @@ void Run::conclude() {
         if (std::filesystem::is_regular_file(*recording)) outcome_.paths.push_back(*recording);
     }
     if (hasher_) outcome_.resultHash = hasher_->computeHash();
-    // If the log of a partial run has gone aside, the file with its name is that of an earlier run.
+    // A partial run may have written its log under a ".partial" name. The usual name then holds an earlier run's log.
     if (summarizer_ && activityLog_ && std::ranges::count(outcome_.paths, *activityLog_) > 0)
         summarizer_->setActivityLog(*activityLog_);
     if (summarizer_) outcome_.summary = summarizer_->summarize();

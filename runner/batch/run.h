@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tickwork/config/config.h>
+#include <tickwork/schedulers/process_group.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -11,26 +12,25 @@
 #include "monitor_thread.h"
 #include "outcome.h"
 
-namespace tickwork {
-class ProcessGroup;
-}
-
 namespace tickwork::detail {
 
 class FixedText;
 class ResultSet;
 
-/// Work that has gone on for this long is worth a warning about keys that may yet turn out to be used.
+/// After this much wall time, the user is warned of keys that are unused so far, though the run may still use them.
 inline constexpr Seconds earlyWarningDelay{1};
 
 /// The circumstances of a run.
 struct RunEnvironment {
+    /// True in the process that prints and writes the files: the only one, or rank 0 of the group.
+    bool isLeader() const { return group == nullptr || group->getRank() == 0; }
+
     MonitorThread& monitorThread;
     /// Where the run keeps the fraction of its time limit that it has covered.
     std::atomic<double>* progress = nullptr;
-    /// Takes the error of a run whose process ends under it, for another process to print.
+    /// If the process crashes during the run, the message goes here, for the parent process to print.
     FixedText* crashMessage = nullptr;
-    /// The descriptor for what cannot wait for the run's turn to print.
+    /// The file descriptor for warnings that must show at once, even while the run's other output is held back.
     int console = STDERR_FILENO;
     /// The processes that all do this run together. Only the first prints and writes files.
     ProcessGroup* group = nullptr;
@@ -41,7 +41,7 @@ struct RunEnvironment {
     bool resumes = false;
     bool hashesResults = false;
     const ResultSet* resultSet = nullptr;
-    std::string_view command = {};  ///< With `-r`, it repeats the run alone.
+    std::string_view command = {};  ///< The shell command that, with `-r`, repeats this run alone.
     std::string fileSuffix = {};
     std::optional<RunSummary::Detail> summaryDetail = {};
 };

@@ -32,7 +32,7 @@ RunMonitor::RunMonitor(Simulation& simulation, const RunEnvironment& environment
       nextWarning_(environment.warnsEarly ? earlyWarningDelay : Seconds::max()),
       nextDisplay_(display_ != Display::None ? period_ : Seconds::max()) {
     if (!(period_.count() >= 0)) simulation.getConfig().find(statusFrequencyOption)->fail("this cannot be negative");
-    environment.monitorThread.setAction([this] { askForLook(); });
+    environment.monitorThread.setAction([this] { requestLook(); });
 }
 
 RunMonitor::~RunMonitor() {
@@ -50,7 +50,7 @@ RunMonitor::Display RunMonitor::chooseDisplay() const {
     return config.find(statusFrequencyOption) != nullptr ? Display::Lines : Display::None;
 }
 
-void RunMonitor::askForLook() {
+void RunMonitor::requestLook() {
     const Seconds now = stopwatch_.read();
     stallWatch_.poll(now);
     const bool isDue = environment_.progress != nullptr || now >= nextWarning_.load() || now >= nextDisplay_.load();

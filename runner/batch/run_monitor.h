@@ -25,7 +25,7 @@ private:
 
     Display chooseDisplay() const;
     /// On the monitor thread. The loop is disturbed only when there is something to do.
-    void askForLook();
+    void requestLook();
     void look();
     std::optional<double> getFractionDone() const;
     std::string describeProgress() const;

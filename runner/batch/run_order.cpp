@@ -17,9 +17,8 @@ const Option stopBatchOption{{.name = "cmdenv-stop-batch-on-error",
 
 RunOutcome performOrder(const RunOrder& order, const Study& study, const BatchOptions& options,
                         RunEnvironment environment) try {
-    const bool isLeader = environment.group == nullptr || environment.group->getRank() == 0;
-    environment.isAlone = order.isOnlyRun && isLeader;
-    environment.warnsEarly = order.isFirstRun && isLeader;
+    environment.isAlone = order.isOnlyRun && environment.isLeader();
+    environment.warnsEarly = order.isFirstRun && environment.isLeader();
     if (order.isTwin) environment.fileSuffix = FilePlan::formatTwinSuffix(order.runNumber);
     environment.resumes = order.resumes;
     environment.hashesResults = order.hashesResults;

@@ -109,7 +109,7 @@ void RunProcesses::performInCopy(const RunSource& source) {
         position = goesOn ? source.takeNext() : std::nullopt;
         position ? source.send(outcome.toBytes()) : storeOutcome(outcome, state_, outcome_);
     }
-    // The model's static objects get to flush their files, as they would in a run of its own.
+    // Exit normally, so that the model's static objects flush their files as they would after a single run.
     os::exitWithLastAct([&] {
         std::fflush(nullptr);
         if (source.endTurn) source.endTurn();

@@ -12,7 +12,7 @@
 
 namespace tickwork::detail {
 
-/// What a run's process shows of itself. It lies in shared memory, and so can still be read after a crash.
+/// The state of a run's process, for its parent to read. It lies in shared memory, and so survives a crash.
 struct SharedRunState {
     static constexpr std::size_t noPosition = -1;
 

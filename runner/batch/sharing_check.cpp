@@ -11,7 +11,7 @@
 namespace tickwork::detail {
 namespace {
 
-/// By its bits, so that a NaN equals itself.
+/// Hashes the bits of the number, so that a NaN equals itself.
 void hashNumber(std::size_t& hash, double number) { boost::hash_combine(hash, std::bit_cast<std::uint64_t>(number)); }
 
 void hashText(std::size_t& hash, std::string_view text) {
@@ -65,7 +65,8 @@ void SharingCheck::addRun(std::size_t position, const RunOutcome& outcome) {
     }
 }
 
-/// The last run has the most behind it. The others are spread evenly, so that they fall on different settings.
+/// The last run is always repeated, as the most runs came before it in its process. The other repeats are spread
+/// evenly, so that they fall on different settings.
 std::size_t SharingCheck::chooseRepeats() {
     constexpr std::size_t runsForEachRepeat = 16;
     const std::size_t size = followers_.size();

@@ -29,7 +29,8 @@ private:
     void write(const VectorBatch& batch) override;
 
     Simulation& simulation_;
-    std::atomic<std::uint64_t> sumOfSamples_ = 0;  ///< Of their hashes, since partitions write in any order.
+    /// The sum of the samples' hashes. A sum does not depend on the order in which the partitions write.
+    std::atomic<std::uint64_t> sumOfSamples_ = 0;
 };
 
 /// The check of `fresh-process = false`: some of the runs that followed others in their process are repeated in a fresh

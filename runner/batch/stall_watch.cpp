@@ -37,7 +37,7 @@ void StallWatch::look(int partition) {
     const SimTime time = simulation_.getTime();
     const std::uint64_t event = simulation_.getEventNumber();
     if (time != history.time) history = {.time = time, .event = event, .firstEvent = event};
-    // Without events, the run is only waiting.
+    // If no event has run since the last look, the run is waiting for something, and is not in a loop.
     if (std::exchange(history.event, event) == event || ++history.looksAtThisTime < looksBeforeWarning) return;
     // Slow events get fewer samples, so that the warning does not wait for long.
     const std::uint64_t eventsPerLook = (event - history.firstEvent) / looksBeforeWarning;

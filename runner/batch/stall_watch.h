@@ -33,7 +33,7 @@ private:
     };
 
     void look(int partition);
-    /// Notes whose event is next, and comes again after that.
+    /// Counts the module of the next event, and arranges to be called again after that event.
     void sample(int partition);
     void warn(const History& history) const;
 

@@ -21,9 +21,10 @@
 namespace tickwork::detail {
 namespace {
 
-/// The processes help themselves to runs, so a short run never waits for the parent.
+/// The queue of runs, in shared memory. Each process takes its next run itself, and so never waits for the parent. Only
+/// `jobs` processes hold a turn, which is the right to do a run, at any time.
 struct RunQueue {
-    /// Waits for a turn, which the state then has.
+    /// Waits for a turn, notes in `state` that the process holds it, and takes the next run.
     std::optional<std::size_t> take(SharedRunState& state, std::size_t size) {
         turns.acquire();
         state.hasTurn = true;
@@ -52,7 +53,7 @@ struct OutcomeHeader {
     std::size_t size;
 };
 
-/// The process and its pipe are replaced if it is killed; the rest stays.
+/// If a worker's process is killed, it gets a new process and pipe, and keeps its state and its spool.
 struct Worker {
     explicit Worker(SharedRunState& itsState) : state(itsState) {}
 
@@ -120,7 +121,8 @@ private:
     RunQueue* queue_ = queueMemory_.get();
     std::shared_ptr<SharedRunState[]> states_;
     std::deque<Worker> workers_;
-    std::map<std::size_t, Finished> waiting_;  ///< For the runs before them.
+    /// Finished runs, by position, that wait for the earlier ones to be delivered.
+    std::map<std::size_t, Finished> waiting_;
     std::size_t nextToDeliver_ = 0;
     std::size_t finishedCount_ = 0;
     std::size_t failureCount_ = 0;
@@ -128,7 +130,7 @@ private:
 
 void WorkerPool::run() {
     for (Worker& worker : workers_) start(worker);
-    // Not before, so that a limit on processes refuses the study before any run.
+    // The turns are released only once all workers exist, so that a limit on processes fails before any run starts.
     for (std::size_t job = 0; job < jobs_; ++job) queue_->turns.release();
     for (Stopwatch sinceUpdate; listen(MonitorThread::interval);) {
         while (waiting_.contains(nextToDeliver_)) deliverFirst();
@@ -149,7 +151,7 @@ void WorkerPool::start(Worker& worker) {
 
 void WorkerPool::work(Worker& worker, const os::File& pipe) {
     ignoreRepeatedInterruptions();
-    // The runs get the descriptors that they would have alone.
+    // Close the other workers' files, so that a run sees no more descriptors than it needs.
     for (Worker& each : workers_) {
         each.pipe.reset();
         if (&each != &worker) each.spool.reset();
@@ -235,12 +237,12 @@ void WorkerPool::printOutput(std::size_t position, OutputSpool& spool, OutputSpo
     spool.takeUpTo(end, [&](std::FILE* stream, std::string_view text) { batch_.printOutput(position, stream, text); });
 }
 
-/// The run whose turn it is need not end before its output shows.
+/// Prints what the earliest unfinished run has written so far.
 void WorkerPool::printLiveOutput() {
     for (Worker& worker : workers_) {
         if (worker.findOpenRun() != nextToDeliver_) continue;
         const OutputSpool::Mark end = worker.spool->getEnd();
-        // Only if the worker is still at that run is all output up to the mark that run's.
+        // If the worker has moved on meanwhile, some output before `end` may be that of its next run.
         if (worker.findOpenRun() == nextToDeliver_) printOutput(nextToDeliver_, *worker.spool, end);
     }
 }

@@ -50,7 +50,7 @@ std::string DebugAids::conclude() const {
     if (const Module* network = simulation_.getNetwork()) {
         const Config& config = simulation_.getConfig();
         for (const EventFilter& filter : {EventFilter::ofLog(config), EventFilter::ofTrace(config)}) {
-            if (const auto complaint = filter.getModules().findIdlePattern(*network)) printWarning(*complaint);
+            if (const auto complaint = filter.getModules().findUnmatchedPattern(*network)) printWarning(*complaint);
         }
     }
     return profile_ ? profile_->formatTable() : std::string{};

@@ -77,7 +77,7 @@ public:
         return step;
     }
 
-    /// The earliest step that has been passed over, if it is before `reached`. Only this run can have it.
+    /// The earliest step that is still queued, if it is before `reached`. The other run has no such step.
     std::optional<std::string> findExtraBefore(std::string_view reached) const {
         std::optional<std::tuple<Picoseconds, std::uint64_t, std::string_view>> earliest;
         for (const auto& [module, queue] : queues_) {

@@ -1,8 +1,8 @@
 #pragma once
 
-// Finds where two runs part. Each run is a child process that prints a transcript: a heading, a line for each step,
+// Finds where two runs diverge. Each run is a child process that prints a transcript: a heading, a line for each step,
 // and a line on how it ended. A step reads "#12  t=1s  Net.sink (Sink)  in: int 7", with two spaces between its number,
-// time, module and action. Two builds of Tickwork may compare their transcripts, so this is a format.
+// time, module and action. Two builds of Tickwork may compare their transcripts, so this format must stay stable.
 
 #include <functional>
 #include <optional>
@@ -63,7 +63,7 @@ enum class StepOrder {
     PerModule  ///< Only the steps of each module must be in the same order, and their numbers do not count.
 };
 
-/// Reads on from the headings.
+/// Compares the transcripts, whose headings must have been read.
 Divergence findDivergence(Transcript& first, Transcript& second, StepOrder order);
 
 }  // namespace tickwork::detail

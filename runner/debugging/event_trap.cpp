@@ -33,7 +33,7 @@ EventTrap::EventTrap(Simulation& simulation, bool isInStudy)
     const Entry& entry = *simulation.getConfig().find(debugAtEventOption);
     if (*event_ < 1) entry.fail("events are numbered from 1");
     if (isInStudy) entry.fail("a debugger does not follow the processes of a study; select one run with -r");
-    // A run that is repeated to be looked at must not replace later checkpoints by earlier ones.
+    // A run that is repeated for debugging must not overwrite the original run's later checkpoints.
     simulation.getCheckpoints().switchOff();
     simulation.addObserver(this);
 }

@@ -34,7 +34,7 @@ protected:
             if (!KernelEvent::of(event).has(KernelEvent::Uncounted)) pending_[event.getModule()].push_back(&event);
         });
         sayTree(*simulation.getNetwork());
-        if (const auto complaint = modules_.findIdlePattern(*simulation.getNetwork())) say(*complaint + '\n');
+        if (const auto complaint = modules_.findUnmatchedPattern(*simulation.getNetwork())) say(*complaint + '\n');
         conclude();
     }
 

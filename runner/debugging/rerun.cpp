@@ -37,7 +37,7 @@ class LiveInputRefusal final : public InputTap {
     void outputLeaving(const DeviceOutput& /*output*/, bool /*isModels*/) override { refuseLiveRun(); }
 };
 
-/// Input that came in the first run may fail to come in this one, so a watch is enough.
+/// Refuses a model that watches for outside input, even if none comes: the original run may have had some.
 void requireNoWatch(const Scheduler& scheduler) {
     if (Wait::isWatching(scheduler)) refuseLiveRun();
 }

@@ -17,7 +17,7 @@ class Simulation;
 
 namespace tickwork::detail {
 
-/// How a run ended that was done for a Rerun.
+/// How the run of a Rerun ended.
 struct RerunEnding {
     bool hasBegun;  ///< It got through initialisation.
     bool isFailure;

@@ -17,7 +17,8 @@ namespace tickwork::detail {
 
 /// A parameter line that had no effect in a run.
 struct UnusedKey {
-    std::string place;  ///< The same in every run of a study, as the message need not be.
+    /// Identifies the line in every run of a study, whereas the message may differ between runs.
+    std::string place;
     std::string message;
 };
 

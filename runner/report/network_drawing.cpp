@@ -53,7 +53,8 @@ private:
         return link.from != link.to && ends_.contains({link.to, link.from});
     }
 
-    /// A flow reads best in layers from left to right, and a mesh, whose links go both ways, as if they were springs.
+    /// A network with one-way flow is drawn in layers from left to right. A mesh, whose links go both ways, gets a
+    /// force-directed layout.
     std::string chooseStyle() const {
         if (!hasNames()) {
             // The usual packing of unconnected parts takes minutes for a few thousand.

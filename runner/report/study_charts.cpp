@@ -15,7 +15,7 @@
 namespace tickwork::detail {
 namespace {
 
-/// Of all histograms, and of all vectors. It keeps the page to about 10 MB.
+/// The most data rows of all histograms together, and likewise of all vectors. It keeps the page to about 10 MB.
 constexpr std::size_t mostPlottedRows = 150'000;
 constexpr std::size_t mostGanttCharts = 16;
 

@@ -5,8 +5,9 @@
 #include <tickwork/config/error.h>
 
 #include <array>
-#include <charconv>
 #include <fstream>
+
+#include "number_text.h"
 
 namespace tickwork::detail {
 namespace {
@@ -30,10 +31,8 @@ bool readLogCell(std::streambuf& file, std::string& cell) {
 
 template <class Number>
 Number parseLogNumber(std::string_view cell) {
-    Number number{};
-    if (std::from_chars(cell.begin(), cell.end(), number).ptr != cell.end() || cell.empty())
-        throw Error(fmt::format("'{:.100}' is not a number", cell));
-    return number;
+    if (const auto number = parseNumberText<Number>(cell)) return *number;
+    throw Error(fmt::format("'{:.100}' is not a number", cell));
 }
 
 double parseLogTime(std::string_view cell, std::optional<Picoseconds> startDate) {

@@ -12,7 +12,7 @@
 
 namespace tickwork::detail {
 
-/// By Activity::Outcome.
+/// Indexed by Activity::Outcome.
 inline constexpr std::array<std::string_view, 5> outcomeNames{"completed", "preempted", "interrupted", "reneged",
                                                               "unfinished"};
 

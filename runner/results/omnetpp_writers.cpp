@@ -32,7 +32,7 @@ const Option paramRecordingOption{{.name = "param-recording",
                                    .doc = "Whether a parameter's value goes into the .sca file.",
                                    .perObject = true}};
 
-/// As long as the longest status.
+/// It is padded to the length of the longest status, which will overwrite it.
 constexpr std::string_view runningStatus = "running ";
 
 const auto programStart = std::chrono::system_clock::now();

@@ -29,7 +29,8 @@ public:
     void commit(std::vector<std::string>& published);
 
 private:
-    /// Syncing takes milliseconds, which a long run does not notice. A shorter one is sooner done again.
+    /// Only runs of at least this length sync their files to disk. Syncing takes milliseconds, and a shorter run is
+    /// cheap to repeat if the machine fails.
     static constexpr std::chrono::seconds shortestRunToSync{1};
 
     void lifecycleEvent(LifecycleEvent event) override;
@@ -75,8 +76,8 @@ ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths&
     if (paths.vectors) all_.push_back(&vectors_.emplace(*paths.vectors, header, config));
     if (paths.scalars) all_.push_back(&scalars_.emplace(*paths.scalars, header, simulation, stamp_));
 
-    // Most runs have no vectors. A new .vec file can wait for the first if the .sca file beside it holds the lock and
-    // has shown that the folder takes files.
+    // Most runs have no vectors, so a new .vec file is opened only for the first vector. That is safe if the .sca file
+    // beside it is open: it holds the lock, and has shown that the folder can be written.
     if (scalars_) scalars_->open();
     const bool vectorsCanWait = vectors_ && scalars_ &&
                                 detail::withoutExtension(*paths.vectors) == detail::withoutExtension(*paths.scalars) &&
@@ -92,7 +93,7 @@ ResultFiles::Writers::Writers(Simulation& simulation, const detail::ResultPaths&
     if (csv_) results_.addVectorSink(*csv_);
     if (activities_) simulation.addLifecycleListener(&*activities_);
     if (trace_) simulation.addObserver(&*trace_);
-    // Also with no sink: switching the .vec file off must not fill the memory in its place.
+    // This holds even with no sink: switching the .vec file off must not make the samples pile up in memory.
     if (results_.getVectorRetention() == VectorRetention::Automatic) results_.setVectorRetention(VectorRetention::None);
 }
 

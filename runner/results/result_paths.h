@@ -14,7 +14,7 @@ struct ResultPaths {
     /// Throws if two of them are the same.
     ResultPaths(const Config& run, std::string_view suffix);
 
-    /// Also the output and the recording.
+    /// The paths of all result files, of the standard output and of the recording.
     std::vector<std::string> listAll() const;
 
     std::optional<std::string> scalars;
@@ -28,7 +28,8 @@ struct ResultPaths {
     std::optional<std::string> setFolder;
 };
 
-/// Before the extension of the files of a replay, and of partial files that have gone aside.
+/// These go before the extension: one for the files of a replay, and one for partial files that must not replace
+/// complete ones. Such partial files are said to go aside.
 inline constexpr std::string_view replayInfix = "-replay";
 inline constexpr std::string_view partialInfix = ".partial";
 inline constexpr std::string_view activitiesExtension = ".activities.csv";
@@ -37,7 +38,7 @@ inline constexpr std::string_view activitiesExtension = ".activities.csv";
 struct DefaultName {
     static std::optional<DefaultName> parse(const std::string& path);
 
-    /// True for the files that tell which settings they come from. The others go with those of their stem.
+    /// True if this kind of file holds a settings id. A file without one belongs with the others of its stem.
     bool hasStamp() const;
     /// The path whose writing supersedes this file.
     std::string getSuccessor() const;

@@ -5,11 +5,12 @@
 
 #include "omnetpp_writers.h"
 
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 #include <map>
 #include <sstream>
+
+#include "number_text.h"
 
 namespace tickwork::detail {
 namespace {
@@ -18,10 +19,8 @@ using LineTokens = std::vector<std::string>;
 
 template <class Number>
 Number parseResultNumber(std::string_view text, auto... base) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-    if (error != std::errc{} || end != text.end()) throw Error(fmt::format("'{:.40}' is no number", text));
-    return number;
+    if (const auto number = parseNumberText<Number>(text, base...)) return *number;
+    throw Error(fmt::format("'{:.40}' is no number", text));
 }
 
 void splitResultLine(std::string_view line, LineTokens& tokens) {
@@ -96,7 +95,8 @@ void setHistogramField(HistogramResult& histogram, const std::string& name, doub
     histogram.isWeighted |= name == "weights";
 }
 
-/// True unless a file is asked for that the run of that .sca file has not left whole. A device keeps nothing to check.
+/// True if the file at `path` is complete and from the same run as the .sca file. Also true if there is no path, or if
+/// it names a device, which keeps nothing to check.
 bool isWholeBeside(const FileStamp& scalars, const std::optional<std::string>& path) {
     if (!path || std::filesystem::is_other(*path)) return true;
     const std::optional<FileStamp> stamp = FileStamp::read(*path);
@@ -124,7 +124,7 @@ StoredRun judgeStoredRun(const ResultPaths& paths, const Config& run, const std:
     for (std::string line; std::getline(file, line) && !file.eof();) {
         hasNoVectors = hasNoVectors || line == "# no vectors";
         hasSameSettings = hasSameSettings || (line.starts_with(settingsMark) && line.ends_with(settingsId));
-        // Nothing records what a client has done to the run.
+        // A client may have changed the run, and the files do not record that. So such a run is always done again.
         if (line.starts_with("config control-socket ") || line.starts_with("config control-descriptor ")) {
             return StoredRun::Incomplete;
         }

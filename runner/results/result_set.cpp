@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view earlierFolder = "earlier";
-constexpr std::string_view waitingRoomEnding = ".replaced";
+constexpr std::string_view replacedFolderEnding = ".replaced";
 
 std::string formatFileTime(const fs::path& path) {
     using std::chrono::system_clock;
@@ -37,7 +37,7 @@ ResultSet::ResultSet(const Config& run, const ResultPaths& paths,
       settingsId_(computeSettingsId(run)),
       shownFolder_(*paths.setFolder),
       folder_(os::locate(shownFolder_)),
-      waitingRoom_(folder_ / fmt::format("{}{}", startOfDefaultNames(section_), waitingRoomEnding)),
+      replacedFolder_(folder_ / fmt::format("{}{}", startOfDefaultNames(section_), replacedFolderEnding)),
       lockPath_(folder_ / fmt::format(".{}.lock.tmp", startOfDefaultNames(section_))),
       isSubdivided_(*run.getBool(options::resultDirSubdivision)),
       lock_(std::in_place, lockPath_) {
@@ -46,8 +46,8 @@ ResultSet::ResultSet(const Config& run, const ResultPaths& paths,
             "another program is writing [{}] in '{}' with other settings; wait for it, or choose another result-dir",
             section_, shownFolder_)};
     }
-    // Left by a program that was killed.
-    if (exists(waitingRoom_) && lock_->isAlone()) keepInEarlier();
+    // A ".replaced" folder that no other program is using was left by one that was killed.
+    if (exists(replacedFolder_) && lock_->isAlone()) keepInEarlier();
     findOldSet();
     lock_->release();
     if (oldFiles_.empty()) return;
@@ -67,16 +67,16 @@ ResultSet::ResultSet(const Config& run, const ResultPaths& paths,
 ResultSet::~ResultSet() {
     lock_.reset();
     try {
-        if (!exists(waitingRoom_)) return;
+        if (!exists(replacedFolder_)) return;
         const SetLock lock{lockPath_};
-        if (!lock.isAlone() || !exists(waitingRoom_)) return;
+        if (!lock.isAlone() || !exists(replacedFolder_)) return;
         if (isReplacedWhole()) {
-            remove_all(waitingRoom_);
+            remove_all(replacedFolder_);
         } else {
             keepInEarlier();
         }
     } catch (const std::exception& error) {
-        printWarning(fmt::format("earlier results stay in '{}': {}", waitingRoom_.native(), error.what()));
+        printWarning(fmt::format("earlier results stay in '{}': {}", replacedFolder_.native(), error.what()));
     }
 }
 
@@ -87,7 +87,7 @@ void ResultSet::forEachFile(const fs::path& root,
     for (fs::recursive_directory_iterator entry{root, fs::directory_options::skip_permission_denied};
          entry != end(entry); ++entry) {
         const std::string file = entry->path().filename();
-        if (!isSubdivided_ || file == earlierFolder || file.ends_with(waitingRoomEnding)) {
+        if (!isSubdivided_ || file == earlierFolder || file.ends_with(replacedFolderEnding)) {
             entry.disable_recursion_pending();
         }
         if (!file.starts_with(start) || entry->is_symlink() || !entry->is_regular_file()) continue;
@@ -109,7 +109,8 @@ void ResultSet::findOldSet() {
         const std::optional<FileStamp> stamp = FileStamp::read(folder_ / name);
         if (!stamp || stamp->section != section_ || stamp->settingsId == "") return true;
         if (stamp->settingsId == settingsId_) {
-            // A set is all of one kind, so one file tells, however large the study. One that went aside does not.
+            // All files of a set have the same settings, so one match ends the search. A ".partial" file proves
+            // nothing, as it may lie beside an old set.
             isOurs = !parts.isAside;
             return !isOurs;
         }
@@ -150,8 +151,8 @@ void ResultSet::moveOldSet() const try {
     if (!hasOldSet()) return;
     for (const OldFile& file : oldFiles_) {
         if (!isInPlace(file)) continue;
-        create_directories((waitingRoom_ / file.name).parent_path());
-        rename(folder_ / file.name, waitingRoom_ / file.name);
+        create_directories((replacedFolder_ / file.name).parent_path());
+        rename(folder_ / file.name, replacedFolder_ / file.name);
     }
     if (leavesSomeBehind_) keepInEarlier();
 } catch (const fs::filesystem_error& error) {
@@ -161,12 +162,12 @@ void ResultSet::moveOldSet() const try {
 
 bool ResultSet::isReplacedWhole() const {
     bool isReplaced = true;
-    forEachFile(waitingRoom_, [&](const fs::path& name, const DefaultName& parts) {
+    forEachFile(replacedFolder_, [&](const fs::path& name, const DefaultName& parts) {
         if (!parts.hasStamp()) return true;
         std::optional<FileStamp> successor = FileStamp::read(folder_ / parts.getSuccessor());
         // A run without vectors writes no file for them.
         if (!successor && parts.extension == ".vec") successor = FileStamp::read(folder_ / (parts.stem + ".sca"));
-        const std::optional<FileStamp> old = FileStamp::read(waitingRoom_ / name);
+        const std::optional<FileStamp> old = FileStamp::read(replacedFolder_ / name);
         isReplaced = old && successor && (!successor->isPartial || old->isPartial);
         return isReplaced;
     });
@@ -176,26 +177,26 @@ bool ResultSet::isReplacedWhole() const {
 void ResultSet::keepInEarlier() const {
     std::size_t count = 0;
     std::string began;
-    forEachFile(waitingRoom_, [&](const fs::path& name, const DefaultName& /*parts*/) {
+    forEachFile(replacedFolder_, [&](const fs::path& name, const DefaultName& /*parts*/) {
         ++count;
-        const std::optional<FileStamp> stamp = FileStamp::read(waitingRoom_ / name);
+        const std::optional<FileStamp> stamp = FileStamp::read(replacedFolder_ / name);
         const std::string time =
-            stamp && !stamp->dateTime.empty() ? stamp->dateTime : formatFileTime(waitingRoom_ / name);
+            stamp && !stamp->dateTime.empty() ? stamp->dateTime : formatFileTime(replacedFolder_ / name);
         if (began.empty() || time < began) began = time;
         return true;
     });
     if (count == 0) {
         std::error_code staysIfNotEmpty;
-        remove(waitingRoom_, staysIfNotEmpty);
+        remove(replacedFolder_, staysIfNotEmpty);
         return;
     }
     create_directory(folder_ / earlierFolder);
     fs::path place = fs::path{earlierFolder} / began;
-    // Making the folder takes its name, which a program with another section may want too.
+    // Creating the folder reserves its name, which a program that runs another section may want too.
     for (int number = 2; !create_directory(folder_ / place); ++number) {
         place.replace_filename(fmt::format("{}-{}", began, number));
     }
-    rename(waitingRoom_, folder_ / place);
+    rename(replacedFolder_, folder_ / place);
     printAside(fmt::format("Note: [{}] had results of other settings; moved {} file{} to {}/\n", section_, count,
                            count == 1 ? "" : "s", (shownFolder_ / place).native()));
 }

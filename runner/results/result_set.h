@@ -32,8 +32,8 @@ public:
     bool hasOldSet() const;
     /// For a run that is about to take its first event.
     void beginRun() const;
-    /// For one that is about to name its files. False if they must go aside, as they are partial and the old set is
-    /// not.
+    /// Moves the old set away, for a run that is about to give its files their final names. Gives false, and moves
+    /// nothing, if the run is partial and the old set is not. The run's files then get ".partial" names.
     bool makeRoom(bool isPartial) const;
 
 private:
@@ -55,11 +55,12 @@ private:
     std::string settingsId_;
     std::string shownFolder_;
     std::filesystem::path folder_;
-    std::filesystem::path waitingRoom_;
+    std::filesystem::path replacedFolder_;
     std::string lockPath_;
     bool isSubdivided_;
     std::optional<SetLock> lock_;
-    std::vector<OldFile> oldFiles_;  ///< The last stands for them all: it is moved last, and no run replaces it sooner.
+    /// The last file tells whether the old set is still in place: it is moved last, and no run replaces it before that.
+    std::vector<OldFile> oldFiles_;
     bool hasCompleteOldFile_ = false;
     bool leavesSomeBehind_ = false;
 };

@@ -10,8 +10,9 @@
 
 namespace tickwork::detail {
 
-/// Tells the programs that write one section into one folder of each other, also across machines. It is a file that
-/// exists while they run. Its locks end with their process, and on a file system without locks every program is alone.
+/// A lock file through which programs that write the same section into the same folder learn of each other, also across
+/// machines. It exists while they run. A lock ends with its process. On a file system without locks, every program
+/// believes that it is alone.
 class SetLock {
 public:
     /// Makes missing folders, and waits until no other SetLock of this path is open for changes.
@@ -20,9 +21,9 @@ public:
     SetLock& operator=(const SetLock&) = delete;
     ~SetLock();
 
-    /// Lets others go on, and leaves only the mark of join().
+    /// Releases the exclusive lock for changes. The shared lock of join() stays.
     void release() const;
-    /// Stays in force until this object ends. False if a program with another key has joined.
+    /// Registers this program under the key until this object ends. False if a program with another key has joined.
     bool join(std::uint64_t key) const;
     /// True if no other SetLock has joined.
     bool isAlone() const;

@@ -20,7 +20,7 @@ namespace {
 
 /// The options that cannot change a result. A final `*` stands for any ending. An option that is not listed is taken
 /// for a setting, which errs on the safe side.
-constexpr std::string_view optionsOfNoConsequence[] = {
+constexpr std::string_view optionsWithoutEffectOnResults[] = {
     // Which runs there are.
     "abstract", "constraint", "description", "extends", "iteration-nesting-order", "repeat", "repeat-limit",
     "repeat-until", "select-best", "settings-file",
@@ -55,7 +55,7 @@ bool canChangeResults(const Config& run, const Entry& entry) {
         const std::string limit = run.getOptionText("sim-time-limit");
         return limit.empty() || limit.starts_with('-');
     }
-    return std::ranges::none_of(optionsOfNoConsequence, [name](std::string_view listed) {
+    return std::ranges::none_of(optionsWithoutEffectOnResults, [name](std::string_view listed) {
         return listed.ends_with('*') ? name.starts_with(listed.substr(0, listed.size() - 1)) : name == listed;
     });
 }

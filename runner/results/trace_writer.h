@@ -33,8 +33,8 @@ public:
     void seal(bool isPartial) override;
 
 private:
-    /// Unlike an event's address, this crosses partitions. An order key alone would not do, as those of the events
-    /// that are due at once count within each partition.
+    /// Identifies a delivery across partitions, which an event's address does not. The order key alone is not enough,
+    /// because each partition numbers its own events of the current instant.
     using DeliveryKey = std::tuple<const Port*, SimTime, OrderKey>;
 
     struct OpenSlice {
@@ -54,7 +54,8 @@ private:
     EventFilter filter_;
     std::unordered_map<std::string, std::size_t> tracks_;
     std::map<DeliveryKey, std::uint64_t> arrowsInFlight_;
-    /// Those from before the first event go by their call, as a key changes when the order of ties is chosen.
+    /// The arrows of messages that were sent before the first event. They are found by the number of the scheduling
+    /// call, because order keys change when the order of ties is chosen.
     std::map<DeliveryKey, std::uint64_t> earlyArrows_;
     std::uint64_t arrowCount_ = 0;
     std::map<const Partition*, OpenSlice> openSlices_;

@@ -21,10 +21,10 @@ namespace {
 constexpr std::array crashSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
 
 std::atomic<AbnormalExitHandler*> activeHandler = nullptr;
-/// The thread that is calling it.
+/// The thread that is running the handler.
 std::atomic<pid_t> dyingThread = 0;
 
-/// Other threads wait here for the end, so that it does not come before the results are saved.
+/// Blocks any other thread for good, so that it cannot end the process before the results are saved.
 void waitIfAnotherThreadIsDying() {
     while (dyingThread != 0 && dyingThread != ::gettid()) ::pause();
 }
@@ -50,7 +50,7 @@ void waitIfAnotherThreadIsDying() {
     os::exitAtOnce(EXIT_SUCCESS);
 }
 
-/// The copy has no other threads, so it sees the results stand still.
+/// Announces the exit, and saves the results in a forked copy. The copy has no other threads that could change them.
 bool callHandler(FixedText& reason, bool isInSignalHandler) {
     if (!os::isAdopted()) return false;
     AbnormalExitHandler* const handler = activeHandler.exchange(nullptr);
@@ -72,7 +72,7 @@ void onCrash(int signal) {
     FixedText reason;
     reason.add("the run crashed with signal {} ({})", signal, ::sigdescr_np(signal));
     callHandler(reason, true);
-    // It is blocked until this returns, and so strikes at the place of the crash.
+    // The signal is blocked until this handler returns, so the core dump shows the place of the crash.
     std::signal(signal, SIG_DFL);
     std::raise(signal);
 }
@@ -98,20 +98,20 @@ void FixedText::addFormatted(fmt::string_view format, fmt::format_args arguments
 
 void catchCrashes() {
     os::adoptProcess();
-    // It must outlast the static destructors, which may crash too.
+    // The signal stack is never freed, because the static destructors may crash too.
     [[maybe_unused]] static const auto* const stack = new os::SignalStack;
     for (const int signal : crashSignals) os::handleIfDefault(signal, onCrash, SA_ONSTACK);
 }
 
 AbnormalExitWatch::AbnormalExitWatch(AbnormalExitHandler& handler) {
-    // The handler that is registered last runs first, so these find all static objects alive that exist by now.
+    // Exit handlers run in reverse order, so these two run before the static objects that exist by now are destroyed.
     ::on_exit(onExit, nullptr);
     std::at_quick_exit(onQuickExit);
     activeHandler = &handler;
 }
 
 AbnormalExitWatch::~AbnormalExitWatch() {
-    // Otherwise another thread is calling the handler, whose object must stay until the process ends.
+    // If the handler is gone, another thread is running it. Its object must then live until the process ends.
     if (activeHandler.exchange(nullptr) != nullptr) return;
     for (;;) ::pause();
 }

@@ -41,7 +41,7 @@ protected:
     ~AbnormalExitHandler() = default;
 };
 
-/// From now on a crash is seen by a AbnormalExitWatch, unless the program has a handler of its own for that signal. The
+/// From now on a crash is seen by an AbnormalExitWatch, unless the program has its own handler for that signal. The
 /// signal then ends the process as it would have, with the same core dump.
 void catchCrashes();
 

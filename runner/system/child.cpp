@@ -20,7 +20,7 @@ namespace tickwork::os {
 namespace {
 
 std::atomic<pid_t> adoptedProcess = 0;
-/// Covers a Child's first moments, before it has adopted itself.
+/// True during the fork, so that a signal treats the new Child as adopted before it has called adoptProcess().
 std::atomic<bool> isForkingChild = false;
 
 /// A model depends on this library, so its static objects are destroyed before this one.
@@ -61,7 +61,7 @@ Child::Child(const std::function<void()>& body) {
     }
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != parent) exitAtOnce(EXIT_FAILURE);
-    // The stack below is the parent's business and must not unwind.
+    // The stack frames below this one belong to the parent, so no exception may unwind them.
     [&]() noexcept {
         try {
             body();

@@ -36,7 +36,7 @@ private:
     sem_t semaphore_{};
 };
 
-/// A forked copy of this process. It outlives neither this object nor, however that ends, this process.
+/// A forked copy of this process. It is killed when this object is destroyed, or when this process ends in any way.
 class Child {
 public:
     /// `body` runs in the child, which ends without static destructors when that returns. If it throws, the child
@@ -57,13 +57,13 @@ private:
     pid_t id_;
 };
 
-/// Makes this process the one whose signals and end are the runner's business. A Child is such a process too.
+/// Marks this process as the runner's own, whose signals and exit the runner handles. Each Child is marked too.
 void adoptProcess();
 /// False in a process that the model has forked, which has the runner's handlers and nothing to do with its runs.
 /// Safe in a signal handler.
 bool isAdopted();
 
-/// What the C library's _exit() does. That name may be tickwork::main's, which saves the run first.
+/// Ends the process as the C library's _exit() does. tickwork::main replaces _exit() with one that saves the run first.
 [[noreturn]] void exitAtOnce(int status);
 /// Ends the process as exit() does. `lastAct` runs after the destructors of the model's static objects.
 [[noreturn]] void exitWithLastAct(std::function<void()> lastAct);

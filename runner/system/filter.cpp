@@ -19,7 +19,7 @@ void replaceProcess(std::vector<std::string> command, const char* program) {
     failTo("start " + command[0], error);
 }
 
-std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds patience) {
+std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds timeout) {
     // With files and not pipes, neither side can be left waiting for the other.
     const File source = File::createTemporary();
     const File output = File::createTemporary();
@@ -31,7 +31,7 @@ std::string runFilter(std::vector<std::string> command, std::string_view input, 
         ::dup2(source.getDescriptor(), STDIN_FILENO);
         ::dup2(output.getDescriptor(), STDOUT_FILENO);
         ::dup2(errors.getDescriptor(), STDERR_FILENO);
-        ::alarm(static_cast<unsigned>(patience.count()));  // It outlives the exec, and ends the program.
+        ::alarm(static_cast<unsigned>(timeout.count()));  // It outlives the exec, and ends the program.
         replaceProcess(command);
     };
     const Child::Ending ending = Child{becomeFilter}.wait();

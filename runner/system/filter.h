@@ -12,7 +12,7 @@ namespace tickwork::os {
 [[noreturn]] void replaceProcess(std::vector<std::string> command, const char* program = nullptr);
 
 /// Runs a program from PATH, with no shell, and gives what it writes to standard output. Throws if it cannot be
-/// started, fails or outlasts the patience, with what it wrote to standard error.
-std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds patience);
+/// started, fails or exceeds the timeout. The error quotes what it wrote to standard error.
+std::string runFilter(std::vector<std::string> command, std::string_view input, std::chrono::seconds timeout);
 
 }  // namespace tickwork::os

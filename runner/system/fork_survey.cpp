@@ -29,7 +29,7 @@ std::vector<int> listNumbersIn(const char* path) {
 
 std::vector<int> listDescriptors() {
     std::vector<int> descriptors = listNumbersIn("/proc/self/fd");
-    // The listing has had one of its own.
+    // Drop the descriptor that the listing itself had open.
     std::erase_if(descriptors, [](int descriptor) { return ::fcntl(descriptor, F_GETFD) < 0; });
     return descriptors;
 }
@@ -37,7 +37,7 @@ std::vector<int> listDescriptors() {
 /// A model depends on this library, so it is loaded after this list has been made.
 const std::vector<int> descriptorsAtStart = listDescriptors();
 
-/// A mapped file that has a name does not count: a run that is done alone shares that with the runs before it too.
+/// Named files that are mapped do not count, because runs that are started one by one share those as well.
 bool hasSharedWritableMemory() {
     std::ifstream maps{"/proc/self/maps"};
     for (std::string range, rights, rest; std::getline(maps >> range >> rights, rest);) {
@@ -67,7 +67,7 @@ ForkSurvey ForkSurvey::take() {
 void ForkSurvey::reopenInputFiles() const {
     for (const InputFile& input : inputFiles_) {
         const std::string path = fmt::format("/proc/self/fd/{}", input.descriptor);
-        // The user may lack the right to open a file that was handed down. Going back in it must do then.
+        // The user may lack the right to reopen an inherited file. Then only its shared position is set back.
         if (const int own = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); own >= 0) {
             const int flags = (::fcntl(input.descriptor, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0;
             ::dup3(File{own}.get(), input.descriptor, flags);

@@ -20,8 +20,8 @@ namespace tickwork::detail {
 namespace {
 
 /// `timeout` and job schedulers signal both a process and its group. Two signals this close are one request.
-constexpr std::chrono::milliseconds longestEcho{100};
-/// How long further requests leave the runs to save their results.
+constexpr std::chrono::milliseconds duplicateSignalWindow{100};
+/// For this long after a second interruption, further ones are ignored, so that the runs can save their results.
 constexpr std::chrono::seconds graceToSave{2};
 
 using SignalTime = std::chrono::steady_clock::time_point;
@@ -33,7 +33,7 @@ std::atomic<SignalTime> secondInterruption{};
 std::atomic<bool> countsRepeats = true;
 std::atomic<bool> isOutOfCpuTime = false;
 std::atomic<Simulation*> simulationToHalt = nullptr;
-/// A handler may run on any thread, so the simulation has to stay until this is zero.
+/// How many threads are in haltSimulation(). The simulation must not be destroyed until this is zero.
 std::atomic<int> activeHalters = 0;
 
 void haltSimulation() {
@@ -42,7 +42,7 @@ void haltSimulation() {
     --activeHalters;
 }
 
-/// How long ago the first call with this place was.
+/// The time since the first call with this variable, which that call sets.
 SignalTime::duration measureSinceFirst(std::atomic<SignalTime>& place) {
     const SignalTime now = std::chrono::steady_clock::now();
     SignalTime first{};
@@ -53,7 +53,7 @@ void noteInterruption(int signal) {
     Urgency none = Urgency::None;
     sharedUrgency->compare_exchange_strong(none, Urgency::AfterEvent);
     if (!countsRepeats || (signal != SIGINT && signal != SIGTERM)) return;
-    if (measureSinceFirst(firstInterruption) <= longestEcho) return;
+    if (measureSinceFirst(firstInterruption) <= duplicateSignalWindow) return;
     *sharedUrgency = Urgency::AtOnce;
     if (measureSinceFirst(secondInterruption) <= graceToSave) return;
     constexpr std::string_view text = "\nInterrupted once more: ending without waiting for any results.\n";
@@ -108,11 +108,12 @@ void catchInterruptions(std::atomic<Urgency>* shared) {
     os::adoptProcess();
     std::signal(SIGINT, onInterruption);
     std::signal(SIGTERM, onInterruption);
-    // `nohup` ignores the first, and a model may ignore or use any. Job schedulers warn with SIGUSR1 or SIGUSR2.
+    // `nohup` ignores SIGHUP, and a model may ignore or handle any of these. Job schedulers warn with SIGUSR1 or
+    // SIGUSR2.
     for (const int signal : {SIGHUP, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGIO, SIGPWR}) {
         os::handleIfDefault(signal, onInterruption, SA_RESTART);
     }
-    // Valgrind keeps the last one to itself.
+    // Valgrind reserves SIGRTMAX.
     for (int signal = SIGRTMIN; signal < SIGRTMAX; ++signal) os::handleIfDefault(signal, onInterruption, SA_RESTART);
     // A limit on file sizes then shows as a write error, which is reported.
     std::signal(SIGXFSZ, SIG_IGN);

@@ -20,14 +20,15 @@ enum class Urgency { None, AfterEvent, AtOnce };
 /// The processes keep their common state in `shared`, or else in memory that this function allocates.
 void catchInterruptions(std::atomic<Urgency>* shared = nullptr);
 
-/// For a worker, which gets each Ctrl-C from the terminal as its parent does, and leaves the counting to that.
+/// Makes this process treat every Ctrl-C as the first. A worker gets the same signals from the terminal as its parent,
+/// and only the parent counts them.
 void ignoreRepeatedInterruptions();
 
 Urgency getUrgency();
 inline bool isInterrupted() { return getUrgency() != Urgency::None; }
 
-/// Acts on what another process has been told, and on a second request. Call it at intervals, on a thread that does
-/// not run the model.
+/// Halts the simulation if any process of the batch has been interrupted. After a second interruption, it saves the
+/// results and exits. Call it at intervals, on a thread that does not run the model.
 void followInterruptions();
 
 /// While it exists, an interruption halts the simulation, also one that came before. So does the process's limit on

@@ -12,7 +12,7 @@ namespace {
 
 class ReserveHalf {
 public:
-    /// Under a limit that leaves no room for it, there is none.
+    /// Does nothing if a limit on address space leaves no room for the reserve.
     void take() {
         void* const memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory != MAP_FAILED) memory_ = memory;

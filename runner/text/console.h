@@ -26,7 +26,7 @@ private:
 // These never throw, so that a console that has gone away costs no results. They erase the status line first.
 
 void printText(std::string_view text);
-/// To standard error, after what is waiting for standard output.
+/// Prints to standard error, after flushing standard output.
 void printAside(std::string_view text);
 void printWarning(std::string_view message);
 void printError(std::string_view message);

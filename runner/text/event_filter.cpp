@@ -7,7 +7,8 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
+
+#include "number_text.h"
 
 namespace tickwork::detail {
 namespace {
@@ -50,11 +51,8 @@ void readFilterItems(const Config& config, const Option& option, const auto& tak
 std::uint64_t parseEventNumber(std::string text, std::optional<std::uint64_t> ifOpen) {
     boost::trim(text);
     if (text.empty() && ifOpen) return *ifOpen;
-    std::uint64_t number = 0;
-    const char* const end = text.data() + text.size();
-    const auto [rest, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc{} || rest != end) throw Error("events are written like 7, 100..200, ..200 or 100..");
-    return number;
+    if (const auto number = parseNumberText<std::uint64_t>(text)) return *number;
+    throw Error("events are written like 7, 100..200, ..200 or 100..");
 }
 
 std::pair<std::uint64_t, std::uint64_t> parseEventRange(const std::string& text) {
@@ -85,7 +83,7 @@ bool ModuleChoice::contains(const Module& module) const {
            (module.getOwner() != nullptr && contains(*module.getOwner()));
 }
 
-std::optional<std::string> ModuleChoice::findIdlePattern(const Module& network) const {
+std::optional<std::string> ModuleChoice::findUnmatchedPattern(const Module& network) const {
     for (const auto& [text, pattern] : patterns_) {
         if (matchesWithin(pattern, network)) continue;
         return fmt::format("'{}' in {} matches no module that exists at t={}; a path starts with '{}.' or '**.'", text,

@@ -23,7 +23,7 @@ public:
 
     bool contains(const Module& module) const;
     /// A complaint about the first pattern that matches no module of the network as it is now.
-    std::optional<std::string> findIdlePattern(const Module& network) const;
+    std::optional<std::string> findUnmatchedPattern(const Module& network) const;
 
 private:
     std::string_view option_;

@@ -7,7 +7,7 @@
 namespace tickwork::detail {
 namespace {
 
-/// Null unless the event resumes a process that stood in a line. Other waits cannot be asked once they are over.
+/// Null unless the event resumes a process that waited in a queue. Other kinds of wait keep no record once they end.
 const Waiter* findPlaceInLine(const Event& event) {
     if (event.getMember() != nullptr) return nullptr;
     const auto& process = static_cast<const Coroutine&>(*KernelEvent::of(event).getTarget());

@@ -51,7 +51,7 @@ Value toExpressionValue(FieldView wrapped) {
     if (kind == Bool) return Value{whole != 0};
     if (kind == Integer && whole > INT64_MAX) return {static_cast<double>(whole)};
     if (kind == Integer) return {static_cast<std::int64_t>(whole)};
-    // A float goes by its printed digits, so that 0.1f equals the 0.1 of the condition.
+    // A float is compared by its printed digits, so that 0.1f equals the 0.1 of the condition.
     if (kind == Real) return {*field.shape->info == typeid(float) ? std::stod(field.str()) : real};
     if (kind == Time || kind == Duration) return Value::fromPicoseconds(whole);
     if (kind == RealDuration) return {real, "s"};

@@ -10,7 +10,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
+#include <string_view>
 
 // Numbers for result files, at the speed that vectors need. Each `put` returns the end of what it wrote.
 
@@ -63,6 +65,14 @@ inline char* putTime(char* out, SimTime time) {
         out = putDigitPairs<3>(out, rest);
     while (out[-1] == '0') --out;
     return out;
+}
+
+/// Gives nothing unless the whole text is a number that fits the type. An integer may have a base.
+template <class Number>
+std::optional<Number> parseNumberText(std::string_view text, auto... base) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+    return error == std::errc{} && end == text.end() ? std::optional{number} : std::nullopt;
 }
 
 inline std::string numberText(double value, int digits = 0) {
