@@ -123,7 +123,7 @@ void ContinuousState::Plant::recordSample() {
 }
 
 void ContinuousState::Plant::save(StateWriter& out) {
-    // The restored run may have other parameters, and could then not take the steps up to now.
+    // Take the solver's steps up to now before saving. A restored run may have other parameters, and would take others.
     try {
         std::vector<double> state(getSize());
         read(state.data());

@@ -51,7 +51,7 @@ void CrossingSearch::begin(const SolverStep& first) {
 double CrossingSearch::evaluate(std::size_t target, const double* state) try {
     return targets[target].function(state) - progress.tracks[target].offset;
 } catch (const std::exception& error) {
-    // A crossing may yet turn the trajectory away from this state.
+    // The exception is no error yet, as a crossing may change the trajectory before it reaches this state.
     thrown_ = error.what();
     return std::numeric_limits<double>::quiet_NaN();
 }

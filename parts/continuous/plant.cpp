@@ -13,13 +13,13 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// In seconds, and more than the age of the universe. Where the state is simple, the steps soon grow to that length.
 constexpr double farthest = 1e18;
 
-/// Raises a flag for as long as it lives.
-class Raised {
+/// Sets a flag to true for as long as it exists.
+class ScopedFlag {
 public:
-    explicit Raised(bool& flag) : flag_(flag), before_(std::exchange(flag, true)) {}
-    Raised(const Raised&) = delete;
-    Raised& operator=(const Raised&) = delete;
-    ~Raised() { flag_ = before_; }
+    explicit ScopedFlag(bool& flag) : flag_(flag), before_(std::exchange(flag, true)) {}
+    ScopedFlag(const ScopedFlag&) = delete;
+    ScopedFlag& operator=(const ScopedFlag&) = delete;
+    ~ScopedFlag() { flag_ = before_; }
 
 private:
     bool& flag_;
@@ -80,7 +80,7 @@ void ContinuousState::Plant::read(double* state) {
     if (course_.outlook == Outlook::Unplanned) plan();
     requireNoneMissed();
     if (elapsed > present.end) {
-        const Raised solving{isSolving_};
+        const ScopedFlag solving{isSolving_};
         requireSameDerivative(present);
         try {
             stepper_->advance(present, elapsed);
@@ -117,7 +117,7 @@ void ContinuousState::Plant::restart() {
     const bool isCrossing = isAtCrossing();
     const double elapsed = getElapsed();
     if (isCrossing) {
-        const Raised solving{isSolving_};
+        const ScopedFlag solving{isSolving_};
         if (!isRestored_) requireSameDerivative(search_.progress.step);
     }
     read(search_.progress.state.data());
@@ -190,12 +190,12 @@ void ContinuousState::Plant::beginTrajectory() {
     std::ranges::copy(present.first, present.last.begin());
     course_.windows = 0;
     equation_.origin = course_.origin.toSeconds();
-    const Raised solving{isSolving_};
+    const ScopedFlag solving{isSolving_};
     equation_.derivative(present.last.data(), present.lastSlope.data(), equation_.origin);
 }
 
 void ContinuousState::Plant::lookAhead() {
-    const Raised solving{isSolving_};
+    const ScopedFlag solving{isSolving_};
     try {
         if (course_.outlook == Outlook::Unplanned) {
             stepper_->advance(course_.present, 0);
@@ -238,7 +238,7 @@ void ContinuousState::Plant::requireNoneMissed() {
     if (course_.outlook != Outlook::GivenUp || getElapsed() <= search_.progress.time) return;
     dropEndedWaits();
     if (reactions_.empty()) return;
-    const Raised solving{isSolving_};
+    const ScopedFlag solving{isSolving_};
     requireSameDerivative(search_.progress.step);
     const double elapsed = getElapsed();
     try {
@@ -257,7 +257,7 @@ void ContinuousState::Plant::requireNoneMissed() {
 void ContinuousState::Plant::ring() {
     if (course_.isRinging || course_.outlook == Outlook::Crossing) return handleCrossings();
     {
-        const Raised solving{isSolving_};
+        const ScopedFlag solving{isSolving_};
         requireSameDerivative(search_.progress.step);
     }
     if (course_.outlook == Outlook::Failure) fail(getOwner().simTime(), course_.failure);

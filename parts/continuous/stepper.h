@@ -62,8 +62,8 @@ struct SolverFailure : std::runtime_error {
     double time;
 };
 
-/// Takes steps under error control. Each step follows from the one before alone, so it does not matter to the
-/// trajectory how many calls the steps are spread over.
+/// Takes steps under error control. Each step depends only on the one before, so the trajectory is the same however the
+/// steps are divided among calls.
 class Stepper {
 public:
     /// The equation must outlive the stepper.

@@ -27,7 +27,7 @@ protected:
     void reportOpened(std::string peer);
     /// Passes on what can be read, or the end of the connection. True at that end.
     bool forwardInput();
-    /// For a line that cannot hang up on a slow peer.
+    /// Sends the bytes, or drops them if the peer is too slow. It is for a line that cannot disconnect its peer.
     void sendOrDrop(std::string_view bytes);
     /// Closes the stream, and has onTimer() called after `retryInterval`.
     void retryLater();

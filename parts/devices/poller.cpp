@@ -68,7 +68,8 @@ std::span<pollfd> Poller::prepare() {
     for (std::size_t left = std::min(sampleSize, entries_.size()); left > 0; --left, ++next) {
         if (next == entries_.end()) next = entries_.begin();
         lastSampled_ = next->first;
-        // poll knows no edges, so it would keep reporting the hang-up of an open one.
+        // poll is level-triggered, so it would keep reporting a hang-up. Skip such a descriptor unless it has been
+        // closed.
         if (next->second.interest.isEdge && fcntl(next->first, F_GETFD) >= 0) continue;
         polled_.push_back({next->first, next->second.interest.events, 0});
     }
@@ -90,7 +91,7 @@ std::vector<pollfd> Poller::takeReady() {
 }
 
 void Poller::addReadyFromEpoll(std::vector<pollfd>& ready) {
-    // If more are ready, epoll gives the others first the next time.
+    // If more than 256 are ready, epoll reports the others first at the next call.
     std::array<epoll_event, 256> events;
     const int count = epoll_wait(epoll_->get(), events.data(), static_cast<int>(events.size()), 0);
     if (count < 0 && errno != EINTR) throwCallFailed("epoll_wait", errno);
@@ -104,7 +105,8 @@ void Poller::addReadyFromEpoll(std::vector<pollfd>& ready) {
             hasClosedEntry = true;
         }
     }
-    // A descriptor that was closed first cannot be taken out, and is reported for as long as a duplicate is open.
+    // A descriptor that was closed before its removal stays in the epoll set while a duplicate is open. Only a new set
+    // is rid of it.
     if (hasClosedEntry) renew();
 }
 

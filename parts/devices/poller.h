@@ -37,7 +37,7 @@ public:
 private:
     struct Entry {
         Interest interest;
-        std::uint32_t serial;  ///< Tells it from an earlier descriptor of this number.
+        std::uint32_t serial;  ///< Distinguishes it from an earlier descriptor with the same number.
     };
 
     /// False if epoll does not take that kind of file.

@@ -22,7 +22,7 @@ using devices::terminalOpenFlags;
 class SerialPort::DeviceLine final : public Line {
 public:
     DeviceLine(SerialPort& port, const termios& settings) : Line(port), path_(port.path_), settings_(settings) {
-        // A device may come later, but these mistakes do not mend themselves.
+        // A missing device may be plugged in later, but the errors below would not go away by waiting.
         const int error = tryOpen();
         if (error == EBUSY) throw Error(fmt::format("'{}' is in use by another module or program", path_));
         if (error == EACCES || error == ENOTTY || error == EISDIR) {
@@ -83,7 +83,7 @@ private:
     /// message for good. So the first peer gets `retryInterval` for this, from when it is first seen.
     bool isPeerSettingUp();
     void makeSymlink(const std::filesystem::path& symlink);
-    /// Does nothing if the peer has taken that end for itself.
+    /// Opens the slave end and passes it to `use`. Does nothing if the peer has opened it exclusively.
     void useOtherEnd(const auto& use) const {
         if (const int opened = open(path_.c_str(), terminalOpenFlags); opened >= 0)
             use(os::Descriptor{opened, "open"}.get());
@@ -105,7 +105,7 @@ SerialPort::PtyLine::PtyLine(SerialPort& port, const termios& settings) : Line(p
     }
     devices::letPeerSetParity(master);
     port.path_ = path_ = name.data();
-    // The master tells that nobody is there only once somebody has left.
+    // The master reports a hang-up only after the slave has been opened and closed once, so do that now.
     useOtherEnd([](int /*slave*/) {});
     if (!port.symlink_().empty()) makeSymlink(port.symlink_());
     timer_.start(getRetryInterval());
@@ -113,7 +113,7 @@ SerialPort::PtyLine::PtyLine(SerialPort& port, const termios& settings) : Line(p
 
 void SerialPort::PtyLine::makeSymlink(const std::filesystem::path& symlink) {
     std::error_code error;
-    // What a run that was killed has left behind. Anything else is the user's.
+    // A link into /dev/pts may have been left by a run that was killed. Any other file belongs to the user.
     if (const auto target = std::filesystem::read_symlink(symlink, error); target.parent_path() == "/dev/pts") {
         if (target != path_ && devices::leadsToItsPty(symlink)) {
             throw Error(fmt::format("the symlink '{}' leads to {}, which another module or program is using",
@@ -142,7 +142,7 @@ SerialPort::PtyLine::~PtyLine() {
     });
 }
 
-/// Nothing wakes the master when a peer comes that has not written yet.
+/// The master gets no event when a peer opens the slave without writing, so a timer checks for that.
 void SerialPort::PtyLine::onTimer() {
     onReady();
     timer_.start(getRetryInterval());

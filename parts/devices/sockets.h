@@ -33,7 +33,7 @@ public:
     socklen_t size = sizeof(sockaddr_storage);
 
 private:
-    /// Gives what getaddrinfo does.
+    /// Fills `found`, and gives the error code of getaddrinfo.
     static int lookUp(const std::string& host, const std::string& port, int family, int flags,
                       std::vector<SocketAddress>& found);
 
@@ -43,9 +43,9 @@ private:
 /// As socket(2), for one that does not block and that no child inherits.
 int makeSocket(const SocketAddress& address, int type);
 void setSocketOption(int socket, int level, int option, int value);
-/// Gives the port.
+/// Gives the number of the port that the socket is bound to.
 int bindSocket(int socket, const SocketAddress& address, bool listens);
-/// Has small writes leave at once, and a peer that has vanished be noticed within half a minute.
+/// Turns off Nagle's algorithm, and sets keep-alives so that a vanished peer is noticed within half a minute.
 void tuneConnection(int socket);
 
 /// A file that holds a port's number for as long as this object exists. It appears in one step.

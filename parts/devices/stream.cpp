@@ -38,7 +38,7 @@ Stream::Reading Stream::read() {
         acknowledgeAtOnce();
         return {{buffer.data(), static_cast<std::size_t>(count)}, {}};
     }
-    // EIO is how a terminal says so.
+    // A terminal reports a hang-up as EIO.
     if (count == 0 || errno == EIO) return {{}, "closed by the peer"};
     if (errno == EAGAIN || errno == EINTR) return {};
     return {{}, std::strerror(errno)};
@@ -67,7 +67,8 @@ void Stream::acknowledgeAtOnce() const {
 }
 
 void Stream::resetConnection() const {
-    // That dissolves a TCP connection at once. After a shutdown, a peer that caught up would find an orderly end.
+    // Connecting to AF_UNSPEC resets a TCP connection at once. After shutdown(), a slow peer would see an orderly end
+    // and not know that bytes are missing.
     const sockaddr nobody{AF_UNSPEC, {}};
     std::ignore = ::connect(getDescriptor(), &nobody, sizeof nobody);
 }
@@ -78,7 +79,7 @@ WallTimer::WallTimer(Module& owner, std::function<void()> action)
       watch_(&owner, [this] { expire(); }) {}
 
 void WallTimer::start(Duration delay) {
-    // Zero would disarm it.
+    // A delay of zero would disarm the timer.
     const auto time = std::clamp<Duration>(delay, std::chrono::microseconds{1}, std::chrono::years{100})
                           .to<std::chrono::nanoseconds>();
     const auto seconds = std::chrono::floor<std::chrono::seconds>(time);

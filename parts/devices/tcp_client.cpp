@@ -52,7 +52,7 @@ void TcpClient::Dialler::completeDialling() {
     socklen_t size = sizeof error;
     getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &size);
     std::string peer = addresses_[current_].str();
-    // With nobody listening, the system may give this end the very port that it calls, and join it to itself.
+    // If nobody listens, the system may pick the server's port for this end too, and so connect the socket to itself.
     if (error == 0 && devices::SocketAddress::ofOwnEnd(socket).str() == peer) error = ECONNREFUSED;
     if (error != 0) return giveUp(error);
 

@@ -89,7 +89,7 @@ bool isSetOn(int descriptor, short event) {
 
 void awaitPtyReader(int slave, std::chrono::milliseconds mostTime) {
     constexpr std::chrono::seconds mostSilence{1};
-    // The terminal counts no further, so beyond this its reader's progress does not show.
+    // A terminal reports at most this many unread bytes, so the reader's progress does not show above it.
     constexpr int mostCounted = 4095;
     const auto now = std::chrono::steady_clock::now;
     const auto start = now();

@@ -29,7 +29,7 @@ void letPeerSetParity(int master);
 bool isSetOn(int descriptor, short event);
 /// Waits while the other program at this end of a pty keeps reading, but no longer than `mostTime`.
 void awaitPtyReader(int slave, std::chrono::milliseconds mostTime);
-/// Gives the number of bytes.
+/// Gives the number of bytes that were discarded.
 ssize_t discardPtyInput(int slave);
 /// True if the pty that the link was made for still exists. Its number may have gone to a younger one.
 bool leadsToItsPty(const std::filesystem::path& symlink);

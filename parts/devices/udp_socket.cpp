@@ -17,7 +17,7 @@ class UdpSocket::Socket {
 public:
     Socket(UdpSocket& device, const devices::SocketAddress& address);
 
-    /// Without a peer, to the one of the parameters.
+    /// If `peer` is empty, the datagram goes to the peer that the parameters name.
     void send(std::string_view bytes, const std::optional<devices::SocketAddress>& peer);
 
 private:

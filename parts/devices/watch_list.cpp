@@ -6,7 +6,7 @@ namespace tickwork::devices {
 
 void WatchList::add(Watch& watch, int descriptor) {
     if (const auto old = sources_.find(descriptor); old != sources_.end() && !old->second.file.isIntact()) {
-        // The number was closed, and has gone to another file.
+        // The descriptor was closed, and its number now belongs to another file.
         for (Watch* earlier : std::vector{old->second.watches}) {
             if (earlier->isActive()) os::throwClosedWhileWatched(descriptor);
             earlier->stop();
@@ -139,7 +139,7 @@ void WatchList::endReading(Watch& watch) {
 }
 
 void WatchList::drain() {
-    // Both are for all peers together, so that many stalled ones delay the end no more than one does.
+    // Both limits are for all peers together, so that many stalled peers delay the end no more than one does.
     constexpr std::chrono::seconds mostTime{3};
     constexpr std::chrono::seconds mostSilence{1};
     const auto now = std::chrono::steady_clock::now;

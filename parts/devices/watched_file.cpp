@@ -104,7 +104,7 @@ void WatchedFile::reopenTerminal() {
     const int access = fcntl(descriptor_, F_GETFL) & O_ACCMODE;
     const int opened =
         open(fmt::format("/proc/self/fd/{}", descriptor_).c_str(), access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    // Another user's terminal, as after `su`, stays shared.
+    // Another user's terminal, as after `su`, cannot be opened again. Its open file then stays shared.
     if (opened < 0) return;
     const Descriptor own{opened, "open"};
     original_.emplace(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), "duplicating a descriptor");
@@ -116,7 +116,7 @@ bool WatchedFile::isIntact() const { return refersTo(descriptor_, device_, node_
 
 bool WatchedFile::isAtEnd(short polled) const {
     if (kind_ == Kind::Null) return true;
-    // Not by its size, which is zero for the files of /proc, nor by FIONREAD, which counts in an int.
+    // Try to read a byte. The size would not do, as it is zero for files in /proc, and FIONREAD overflows at 2 GiB.
     if (char next = 0; kind_ == Kind::Stored) return pread(descriptor_, &next, 1, lseek(descriptor_, 0, SEEK_CUR)) <= 0;
     // Reading clears the error of a socket. That of a pipe with no reader stays.
     const int endings = POLLHUP | POLLRDHUP | (kind_ == Kind::Pipe || kind_ == Kind::NamedPipe ? POLLERR : 0);

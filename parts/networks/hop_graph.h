@@ -29,7 +29,7 @@ public:
         const auto found = numbers_.find(&module);
         return found != numbers_.end() && get(found->second) == &module ? found->second : -1;
     }
-    /// The module's own number, or that of the nearest one around it, or -1.
+    /// The number of the module or else of its nearest ancestor in the topology, or -1.
     int findAround(const Module& module) const;
 
 private:

@@ -101,7 +101,7 @@ void Link::restored() {
 
 void Link::finish() { recordScalar("unsent", getBacklog()); }
 
-/// The end of a transmission is no event, so a question first counts the messages that have left by now.
+/// No event marks the end of a transmission, so each query first counts the messages that have left by now.
 const Link& Link::current() const {
     requireOwnPartition(*this, "read the state of");
     const_cast<Link*>(this)->catchUp();
@@ -133,7 +133,8 @@ void Link::setUp(bool isUp) {
     if (!isUp) loseBacklog();
 }
 
-/// The message that is being sent keeps its time of leaving, and so does each other one unless the rate is new.
+/// The message that is being sent keeps its departure time. The waiting ones keep theirs too, unless the rate has
+/// changed.
 void Link::rescheduleBacklog(bool hasNewRate) {
     struct Waiting {
         AnyMessage message;

@@ -55,7 +55,7 @@ public:
         const int target = requireNode(to);
         return getPaths(from).find(source, target);
     }
-    /// The hops that start a shortest path, and lead nearer.
+    /// The hops that start a shortest path from `from`, and that lead nearer to `to`.
     std::vector<int> listFirstHops(const Module& from, const Module& to);
     double toDistance(double weight) const {
         return !options_.weight && options_.metric == Metric::Delay ? weight / ticksPerSecond : weight;

@@ -59,7 +59,7 @@ bool Resource::JointRequest::tryTake() {
 
 void Resource::JointRequest::endAll(bool areServed) {
     if (std::exchange(group_->isOver, true)) return;
-    // All leave their lines before any line moves on, which could otherwise come back to them.
+    // All requests leave their queues before any queue is served. Otherwise a queue could serve one of them again.
     for (JointRequest* each : group_->begun) {
         each->leaveLine(areServed);
         if (!areServed) each->recordReneging();

@@ -26,7 +26,7 @@ bool Condition::Watcher::onAlarm() {
     isTrue_ = test();
     const SimTime now = getModule().simTime();
     if (isTrue_ || now == deadline_) return true;
-    // A waiter before it has made the predicate false again.
+    // An earlier waiter has made the predicate false again, so this one goes on waiting.
     if (deadline_ != SimTime::never()) setAlarm(deadline_ - now);
     return false;
 }

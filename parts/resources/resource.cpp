@@ -115,7 +115,7 @@ std::vector<ProcessRef> Resource::listHolders() const {
 
 void Resource::requirePossible(std::int64_t amount) const {
     if (amount < 0) throw Error(fmt::format("the amount {} that is asked of {} is negative", amount, getFullPath()));
-    // One that has only been closed so far may open with any capacity.
+    // A resource whose capacity has always been zero may still get any capacity.
     if (amount <= greatestCapacity_ || greatestCapacity_ == 0 || firstCapacity_.hasPlannedChanges()) return;
     throw Error(
         fmt::format("the amount {} can never fit {}, whose capacity has been {} at most; if it is to grow, "
@@ -125,7 +125,7 @@ void Resource::requirePossible(std::int64_t amount) const {
 
 Holding* Resource::findVictim(std::int64_t amount, std::int64_t priority) const {
     std::int64_t free = capacity_ - inUse_;
-    // From the least urgent and latest holder on, until there is enough.
+    // Count the holders that could be pre-empted, the least urgent and latest first, until they free enough units.
     for (auto* each = holders_.getLast(); each != nullptr && each->priority > priority;
          each = holders_.getPrevious(*each)) {
         free += static_cast<Holding*>(each)->amount;
@@ -141,7 +141,7 @@ bool Resource::makeRoom(std::int64_t amount, std::int64_t priority) {
     for (const queueing::Ranked* each = victim; each != nullptr; each = holders_.getNext(*each)) {
         free += static_cast<const Holding*>(each)->amount;
     }
-    // The most urgent victim may have brought so much that some less urgent ones can stay.
+    // The most urgent victim may free so many units that some less urgent ones can stay.
     while (victim != nullptr) {
         Holding& candidate = *std::exchange(victim, static_cast<Holding*>(holders_.getNext(*victim)));
         if (free - candidate.amount >= amount) {

@@ -114,7 +114,7 @@ void WaitQueue::remove(Place& place) {
 }
 
 [[gnu::flatten]] void WaitQueue::serveLine() {
-    // Serving one may free something for the next, which the loop that is running will find.
+    // Serving one waiter may call this again. The outer call's loop will find whatever has become free.
     if (std::exchange(isServing_, true)) return;
     try {
         auto* place = static_cast<Place*>(line_.getFirst());

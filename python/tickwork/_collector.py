@@ -76,7 +76,7 @@ class Collector(Generic[Item]):
         return None
 
     def _pop(self, count: int) -> list[Item]:
-        """After Ctrl-C, they are all still unread."""
+        """If Ctrl-C interrupts this, no message is lost: all stay unread."""
         entries: list[list[Any]] = []
         try:
             entries.extend(starmap(self._unread.popleft, repeat((), count)))
@@ -95,7 +95,7 @@ class Collector(Generic[Item]):
                 raise
 
     def _take(self, news: dict[str, Any]) -> None:
-        """After Ctrl-C, the same news may come again."""
+        """After Ctrl-C, the same notification may be delivered again."""
         if news is not self._latest_news:
             self._latest_news = news
             self._unread += news["messages"]

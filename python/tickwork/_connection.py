@@ -81,7 +81,7 @@ class Connection:
         self._socket.close()
 
     def _send(self, id_member: str, method: str, params: Any) -> None:
-        # The program cannot tell whose line it has refused, so a call that is no JSON to it would get no reply.
+        # The program cannot read the id of a line that it fails to parse, so such a call would get no reply.
         try:
             rest = "" if params is None else ',"params":' + (params if type(params) is str else _encode(params))
             line = f'{{"jsonrpc":"2.0",{id_member}"method":"{method}"{rest}}}\n'.encode()
@@ -98,7 +98,7 @@ class Connection:
             try:
                 self._socket.sendall(line, socket.MSG_NOSIGNAL)
             except OSError:
-                pass  # The program has gone. Reading gives its last words, and then the end.
+                pass  # The program has gone. Reading will give what it sent last, and then the end.
             self._is_line_torn = False
 
     def _take_turn(self, number: int, deadline: float | None) -> None:

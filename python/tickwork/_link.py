@@ -12,7 +12,7 @@ from ._connection import Closed, Connection
 from ._errors import Crash, Error
 from ._process import Process
 
-_PATIENCE = 10  # seconds that a run gets to finish when Python is being stopped
+_FINISH_TIMEOUT = 10  # seconds that a run gets to finish when Python is being stopped
 
 _open_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
 _open_links_lock = threading.RLock()
@@ -84,7 +84,7 @@ class Link:
         if not self.process or self._is_closed or self._is_failure_raised:
             return self._release()
         try:
-            self.finish({"partial": cause}, _PATIENCE if is_urgent else None)
+            self.finish({"partial": cause}, _FINISH_TIMEOUT if is_urgent else None)
         except (Error, TimeoutError):
             if cause is None:
                 raise

@@ -126,7 +126,7 @@ class Process:
 
 @contextlib.contextmanager
 def start_tied_to_python(words: list[str], cwd: Path | None) -> Iterator[Process]:
-    """For a program that has no control socket to miss: it gets SIGTERM when the block or Python ends, in any way."""
+    """Sends SIGTERM when the block or Python ends in any way, for a program that has no control socket."""
     watched, held = os.pipe()
     with open(held, "wb"), open(watched, "rb"):
         # Linux signals the owner of a pipe's reading end when the last writer has gone.

@@ -33,7 +33,8 @@ std::optional<Launch> findLaunch() {
     return std::nullopt;
 }
 
-/// An MPI that does not understand the launcher takes each process for the only one, and each would do all the work.
+/// An MPI library that does not understand the launcher believes that each process is the only one. Each would then do
+/// all the work.
 void requireSameView(const std::optional<Launch>& launch, const ProcessGroup& group) {
     if (!launch ||
         (launch->size.value_or(group.getSize()) == group.getSize() && launch->rank.value_or(0) < group.getSize())) {

@@ -170,9 +170,10 @@ private:
         Simulation& simulation = *getSimulation();
         rules_.spansProcesses = processes_.has_value();
         takeProvidedLookaheads(*simulation.getNetwork());
-        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), {rules_.spansProcesses}};
+        parallel::Partitioner partitioner{*simulation.getNetwork(), simulation.getConfig(), rules_.spansProcesses};
         const std::optional<bool> allowsEnding = simulation.getConfig().getBool(allowEndingOption);
-        // Ranks split the network before it has any processes, so there a missing time limit is the sign of an end.
+        // MPI ranks split the network before its processes have started, so they cannot look for one that may end the
+        // run. They assume that a run without a time limit is ended by a module.
         rules_.hasLeader =
             allowsEnding ? *allowsEnding : partitioner.hasLikelyEnder() || (processes_ && !simulation.getTimeLimit());
         const int cores = std::max(cpu::countUsableCores(), partitioner.countPinnedPartitions());

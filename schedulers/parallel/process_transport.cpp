@@ -10,7 +10,7 @@
 namespace tickwork::parallel {
 namespace {
 
-/// A letter without its message, for a process in which the input has another address.
+/// The header of an event that goes to another process. It names the input by its key, since addresses differ there.
 struct [[gnu::packed]] Envelope {
     Ticks arrival;
     OrderKey order;
@@ -19,7 +19,7 @@ struct [[gnu::packed]] Envelope {
     int priority;
 };
 
-/// An input is fetched so many letters before it is read.
+/// An input is prefetched this many letters before it is read.
 constexpr std::size_t lettersAhead = 24;
 
 /// All ranks run the same program on the same kind of machine, so plain data travels as it lies in memory.
@@ -76,21 +76,21 @@ void ProcessTransport::listInputs() {
     });
 }
 
-/// Bruck's scheme, in log2(size) rounds. After the round with `distance`, `block` covers twice that many ranks up to
-/// this one, and `rest` as many as the bits of the size so far stand for. An advice moves by the bits of the way that
-/// it has left.
-Standing ProcessTransport::reduce(const Standing& own) {
+/// An all-reduce by Bruck's algorithm, in log2(size) rounds. After the round with `distance`, `block` covers the 2 *
+/// distance ranks that end with this one. `rest` covers size % (2 * distance) ranks, which completes a size that is no
+/// power of two. A notice is passed on in a round if its remaining distance has that round's bit set.
+WindowStatus ProcessTransport::reduce(const WindowStatus& own) {
     const int size = getSize();
-    Standing block = own;
-    Standing rest;
+    WindowStatus block = own;
+    WindowStatus rest;
     for (int distance = 1; distance < size; distance *= 2) {
         bytes_.clear();
         appendPlain(bytes_, block);
         appendPlain(bytes_, rest);
         appendPlain(bytes_, networkHash_);
-        std::erase_if(advices_, [&](const Advice& advice) {
-            const bool moves = ((advice.to - getRank() + size) % size & distance) != 0;
-            if (moves) appendPlain(bytes_, advice);
+        std::erase_if(parcelNotices_, [&](const ParcelNotice& notice) {
+            const bool moves = ((notice.to - getRank() + size) % size & distance) != 0;
+            if (moves) appendPlain(bytes_, notice);
             return moves;
         });
         group_.send((getRank() + distance) % size, bytes_);
@@ -98,10 +98,10 @@ Standing ProcessTransport::reduce(const Standing& own) {
         const int source = (getRank() - distance + size) % size;
         group_.receive(source, bytes_);
         std::string_view bytes = bytes_;
-        const auto theirBlock = takePlain<Standing>(bytes);
-        const auto theirRest = takePlain<Standing>(bytes);
+        const auto theirBlock = takePlain<WindowStatus>(bytes);
+        const auto theirRest = takePlain<WindowStatus>(bytes);
         if (takePlain<std::size_t>(bytes) != networkHash_) unlikeRank_ = source;
-        while (!bytes.empty()) advices_.push_back(takePlain<Advice>(bytes));
+        while (!bytes.empty()) parcelNotices_.push_back(takePlain<ParcelNotice>(bytes));
         if ((size & distance) != 0) (rest = block).include(theirRest);
         block.include(theirBlock);
     }
@@ -128,29 +128,29 @@ void ProcessTransport::pack(int rank, PostOffice::Letters letters, const std::st
     bytesSent_ += bytes_.size();
 }
 
-Standing ProcessTransport::exchange(PostOffice* post, const Standing& own, const std::string& announcement) {
+WindowStatus ProcessTransport::exchange(PostOffice* post, const WindowStatus& own, const std::string& announcement) {
     const auto lettersTo = [post](int rank) {
         return post != nullptr ? post->getLettersTo(rank) : PostOffice::Letters{};
     };
     addressees_.clear();
-    advices_.clear();
+    parcelNotices_.clear();
     for (int rank = 0; rank < getSize(); ++rank) {
         const bool hasAny = !lettersTo(rank).empty() || !announcement.empty() || (rank == 0 && !vectorBatches_.empty());
         if (!hasAny || rank == getRank()) continue;
         addressees_.push_back(rank);
-        advices_.push_back({getRank(), rank});
+        parcelNotices_.push_back({getRank(), rank});
     }
     const auto start = std::chrono::steady_clock::now();
-    const Standing all = reduce(own);
+    const WindowStatus all = reduce(own);
     if (!isClosed_) timeWaited_ += std::chrono::steady_clock::now() - start;
-    hasAnyLeft_ = all.has(Standing::HasLeft);
+    hasAnyLeft_ = all.has(WindowStatus::HasLeft);
 
     for (const int rank : addressees_) {
         pack(rank, lettersTo(rank), announcement);
         group_.send(rank, bytes_);
     }
-    parcels_.resize(std::max(parcels_.size(), advices_.size()));
-    for (std::size_t i = 0; i < advices_.size(); ++i) group_.receive(advices_[i].from, parcels_[i]);
+    parcels_.resize(std::max(parcels_.size(), parcelNotices_.size()));
+    for (std::size_t i = 0; i < parcelNotices_.size(); ++i) group_.receive(parcelNotices_[i].from, parcels_[i]);
     return all;
 }
 
@@ -186,9 +186,9 @@ void ProcessTransport::unpackLetters(PostOffice& post, std::string_view parcel) 
     }
 }
 
-Standing ProcessTransport::meet(PostOffice& post, const Standing& own, std::string& announcement) {
-    const Standing all = exchange(&post, own, announcement);
-    for (std::size_t i = 0; i < advices_.size(); ++i) {
+WindowStatus ProcessTransport::meet(PostOffice& post, const WindowStatus& own, std::string& announcement) {
+    const WindowStatus all = exchange(&post, own, announcement);
+    for (std::size_t i = 0; i < parcelNotices_.size(); ++i) {
         std::string_view parcel = parcels_[i];
         unpackResults(parcel, announcement);
         if (!hasAnyLeft_ && !unlikeRank_) unpackLetters(post, parcel);
@@ -213,8 +213,8 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     if (hasResults && getRank() != 0) simulation_->getResults().removeVectorSink(*this);
     std::string cause = failure ? fmt::format("MPI rank {} stopped: {}", getRank(), *failure) : "";
     if (!hasAnyLeft_) {
-        exchange(nullptr, {.flags = Standing::HasLeft}, cause);
-        for (std::size_t i = 0; i < advices_.size(); ++i) {
+        exchange(nullptr, {.flags = WindowStatus::HasLeft}, cause);
+        for (std::size_t i = 0; i < parcelNotices_.size(); ++i) {
             std::string_view parcel = parcels_[i];
             unpackResults(parcel, cause);
         }
@@ -228,9 +228,9 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
     encode(bytes_, (hasResults && getRank() != 0 ? collectOwnResults() : ResultData{}).toBytes());
     encode(bytes_, hasResults && getRank() != 0 ? simulation_->getPartitions().getParameterShare() : "");
     std::vector<std::string> parameterShares;
-    const std::vector<std::string> farewells = group_.gather(std::move(bytes_));
-    for (int rank = 1; rank < std::ssize(farewells); ++rank) {
-        std::string_view parcel = farewells[rank];
+    const std::vector<std::string> finalParcels = group_.gather(std::move(bytes_));
+    for (int rank = 1; rank < std::ssize(finalParcels); ++rank) {
+        std::string_view parcel = finalParcels[rank];
         unpackResults(parcel, cause);
         decode<std::size_t>(parcel);
         sum += decode<std::uint64_t>(parcel);
@@ -238,7 +238,7 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
         simulation_->getResults().merge(ResultData::fromBytes(decode<std::string>(parcel)));
         parameterShares.push_back(decode<std::string>(parcel));
     }
-    for (int rank = 1; rank < std::ssize(farewells); ++rank) {
+    for (int rank = 1; rank < std::ssize(finalParcels); ++rank) {
         appendPlain(bytes_ = {}, sum);
         group_.send(rank, bytes_);
     }
@@ -247,7 +247,7 @@ std::optional<std::string> ProcessTransport::close(const std::optional<std::stri
         std::memcpy(&sum, bytes_.data(), sizeof sum);
     }
     if (hasResults) simulation_->getPartitions().addFingerprintShare(sum - share);
-    // Last, as a new value may fail to read its file, and no rank must be left waiting.
+    // This comes last, because a new value may fail to read its file, and no rank must be left waiting.
     for (const std::string& each : parameterShares) simulation_->getPartitions().addParameterShare(each);
     return cause.empty() ? std::nullopt : std::optional{cause};
 }

@@ -32,7 +32,7 @@ public:
     std::optional<std::string> close(const std::optional<std::string>& failure);
 
     /// The failure of another rank is an Error here, as this process has nobody else to report it.
-    Standing meet(PostOffice& post, const Standing& own, std::string& announcement) override;
+    WindowStatus meet(PostOffice& post, const WindowStatus& own, std::string& announcement) override;
     void abandon() noexcept override {}
 
     /// Of this rank's parcels.
@@ -41,16 +41,17 @@ public:
 
 private:
     /// Says that one rank has a parcel for another.
-    struct Advice {
+    struct ParcelNotice {
         int from;
         int to;
     };
 
     void write(const VectorBatch& batch) override { vectorBatches_.push_back(batch.toBytes()); }
-    /// Gives the joint standing, and leaves in `advices_` those that are for this rank.
-    Standing reduce(const Standing& own);
-    /// Leaves the parcels for this rank in `parcels_`, in step with `advices_`. Without a post, it sends no letters.
-    Standing exchange(PostOffice* post, const Standing& own, const std::string& announcement);
+    /// Gives the joint status, and leaves in `parcelNotices_` those that are for this rank.
+    WindowStatus reduce(const WindowStatus& own);
+    /// Leaves the parcels for this rank in `parcels_`, in step with `parcelNotices_`. Without a post, it sends no
+    /// letters.
+    WindowStatus exchange(PostOffice* post, const WindowStatus& own, const std::string& announcement);
     void pack(int rank, PostOffice::Letters letters, const std::string& announcement);
     /// Leaves the letters in `parcel`.
     void unpackResults(std::string_view& parcel, std::string& announcement);
@@ -61,7 +62,7 @@ private:
     Simulation* simulation_ = nullptr;
     std::vector<Port*> portsBySlot_;
     std::vector<int> addressees_;
-    std::vector<Advice> advices_;
+    std::vector<ParcelNotice> parcelNotices_;
     std::vector<std::string> parcels_;
     std::string bytes_;
     std::vector<std::string> vectorBatches_;

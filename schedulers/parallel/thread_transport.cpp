@@ -16,13 +16,13 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 struct Notice {
-    alignas(64) Standing standing;
+    alignas(64) WindowStatus status;
     alignas(64) std::vector<PostOffice::Letters> lettersTo;  ///< By partition.
     std::string announcement;
 };
 
-/// Where one thread publishes. The others read its notices in place: it comes back to one of the two only after the
-/// next meeting, which they join when they are done with it.
+/// Where one thread publishes its status for a meeting. It uses two notices in turn, and the others read them in place.
+/// A notice is reused only after the next meeting, which the others join once they have read it.
 struct NoticeBoard {
     static constexpr std::uint32_t abandoned = 1;
     static constexpr std::uint32_t meetingStep = 2;
@@ -45,22 +45,22 @@ public:
         for (Notice& notice : own_.notices) notice.lettersTo.resize(boards_->size());
     }
 
-    Standing meet(PostOffice& post, const Standing& own, std::string& announcement) override {
+    WindowStatus meet(PostOffice& post, const WindowStatus& own, std::string& announcement) override {
         Notice& written = own_.notices[side_];
-        written.standing = own;
+        written.status = own;
         for (int other = 0; other < std::ssize(*boards_); ++other) written.lettersTo[other] = post.getLettersTo(other);
-        if (own.has(Standing::HasEnded)) written.announcement = announcement;
+        if (own.has(WindowStatus::HasEnded)) written.announcement = announcement;
         const std::uint32_t previous = std::exchange(edition_, edition_ + NoticeBoard::meetingStep);
         publish(edition_);
 
-        Standing all = own;
+        WindowStatus all = own;
         for (NoticeBoard& board : *boards_) {
             if (&board == &own_) continue;
             if (awaitChange(board, previous) == (previous | NoticeBoard::abandoned))
-                return {.flags = Standing::HasLeft};
+                return {.flags = WindowStatus::HasLeft};
             const Notice& notice = board.notices[side_];
-            all.include(notice.standing);
-            if (notice.standing.has(Standing::HasEnded)) announcement = notice.announcement;
+            all.include(notice.status);
+            if (notice.status.has(WindowStatus::HasEnded)) announcement = notice.announcement;
             post.receive(notice.lettersTo[&own_ - boards_->data()]);
         }
         side_ ^= 1;
@@ -87,16 +87,16 @@ private:
         if (board.core.load(std::memory_order_relaxed) == own_.core.load(std::memory_order_relaxed)) {
             // It needs this very core, and handing that over is cheaper than a sleep.
             for (int turn = 0; turn < 2 && edition == previous; ++turn) std::this_thread::yield();
-        } else if (hasOwnCore_ && (vainSpins_ < 4 || vainSpins_ % 256 == 0)) {
+        } else if (hasOwnCore_ && (failedSpins_ < 4 || failedSpins_ % 256 == 0)) {
             // Where spins have been in vain, the awaited thread is probably waiting for a core. One is tried now and
             // again.
             constexpr std::chrono::microseconds longestSpin{100};
             for (int spin = 1; edition == previous && (spin % 64 != 0 || Clock::now() - start < longestSpin); ++spin)
                 cpu::relax();
-            if (edition != previous) vainSpins_ = 0;
+            if (edition != previous) failedSpins_ = 0;
         }
         if (edition == previous) {
-            ++vainSpins_;
+            ++failedSpins_;
             ++board.sleepers;
             std::unique_lock lock{board.mutex};
             board.changed.wait(lock, [&] { return edition != previous; });
@@ -109,7 +109,7 @@ private:
     std::shared_ptr<std::vector<NoticeBoard>> boards_;
     NoticeBoard& own_;
     bool hasOwnCore_;
-    unsigned vainSpins_ = 0;  ///< Waits that ended asleep, since one last ended in a spin.
+    unsigned failedSpins_ = 0;  ///< Waits that ended asleep, since one last ended in a spin.
     std::uint32_t edition_ = 0;
     unsigned side_ = 0;
 };

@@ -10,7 +10,8 @@
 
 namespace tickwork::parallel {
 
-/// Twice a time, plus one for a stop, which follows the other events of that time.
+/// A time, ordered so that a stop follows the other events of that time. The value is twice the ticks, plus one for a
+/// stop.
 struct Moment {
     static Moment at(SimTime time) { return {2 * time.ticks()}; }
     static Moment of(const Event* event) {
@@ -25,8 +26,8 @@ struct Moment {
     Ticks value = Duration::never().ticks();  ///< Without an event, a stop that never comes.
 };
 
-/// Where some partitions stand at the end of a window.
-struct Standing {
+/// The status of one partition at the end of a window, or of several after include().
+struct WindowStatus {
     enum Flag : std::uint32_t {
         Halts = 1,
         IsOutOfTime = 2,
@@ -35,7 +36,7 @@ struct Standing {
         HasLeft = 16,  ///< It has failed or finished, and will not meet again.
     };
 
-    void include(const Standing& other) {
+    void include(const WindowStatus& other) {
         next = std::min(next, other.next);
         nextOfLeader = std::min(nextOfLeader, other.nextOfLeader);
         now = std::max(now, other.now);
@@ -53,14 +54,15 @@ struct Standing {
     std::uint32_t flags = 0;
 };
 
-/// One partition's way to the others.
+/// One partition's connection to the others. A meeting is the barrier at the end of a window, and a letter is an event
+/// that crosses from one partition to another.
 class Transport {
 public:
     virtual ~Transport() = default;
 
-    /// Waits for all partitions, exchanges letters with them, and gives their joint standing. One partition at
+    /// Waits for all partitions, exchanges letters with them, and gives their joint status. One partition at
     /// most brings an `announcement`, which the others then find there.
-    virtual Standing meet(PostOffice& post, const Standing& own, std::string& announcement) = 0;
+    virtual WindowStatus meet(PostOffice& post, const WindowStatus& own, std::string& announcement) = 0;
     /// This partition will meet no more, and nobody must wait for it.
     virtual void abandon() noexcept = 0;
 

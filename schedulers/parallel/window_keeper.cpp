@@ -10,7 +10,7 @@ constexpr Duration widestWindow = Duration::fromTicks(Ticks{1} << 100);
 /// A partition calls a meeting after so much wall time, whatever is left of the window, to hear of halts and errors.
 constexpr std::chrono::milliseconds longestWindow{20};
 constexpr int eventsBetweenLooks = 128;
-/// After a halt, those that are behind get this many windows to reach the foremost.
+/// After a halt, the partitions that are behind get this many windows to reach the one that is furthest ahead.
 constexpr int windowsToCatchUp = 10;
 
 }  // namespace
@@ -36,18 +36,19 @@ Event* WindowKeeper::takeNextEvent() {
         isCutShort = isInWindow(first) && Clock::now() - windowOpened_ > longestWindow;
     }
     for (; isCutShort || !isInWindow(first); first = partition_.getFES().removeFirst()) {
-        const Standing all = meet(first, std::exchange(isCutShort, false) ? Standing::WasCutShort : Standing::Flag{});
-        if (all.has(Standing::HasLeft)) return nullptr;
-        if (all.has(Standing::HasEnded)) {
+        const WindowStatus all =
+            meet(first, std::exchange(isCutShort, false) ? WindowStatus::WasCutShort : WindowStatus::Flag{});
+        if (all.has(WindowStatus::HasLeft)) return nullptr;
+        if (all.has(WindowStatus::HasEnded)) {
             log_.follow(announcement_);
             isEnding_ = true;
             return takeBeforeEnd(partition_.getFES().removeFirst());
         }
         if (openWindow(all)) continue;
         settle(all);
-        if (!all.has(Standing::Halts | Standing::IsOutOfTime))
+        if (!all.has(WindowStatus::Halts | WindowStatus::IsOutOfTime))
             return partition_.getFES().removeFirst();  // All have the same stops.
-        group_.requestStop(all.has(Standing::IsOutOfTime) ? StopReason::Limit : StopReason::Halted);
+        group_.requestStop(all.has(WindowStatus::IsOutOfTime) ? StopReason::Limit : StopReason::Halted);
         return nullptr;
     }
     if (isLeader()) {
@@ -65,9 +66,9 @@ Moment WindowKeeper::findFirstLetterTo(int partition) const {
     return first != SimTime::never() ? Moment::at(first) : Moment{};
 }
 
-Standing WindowKeeper::meet(Event* first, std::uint32_t flags) {
+WindowStatus WindowKeeper::meet(Event* first, std::uint32_t flags) {
     if (const std::optional<StopReason> request = group_.getStopRequest()) {
-        flags |= request == StopReason::Limit ? Standing::IsOutOfTime : Standing::Halts;
+        flags |= request == StopReason::Limit ? WindowStatus::IsOutOfTime : WindowStatus::Halts;
     }
     const std::uint64_t events = partition_.getEventNumber();
     const auto inWindow = static_cast<std::uint32_t>(events - std::exchange(eventsAtMeeting_, events));
@@ -78,10 +79,10 @@ Standing WindowKeeper::meet(Event* first, std::uint32_t flags) {
     Moment next = std::min(own, forLeader);
     for (int other = 1; other < rules_.count; ++other) next = std::min(next, findFirstLetterTo(other));
 
-    const Standing all =
+    const WindowStatus all =
         transport_.meet(post_, {next, forLeader, partition_.getTime(), events, inWindow, flags}, announcement_);
     // Only a whole meeting shows that all have read the letters of the one before.
-    if (!all.has(Standing::HasLeft)) post_.turnOver();
+    if (!all.has(WindowStatus::HasLeft)) post_.turnOver();
     windowEnd_ = partition_.getTime();
     tally_.windows += all.eventsOfBusiest > 0 ? 1 : 0;
     tally_.events = all.events;
@@ -89,10 +90,10 @@ Standing WindowKeeper::meet(Event* first, std::uint32_t flags) {
     return all;
 }
 
-bool WindowKeeper::openWindow(const Standing& all) {
-    // Enough to make the cost of a meeting vanish, and few enough for the letters to stay in the cache.
+bool WindowKeeper::openWindow(const WindowStatus& all) {
+    // This many events in a window make the cost of a meeting negligible, and their letters still fit in the cache.
     constexpr std::uint32_t plenty = 2048;
-    if (all.has(Standing::WasCutShort) || all.eventsOfBusiest > 4 * plenty) {
+    if (all.has(WindowStatus::WasCutShort) || all.eventsOfBusiest > 4 * plenty) {
         width_ = std::max(width_ / 2, tick);
     } else if (all.eventsOfBusiest < plenty) {
         width_ = std::min({width_ * 2, rules_.lookahead, widestWindow});
@@ -100,7 +101,7 @@ bool WindowKeeper::openWindow(const Standing& all) {
 
     if (all.next.isStop()) return false;
     SimTime end = all.next.getTime() + width_;
-    if (all.has(Standing::Halts | Standing::IsOutOfTime)) {
+    if (all.has(WindowStatus::Halts | WindowStatus::IsOutOfTime)) {
         if (all.next.getTime() > all.now || ++meetingsSinceStopRequest_ > windowsToCatchUp) return false;
         end = std::min(all.next.getTime() + std::min(rules_.lookahead, widestWindow), all.now + tick);
     } else if (isLeader()) {
@@ -112,7 +113,7 @@ bool WindowKeeper::openWindow(const Standing& all) {
     return true;
 }
 
-void WindowKeeper::settle(const Standing& all) {
+void WindowKeeper::settle(const WindowStatus& all) {
     meetingsSinceStopRequest_ = 0;
     group_.settle({.time = all.now,
                    .isEven = isEnding_ || all.next.getTime() >= all.now,
@@ -133,13 +134,13 @@ void WindowKeeper::end() {
     }
     announcement_ = log_.toBytes();
     isEnding_ = true;
-    if (!meet(nullptr, Standing::HasEnded).has(Standing::HasLeft)) takeBeforeEnd(nullptr);
+    if (!meet(nullptr, WindowStatus::HasEnded).has(WindowStatus::HasLeft)) takeBeforeEnd(nullptr);
 }
 
 Event* WindowKeeper::takeBeforeEnd(Event* first) {
     if (first != nullptr && log_.comesFirst(*first)) return first;
     announcement_.clear();
-    if (const Standing all = meet(first, 0); !all.has(Standing::HasLeft)) settle(all);
+    if (const WindowStatus all = meet(first, 0); !all.has(WindowStatus::HasLeft)) settle(all);
     return nullptr;
 }
 

@@ -46,10 +46,10 @@ private:
     bool isLeader() const { return rules_.hasLeader && partition_.getIndex() == 0; }
     Event* takeBeforeEnd(Event* first);
     /// Puts the event back first.
-    Standing meet(Event* first, std::uint32_t flags);
+    WindowStatus meet(Event* first, std::uint32_t flags);
     /// False if the partitions are to stop instead.
-    bool openWindow(const Standing& all);
-    void settle(const Standing& all);
+    bool openWindow(const WindowStatus& all);
+    void settle(const WindowStatus& all);
     Moment findFirstLetterTo(int partition) const;
 
     Partition& partition_;

@@ -9,14 +9,14 @@ namespace {
 
 using Delays = std::unordered_map<const Port*, Duration>;
 
-/// Spreads the least delays along the hops, or against them.
+/// Dijkstra's algorithm: gives the least delay to each port from those in `least`, going from `near` to `far` on a hop.
 Delays spread(Delays least, const std::vector<Hop>& hops, const Port* Hop::*near, const Port* Hop::*far) {
     std::unordered_multimap<const Port*, const Hop*> onwards;
     for (const Hop& hop : hops) onwards.emplace(hop.*near, &hop);
     using Reached = std::pair<Duration, const Port*>;
     std::priority_queue<Reached, std::vector<Reached>, std::greater<>> queue;
     for (const auto& [port, delay] : least) queue.emplace(delay, port);
-    for (; !queue.empty();) {
+    while (!queue.empty()) {
         const auto [delay, port] = queue.top();
         queue.pop();
         if (delay > least.at(port)) continue;

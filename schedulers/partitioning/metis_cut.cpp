@@ -61,7 +61,7 @@ private:
 
 std::vector<int> cutWithMetis(std::span<const std::uint64_t> weights, std::vector<std::pair<int, int>> edges,
                               std::span<const std::uint64_t> shares) {
-    // With less, it leaves parts empty, and complains on standard output.
+    // With fewer vertices, METIS leaves parts empty, and complains on standard output.
     constexpr std::uint64_t leastVerticesPerPart = 4;
     const std::uint64_t total = std::accumulate(weights.begin(), weights.end(), std::uint64_t{0});
     if (edges.empty() || shares.size() < 2 || weights.size() < leastVerticesPerPart * shares.size() ||
@@ -69,7 +69,7 @@ std::vector<int> cutWithMetis(std::span<const std::uint64_t> weights, std::vecto
         return {};
     }
 
-    // Its sums have 32 bits.
+    // METIS adds up the weights in 32 bits.
     const std::uint64_t divisor = total / (std::uint64_t{1} << 29) + 1;
     std::vector<idx_t> vertexWeights;
     for (const std::uint64_t weight : weights) vertexWeights.push_back(static_cast<idx_t>(weight / divisor));

@@ -22,7 +22,8 @@ const Option partitionIdOption{
 
 }  // namespace
 
-Partitioner::Partitioner(Module& network, const Config& config, Needs needs) : config_(config), needs_(needs) {
+Partitioner::Partitioner(Module& network, const Config& config, bool keepsFamiliesTogether)
+    : config_(config), keepsFamiliesTogether_(keepsFamiliesTogether) {
     collectNodes(network, unplaced);
     decltype(numbers_)::sequence_type numbered;
     numbered.reserve(nodes_.size());
@@ -135,7 +136,8 @@ bool Partitioner::hasLikelyEnder() const {
     return handlesEvents;
 }
 
-/// A run is mostly ended by the network, or by a sink or a judge: one of a kind, and added late.
+/// Pins the modules that are likely to call endSimulation() to partition 0. That is usually the network or a module
+/// such as a sink, which is the only one of its class and was added late.
 void Partitioner::pinLikelyEnders(std::uint64_t share) {
     if (Node& network = findCluster(0); network.partition == unplaced) network.partition = 0;
     std::uint64_t load = findCluster(0).weight;
@@ -167,8 +169,8 @@ int Partitioner::divide(int count, bool leadsWithEnders) {
             edge.hop.from->getFullPath(), edge.hop.to->getFullPath(), findCluster(edge.from).partition,
             findCluster(edge.to).partition));
     });
-    // One that initialize() has added, or a checkpoint has brought back, sends in its parent's name, and so must count
-    // its calls with it.
+    // A module that initialize() has added, or a checkpoint has restored, shares its parent's count of scheduling
+    // calls. So the two must be in the same partition.
     for (const auto& [module, number] : numbers_) {
         if (!module->wasAddedInRun() || join(number, numbers_.at(module->getOwner()))) continue;
         throw Error(
@@ -176,10 +178,10 @@ int Partitioner::divide(int count, bool leadsWithEnders) {
                         "or remove its partition-id",
                         module->getFullPath()));
     }
-    if (needs_.keepsFamiliesTogether) joinFamilies(share);
+    if (keepsFamiliesTogether_) joinFamilies(share);
     if (leadsWithEnders) pinLikelyEnders(share);
-    // Clusters this small can be divided evenly to within a few percent. The links of the typical delay, and longer
-    // ones, are left to METIS.
+    // Join the ends of short links, into clusters of at most a sixteenth of a partition, which can still be divided
+    // evenly. The links at or above the 75th percentile of delay are left for METIS to cut.
     if (firstDelayed != edges_.end()) {
         const Duration typical = firstDelayed[(edges_.end() - firstDelayed) * 3 / 4].hop.delay;
         for (auto edge = firstDelayed; edge->hop.delay < typical; ++edge) join(edge->from, edge->to, share / 16);

@@ -12,17 +12,15 @@ namespace tickwork::parallel {
 
 /// Divides a network among partitions.
 ///
-/// Modules that are joined without delay stay together. Then the shortest links are closed up first, as far as balance
-/// allows, since the shortest link that is cut sets the lookahead. METIS divides the resulting clusters; too few or
-/// unlinked ones are dealt out in tree order.
+/// Modules that are joined without delay stay together. The shortest link that is cut sets the lookahead, so the ends
+/// of the shortest links are merged next, as long as the clusters stay small. METIS divides the resulting clusters. If
+/// they are too few for METIS, or have no links, they fill the partitions in tree order.
 class Partitioner {
 public:
-    struct Needs {
-        bool keepsFamiliesTogether;  ///< Where a parent's finish() could not see into another partition.
-    };
-
-    /// Reads the `partition-id` options and the weights.
-    Partitioner(Module& network, const Config& config, Needs needs);
+    /// Reads the `partition-id` options and the weights. `keepsFamiliesTogether` is for partitions in separate
+    /// processes,
+    /// where a parent's finish() could not read its children in another partition.
+    Partitioner(Module& network, const Config& config, bool keepsFamiliesTogether);
 
     /// One more than the highest `partition-id`.
     int countPinnedPartitions() const { return pinnedPartitions_; }
@@ -38,7 +36,8 @@ public:
 private:
     static constexpr int unplaced = -1;
 
-    /// A module, or a port that passes messages on. The root of a cluster speaks for it, in `weight` and `partition`.
+    /// A module, or a port that passes messages on. The root of a cluster holds the whole cluster's `weight` and
+    /// `partition`.
     struct Node {
         Module* module;  ///< Null for a port.
         std::size_t clusterRoot;
@@ -55,7 +54,7 @@ private:
     int readPinnedPartition(const Module& module, int inheritedPartition) const;
     void collectEdges(Module& network);
     Node& findCluster(std::size_t number);
-    /// False if they are pinned apart.
+    /// Merges two clusters, unless the result would be too heavy. False if they are pinned to different partitions.
     bool join(std::size_t one, std::size_t other, std::uint64_t heaviestCluster = UINT64_MAX);
     void joinFamilies(std::uint64_t share);
     /// The numbers of the network and of the modules that are alone in their class, last added first.
@@ -66,7 +65,7 @@ private:
     static void dealOut(const std::vector<Node*>& loose, std::vector<std::uint64_t> loads, std::uint64_t weightLeft);
 
     const Config& config_;
-    Needs needs_;
+    bool keepsFamiliesTogether_;
     std::vector<Node> nodes_;  ///< The modules in tree order, then the ports.
     boost::container::flat_map<const Module*, std::size_t> numbers_;
     std::vector<Edge> edges_;

@@ -103,7 +103,7 @@ Port& Player::findPort(Target& target, SimTime time) const {
     if (type.getName() != name.typeName) {
         failWithDifference(fmt::format("{}, which took {} and now takes {}", input, name.typeName, type.getName()));
     }
-    // The bytes might still fit, and would then go to the wrong fields.
+    // The recorded bytes might still decode, and would then fill the wrong fields.
     if (const auto fields = listFieldNames(type);
         fields != name.fieldNames && std::ranges::is_permutation(fields, name.fieldNames)) {
         failWithDifference(

@@ -24,7 +24,8 @@ struct ProgressMark {
 
 constexpr std::size_t markOffset = recordingSignature.size() + sizeof recordingVersion;
 constexpr std::size_t recordingHeadSize = markOffset + sizeof(ProgressMark);
-/// The length of a record, its checksum, and that of the record. A length has its own, to tell damage from a cut.
+/// A frame holds the record's length, a checksum of the length, and a checksum of the record. The length's own checksum
+/// tells a damaged file from one that is cut short.
 constexpr std::size_t recordFrameSize = sizeof(std::uint64_t) + 2 * sizeof(std::uint32_t);
 
 std::uint32_t checksumOf(std::string_view bytes) {

@@ -155,7 +155,7 @@ bool StimulusPlayer::prepareNextEvent() {
 bool StimulusPlayer::goesOnTo(const Event& next) const {
     if (next.getArrivalTime() <= endTime_) return true;
     if (!recording_.hasBrokenOff()) return false;
-    // A change that mends nothing may still put the failure off, so its old instant is too early to stop.
+    // A changed model may fail later than the live run did, so the replay must go on past the time of that failure.
     constexpr std::uint64_t leastEventsPastFailure = 10'000;
     return next.getArrivalTime() - endTime_ <= endTime_ - simulation_.getStartTime() ||
            eventsPastEnd_ < leastEventsPastFailure || progress_.events < recording_.last.events;

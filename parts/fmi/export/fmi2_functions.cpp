@@ -30,7 +30,7 @@ void* fmi2Instantiate(const char* name, int kind, const char* token, const char*
                       int /*isVisible*/, int isLogging) {
     if (kind != coSimulation2 || name == nullptr || callbacks == nullptr) return nullptr;
     const auto logger = [calls = *callbacks, own = std::string{name}](Status status, const std::string& message) {
-        // The text is the format itself, as some importers cannot take further arguments.
+        // The message is escaped and passed as the format string, because some importers cannot take further arguments.
         std::string format;
         for (const char c : message) format.append(c == '%' || c == '#' ? 2 : 1, c);
         if (calls.log != nullptr) calls.log(calls.environment, own.c_str(), status, "", format.c_str());

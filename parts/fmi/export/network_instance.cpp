@@ -181,7 +181,7 @@ void NetworkInstance::deliver(ValueReference input) {
 std::string NetworkInstance::save() {
     std::pair saved{state_, state_.isInitialized ? simulation_->save().bytes : ""};
     std::string bytes;
-    const MessageView view{&detail::messageType<decltype(saved)>, &saved};
+    const MessageView view = viewMessage(saved);
     view.type->encode(bytes, view.data);
     return formatChecksum(bytes) + bytes;
 }
@@ -191,7 +191,8 @@ void NetworkInstance::restore(std::string_view bytes) {
     bytes.remove_prefix(checksum.size());
     if (checksum != formatChecksum(bytes)) throw Error("the state is damaged");
     using Saved = std::pair<State, std::string>;
-    AnyMessage message = AnyMessage::decode(detail::messageType<Saved>, bytes);
+    Saved blank;
+    AnyMessage message = AnyMessage::decode(*viewMessage(blank).type, bytes);
     auto& [state, snapshot] = *static_cast<Saved*>(message.view().data);
     if (state.values.size() != variables_.size()) throw Error("the state is that of another FMU");
     discardSimulation();

@@ -74,7 +74,7 @@ void Driver::saveState(StateWriter& out) const {
 void Driver::restoreState(StateReader& in) {
     instantiate();
     if (in.take<bool>()) {
-        // Not every FMU has its mode in its state, so this one goes the whole way to Step Mode first.
+        // Not every FMU saves its mode with its state, so take the instance to Step Mode before restoring it.
         start();
         instance_->deserialize(in.take<std::pair<std::string, std::string>>());
     }

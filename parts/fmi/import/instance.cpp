@@ -207,7 +207,7 @@ void Instance::set(const ModelVariable& variable, const void* elements, std::siz
 }
 
 void Instance::keepState() {
-    // The standard lets an FMU reuse an earlier state's memory, but not every FMU that declines frees it.
+    // Free the earlier state first. The standard lets an FMU reuse its memory, but some FMUs leak it instead.
     if (freeState_.address == nullptr) lookUp(freeState_);
     if (void* earlier = std::exchange(kept_, nullptr)) call(freeState_, &earlier);
     call(getState_, &kept_);

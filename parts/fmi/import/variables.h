@@ -16,7 +16,7 @@ public:
 
     AnyInput& getInput(std::string_view name);
     AnyOutput& getOutput(std::string_view name);
-    /// Has the new value of a parameter wait, as that of an input does.
+    /// Queues the new value of a parameter, to be set together with those of the inputs.
     void takeChange(std::string_view parameter);
 
     /// These two are about the values that the ini file or the parent gives to variables of that causality.
