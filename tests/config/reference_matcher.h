@@ -10,7 +10,8 @@
 
 namespace support {
 
-/// The pattern rules as docs/reference.dox states them, read forwards and with no regard for speed. The pattern must be valid.
+/// The pattern rules as docs/reference.dox states them, read forwards and with no regard for speed. The pattern must be
+/// valid.
 class ReferenceMatcher {
 public:
     bool matches(std::string_view pattern, std::string_view text) {
