@@ -66,7 +66,8 @@ std::vector<std::string> listVacantPaths(const std::vector<std::string>& filesRe
     std::set<std::string> names;
     std::set<std::string> paths;
     for (const std::filesystem::path file : filesRead) {
-        // This stands in for a name that a macro or a flag such as -l has given.
+        // The file's own name covers an include that a macro has spelled, or a library that a flag such as -l has
+        // named.
         names.insert(file.filename());
         if (recipe.tool != BuildStep::Tool::Compiler || file.extension() == ".gch") continue;
         const std::string text = readWholeFile(file);

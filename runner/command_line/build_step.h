@@ -17,8 +17,8 @@ std::filesystem::path openBuildCache();
 /// Deletes what was compiled long ago. A model that still needs it compiles it again.
 void pruneBuildCache(const std::filesystem::path& cache);
 
-/// One call of the compiler, which is spared if the cache holds its output, no file that it read has changed, and no
-/// file has appeared where it looked for one.
+/// One call of the compiler. It is skipped if the cache holds its output, no file that it read has changed, and no file
+/// has appeared where it looked for one.
 ///
 /// An output is never written again, so it stays whole while other jobs compile later versions of the source.
 class BuildStep {

@@ -4,7 +4,6 @@
 #include <tickwork/config/error.h>
 #include <tickwork/config/expression.h>
 
-#include <charconv>
 #include <filesystem>
 
 #include "causes.h"
@@ -14,6 +13,7 @@
 #include "loading.h"
 #include "model_compiler.h"
 #include "model_state.h"
+#include "number_text.h"
 #include "run_diff.h"
 #include "run_selection.h"
 
@@ -77,8 +77,7 @@ ExitStatus diffRuns(const Arguments& first) {
 std::uint64_t readEventOf(const DebuggingTool& tool) {
     std::string_view text = tool.value;
     if (text.starts_with('#')) text.remove_prefix(1);
-    std::uint64_t event = 0;
-    if (std::from_chars(text.begin(), text.end(), event).ptr == text.end() && event > 0) return event;
+    if (const auto event = parseNumberText<std::uint64_t>(text); event && *event > 0) return *event;
     throw Error(fmt::format("--{} {}: this takes the number of an event, from 1", tool.flag, tool.value));
 }
 

@@ -123,7 +123,8 @@ CommandWords listFolders(const CommandWords& command, std::initializer_list<std:
     return folders;
 }
 
-/// Gives each source as it was typed, by its absolute path. That order also keeps two jobs from locking each other out.
+/// Maps each source's absolute path to its name as it was typed. Every job takes the sources' locks in the map's order,
+/// so two jobs cannot deadlock.
 std::map<std::filesystem::path, std::string> locateSources(const std::vector<std::string>& sources) {
     std::map<std::filesystem::path, std::string> located;
     for (const std::string& source : sources) {

@@ -47,7 +47,7 @@ ExitStatus showView(const Arguments& arguments) {
 ExitStatus animate(const Arguments& arguments) {
     const auto [start, end] = parseStretch(arguments.animation.at(0));
     const std::string& path = arguments.animation.at(1);
-    // A slip of the order would otherwise replace an ini file.
+    // With the arguments in the wrong order, the page would otherwise overwrite an ini file.
     if (!path.ends_with(".html") && !path.ends_with(".htm")) {
         throw Error(fmt::format("--animate writes a page, so the name '{}' must end in .html", path));
     }

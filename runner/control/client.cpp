@@ -79,7 +79,7 @@ void Client::receive() {
 
 void Client::noteHangUp() {
     hasHungUp_ = true;
-    // What it sent before it went is no more than the socket holds.
+    // Read all that the peer sent before it hung up. That is at most what the socket's buffer holds.
     for (std::size_t size = SIZE_MAX; !isInputOver_ && std::exchange(size, input_.size()) != input_.size();) receive();
     output_.clear();
     sent_ = 0;

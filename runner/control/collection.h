@@ -17,7 +17,8 @@ public:
         Client& client;       ///< It outlives the collection.
         std::string pattern;  ///< If there is one, each value comes with the index of its source.
         std::uint64_t limit;
-        bool holdsRunUp;  ///< When it is full. Otherwise it stops collecting, and tells its reader.
+        /// Whether a full collection blocks the run. If not, it stops collecting, and tells its reader.
+        bool holdsRunUp;
         /// Called inside an event, when it has become full or a waiting reader can be answered.
         std::function<void()> alert = {};
     };

@@ -16,8 +16,8 @@ struct Goal {
     std::optional<std::uint64_t> lastEvent = {};
     std::optional<SimTime> until = {};
     std::optional<Ticket> caller = {};  ///< Who waits for it to be reached.
-    /// For a `start` with params: nobody waits, and yet the run is to stand where it stops. Only such a goal has a
-    /// speed.
+    /// True for a `start` with params. No caller waits for such a goal, but the run still stays halted where it stops.
+    /// Only such a goal has a speed.
     bool isSteered = false;
     std::optional<double> speed = {};  ///< In simulated seconds for each second of wall time.
     std::shared_ptr<Breakpoint> breakpoint = {};
@@ -70,7 +70,7 @@ private:
     StopReason runTowards(Goal goal);
     /// True if this is the halt that pause() has asked for.
     bool takePause(StopReason reason) { return reason == StopReason::Halted && std::exchange(isPausing_, false); }
-    /// Lets the scheduler see a halt. Otherwise a real-time run would take the time that it stands for lag.
+    /// Tells the scheduler of a halt. Otherwise a real-time run would count the time for which it is halted as lag.
     StopReason haltScheduler();
     void stop(StopReason reason);
 

@@ -49,7 +49,7 @@ struct Children {
     bool isFolded = false;
 };
 
-/// A folded graph is dear to make, so it counts as changed only when its size has doubled or halved.
+/// A folded graph is costly to make, so it counts as changed only when its size has doubled or halved.
 std::string findVersion(const Module& level, const Children& children) {
     std::uint64_t hash = children.isFolded ? std::bit_width(children.count) : children.count;
     const auto add = [&hash](const Module& module) {

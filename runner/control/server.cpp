@@ -16,7 +16,7 @@ namespace tickwork::control {
 namespace {
 
 constexpr std::size_t mostClients = 64;
-/// After the owner has gone: how long a handler may take to return, and then the run to finish.
+/// The time limits after the owner has gone: for the running handler to return, and then for the run to finish.
 constexpr std::chrono::seconds graceToNotice{2};
 constexpr std::chrono::seconds graceToFinish{60};
 constexpr std::chrono::seconds drainTimeout{2};
@@ -44,7 +44,8 @@ Server::~Server() {
 }
 
 void Server::listen(std::string path) {
-    // By edge, so that a connection which cannot be accepted for want of descriptors does not keep the run busy.
+    // The listener is edge-triggered. Otherwise a connection that cannot be accepted, for lack of descriptors, would
+    // keep the run busy.
     changeSet(sockets_, EPOLL_CTL_ADD, listener_.emplace(std::move(path)).getDescriptor(), EPOLLIN | EPOLLET);
 }
 

@@ -11,7 +11,7 @@ namespace tickwork::detail {
 /// Tells which modules are alike: the elements of a vector, and those whose names differ only in a number.
 class ModuleFamilies {
 public:
-    /// Up to this many like modules are shown one by one. So few numbered names, as in ipv4 and ipv6, are no family.
+    /// Up to this many similar modules are shown one by one. Names such as ipv4 and ipv6 are too few to be a family.
     static constexpr std::size_t few = 4;
 
     /// Add all paths before asking.
@@ -24,9 +24,9 @@ private:
     std::unordered_map<std::string, std::unordered_set<std::string>> numberedNames_;
 };
 
-/// How many modules lie above.
+/// The number of the module's ancestors.
 std::size_t depthOf(std::string_view path);
-/// The sum of the numbers in a path. In that order, a thousand hosts do not crowd out the one server.
+/// The sum of the numbers in a path. When modules are sorted by it, a thousand hosts do not crowd out the one server.
 double sumNumbersIn(std::string_view path);
 
 }  // namespace tickwork::detail

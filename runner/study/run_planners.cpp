@@ -11,9 +11,10 @@
 namespace tickwork::detail {
 namespace {
 
-/// Looking after each run would stop at the first interval that is narrow by chance, and those miss the true mean far
-/// more often than one time in twenty. So the first round, of half the least number, only measures the spread, and each
-/// further one aims well past the number that the spread calls for. Mostly the second is the last, whatever it finds.
+/// Plans the replications of `repeat-until`. Testing after each run would stop at the first confidence interval that is
+/// narrow by chance, and such intervals miss the true mean far more often than 5% of the time. So the first round, with
+/// half the least number of runs, only measures the variance. Each further round aims well past the number that this
+/// variance calls for, and the second round is usually the last.
 class PrecisionPlanner final : public RunPlanner {
 public:
     PrecisionPlanner(const Study& study, const std::vector<std::size_t>& selected, const Config& first)

@@ -26,7 +26,8 @@ void selectHistograms(const ResultData& data, const detail::StudyGoals& goals, R
     std::map<detail::PlotRank, const HistogramResult*> first;
     for (const auto& [path, module] : data.modules) {
         for (const HistogramResult& histogram : module.histograms) {
-            // Of modules that had one path in turn, the first is shown and the others count as left out.
+            // If a module was deleted and another took its path, the first one's histogram is shown. The others count
+            // as left out.
             first.try_emplace({goals, path, histogram.name}, &histogram);
             if (first.size() > mostSummaryPlots) first.erase(std::prev(first.end()));
             ++run.histogramsLeftOut;

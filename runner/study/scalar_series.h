@@ -11,8 +11,8 @@
 
 namespace tickwork::detail {
 
-/// The values under each name, of one path or of a family of like modules. Modules that have one path in turn leave
-/// several under it. The files hold each; a table has room for one.
+/// The values of each scalar, for one path or for a family of similar modules. A path has several values if a module
+/// was deleted and another took its place. The result files hold them all, but a table has room for one.
 class ScalarSeries {
 public:
     /// The results must outlive it. `choices` has one for each of their scalars.

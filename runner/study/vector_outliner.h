@@ -39,7 +39,7 @@ private:
 /// Outlines the first so many of a run's vectors. Which they are does not depend on the order of the batches.
 class VectorOutliner : public VectorSink {
 public:
-    /// So many of the first vectors advise on the warm-up.
+    /// The number of leading vectors from which the advice on the warm-up is worked out.
     static constexpr std::size_t advisers = 3;
 
     VectorOutliner(const Config& config, std::size_t room) : config_(config), goals_(config), room_(room) {}

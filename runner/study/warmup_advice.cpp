@@ -76,7 +76,7 @@ std::optional<Truncation> findTruncation(const VectorOutline& trend) {
     const std::size_t dropped = minimiseError(batches);
     Truncation truncation{Truncation::Verdict::Enough, batches[dropped].begin, dropped > 0};
     if (dropped > 0 && differsClearly(batches.first(dropped), batches.subspan(dropped))) {
-        // Noise moves the least error of a drifting vector a little way from the half.
+        // A vector that never settles has its least error at the half, or with noise a little before it.
         const bool isAtHalf = dropped >= batches.size() * 9 / 20;
         truncation.verdict = isAtHalf ? Truncation::Verdict::Unsettled : Truncation::Verdict::TooShort;
     }

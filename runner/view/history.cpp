@@ -8,7 +8,7 @@ namespace tickwork::view {
 namespace {
 
 constexpr std::size_t historySteps = 400;
-/// The page's other calls wait meanwhile.
+/// The longest time for one call of extend(), during which the page's other calls wait.
 constexpr detail::Seconds longestTurn{0.05};
 
 }  // namespace

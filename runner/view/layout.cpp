@@ -31,7 +31,7 @@ std::pair<int, int> chooseSize(const Json& node, std::size_t index, std::size_t 
     return children <= mostCards ? std::pair{132, 48} : std::pair{14, 14};
 }
 
-/// A flow reads best in layers from left to right, and a mesh, whose connections go both ways, as if they were springs.
+/// True for a graph with very many connections, or many that go both ways. It gets a force-directed layout, not layers.
 bool isMesh(const Edges& edges, std::size_t nodes) {
     const auto isTwoWay = [&edges](const auto& edge) { return edges.contains({edge.second, edge.first}); };
     const auto pairs = static_cast<std::size_t>(std::ranges::count_if(edges, isTwoWay)) / 2;

@@ -15,7 +15,8 @@ Duration toDuration(const Json& time) { return control::readTime(nlohmann::json:
 RunClient::RunClient(control::SocketPair sockets, const std::function<void()>& serve)
     : socket_(std::move(sockets.first)) {
     process_.emplace([&] {
-        // Ctrl-C is for the view, which then ends its runs in order.
+        // Leave the terminal's process group, so that Ctrl-C reaches only the view. The view then ends its runs
+        // cleanly.
         ::setsid();
         ::close(socket_.getDescriptor());
         serve();

@@ -64,7 +64,7 @@ void Timeline::go(Json goal) {
     if (goal.contains("when")) detail::FieldFilter{goal["when"].get<std::string>()};
     goal_.reset();
     complaint_.clear();
-    // A look at the past does not disturb a run that keeps pace with the world.
+    // Looking at the past must not halt a live run in real time.
     if (past_.client) steer(past_, "halt");
     if (live_.client) steer(live_, isRealTime_ ? "status" : "halt");
     journalEnd_ = isRecall ? std::optional{getShown().at.events} : std::nullopt;
