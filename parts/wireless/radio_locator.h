@@ -25,7 +25,8 @@ public:
     /// The radios within the range at that time, in no fixed order. The list lasts until the next call.
     const std::vector<Neighbour>& findWithin(const std::vector<Ref<AnyRadio>>& radios, const Position& centre,
                                              double range, SimTime now) {
-        if (!index_ || getDrift(now) > range / 8) {
+        // A stale index only gives more candidates, so it is kept until those have cost as much as a new one would.
+        if (!index_ || (getDrift(now) > range / 8 && candidatesSeen_ >= 4 * radios.size())) {
             *this = {};
             index_.emplace(range / 2);
             time_ = now;
@@ -40,6 +41,7 @@ public:
             if (entry.indexed.position.distanceTo(centre) <= reach) candidates_.push_back(&entry);
         });
         for (Entry& entry : unindexed_) candidates_.push_back(&entry);
+        candidatesSeen_ += candidates_.size();
         // In a loop of their own, these reads wait for memory together and not in turn.
         std::erase_if(candidates_, [](const Entry* entry) {
             if (entry->radio && !entry->mobility) entry->radio->getMobility();  // This throws the error.
@@ -108,7 +110,8 @@ private:
     std::vector<Entry> unindexed_;
     SimTime time_;
     double fastestIndexed_ = 0;
-    double topSpeed_ = 0;    ///< Of the radios in the index.
+    double topSpeed_ = 0;  ///< Of the radios in the index.
+    std::size_t candidatesSeen_ = 0;
     std::size_t known_ = 0;  ///< How many of the medium's radios are in the index.
 };
 
