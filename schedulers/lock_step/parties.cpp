@@ -282,6 +282,7 @@ void LockStepParties::checkSilence(Lock& lock) {
     // A module may ask its hold in order to describe itself.
     lock.unlock();
     std::vector<std::string> parties;
+    parties.reserve(silent.size());
     for (const std::string& name : silent) parties.push_back(describeParty(simulation_, name));
     throw Error(
         fmt::format("time is held at t={} by {}, from which nothing has come for {} of wall time; "

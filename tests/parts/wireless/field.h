@@ -50,8 +50,8 @@ inline const std::string usualAir =
     "**.datarate = 1Mbps\n**.sensitivity = -100dBm\n**.minSinr = 6dB\n";
 
 struct Field {
-    explicit Field(const std::string& lines = {}, tw::PathLoss loss = {})
-        : sim(ini(lines + "\n" + usualAir)), air(net.add<tw::Medium<Frame>>("air", std::move(loss))) {}
+    explicit Field(const std::string& lines = {}, const tw::PathLoss& loss = {})
+        : sim(ini(lines + "\n" + usualAir)), air(net.add<tw::Medium<Frame>>("air", loss)) {}
     template <class... Arguments>
     Node& addMoving(Arguments&&... ofMobility) {
         auto& mobility = net.appendToVector<tw::Mobility>("mobility", std::forward<Arguments>(ofMobility)...);

@@ -142,6 +142,7 @@ TEST(Radio, ShadowingIsNormalAndTheSameInBothDirections) {
     Node& centre = field.addNode(0);
     std::vector<Node*> ring;
     // The mean power here is one standard deviation under the sensitivity.
+    ring.reserve(400);
     for (int i = 0; i < 400; ++i) ring.push_back(&field.addNode(100 * std::pow(10, 0.2)));
     centre.sendAt(0s, -1);
     for (int i = 0; i < 40; ++i) ring[i]->sendAt((i + 1) * 1s, i);

@@ -16,6 +16,7 @@ double measureAloha(double load, bool isSlotted) {
     Field field;
     const Node& receiver = field.addNode(0);
     std::vector<Node*> ring;
+    ring.reserve(senders);
     for (int i = 0; i < senders; ++i) ring.push_back(&field.addNode(10 * std::cos(i), 10 * std::sin(i)));
     tw::Rng rng{1};
     tw::Duration time;
@@ -155,11 +156,11 @@ using WirelessThreads = support::CheckpointTest;
 
 TEST_F(WirelessThreads, GiveTheSameAnswerAlsoAfterACheckpoint) {
     for (const std::string turnaround : {"0s", "100us"}) {
-        const std::string lines =
+        const std::string lines = fmt::format(
             "sim-time-limit = 30ms\nrecord-fingerprint = true\n**.motion = \"randomWaypoint\"\n"
             "**.width = 400m\n**.height = 400m\n**.speed = 20kmps\n*.air.shadowing = 4dB\n"
-            "**.sendConsumption = 1W\n**.turnaround = " +
-            turnaround + "\n" + usualAir;
+            "**.sendConsumption = 1W\n**.turnaround = {}\n{}",
+            turnaround, usualAir);
         tw::Simulation sequential{ini(lines)};
         sequential.build<Crowd>();
         const auto expected = support::Answer::of(sequential);
