@@ -106,7 +106,14 @@ ExportedVariable describeParameter(const Parameter& parameter) {
 std::string ExportedVariable::toIniText(const Scalar& value) const {
     if (isExpression) return std::get<std::string>(value);
     if (*coding->type == typeid(Duration)) return toSimTime(std::get<double>(value)).str();
-    return std::visit([this](const auto& each) { return detail::toValue(each, Unit{unit}).str(); }, value);
+    const auto toValue = [this]<class T>(const T& each) {
+        if constexpr (std::same_as<T, bool> || std::same_as<T, std::string>) {
+            return Value{each};
+        } else {
+            return Value{each, Unit{unit}};
+        }
+    };
+    return std::visit(toValue, value).str();
 }
 
 std::vector<ExportedVariable> listVariables(const Simulation& simulation) {
