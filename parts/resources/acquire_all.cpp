@@ -32,15 +32,21 @@ void Resource::JointRequest::begin() {
     setAlarm(group_->patience);
 }
 
+bool Resource::JointRequest::hasOnePriority() const {
+    return std::ranges::all_of(group_->begun,
+                               [this](const JointRequest* each) { return each->getPriority() == getPriority(); });
+}
+
 std::string Resource::JointRequest::describeKind() const {
-    // Calls that each have one priority for all their requests have the same order in every line.
-    const bool hasOnePriority = std::ranges::all_of(
-        group_->begun, [this](const JointRequest* each) { return each->getPriority() == getPriority(); });
+    // Calls that each have one priority have the same order in every line, so the foremost has the best chance in all.
+    // Other calls are alike only if they can pre-empt the same holders.
+    const bool isOrderedAlike = hasOnePriority();
     std::string kind;
+    encode(kind, isOrderedAlike);
     for (const JointRequest* each : group_->begun) {
         encode(kind, std::bit_cast<std::uintptr_t>(each->resource_));
         encode(kind, each->amount_);
-        encode(kind, hasOnePriority ? 0 : each->getPriority());
+        encode(kind, !isOrderedAlike && each->resource_->isPreemptive_ ? each->getPriority() : 0);
     }
     return kind;
 }
@@ -52,7 +58,11 @@ bool Resource::JointRequest::isAvailable() const {
 
 bool Resource::JointRequest::tryTake() {
     if (!std::ranges::all_of(group_->begun, &JointRequest::isAvailable)) return false;
-    if (!std::ranges::all_of(group_->begun, [](const JointRequest* each) { return each->isInTurn(); })) return false;
+    if (!std::ranges::all_of(group_->begun, [](const JointRequest* each) { return each->isInTurn(); })) {
+        // A call that is behind this one in this line may be ahead of it, and in turn, in the other line.
+        if (!hasOnePriority()) leaveKind();
+        return false;
+    }
     for (JointRequest* each : group_->begun) each->Request::tryTake();
     return true;
 }

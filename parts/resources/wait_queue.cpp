@@ -192,6 +192,12 @@ void WaitQueue::Place::enterLineWithKind() {
     queue.recordLength();
 }
 
+void WaitQueue::Place::leaveKind() {
+    if (!isInKind_) return;
+    queue_->removeFromKind(*this);
+    queue_->line_.insert(*this);
+}
+
 void WaitQueue::Place::leaveLine(bool isServed) {
     if (!hasQueue() || !queue_->isOpen()) return;
     if (isInLine_) queue_->remove(*this);

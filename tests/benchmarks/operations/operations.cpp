@@ -41,6 +41,21 @@ class Replay : public Desk {
 };
 TICKWORK_REGISTER_CLASS(Replay);
 
+/// A backlog of n operations, which queue for a surgeon by their urgency and for a desk by their arrival.
+class JointBacklog : public Desk {
+    void initialize() override {
+        for (int i = 0; i < n(); ++i) spawn(operation(static_cast<int>(rng().intuniform(1, n()))));
+    }
+    tw::Process operation(int urgency) {
+        const auto claims = co_await tw::acquireAll(surgeon_.acquire({.priority = urgency}), desk.acquire());
+        co_await tw::delay(5min);
+        ++served;
+    }
+
+    tw::Resource surgeon_{this, "surgeon"};
+};
+TICKWORK_REGISTER_CLASS(JointBacklog);
+
 class Visits : public Desk {
     void initialize() override { spawn(door()); }
     tw::Process door() {

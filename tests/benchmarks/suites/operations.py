@@ -1,4 +1,4 @@
-"""Stores, rosters, timestamps and the activity log, each at one size and at ten times that."""
+"""Stores, joint requests, rosters, timestamps and the activity log, each at one size and at ten times that."""
 
 import datetime
 from collections.abc import Callable
@@ -32,6 +32,10 @@ def replay(bench: Bench, n: int) -> Measurement:
                    '--*.desk.roster="roster.csv"')
 
 
+def joint_backlog(bench: Bench, n: int) -> Measurement:
+    return measure(bench, "JointBacklog", n)
+
+
 def log(bench: Bench, n: int) -> Measurement:
     return measure(bench, "Visits", n, "--record-activities=true")
 
@@ -40,6 +44,7 @@ def run(bench: Bench) -> None:
     table = Table("case", "n", "time", "at 10 n", "MB", "at 10 n", "growth", first_width=28)
     for case, action, n in [("give back, oldest first", give_back("oldest"), 64_000),
                             ("give back, shuffled", give_back("shuffled"), 64_000),
+                            ("backlog of acquireAll", joint_backlog, 10_000),
                             ("replay with a roster", replay, 50_000), ("activity log", log, 200_000)]:
         if not bench.selects(case):
             continue

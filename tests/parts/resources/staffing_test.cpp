@@ -134,6 +134,25 @@ TEST_F(Staffing, ABacklogOfJointRequestsIsServedByPriorityWithoutBeingSearched) 
     EXPECT_TRUE(std::ranges::is_sorted(served));
 }
 
+TEST_F(Staffing, AJointRequestThatIsBlockedInOneLineDoesNotHoldUpItsLikeInAnother) {
+    tw::Resource beds{&script, "beds", {.capacity = 2}};
+    const auto admit = [&](const std::string& name, int forDoctor, int forBed) {
+        start([&, name, forDoctor, forBed]() -> Story {
+            co_await tw::delay(2s);
+            const auto claims =
+                co_await tw::acquireAll(doctors.acquire({.priority = forDoctor}), beds.acquire({.priority = forBed}));
+            note(name + "+");
+            co_return 0;
+        });
+    };
+    sendUser(doctors, "round", 0s, 5s);
+    sendUser(beds, "single", 0s, 10s);
+    sendUser(beds, "twins", 1s, 1s, {.amount = 2, .priority = 5});
+    admit("behindTwins", 1, 9);
+    admit("beforeTwins", 2, 3);
+    EXPECT_THAT(play(), ElementsAre("round-@5s", "beforeTwins+@5s", "single-@10s", "twins-@11s", "behindTwins+@11s"));
+}
+
 TEST_F(Staffing, NobodyPassesAJointRequestWhoseResourcesAreFreedInOneInstant) {
     sendJoint("first", 0s, 5s);
     sendJoint("second", 1s, 5s);

@@ -20,7 +20,7 @@ public:
 
         std::size_t size;
         std::vector<JointRequest*> begun;
-        std::string kind;  ///< Equal for calls that ask for the same, and that have the same order in every line.
+        std::string kind;  ///< Equal for calls that ask for the same amounts of the same resources.
         Duration patience = Duration::never();
         bool isOver = false;
     };
@@ -37,6 +37,7 @@ private:
     void onTaken() override { endAll(true); }
     void withdraw() override { endAll(false); }
     std::string_view getKind() const override { return group_->kind; }
+    bool hasOnePriority() const;
     std::string describeKind() const;
     bool isAvailable() const;
     void endAll(bool areServed);

@@ -152,6 +152,8 @@ protected:
     /// before it could be.
     void enterLineWithKind();
     virtual std::string_view getKind() const { return {}; }
+    /// Keeps its place in line, but lets the next of its kind be tried even though this one cannot be served.
+    void leaveKind();
     /// Records the wait. The caller then sees to serve().
     void leaveLine(bool isServed);
 
