@@ -70,9 +70,9 @@ set_target_properties(tickwork PROPERTIES
 # Fused multiply-add would make random draws differ between processors.
 set(layerOptions -fno-semantic-interposition -fno-plt -ffp-contract=off)
 
-# The headers that nearly every layer needs are parsed once. That would defeat a compiler cache, and hide a missing
-# include from the builds that check the code, so it is only for a plain release build.
-if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+# The headers that nearly every layer needs are parsed once, unless that would defeat a compiler cache. A build with GCC
+# does without, and so shows a missing include.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
     add_library(tickwork_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
     set_target_properties(tickwork_common_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)

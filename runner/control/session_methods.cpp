@@ -241,7 +241,7 @@ Session::Progress Session::collect(Request& request) {
                                    .limit = params.getCount("limit", defaultCollectionLimit),
                                    .holdsRunUp = whenFull == "hold"});
     FieldJson result{{"collector", made.getNumber()}};
-    result.update(params.has("pattern") ? FieldJson{{"sources", std::move(described)}} : described[0]);
+    result.update(params.has("pattern") ? FieldJson{{"sources", described}} : described[0]);
     request.ticket.answer(dump(result));
     return Progress::Done;
 }

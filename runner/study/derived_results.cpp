@@ -59,7 +59,7 @@ std::optional<std::string> takePatternArgument(std::string_view function, std::s
     const auto isBlank = [](char c) { return c == ' '; };
     std::string_view rest = text.substr(1);
     takeLeading(rest, isBlank);
-    const std::string pattern = startsPath(rest) ? takePath(rest) : "";
+    std::string pattern = startsPath(rest) ? takePath(rest) : "";
     takeLeading(rest, isBlank);
     if (pattern.empty() || !rest.starts_with(')')) return std::nullopt;
     text = rest.substr(1);

@@ -67,7 +67,7 @@ GoalAmount parseAmount(const std::string& text) {
 std::optional<GoalAmount> takeTolerance(std::string& text) {
     const std::optional<std::string> width = takeAfter(text, "within");
     if (!width || width->empty()) return std::nullopt;
-    const GoalAmount tolerance = parseAmount(*width);
+    GoalAmount tolerance = parseAmount(*width);
     if (!(tolerance.amount > 0))
         throw Error{fmt::format("'{}' is no width; one is above zero, like 2% or 5ms", *width)};
     return tolerance;

@@ -119,8 +119,8 @@ void Animator::addReply(Track& track, const char* method, const Module& module, 
 void Animator::addLevel(Track& track, Module& level) {
     const Json scene = control::describeScene(level);
     std::string& version = track.latest["version" + level.getFullPath()];
-    if (version != scene["version"]) {
-        version = scene["version"];
+    if (const auto& current = scene["version"].get_ref<const std::string&>(); version != current) {
+        version = current;
         Json graph = control::describeGraph(level);
         addLayout(graph, layouts_++ < mostLayouts);
         addReply(track, "graph", level, graph);

@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
     const std::string_view mode = argv[1];
     const std::size_t count = std::stoul(argv[2]);
     const std::chrono::microseconds gap{std::stol(argv[3])};
-    const auto repeat = [&](auto action) {
+    const auto repeat = [&](const auto& action) {
         return std::jthread{[=] {
             for (std::size_t i = 0; i < count; ++i) {
                 std::this_thread::sleep_for(gap);

@@ -95,7 +95,7 @@ TEST_F(Messages, MayBeLarge) {
 }
 
 TEST_F(Messages, KeepTheirAlignmentAmongEventsOfOtherSizes) {
-    const auto check = [&]<class T>(T message) {
+    const auto check = [&]<class T>(const T& message) {
         auto& keeper = script.appendToVector<Keeper<T>>("keeper");
         for (int i = 0; i < 50; ++i) {
             script.noteAt(1s, "filler");

@@ -226,7 +226,7 @@ concept MixedDurations = (std::convertible_to<Types, Duration> && ...) && (std::
 }  // namespace tickwork
 
 // A qualified call finds overloads only in namespace std. These match no call that would compile without them.
-namespace std {  // NOLINT(cert-dcl58-cpp)
+namespace std {  // NOLINTBEGIN(bugprone-std-namespace-modification)
 
 template <class A, class B>
 requires tickwork::detail::MixedDurations<A, B>
@@ -242,6 +242,7 @@ constexpr tickwork::Duration clamp(Value value, Low low, High high) {
     return min<tickwork::Duration>({max<tickwork::Duration>({value, low}), high});
 }
 
+// NOLINTEND(bugprone-std-namespace-modification)
 }  // namespace std
 
 template <>
