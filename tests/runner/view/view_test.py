@@ -5,7 +5,6 @@ import re
 import socket
 import urllib.parse
 
-from program import BUILD
 from viewer import Refusal, ViewTest
 
 
@@ -182,7 +181,7 @@ class Travelling(ViewTest):
         self.assertEqual(self.read_number("Post.reader", "sum_"), 103)
 
     def test_an_operators_message_that_fails_is_shown_as_the_next_event(self):
-        self.command = [BUILD / "samples/test_bench/thermostat", "--network=Thermostat"]
+        self.command = [self.find_sample("test_bench", "thermostat"), "--network=Thermostat"]
         self.view()
         self.call("inject", path="Thermostat.temperature", json="18")
         self.call("go")

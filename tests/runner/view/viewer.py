@@ -36,9 +36,13 @@ class ViewTest(ProgramTest):
         self.folder = self.make_folder()
         (self.folder / "omnetpp.ini").write_text(POST)
 
+    def find_sample(self, name: str, program: str) -> Path:
+        if not (BUILD / "samples").exists():
+            self.skipTest("this build has no samples")
+        return BUILD / "samples" / name / program
+
     def choose_sample(self, name: str) -> None:
-        folder = Path("samples", name)
-        self.command = [BUILD / folder / name, ROOT / folder / "omnetpp.ini", "--result-dir=results"]
+        self.command = [self.find_sample(name, name), ROOT / "samples" / name / "omnetpp.ini", "--result-dir=results"]
 
     def view(self, *arguments: Any) -> None:
         self.process = self.launch("-s", "--view", *arguments, stdout=subprocess.PIPE)
